@@ -1,0 +1,38 @@
+//! The Doom front end: builds the nodes and BLOCKMAP of Doom and Hexen maps, and reads any
+//! builder's back as a scene.
+//!
+//! ```
+//! use std::io::Cursor;
+//! use drova_doom::{Options, Wad};
+//!
+//! let source = Wad::open(Cursor::new(drova_doom::demo_wad()))?;
+//! let mut built = Cursor::new(Vec::new());
+//! source.build(&mut built, &Options::default(), Default::default())?;
+//!
+//! let scene = Wad::open(built)?.map("MAP01")?.scene()?;
+//! assert!(scene.start.is_some());
+//! # Ok::<(), drova_doom::Error>(())
+//! ```
+
+mod blockmap;
+mod compile;
+mod demo;
+mod error;
+mod limits;
+mod linedefs;
+mod map;
+mod options;
+mod rebuild;
+mod replay;
+mod rounding;
+mod scene;
+mod stand_in;
+mod wad;
+
+pub use demo::demo_wad;
+pub use drova_formats::doom::nodes::NodeFormat;
+pub use error::{Error, MapFault};
+pub use map::Map;
+pub use options::{Options, Reject, Target};
+pub use rebuild::{BuiltMap, Report};
+pub use wad::Wad;

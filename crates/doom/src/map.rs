@@ -1,0 +1,88 @@
+//! A map and its tree, as an engine would load them.
+
+use std::io::{Read, Seek};
+
+use drova_formats::doom::nodes::{NodeFormat, Nodes};
+use drova_formats::doom::{Level, MapLayout};
+use drova_formats::wad::{Name, Reader};
+use drova_report::{Limit, Progress};
+use drova_scene::Scene;
+use drova_tree::{Fault, Figures};
+
+use crate::compile::compile;
+use crate::replay::{MapTree, replay};
+use crate::{Error, MapFault, Options, Target, scene};
+
+/// A binary map with a tree: the one in its WAD, from any builder, or else one built in memory.
+pub struct Map {
+    name: Name,
+    level: Level,
+    nodes: Nodes,
+    tree: MapTree,
+    blockmap_words: usize,
+    is_stored: bool,
+}
+
+impl Map {
+    pub(crate) fn read(
+        wad: &Reader<impl Read + Seek>,
+        layout: &MapLayout,
+    ) -> Result<Self, MapFault> {
+        let level = Level::read(wad, layout)?;
+        let stored = Nodes::read(wad, layout, &level)?;
+        let is_stored = stored.is_some();
+        let (nodes, blockmap_words) = match stored {
+            Some(nodes) => (nodes, layout.lump("BLOCKMAP").map_or(0, |lump| lump.size() / 2)),
+            None => {
+                let compiled = compile(&level, &Options::default(), Progress::default())?;
+                (compiled.nodes, compiled.blockmap.len())
+            }
+        };
+        let tree = replay(&level, &nodes)?;
+        Ok(Self { name: layout.name, level, nodes, tree, blockmap_words, is_stored })
+    }
+
+    /// The map's name.
+    pub fn name(&self) -> String {
+        self.name.to_string()
+    }
+
+    /// The format of the nodes in the WAD, if it has any.
+    pub fn stored_format(&self) -> Option<NodeFormat> {
+        self.is_stored.then_some(self.nodes.format)
+    }
+
+    /// The sides of linedefs that face a sector: the segs there would be if nothing were split.
+    pub fn sides(&self) -> usize {
+        self.level
+            .linedefs
+            .iter()
+            .flat_map(|linedef| self.level.sectors_of(linedef))
+            .flatten()
+            .count()
+    }
+
+    /// The size and shape of the tree. Its pieces are the segs that lie on linedefs.
+    pub fn figures(&self) -> Figures {
+        self.tree.figures()
+    }
+
+    /// How much the map uses of each limit that `target` has with the original formats.
+    pub fn limits(&self, target: Target) -> Vec<Limit> {
+        let mut limits = Vec::from(target.level_limits(&self.level));
+        limits.extend(target.node_limits(&self.nodes));
+        limits.push(target.blockmap_limit(self.blockmap_words));
+        limits
+    }
+
+    /// Checks that no seg is more than `slack` map units across a partition above it.
+    pub fn validate(&self, slack: f64) -> Result<(), Fault> {
+        self.tree.validate(slack)
+    }
+
+    /// The walls, floors and ceilings, in the map's own tree.
+    pub fn scene(&self) -> Result<Scene, Error> {
+        scene::raise(&self.level, &self.tree)
+            .map_err(|error| MapFault::Tree(error).in_map(self.name))
+    }
+}

@@ -1,0 +1,194 @@
+//! Raises a map's tree into three dimensions: partitions stand upright, and each subsector gets
+//! its walls, floor and ceiling. They all face into one convex space, so none can hide another.
+
+use drova_formats::doom::{Level, Sector, Sidedef};
+use drova_formats::wad::Name;
+use drova_geom::{Bounds, DVec2, DVec3, IVec2, Plane, Side};
+use drova_report::Progress;
+use drova_scene::{Material, Scene, Start};
+use drova_tree::walls::Seg;
+use drova_tree::{BuildError, Child, Fragment, Step, Tree, WorkingSet};
+use rustc_hash::FxHashMap;
+
+use crate::replay::MapTree;
+use crate::stand_in;
+
+const EYE_HEIGHT: f64 = 41.0;
+const PLAYER_ONE: u16 = 1;
+const SKY: u32 = 0;
+
+pub(crate) fn raise(level: &Level, tree: &MapTree) -> Result<Scene, BuildError> {
+    let mut paints = Paints { materials: vec![Material::Sky], known: FxHashMap::default() };
+    let map = Surveyed {
+        level,
+        tree,
+        flats: level.sectors.iter().map(|sector| paints.flats(sector)).collect(),
+        textures: level.sidedefs.iter().map(|sidedef| paints.textures(sidedef, level)).collect(),
+        summit: level.sectors.iter().map(|sector| sector.ceiling.get()).max().unwrap_or(0),
+    };
+    let Bounds { min, max } = tree.bounds(tree.root());
+    let outline = vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
+    let raised = Tree::build(Cell { map: &map, at: tree.root(), outline }, Progress::default())?;
+    let mut scene = Scene::new(raised, paints.materials);
+    scene.start = start(level, tree);
+    Ok(scene)
+}
+
+/// The last start for player 1 is the real one; any before it are voodoo dolls.
+fn start(level: &Level, tree: &MapTree) -> Option<Start> {
+    let player = level.things.iter().rfind(|thing| thing.kind == PLAYER_ONE)?;
+    let spot = IVec2::from(player.position.map(i32::from)).as_dvec2();
+    let sector = &level.sectors[usize::from(tree[tree.leaf_at(spot)].label?)];
+    Some(Start {
+        eye: spot.extend(f64::from(sector.floor.get()) + EYE_HEIGHT),
+        yaw: player.angle.get().into(),
+    })
+}
+
+/// One material for each texture at each light level.
+struct Paints<'a> {
+    materials: Vec<Material>,
+    known: FxHashMap<(&'a [u8], i16), u32>,
+}
+
+impl<'a> Paints<'a> {
+    fn material(&mut self, texture: &'a Name, light: i16) -> u32 {
+        *self.known.entry((texture.bytes(), light)).or_insert_with(|| {
+            self.materials.push(Material::Matte(stand_in::colour(texture, light)));
+            self.materials.len() as u32 - 1
+        })
+    }
+
+    /// The floor's and the ceiling's.
+    fn flats(&mut self, sector: &'a Sector) -> [u32; 2] {
+        [&sector.floor_flat, &sector.ceiling_flat]
+            .map(|flat| if is_sky(flat) { SKY } else { self.material(flat, sector.light.get()) })
+    }
+
+    /// The lower, middle and upper ones.
+    fn textures(&mut self, sidedef: &'a Sidedef, level: &Level) -> [u32; 3] {
+        let light =
+            level.sectors.get(usize::from(sidedef.sector)).map_or(0, |sector| sector.light.get());
+        [&sidedef.lower, &sidedef.middle, &sidedef.upper]
+            .map(|texture| self.material(texture, light))
+    }
+}
+
+/// Doom and Heretic's name, Hexen's, and Strife's.
+fn is_sky(flat: &Name) -> bool {
+    ["F_SKY1", "F_SKY", "F_SKY001"].iter().any(|name| flat.is(name))
+}
+
+struct Surveyed<'a> {
+    level: &'a Level,
+    tree: &'a MapTree,
+    flats: Vec<[u32; 2]>,
+    textures: Vec<[u32; 3]>,
+    /// The highest ceiling.
+    summit: i16,
+}
+
+/// A subtree, and the outline of the ground that its partitions leave it, anticlockwise.
+struct Cell<'a> {
+    map: &'a Surveyed<'a>,
+    at: Child,
+    outline: Vec<DVec2>,
+}
+
+impl WorkingSet for Cell<'_> {
+    type Partition = Plane<DVec3>;
+    type Piece = Fragment;
+    type Label = ();
+    type Scratch = ();
+
+    fn step(self, (): &mut (), settled: &mut Vec<Fragment>) -> Step<Self> {
+        let Self { map, at, mut outline } = self;
+        match at {
+            Child::Node(node) => {
+                let node = &map.tree[node];
+                let halves = Side::BOTH.map(|side| {
+                    let outline = node.partition.facing(side).clip(&outline).collect();
+                    Self { map, at: node.children[side], outline }
+                });
+                Step::Node(upright(node.partition), halves)
+            }
+            Child::Leaf(leaf) => {
+                for seg in map.tree.pieces_at(at) {
+                    if let Some(line) = map.add_walls(seg, settled) {
+                        outline = line.clip(&outline).collect();
+                    }
+                }
+                if let (Some(sector), 3..) = (map.tree[leaf].label, outline.len()) {
+                    map.add_flats(sector.into(), &outline, settled);
+                }
+                Step::Leaf(())
+            }
+        }
+    }
+}
+
+impl Surveyed<'_> {
+    /// Adds what stands on a seg, and returns the line that it stands on.
+    fn add_walls(&self, seg: &Seg, out: &mut Vec<Fragment>) -> Option<Plane<DVec2>> {
+        let (linedef, side) = (&self.level.linedefs[seg.wall()], seg.side());
+        let [from, to] = self.level.ends_of(linedef).map(|end| IVec2::from(end).as_dvec2());
+        let sectors = self.level.sectors_of(linedef).map(|index| index.map(usize::from));
+        let here = sectors[side].filter(|_| from != to)?;
+        let line = Plane::through(from, (from - to).perp()).facing(side);
+        // Rounded ends go back onto their linedef, or the wall would not meet the floor.
+        let [left, right] = seg
+            .ends()
+            .map(|end| end - line.normal * (line.height(end) / line.normal.length_squared()));
+        let mut add = |bottom: i16, top: i16, material| {
+            if bottom < top {
+                let corners = [(left, bottom), (right, bottom), (right, top), (left, top)];
+                out.push(Fragment::new(
+                    corners.map(|(at, z)| at.extend(z.into())),
+                    upright(line),
+                    material,
+                ));
+            }
+        };
+
+        let heights = |index: usize| {
+            [self.level.sectors[index].floor.get(), self.level.sectors[index].ceiling.get()]
+        };
+        let under_sky = |index: usize| self.flats[index][1] == SKY;
+        let [floor, ceiling] = heights(here);
+        let [lower, middle, upper] = self.textures[usize::from(linedef.sidedefs[side])];
+        match sectors[!side].map(|there| (heights(there), under_sky(there))) {
+            None => add(floor, ceiling, middle),
+            // Between two skies there is no wall above, however their heights differ.
+            Some(([step, lintel], true)) if under_sky(here) => {
+                add(floor, step, lower);
+                if lintel <= step {
+                    add(step.max(floor), self.summit, SKY);
+                }
+                return Some(line);
+            }
+            Some(([step, lintel], _)) => {
+                add(floor, step.min(ceiling), lower);
+                add(lintel.max(step).max(floor), ceiling, upper);
+            }
+        }
+        if under_sky(here) {
+            add(ceiling.max(floor), self.summit, SKY);
+        }
+        Some(line)
+    }
+
+    fn add_flats(&self, index: usize, outline: &[DVec2], out: &mut Vec<Fragment>) {
+        let (sector, [floor, ceiling]) = (&self.level.sectors[index], self.flats[index]);
+        let [low, high] = [sector.floor, sector.ceiling].map(|height| f64::from(height.get()));
+        let corners = outline.iter().map(|corner| corner.extend(low));
+        out.push(Fragment::new(corners, Plane { normal: DVec3::Z, offset: low }, floor));
+        if ceiling != SKY {
+            let corners = outline.iter().rev().map(|corner| corner.extend(high));
+            out.push(Fragment::new(corners, Plane { normal: -DVec3::Z, offset: -high }, ceiling));
+        }
+    }
+}
+
+fn upright(line: Plane<DVec2>) -> Plane<DVec3> {
+    Plane { normal: line.normal.extend(0.0), offset: line.offset }
+}

@@ -1,0 +1,62 @@
+//! An open WAD and the maps in it.
+
+use std::io::{Read, Seek};
+
+use drova_formats::doom::{self, MapFormat, MapLayout};
+use drova_formats::wad::Reader;
+
+use crate::{Error, Map, MapFault};
+
+/// A WAD that holds at least one map.
+pub struct Wad<R> {
+    pub(crate) reader: Reader<R>,
+    pub(crate) maps: Vec<MapLayout>,
+}
+
+impl<R: Read + Seek> Wad<R> {
+    /// Reads the directory and finds the maps. Lumps are read when they are needed.
+    pub fn open(source: R) -> Result<Self, Error> {
+        let reader = Reader::open(source)?;
+        let maps = doom::find_maps(reader.lumps());
+        for map in &maps {
+            let mut lumps = reader.lumps()[map.entries.clone()].iter();
+            let checked = lumps.try_for_each(|&lump| reader.check(lump));
+            checked.map_err(|error| MapFault::Unreadable(error.into()).in_map(map.name))?;
+        }
+        reader.lumps().iter().try_for_each(|&lump| reader.check(lump))?;
+        if maps.is_empty() {
+            return Err(Error::NoMaps);
+        }
+        Ok(Self { reader, maps })
+    }
+
+    /// The names of the maps, in order.
+    pub fn map_names(&self) -> impl Iterator<Item = String> {
+        self.maps.iter().map(|map| map.name.to_string())
+    }
+
+    /// Where the map of this name, in any case, is among the maps. Of two, it is the later, as in
+    /// the game.
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        self.maps.iter().rposition(|map| map.name.is(name)).ok_or_else(|| self.missing(name))
+    }
+
+    /// Reads the map of this name.
+    pub fn map(&self, name: &str) -> Result<Map, Error> {
+        self.map_at(self.find(name)?)
+    }
+
+    /// Reads the map at this place among the maps.
+    pub fn map_at(&self, index: usize) -> Result<Map, Error> {
+        let layout = self.maps.get(index).ok_or_else(|| self.missing(&format!("#{index}")))?;
+        let map = match layout.format() {
+            MapFormat::Udmf => Err(MapFault::Udmf),
+            MapFormat::Doom | MapFormat::Hexen => Map::read(&self.reader, layout),
+        };
+        map.map_err(|fault| fault.in_map(layout.name))
+    }
+
+    fn missing(&self, name: &str) -> Error {
+        Error::NoSuchMap { wanted: name.into(), present: self.map_names().collect() }
+    }
+}

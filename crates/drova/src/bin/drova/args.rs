@@ -1,0 +1,172 @@
+//! The arguments. Their doc comments are the `--help` text.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, value_parser};
+use drova::Effort;
+use drova::doom::{Reject, Target};
+use drova::render::Method;
+
+/// Compiles a level into a BSP tree, and draws it from any viewpoint.
+#[derive(Parser)]
+#[command(version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How many threads to use; the output is the same [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    #[arg(help_heading = "Every command")]
+    pub threads: Option<u16>,
+    /// Print nothing but warnings and failures
+    #[arg(long, short, global = true, help_heading = "Every command")]
+    pub quiet: bool,
+    /// Print the results and diagnostics as one JSON object
+    #[arg(long, global = true, help_heading = "Every command")]
+    pub json: bool,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  drova demo
+  drova build mymap.wad -o mymap.wad
+  drova render mymap.wad --map MAP01 -o view.png
+
+Exit status: 0 done; 1 the level has a fault; 2 bad usage or unreadable input.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write the built-in level, compile it and draw it
+    Demo(Demo),
+    /// Compile a level: the nodes and BLOCKMAP of every map in a WAD
+    Build(Build),
+    /// Draw a level by walking its tree
+    Render(Render),
+    /// Show what a level holds, the figures of its tree, and how much of each limit it uses
+    Info(Info),
+}
+
+#[derive(Args)]
+pub struct Demo {
+    /// The folder to create and write into
+    #[arg(default_value = "drova-demo")]
+    pub dir: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// A .wad file
+    pub level: PathBuf,
+    /// The file to write. It may be the input, and is replaced only once the build has succeeded
+    #[arg(long, short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// How hard to look for a good tree
+    #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
+    pub effort: Effort,
+    /// Build only this map, and copy the others
+    #[arg(long, value_name = "NAME", help_heading = "WADs")]
+    pub map: Option<String>,
+    /// The engines to build for [default: vanilla nodes where they fit, else XNOD and a warning]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    #[arg(help_heading = "WADs")]
+    pub target: Option<Target>,
+    /// What to write as REJECT
+    #[arg(long, default_value = "keep", ignore_case = true, value_parser = one_of(REJECTS))]
+    #[arg(help_heading = "WADs")]
+    pub reject: Reject,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// A .wad file. A map with no nodes is compiled in memory
+    pub level: PathBuf,
+    /// The .png file to write
+    #[arg(long, short, value_name = "PIC")]
+    pub output: PathBuf,
+    /// The map of a WAD to draw [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// Where the eye is; Z is up [default: the player's start]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<3>)]
+    pub eye: Option<[f64; 3]>,
+    /// Degrees anticlockwise from +X, and degrees upwards [default: as the player starts]
+    #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, value_parser = numbers::<2>)]
+    pub look: Option<[f64; 2]>,
+    /// The angle from the left edge of the picture to the right [default: 90]
+    #[arg(long, value_name = "DEGREES")]
+    pub fov: Option<f64>,
+    /// The size of the picture, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// How hidden surfaces are removed
+    #[arg(long, default_value = "painter", ignore_case = true, value_parser = one_of(METHODS))]
+    pub method: Method,
+    /// Visit every subtree, in view or not. Back faces are still dropped
+    #[arg(long)]
+    pub no_cull: bool,
+    /// Ignore visible sets, in a level that has them
+    #[arg(long)]
+    pub no_pvs: bool,
+    /// Turn a full circle in this many frames, for timing. The picture is the one looked at first
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    pub frames: u32,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// A .wad file
+    pub level: PathBuf,
+    /// Show only this map of a WAD
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// Whose limits to show
+    #[arg(long, value_name = "NAME", default_value = "vanilla", ignore_case = true)]
+    #[arg(value_parser = one_of(TARGETS))]
+    pub target: Target,
+}
+
+/// A name, what it stands for, and its help.
+type Choices<T> = &'static [(&'static str, T, &'static str)];
+
+const EFFORTS: Choices<Effort> = &[
+    ("fast", Effort::Fast, "A slightly larger tree, a little sooner"),
+    ("normal", Effort::Normal, "For every day"),
+    ("best", Effort::Best, "The best tree, tens of times slower"),
+];
+
+const TARGETS: Choices<Target> = &[
+    ("vanilla", Target::Vanilla, "The original engine; a map too big for it is refused"),
+    ("boom", Target::Boom, "Limit-removing ports; XNOD beyond 65,535 segs"),
+    ("zdoom", Target::Zdoom, "Always XNOD, which keeps the fractions of split vertices"),
+];
+
+const REJECTS: Choices<Reject> = &[
+    ("keep", Reject::Keep, "The map's own table, or zeros if it has none of the right size"),
+    ("zero", Reject::Zero, "Zeros, which reject nothing"),
+];
+
+const METHODS: Choices<Method> = &[
+    ("painter", Method::Painter, "Back to front in the tree's order, with no depth buffer"),
+    ("depth", Method::Depth, "With a depth buffer"),
+];
+
+fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).map(move |given| {
+        let choice = choices.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&given));
+        choice.expect("clap has checked the name").1
+    })
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let number = |part: &str| part.trim().parse().ok().filter(|value: &f64| value.is_finite());
+    let all: Option<Vec<_>> = text.split(',').map(number).collect();
+    all.and_then(|all| all.try_into().ok()).ok_or(format!("give {N} numbers with commas between"))
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| {
+        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
+    });
+    sides.ok_or("give a width and a height, such as 1280x720")
+}

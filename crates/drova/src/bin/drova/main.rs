@@ -1,0 +1,36 @@
+//! The command line. Only this program prints or touches files.
+
+mod args;
+mod build;
+mod console;
+mod demo;
+mod failure;
+mod files;
+mod info;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Cli, Command};
+use self::console::Console;
+use self::failure::Failure;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut console = Console::new(cli.quiet, cli.json);
+    let result = start_threads(cli.threads).and_then(|()| match &cli.command {
+        Command::Demo(args) => demo::run(args, &mut console),
+        Command::Build(args) => build::run(args, &mut console),
+        Command::Render(args) => render::run(args, &mut console),
+        Command::Info(args) => info::run(args, &mut console),
+    });
+    console.finish(result)
+}
+
+fn start_threads(count: Option<u16>) -> Result<(), Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from));
+    let started = pool.use_current_thread().build_global();
+    started.map_err(|cause| Failure::usage(format!("cannot start the threads: {cause}")))
+}

@@ -1,0 +1,64 @@
+//! Doom and Hexen maps inside a WAD.
+
+mod layout;
+mod level;
+pub mod nodes;
+
+pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps};
+pub use level::{Level, Linedef, NONE, Sector, Sidedef, Thing, Vertex};
+
+use crate::wad;
+
+/// Why a map could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The WAD around it could not be read.
+    #[error(transparent)]
+    Wad(#[from] wad::Error),
+    /// A lump that only an editor can make is not there.
+    #[error("it has no {0} lump")]
+    MissingLump(&'static str),
+    /// A lump stops in the middle of a record.
+    #[error(
+        "{lump} is cut short or is another game's: {size} bytes do not make {record}-byte records"
+    )]
+    PartRecord {
+        /// The lump.
+        lump: &'static str,
+        /// Its length in bytes.
+        size: usize,
+        /// The length of one record.
+        record: usize,
+    },
+    /// A record names another that does not exist.
+    #[error("{owner} {number} names {target} {index}, but there are only {count}")]
+    BadIndex {
+        /// The kind of record at fault.
+        owner: &'static str,
+        /// Its number.
+        number: usize,
+        /// The kind of record that it names.
+        target: &'static str,
+        /// The number that it gives.
+        index: usize,
+        /// How many of those there are.
+        count: usize,
+    },
+    /// The nodes cannot be decoded, or are no tree.
+    #[error("its nodes are damaged: {0}; rebuild them")]
+    BadNodes(&'static str),
+}
+
+/// Checks that record `number` of kind `owner` may name record `index` of `count` of kind `target`.
+fn check_index(
+    (owner, number): (&'static str, usize),
+    (target, index): (&'static str, usize),
+    count: usize,
+) -> Result<(), Error> {
+    if index < count {
+        Ok(())
+    } else {
+        Err(Error::BadIndex { owner, number, target, index, count })
+    }
+}

@@ -1,0 +1,4 @@
+//! Level files: bytes to records and back. Nothing here knows any geometry.
+
+pub mod doom;
+pub mod wad;

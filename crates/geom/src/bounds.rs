@@ -1,0 +1,48 @@
+use crate::Vector;
+
+/// An axis-aligned box, edges included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds<V> {
+    /// The lowest corner.
+    pub min: V,
+    /// The highest corner.
+    pub max: V,
+}
+
+impl<V: Vector> Bounds<V> {
+    /// The box that holds nothing.
+    pub fn empty() -> Self {
+        Self { min: V::INFINITY, max: -V::INFINITY }
+    }
+
+    /// The smallest box that holds all of `points`.
+    pub fn around(points: impl IntoIterator<Item = V>) -> Self {
+        points.into_iter().fold(Self::empty(), |all, at| all.union(Self { min: at, max: at }))
+    }
+
+    /// The smallest box that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether the box holds nothing.
+    pub fn is_empty(&self) -> bool {
+        !self.min.at_most(self.max)
+    }
+
+    /// Whether `point` is in the box.
+    pub fn contains(&self, point: V) -> bool {
+        self.min.at_most(point) && point.at_most(self.max)
+    }
+
+    /// The corner that lies furthest in `direction`.
+    pub fn corner_towards(&self, direction: V) -> V {
+        direction.choose(self.max, self.min)
+    }
+
+    /// The middle of the box.
+    pub fn centre(&self) -> V {
+        (self.min + self.max) * 0.5
+    }
+}

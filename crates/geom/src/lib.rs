@@ -1,0 +1,20 @@
+//! The geometry under every tree.
+//!
+//! Compilers decide sides exactly, on integers ([`Line`]). Finished trees are drawn and queried
+//! in floating point ([`Plane`], [`Bounds`]). Splitters are ranked by a vector kernel
+//! ([`Candidates`]) whose estimates steer the search and never decide a side.
+
+mod bounds;
+mod line;
+mod plane;
+mod side;
+mod tally;
+mod vector;
+
+pub use bounds::Bounds;
+pub use glam::{DVec2, DVec3, IVec2};
+pub use line::Line;
+pub use plane::Plane;
+pub use side::Side;
+pub use tally::{Candidates, Margins, Tally};
+pub use vector::Vector;

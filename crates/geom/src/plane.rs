@@ -1,0 +1,63 @@
+use crate::{Side, Vector};
+
+/// A plane in floating point, or a line where `V` has two dimensions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plane<V> {
+    /// Points to the front. It may have any length.
+    pub normal: V,
+    /// `normal · p` for any point `p` on the plane.
+    pub offset: f64,
+}
+
+impl<V: Vector> Plane<V> {
+    /// The plane through `point` that faces along `normal`.
+    pub fn through(point: V, normal: V) -> Self {
+        Self { normal, offset: normal.dot(point) }
+    }
+
+    /// How far in front `point` is, times the length of the normal.
+    pub fn height(&self, point: V) -> f64 {
+        self.normal.dot(point) - self.offset
+    }
+
+    /// The same plane, with what was its `side` as its front.
+    #[must_use]
+    pub fn facing(self, side: Side) -> Self {
+        match side {
+            Side::Front => self,
+            Side::Back => Self { normal: -self.normal, offset: -self.offset },
+        }
+    }
+
+    /// The corners of the part of a convex winding that is not behind the plane.
+    pub fn clip<'a>(&'a self, winding: &'a [V]) -> impl Iterator<Item = V> + 'a {
+        let following = winding.iter().cycle().skip(1);
+        winding.iter().zip(following).flat_map(|(&from, &to)| {
+            let (start, end) = (self.height(from), self.height(to));
+            // Always from the front end, so that two windings that share an edge agree on the cut.
+            let crossing = if start > 0.0 && end < 0.0 {
+                Some(from + (to - from) * (start / (start - end)))
+            } else if start < 0.0 && end > 0.0 {
+                Some(to + (from - to) * (end / (end - start)))
+            } else {
+                None
+            };
+            (start >= 0.0).then_some(from).into_iter().chain(crossing)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec2;
+
+    use super::*;
+
+    #[test]
+    fn clipping_keeps_corners_on_the_plane_and_cuts_crossing_edges() {
+        let square = [dvec2(0.0, 0.0), dvec2(4.0, 0.0), dvec2(4.0, 4.0), dvec2(0.0, 4.0)];
+        let plane = Plane::through(dvec2(0.0, 0.0), dvec2(1.0, -2.0));
+        let clipped: Vec<_> = plane.clip(&square).collect();
+        assert_eq!(clipped, [dvec2(0.0, 0.0), dvec2(4.0, 0.0), dvec2(4.0, 2.0)]);
+    }
+}

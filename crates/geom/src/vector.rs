@@ -1,0 +1,74 @@
+use std::fmt::Debug;
+use std::ops::{Add, Mul, Neg, Sub};
+
+use glam::{DVec2, DVec3};
+
+/// A point or direction in two or three dimensions, so that one piece of code serves both.
+pub trait Vector:
+    Copy
+    + Debug
+    + PartialEq
+    + Send
+    + Sync
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Neg<Output = Self>
+    + Mul<f64, Output = Self>
+{
+    /// Positive infinity on every axis.
+    const INFINITY: Self;
+
+    /// The dot product.
+    fn dot(self, other: Self) -> f64;
+    /// The lesser of the two on each axis.
+    fn min(self, other: Self) -> Self;
+    /// The greater of the two on each axis.
+    fn max(self, other: Self) -> Self;
+    /// On each axis, `positive` where this vector is above zero and `otherwise` elsewhere.
+    fn choose(self, positive: Self, otherwise: Self) -> Self;
+    /// Whether no coordinate is greater than the other's.
+    fn at_most(self, other: Self) -> bool;
+    /// The coordinates, padded with zero.
+    fn to_3d(self) -> DVec3;
+}
+
+macro_rules! impl_vector {
+    ($vector:ty, $to_3d:expr) => {
+        impl Vector for $vector {
+            const INFINITY: Self = Self::INFINITY;
+
+            #[inline]
+            fn dot(self, other: Self) -> f64 {
+                self.dot(other)
+            }
+
+            #[inline]
+            fn min(self, other: Self) -> Self {
+                self.min(other)
+            }
+
+            #[inline]
+            fn max(self, other: Self) -> Self {
+                self.max(other)
+            }
+
+            #[inline]
+            fn choose(self, positive: Self, otherwise: Self) -> Self {
+                Self::select(self.cmpgt(Self::ZERO), positive, otherwise)
+            }
+
+            #[inline]
+            fn at_most(self, other: Self) -> bool {
+                self.cmple(other).all()
+            }
+
+            #[inline]
+            fn to_3d(self) -> DVec3 {
+                $to_3d(self)
+            }
+        }
+    };
+}
+
+impl_vector!(DVec2, |point: DVec2| point.extend(0.0));
+impl_vector!(DVec3, std::convert::identity);

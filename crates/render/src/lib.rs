@@ -1,0 +1,24 @@
+//! A scene and a camera to pixels, in software.
+
+mod camera;
+mod picture;
+mod project;
+mod raster;
+mod renderer;
+mod shade;
+
+pub use camera::Camera;
+pub use picture::Picture;
+pub use renderer::{Method, Options, Renderer, Statistics};
+
+/// Why nothing was drawn.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The picture would have no pixels, or too many.
+    #[error("a picture is from 1 to {max} pixels each way, not {0}x{1}", max = Picture::MAX_SIDE)]
+    Size(u32, u32),
+    /// No flat picture shows this angle.
+    #[error("the field of view is from 1 to 179 degrees, not {0}")]
+    FieldOfView(f64),
+}

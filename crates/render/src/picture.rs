@@ -1,0 +1,44 @@
+use std::io::{self, Write};
+
+use crate::Error;
+
+/// Pixels as `0x00RRGGBB`, row by row from the top left.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture {
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    pub(crate) pixels: Vec<u32>,
+}
+
+impl Picture {
+    /// The most pixels each way.
+    pub const MAX_SIDE: u32 = 16_384;
+
+    pub(crate) fn new(width: u32, height: u32) -> Result<Self, Error> {
+        if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
+            return Err(Error::Size(width, height));
+        }
+        Ok(Self { width, height, pixels: vec![0; width as usize * height as usize] })
+    }
+
+    /// The width and the height.
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    /// The pixels.
+    pub fn pixels(&self) -> &[u32] {
+        &self.pixels
+    }
+
+    /// Writes the picture as a PNG file.
+    pub fn write_png(&self, out: impl Write) -> io::Result<()> {
+        let mut encoder = png::Encoder::new(out, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgb);
+        let channels =
+            self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8));
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&channels.collect::<Vec<_>>())?;
+        Ok(writer.finish()?)
+    }
+}

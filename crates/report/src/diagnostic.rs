@@ -1,0 +1,78 @@
+use std::fmt;
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The job was done, but the level deserves a look.
+    Warning,
+    /// The job was not done.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One finding about a level, with its place where that is known.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Whether the job went on.
+    pub severity: Severity,
+    /// A stable name for this kind of finding, such as `zero-length-line`.
+    pub code: &'static str,
+    /// What is wrong and what to do about it.
+    pub message: String,
+    /// The file that it is about.
+    pub file: Option<String>,
+    /// The place in the level.
+    pub position: Option<[f64; 3]>,
+}
+
+impl Diagnostic {
+    /// A finding that did not stop the job.
+    pub fn warning(code: &'static str, message: impl fmt::Display) -> Self {
+        Self {
+            severity: Severity::Warning,
+            code,
+            message: message.to_string(),
+            file: None,
+            position: None,
+        }
+    }
+
+    /// A finding that stopped the job.
+    pub fn error(code: &'static str, message: impl fmt::Display) -> Self {
+        Self { severity: Severity::Error, ..Self::warning(code, message) }
+    }
+
+    /// Adds the file, unless it already names one.
+    #[must_use]
+    pub fn in_file(self, file: impl fmt::Display) -> Self {
+        Self { file: self.file.or_else(|| Some(file.to_string())), ..self }
+    }
+
+    /// Adds the place in the level.
+    #[must_use]
+    pub fn at(self, position: impl Into<[f64; 3]>) -> Self {
+        Self { position: Some(position.into()), ..self }
+    }
+}
+
+/// One line. Control characters, which only a file could have put there, are escaped.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.file.as_ref().map_or(String::new(), |file| format!("{file}: "));
+        write!(f, "{}[{}]: ", self.severity, self.code)?;
+        for letter in file.chars().chain(self.message.chars()) {
+            if letter.is_control() { letter.escape_default().fmt(f) } else { letter.fmt(f) }?;
+        }
+        self.position.map_or(Ok(()), |[x, y, z]| write!(f, " (at {x}, {y}, {z})"))
+    }
+}

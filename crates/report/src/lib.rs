@@ -1,0 +1,9 @@
+//! What a compiler has to say, as plain values. The caller decides how to show them.
+
+mod diagnostic;
+mod limit;
+mod progress;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use limit::Limit;
+pub use progress::Progress;

@@ -1,0 +1,228 @@
+//! The build loop. It owns scheduling, storage and numbering; a [`WorkingSet`] owns the geometry.
+//!
+//! Large subtrees grow on other threads, each into a [`Branch`]. Branches are numbered only when
+//! they are joined, so the tree is the same whichever thread finishes first.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use drova_geom::{Bounds, Side};
+use drova_report::Progress;
+
+use crate::{Child, Leaf, LeafId, Node, NodeId, Partition, Piece, Tree};
+
+/// Sets smaller than this are not worth handing to another thread.
+const GRAIN: usize = 256;
+
+/// The most pieces in one tree. Walls that all cross one another make a number of pieces that
+/// grows with the square of theirs; this stops that in seconds, and is far above any real level.
+pub(crate) const MAX_PIECES: usize = 1 << 23;
+
+/// Why no tree was built.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// Splitting made more pieces than any real level has.
+    #[error("splitting makes more than {MAX_PIECES} pieces; look for many surfaces that cross")]
+    TooManyPieces,
+    /// A wall has no length, or a coordinate beyond [`drova_geom::Line::RANGE`].
+    #[error("wall {0} has no length, or lies out of range")]
+    BadWall(usize),
+}
+
+/// The geometry in one convex region of space, on its way to becoming a subtree.
+pub trait WorkingSet: Sized + Send {
+    /// What divides the set.
+    type Partition: Partition;
+    /// What ends up in nodes and leaves.
+    type Piece: Piece<<Self::Partition as Partition>::Vector>;
+    /// What is recorded about each leaf.
+    type Label: Send;
+    /// Memory that one thread reuses from step to step.
+    type Scratch: Default;
+
+    /// A measure of the work left, such as the number of pieces. Only large sets change threads.
+    fn size(&self) -> usize {
+        0
+    }
+
+    /// Chooses a partition and divides, or becomes a leaf. Pieces that stay in this node or leaf
+    /// are added to `settled`.
+    fn step(self, scratch: &mut Self::Scratch, settled: &mut Vec<Self::Piece>) -> Step<Self>;
+}
+
+/// What became of a [`WorkingSet`].
+pub enum Step<W: WorkingSet> {
+    /// It was divided into a front and a back.
+    Node(W::Partition, [W; 2]),
+    /// It needs no dividing.
+    Leaf(W::Label),
+}
+
+pub(crate) enum Record<W: WorkingSet> {
+    Node(W::Partition, usize),
+    Leaf(W::Label, usize),
+    /// The subtree here is the branch with this number.
+    Fork(usize),
+}
+
+/// A subtree written out in the order: a node, its front, its back. Each record says how many
+/// of the pieces are its own.
+pub(crate) struct Branch<W: WorkingSet> {
+    pub records: Vec<Record<W>>,
+    pub pieces: Vec<W::Piece>,
+    pending: Vec<Result<W, usize>>,
+}
+
+impl<W: WorkingSet> Default for Branch<W> {
+    fn default() -> Self {
+        Self { records: Vec::new(), pieces: Vec::new(), pending: Vec::new() }
+    }
+}
+
+impl<W: WorkingSet> Branch<W> {
+    /// Grows `root` into this branch, giving up once it holds more than `budget` pieces.
+    /// `fork` sees each front and back, and either returns the back or the number of the branch
+    /// that will hold it.
+    pub fn grow(
+        &mut self,
+        root: W,
+        scratch: &mut W::Scratch,
+        budget: usize,
+        mut fork: impl FnMut(&W, W) -> Result<W, usize>,
+    ) {
+        self.records.clear();
+        self.pieces.clear();
+        self.pending.clear();
+        self.pending.push(Ok(root));
+        while let Some(next) = self.pending.pop().filter(|_| self.pieces.len() <= budget) {
+            let before = self.pieces.len();
+            let record = match next.map(|set| set.step(scratch, &mut self.pieces)) {
+                Ok(Step::Node(partition, [front, back])) => {
+                    self.pending.push(fork(&front, back));
+                    self.pending.push(Ok(front));
+                    Record::Node(partition, self.pieces.len() - before)
+                }
+                Ok(Step::Leaf(label)) => Record::Leaf(label, self.pieces.len() - before),
+                Err(branch) => Record::Fork(branch),
+            };
+            self.records.push(record);
+        }
+    }
+}
+
+/// The branches of one tree, as threads grow them.
+struct Nursery<W: WorkingSet> {
+    branches: Mutex<Vec<Branch<W>>>,
+    pieces: AtomicUsize,
+}
+
+impl<W: WorkingSet> Nursery<W> {
+    /// Starts growing `set` on any thread, and returns the number of its branch.
+    fn plant<'s>(&'s self, scope: &rayon::Scope<'s>, set: W, progress: Progress<'s>) -> usize {
+        let number = {
+            let mut branches = self.branches.lock().unwrap();
+            branches.push(Branch::default());
+            branches.len() - 1
+        };
+        scope.spawn(move |scope| self.tend(scope, number, set, progress));
+        number
+    }
+
+    fn tend<'s>(&'s self, scope: &rayon::Scope<'s>, number: usize, set: W, mut left: Progress<'s>) {
+        let Some(budget) = MAX_PIECES.checked_sub(self.pieces.load(Relaxed)) else { return };
+        let mut branch = Branch::default();
+        branch.grow(set, &mut W::Scratch::default(), budget, |front, back| {
+            let (kept, given) = (front.size(), back.size());
+            if kept.min(given) < GRAIN {
+                return Ok(back);
+            }
+            let share = left.part(given, kept + given);
+            left = left.part(kept, kept + given);
+            Err(self.plant(scope, back, share))
+        });
+        self.pieces.fetch_add(branch.pieces.len(), Relaxed);
+        self.branches.lock().unwrap()[number] = branch;
+        left.finish();
+    }
+}
+
+impl<P: Partition, T: Piece<P::Vector>, L: Send> Tree<P, T, L> {
+    /// Divides `root` until every set is a leaf, on the current `rayon` thread pool.
+    pub fn build<W>(root: W, progress: Progress<'_>) -> Result<Self, BuildError>
+    where
+        W: WorkingSet<Partition = P, Piece = T, Label = L>,
+    {
+        let nursery = Nursery { branches: Mutex::default(), pieces: AtomicUsize::new(0) };
+        let trunk = rayon::scope(|scope| nursery.plant(scope, root, progress));
+        if nursery.pieces.into_inner() > MAX_PIECES {
+            return Err(BuildError::TooManyPieces);
+        }
+        let mut tree = Self::join(nursery.branches.into_inner().unwrap(), trunk);
+        tree.enclose_children();
+        Ok(tree)
+    }
+
+    /// Numbers the nodes and leaves of all the branches, and links each to its parent.
+    fn join<W>(mut branches: Vec<Branch<W>>, trunk: usize) -> Self
+    where
+        W: WorkingSet<Partition = P, Piece = T, Label = L>,
+    {
+        let records: usize = branches.iter().map(|branch| branch.records.len()).sum();
+        let mut tree = Self {
+            nodes: Vec::with_capacity(records / 2),
+            leaves: Vec::with_capacity(records / 2 + 1),
+            pieces: Vec::with_capacity(branches.iter().map(|branch| branch.pieces.len()).sum()),
+        };
+        let mut open = |number: usize| {
+            let branch = std::mem::take(&mut branches[number]);
+            (branch.records.into_iter(), branch.pieces.into_iter())
+        };
+        let mut reading = vec![open(trunk)];
+        let mut vacancies: Vec<(usize, Side)> = Vec::new();
+        while let Some((records, pieces)) = reading.last_mut() {
+            let mut settle = |count: usize| {
+                let first = tree.pieces.len();
+                tree.pieces.extend(pieces.take(count));
+                let corners = tree.pieces[first..].iter().flat_map(Piece::corners);
+                (first as u32..tree.pieces.len() as u32, Bounds::around(corners.copied()))
+            };
+            let child = match records.next() {
+                Some(Record::Node(partition, count)) => {
+                    let (pieces, bounds) = settle(count);
+                    let child = Child::Node(NodeId(tree.nodes.len() as u32));
+                    tree.nodes.push(Node { partition, children: [child; 2], bounds, pieces });
+                    child
+                }
+                Some(Record::Leaf(label, count)) => {
+                    let (pieces, bounds) = settle(count);
+                    tree.leaves.push(Leaf { label, bounds, pieces });
+                    Child::Leaf(LeafId(tree.leaves.len() as u32 - 1))
+                }
+                Some(Record::Fork(number)) => {
+                    reading.push(open(number));
+                    continue;
+                }
+                None => {
+                    reading.pop();
+                    continue;
+                }
+            };
+            if let Some((parent, side)) = vacancies.pop() {
+                tree.nodes[parent].children[side] = child;
+            }
+            if let Child::Node(node) = child {
+                vacancies.extend([(node.index(), Side::Back), (node.index(), Side::Front)]);
+            }
+        }
+        tree
+    }
+
+    fn enclose_children(&mut self) {
+        for index in (0..self.nodes.len()).rev() {
+            let [front, back] = self.nodes[index].children.map(|child| self.bounds(child));
+            let node = &mut self.nodes[index];
+            node.bounds = node.bounds.union(front).union(back);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Binary space partition trees, in two dimensions and three.
+//!
+//! There is one [`Tree`], grown by one loop ([`Tree::build`]) from any [`WorkingSet`], and read in
+//! drawing order by one [`Walk`]. The [`walls`] module builds trees from line segments.
+
+mod build;
+mod figures;
+mod fragment;
+mod search;
+mod tree;
+mod validate;
+mod view;
+mod walk;
+pub mod walls;
+
+pub use build::{BuildError, Step, WorkingSet};
+pub use figures::Figures;
+pub use fragment::{Fragment, PolygonTree};
+pub use search::{Effort, Search};
+pub use tree::{Child, Leaf, LeafId, Node, NodeId, Partition, Piece, Tree};
+pub use validate::Fault;
+pub use view::View;
+pub use walk::{Order, Walk};

@@ -1,0 +1,126 @@
+//! Trees of walls in two dimensions, with convex leaves.
+//!
+//! ```
+//! use drova_geom::{DVec2, IVec2};
+//! use drova_tree::walls::{self, Options, Wall};
+//! use drova_tree::{Order, View};
+//!
+//! let fences = [0, 10].map(|x| Wall::two_faced(IVec2::new(x, 0), IVec2::new(x, 10)));
+//! let tree = walls::build(&fences, &Options::default(), Default::default())?;
+//! let view = View::all_round(DVec2::new(-5.0, 5.0));
+//! let order: Vec<_> = tree.walk(&view, Order::BackToFront).map(|seg| seg.wall()).collect();
+//! assert_eq!(order, [1, 0]);
+//! # Ok::<(), drova_tree::BuildError>(())
+//! ```
+
+mod plan;
+mod soup;
+mod span;
+
+use drova_geom::{DVec2, IVec2, Line, Plane, Side};
+use drova_report::Progress;
+
+use self::plan::Plan;
+use self::soup::WallSoup;
+use crate::search::Seeker;
+use crate::{BuildError, Piece, Search, Tree};
+
+/// A tree of walls. Each leaf is labelled with the region that its segs face, if it has segs.
+pub type WallTree = Tree<Line, Seg, Option<u32>>;
+
+/// A wall between two grid points. Its front is on the right, going from the first to the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wall {
+    ends: [IVec2; 2],
+    regions: [Option<u32>; 2],
+}
+
+impl Wall {
+    /// A wall that is seen from its front only.
+    pub fn one_faced(from: IVec2, to: IVec2) -> Self {
+        Self::between(from, to, [Some(0), None])
+    }
+
+    /// A wall that is seen from both sides.
+    pub fn two_faced(from: IVec2, to: IVec2) -> Self {
+        Self::between(from, to, [Some(0); 2])
+    }
+
+    /// A wall with a face on each side that has a region, such as a Doom sector.
+    pub fn between(from: IVec2, to: IVec2, regions: [Option<u32>; 2]) -> Self {
+        Self { ends: [from, to], regions }
+    }
+}
+
+/// One face of part of a wall.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seg {
+    ends: [DVec2; 2],
+    wall: u32,
+    side: Side,
+}
+
+impl Seg {
+    /// The seg from one end to the other, on the given side of a wall.
+    pub fn new(ends: [DVec2; 2], wall: u32, side: Side) -> Self {
+        Self { ends, wall, side }
+    }
+
+    /// The start and the end. The face is on the right.
+    pub fn ends(&self) -> [DVec2; 2] {
+        self.ends
+    }
+
+    /// The index of the wall that it is part of.
+    pub fn wall(&self) -> usize {
+        self.wall as usize
+    }
+
+    /// Which face of that wall it is.
+    pub fn side(&self) -> Side {
+        self.side
+    }
+}
+
+impl Piece<DVec2> for Seg {
+    fn corners(&self) -> &[DVec2] {
+        &self.ends
+    }
+
+    fn face(&self) -> Option<Plane<DVec2>> {
+        let [from, to] = self.ends;
+        Some(Plane::through(from, (from - to).perp()))
+    }
+}
+
+/// What becomes of walls that lie on a partition.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnPartition {
+    /// They are stored in the node.
+    #[default]
+    Stay,
+    /// Each face goes down the side that it looks at, as Doom's format needs. Every leaf then has
+    /// segs, and all of them face one region.
+    Descend,
+}
+
+/// How to build a [`WallTree`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// What becomes of walls that lie on a partition.
+    pub on_partition: OnPartition,
+    /// How splitters are chosen.
+    pub search: Search,
+}
+
+/// Divides `walls` until none in a leaf can hide another. Every partition is the line of a wall.
+pub fn build(
+    walls: &[Wall],
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<WallTree, BuildError> {
+    let plan = Plan::new(walls, options)?;
+    Tree::build(Seeker::new(WallSoup::new(&plan), &options.search), progress)
+}

@@ -1,0 +1,81 @@
+//! What every working set of one build shares: the walls as they were given.
+
+use drova_geom::{Line, Margins, Side};
+
+use super::{OnPartition, Options, Wall};
+use crate::BuildError;
+
+/// A cut that leaves less than a grid unit of a wall does not survive rounding to the grid.
+const SLIVER: f32 = 1.0;
+
+/// One side of one wall. It also names the wall's line, turned to have that side in front.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Face(pub u32);
+
+impl Face {
+    pub fn new(wall: usize, side: Side) -> Self {
+        Self(2 * wall as u32 + side as u32)
+    }
+
+    pub fn wall(self) -> usize {
+        self.0 as usize / 2
+    }
+
+    pub fn side(self) -> Side {
+        Side::BOTH[self.0 as usize % 2]
+    }
+
+    pub fn reversed(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+pub(super) struct Plan<'a> {
+    pub walls: &'a [Wall],
+    lines: Vec<Line>,
+    /// For each wall, its unit normal and offset.
+    estimates: Vec<[f32; 3]>,
+    pub margins: Margins,
+    pub ranks: Vec<u32>,
+    pub on_partition: OnPartition,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(walls: &'a [Wall], options: &Options) -> Result<Self, BuildError> {
+        let (mut lines, mut estimates) =
+            (Vec::with_capacity(walls.len()), Vec::with_capacity(walls.len()));
+        let mut extent = 0;
+        for (index, &Wall { ends: [from, to], .. }) in walls.iter().enumerate() {
+            let line = Line::new(from, to).ok_or(BuildError::BadWall(index))?;
+            let plane = line.plane();
+            lines.push(line);
+            estimates
+                .push((plane.normal.extend(plane.offset) / plane.normal.length()).as_vec3().into());
+            extent = extent.max(from.abs().max(to.abs()).max_element());
+        }
+        // An estimated distance gathers under eight roundings, each of 2^-24 of at most twice this.
+        let on = extent as f32 / (1 << 20) as f32;
+        Ok(Self {
+            walls,
+            lines,
+            estimates,
+            margins: Margins { on, sliver: SLIVER },
+            ranks: options.search.ranks(walls.len()),
+            on_partition: options.on_partition,
+        })
+    }
+
+    pub fn line(&self, face: Face) -> Line {
+        self.lines[face.wall()].facing(face.side())
+    }
+
+    pub fn estimate(&self, face: Face) -> ([f32; 2], f32) {
+        let [x, y, offset] =
+            self.estimates[face.wall()].map(|value| value * [1.0, -1.0][face.side()]);
+        ([x, y], offset)
+    }
+
+    pub fn region(&self, face: Face) -> Option<u32> {
+        self.walls[face.wall()].regions[face.side()]
+    }
+}

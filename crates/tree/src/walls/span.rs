@@ -1,0 +1,160 @@
+//! Part of a wall while the tree is being built, and the exact test that places it.
+
+use drova_geom::{DVec2, IVec2, Line, Side};
+
+use super::Seg;
+use super::plan::{Face, Plan};
+
+/// Grid points up to here are exact in `f32`, and their heights above a line in `f64`.
+const EXACT_RANGE: f64 = (1 << 24) as f64;
+
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    /// The ends, rounded. The true ones follow from `face` and `cut_by`.
+    pub ends: [[f32; 2]; 2],
+    /// How many segs it stands for.
+    pub weight: f32,
+    pub face: Face,
+    /// For each end, the line that made it, or `face` itself at the wall's own end.
+    cut_by: [Face; 2],
+    /// For each end, whether `ends` differs from the truth.
+    rounded: [bool; 2],
+    /// Known to hide nothing in its set, and so in any part of it.
+    pub spent: bool,
+}
+
+/// A partition, prepared for placing many spans.
+pub(super) struct Knife<'a> {
+    plan: &'a Plan<'a>,
+    pub face: Face,
+    pub line: Line,
+    origin: DVec2,
+    direction: DVec2,
+    /// Estimated heights below this prove nothing about a rounded end.
+    doubt: f64,
+    /// Whether estimated heights are exact for ends that are not rounded.
+    small: bool,
+}
+
+impl<'a> Knife<'a> {
+    pub fn new(plan: &'a Plan<'a>, face: Face) -> Self {
+        let line = plan.line(face);
+        let [origin, end] = line.points().map(|point| point.as_dvec2());
+        let direction = end - origin;
+        let doubt = f64::from(plan.margins.on) * direction.abs().element_sum();
+        let small = origin.abs().max(end.abs()).max_element() <= EXACT_RANGE;
+        Self { plan, face, line, origin, direction, doubt, small }
+    }
+
+    /// A number for each end of `span` whose sign is exactly its side.
+    #[inline]
+    pub fn heights(&self, span: &Span) -> [f64; 2] {
+        let heights = span.ends.map(|end| (widen(end) - self.origin).perp_dot(self.direction));
+        let near = heights[0].abs().min(heights[1].abs()) <= self.doubt;
+        if near & (span.rounded[0] | span.rounded[1] | !self.small) {
+            return self.exact_heights(span);
+        }
+        heights
+    }
+
+    fn exact_heights(&self, span: &Span) -> [f64; 2] {
+        let own = self.plan.line(span.face);
+        [0, 1].map(|end| {
+            let side = match span.cutter(end) {
+                None => Side::of(self.line.height(own.points()[end])),
+                Some(cutter) => self.line.side_of_crossing(&own, &self.plan.line(cutter)),
+            };
+            side.map_or(0.0, |side| [1.0, -1.0][side])
+        })
+    }
+
+    /// The two parts of a span that crosses, starting with the one that holds its first end.
+    pub fn cut(&self, span: Span) -> [Span; 2] {
+        let own = self.plan.line(span.face);
+        let point = own.crossing(&self.line);
+        let grid = point.as_ivec2();
+        let exact = is_small(grid) && own.height(grid) == 0 && self.line.height(grid) == 0;
+        [1, 0].map(|end| {
+            let mut part = span;
+            part.ends[end] = if exact { grid.as_vec2() } else { point.as_vec2() }.into();
+            part.cut_by[end] = self.face;
+            part.rounded[end] = !exact;
+            part
+        })
+    }
+}
+
+impl Span {
+    /// The whole of a wall, unless it has no face.
+    pub fn whole(plan: &Plan, wall: usize) -> Option<Self> {
+        let mut faces = Side::BOTH
+            .map(|side| Face::new(wall, side))
+            .into_iter()
+            .filter(|&face| plan.region(face).is_some());
+        let face = faces.next()?;
+        let ends = plan.line(face).points();
+        Some(Self {
+            ends: ends.map(|end| end.as_vec2().into()),
+            weight: 1.0 + faces.count() as f32,
+            face,
+            cut_by: [face; 2],
+            rounded: ends.map(|end| !is_small(end)),
+            spent: false,
+        })
+    }
+
+    pub fn is_two_faced(&self) -> bool {
+        self.weight > 1.0
+    }
+
+    fn cutter(&self, end: usize) -> Option<Face> {
+        Some(self.cut_by[end]).filter(|cutter| cutter.wall() != self.face.wall())
+    }
+
+    /// Each face, as a span of its own.
+    #[inline]
+    pub fn faces(self) -> impl Iterator<Item = Self> {
+        let front = Self { weight: 1.0, ..self };
+        let back = Self {
+            ends: [self.ends[1], self.ends[0]],
+            face: self.face.reversed(),
+            cut_by: [self.cut_by[1], self.cut_by[0]],
+            rounded: [self.rounded[1], self.rounded[0]],
+            ..front
+        };
+        std::iter::once(front).chain(self.is_two_faced().then_some(back))
+    }
+
+    pub fn length_squared(&self) -> f64 {
+        widen(self.ends[0]).distance_squared(widen(self.ends[1]))
+    }
+
+    /// Adds a seg for each face.
+    #[inline]
+    pub fn settle(&self, plan: &Plan, segs: &mut Vec<Seg>) {
+        let [from, to] = [0, 1].map(|end| {
+            if !self.rounded[end] {
+                return widen(self.ends[end]);
+            }
+            // Always along the front, so that both faces get the very same point.
+            let own = plan.line(Face::new(self.face.wall(), Side::Front));
+            match self.cutter(end) {
+                Some(cutter) => own.crossing(&plan.line(cutter)),
+                None => plan.line(self.face).points()[end].as_dvec2(),
+            }
+        });
+        let (wall, side) = (self.face.wall() as u32, self.face.side());
+        segs.push(Seg::new([from, to], wall, side));
+        if self.is_two_faced() {
+            segs.push(Seg::new([to, from], wall, !side));
+        }
+    }
+}
+
+fn widen([x, y]: [f32; 2]) -> DVec2 {
+    DVec2::new(x.into(), y.into())
+}
+
+fn is_small(point: IVec2) -> bool {
+    point.as_dvec2().abs().max_element() <= EXACT_RANGE
+}
