@@ -24,12 +24,10 @@ pub(crate) fn compile(
         return Err(MapFault::Limit { limit, holder: None });
     }
     let mut warnings = Vec::new();
+    let walls = Walls::of(level, &mut warnings);
+    let tree = build_tree(&walls, options, progress)?;
     let (nodes, blockmap) = rayon::join(
-        || {
-            let walls = Walls::of(level, &mut warnings);
-            let tree = build_tree(&walls, options, progress)?;
-            choose_format(&tree, level, &walls, options.target, &mut warnings)
-        },
+        || choose_format(&tree, level, &walls, options.target, &mut warnings),
         || blockmap::build(level),
     );
     let nodes = nodes?;

@@ -43,6 +43,12 @@ impl Walls {
                 from = stop;
             }
         }
+        if all.walls.is_empty() {
+            warnings.push(Diagnostic::warning(
+                "empty-map",
+                "it has no walls, so it gets no nodes; draw a sector",
+            ));
+        }
         all
     }
 

@@ -36,7 +36,9 @@ impl WorkingSet for Replay<'_> {
                 Step::Node(partition, node.children.map(|at| Self { at, ..self }))
             }
             Child::Subsector(index) => {
-                let (first, range) = (settled.len(), &nodes.subsectors[index as usize]);
+                // A map with no walls has no subsector at all.
+                let (first, range) =
+                    (settled.len(), nodes.subsectors.get(index as usize).unwrap_or(&(0..0)));
                 let segs = &nodes.segs[range.start as usize..range.end as usize];
                 settled.extend(segs.iter().filter_map(|seg| {
                     let ends = seg.vertices.map(|vertex| unfix(nodes.vertices[vertex as usize]));

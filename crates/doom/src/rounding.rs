@@ -17,13 +17,23 @@ const LONG: i32 = 1 << 14;
 
 /// The records for `tree`, whose walls come from `linedefs`.
 pub(crate) fn round(tree: &WallTree, level: &Level, linedefs: &[u32], format: NodeFormat) -> Nodes {
+    let (mut records, nodes) = rayon::join(
+        || round_leaves(tree, level, linedefs, format),
+        || tree.nodes().iter().rev().map(|node| node_record(tree, node)).collect(),
+    );
+    records.nodes = nodes;
+    records
+}
+
+/// Only the one leaf of a map with no walls is empty, and that makes no subsector.
+fn round_leaves(tree: &WallTree, level: &Level, linedefs: &[u32], format: NodeFormat) -> Nodes {
     let mut vertices = Vertices::new(level, format);
     let authored = vertices.all.len();
     let mut segs = Vec::with_capacity(tree.pieces().len());
     let mut subsectors = Vec::with_capacity(tree.leaves().len());
-    for (child, _) in tree.descend().filter(|(child, _)| matches!(child, Child::Leaf(_))) {
+    for pieces in tree.leaf_pieces().filter(|pieces| !pieces.is_empty()) {
         let first = segs.len();
-        let pieces = tree.pieces_at(child);
+
         for (index, piece) in pieces.iter().enumerate() {
             let seg = vertices.seg(piece, level, linedefs[piece.wall()]);
             // A sliver that rounds to nothing is kept only to tell the subsector its sector.
@@ -40,7 +50,7 @@ pub(crate) fn round(tree: &WallTree, level: &Level, linedefs: &[u32], format: No
         vertices: vertices.all,
         segs,
         subsectors,
-        nodes: tree.nodes().iter().rev().map(|node| node_record(tree, node)).collect(),
+        nodes: Vec::new(),
     }
 }
 

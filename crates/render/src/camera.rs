@@ -1,4 +1,4 @@
-use drova_geom::{DVec3, Vector};
+use drova_geom::DVec3;
 use drova_scene::Scene;
 
 /// Where a picture is taken from. The world is Z up, and angles are in degrees.
@@ -23,7 +23,8 @@ impl Camera {
 
     /// At the scene's start or, if it has none, in the middle of it.
     pub fn at_start(scene: &Scene) -> Self {
-        let middle = || scene.tree.bounds(scene.tree.root()).centre().to_3d();
+        let bounds = scene.tree.bounds(scene.tree.root());
+        let middle = || if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() };
         scene.start.map_or_else(
             || Self::new(middle(), 0.0, 0.0),
             |start| Self::new(start.eye, start.yaw, 0.0),

@@ -56,24 +56,23 @@ pub(crate) struct Candidate {
     pub on: f32,
 }
 
-pub(crate) static P: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-    let mut p = vec![0.5, 1.0, 1.0, 1.0, 64.0, 6.0, 32.0, 0.0, 0.0, 0.0, 0.0, 0.0];
-    for kv in std::env::var("P").unwrap_or_default().split_whitespace() {
-        let (k, v) = kv.split_once('=').unwrap();
-        p[k.parse::<usize>().unwrap()] = v.parse().unwrap();
-    }
-    p
-});
+/// What a node costs, in cuts. More gives shallower trees with more pieces.
+const NODE_COST: f32 = 0.7;
+
+/// The progress made by putting a whole set on the splitter. An even split makes a quarter.
+const ON_PROGRESS: f32 = 0.5;
+
+/// The candidates tallied at each node of a trial: one vector of them.
+const TRIAL_BREADTH: u16 = 16;
 
 impl Candidate {
+    /// Cuts per unit of progress. Progress is the share of pairs that the splitter parts.
+    #[inline]
     fn cost(&self) -> f32 {
-        let p = &*P;
         let Tally { front, back, cut, grazed, .. } = self.tally;
-        let (front, back) =
-            (front - cut * p[8] + self.on * p[2], back - cut * p[8] + self.on * p[3]);
-        let evenness = (front * back).sqrt() / (front + back);
-        (cut + p[1] * grazed + p[0] + p[9] * (front + back).sqrt())
-            / (evenness + p[7] * self.on / (front + back))
+        let (front, back) = (front + self.on, back + self.on);
+        let all = front + back;
+        (cut + grazed + NODE_COST) * all * all / (front * back + ON_PROGRESS * self.on * all)
     }
 }
 
@@ -125,9 +124,9 @@ impl<S: Soup> Default for Workspace<S> {
 impl<S: Soup> Seeker<S> {
     pub fn new(soup: S, search: &Search) -> Self {
         let (breadth, trials) = match search.effort {
-            Effort::Fast => (16, 1),
-            Effort::Normal => (P[4] as u16, 1),
-            Effort::Best => (1024, P[5] as u16),
+            Effort::Fast => (8, 1),
+            Effort::Normal => (32, 1),
+            Effort::Best => (512, 6),
         };
         Self { soup, breadth, trials }
     }
@@ -162,7 +161,7 @@ impl<S: Soup> Seeker<S> {
         let (_, halves) = soup.divide(splitter, &mut work.soup, &mut trial.pieces);
         let mut pieces = trial.pieces.len();
         for soup in halves {
-            let quick = Self { soup, breadth: P[6] as u16, trials: 1 };
+            let quick = Self { soup, breadth: TRIAL_BREADTH, trials: 1 };
             trial.grow(quick, work, budget.saturating_sub(pieces), |_, back| Ok(back));
             pieces += trial.pieces.len();
         }

@@ -138,6 +138,11 @@ impl<P: Partition, T, L> Tree<P, T, L> {
         &self.pieces[range.start as usize..range.end as usize]
     }
 
+    /// The pieces of each leaf in turn.
+    pub fn leaf_pieces(&self) -> impl Iterator<Item = &[T]> {
+        (0..self.leaves.len() as u32).map(|leaf| self.pieces_at(Child::Leaf(LeafId(leaf))))
+    }
+
     /// The box around every piece of a subtree.
     pub fn bounds(&self, child: Child) -> Bounds<P::Vector> {
         match child {

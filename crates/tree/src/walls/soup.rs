@@ -18,6 +18,8 @@ pub(super) struct WallSoup<'a> {
 pub(super) struct Scratch {
     /// The memory of sets that became leaves.
     spare: Vec<Vec<Span>>,
+    behind: Vec<Span>,
+    awkward: Vec<Span>,
     lines: Candidates<2>,
     nominees: Vec<u32>,
 }
@@ -48,8 +50,9 @@ impl<'a> WallSoup<'a> {
             return;
         }
         if live > breadth {
+            let stride = ((live as u64) << 16) / breadth as u64;
             for pick in 0..breadth {
-                nominees[pick] = nominees[pick * live / breadth];
+                nominees[pick] = nominees[((pick as u64 * stride + stride / 2) >> 16) as usize];
             }
         }
         nominees.truncate(live.min(breadth));
@@ -176,9 +179,13 @@ impl Soup for WallSoup<'_> {
     ) -> (Line, [Self; 2]) {
         let (descends, Self { plan, mut spans, keeper }) = (self.descends(), self);
         let knife = Knife::new(plan, Face(splitter));
-        let mut halves = [(); 2].map(|()| scratch.spare.pop().unwrap_or_default());
-        halves.iter_mut().for_each(|half| half.reserve(spans.len()));
-        for span in &spans {
+        let Scratch { spare, behind, awkward, .. } = scratch;
+        let [plain_front, plain_back, others] = knife.sift(&mut spans, behind, awkward);
+        spans.truncate(plain_front);
+        let mut halves = [spans, spare.pop().unwrap_or_default()];
+        halves[Side::Back].reserve(plain_back + others);
+        halves[Side::Back].extend_from_slice(&behind[..plain_back]);
+        for span in &awkward[..others] {
             let [from, to] = knife.heights(span);
             let (ahead, behind) = (from.max(to) > 0.0, from.min(to) < 0.0);
             if ahead != behind {
@@ -191,16 +198,13 @@ impl Soup for WallSoup<'_> {
                 for mut face in span.faces() {
                     let stray = keeper.is_some() && plan.region(face.face) != keeper;
                     let in_front = plan.line(face.face).runs_with(&knife.line) && !stray;
-                    let side = if in_front { Side::Front } else { Side::Back };
                     face.spent = true;
-                    halves[side].push(face);
+                    halves[usize::from(!in_front)].push(face);
                 }
             } else {
                 span.settle(plan, settled);
             }
         }
-        spans.clear();
-        scratch.spare.push(spans);
         (knife.line, halves.map(|spans| Self { plan, spans, keeper: None }))
     }
 

@@ -46,8 +46,37 @@ impl<'a> Knife<'a> {
         Self { plan, face, line, origin, direction, doubt, small }
     }
 
+    /// Moves spans that are plainly in front to the start of `spans`, those plainly behind to the
+    /// start of `behind`, and the rest to that of `awkward`. Returns the three counts.
+    ///
+    /// Sides are as good as random, so each span is written to all three and nothing branches.
+    pub fn sift(
+        &self,
+        spans: &mut [Span],
+        behind: &mut Vec<Span>,
+        awkward: &mut Vec<Span>,
+    ) -> [usize; 3] {
+        let [behind, awkward] = [behind, awkward].map(|room| {
+            room.extend_from_slice(spans.get(room.len()..).unwrap_or_default());
+            &mut room[..spans.len()]
+        });
+        let (([x, y], offset), doubt) = (self.plan.estimate(self.face), self.plan.margins.on);
+        let (high, low) = (offset + doubt, offset - doubt);
+        let (mut fronts, mut backs, mut others) = (0, 0, 0);
+        for index in 0..spans.len() {
+            let span = spans[index];
+            let [from, to] = span.ends.map(|end| end[0] * x + end[1] * y);
+            let (in_front, in_back) = ((from > high) & (to > high), (from < low) & (to < low));
+            (spans[fronts], behind[backs], awkward[others]) = (span, span, span);
+            fronts += usize::from(in_front);
+            backs += usize::from(in_back);
+            others += usize::from(in_front == in_back);
+        }
+        [fronts, backs, others]
+    }
+
     /// A number for each end of `span` whose sign is exactly its side.
-    #[inline]
+    #[inline(always)]
     pub fn heights(&self, span: &Span) -> [f64; 2] {
         let heights = span.ends.map(|end| (widen(end) - self.origin).perp_dot(self.direction));
         let near = heights[0].abs().min(heights[1].abs()) <= self.doubt;
@@ -57,6 +86,7 @@ impl<'a> Knife<'a> {
         heights
     }
 
+    #[inline(never)]
     fn exact_heights(&self, span: &Span) -> [f64; 2] {
         let own = self.plan.line(span.face);
         [0, 1].map(|end| {
