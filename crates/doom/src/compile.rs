@@ -62,9 +62,9 @@ fn choose_format(
         return Ok(round(NodeFormat::Extended));
     }
     let reader = target.unwrap_or(Target::Vanilla);
-    // Rounding drops few segs, so a tree far over the limit is not rounded just to find that out.
+    // A tree with too many segs is not rounded just to find that out.
     let segs = Limit::new("segs", tree.pieces().len(), reader.max_records());
-    let limit = if segs.used > segs.max + segs.max / 64 {
+    let limit = if segs.is_broken() {
         segs
     } else {
         let nodes = round(NodeFormat::Vanilla);

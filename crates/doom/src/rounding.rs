@@ -34,14 +34,7 @@ fn round_leaves(tree: &WallTree, level: &Level, linedefs: &[u32], format: NodeFo
     for pieces in tree.leaf_pieces().filter(|pieces| !pieces.is_empty()) {
         let first = segs.len();
 
-        for (index, piece) in pieces.iter().enumerate() {
-            let seg = vertices.seg(piece, level, linedefs[piece.wall()]);
-            // A sliver that rounds to nothing is kept only to tell the subsector its sector.
-            let needed = segs.len() == first && index + 1 == pieces.len();
-            if seg.vertices[0] != seg.vertices[1] || needed {
-                segs.push(seg);
-            }
-        }
+        segs.extend(pieces.iter().map(|piece| vertices.seg(piece, level, linedefs[piece.wall()])));
         subsectors.push(first as u32..segs.len() as u32);
     }
     Nodes {

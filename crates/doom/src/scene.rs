@@ -17,6 +17,9 @@ const EYE_HEIGHT: f64 = 41.0;
 const PLAYER_ONE: u16 = 1;
 const SKY: u32 = 0;
 
+/// The furthest that any builder's rounding moves a split vertex along its linedef.
+const ROUNDING: f64 = 1.5;
+
 pub(crate) fn raise(level: &Level, tree: &MapTree) -> Result<Scene, BuildError> {
     let mut paints = Paints { materials: vec![Material::Sky], known: FxHashMap::default() };
     let map = Surveyed {
@@ -113,10 +116,10 @@ impl WorkingSet for Cell<'_> {
                 Step::Node(upright(node.partition), halves)
             }
             Child::Leaf(leaf) => {
-                for seg in map.tree.pieces_at(at) {
-                    if let Some(line) = map.add_walls(seg, settled) {
-                        outline = line.clip(&outline).collect();
-                    }
+                let walls =
+                    map.tree.pieces_at(at).iter().map(|seg| map.add_walls(seg, &outline, settled));
+                for line in walls.flatten().collect::<Vec<_>>() {
+                    outline = line.clip(&outline).collect();
                 }
                 if let (Some(sector), 3..) = (map.tree[leaf].label, outline.len()) {
                     map.add_flats(sector.into(), &outline, settled);
@@ -129,16 +132,18 @@ impl WorkingSet for Cell<'_> {
 
 impl Surveyed<'_> {
     /// Adds what stands on a seg, and returns the line that it stands on.
-    fn add_walls(&self, seg: &Seg, out: &mut Vec<Fragment>) -> Option<Plane<DVec2>> {
+    fn add_walls(
+        &self,
+        seg: &Seg,
+        cell: &[DVec2],
+        out: &mut Vec<Fragment>,
+    ) -> Option<Plane<DVec2>> {
         let (linedef, side) = (&self.level.linedefs[seg.wall()], seg.side());
         let [from, to] = self.level.ends_of(linedef).map(|end| IVec2::from(end).as_dvec2());
         let sectors = self.level.sectors_of(linedef).map(|index| index.map(usize::from));
         let here = sectors[side].filter(|_| from != to)?;
         let line = Plane::through(from, (from - to).perp()).facing(side);
-        // Rounded ends go back onto their linedef, or the wall would not meet the floor.
-        let [left, right] = seg
-            .ends()
-            .map(|end| end - line.normal * (line.height(end) / line.normal.length_squared()));
+        let [left, right] = unround(seg, [from, to], line, cell);
         let mut add = |bottom: i16, top: i16, material| {
             if bottom < top {
                 let corners = [(left, bottom), (right, bottom), (right, top), (left, top)];
@@ -187,6 +192,20 @@ impl Surveyed<'_> {
             out.push(Fragment::new(corners, Plane { normal: -DVec3::Z, offset: -high }, ceiling));
         }
     }
+}
+
+/// The ends of a seg before they were rounded: where its linedef stops or leaves the cell. Left as
+/// they are, the wall would miss its floor and reach across the partition that cut it.
+fn unround(seg: &Seg, ends: [DVec2; 2], line: Plane<DVec2>, cell: &[DVec2]) -> [DVec2; 2] {
+    let (start, run) = (ends[seg.side()], ends[!seg.side()] - ends[seg.side()]);
+    let share = |point: DVec2| (point - start).dot(run) / run.length_squared();
+    let exits = line.clip(cell).filter(|&corner| line.height(corner).abs() < 1e-6 * run.length());
+    let (first, last) =
+        exits.map(share).fold((1.0, 0.0), |(first, last), at| (at.min(first), at.max(last)));
+    [(seg.ends()[0], first.max(0.0)), (seg.ends()[1], last.min(1.0))].map(|(rounded, exact)| {
+        let is_near = (exact - share(rounded)).abs() * run.length() < ROUNDING;
+        start + run * if is_near { exact } else { share(rounded) }
+    })
 }
 
 fn upright(line: Plane<DVec2>) -> Plane<DVec3> {

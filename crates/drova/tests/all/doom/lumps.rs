@@ -1,0 +1,119 @@
+//! What is rebuilt, what is copied and what is dropped.
+
+use drova::doom::{Options, Reject, Target, demo_wad};
+
+use super::{RawWad, Sketch, build, build_with};
+use crate::program::Folder;
+
+const MAP: &str =
+    "MAP01 THINGS LINEDEFS SIDEDEFS VERTEXES SEGS SSECTORS NODES SECTORS REJECT BLOCKMAP";
+
+#[test]
+fn building_twice_gives_the_same_bytes_in_either_format() {
+    let source = RawWad::parse(&demo_wad());
+    let mut zdoom = Options::default();
+    zdoom.target = Some(Target::Zdoom);
+    let (plain, extended) = (build(&source), build_with(&source, &zdoom).0);
+    assert!(plain.lump("VERTEXES").len() > source.lump("VERTEXES").len());
+    assert!(build(&plain) == plain && build(&extended) == plain);
+    assert!(
+        build_with(&plain, &zdoom).0 == extended && extended.lump("NODES").starts_with(b"XNOD")
+    );
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_bytes() {
+    let folder = Folder::with("in.wad", Sketch::platforms(40, 24).wad().bytes());
+    let [one, many] = [1, 5].map(|threads| {
+        folder.drova(&format!("build in.wad -o out.wad --threads {threads}")).succeeds();
+        folder.read("out.wad")
+    });
+    assert!(one == many);
+}
+
+#[test]
+fn old_gl_nodes_are_dropped_and_other_lumps_are_copied_in_order() {
+    let mut source = Sketch::room(64).wad().with("GL_MAP01", b"").with("GL_VERT", b"gNd2");
+    source = source.with("GL_SEGS", b"x").with("DEHACKED", b"text").with("GL_ART", b"\xff");
+    source.0.insert(0, ("first".into(), b"abc".into()));
+    let built = build(&source);
+    assert_eq!(built.names(), format!("first {MAP} DEHACKED GL_ART"));
+    for name in ["first", "THINGS", "LINEDEFS", "SIDEDEFS", "SECTORS", "DEHACKED", "GL_ART"] {
+        assert_eq!(built.lump(name), source.lump(name));
+    }
+}
+
+#[test]
+fn lumps_in_lower_case_or_out_of_order_give_the_same_nodes() {
+    let clean = Sketch::platforms(3, 40).wad();
+    let mut odd = clean.clone();
+    odd.0[1..].reverse();
+    odd.0.iter_mut().for_each(|lump| lump.0.make_ascii_lowercase());
+    let mut built = build(&odd);
+    built.0.iter_mut().for_each(|lump| lump.0.make_ascii_uppercase());
+    assert!(built == build(&clean));
+}
+
+#[test]
+fn a_hexen_map_gets_the_same_nodes_and_keeps_its_scripts() {
+    let doom = Sketch::platforms(3, 40).wad();
+    let mut hexen = doom.clone().with("BEHAVIOR", b"ACS\0").with("SCRIPTS", b"source");
+    *hexen.lump_mut("THINGS") = vec![0; 20];
+    let widen = |line: &[u8]| [&line[..10], &[9, 9], &line[10..]].concat();
+    *hexen.lump_mut("LINEDEFS") = doom.lump("LINEDEFS").chunks(14).flat_map(widen).collect();
+    let built = build(&hexen);
+    assert_eq!(built.names(), format!("{MAP} BEHAVIOR SCRIPTS"));
+    assert_eq!(built.lump("NODES"), build(&doom).lump("NODES"));
+    assert_eq!(built.lump("LINEDEFS"), hexen.lump("LINEDEFS"));
+}
+
+#[test]
+fn a_reject_of_the_right_size_is_kept_unless_zeros_are_asked_for() {
+    let source = Sketch::platforms(1, 40).wad().with("REJECT", &[6]);
+    let mut options = Options::default();
+    options.reject = Reject::Zero;
+    assert_eq!(
+        [build(&source).lump("REJECT"), build_with(&source, &options).0.lump("REJECT")],
+        [[6], [0]]
+    );
+}
+
+#[test]
+fn a_udmf_map_is_copied_with_a_warning() {
+    let source = RawWad(Vec::new()).with("MAP02", b"").with("TEXTMAP", b"namespace=\"zdoom\";");
+    let source = source.with("ZNODES", b"XGLN").with("ENDMAP", b"");
+    let (built, warnings) = build_with(&source, &Options::default());
+    assert!(built == source);
+    assert_eq!(warnings.iter().map(|warning| warning.code).collect::<Vec<_>>(), ["udmf"]);
+}
+
+#[test]
+fn naming_one_map_copies_the_others() {
+    let mut source = Sketch::room(64).wad();
+    source.0[0].0 = "E1M1".into();
+    let other = source.names();
+    source.0.extend(Sketch::room(64).wad().0);
+    let mut options = Options::default();
+    options.only_map = Some("map01".into());
+    assert_eq!(build_with(&source, &options).0.names(), format!("{other} {MAP}"));
+}
+
+#[test]
+fn the_blockmap_lists_each_line_in_the_block_of_each_of_its_points() {
+    let built = build(&RawWad::parse(&demo_wad()));
+    let (engine, words) =
+        (super::engine::Engine::load(&built), built.records::<1>("BLOCKMAP").concat());
+    for (number, linedef) in (0..).zip(&engine.linedefs) {
+        for step in 0..=64 {
+            let point =
+                engine.vertex(linedef[0]).lerp(engine.vertex(linedef[1]), f64::from(step) / 64.0);
+            let [column, row] =
+                [0, 1].map(|axis| (point[axis] - f64::from(words[axis])) as i32 / 128);
+            let list = &words[words[(4 + row * words[2] + column) as usize] as usize..];
+            assert!(
+                list[0] == 0
+                    && list[1..].iter().take_while(|&&line| line != -1).any(|&line| line == number)
+            );
+        }
+    }
+}

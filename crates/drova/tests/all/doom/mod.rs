@@ -1,0 +1,42 @@
+//! Doom maps. The tests write and read WADs with their own code, not the product's.
+
+mod bad_input;
+mod engine;
+mod hard_cases;
+mod lumps;
+mod raw;
+mod real;
+mod sketch;
+
+use std::io::Cursor;
+
+use drova::doom::{Options, Wad};
+use drova::{Diagnostic, Progress};
+
+use self::raw::RawWad;
+use self::sketch::Sketch;
+
+fn build_with(source: &RawWad, options: &Options) -> (RawWad, Vec<Diagnostic>) {
+    let mut out = Cursor::new(Vec::new());
+    let source = Wad::open(Cursor::new(source.bytes())).unwrap();
+    let report = source.build(&mut out, options, Progress::default()).unwrap();
+    let built = RawWad::parse(out.get_ref());
+    let wad = Wad::open(out).unwrap();
+    for map in &report.maps {
+        assert_eq!(wad.map_at(map.index).unwrap().validate(0.71), Ok(()), "{}", map.name);
+    }
+    (built, report.warnings)
+}
+
+fn build(source: &RawWad) -> RawWad {
+    build_with(source, &Options::default()).0
+}
+
+/// A map that builds with a warning.
+pub fn faulty_wad(name: &str) -> Vec<u8> {
+    let mut map = Sketch::room(256);
+    map.line([9, 9], [9, 9], [0, 0]);
+    let mut wad = map.wad();
+    wad.0[0].0 = name.into();
+    wad.bytes()
+}

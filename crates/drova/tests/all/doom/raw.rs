@@ -1,0 +1,71 @@
+//! A WAD as a plain list of lumps.
+
+pub const BUILT_LUMPS: [&str; 5] = ["SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP"];
+
+#[derive(Clone, PartialEq)]
+pub struct RawWad(pub Vec<(String, Vec<u8>)>);
+
+impl RawWad {
+    pub fn parse(bytes: &[u8]) -> Self {
+        let number = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
+        let lump = |entry: usize| {
+            let name = bytes[entry + 8..entry + 16].iter().take_while(|&&byte| byte != 0);
+            (
+                name.map(|&byte| char::from(byte)).collect(),
+                bytes[number(entry)..][..number(entry + 4)].to_vec(),
+            )
+        };
+        Self((0..number(4)).map(|index| lump(number(8) + 16 * index)).collect())
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let (mut data, mut directory) = (Vec::new(), Vec::new());
+        for (name, lump) in &self.0 {
+            directory.extend(
+                [12 + data.len(), lump.len()].map(|number| (number as u32).to_le_bytes()).concat(),
+            );
+            directory.extend(name.chars().map(|letter| letter as u8).chain([0; 8]).take(8));
+            data.extend(lump);
+        }
+        let header = [self.0.len(), 12 + data.len()].map(|number| (number as u32).to_le_bytes());
+        [&b"PWAD"[..], &header.concat(), &data, &directory].concat()
+    }
+
+    pub fn names(&self) -> String {
+        self.0.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn lump(&self, name: &str) -> &[u8] {
+        &self.0.iter().find(|lump| lump.0 == name).expect(name).1
+    }
+
+    pub fn lump_mut(&mut self, name: &str) -> &mut Vec<u8> {
+        &mut self.0.iter_mut().find(|lump| lump.0 == name).expect(name).1
+    }
+
+    /// The first lump of this name, as records of `N` signed words.
+    pub fn records<const N: usize>(&self, name: &str) -> Vec<[i32; N]> {
+        let word = |record: &[u8], at: usize| {
+            i16::from_le_bytes([record[2 * at], record[2 * at + 1]]).into()
+        };
+        self.lump(name)
+            .chunks(2 * N)
+            .map(|record| std::array::from_fn(|at| word(record, at)))
+            .collect()
+    }
+
+    pub fn with(mut self, name: &str, data: &[u8]) -> Self {
+        self.0.push((name.into(), data.into()));
+        self
+    }
+
+    pub fn without(mut self, names: &[&str]) -> Self {
+        self.0.retain(|(name, _)| !names.contains(&name.as_str()));
+        self
+    }
+
+    /// Each binary map of a built WAD, on its own.
+    pub fn maps(&self) -> impl Iterator<Item = Self> {
+        self.0.windows(11).filter(|lumps| lumps[1].0 == "THINGS").map(|lumps| Self(lumps.into()))
+    }
+}

@@ -1,0 +1,203 @@
+//! Real levels, before the judges and in real engines.
+
+use std::io::Cursor;
+use std::path::PathBuf;
+use std::process::Command;
+
+use drova::doom::Wad;
+use drova::render::{Camera, Method, Options, Renderer};
+use drova::scene::Scene;
+use drova::{DVec2, DVec3, Piece};
+use serde_json::Value;
+
+use super::engine::Engine;
+use super::raw::BUILT_LUMPS;
+use super::{RawWad, Sketch, build};
+use crate::program::{Folder, shared};
+
+fn freedoom(phase: u8) -> PathBuf {
+    format!("/usr/share/games/doom/freedoom{phase}.wad").into()
+}
+
+fn stripped(path: PathBuf) -> RawWad {
+    RawWad::parse(&std::fs::read(path).unwrap()).without(&BUILT_LUMPS)
+}
+
+/// The judge's totals for a file in `folder` built from `in.wad`, and its hard faults.
+fn judge(folder: &Folder, built: &str) -> (Value, Value) {
+    let mut judge = Command::new("/usr/bin/python3");
+    let run = folder.run(
+        judge.arg(shared("judge/doom_nodes.py")).args([built, "--source", "in.wad", "--json"]),
+    );
+    let verdict: Value = serde_json::from_str(run.out.lines().next().expect(&run.err)).unwrap();
+    (verdict["total"]["parts"]["classic"].clone(), verdict["hard_faults"].clone())
+}
+
+fn figure(totals: &Value, name: &str) -> f64 {
+    totals[name].as_f64().expect(name)
+}
+
+#[test]
+#[ignore = "needs the corpus, the judge and Freedoom"]
+fn every_binary_map_passes_the_judge_with_no_point_in_a_wrong_sector() {
+    let corpus = shared("corpus/doom").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let paths = corpus.filter(|path| path.extension().is_some_and(|kind| kind == "wad"));
+    let mut judged = 0;
+    for path in paths.chain([1, 2].map(freedoom)) {
+        let source = stripped(path.clone());
+        if source.names().contains("TEXTMAP") {
+            continue;
+        }
+        let folder = Folder::with("in.wad", source.bytes());
+        let run = folder.drova("build in.wad -o out.wad --reject zero").succeeds();
+        let (totals, faults) = judge(&folder, "out.wad");
+        assert_eq!(faults, serde_json::json!({}), "{path:?}");
+        for name in ["wrong_ppm", "wrong_wall_ppm", "mixed_subsectors"] {
+            assert_eq!(figure(&totals, name), 0.0, "{path:?}: {name}");
+        }
+
+        let built = RawWad::parse(&folder.read("out.wad"));
+        assert!(
+            built
+                .maps()
+                .all(|map| !map.lump("BLOCKMAP").is_empty() || run.err.contains("left empty"))
+        );
+        let authored = |wad: RawWad| {
+            wad.without(&BUILT_LUMPS)
+                .without(&["VERTEXES"])
+                .0
+                .into_iter()
+                .filter(|lump| !lump.0.starts_with("GL_"))
+        };
+        assert!(authored(built).eq(authored(source)), "{path:?}");
+        folder.drova("build out.wad -o again.wad --threads 1").succeeds();
+        assert!(folder.read("out.wad") == folder.read("again.wad"), "{path:?}");
+        judged += 1;
+    }
+    assert!(judged >= 12);
+}
+
+#[test]
+#[ignore = "needs the judge, Freedoom and ZDBSP"]
+fn freedoom_gets_a_smaller_tree_than_from_zdbsp() {
+    let folder = Folder::with("in.wad", stripped(freedoom(2)).bytes());
+    folder.run(Command::new("zdbsp").args(["-R", "-o", "peer.wad", "in.wad"])).succeeds();
+    folder.drova("build in.wad -o normal.wad").succeeds();
+    folder.drova("build in.wad -o best.wad --effort best").succeeds();
+    let [peer, normal, best] =
+        ["peer.wad", "normal.wad", "best.wad"].map(|name| judge(&folder, name));
+    for (name, ratio) in [("segs", 0.97), ("subsectors", 1.0), ("mean_depth", 1.4)] {
+        assert!(figure(&normal.0, name) <= ratio * figure(&peer.0, name), "{name}");
+    }
+    assert!(figure(&best.0, "segs") <= 124_261.0);
+    assert_eq!(best.1, serde_json::json!({}));
+}
+
+#[test]
+#[ignore = "needs Freedoom"]
+fn the_engines_arithmetic_puts_points_beside_each_seg_in_its_sector() {
+    let (mut tried, mut wrong) = (0, 0);
+    for engine in build(&stripped(freedoom(2))).maps().map(|map| Engine::load(&map)) {
+        for seg in &engine.segs {
+            let ends = &engine.linedefs[seg[3] as usize];
+            let [from, to] = [seg[4], 1 - seg[4]].map(|end| engine.vertex(ends[end as usize]));
+            let middle = engine.vertex(seg[0]).midpoint(engine.vertex(seg[1]));
+            let point: DVec2 = from
+                + (middle - from).project_onto(to - from)
+                + (from - to).perp().normalize() / 256.0;
+            wrong += usize::from(engine.sector_at(point) != engine.sector_of_seg(seg));
+            tried += 1;
+        }
+    }
+    // The maps have a few unclosed sectors, where no answer is right.
+    assert!(tried > 100_000 && wrong < tried / 2000, "{wrong} of {tried}");
+}
+
+#[test]
+#[ignore = "needs the judge, Freedoom and both engines"]
+fn both_engines_play_freedoom_the_demo_and_a_map_with_no_node() {
+    let folder = Folder::new();
+    folder.write("freedoom.wad", build(&stripped(freedoom(2))).bytes());
+    folder.write("demo.wad", build(&RawWad::parse(&drova::doom::demo_wad())).bytes());
+    folder.write("room.wad", build(&Sketch::room(256).wad()).bytes());
+    let maps =
+        (1..=32).map(|number| ("freedoom.wad", number)).chain([("demo.wad", 1), ("room.wad", 1)]);
+    for (wad, number) in maps {
+        for engine in ["dsda-doom", "chocolate-doom"] {
+            folder
+                .run(Command::new(shared("judge/play_doom.sh")).args([
+                    engine,
+                    wad,
+                    &format!("MAP{number:02}"),
+                ]))
+                .succeeds();
+        }
+    }
+}
+
+/// The largest share of pixels on which painter and depth buffer differ, from places above floors.
+fn worst_disagreement(scene: &Scene, rng: &mut fastrand::Rng, views: usize) -> f64 {
+    let floors: Vec<_> =
+        scene.tree.pieces().iter().filter(|piece| piece.plane().normal == DVec3::Z).collect();
+    let disagreement = |_| {
+        let corners = floors[rng.usize(..floors.len())].corners();
+        let middle = corners.iter().sum::<DVec3>() / corners.len() as f64;
+        let eye = middle.lerp(corners[0], rng.f64() * 0.9) + DVec3::Z * (8.0 + rng.f64() * 48.0);
+        let camera = Camera::new(eye, rng.f64() * 360.0, rng.f64() * 80.0 - 40.0);
+        let [painter, depth] = [Method::Painter, Method::Depth].map(|method| {
+            let (mut renderer, mut options) =
+                (Renderer::new(320, 200).unwrap(), Options::default());
+            (options.method, options.no_cull) = (method, true);
+            renderer.draw(scene, &camera, &options).unwrap();
+            renderer.picture().pixels().to_vec()
+        });
+        painter.iter().zip(&depth).filter(|(a, b)| a != b).count() as f64 / depth.len() as f64
+    };
+    (0..views).map(disagreement).fold(0.0, f64::max)
+}
+
+#[test]
+#[ignore = "needs Freedoom"]
+fn the_painter_agrees_with_a_depth_buffer_in_every_freedoom_map() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    for phase in [1, 2] {
+        let wad = Wad::open(Cursor::new(build(&stripped(freedoom(phase))).bytes())).unwrap();
+        for name in wad.map_names() {
+            let scene = wad.map(&name).unwrap().scene().unwrap();
+            assert_eq!(scene.tree.validate(1e-6), Ok(()), "{name}");
+            let worst = worst_disagreement(&scene, &mut rng, 100);
+            println!("{name}: {:.4}%", worst * 100.0);
+            assert!(worst <= 0.001, "{name}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Freedoom and ZDBSP"]
+fn another_builders_nodes_draw_the_same_picture_in_each_format() {
+    let folder = Folder::with("in.wad", stripped(freedoom(2)).bytes());
+    let picture = |name: &str| {
+        let scene = Wad::open(Cursor::new(folder.read(name)))
+            .unwrap()
+            .map("MAP07")
+            .unwrap()
+            .scene()
+            .unwrap();
+        let mut renderer = Renderer::new(320, 200).unwrap();
+        renderer.draw(&scene, &Camera::at_start(&scene), &Options::default()).unwrap();
+        renderer.picture().pixels().to_vec()
+    };
+    let ours = picture("in.wad");
+    for flags in ["-R", "-R -X", "-R -z", "-R -X -g -x", "-R -z -g -x"] {
+        let mut zdbsp = Command::new("zdbsp");
+        folder
+            .run(zdbsp.args(flags.split(' ')).args(["-m", "MAP07", "-o", "peer.wad", "in.wad"]))
+            .succeeds();
+        assert!(
+            !folder.drova("info peer.wad --map MAP07").succeeds().out.contains("no nodes"),
+            "{flags}"
+        );
+        let different = picture("peer.wad").iter().zip(&ours).filter(|(a, b)| a != b).count();
+        assert!(different < ours.len() / 200, "{flags}: {different}");
+    }
+}

@@ -1,0 +1,9 @@
+//! The product as its users meet it: the command line and the public API.
+//!
+//! Ignored tests need the Debian packages that `.ci/run` installs, and the corpus and judges in
+//! `shared` beside the checkout.
+
+mod command_line;
+mod doom;
+mod program;
+mod worked_examples;

@@ -1,0 +1,80 @@
+//! Runs the program in a folder of its own.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+pub struct Folder(tempfile::TempDir);
+
+pub struct Run {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        let folder = Self::new();
+        folder.write(name, bytes);
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.0.path().read_dir().unwrap().count()
+    }
+
+    pub fn run(&self, command: &mut Command) -> Run {
+        let output = command.current_dir(self.0.path()).output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into());
+        Run { status: output.status.code().unwrap_or(-1), out, err }
+    }
+
+    pub fn drova(&self, arguments: &str) -> Run {
+        self.run(Command::new(env!("CARGO_BIN_EXE_drova")).args(arguments.split_whitespace()))
+    }
+
+    /// The JSON of a run that must succeed.
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.drova(&format!("{arguments} --json")).succeeds().out).unwrap()
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        assert_eq!(self.status, 0, "{}{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn ends(&self, status: i32, words: &[&str]) {
+        assert_eq!(self.status, status, "{}", self.err);
+        assert!(words.iter().all(|word| self.err.contains(word)), "{words:?} not in: {}", self.err);
+    }
+}
+
+/// A file of the corpus or the judges.
+pub fn shared(name: &str) -> PathBuf {
+    let default = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared");
+    let path = PathBuf::from(std::env::var_os("DROVA_SHARED").unwrap_or(default.into())).join(name);
+    assert!(path.exists(), "{} is missing", path.display());
+    path
+}
