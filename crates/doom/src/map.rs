@@ -80,7 +80,8 @@ impl Map {
         self.tree.validate(slack)
     }
 
-    /// The walls, floors and ceilings, in the map's own tree.
+    /// The walls, floors and ceilings, in the map's own tree. A wall's source is its linedef, and
+    /// sectors are numbered on from the last linedef.
     pub fn scene(&self) -> Result<Scene, Error> {
         scene::raise(&self.level, &self.tree)
             .map_err(|error| MapFault::Tree(error).in_map(self.name))

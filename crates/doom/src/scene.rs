@@ -7,7 +7,7 @@ use drova_geom::{Bounds, DVec2, DVec3, IVec2, Plane, Side};
 use drova_report::Progress;
 use drova_scene::{Material, Scene, Start};
 use drova_tree::walls::Seg;
-use drova_tree::{BuildError, Child, Fragment, Step, Tree, WorkingSet};
+use drova_tree::{BuildError, Child, Fragment, Step, Surface, Tree, WorkingSet};
 use rustc_hash::FxHashMap;
 
 use crate::replay::MapTree;
@@ -144,13 +144,21 @@ impl Surveyed<'_> {
         let here = sectors[side].filter(|_| from != to)?;
         let line = Plane::through(from, (from - to).perp()).facing(side);
         let [left, right] = unround(seg, [from, to], line, cell);
+        let is_end = |point: DVec2| point.distance(from).min(point.distance(to)) < 1e-6;
         let mut add = |bottom: i16, top: i16, material| {
             if bottom < top {
-                let corners = [(left, bottom), (right, bottom), (right, top), (left, top)];
+                let corners = [
+                    (left, bottom, true),
+                    (right, bottom, is_end(right)),
+                    (right, top, true),
+                    (left, top, is_end(left)),
+                ];
+                let corners = corners
+                    .map(|(at, z, original)| (at.extend(z.into()), original && material != SKY));
                 out.push(Fragment::new(
-                    corners.map(|(at, z)| at.extend(z.into())),
+                    corners,
                     upright(line),
-                    material,
+                    Surface::new(seg.wall() as u32, material),
                 ));
             }
         };
@@ -184,12 +192,17 @@ impl Surveyed<'_> {
 
     fn add_flats(&self, index: usize, outline: &[DVec2], out: &mut Vec<Fragment>) {
         let (sector, [floor, ceiling]) = (&self.level.sectors[index], self.flats[index]);
+        let surface = |material| Surface::new((self.level.linedefs.len() + index) as u32, material);
         let [low, high] = [sector.floor, sector.ceiling].map(|height| f64::from(height.get()));
-        let corners = outline.iter().map(|corner| corner.extend(low));
-        out.push(Fragment::new(corners, Plane { normal: DVec3::Z, offset: low }, floor));
+        let corners = outline.iter().map(|corner| (corner.extend(low), false));
+        out.push(Fragment::new(corners, Plane { normal: DVec3::Z, offset: low }, surface(floor)));
         if ceiling != SKY {
-            let corners = outline.iter().rev().map(|corner| corner.extend(high));
-            out.push(Fragment::new(corners, Plane { normal: -DVec3::Z, offset: -high }, ceiling));
+            let corners = outline.iter().rev().map(|corner| (corner.extend(high), false));
+            out.push(Fragment::new(
+                corners,
+                Plane { normal: -DVec3::Z, offset: -high },
+                surface(ceiling),
+            ));
         }
     }
 }

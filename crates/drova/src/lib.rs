@@ -2,24 +2,34 @@
 //! from any viewpoint in the right order without sorting.
 //!
 //! ```
-//! use drova::walls::{self, Options, Wall};
-//! use drova::{DVec2, IVec2, Order, Progress, View};
+//! use drova::polygons::{self, Options, Polygon};
+//! use drova::{DVec3, Order, Progress, View};
 //!
-//! let fences = [0, 10].map(|x| Wall::two_faced(IVec2::new(x, 0), IVec2::new(x, 10)));
-//! let tree = walls::build(&fences, &Options::default(), Progress::default())?;
+//! let shelf = |z| Polygon::new([[0.0, 0.0, z], [4.0, 0.0, z], [4.0, 4.0, z], [0.0, 4.0, z]]);
+//! let tree = polygons::build(&[2.0, 0.0, 1.0].map(shelf), &Options::default(), Progress::default())?;
 //!
-//! let view = View::all_round(DVec2::new(-5.0, 5.0));
-//! let order: Vec<_> = tree.walk(&view, Order::BackToFront).map(|seg| seg.wall()).collect();
-//! assert_eq!(order, [1, 0]);
+//! let eye = DVec3::new(2.0, 2.0, 9.0);
+//! let view = View::all_round(eye);
+//! assert!(tree.walk(&view, Order::BackToFront).map(|piece| piece.surface().source).eq([1, 2, 0]));
+//! assert_eq!(tree.first_hit(eye, -DVec3::Z).map(|hit| hit.distance), Some(7.0));
 //! # Ok::<(), drova::BuildError>(())
 //! ```
 //!
-//! [`doom`] builds the nodes of a WAD, and [`render`] draws any [`scene`]. Builds run on the
-//! current `rayon` thread pool, and give the same result on any number of threads. Turn off the
-//! default feature `cli` to leave out the command line's dependencies.
+//! | For | See |
+//! |---|---|
+//! | Building a tree from memory | [`polygons`] in 3D, [`walls`] in 2D |
+//! | Choosing what it is good at | [`Search`] |
+//! | Drawing order and culling | [`Tree::walk`], [`View`] |
+//! | Queries | [`Tree::leaf_at`], [`Tree::first_hit`], [`Tree::line_of_sight`], [`Tree::pieces_within`] |
+//! | Files | [`doom`], [`mesh`] |
+//! | Pictures | [`render`], [`scene`] |
+//!
+//! Builds run on the current `rayon` thread pool, and give the same result on any number of
+//! threads. Turn off the default feature `cli` to leave out the command line's dependencies.
 
 pub use drova_doom as doom;
-pub use drova_geom::{Bounds, DVec2, DVec3, IVec2, Line, Plane, Side, Vector};
+pub use drova_geom::{Bounds, DVec2, DVec3, IVec2, Line, Plane, Side, Tally, Vector};
+pub use drova_mesh as mesh;
 pub use drova_render as render;
 pub use drova_report::{Diagnostic, Limit, Progress, Severity};
 pub use drova_scene as scene;

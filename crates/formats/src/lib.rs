@@ -1,4 +1,6 @@
 //! Level files: bytes to records and back. Nothing here knows any geometry.
 
+pub mod compiled;
 pub mod doom;
 pub mod wad;
+pub mod wavefront;

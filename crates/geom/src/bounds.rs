@@ -36,6 +36,24 @@ impl<V: Vector> Bounds<V> {
         self.min.at_most(point) && point.at_most(self.max)
     }
 
+    /// Whether the two boxes have a point in common.
+    pub fn touches(&self, other: &Self) -> bool {
+        self.min.max(other.min).at_most(self.max.min(other.max))
+    }
+
+    /// How far along an endless line it enters the box, and leaves. `slowness` is one over each
+    /// coordinate of its direction. It misses if it leaves before it enters.
+    #[inline]
+    pub fn span(&self, origin: V, slowness: V) -> (f64, f64) {
+        let near = (self.corner_towards(-slowness) - origin) * slowness;
+        let far = (self.corner_towards(slowness) - origin) * slowness;
+        // A line along a side of the box gives NaN there, which limits nothing.
+        (
+            near.fold(f64::NEG_INFINITY, |most, at| if at > most { at } else { most }),
+            far.fold(f64::INFINITY, |least, at| if at < least { at } else { least }),
+        )
+    }
+
     /// The corner that lies furthest in `direction`.
     pub fn corner_towards(&self, direction: V) -> V {
         direction.choose(self.max, self.min)

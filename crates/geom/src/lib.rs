@@ -1,10 +1,11 @@
 //! The geometry under every tree.
 //!
-//! Compilers decide sides exactly, on integers ([`Line`]). Finished trees are drawn and queried
-//! in floating point ([`Plane`], [`Bounds`]). Splitters are ranked by a vector kernel
+//! Compilers decide sides exactly, on integers ([`Line`], [`GridPlane`]). Finished trees are drawn
+//! and queried in floating point ([`Plane`], [`Bounds`]). Splitters are ranked by a vector kernel
 //! ([`Candidates`]) whose estimates steer the search and never decide a side.
 
 mod bounds;
+mod grid_plane;
 mod line;
 mod plane;
 mod side;
@@ -12,7 +13,8 @@ mod tally;
 mod vector;
 
 pub use bounds::Bounds;
-pub use glam::{DVec2, DVec3, IVec2};
+pub use glam::{DVec2, DVec3, DVec4, I64Vec2, I64Vec3, IVec2, IVec3};
+pub use grid_plane::GridPlane;
 pub use line::Line;
 pub use plane::Plane;
 pub use side::Side;

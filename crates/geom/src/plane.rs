@@ -29,6 +29,16 @@ impl<V: Vector> Plane<V> {
         }
     }
 
+    /// Cuts away the part of a convex winding that is behind the plane, using `spare` as room.
+    #[inline]
+    pub fn trim(&self, winding: &mut Vec<V>, spare: &mut Vec<V>) {
+        if winding.iter().any(|&corner| self.height(corner) < 0.0) {
+            spare.clear();
+            spare.extend(self.clip(winding));
+            std::mem::swap(winding, spare);
+        }
+    }
+
     /// The corners of the part of a convex winding that is not behind the plane.
     pub fn clip<'a>(&'a self, winding: &'a [V]) -> impl Iterator<Item = V> + 'a {
         let following = winding.iter().cycle().skip(1);

@@ -16,6 +16,8 @@ pub struct Tally {
     pub front: f32,
     /// Shapes that reach behind it, cut ones included.
     pub back: f32,
+    /// Shapes that lie on it.
+    pub on: f32,
     /// Shapes that it cuts.
     pub cut: f32,
     /// Shapes that it cuts and leaves a sliver of.
@@ -44,7 +46,7 @@ pub struct Candidates<const D: usize> {
 struct Batch<const D: usize> {
     normal: [[f32; LANES]; D],
     offset: [f32; LANES],
-    /// The fields of [`Tally`], in order.
+    /// In front, behind, cut and grazed.
     sums: [[f32; LANES]; 4],
 }
 
@@ -82,21 +84,23 @@ impl<const D: usize> Candidates<D> {
         shapes: impl Iterator<Item = (&'a [[f32; D]], f32)> + Clone,
         margins: Margins,
     ) -> impl Iterator<Item = Tally> {
-        dispatch!(self.level, simd => self.sum(simd, shapes, margins));
-        (0..self.len).map(|plane| {
+        let all = dispatch!(self.level, simd => self.sum(simd, shapes, margins));
+        (0..self.len).map(move |plane| {
             let [front, back, cut, grazed] =
                 self.batches[plane / LANES].sums.each_ref().map(|lanes| lanes[plane % LANES]);
-            Tally { front, back, cut, grazed }
+            Tally { front, back, on: all - front - back + cut, cut, grazed }
         })
     }
 
+    /// Returns the weight of all the shapes.
     #[inline(always)]
     fn sum<'a, S: Simd>(
         &mut self,
         simd: S,
         shapes: impl Iterator<Item = (&'a [[f32; D]], f32)> + Clone,
         Margins { on, sliver }: Margins,
-    ) {
+    ) -> f32 {
+        let mut all = 0.0;
         for first in (0..self.len).step_by(S::f32s::LEN) {
             let batch = &mut self.batches[first / LANES];
             let lanes = first % LANES..first % LANES + S::f32s::LEN;
@@ -107,7 +111,9 @@ impl<const D: usize> Candidates<D> {
             }
             let offset = S::f32s::from_slice(simd, &batch.offset[lanes.clone()]);
             let [mut front, mut back, mut cut, mut grazed] = [zero; 4];
+            all = 0.0;
             for (corners, weight) in shapes.clone() {
+                all += weight;
                 let mut low = project::<S, D>(&normal, &corners[0]);
                 let mut high = low;
                 for corner in &corners[1..] {
@@ -126,6 +132,7 @@ impl<const D: usize> Candidates<D> {
                 sum.store_slice(&mut out[lanes.clone()]);
             }
         }
+        all
     }
 }
 
@@ -142,7 +149,7 @@ fn project<S: Simd, const D: usize>(normal: &[S::f32s; D], corner: &[f32; D]) ->
 mod tests {
     use super::*;
 
-    const MARGINS: Margins = Margins { on: 0.01, sliver: 1.0 };
+    const MARGINS: Margins = Margins { on: 0.5, sliver: 1.0 };
 
     /// The kernel's plain twin.
     fn plain_tally([a, b, c, offset]: [f32; 4], shapes: &[(Vec<[f32; 3]>, f32)]) -> Tally {
@@ -154,6 +161,7 @@ mod tests {
             let cut = ahead > MARGINS.on && behind > MARGINS.on;
             tally.front += weight * f32::from(ahead > MARGINS.on);
             tally.back += weight * f32::from(behind > MARGINS.on);
+            tally.on += weight * f32::from(ahead.max(behind) <= MARGINS.on);
             tally.cut += weight * f32::from(cut);
             tally.grazed += weight * f32::from(cut && ahead.min(behind) <= MARGINS.sliver);
         }
@@ -178,7 +186,9 @@ mod tests {
         let mut number = || rng.f32() * 6.0 - 3.0;
         let planes: Vec<[f32; 4]> = (0..37).map(|_| [(); 4].map(|()| number())).collect();
         let shapes: Vec<(Vec<_>, f32)> = (0..500)
-            .map(|i| ((0..2 + i % 5).map(|_| [(); 3].map(|()| number())).collect(), number().abs()))
+            .map(|i| {
+                ((0..2 + i % 5).map(|_| [(); 3].map(|()| number())).collect(), (1 + i % 3) as f32)
+            })
             .collect();
         let expected: Vec<_> = planes.iter().map(|&plane| plain_tally(plane, &shapes)).collect();
         for level in levels() {

@@ -14,10 +14,19 @@ pub trait Vector:
     + Sub<Output = Self>
     + Neg<Output = Self>
     + Mul<f64, Output = Self>
+    + Mul<Output = Self>
+    + 'static
 {
     /// Positive infinity on every axis.
     const INFINITY: Self;
 
+    /// The unit vector along each axis.
+    const AXES: &[Self];
+
+    /// One over each coordinate.
+    fn recip(self) -> Self;
+    /// Folds the coordinates into one number.
+    fn fold(self, start: f64, step: impl FnMut(f64, f64) -> f64) -> f64;
     /// The dot product.
     fn dot(self, other: Self) -> f64;
     /// The lesser of the two on each axis.
@@ -36,6 +45,17 @@ macro_rules! impl_vector {
     ($vector:ty, $to_3d:expr) => {
         impl Vector for $vector {
             const INFINITY: Self = Self::INFINITY;
+            const AXES: &[Self] = &Self::AXES;
+
+            #[inline]
+            fn recip(self) -> Self {
+                self.recip()
+            }
+
+            #[inline]
+            fn fold(self, start: f64, step: impl FnMut(f64, f64) -> f64) -> f64 {
+                self.to_array().into_iter().fold(start, step)
+            }
 
             #[inline]
             fn dot(self, other: Self) -> f64 {

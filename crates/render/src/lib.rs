@@ -1,15 +1,18 @@
 //! A scene and a camera to pixels, in software.
 
 mod camera;
+mod frame;
 mod picture;
 mod project;
 mod raster;
 mod renderer;
 mod shade;
+mod svg;
 
-pub use camera::Camera;
+pub use camera::{Camera, Lens, Up};
 pub use picture::Picture;
 pub use renderer::{Method, Options, Renderer, Statistics};
+pub use svg::Drawing;
 
 /// Why nothing was drawn.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -21,4 +24,7 @@ pub enum Error {
     /// No flat picture shows this angle.
     #[error("the field of view is from 1 to 179 degrees, not {0}")]
     FieldOfView(f64),
+    /// A parallel lens has no width.
+    #[error("a parallel view must have a width above zero, not {0}")]
+    Width(f64),
 }

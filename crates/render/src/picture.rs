@@ -14,10 +14,13 @@ impl Picture {
     /// The most pixels each way.
     pub const MAX_SIDE: u32 = 16_384;
 
+    pub(crate) fn check_size([width, height]: [u32; 2]) -> Result<(), Error> {
+        let fits = width.min(height) > 0 && width.max(height) <= Self::MAX_SIDE;
+        if fits { Ok(()) } else { Err(Error::Size(width, height)) }
+    }
+
     pub(crate) fn new(width: u32, height: u32) -> Result<Self, Error> {
-        if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
-            return Err(Error::Size(width, height));
-        }
+        Self::check_size([width, height])?;
         Ok(Self { width, height, pixels: vec![0; width as usize * height as usize] })
     }
 

@@ -3,7 +3,7 @@
 use drova_geom::{DVec2, DVec3, Plane};
 use drova_tree::View;
 
-use crate::{Camera, Error};
+use crate::{Camera, Error, Lens};
 
 /// The view is shifted by this much of a pixel. Levels are full of edges that would otherwise run
 /// exactly through pixel centres, and there rounding could give a pixel to neither neighbour.
@@ -11,13 +11,16 @@ const NUDGE: DVec2 = DVec2::new(0.000_314_159, 0.000_271_828);
 
 pub(crate) struct Projection {
     eye: DVec3,
-    /// Right and down, each one pixel long at unit distance, and ahead.
-    axes: [DVec3; 3],
+    /// Unit vectors right, down and ahead.
+    pub axes: [DVec3; 3],
+    /// Pixels to the unit, at unit distance if in perspective.
+    scale: f64,
+    is_parallel: bool,
     centre: DVec2,
-    /// The edges of the screen, in the space that `axes` measure.
+    /// The edges of the screen, in the space of [`Self::measure`].
     edges: [Plane<DVec3>; 4],
     winding: Vec<DVec3>,
-    clipped: Vec<DVec3>,
+    spare: Vec<DVec3>,
 }
 
 /// How near a plane is at each pixel: a value that grows towards the eye, and changes linearly.
@@ -29,66 +32,98 @@ pub(crate) struct Nearness {
 
 impl Projection {
     pub fn new(camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, Error> {
-        if !(1.0..=179.0).contains(&camera.field_of_view) {
-            return Err(Error::FieldOfView(camera.field_of_view));
-        }
         let half = DVec2::new(width.into(), height.into()) / 2.0;
-        let focal_length = half.x / (camera.field_of_view.to_radians() / 2.0).tan();
-        let [right, down, ahead] = camera.axes();
+        let (scale, is_parallel) = match camera.lens {
+            Lens::Perspective(angle @ 1.0..=179.0) => {
+                (half.x / (angle.to_radians() / 2.0).tan(), false)
+            }
+            Lens::Perspective(angle) => return Err(Error::FieldOfView(angle)),
+            Lens::Parallel(units @ f64::MIN_POSITIVE..f64::INFINITY) => {
+                (2.0 * half.x / units, true)
+            }
+            Lens::Parallel(units) => return Err(Error::Width(units)),
+        };
         let edges = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y]
             .map(|inward| Plane { normal: inward.extend(inward.abs().dot(half)), offset: 0.0 });
         Ok(Self {
             eye: camera.eye,
-            axes: [right * focal_length, down * focal_length, ahead],
+            axes: camera.axes(),
+            scale,
+            is_parallel,
             centre: half - 0.5 + NUDGE,
             edges,
             winding: Vec::new(),
-            clipped: Vec::new(),
+            spare: Vec::new(),
         })
     }
 
-    /// The direction of the ray through a point of the screen.
-    fn ray(&self, pixel: DVec2) -> DVec3 {
-        let [right, down, ahead] = self.axes;
-        let from_centre = (pixel - self.centre) / right.length_squared();
-        ahead + right * from_centre.x + down * from_centre.y
+    /// From the middle of the screen to a point of it, in the world.
+    fn sideways(&self, pixel: DVec2) -> DVec3 {
+        let from_centre = (pixel - self.centre) / self.scale;
+        self.axes[0] * from_centre.x + self.axes[1] * from_centre.y
     }
 
-    /// What the walk needs to skip all that is off the screen.
-    pub fn frustum(&self) -> View<DVec3> {
-        let (low, high) = (DVec2::splat(-0.5), 2.0 * self.centre + 0.5);
-        let corners = [low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)];
-        View::frustum(self.eye, corners.map(|corner| self.ray(corner)))
+    /// What the walk needs: with `cull`, enough to skip all that is off the screen.
+    pub fn view(&self, cull: bool) -> View<DVec3> {
+        let (low, high, ahead) = (DVec2::splat(-0.5), 2.0 * self.centre + 0.5, self.axes[2]);
+        let corners = [low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)]
+            .map(|corner| self.sideways(corner));
+        match (self.is_parallel, cull) {
+            (false, true) => View::frustum(self.eye, corners.map(|corner| ahead + corner)),
+            (false, false) => View::all_round(self.eye),
+            (true, true) => View::prism(corners.map(|corner| self.eye + corner), ahead),
+            (true, false) => View::parallel(ahead),
+        }
     }
 
-    /// The sine of the angle above the horizon at which a row of pixels looks, at its middle.
-    pub fn elevation(&self, row: usize) -> f64 {
-        self.ray(DVec2::new(self.centre.x, row as f64)).normalize().z
+    /// The direction in which a row of pixels looks, at its middle.
+    pub fn heading(&self, row: usize) -> DVec3 {
+        let spread =
+            self.sideways(DVec2::new(self.centre.x, row as f64)) * f64::from(!self.is_parallel);
+        (self.axes[2] + spread).normalize()
+    }
+
+    /// The unit normal of the side of a plane that is seen.
+    pub fn seen_normal(&self, plane: Plane<DVec3>) -> DVec3 {
+        let facing =
+            if self.is_parallel { -plane.normal.dot(self.axes[2]) } else { plane.height(self.eye) };
+        plane.normal.normalize() * facing.signum()
     }
 
     pub fn nearness(&self, plane: Plane<DVec3>) -> Nearness {
-        let at = |pixel| -plane.normal.dot(self.ray(pixel)) / plane.height(self.eye);
-        let at_origin = at(DVec2::ZERO);
-        Nearness { at_origin, slope: DVec2::new(at(DVec2::X), at(DVec2::Y)) - at_origin }
+        let (height, approach) = (plane.height(self.eye), plane.normal.dot(self.axes[2]));
+        let across =
+            DVec2::new(plane.normal.dot(self.axes[0]), plane.normal.dot(self.axes[1])) / self.scale;
+        // Minus the distance in parallel, and one over it in perspective.
+        let (at_centre, slope) = if self.is_parallel {
+            (height / approach, across / approach)
+        } else {
+            (-approach / height, -across / height)
+        };
+        Nearness { at_origin: at_centre - slope.dot(self.centre), slope }
     }
 
-    /// The outline of the part of a convex polygon that is on the screen; empty if none is.
+    /// A point as pixels from the centre times a divisor, and the divisor.
+    fn measure(&self, point: DVec3) -> DVec3 {
+        let [right, down, ahead] = self.axes.map(|axis| axis.dot(point - self.eye));
+        DVec3::new(
+            right * self.scale,
+            down * self.scale,
+            if self.is_parallel { 1.0 } else { ahead },
+        )
+    }
+
+    /// The outline of the part of a convex polygon, or of an edge, that is on the screen.
     pub fn outline(&mut self, corners: &[DVec3]) -> impl Iterator<Item = DVec2> {
-        let measure =
-            |corner: &DVec3| DVec3::from(self.axes.map(|axis| axis.dot(*corner - self.eye)));
-        self.winding.clear();
-        self.winding.extend(corners.iter().map(measure));
-        for edge in &self.edges {
-            if self.winding.iter().any(|&corner| edge.height(corner) < 0.0) {
-                self.clipped.clear();
-                self.clipped.extend(edge.clip(&self.winding));
-                std::mem::swap(&mut self.winding, &mut self.clipped);
-            }
-        }
+        let mut winding = std::mem::take(&mut self.winding);
+        winding.clear();
+        winding.extend(corners.iter().map(|&corner| self.measure(corner)));
+        self.edges.iter().for_each(|edge| edge.trim(&mut winding, &mut self.spare));
         // The edges meet at the eye, so only a polygon seen edge-on can have a corner there.
-        if self.winding.len() < 3 || !self.winding.iter().all(|corner| corner.z > 0.0) {
-            self.winding.clear();
+        if winding.len() < corners.len().min(3) || !winding.iter().all(|corner| corner.z > 0.0) {
+            winding.clear();
         }
+        self.winding = winding;
         self.winding.iter().map(|corner| corner.truncate() / corner.z + self.centre)
     }
 }

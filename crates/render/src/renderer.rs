@@ -1,15 +1,13 @@
-//! A frame: walk the tree, project what it gives, and fill bands of rows on all threads.
+//! Fills a frame's shapes into a picture, in bands of rows on all threads.
 
-use std::ops::Range;
-
-use drova_geom::DVec2;
-use drova_scene::{Material, Scene};
-use drova_tree::{Order, Piece, View};
+use drova_scene::{Scene, Setting};
 use rayon::prelude::*;
 
+use crate::frame::Frame;
 use crate::project::{Nearness, Projection};
 use crate::raster::{self, BAND_HEIGHT};
-use crate::{Camera, Error, Picture, shade};
+use crate::shade::{self, Paint};
+use crate::{Camera, Error, Picture};
 
 /// How hidden surfaces are removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,6 +28,8 @@ pub struct Options {
     pub method: Method,
     /// Visits every subtree, in view or not. Back faces are still dropped.
     pub no_cull: bool,
+    /// Draws the faces that look away from the eye as well.
+    pub back_faces: bool,
 }
 
 /// The work that one frame took.
@@ -47,23 +47,13 @@ pub struct Statistics {
 /// Draws frames of one size, keeping its memory from each to the next.
 pub struct Renderer {
     picture: Picture,
-    shapes: Vec<Shape>,
-    outlines: Vec<DVec2>,
-}
-
-/// A polygon on the screen.
-struct Shape {
-    outline: Range<usize>,
-    rows: Range<usize>,
-    nearness: Nearness,
-    /// `None` shows the sky.
-    colour: Option<u32>,
+    frame: Frame,
 }
 
 impl Renderer {
     /// A renderer for pictures of this size.
     pub fn new(width: u32, height: u32) -> Result<Self, Error> {
-        Ok(Self { picture: Picture::new(width, height)?, shapes: Vec::new(), outlines: Vec::new() })
+        Ok(Self { picture: Picture::new(width, height)?, frame: Frame::default() })
     }
 
     /// The last frame drawn.
@@ -79,65 +69,45 @@ impl Renderer {
         options: &Options,
     ) -> Result<Statistics, Error> {
         let mut projection = Projection::new(camera, self.picture.size())?;
-        let view = if options.no_cull { View::all_round(camera.eye) } else { projection.frustum() };
-        let mut walk = scene.tree.walk(&view, Order::BackToFront);
-        self.shapes.clear();
-        self.outlines.clear();
-        for fragment in &mut walk {
-            let first = self.outlines.len();
-            self.outlines.extend(projection.outline(fragment.corners()));
-            if self.outlines.len() > first {
-                self.shapes.push(Shape {
-                    outline: first..self.outlines.len(),
-                    rows: raster::rows_of(&self.outlines[first..]),
-                    nearness: projection.nearness(fragment.plane()),
-                    colour: match scene.materials.get(fragment.material()) {
-                        Some(&Material::Matte(colour)) => {
-                            Some(shade::matte(colour, fragment.plane().normal))
-                        }
-                        _ => None,
-                    },
-                });
-            }
-        }
-        let pixels_written = self.fill(&projection, options.method);
+        let statistics = self.frame.compose(scene, &mut projection, options, |_, _| ());
         Ok(Statistics {
-            nodes_visited: walk.nodes_visited(),
-            polygons_drawn: self.shapes.len(),
-            pixels_written,
+            pixels_written: self.fill(scene.setting, &projection, options.method),
+            ..statistics
         })
     }
 
-    fn fill(&mut self, projection: &Projection, method: Method) -> usize {
-        let width = self.picture.width as usize;
+    fn fill(&mut self, setting: Setting, projection: &Projection, method: Method) -> usize {
+        let (width, height, Frame { shapes, outlines }) =
+            (self.picture.width as usize, self.picture.height, &self.frame);
         let bands = self.picture.pixels.par_chunks_mut(width * BAND_HEIGHT).enumerate();
         let filled = bands.map_init(Vec::new, |depths, (band, pixels)| {
             let top = band * BAND_HEIGHT;
             let bottom = top + pixels.len() / width;
-            let sky: [u32; BAND_HEIGHT] =
-                std::array::from_fn(|row| shade::sky(projection.elevation(top + row)));
-            pixels.chunks_mut(width).zip(sky).for_each(|(row, sky)| row.fill(sky));
+            let backdrop: [u32; BAND_HEIGHT] =
+                std::array::from_fn(|row| shade::backdrop(setting, projection, top + row, height));
+            pixels.chunks_mut(width).zip(backdrop).for_each(|(row, colour)| row.fill(colour));
             if method == Method::Depth {
                 depths.clear();
-                depths.resize(pixels.len(), f32::NEG_INFINITY);
+                depths.resize(pixels.len(), f64::NEG_INFINITY);
             }
             let mut written = 0;
             for shape in
-                self.shapes.iter().filter(|shape| shape.rows.start < bottom && shape.rows.end > top)
+                shapes.iter().filter(|shape| shape.rows.start < bottom && shape.rows.end > top)
             {
                 let rows = shape.rows.start.max(top)..shape.rows.end.min(bottom);
-                raster::scan(&self.outlines[shape.outline.clone()], rows, width, |row, columns| {
-                    let colour = shape.colour.unwrap_or(sky[row - top]);
+                raster::scan(&outlines[shape.outline.clone()], rows, width, |row, columns| {
+                    let ink = match shape.paint {
+                        Paint::Opaque(colour) => (colour, None),
+                        Paint::Translucent(colour, opacity) => (colour, Some(opacity)),
+                        Paint::Backdrop => (backdrop[row - top], None),
+                    };
                     let run =
                         (row - top) * width + columns.start..(row - top) * width + columns.end;
                     written += match method {
-                        Method::Painter => {
-                            pixels[run].fill(colour);
-                            columns.len()
-                        }
+                        Method::Painter => fill_all(&mut pixels[run], ink),
                         Method::Depth => {
                             let run = pixels[run.clone()].iter_mut().zip(&mut depths[run]);
-                            fill_nearer(run, shape.nearness, [columns.start, row], colour)
+                            fill_nearer(run, shape.nearness, [columns.start, row], ink)
                         }
                     };
                 });
@@ -148,19 +118,35 @@ impl Renderer {
     }
 }
 
-/// Fills those of a run of pixels from `[column, row]` at which nothing is nearer.
+/// A colour, and its opacity if it is translucent.
+type Ink = (u32, Option<u32>);
+
+fn fill_all(run: &mut [u32], (colour, opacity): Ink) -> usize {
+    match opacity {
+        None => run.fill(colour),
+        Some(opacity) => {
+            run.iter_mut().for_each(|pixel| *pixel = shade::blend(*pixel, colour, opacity))
+        }
+    }
+    run.len()
+}
+
+/// Fills those of a run of pixels from `[column, row]` at which nothing opaque is nearer.
 fn fill_nearer<'a>(
-    run: impl Iterator<Item = (&'a mut u32, &'a mut f32)>,
+    run: impl Iterator<Item = (&'a mut u32, &'a mut f64)>,
     Nearness { at_origin, slope }: Nearness,
     [column, row]: [usize; 2],
-    colour: u32,
+    (colour, opacity): Ink,
 ) -> usize {
     let at_row = at_origin + slope.y * row as f64;
     let mut written = 0;
     for (column, (pixel, depth)) in (column as i32..).zip(run) {
-        let nearness = (at_row + slope.x * f64::from(column)) as f32;
+        let nearness = at_row + slope.x * f64::from(column);
         if nearness >= *depth {
-            (*pixel, *depth) = (colour, nearness);
+            match opacity {
+                None => (*pixel, *depth) = (colour, nearness),
+                Some(opacity) => *pixel = shade::blend(*pixel, colour, opacity),
+            }
             written += 1;
         }
     }

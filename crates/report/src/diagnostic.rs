@@ -31,6 +31,8 @@ pub struct Diagnostic {
     pub message: String,
     /// The file that it is about.
     pub file: Option<String>,
+    /// The line of that file, counted from 1.
+    pub line: Option<usize>,
     /// The place in the level.
     pub position: Option<[f64; 3]>,
 }
@@ -43,6 +45,7 @@ impl Diagnostic {
             code,
             message: message.to_string(),
             file: None,
+            line: None,
             position: None,
         }
     }
@@ -58,6 +61,12 @@ impl Diagnostic {
         Self { file: self.file.or_else(|| Some(file.to_string())), ..self }
     }
 
+    /// Adds the line of the file.
+    #[must_use]
+    pub fn on_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
     /// Adds the place in the level.
     #[must_use]
     pub fn at(self, position: impl Into<[f64; 3]>) -> Self {
@@ -68,9 +77,14 @@ impl Diagnostic {
 /// One line. Control characters, which only a file could have put there, are escaped.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = self.file.as_ref().map_or(String::new(), |file| format!("{file}: "));
+        let place = match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}: "),
+            (Some(file), None) => format!("{file}: "),
+            (None, Some(line)) => format!("line {line}: "),
+            (None, None) => String::new(),
+        };
         write!(f, "{}[{}]: ", self.severity, self.code)?;
-        for letter in file.chars().chain(self.message.chars()) {
+        for letter in place.chars().chain(self.message.chars()) {
             if letter.is_control() { letter.escape_default().fmt(f) } else { letter.fmt(f) }?;
         }
         self.position.map_or(Ok(()), |[x, y, z]| write!(f, " (at {x}, {y}, {z})"))

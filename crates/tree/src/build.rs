@@ -28,6 +28,9 @@ pub enum BuildError {
     /// A wall has no length, or a coordinate beyond [`drova_geom::Line::RANGE`].
     #[error("wall {0} has no length, or lies out of range")]
     BadWall(usize),
+    /// A polygon has too many corners, or one that is out of range or no number.
+    #[error("polygon {0} has too many corners, or one that is out of range or no number")]
+    BadPolygon(usize),
 }
 
 /// The geometry in one convex region of space, on its way to becoming a subtree.
@@ -59,7 +62,7 @@ pub enum Step<W: WorkingSet> {
     Leaf(W::Label),
 }
 
-pub(crate) enum Record<W: WorkingSet> {
+enum Record<W: WorkingSet> {
     Node(W::Partition, usize),
     Leaf(W::Label, usize),
     /// The subtree here is the branch with this number.
@@ -69,7 +72,7 @@ pub(crate) enum Record<W: WorkingSet> {
 /// A subtree written out in the order: a node, its front, its back. Each record says how many
 /// of the pieces are its own.
 pub(crate) struct Branch<W: WorkingSet> {
-    pub records: Vec<Record<W>>,
+    records: Vec<Record<W>>,
     pub pieces: Vec<W::Piece>,
     pending: Vec<Result<W, usize>>,
 }
@@ -81,33 +84,68 @@ impl<W: WorkingSet> Default for Branch<W> {
 }
 
 impl<W: WorkingSet> Branch<W> {
-    /// Grows `root` into this branch, giving up once it holds more than `budget` pieces.
-    /// `fork` sees each front and back, and either returns the back or the number of the branch
-    /// that will hold it.
+    /// Starts again, with the result of one step.
+    pub fn restart(&mut self, step: impl FnOnce(&mut Vec<W::Piece>) -> Step<W>) {
+        self.records.clear();
+        self.pieces.clear();
+        self.pending.clear();
+        let step = step(&mut self.pieces);
+        self.record(step, 0, |_, back| Ok(back));
+    }
+
+    /// Grows what is pending, giving up once the branch holds more than `budget` pieces. `fork`
+    /// sees each front and back, and either returns the back or the number of the branch that will
+    /// hold it.
     pub fn grow(
         &mut self,
-        root: W,
         scratch: &mut W::Scratch,
         budget: usize,
         mut fork: impl FnMut(&W, W) -> Result<W, usize>,
     ) {
-        self.records.clear();
-        self.pieces.clear();
-        self.pending.clear();
-        self.pending.push(Ok(root));
         while let Some(next) = self.pending.pop().filter(|_| self.pieces.len() <= budget) {
             let before = self.pieces.len();
-            let record = match next.map(|set| set.step(scratch, &mut self.pieces)) {
-                Ok(Step::Node(partition, [front, back])) => {
-                    self.pending.push(fork(&front, back));
-                    self.pending.push(Ok(front));
-                    Record::Node(partition, self.pieces.len() - before)
-                }
-                Ok(Step::Leaf(label)) => Record::Leaf(label, self.pieces.len() - before),
-                Err(branch) => Record::Fork(branch),
-            };
-            self.records.push(record);
+            match next.map(|set| set.step(scratch, &mut self.pieces)) {
+                Ok(step) => self.record(step, before, &mut fork),
+                Err(branch) => self.records.push(Record::Fork(branch)),
+            }
         }
+    }
+
+    #[inline]
+    fn record(
+        &mut self,
+        step: Step<W>,
+        before: usize,
+        fork: impl FnOnce(&W, W) -> Result<W, usize>,
+    ) {
+        let count = self.pieces.len() - before;
+        self.records.push(match step {
+            Step::Node(partition, [front, back]) => {
+                self.pending.push(fork(&front, back));
+                self.pending.push(Ok(front));
+                Record::Node(partition, count)
+            }
+            Step::Leaf(label) => Record::Leaf(label, count),
+        });
+    }
+
+    /// How many nodes and leaves it has.
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    /// The depth and the pieces of each node and leaf.
+    pub fn holders(&self) -> impl Iterator<Item = (usize, &[W::Piece])> {
+        let (mut depths, mut first) = (vec![0], 0);
+        self.records.iter().filter_map(move |record| {
+            let depth = depths.pop()?;
+            let (&Record::Node(_, count) | &Record::Leaf(_, count)) = record else { return None };
+            if let Record::Node(..) = record {
+                depths.extend([depth + 1; 2]);
+            }
+            first += count;
+            Some((depth, &self.pieces[first - count..first]))
+        })
     }
 }
 
@@ -131,8 +169,8 @@ impl<W: WorkingSet> Nursery<W> {
 
     fn tend<'s>(&'s self, scope: &rayon::Scope<'s>, number: usize, set: W, mut left: Progress<'s>) {
         let Some(budget) = MAX_PIECES.checked_sub(self.pieces.load(Relaxed)) else { return };
-        let mut branch = Branch::default();
-        branch.grow(set, &mut W::Scratch::default(), budget, |front, back| {
+        let mut branch = Branch { pending: vec![Ok(set)], ..Branch::default() };
+        branch.grow(&mut W::Scratch::default(), budget, |front, back| {
             let (kept, given) = (front.size(), back.size());
             if kept.min(given) < GRAIN {
                 return Ok(back);
@@ -168,7 +206,7 @@ impl<P: Partition, T: Piece<P::Vector>, L: Send> Tree<P, T, L> {
     where
         W: WorkingSet<Partition = P, Piece = T, Label = L>,
     {
-        let records: usize = branches.iter().map(|branch| branch.records.len()).sum();
+        let records: usize = branches.iter().map(Branch::len).sum();
         let mut tree = Self {
             nodes: Vec::with_capacity(records / 2),
             leaves: Vec::with_capacity(records / 2 + 1),

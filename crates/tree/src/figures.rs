@@ -23,7 +23,7 @@ pub struct Figures {
     pub max_depth: usize,
     /// The nodes on the path from the root to a leaf, averaged over the leaves.
     pub mean_depth: f64,
-    /// The mean number of tree edges between two pieces, over each time that two share a corner.
+    /// The mean number of tree edges between two pieces that touch, by sharing a corner.
     pub neighbour_distance: f64,
 }
 
@@ -38,32 +38,48 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
             leaves: self.leaves.len(),
             max_depth,
             mean_depth: total as f64 / self.leaves.len() as f64,
-            neighbour_distance: self.neighbour_distance(),
+            neighbour_distance: neighbour_distance(
+                self.descend().map(|(child, depth)| (depth, self.pieces_at(child))),
+            ),
         }
     }
+}
 
-    fn neighbour_distance(&self) -> f64 {
-        let mut lineage = Lineage::default();
-        let mut corners = Vec::new();
-        for (child, depth) in self.descend() {
-            let holder = lineage.push(depth);
-            for corner in self.pieces_at(child).iter().flat_map(Piece::corners) {
-                // Adding zero gives both zeros the same bits.
-                corners.push(((corner.to_3d() + 0.0).to_array().map(f64::to_bits), holder));
-            }
+/// [`Figures::neighbour_distance`], from the depth and pieces of each node and leaf in order.
+pub(crate) fn neighbour_distance<'a, V: Vector, T: Piece<V> + 'a>(
+    holders: impl Iterator<Item = (usize, &'a [T])>,
+) -> f64 {
+    let mut lineage = Lineage::default();
+    let (mut corners, mut holder_of) = (Vec::new(), Vec::new());
+    for (depth, pieces) in holders {
+        let holder = lineage.push(depth);
+        for piece in pieces {
+            // Adding zero gives both zeros the same bits.
+            let bits =
+                piece.corners().iter().map(|at| (at.to_3d() + 0.0).to_array().map(f64::to_bits));
+            corners.extend(bits.map(|bits| (bits, holder_of.len() as u32)));
+            holder_of.push(holder);
         }
-        corners.par_sort_unstable();
-        let (mut edges, mut pairs) = (0, 0);
-        for sharers in corners.chunk_by(|a, b| a.0 == b.0) {
-            for (rank, &(_, a)) in sharers.iter().enumerate() {
-                for &(_, b) in sharers[rank + 1..].iter().take(MAX_NEIGHBOURS) {
-                    edges += u64::from(lineage.distance(a, b));
-                    pairs += 1_u64;
-                }
-            }
-        }
-        edges as f64 / pairs.max(1) as f64
     }
+    corners.par_sort_unstable();
+    corners.dedup();
+    let mut pairs = Vec::new();
+    for sharers in corners.chunk_by(|a, b| a.0 == b.0) {
+        for (rank, &(_, a)) in sharers.iter().enumerate() {
+            pairs.extend(
+                sharers[rank + 1..]
+                    .iter()
+                    .take(MAX_NEIGHBOURS)
+                    .map(|&(_, b)| u64::from(a) << 32 | u64::from(b)),
+            );
+        }
+    }
+    pairs.par_sort_unstable();
+    pairs.dedup();
+    let distance = |pair: &u64| {
+        lineage.distance(holder_of[(pair >> 32) as usize], holder_of[*pair as u32 as usize])
+    };
+    pairs.iter().map(distance).map(u64::from).sum::<u64>() as f64 / pairs.len().max(1) as f64
 }
 
 /// Distances in a tree whose members are numbered parent first, in logarithmic time however deep

@@ -8,22 +8,54 @@ use crate::{Piece, Tree};
 /// A tree of polygons in three dimensions.
 pub type PolygonTree = Tree<Plane<DVec3>, Fragment>;
 
+/// What a [`Fragment`] inherits from the polygon that it is part of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Surface {
+    /// The index of that polygon.
+    pub source: u32,
+    /// The index of its material.
+    pub material: u32,
+    /// Whether it is seen from behind as well.
+    pub two_sided: bool,
+}
+
+impl Surface {
+    /// A surface that is seen from the front only.
+    pub fn new(source: u32, material: u32) -> Self {
+        Self { source, material, two_sided: false }
+    }
+}
+
 /// A flat, convex part of a polygon. Its corners run anticlockwise, seen from the front.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fragment {
     corners: SmallVec<[DVec3; 4]>,
+    original_edges: SmallVec<[bool; 16]>,
     plane: Plane<DVec3>,
-    material: u32,
+    surface: Surface,
 }
 
 impl Fragment {
-    /// A fragment with one face, whose corners lie on `plane`.
+    /// A fragment on `plane`. With each corner comes whether the edge that starts there is original.
     pub fn new(
-        corners: impl IntoIterator<Item = DVec3>,
+        corners: impl IntoIterator<Item = (DVec3, bool)>,
         plane: Plane<DVec3>,
-        material: u32,
+        surface: Surface,
     ) -> Self {
-        Self { corners: corners.into_iter().collect(), plane, material }
+        let (corners, original_edges) = corners.into_iter().unzip();
+        Self { corners, original_edges, plane, surface }
+    }
+
+    /// The corners, in order.
+    pub fn corners(&self) -> &[DVec3] {
+        &self.corners
+    }
+
+    /// For each corner, whether the edge from it to the next is part of the polygon's outline, and
+    /// was not made by a cut.
+    pub fn original_edges(&self) -> &[bool] {
+        &self.original_edges
     }
 
     /// The plane that it lies on.
@@ -31,9 +63,9 @@ impl Fragment {
         self.plane
     }
 
-    /// The index of its material.
-    pub fn material(&self) -> usize {
-        self.material as usize
+    /// Its polygon and material.
+    pub fn surface(&self) -> Surface {
+        self.surface
     }
 }
 
@@ -43,6 +75,21 @@ impl Piece<DVec3> for Fragment {
     }
 
     fn face(&self) -> Option<Plane<DVec3>> {
-        Some(self.plane)
+        (!self.surface.two_sided).then_some(self.plane)
+    }
+
+    #[inline]
+    fn pierce(&self, origin: DVec3, direction: DVec3) -> Option<f64> {
+        // Both owners of an edge get the same turn, negated, so no ray slips between them.
+        let approach = self.plane.normal.dot(direction);
+        let mut from = *self.corners.last()? - origin;
+        for corner in &self.corners {
+            let to = *corner - origin;
+            if from.cross(to).dot(direction) * approach.signum() < 0.0 {
+                return None;
+            }
+            from = to;
+        }
+        (approach != 0.0).then(|| -self.plane.height(origin) / approach)
     }
 }

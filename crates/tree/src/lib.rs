@@ -1,12 +1,17 @@
 //! Binary space partition trees, in two dimensions and three.
 //!
 //! There is one [`Tree`], grown by one loop ([`Tree::build`]) from any [`WorkingSet`], and read in
-//! drawing order by one [`Walk`]. The [`walls`] module builds trees from line segments.
+//! drawing order by one [`Walk`]. The [`walls`] module builds trees from line segments, and
+//! [`polygons`] from polygons.
 
 mod build;
+mod criteria;
 mod figures;
 mod fragment;
+pub mod polygons;
+mod query;
 mod search;
+mod spare;
 mod tree;
 mod validate;
 mod view;
@@ -14,9 +19,10 @@ mod walk;
 pub mod walls;
 
 pub use build::{BuildError, Step, WorkingSet};
+pub use criteria::{Cost, Criterion, Effort, Search};
 pub use figures::Figures;
-pub use fragment::{Fragment, PolygonTree};
-pub use search::{Effort, Search};
+pub use fragment::{Fragment, PolygonTree, Surface};
+pub use query::Hit;
 pub use tree::{Child, Leaf, LeafId, Node, NodeId, Partition, Piece, Tree};
 pub use validate::Fault;
 pub use view::View;

@@ -45,6 +45,9 @@ pub trait Piece<V>: Send {
 
     /// The plane that the piece can be seen from the front of; `None` if it has two faces.
     fn face(&self) -> Option<Plane<V>>;
+
+    /// Where an endless line passes through the piece, in lengths of its direction from `origin`.
+    fn pierce(&self, origin: V, direction: V) -> Option<f64>;
 }
 
 /// Names a [`Node`] of one tree.

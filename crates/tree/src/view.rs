@@ -7,12 +7,19 @@ use crate::Partition;
 /// An eye, and the cone that it looks through.
 #[derive(Clone, Debug)]
 pub struct View<V> {
-    eye: V,
+    eye: Eye<V>,
     /// The planes around the cone, facing in. None for a view all round.
     sides: Vec<Plane<V>>,
     /// The directions of the cone's edges.
     edges: Vec<V>,
     back_faces: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Eye<V> {
+    At(V),
+    /// Infinitely far away, looking this way.
+    Along(V),
 }
 
 /// The sides of the cone that a box still pokes through, as bits.
@@ -35,19 +42,39 @@ impl View<DVec2> {
 impl View<DVec3> {
     /// Looks through a window whose corners lie in the directions `edges`, taken in turn.
     pub fn frustum(eye: DVec3, edges: [DVec3; 4]) -> Self {
-        let middle = edges.iter().sum();
-        let side = |i: usize| {
-            let normal = edges[i].cross(edges[(i + 1) % 4]);
-            Plane::through(eye, normal * normal.dot(middle).signum())
-        };
-        Self { sides: (0..4).map(side).collect(), edges: edges.into(), ..Self::all_round(eye) }
+        let sides = inward_normals(edges, |from, to| from.cross(to))
+            .map(|normal| Plane::through(eye, normal));
+        Self { sides: sides.into(), edges: edges.into(), ..Self::all_round(eye) }
     }
+
+    /// Looks along `direction` from infinitely far away, through a window with these corners.
+    pub fn prism(window: [DVec3; 4], direction: DVec3) -> Self {
+        let normals = inward_normals(window.map(|corner| corner - window[0]), |from, to| {
+            direction.cross(to - from)
+        });
+        let sides =
+            window.into_iter().zip(normals).map(|(corner, normal)| Plane::through(corner, normal));
+        Self { sides: sides.collect(), ..Self::parallel(direction) }
+    }
+}
+
+/// The normal of the side from each corner to the next, turned towards the other corners.
+fn inward_normals(corners: [DVec3; 4], normal: impl Fn(DVec3, DVec3) -> DVec3) -> [DVec3; 4] {
+    std::array::from_fn(|at| {
+        let normal = normal(corners[at], corners[(at + 1) % 4]);
+        normal * normal.dot(corners[(at + 2) % 4] - corners[at]).signum()
+    })
 }
 
 impl<V: Vector> View<V> {
     /// Looks every way at once.
     pub fn all_round(eye: V) -> Self {
-        Self { eye, sides: Vec::new(), edges: Vec::new(), back_faces: false }
+        Self { eye: Eye::At(eye), sides: Vec::new(), edges: Vec::new(), back_faces: false }
+    }
+
+    /// Sees everything from infinitely far away, looking along `direction`: a parallel projection.
+    pub fn parallel(direction: V) -> Self {
+        Self { eye: Eye::Along(direction), ..Self::all_round(direction) }
     }
 
     /// Keeps the faces that look away from the eye, which are otherwise dropped.
@@ -57,7 +84,10 @@ impl<V: Vector> View<V> {
     }
 
     pub(crate) fn side_of_eye(&self, partition: &impl Partition<Vector = V>) -> Option<Side> {
-        partition.side_of(self.eye)
+        match self.eye {
+            Eye::At(eye) => partition.side_of(eye),
+            Eye::Along(direction) => Side::of(-partition.plane().normal.dot(direction)),
+        }
     }
 
     pub(crate) fn shows(&self, face: Option<Plane<V>>) -> bool {

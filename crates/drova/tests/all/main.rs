@@ -5,5 +5,6 @@
 
 mod command_line;
 mod doom;
+mod mesh;
 mod program;
 mod worked_examples;

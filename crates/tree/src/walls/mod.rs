@@ -22,7 +22,7 @@ use drova_report::Progress;
 
 use self::plan::Plan;
 use self::soup::WallSoup;
-use crate::search::Seeker;
+use crate::search::best_tree;
 use crate::{BuildError, Piece, Search, Tree};
 
 /// A tree of walls. Each leaf is labelled with the region that its segs face, if it has segs.
@@ -91,6 +91,12 @@ impl Piece<DVec2> for Seg {
         let [from, to] = self.ends;
         Some(Plane::through(from, (from - to).perp()))
     }
+
+    fn pierce(&self, origin: DVec2, direction: DVec2) -> Option<f64> {
+        let [from, to] = self.ends.map(|end| end - origin);
+        let (first, second) = (direction.perp_dot(from), direction.perp_dot(to));
+        (first != second && first * second <= 0.0).then(|| from.perp_dot(to) / (second - first))
+    }
 }
 
 /// What becomes of walls that lie on a partition.
@@ -122,5 +128,5 @@ pub fn build(
     progress: Progress<'_>,
 ) -> Result<WallTree, BuildError> {
     let plan = Plan::new(walls, options)?;
-    Tree::build(Seeker::new(WallSoup::new(&plan), &options.search), progress)
+    best_tree(WallSoup::new(&plan), &options.search, progress)
 }

@@ -10,7 +10,7 @@ const SLIVER: f32 = 1.0;
 
 /// One side of one wall. It also names the wall's line, turned to have that side in front.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Face(pub u32);
+pub(super) struct Face(u32);
 
 impl Face {
     pub fn new(wall: usize, side: Side) -> Self {

@@ -1,11 +1,12 @@
 //! The working set: the spans in one convex region.
 
-use drova_geom::{Candidates, Line, Side, Tally};
+use drova_geom::{Candidates, Line, Side};
 
 use super::plan::{Face, Plan};
 use super::span::{Knife, Span};
 use super::{OnPartition, Seg};
-use crate::search::{Candidate, Soup};
+use crate::search::{Candidate, Soup, sample};
+use crate::spare::Spare;
 
 pub(super) struct WallSoup<'a> {
     plan: &'a Plan<'a>,
@@ -16,8 +17,7 @@ pub(super) struct WallSoup<'a> {
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// The memory of sets that became leaves.
-    spare: Vec<Vec<Span>>,
+    spare: Spare<Span>,
     behind: Vec<Span>,
     awkward: Vec<Span>,
     lines: Candidates<2>,
@@ -36,24 +36,25 @@ impl<'a> WallSoup<'a> {
     }
 
     /// Offers those of a sample of the spans that plainly hide something.
-    fn offer_sample(&self, breadth: usize, scratch: &mut Scratch, offers: &mut Vec<Candidate>) {
+    fn offer_sample(
+        &self,
+        breadth: usize,
+        scratch: &mut Scratch,
+        offers: &mut Vec<Candidate<Face>>,
+    ) {
         let Scratch { lines, nominees, .. } = scratch;
         nominees.clear();
         nominees.resize(self.spans.len(), 0);
-        let (mut live, mut total) = (0, 0.0);
+        let mut live = 0;
         for (index, span) in self.spans.iter().enumerate() {
             nominees[live] = index as u32;
             live += usize::from(!span.spent);
-            total += span.weight;
         }
         if live == 0 {
             return;
         }
-        if live > breadth {
-            let stride = ((live as u64) << 16) / breadth as u64;
-            for pick in 0..breadth {
-                nominees[pick] = nominees[((pick as u64 * stride + stride / 2) >> 16) as usize];
-            }
+        for (pick, at) in sample(live, breadth).enumerate() {
+            nominees[pick] = nominees[at];
         }
         nominees.truncate(live.min(breadth));
         lines.clear();
@@ -65,8 +66,11 @@ impl<'a> WallSoup<'a> {
         for (tally, &index) in lines.tally(shapes, self.plan.margins).zip(nominees.iter()) {
             let span = &self.spans[index as usize];
             if tally.back > 0.0 || span.is_two_faced() && (self.descends() || tally.front > 0.0) {
-                let on = total - tally.front - tally.back + tally.cut;
-                offers.push(Candidate { splitter: span.face.0, tally, on });
+                offers.push(Candidate {
+                    splitter: span.face,
+                    source: span.face.wall() as u32,
+                    tally,
+                });
             }
         }
     }
@@ -137,6 +141,7 @@ impl<'a> WallSoup<'a> {
 }
 
 impl Soup for WallSoup<'_> {
+    type Splitter = Face;
     type Partition = Line;
     type Piece = Seg;
     type Label = Option<u32>;
@@ -147,42 +152,42 @@ impl Soup for WallSoup<'_> {
     }
 
     fn duplicate(&self, scratch: &mut Scratch) -> Self {
-        let mut spans = scratch.spare.pop().unwrap_or_default();
+        let mut spans = scratch.spare.take();
         spans.extend_from_slice(&self.spans);
         Self { spans, ..*self }
     }
 
-    fn survey(&mut self, breadth: usize, scratch: &mut Scratch, offers: &mut Vec<Candidate>) {
-        let mut forced =
-            if self.plan.ranks.is_empty() { None } else { self.ordered_splitter(scratch) };
-        if forced.is_none() {
-            self.offer_sample(breadth, scratch, offers);
+    fn survey(
+        &mut self,
+        breadth: usize,
+        scratch: &mut Scratch,
+        offers: &mut Vec<Candidate<Face>>,
+    ) -> Option<Face> {
+        if !self.plan.ranks.is_empty()
+            && let Some(face) = self.ordered_splitter(scratch)
+        {
+            return Some(face);
         }
-        if forced.is_none() && offers.is_empty() {
-            forced = self.first_to_hide(0..self.spans.len());
-            if forced.is_none() && self.descends() {
-                forced = self.stray_face();
-            }
+        self.offer_sample(breadth, scratch, offers);
+        if !offers.is_empty() {
+            return None;
         }
-        offers.extend(forced.map(|face| Candidate {
-            splitter: face.0,
-            tally: Tally::default(),
-            on: 1.0,
-        }));
+        self.first_to_hide(0..self.spans.len())
+            .or_else(|| self.descends().then(|| self.stray_face())?)
     }
 
     fn divide(
         self,
-        splitter: u32,
+        splitter: Face,
         scratch: &mut Scratch,
         settled: &mut Vec<Seg>,
     ) -> (Line, [Self; 2]) {
         let (descends, Self { plan, mut spans, keeper }) = (self.descends(), self);
-        let knife = Knife::new(plan, Face(splitter));
+        let knife = Knife::new(plan, splitter);
         let Scratch { spare, behind, awkward, .. } = scratch;
         let [plain_front, plain_back, others] = knife.sift(&mut spans, behind, awkward);
         spans.truncate(plain_front);
-        let mut halves = [spans, spare.pop().unwrap_or_default()];
+        let mut halves = [spans, spare.take()];
         halves[Side::Back].reserve(plain_back + others);
         halves[Side::Back].extend_from_slice(&behind[..plain_back]);
         for span in &awkward[..others] {
@@ -211,7 +216,7 @@ impl Soup for WallSoup<'_> {
     fn into_leaf(mut self, scratch: &mut Scratch, settled: &mut Vec<Seg>) -> Option<u32> {
         let region = self.spans.first().and_then(|span| self.plan.region(span.face));
         self.spans.drain(..).for_each(|span| span.settle(self.plan, settled));
-        scratch.spare.push(self.spans);
+        scratch.spare.give(self.spans);
         region
     }
 }

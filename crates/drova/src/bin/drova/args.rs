@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use drova::Effort;
 use drova::doom::{Reject, Target};
-use drova::render::Method;
+use drova::render::{Method, Up};
+use drova::{Criterion, Effort};
 
 /// Compiles a level into a BSP tree, and draws it from any viewpoint.
 #[derive(Parser)]
@@ -31,6 +31,8 @@ Examples:
   drova demo
   drova build mymap.wad -o mymap.wad
   drova render mymap.wad --map MAP01 -o view.png
+  drova build model.obj --optimize size,depth
+  drova render model.drova -o model.svg --look 45,-30
 
 Exit status: 0 done; 1 the level has a fault; 2 bad usage or unreadable input.";
 
@@ -38,7 +40,7 @@ Exit status: 0 done; 1 the level has a fault; 2 bad usage or unreadable input.";
 pub enum Command {
     /// Write the built-in level, compile it and draw it
     Demo(Demo),
-    /// Compile a level: the nodes and BLOCKMAP of every map in a WAD
+    /// Compile a level: the nodes and BLOCKMAP of every map in a WAD, or the tree of a mesh
     Build(Build),
     /// Draw a level by walking its tree
     Render(Render),
@@ -55,11 +57,16 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct Build {
-    /// A .wad file
+    /// A .wad, .obj, .gltf or .glb file
     pub level: PathBuf,
-    /// The file to write. It may be the input, and is replaced only once the build has succeeded
+    /// The file to write, which is replaced only once the build has succeeded. A WAD needs it, and
+    /// it may be the input [default for a mesh: its name with .drova]
     #[arg(long, short, value_name = "OUT")]
     pub output: Option<PathBuf>,
+    /// What the tree should be good at; in a list such as size,depth each breaks the ties of the last
+    #[arg(long, value_name = "LIST", default_value = "balanced", value_delimiter = ',')]
+    #[arg(ignore_case = true, value_parser = one_of(CRITERIA))]
+    pub optimize: Vec<Criterion>,
     /// How hard to look for a good tree
     #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
     pub effort: Effort,
@@ -70,31 +77,40 @@ pub struct Build {
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     #[arg(help_heading = "WADs")]
     pub target: Option<Target>,
-    /// What to write as REJECT
-    #[arg(long, default_value = "keep", ignore_case = true, value_parser = one_of(REJECTS))]
+    /// What to write as REJECT [default: keep]
+    #[arg(long, ignore_case = true, value_parser = one_of(REJECTS))]
     #[arg(help_heading = "WADs")]
-    pub reject: Reject,
+    pub reject: Option<Reject>,
 }
 
 #[derive(Args)]
 pub struct Render {
-    /// A .wad file. A map with no nodes is compiled in memory
+    /// A .wad, .obj, .gltf, .glb or .drova file. One with no tree is compiled in memory
     pub level: PathBuf,
-    /// The .png file to write
+    /// The .png or .svg file to write
     #[arg(long, short, value_name = "PIC")]
     pub output: PathBuf,
     /// The map of a WAD to draw [default: the first]
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
-    /// Where the eye is; Z is up [default: the player's start]
+    /// Where the eye is [default: the player's start, or where a whole mesh is in view]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<3>)]
     pub eye: Option<[f64; 3]>,
-    /// Degrees anticlockwise from +X, and degrees upwards [default: as the player starts]
+    /// Degrees anticlockwise from +X, and degrees upwards [default: as the player starts, or at the mesh]
     #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, value_parser = numbers::<2>)]
     pub look: Option<[f64; 2]>,
-    /// The angle from the left edge of the picture to the right [default: 90]
+    /// The angle from the left edge of the picture to the right [default: 90, or 45 for a whole mesh]
     #[arg(long, value_name = "DEGREES")]
     pub fov: Option<f64>,
+    /// Project in parallel, at the scale that takes in the whole level
+    #[arg(long, conflicts_with = "fov")]
+    pub parallel: bool,
+    /// The axis to hold upright [default: y for a mesh, z for a game's level]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = one_of(AXES))]
+    pub up: Option<Up>,
+    /// Draw the faces that look away from the eye as well
+    #[arg(long)]
+    pub back_faces: bool,
     /// The size of the picture, in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
@@ -114,7 +130,7 @@ pub struct Render {
 
 #[derive(Args)]
 pub struct Info {
-    /// A .wad file
+    /// A .wad, .obj, .gltf, .glb or .drova file
     pub level: PathBuf,
     /// Show only this map of a WAD
     #[arg(long, value_name = "NAME")]
@@ -127,6 +143,25 @@ pub struct Info {
 
 /// A name, what it stands for, and its help.
 type Choices<T> = &'static [(&'static str, T, &'static str)];
+
+const CRITERIA: Choices<Criterion> = &[
+    (
+        "balanced",
+        Criterion::Balanced,
+        "Few pieces, in a tree that is not much deeper than it need be",
+    ),
+    ("size", Criterion::Size, "The fewest pieces"),
+    ("depth", Criterion::Depth, "The shortest longest path"),
+    ("locality", Criterion::Locality, "Polygons that touch lie close in the tree"),
+    (
+        "input-order",
+        Criterion::InputOrder,
+        "Split on the polygons in file order, and on no other plane",
+    ),
+];
+
+const AXES: Choices<Up> =
+    &[("y", Up::Y, "Yaw 90 looks along -Z"), ("z", Up::Z, "Yaw 90 looks along +Y")];
 
 const EFFORTS: Choices<Effort> = &[
     ("fast", Effort::Fast, "A slightly larger tree, a little sooner"),

@@ -4,22 +4,70 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use drova::doom::{self, Report, Wad};
+use drova::{Search, polygons};
 
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Output};
+use crate::level::{self, Kind};
 use crate::{args, info};
 
 pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
-    let Some(output) = &args.output else {
-        return Err(Failure::usage("say where to write the WAD with -o, which may name the input"));
-    };
-    let mut options = doom::Options::default();
-    options.search.effort = args.effort;
-    options.target = args.target;
-    options.reject = args.reject;
-    options.only_map.clone_from(&args.map);
-    build_wad(&args.level, output, &options, console)
+    let mut search = Search::default();
+    (search.effort, search.criteria) = (args.effort, args.optimize.clone());
+    match (Kind::of(&args.level), &args.output) {
+        (Kind::Wad, Some(output)) => {
+            let mut options = doom::Options::default();
+            (options.search, options.target, options.reject) =
+                (search, args.target, args.reject.unwrap_or_default());
+            options.only_map.clone_from(&args.map);
+            build_wad(&args.level, output, &options, console)
+        }
+        (Kind::Wad, None) => {
+            level::open_wad(&args.level)?;
+            Err(Failure::usage("say where to write the WAD with -o, which may name the input"))
+        }
+        (Kind::Compiled, _) => {
+            Err(Failure::usage("a .drova file is compiled already; build its source"))
+        }
+        _ if args.target.is_some() || args.reject.is_some() || args.map.is_some() => {
+            Err(Failure::usage("--target, --reject and --map are for WADs, not meshes"))
+        }
+        (_, Some(output)) if matches!(Kind::of(output), Kind::Obj | Kind::Gltf) => {
+            Err(Failure::usage("a compiled mesh would overwrite a source; end its name in .drova"))
+        }
+        (_, output) => {
+            let output = output.clone().unwrap_or_else(|| args.level.with_extension("drova"));
+            build_mesh(&args.level, &output, search, console)
+        }
+    }
+}
+
+fn build_mesh(
+    source: &Path,
+    path: &Path,
+    search: Search,
+    console: &mut Console,
+) -> Result<(), Failure> {
+    let mut options = polygons::Options::default();
+    options.search = search;
+    let model = level::open_model(source, &options, console)?;
+    files::write(path, |file| model.write(file))?;
+    let tree = &model.scene().tree;
+    if console.wants_json() {
+        console.set(
+            "levels",
+            [info::level_json(&info::name_of(source), model.polygons(), &tree.figures())],
+        );
+    }
+    console.say(format_args!(
+        "{} polygons in {} pieces; {} nodes",
+        model.polygons(),
+        tree.pieces().len(),
+        tree.nodes().len()
+    ));
+    console.say(format_args!("Wrote {}", path.display()));
+    Ok(())
 }
 
 pub fn build_wad(
@@ -32,7 +80,7 @@ pub fn build_wad(
         doom::Error::Write(cause) => Failure::cannot_write(path, &cause),
         error => Failure::doom(source, &error),
     };
-    let wad = files::open_wad(source)?;
+    let wad = level::open_wad(source)?;
     let mut output = Output::begin(path)?;
     let report = if console.wants_json() {
         // The figures are those of the bytes written, so they are read back.

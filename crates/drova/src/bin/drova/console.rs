@@ -126,6 +126,7 @@ fn to_json(diagnostic: &Diagnostic) -> Value {
         ("code", json!(diagnostic.code)),
         ("message", json!(diagnostic.message)),
         ("file", json!(diagnostic.file)),
+        ("line", json!(diagnostic.line)),
         ("position", json!(diagnostic.position)),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_null()).collect()

@@ -7,7 +7,7 @@ use drova::render::{Camera, Options, Renderer};
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::{args, build, files, render};
+use crate::{args, build, files, level, render};
 
 pub fn run(args::Demo { dir }: &args::Demo, console: &mut Console) -> Result<(), Failure> {
     let [source, built, picture] =
@@ -18,7 +18,7 @@ pub fn run(args::Demo { dir }: &args::Demo, console: &mut Console) -> Result<(),
 
     build::build_wad(&source, &built, &doom::Options::default(), console)?;
 
-    let scene = render::open_scene(&built, None)?;
+    let scene = level::open_scene(&built, None, console)?;
     let mut renderer = Renderer::new(1280, 720)?;
     renderer.draw(&scene, &Camera::at_start(&scene), &Options::default())?;
     render::save(renderer.picture(), &picture, console)?;
@@ -28,7 +28,7 @@ pub fn run(args::Demo { dir }: &args::Demo, console: &mut Console) -> Result<(),
   drova render garden.wad -o temple.png --eye 600,1100,420 --look 125,-10
   drova info garden.wad
   drova build garden-source.wad -o garden.wad --effort best
-It plays in any Doom II port, as in: dsda-doom -iwad freedoom2.wad -file garden.wad -warp 1",
+It plays in limit-removing Doom II ports: dsda-doom -iwad freedoom2.wad -file garden.wad -warp 1",
         dir.display()
     ));
     Ok(())

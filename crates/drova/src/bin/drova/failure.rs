@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use drova::{Diagnostic, doom, render};
+use drova::{Diagnostic, doom, mesh, render};
 
 const LEVEL_FAULT: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -21,17 +21,27 @@ impl Failure {
 
     pub fn unreadable(file: &Path, cause: &io::Error) -> Self {
         let diagnostic = Diagnostic::error("unreadable", format!("cannot read it: {cause}"));
-        Self { diagnostic: diagnostic.in_file(file.display()), status: BAD_INPUT }
+        Self::about(file, diagnostic, false)
     }
 
     pub fn cannot_write(file: &Path, cause: &io::Error) -> Self {
         let diagnostic = Diagnostic::error("cannot-write", format!("cannot write it: {cause}"));
-        Self { diagnostic: diagnostic.in_file(file.display()), status: BAD_INPUT }
+        Self::about(file, diagnostic, false)
     }
 
     pub fn doom(file: &Path, error: &doom::Error) -> Self {
-        let status = if error.is_level_fault() { LEVEL_FAULT } else { BAD_INPUT };
-        Self { diagnostic: Diagnostic::from(error).in_file(file.display()), status }
+        Self::about(file, error.into(), error.is_level_fault())
+    }
+
+    pub fn mesh(file: &Path, error: &mesh::Error) -> Self {
+        Self::about(file, error.into(), error.is_level_fault())
+    }
+
+    fn about(file: &Path, diagnostic: Diagnostic, is_level_fault: bool) -> Self {
+        Self {
+            diagnostic: diagnostic.in_file(file.display()),
+            status: if is_level_fault { LEVEL_FAULT } else { BAD_INPUT },
+        }
     }
 }
 

@@ -4,14 +4,29 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use drova::doom::Wad;
 use tempfile::TempPath;
 
 use crate::failure::Failure;
 
-pub fn open_wad(path: &Path) -> Result<Wad<File>, Failure> {
-    let file = File::open(path).map_err(|cause| Failure::unreadable(path, &cause))?;
-    Wad::open(file).map_err(|error| Failure::doom(path, &error))
+/// Reads a file that `source` names, as it might be spelt on another system: with backslashes, in
+/// another letter case, or under a folder that only its author had.
+pub fn read_beside(source: &Path, name: &str) -> io::Result<Vec<u8>> {
+    let named = source.with_file_name("").join(name.replace('\\', "/"));
+    let in_any_case = |near: &Path| {
+        let mut entries = near.with_file_name(".").read_dir().ok()?.flatten();
+        let wanted = named.file_name()?;
+        Some(entries.find(|entry| entry.file_name().eq_ignore_ascii_case(wanted))?.path())
+    };
+    let found = Some(named.clone())
+        .filter(|path| path.exists())
+        .or_else(|| in_any_case(&named))
+        .or_else(|| in_any_case(source));
+    // A device could go on for ever.
+    fs::read(
+        found
+            .filter(|path| path.is_file())
+            .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "there is no such file"))?,
+    )
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

@@ -1,15 +1,36 @@
 //! `drova info`.
 
+use std::path::Path;
+
 use drova::doom::{self, Map, MapFault};
-use drova::{Diagnostic, Figures, Limit};
+use drova::{Bounds, Diagnostic, Figures, Limit};
 use serde_json::{Value, json};
 
+use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::{args, files};
+use crate::level::{self, Kind};
 
 pub fn run(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
-    let wad = files::open_wad(&args.level)?;
+    if Kind::of(&args.level) == Kind::Wad {
+        return describe_wad(args, console);
+    }
+    let model = level::open_model(&args.level, &Default::default(), console)?;
+    let (name, scene) = (name_of(&args.level), model.scene());
+    let (figures, Bounds { min, max }) =
+        (scene.tree.figures(), scene.tree.bounds(scene.tree.root()));
+    console.say(format_args!("{name}: a mesh from {min:.3} to {max:.3}"));
+    describe_tree(model.polygons(), &figures, console);
+    console.set("levels", [level_json(&name, model.polygons(), &figures)]);
+    Ok(())
+}
+
+pub fn name_of(mesh: &Path) -> String {
+    mesh.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+fn describe_wad(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
+    let wad = level::open_wad(&args.level)?;
     let failed = |error| Failure::doom(&args.level, &error);
     let indices = match &args.map {
         Some(name) => vec![wad.find(name).map_err(failed)?],
@@ -64,7 +85,7 @@ pub fn map_json(map: &Map) -> Value {
     level_json(&map.name(), map.sides(), &map.figures())
 }
 
-fn level_json(name: &str, polygons: usize, figures: &Figures) -> Value {
+pub fn level_json(name: &str, polygons: usize, figures: &Figures) -> Value {
     json!({
         "name": name,
         "polygons": polygons,

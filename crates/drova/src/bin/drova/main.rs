@@ -7,6 +7,7 @@ mod demo;
 mod failure;
 mod files;
 mod info;
+mod level;
 mod render;
 
 use std::process::ExitCode;

@@ -1,54 +1,43 @@
 //! `drova render`.
 
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Instant;
 
-use drova::render::{Camera, Options, Picture, Renderer};
-use drova::scene::Scene;
+use drova::render::{Camera, Drawing, Lens, Options, Picture, Renderer, Statistics, Up};
+use drova::scene::{Scene, Setting};
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::{args, files};
+use crate::{args, files, level};
+
+/// A whole mesh is shown from its front, a little to one side and above, through a long lens.
+const PORTRAIT_YAW: f64 = 125.0;
+const PORTRAIT_PITCH: f64 = -25.0;
+const PORTRAIT_FIELD_OF_VIEW: f64 = 45.0;
 
 pub fn run(args: &args::Render, console: &mut Console) -> Result<(), Failure> {
-    if !files::has_extension(&args.output, "png") {
-        return Err(Failure::usage("the picture's name must end in .png"));
+    let is_vector = files::has_extension(&args.output, "svg");
+    if !is_vector && !files::has_extension(&args.output, "png") {
+        return Err(Failure::usage("the picture's name must end in .png or .svg"));
     }
     let mut renderer = Renderer::new(args.size[0], args.size[1])?;
-    let scene = open_scene(&args.level, args.map.as_deref())?;
-    let camera = aim(args, &scene);
+    let scene = level::open_scene(&args.level, args.map.as_deref(), console)?;
     let mut options = Options::default();
-    options.method = args.method;
-    options.no_cull = args.no_cull;
-
-    let mut totals = [0.0; 3];
-    let started = Instant::now();
-    // The circle ends where it began, so the last frame is the picture asked for.
-    for turns in (0..args.frames).rev().map(|frame| f64::from(frame) / f64::from(args.frames)) {
-        let mut turned = camera;
-        turned.yaw -= 360.0 * turns;
-        let frame = renderer.draw(&scene, &turned, &options)?;
-        let counts = [frame.nodes_visited, frame.polygons_drawn, frame.pixels_written];
-        totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count as f64);
+    (options.method, options.no_cull, options.back_faces) =
+        (args.method, args.no_cull, args.back_faces);
+    if !is_vector {
+        turn_circle(args, &scene, console, |camera| Ok(renderer.draw(&scene, camera, &options)?))?;
+        return save(renderer.picture(), &args.output, console);
     }
-    let frame_ms = started.elapsed().as_secs_f64() * 1000.0 / f64::from(args.frames);
-    let [nodes, polygons, pixels] = totals.map(|total| total / f64::from(args.frames));
-
-    console.set("nodes_visited", nodes);
-    console.set("polygons_drawn", polygons);
-    console.set("pixels_written", pixels);
-    console.set("frame_ms", frame_ms);
-    console.say(format_args!(
-        "A frame visits {nodes:.0} nodes, draws {polygons:.0} polygons and writes {pixels:.0} pixels in {frame_ms:.2} ms"
-    ));
-    save(renderer.picture(), &args.output, console)
-}
-
-pub fn open_scene(path: &Path, map: Option<&str>) -> Result<Scene, Failure> {
-    let wad = files::open_wad(path)?;
-    let map = map.map_or_else(|| wad.map_at(0), |name| wad.map(name));
-    map.and_then(|map| map.scene()).map_err(|error| Failure::doom(path, &error))
+    let mut last = None;
+    turn_circle(args, &scene, console, |camera| {
+        Ok(last.insert(Drawing::new(&scene, camera, &options, args.size)?).statistics())
+    })?;
+    let text = last.expect("there is at least one frame").to_string();
+    files::write(&args.output, |mut file| file.write_all(text.as_bytes()))?;
+    console.say(format_args!("Wrote {}", args.output.display()));
+    Ok(())
 }
 
 pub fn save(picture: &Picture, path: &Path, console: &mut Console) -> Result<(), Failure> {
@@ -57,10 +46,61 @@ pub fn save(picture: &Picture, path: &Path, console: &mut Console) -> Result<(),
     Ok(())
 }
 
-fn aim(args: &args::Render, scene: &Scene) -> Camera {
+/// Draws the frames and reports their means. The last is the picture asked for.
+fn turn_circle(
+    args: &args::Render,
+    scene: &Scene,
+    console: &mut Console,
+    mut draw: impl FnMut(&Camera) -> Result<Statistics, Failure>,
+) -> Result<(), Failure> {
+    let mut totals = [0.0; 4];
+    for frame in (0..args.frames).rev() {
+        let camera = aim(args, scene, -360.0 * f64::from(frame) / f64::from(args.frames));
+        let started = Instant::now();
+        let Statistics { nodes_visited, polygons_drawn, pixels_written, .. } = draw(&camera)?;
+        let figures = [
+            nodes_visited as f64,
+            polygons_drawn as f64,
+            pixels_written as f64,
+            started.elapsed().as_secs_f64() * 1000.0,
+        ];
+        totals.iter_mut().zip(figures).for_each(|(total, figure)| *total += figure);
+    }
+    let means @ [nodes, polygons, pixels, time] =
+        totals.map(|total| total / f64::from(args.frames));
+    for (key, mean) in
+        ["nodes_visited", "polygons_drawn", "pixels_written", "frame_ms"].into_iter().zip(means)
+    {
+        console.set(key, mean);
+    }
+    console.say(format_args!("A frame visits {nodes:.0} nodes, draws {polygons:.0} polygons and writes {pixels:.0} pixels in {time:.2} ms"));
+    Ok(())
+}
+
+/// The camera that was asked for, turned by some degrees.
+fn aim(args: &args::Render, scene: &Scene, turn: f64) -> Camera {
     let mut camera = Camera::at_start(scene);
     camera.eye = args.eye.map_or(camera.eye, Into::into);
+    let is_mesh = scene.setting == Setting::Studio;
+    let shows_all = args.eye.is_none() && (is_mesh || args.parallel);
+    camera.up = args.up.unwrap_or(if is_mesh { Up::Y } else { Up::Z });
+    if shows_all {
+        (camera.yaw, camera.pitch, camera.lens) =
+            (PORTRAIT_YAW, PORTRAIT_PITCH, Lens::Perspective(PORTRAIT_FIELD_OF_VIEW));
+    } else if is_mesh {
+        camera = camera.facing(scene.middle());
+    }
     [camera.yaw, camera.pitch] = args.look.unwrap_or([camera.yaw, camera.pitch]);
-    camera.field_of_view = args.fov.unwrap_or(camera.field_of_view);
+    camera.yaw += turn;
+    camera.lens = if args.parallel {
+        Lens::Parallel(1.0)
+    } else {
+        args.fov.map_or(camera.lens, Lens::Perspective)
+    };
+    if shows_all {
+        camera = camera.framing(scene, args.size);
+    } else if args.parallel {
+        camera.lens = camera.framing(scene, args.size).lens;
+    }
     camera
 }

@@ -1,4 +1,4 @@
-//! Small scenes whose trees and drawing orders are known.
+//! A room inside a room: convex leaves and two-sided walls.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -55,13 +55,13 @@ fn assert_groups(mut order: Vec<String>, groups: &[&str]) {
 }
 
 #[test]
-fn inner_room_seen_all_round() {
+fn seen_all_round() {
     let order = painted(&room_inside_a_room(), &View::all_round(DVec2::new(9.0, 1.0)));
     assert_groups(order, &["a b1 d1", "f-right", "c1 d2", "e-right", "b2 c3", "g-left", "c2"]);
 }
 
 #[test]
-fn inner_room_is_never_entered_looking_away_from_it() {
+fn it_is_never_entered_looking_away_from_it() {
     let (tree, north) =
         (room_inside_a_room(), View::cone(DVec2::new(9.0, 10.0), DVec2::Y, FRAC_PI_2));
     assert_groups(painted(&tree, &north), &["a b1 d1"]);
@@ -70,7 +70,7 @@ fn inner_room_is_never_entered_looking_away_from_it() {
 }
 
 #[test]
-fn inner_room_keeps_the_far_side_looking_against_a_partition() {
+fn it_keeps_the_far_side_looking_against_a_partition() {
     let west = View::cone(DVec2::new(9.0, 10.0), -DVec2::X, FRAC_PI_2);
     let order = painted(&room_inside_a_room(), &west);
     assert!(order.contains(&"f-left".into()) && order.contains(&"d2".into()), "{order:?}");

@@ -1,0 +1,143 @@
+//! glTF and GLB files.
+
+use drova::mesh::Mesh;
+use drova::scene::Material;
+use serde_json::{Value, json};
+
+use crate::program::Folder;
+
+/// The corners of a unit square, in the order of a strip, and then the indices of one triangle.
+fn buffer() -> Vec<u8> {
+    let positions = [0_f32, 0., 0., 1., 0., 0., 0., 1., 0., 1., 1., 0.];
+    positions.into_iter().flat_map(f32::to_le_bytes).chain([0, 1, 2, 0]).collect()
+}
+
+fn document() -> Value {
+    json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}]}],
+        "materials": [{"doubleSided": true, "alphaMode": "BLEND", "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 0.25]}}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]},
+            {"bufferView": 0, "byteOffset": 48, "componentType": 5121, "count": 3, "type": "SCALAR"},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 52}],
+        "buffers": [{"uri": "my%20data.bin", "byteLength": 52}],
+    })
+}
+
+fn read(document: &Value) -> Result<Mesh, drova::mesh::Error> {
+    Mesh::from_gltf(document.to_string().as_bytes(), &|_| Ok(buffer()))
+}
+
+fn corners(document: &Value) -> Vec<Vec<[i32; 3]>> {
+    let mesh = read(document).unwrap();
+    mesh.polygons()
+        .iter()
+        .map(|polygon| polygon.corners().iter().map(|at| at.round().as_ivec3().into()).collect())
+        .collect()
+}
+
+#[test]
+fn transforms_nest_and_a_mirror_keeps_its_facing() {
+    let mut document = document();
+    let half = 0.5_f64.sqrt();
+    document["nodes"] = json!([
+        {"translation": [10, 0, 0], "rotation": [0, 0, half, half], "children": [1, 2]},
+        {"mesh": 0, "scale": [2, 3, 1]},
+        {"mesh": 0, "matrix": [-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 5, 1]},
+    ]);
+    assert_eq!(
+        corners(&document),
+        [[[10, 0, 0], [10, 2, 0], [7, 0, 0]], [[10, 0, 5], [9, 0, 5], [10, -1, 5]]]
+    );
+}
+
+#[test]
+fn a_strip_faces_one_way_throughout() {
+    let mut document = document();
+    document["meshes"][0]["primitives"] = json!([{"attributes": {"POSITION": 0}, "mode": 5}, {"attributes": {"POSITION": 0}, "mode": 1}]);
+    assert_eq!(
+        corners(&document),
+        [[[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[1, 0, 0], [1, 1, 0], [0, 1, 0]]]
+    );
+}
+
+#[test]
+fn a_side_file_a_data_uri_and_a_glb_give_the_same_bytes() {
+    let folder = Folder::with("my data.bin", buffer());
+    let mut document = document();
+    folder.write("a.gltf", format!("\u{feff}{document:#}").replace('\n', "\r\n"));
+    document["buffers"][0]["uri"] = "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAACAPwAAgD8AAAAAAAECAA==".into();
+    document["extensionsRequired"] = json!(["EXT_texture_webp"]);
+    document["textures"] = json!([{"extensions": {"EXT_texture_webp": {"source": 0}}}]);
+    folder.write("b.gltf", document.to_string());
+    document["buffers"] = json!([{"byteLength": 52}]);
+    let text = format!("{:1000}", document.to_string());
+    let word = |number: usize| (number as u32).to_le_bytes();
+    folder.write(
+        "c.GLB",
+        [
+            &b"glTF"[..],
+            &word(2),
+            &word(1080),
+            &word(1000),
+            b"JSON",
+            text.as_bytes(),
+            &word(52),
+            b"BIN\0",
+            &buffer(),
+        ]
+        .concat(),
+    );
+    for name in ["a.gltf", "b.gltf", "c.GLB"] {
+        folder.drova(&format!("build {name}")).succeeds();
+    }
+    assert!(
+        folder.read("a.drova") == folder.read("b.drova")
+            && folder.read("a.drova") == folder.read("c.drova")
+    );
+    let scene = drova::mesh::Model::read(&folder.read("a.drova")).unwrap().into_scene();
+    let surface = scene.tree.pieces()[0].surface();
+    assert!(
+        surface.two_sided
+            && scene.materials[surface.material as usize] == Material::Translucent([0.0; 3], 0.25)
+    );
+}
+
+#[test]
+fn a_fault_names_its_object() {
+    let cases = [
+        ("/accessors/0/count", json!(2), "accessors[1]: it names vertex 2"),
+        ("/accessors/0/count", json!(40), "accessors[0]"),
+        ("/accessors/1/type", json!("VEC3"), "accessors[1]"),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "meshes[0]"),
+        ("/nodes/0", json!({"mesh": 0, "children": [0]}), "nodes[0]"),
+        ("/nodes/0", json!({"mesh": 0, "scale": [1e38, 1, 1]}), "meshes[0]"),
+        ("/nodes/0", json!({}), "no polygon"),
+    ];
+    for (pointer, value, words) in cases {
+        let mut document = document();
+        *document.pointer_mut(pointer).unwrap() = value;
+        let message = read(&document).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+    Folder::with("a.gltf", document().to_string())
+        .drova("build a.gltf")
+        .ends(2, &["buffers[0]", "my data.bin"]);
+}
+
+#[test]
+fn any_number_changed_is_read_or_refused_and_never_panics() {
+    let text = document().to_string();
+    let digits = text.match_indices(|letter: char| letter.is_ascii_digit());
+    let changed = digits.flat_map(|(at, _)| {
+        ["0", "1", "9", "4000000000", "18446744073709551615"]
+            .map(|new| [&text[..at], new, &text[at + 1..]].concat())
+    });
+    let results: Vec<_> =
+        changed.map(|text| Mesh::from_gltf(text.as_bytes(), &|_| Ok(buffer())).is_ok()).collect();
+    assert!(results.contains(&true) && results.contains(&false));
+}

@@ -1,0 +1,62 @@
+//! Polygon meshes.
+
+mod gltf;
+mod hard_cases;
+mod obj;
+mod pictures;
+mod real;
+mod shapes;
+mod stored;
+
+use std::io;
+
+use drova::mesh::{Mesh, Model};
+use drova::render::{Camera, Lens, Method, Options, Renderer, Up};
+use drova::scene::Scene;
+
+const SIZE: [u32; 2] = [320, 240];
+
+/// Red, green, blue and half-clear white, by those names.
+const MATERIALS: &str = "newmtl red\nKd 1 0 0\nnewmtl green\nKd 0 1 0\nnewmtl blue\nKd 0 0 1\nnewmtl glass\nKd 1 1 1\nd 0.5\n";
+
+fn compile(obj: &str) -> Model {
+    let mesh = Mesh::from_obj(format!("mtllib any.mtl\n{obj}").as_bytes(), &|_| {
+        io::Result::Ok(MATERIALS.into())
+    })
+    .unwrap();
+    mesh.compile(&Default::default(), Default::default()).unwrap()
+}
+
+/// A camera that takes in the whole scene.
+fn portrait(scene: &Scene, yaw: f64, pitch: f64, lens: Lens) -> Camera {
+    let mut camera = Camera::new(drova::DVec3::ZERO, yaw, pitch);
+    (camera.lens, camera.up) = (lens, Up::Y);
+    camera.framing(scene, SIZE)
+}
+
+fn draw(scene: &Scene, camera: &Camera, method: Method) -> Vec<u32> {
+    let (mut renderer, mut options) =
+        (Renderer::new(SIZE[0], SIZE[1]).unwrap(), Options::default());
+    (options.method, options.no_cull) = (method, true);
+    renderer.draw(scene, camera, &options).unwrap();
+    renderer.picture().pixels().into()
+}
+
+fn share_that_differs(a: &[u32], b: &[u32]) -> f64 {
+    a.iter().zip(b).filter(|(a, b)| a != b).count() as f64 / a.len() as f64
+}
+
+/// The most that painter and depth buffer differ, from all round and through both lenses.
+pub fn worst_disagreement(scene: &Scene, views: usize) -> f64 {
+    let mut rng = fastrand::Rng::with_seed(11);
+    let disagreement = |view: usize| {
+        let lens =
+            [Lens::Perspective(45.0), Lens::Perspective(110.0), Lens::Parallel(1.0)][view % 3];
+        let camera = portrait(scene, rng.f64() * 360.0, rng.f64() * 180.0 - 90.0, lens);
+        share_that_differs(
+            &draw(scene, &camera, Method::Painter),
+            &draw(scene, &camera, Method::Depth),
+        )
+    };
+    (0..views).map(disagreement).fold(0.0, f64::max)
+}

@@ -1,0 +1,99 @@
+//! OBJ files as people save them, and as they break them.
+
+use drova::scene::Material;
+
+use super::MATERIALS;
+use crate::program::Folder;
+
+const CLEAN: &str = "mtllib paint.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0.5\nusemtl red\nf 1 2 3\nusemtl glass\nf 1 3 4\n";
+
+fn built(obj: &[u8], mtl: &str) -> Vec<u8> {
+    let folder = Folder::with("in.obj", obj);
+    folder.write("paint.mtl", mtl);
+    assert_eq!(folder.drova("build in.obj").succeeds().err, "", "{}", obj.escape_ascii());
+    folder.read("in.drova")
+}
+
+#[test]
+fn every_ordinary_spelling_gives_the_same_bytes() {
+    let clean = built(CLEAN.as_bytes(), MATERIALS);
+    let spellings = [
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.to_uppercase(),
+        CLEAN.replace(' ', " \t ").replace('\n', " \n\n  "),
+        CLEAN.replace('\n', " # a note\n# c:\\folder\\\n"),
+        CLEAN.replace("f 1 2 3", "f -4 -3 -2"),
+        CLEAN.replace("f 1 2 3", "vt 0 0\nvn 0 0 1\ns off\ng a b\nl 1 2\nf 1/1 2//1 \\\n+3/1/1"),
+        CLEAN.replace("v 1 0 0", "v +1. -0 0.0E+00 0.2 0.4 0.6").replace("0.5", "5e-1"),
+        CLEAN.replace("paint", "C:\\My models\\Paint"),
+        CLEAN.replace("v 0 1 0.5\n", "") + "v 0 1 .5",
+    ];
+    for obj in spellings {
+        assert!(built(obj.as_bytes(), MATERIALS) == clean, "{obj}");
+    }
+    assert!(built(&[b"# caf\xe9\n", CLEAN.as_bytes()].concat(), MATERIALS) == clean);
+    let mtl = format!(
+        "\u{feff}{}",
+        MATERIALS.replace("d 0.5", "Tr .5").replace("1 1 1", "1").replace('\n', "\r\n")
+    );
+    assert!(built(CLEAN.as_bytes(), &mtl) == clean);
+
+    let model = drova::mesh::Model::read(&clean).unwrap();
+    let look = |source| {
+        let piece =
+            model.scene().tree.pieces().iter().find(|piece| piece.surface().source == source);
+        model.scene().materials[piece.unwrap().surface().material as usize]
+    };
+    assert_eq!(
+        [look(0), look(1)],
+        [Material::Matte([1.0, 0.0, 0.0]), Material::Translucent([1.0; 3], 0.5)]
+    );
+}
+
+#[test]
+fn a_bad_line_is_named_and_the_old_output_stays() {
+    let cases = [
+        ("v 1 0 0", "v 1 NaN 0", ["in.obj:3:", "NaN"]),
+        ("v 1 0 0", "v 1e999 0 0", ["in.obj:3:", "1e999"]),
+        ("v 1 0 0", "v 1,5 0 0", ["in.obj:3:", "comma"]),
+        ("v 1 0 0", "v 1 0", ["in.obj:3:", "3 numbers"]),
+        ("v 1 0 0", "v 1e31 0 0", ["in.obj:7:", "1e30"]),
+        ("f 1 3 4", "f 1 3 5", ["in.obj:9:", "vertex 5"]),
+        ("f 1 3 4", "f 0 3 4", ["in.obj:9:", "vertex 0"]),
+        ("f 1 3 4", "f 1 3 -5", ["in.obj:9:", "vertex -5"]),
+        ("f 1 3 4", "f 1 3 x", ["in.obj:9:", "`x`"]),
+        (CLEAN, "", ["in.obj", "no polygon"]),
+    ];
+    for (good, bad, words) in cases {
+        let folder = Folder::with("in.obj", CLEAN.replace(good, bad));
+        folder.write("in.drova", "old");
+        folder.drova("build in.obj").ends(2, &words);
+        assert_eq!(folder.read("in.drova"), b"old");
+    }
+}
+
+#[test]
+fn a_missing_or_bad_material_is_one_warning() {
+    let folder = Folder::with("in.obj", CLEAN);
+    for (mtl, file, line) in [
+        (None, "in.obj", 1),
+        (Some("newmtl red\n"), "in.obj", 8),
+        (Some("newmtl red\nKd 1 x 0"), "paint.mtl", 2),
+    ] {
+        mtl.inspect(|mtl| folder.write("paint.mtl", mtl));
+        let diagnostics = folder.json("build in.obj")["diagnostics"].take();
+        assert_eq!(diagnostics.as_array().unwrap().len(), 1);
+        assert!(
+            diagnostics[0]["severity"] == "warning"
+                && diagnostics[0]["file"] == file
+                && diagnostics[0]["line"] == line
+        );
+    }
+}
+
+#[test]
+fn a_source_is_never_overwritten_by_its_tree() {
+    Folder::with("in.obj", CLEAN).drova("build in.obj -o in.obj").ends(2, &[".drova"]);
+}

@@ -1,0 +1,80 @@
+//! Framing, blending and SVG.
+
+use drova::DVec3;
+use drova::render::{Camera, Drawing, Lens, Method, Options};
+
+use super::shapes::{block, sphere, tile};
+use super::{SIZE, compile, draw, portrait};
+use crate::program::Folder;
+
+#[test]
+fn a_framed_mesh_nearly_fills_the_picture_and_touches_no_edge() {
+    let model =
+        compile(&format!("usemtl red\n{}", sphere(8, |at| at * DVec3::new(9.0, 1.0, 3.0) + 50.0)));
+    for (yaw, lens) in [
+        (0.0, Lens::Perspective(45.0)),
+        (70.0, Lens::Perspective(120.0)),
+        (200.0, Lens::Parallel(1.0)),
+    ] {
+        let pixels =
+            draw(model.scene(), &portrait(model.scene(), yaw, -40.0, lens), Method::Painter);
+        let red = (0..)
+            .zip(pixels)
+            .filter(|(_, pixel)| pixel & 0xFFFF == 0)
+            .map(|(at, _): (u32, _)| [at % SIZE[0], at / SIZE[0]]);
+        let margins = red.flat_map(|at| {
+            [0, 1].map(|axis| {
+                f64::from(at[axis].min(SIZE[axis] - 1 - at[axis])) / f64::from(SIZE[axis])
+            })
+        });
+        assert!((0.04..0.07).contains(&margins.fold(1.0, f64::min)), "{lens:?}");
+    }
+}
+
+#[test]
+fn glass_is_blended_over_what_is_behind_it_and_hidden_by_what_is_before() {
+    let pane = |name, z| format!("usemtl {name}\n{}", tile(DVec3::Z * z, DVec3::X, DVec3::Y));
+    let middle = |panes: &[String]| {
+        let pixels = draw(
+            compile(&panes.concat()).scene(),
+            &Camera::new(DVec3::Z * 5.0, 0.0, -90.0),
+            Method::Painter,
+        );
+        pixels[(SIZE[0] * (SIZE[1] + 1) / 2) as usize].to_be_bytes()
+    };
+    let [_, red, ..] = middle(&[pane("red", 0.0)]);
+    assert_eq!(middle(&[pane("glass", 1.0), pane("red", 0.0)]), [0, red, red / 2, red / 2]);
+    assert_eq!(middle(&[pane("red", 1.0), pane("glass", 0.0)]), [0, red, 0, 0]);
+}
+
+#[test]
+fn back_faces_are_drawn_when_asked_for() {
+    let folder = Folder::with("in.obj", block(DVec3::ZERO, DVec3::AXES));
+    let drawn = |flags| {
+        folder.json(&format!("render in.obj -o a.png --size 9x9 {flags}"))["polygons_drawn"].take()
+    };
+    assert_eq!(
+        ["", "--back-faces", "--parallel --look 0,0", "--eye 0,0,9"].map(drawn),
+        [3.0, 6.0, 1.0, 1.0]
+    );
+}
+
+#[test]
+fn an_svg_strokes_the_original_edges_and_no_cut() {
+    let model = compile(
+        &(tile(DVec3::ZERO, DVec3::X, DVec3::Y)
+            + &tile(DVec3::ZERO, DVec3::X + DVec3::Z, DVec3::Y * 0.5)),
+    );
+    let mut camera = Camera::new(DVec3::Z * 5.0, 90.0, -90.0);
+    camera.lens = Lens::Parallel(4.0);
+    let svg =
+        Drawing::new(model.scene(), &camera, &Options::default(), [400, 400]).unwrap().to_string();
+    assert_eq!(svg.matches("<polygon").count(), 3);
+    let paths = svg.lines().filter_map(|line| line.strip_prefix("<path d=\"M")?.split('"').next());
+    let length = |stroke: &str| {
+        let ends: Vec<f64> =
+            stroke.split([' ', ',']).map(|number| number.parse().unwrap()).collect();
+        (ends[2] - ends[0]).hypot(ends[3] - ends[1])
+    };
+    assert_eq!(paths.flat_map(|path| path.split('M')).map(length).sum::<f64>(), 800.0 + 600.0);
+}

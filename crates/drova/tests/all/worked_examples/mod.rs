@@ -1,0 +1,5 @@
+//! Small scenes whose trees and drawing orders are known.
+
+mod column;
+mod cycle;
+mod inner_room;

@@ -1,0 +1,96 @@
+//! Wavefront's text formats: OBJ for meshes and MTL for their materials.
+
+mod mtl;
+mod obj;
+
+use std::borrow::Cow;
+
+pub use mtl::{Material, read_materials};
+pub use obj::{Face, Mention, Obj};
+
+/// What is wrong with a line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// A word should be a number and is not, or is infinite.
+    #[error("`{0}` is not a finite number{hint}", hint = if .0.contains(',') { "; write a decimal point, not a comma" } else { "" })]
+    NotANumber(String),
+    /// A statement stops early.
+    #[error("it needs {0} numbers")]
+    TooFewNumbers(usize),
+    /// A face's corner is not a whole number.
+    #[error("`{0}` is not the number of a vertex")]
+    NotAnIndex(String),
+    /// A face names a vertex that does not exist.
+    #[error("the face names vertex {index}, but there are {count}, counted from 1")]
+    BadIndex {
+        /// The number that it gives.
+        index: i64,
+        /// How many vertices it could have named.
+        count: usize,
+    },
+}
+
+/// A [`Fault`] and its place.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{fault}")]
+#[non_exhaustive]
+pub struct Error {
+    /// The line, counted from 1.
+    pub line: usize,
+    /// What is wrong with it.
+    pub fault: Fault,
+}
+
+/// Calls `read` with the line number, lower-case keyword and the rest of each statement.
+fn for_each_statement(
+    bytes: &[u8],
+    mut read: impl FnMut(usize, &str, &str) -> Result<(), Fault>,
+) -> Result<(), Error> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let mut lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim));
+    let mut keyword = String::new();
+    while let Some((line, statement)) = lines.next() {
+        if statement.is_empty() || statement.starts_with('#') {
+            continue;
+        }
+        let mut statement = Cow::from(statement);
+        while statement.ends_with('\\') {
+            statement.to_mut().pop();
+            statement.to_mut().extend([" ", lines.next().map_or("", |(_, next)| next)]);
+        }
+        let (first, rest) = statement.split_once([' ', '\t']).unwrap_or((&statement, ""));
+        first.clone_into(&mut keyword);
+        keyword.make_ascii_lowercase();
+        read(line, &keyword, rest.trim()).map_err(|fault| Error { line, fault })?;
+    }
+    Ok(())
+}
+
+/// The words before any comment.
+fn words(rest: &str) -> impl Iterator<Item = &str> {
+    rest.split_once('#').map_or(rest, |(before, _)| before).split_ascii_whitespace()
+}
+
+/// A name, without any comment. A `#` may be part of it, as in `Material #25`.
+fn name(rest: &str) -> &str {
+    rest.split_once(" # ").map_or(rest, |(before, _)| before).trim()
+}
+
+fn numbers<const N: usize>(rest: &str) -> Result<[f64; N], Fault> {
+    let (mut words, mut numbers) = (words(rest), [0.0; N]);
+    for number in &mut numbers {
+        let word = words.next().ok_or(Fault::TooFewNumbers(N))?;
+        *number = word
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
+            .ok_or_else(|| Fault::NotANumber(excerpt(word)))?;
+    }
+    Ok(numbers)
+}
+
+/// Enough of a word to know it by.
+fn excerpt(word: &str) -> String {
+    word.chars().take(40).collect()
+}

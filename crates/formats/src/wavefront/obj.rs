@@ -1,0 +1,122 @@
+use std::ops::Range;
+
+use super::{Error, Fault, excerpt, for_each_statement, name, numbers, words};
+
+/// Statements that add nothing to the shape or the materials.
+const IGNORED: [&str; 17] = [
+    "vt",
+    "vn",
+    "vp",
+    "o",
+    "g",
+    "s",
+    "mg",
+    "l",
+    "p",
+    "bevel",
+    "c_interp",
+    "d_interp",
+    "lod",
+    "usemap",
+    "maplib",
+    "shadow_obj",
+    "trace_obj",
+];
+
+/// A polygon.
+#[derive(Clone, Debug)]
+pub struct Face {
+    /// Its part of [`Obj::corners`].
+    pub corners: Range<usize>,
+    /// The last of [`Obj::materials`] before it.
+    pub material: Option<usize>,
+    /// Its line.
+    pub line: usize,
+}
+
+/// A name, and the line that gives it.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    /// The name.
+    pub name: String,
+    /// The line.
+    pub line: usize,
+}
+
+/// The polygons of an OBJ file.
+#[derive(Clone, Debug, Default)]
+pub struct Obj {
+    /// The vertices.
+    pub vertices: Vec<[f64; 3]>,
+    /// The vertex at each corner of each face, counted from 0 and in range.
+    pub corners: Vec<usize>,
+    /// The faces.
+    pub faces: Vec<Face>,
+    /// Each `usemtl`.
+    pub materials: Vec<Mention>,
+    /// Each material file.
+    pub libraries: Vec<Mention>,
+    /// The first statement that was not understood, such as a curved surface.
+    pub unknown: Option<Mention>,
+}
+
+impl Obj {
+    /// Reads the bytes of a file.
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+        let mut obj = Self::default();
+        for_each_statement(bytes, |line, keyword, rest| {
+            let mention = |name: &str| Mention { name: name.into(), line };
+            match keyword {
+                "v" => obj.vertices.push(numbers(rest)?),
+                "f" | "fo" => obj.read_face(rest, line)?,
+                "usemtl" => obj.materials.push(mention(name(rest))),
+                "mtllib" => obj.libraries.extend(file_names(name(rest)).map(mention)),
+                _ if IGNORED.contains(&keyword) => {}
+                _ => _ = obj.unknown.get_or_insert_with(|| mention(&excerpt(keyword))),
+            }
+            Ok(())
+        })?;
+        // Only now, because a face may come before its vertices.
+        for face in &obj.faces {
+            let count = obj.vertices.len();
+            if let Some(&index) =
+                obj.corners[face.corners.clone()].iter().find(|&&index| index >= count)
+            {
+                return Err(Error {
+                    line: face.line,
+                    fault: Fault::BadIndex { index: index as i64 + 1, count },
+                });
+            }
+        }
+        Ok(obj)
+    }
+
+    fn read_face(&mut self, rest: &str, line: usize) -> Result<(), Fault> {
+        let (first, count) = (self.corners.len(), self.vertices.len());
+        for word in words(rest) {
+            let vertex = &word[..word.bytes().position(|byte| byte == b'/').unwrap_or(word.len())];
+            let index: i64 = vertex.parse().map_err(|_| Fault::NotAnIndex(excerpt(word)))?;
+            let from_zero = if index < 0 { index + count as i64 } else { index - 1 };
+            self.corners.push(from_zero.try_into().map_err(|_| Fault::BadIndex { index, count })?);
+        }
+        if self.corners.len() < first + 3 {
+            return Err(Fault::TooFewNumbers(3));
+        }
+        self.faces.push(Face {
+            corners: first..self.corners.len(),
+            material: self.materials.len().checked_sub(1),
+            line,
+        });
+        Ok(())
+    }
+}
+
+/// Names may hold spaces, so only an extension ends one.
+fn file_names(mut list: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = list.as_bytes().windows(5).position(|end| end.eq_ignore_ascii_case(b".mtl "));
+        let name;
+        (name, list) = list.split_at(end.map_or(list.len(), |at| at + 4));
+        Some(name.trim().trim_matches('"')).filter(|name| !name.is_empty())
+    })
+}

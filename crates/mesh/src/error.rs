@@ -1,0 +1,65 @@
+use drova_formats::{compiled, wavefront};
+use drova_report::Diagnostic;
+use drova_tree::BuildError;
+use drova_tree::polygons::Polygon;
+
+use crate::Mesh;
+
+/// Why a mesh was not read or compiled.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A line of an OBJ file is at fault.
+    #[error(transparent)]
+    Obj(#[from] wavefront::Error),
+    /// An OBJ face is too large.
+    #[error(
+        "the face has over {} corners, or a coordinate beyond {:e}",
+        Polygon::MAX_CORNERS,
+        Polygon::RANGE
+    )]
+    LargeFace {
+        /// Its line.
+        line: usize,
+    },
+    /// A glTF file is at fault.
+    #[error("{place}: {fault}")]
+    Gltf {
+        /// The object at fault, such as `accessors[3]`.
+        place: String,
+        /// What is wrong with it.
+        fault: String,
+    },
+    /// A `.drova` file is at fault.
+    #[error(transparent)]
+    Compiled(#[from] compiled::Error),
+    /// There is nothing to compile.
+    #[error("it holds no polygon")]
+    Empty,
+    /// There is too much.
+    #[error("it holds more than {} polygons", Mesh::MAX_POLYGONS)]
+    TooManyPolygons,
+    /// It has no tree.
+    #[error(transparent)]
+    Tree(#[from] BuildError),
+}
+
+impl Error {
+    /// Whether the input was understood, and it is the mesh that is at fault.
+    pub fn is_level_fault(&self) -> bool {
+        matches!(self, Self::TooManyPolygons | Self::Tree(_))
+    }
+}
+
+impl From<&Error> for Diagnostic {
+    fn from(error: &Error) -> Self {
+        let diagnostic =
+            Self::error(if error.is_level_fault() { "limit" } else { "unreadable" }, error);
+        match *error {
+            Error::Obj(wavefront::Error { line, .. }) | Error::LargeFace { line } => {
+                diagnostic.on_line(line)
+            }
+            _ => diagnostic,
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The mesh front end: reads OBJ and glTF, compiles them, and stores the result as `.drova`.
+//!
+//! ```
+//! use drova_mesh::{Mesh, Model};
+//!
+//! let obj = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+//! let mesh = Mesh::from_obj(obj, &|name| std::fs::read(name))?;
+//! let model = mesh.compile(&Default::default(), Default::default())?;
+//!
+//! let mut file = Vec::new();
+//! model.write(&mut file)?;
+//! assert_eq!(Model::read(&file)?, model);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod gltf;
+mod model;
+mod obj;
+
+use drova_report::{Diagnostic, Progress};
+use drova_scene::Material;
+use drova_tree::polygons::{self, Options, Polygon};
+
+pub use self::error::Error;
+pub use self::model::Model;
+
+/// Gives the bytes of a file that a mesh names, such as its materials.
+pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
+
+/// The colour of a polygon that has no material.
+const CLAY: [f32; 3] = [0.86, 0.72, 0.56];
+
+/// The polygons of a file, in its own coordinates and order.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    polygons: Vec<Polygon>,
+    /// The first is for polygons that name none.
+    materials: Vec<Material>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Mesh {
+    /// The most polygons in a mesh, counting each instance.
+    pub const MAX_POLYGONS: usize = 1 << 22;
+
+    fn new() -> Self {
+        Self { polygons: Vec::new(), materials: vec![Material::Matte(CLAY)], warnings: Vec::new() }
+    }
+
+    fn unless_empty(self) -> Result<Self, Error> {
+        if self.polygons.is_empty() { Err(Error::Empty) } else { Ok(self) }
+    }
+
+    /// The polygons. A piece's source is an index into these.
+    pub fn polygons(&self) -> &[Polygon] {
+        &self.polygons
+    }
+
+    /// What was noticed while reading.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Builds the tree.
+    pub fn compile(&self, options: &Options, progress: Progress<'_>) -> Result<Model, Error> {
+        let tree = polygons::build(&self.polygons, options, progress)?;
+        Ok(Model::new(tree, self.materials.clone(), self.polygons.len() as u32))
+    }
+}
+
+/// From red, green and blue in sRGB, and opacity.
+fn material(channels: [f32; 4]) -> Material {
+    match channels.map(|channel| channel.clamp(0.0, 1.0)) {
+        [red, green, blue, 1.0] => Material::Matte([red, green, blue]),
+        [red, green, blue, opacity] => Material::Translucent([red, green, blue], opacity),
+    }
+}

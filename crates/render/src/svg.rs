@@ -1,0 +1,116 @@
+//! A vector picture. The tree's order is what makes one possible: it has no depth buffer.
+
+use std::fmt::{self, Write};
+
+use drova_geom::DVec2;
+use drova_scene::Scene;
+
+use crate::frame::Frame;
+use crate::project::Projection;
+use crate::shade::{self, Paint};
+use crate::{Camera, Error, Options, Picture, Statistics};
+
+/// How many colours stand for the backdrop's gradient.
+const STOPS: u32 = 16;
+
+/// An SVG picture in painter's order, which strokes only the edges that polygons had before they
+/// were cut. Its text is the file.
+pub struct Drawing {
+    size: [u32; 2],
+    frame: Frame,
+    /// For each shape, the path of its original edges.
+    edges: Vec<String>,
+    backdrop: Vec<u32>,
+    statistics: Statistics,
+}
+
+impl Drawing {
+    /// Draws a scene. [`Options::method`] makes no difference.
+    pub fn new(
+        scene: &Scene,
+        camera: &Camera,
+        options: &Options,
+        size: [u32; 2],
+    ) -> Result<Self, Error> {
+        Picture::check_size(size)?;
+        let (mut projection, mut frame, mut edges) =
+            (Projection::new(camera, size)?, Frame::default(), Vec::new());
+        let statistics = frame.compose(scene, &mut projection, options, |fragment, projection| {
+            let (corners, mut path) = (fragment.corners(), String::new());
+            for at in (0..corners.len()).filter(|&at| fragment.original_edges()[at]) {
+                let mut ends: Vec<_> =
+                    projection.outline(&[corners[at], corners[(at + 1) % corners.len()]]).collect();
+                ends.dedup();
+                if let [from, to, ..] = ends[..] {
+                    _ = write!(path, "M{} {}", Point(from), Point(to));
+                }
+            }
+            edges.push(path);
+        });
+        let stop = |stop| {
+            shade::backdrop(scene.setting, &projection, (stop * size[1] / STOPS) as usize, size[1])
+        };
+        Ok(Self { size, frame, edges, backdrop: (0..=STOPS).map(stop).collect(), statistics })
+    }
+
+    /// The work that it took. It writes no pixels.
+    pub fn statistics(&self) -> Statistics {
+        self.statistics
+    }
+}
+
+impl fmt::Display for Drawing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [width, height] = self.size;
+        writeln!(
+            f,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
+        )?;
+        writeln!(
+            f,
+            r#"<linearGradient id="backdrop" gradientUnits="userSpaceOnUse" x2="0" y2="{height}">"#
+        )?;
+        for (stop, colour) in self.backdrop.iter().enumerate() {
+            writeln!(
+                f,
+                r##"<stop offset="{}" stop-color="#{colour:06x}"/>"##,
+                stop as f32 / STOPS as f32
+            )?;
+        }
+        writeln!(f, "</linearGradient>")?;
+        writeln!(f, r#"<rect width="{width}" height="{height}" fill="url(#backdrop)"/>"#)?;
+        // Smoothed fills would show a seam along every cut.
+        writeln!(
+            f,
+            r#"<g shape-rendering="crispEdges" stroke-width="0.6" stroke-linecap="round">"#
+        )?;
+        for (shape, edges) in self.frame.shapes.iter().zip(&self.edges) {
+            f.write_str(r#"<polygon points=""#)?;
+            for (index, &corner) in self.frame.outlines[shape.outline.clone()].iter().enumerate() {
+                write!(f, "{}{}", if index == 0 { "" } else { " " }, Point(corner))?;
+            }
+            match shape.paint {
+                Paint::Opaque(colour) => writeln!(f, r##"" fill="#{colour:06x}"/>"##),
+                Paint::Translucent(colour, opacity) => writeln!(
+                    f,
+                    r##"" fill="#{colour:06x}" fill-opacity="{}"/>"##,
+                    opacity as f32 / 256.0
+                ),
+                Paint::Backdrop => writeln!(f, r#"" fill="url(#backdrop)"/>"#),
+            }?;
+            if !edges.is_empty() {
+                writeln!(f, r##"<path d="{edges}" stroke="#222" shape-rendering="auto"/>"##)?;
+            }
+        }
+        writeln!(f, "</g>\n</svg>")
+    }
+}
+
+/// A point of the screen in SVG's coordinates, where a pixel's corner is whole.
+struct Point(DVec2);
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2},{:.2}", self.0.x + 0.5, self.0.y + 0.5)
+    }
+}

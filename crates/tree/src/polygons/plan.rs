@@ -1,0 +1,127 @@
+//! What every working set of one build shares: the polygons, made convex and put on the grid.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use drova_geom::{Bounds, DVec3, GridPlane, I64Vec3, IVec3, Side};
+
+use super::convex::{Decomposer, Vertex};
+use super::grid::Grid;
+use super::weld::{Support, Welder};
+use super::{Options, Polygon};
+use crate::{BuildError, Criterion, Surface};
+
+/// A plane, by what it is made from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cutter {
+    /// One of [`Plan::planes`].
+    Known(u32),
+    /// Square to an axis.
+    Axial { axis: u8, at: i32 },
+    /// Through two of [`Plan::vertices`], and along an axis.
+    Upright { axis: u8, ends: [u32; 2] },
+}
+
+/// A flat, convex polygon, or such a part of one.
+pub(super) struct Facet {
+    pub vertices: Range<u32>,
+    pub plane: u32,
+    /// The side of that plane that it faces.
+    pub side: Side,
+    /// How far its vertices are off that plane. Zero for nearly all.
+    pub slack: f32,
+    pub surface: Surface,
+}
+
+pub(super) struct Plan {
+    pub grid: Grid,
+    pub vertices: Vec<Vertex>,
+    pub facets: Vec<Facet>,
+    /// The facets' planes, and then the hints.
+    pub planes: Vec<Support>,
+    pub first_hint: u32,
+    pub ranks: Vec<u32>,
+    pub criterion: Criterion,
+}
+
+impl Plan {
+    pub fn new(polygons: &[Polygon], options: &Options) -> Result<Self, BuildError> {
+        let grid = Grid::around(checked_bounds(polygons)?);
+        let (mut vertices, mut facets) =
+            (Vec::with_capacity(3 * polygons.len()), Vec::with_capacity(polygons.len()));
+        let mut own_planes = Vec::with_capacity(polygons.len());
+        let mut decomposer = Decomposer::default();
+        for (source, &Polygon { ref corners, material, two_sided }) in (0..).zip(polygons) {
+            decomposer.split(corners.iter().map(|&corner| grid.snap(corner)), |part, plane| {
+                let range = vertices.len() as u32..(vertices.len() + part.len()) as u32;
+                let surface = Surface { source, material, two_sided };
+                facets.push(Facet {
+                    vertices: range,
+                    plane: 0,
+                    side: Side::Front,
+                    slack: 0.0,
+                    surface,
+                });
+                vertices.extend_from_slice(part);
+                own_planes.push(plane);
+            });
+        }
+        let mut planes = weld(&mut facets, &own_planes, &vertices);
+        let first_hint = planes.len() as u32;
+        planes.extend(
+            options.hints.iter().filter_map(|&hint| grid.snap_plane(hint)).map(Support::from),
+        );
+        Ok(Self {
+            grid,
+            vertices,
+            facets,
+            planes,
+            first_hint,
+            ranks: options.search.ranks(polygons.len()),
+            criterion: options.search.first_criterion(),
+        })
+    }
+
+    pub fn vertex(&self, index: u32) -> IVec3 {
+        self.vertices[index as usize].at
+    }
+
+    #[inline]
+    pub fn exact(&self, cutter: Cutter) -> GridPlane {
+        let unit = |axis: u8| I64Vec3::AXES[usize::from(axis)];
+        match cutter {
+            Cutter::Known(plane) => self.planes[plane as usize].exact,
+            Cutter::Axial { axis, at } => GridPlane::new(IVec3::splat(at), unit(axis)),
+            Cutter::Upright { axis, ends } => {
+                let [from, to] = ends.map(|end| self.vertex(end));
+                GridPlane::new(from, (to - from).as_i64vec3().cross(unit(axis)))
+            }
+        }
+    }
+}
+
+fn checked_bounds(polygons: &[Polygon]) -> Result<Bounds<DVec3>, BuildError> {
+    match polygons.iter().position(|polygon| !polygon.is_in_range()) {
+        Some(index) => Err(BuildError::BadPolygon(index)),
+        None => Ok(Bounds::around(polygons.iter().flat_map(Polygon::corners).copied())),
+    }
+}
+
+/// Gives each facet its plane.
+fn weld(facets: &mut [Facet], own_planes: &[GridPlane], vertices: &[Vertex]) -> Vec<Support> {
+    // By the logarithm of the area alone, which keeps neighbours in memory together.
+    let mut order: Vec<u32> = (0..facets.len() as u32).collect();
+    order.sort_by_cached_key(|&index| {
+        Reverse(own_planes[index as usize].normal().abs().max_element().ilog2())
+    });
+    let mut welder = Welder::with_capacity(facets.len());
+    for index in order {
+        let (facet, own) = (&mut facets[index as usize], own_planes[index as usize]);
+        let corners = &vertices[facet.vertices.start as usize..facet.vertices.end as usize];
+        (facet.plane, facet.slack) = welder.weld(own, corners.iter().map(|vertex| vertex.at));
+        let agrees =
+            welder.planes[facet.plane as usize].unit.normal.dot(own.normal().as_dvec3()) > 0.0;
+        facet.side = if agrees { Side::Front } else { Side::Back };
+    }
+    welder.planes
+}
