@@ -1,13 +1,13 @@
-//! Questions about a tree. They prune by boxes, which hold the pieces as they were rounded, so
-//! each gives the answer that trying every piece would.
+//! Questions about a tree: rays, sight lines and boxes.
 
 use drova_geom::{Bounds, Plane, Side, Vector};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Child, Partition, Piece, Tree};
 
-/// Boxes count as this much longer along a ray, to cover rounding.
-const PADDING: f64 = 1.0 + 1e-9;
+/// How far a piece may overhang a partition, as a share of the tree's size. Polygon trees keep to
+/// half of this.
+const OVERHANG: f64 = 1.0 / 65536.0;
 
 /// Where a ray meets a piece.
 #[derive(Debug, PartialEq)]
@@ -38,23 +38,41 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
         mut limit: f64,
         any: bool,
     ) -> Option<Hit<'_, T>> {
-        let slowness = direction.recip();
+        let Bounds { min, max } = self.bounds(self.root());
+        let (margin, slowness) = ((max - min).fold(0.0, f64::max) * OVERHANG, direction.recip());
+        let padding = margin * slowness.fold(f64::INFINITY, |least, at| least.min(at.abs()));
         let mut nearest = None;
-        let mut pending: SmallVec<[Child; 64]> = smallvec![self.root()];
-        while let Some(child) = pending.pop() {
+        // Each subtree, with the stretch of the ray that its partitions leave it.
+        let mut pending: SmallVec<[_; 32]> = smallvec![(self.root(), 0.0, limit)];
+        while let Some((child, from, to)) = pending.pop() {
             let (enter, leave) = self.bounds(child).span(origin, slowness);
-            if enter.max(0.0) > leave.min(limit) * PADDING {
+            let (from, to) =
+                (greater(enter - padding, from), lesser(leave + padding, lesser(to, limit)));
+            if from > to {
                 continue;
             }
             if let Child::Node(node) = child {
                 let (plane, children) = (self[node].partition.plane(), self[node].children);
                 let (height, approach) = (plane.height(origin), plane.normal.dot(direction));
-                let near =
-                    if height + approach * enter.max(0.0) < 0.0 { Side::Back } else { Side::Front };
-                pending.push(children[!near]);
-                pending.push(children[near]);
-                let crossing = -height / approach;
-                if crossing * PADDING < enter || crossing > leave.min(limit) * PADDING {
+                let thickness = margin * plane.normal.fold(0.0, |sum, at| sum + at.abs());
+                // When the ray reaches the thickened plane, and when it has passed it.
+                let (near, lead) = if approach.is_sign_negative() {
+                    (Side::Front, thickness)
+                } else {
+                    (Side::Back, -thickness)
+                };
+                let (reach, pass) = (
+                    greater((lead - height) / approach, from),
+                    lesser((-lead - height) / approach, to),
+                );
+                for (child, from, to) in
+                    [(children[!near], reach, to), (children[near], from, pass)]
+                {
+                    if from <= to {
+                        pending.push((child, from, to));
+                    }
+                }
+                if reach > pass {
                     continue;
                 }
             }
@@ -93,4 +111,13 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
             !winding.is_empty()
         })
     }
+}
+
+/// These two give `bound` where `value` is NaN, and are cheaper than `max` and `min`.
+fn greater(value: f64, bound: f64) -> f64 {
+    if value > bound { value } else { bound }
+}
+
+fn lesser(value: f64, bound: f64) -> f64 {
+    if value < bound { value } else { bound }
 }

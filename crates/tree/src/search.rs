@@ -174,17 +174,21 @@ impl Search {
     }
 
     /// Orders candidates by guesswork, best first.
+    #[inline(always)]
     fn by_guess<S>(
         &self,
         (cost, a): (f32, &Candidate<S>),
         (other, b): (f32, &Candidate<S>),
     ) -> Ordering {
-        cost.total_cmp(&other).then_with(|| {
-            let by = |criterion: &Criterion| {
-                criterion.cost(&a.tally, a.source).total_cmp(&criterion.cost(&b.tally, b.source))
-            };
-            self.criteria.iter().map(by).fold(Ordering::Equal, Ordering::then)
-        })
+        cost.total_cmp(&other).then_with(|| self.by_criteria(a, b))
+    }
+
+    #[inline(never)]
+    fn by_criteria<S>(&self, a: &Candidate<S>, b: &Candidate<S>) -> Ordering {
+        let by = |criterion: &Criterion| {
+            criterion.cost(&a.tally, a.source).total_cmp(&criterion.cost(&b.tally, b.source))
+        };
+        self.criteria.iter().map(by).fold(Ordering::Equal, Ordering::then)
     }
 
     /// Orders outcomes, best first.

@@ -48,7 +48,12 @@ fn for_each_statement(
     mut read: impl FnMut(usize, &str, &str) -> Result<(), Fault>,
 ) -> Result<(), Error> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let mut lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim));
+    let text = if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    };
+    let mut lines = (1..).zip(text.split('\n').map(str::trim_ascii));
     let mut keyword = String::new();
     while let Some((line, statement)) = lines.next() {
         if statement.is_empty() || statement.starts_with('#') {
@@ -62,14 +67,15 @@ fn for_each_statement(
         let (first, rest) = statement.split_once([' ', '\t']).unwrap_or((&statement, ""));
         first.clone_into(&mut keyword);
         keyword.make_ascii_lowercase();
-        read(line, &keyword, rest.trim()).map_err(|fault| Error { line, fault })?;
+        read(line, &keyword, rest.trim_ascii()).map_err(|fault| Error { line, fault })?;
     }
     Ok(())
 }
 
 /// The words before any comment.
 fn words(rest: &str) -> impl Iterator<Item = &str> {
-    rest.split_once('#').map_or(rest, |(before, _)| before).split_ascii_whitespace()
+    rest[..rest.bytes().position(|byte| byte == b'#').unwrap_or(rest.len())]
+        .split_ascii_whitespace()
 }
 
 /// A name, without any comment. A `#` may be part of it, as in `Material #25`.

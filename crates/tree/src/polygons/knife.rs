@@ -43,18 +43,11 @@ impl<'a> Knife<'a> {
             }
             _ => (exact.plane(), 0.0),
         };
-        Self {
-            plan,
-            cutter,
-            exact,
-            unit,
-            rough: unit.normal.extend(unit.offset).as_vec4().into(),
-            slack,
-        }
+        Self { plan, cutter, exact, unit, rough: plan.rough(cutter), slack }
     }
 
     /// The side of a shard that is plainly clear of the plane.
-    #[inline]
+    #[inline(always)]
     pub fn plain_side(&self, shard: &Shard) -> Option<Side> {
         let [a, b, c, offset] = self.rough;
         let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
@@ -73,9 +66,19 @@ impl<'a> Knife<'a> {
         if self.cutter == Cutter::Known(shard.plane) {
             return Placing::On;
         }
-        let outline = shard.outline(self.plan, outline);
-        let own_slack = f64::from(self.plan.facets[shard.facet as usize].slack);
+        let facet = &self.plan.facets[shard.facet as usize];
+        let own_slack = f64::from(facet.slack);
         let slack = own_slack + f64::from(self.slack);
+        // Most that come here only touch the plane, and their outline is never needed.
+        if slack == 0.0
+            && shard.is_plain()
+            && let Some(Some(side)) = only_side(
+                facet.vertices.clone().map(|at| Side::of(self.exact.height(self.plan.vertex(at)))),
+            )
+        {
+            return Placing::Wholly(side);
+        }
+        let outline = shard.outline(self.plan, outline);
         if slack > 0.0 {
             let heights = outline.iter().map(|corner| self.unit.height(corner.at));
             let beyond = heights.filter(|height| height.abs() > slack + GridPlane::DOUBT);
@@ -110,17 +113,17 @@ impl<'a> Knife<'a> {
         if height.abs() > slack + GridPlane::DOUBT {
             return Side::of(height);
         }
-        let support = self.plan.exact(Cutter::Known(shard.plane));
+        let support = &self.plan.planes[shard.plane as usize].exact;
         let edges = match corner.vertex.map(|vertex| self.plan.vertex(vertex)) {
             Some(vertex) if slack == 0.0 => return Side::of(self.exact.height(vertex)),
             // A vertex that is off its plane stands for the point of the plane beside it.
             Some(vertex) => [1, 2].map(|next| {
-                let axis = (support.normal().abs().max_position() + next) % 3;
-                Cutter::Axial { axis: axis as u8, at: vertex[axis] }
+                let axis = (self.plan.facets[shard.facet as usize].axis + next) % 3;
+                Cutter::Axial { axis, at: vertex[axis.into()] }
             }),
             None => [outline[at.checked_sub(1).unwrap_or(outline.len() - 1)].edge, corner.edge],
         };
-        self.exact.side_of_meet(&[support, self.plan.exact(edges[0]), self.plan.exact(edges[1])])
+        self.exact.side_of_meet(&[*support, self.plan.exact(edges[0]), self.plan.exact(edges[1])])
     }
 
     fn cut(

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use drova_geom::{Bounds, DVec3, GridPlane, I64Vec3, IVec3, Side};
+use drova_geom::{Bounds, DVec3, GridPlane, I64Vec3, IVec3, Plane, Side};
 
 use super::convex::{Decomposer, Vertex};
 use super::grid::Grid;
@@ -28,6 +28,8 @@ pub(super) struct Facet {
     pub plane: u32,
     /// The side of that plane that it faces.
     pub side: Side,
+    /// The axis that the plane faces most.
+    pub axis: u8,
     /// How far its vertices are off that plane. Zero for nearly all.
     pub slack: f32,
     pub surface: Surface,
@@ -39,6 +41,8 @@ pub(super) struct Plan {
     pub facets: Vec<Facet>,
     /// The facets' planes, and then the hints.
     pub planes: Vec<Support>,
+    /// The same in `f32`, packed tight for the search.
+    rough_planes: Vec<[f32; 4]>,
     pub first_hint: u32,
     pub ranks: Vec<u32>,
     pub criterion: Criterion,
@@ -59,6 +63,7 @@ impl Plan {
                     vertices: range,
                     plane: 0,
                     side: Side::Front,
+                    axis: 0,
                     slack: 0.0,
                     surface,
                 });
@@ -72,6 +77,7 @@ impl Plan {
             options.hints.iter().filter_map(|&hint| grid.snap_plane(hint)).map(Support::from),
         );
         Ok(Self {
+            rough_planes: planes.iter().map(|plane| roughly(plane.unit)).collect(),
             grid,
             vertices,
             facets,
@@ -86,6 +92,15 @@ impl Plan {
         self.vertices[index as usize].at
     }
 
+    /// The unit normal and the offset.
+    #[inline(always)]
+    pub fn rough(&self, cutter: Cutter) -> [f32; 4] {
+        match cutter {
+            Cutter::Known(plane) => self.rough_planes[plane as usize],
+            _ => roughly(self.exact(cutter).plane()),
+        }
+    }
+
     #[inline]
     pub fn exact(&self, cutter: Cutter) -> GridPlane {
         let unit = |axis: u8| I64Vec3::AXES[usize::from(axis)];
@@ -98,6 +113,10 @@ impl Plan {
             }
         }
     }
+}
+
+fn roughly(plane: Plane<DVec3>) -> [f32; 4] {
+    plane.normal.extend(plane.offset).as_vec4().into()
 }
 
 fn checked_bounds(polygons: &[Polygon]) -> Result<Bounds<DVec3>, BuildError> {
@@ -119,8 +138,9 @@ fn weld(facets: &mut [Facet], own_planes: &[GridPlane], vertices: &[Vertex]) -> 
         let (facet, own) = (&mut facets[index as usize], own_planes[index as usize]);
         let corners = &vertices[facet.vertices.start as usize..facet.vertices.end as usize];
         (facet.plane, facet.slack) = welder.weld(own, corners.iter().map(|vertex| vertex.at));
-        let agrees =
-            welder.planes[facet.plane as usize].unit.normal.dot(own.normal().as_dvec3()) > 0.0;
+        let normal = welder.planes[facet.plane as usize].exact.normal();
+        facet.axis = normal.abs().max_position() as u8;
+        let agrees = normal.as_dvec3().dot(own.normal().as_dvec3()) > 0.0;
         facet.side = if agrees { Side::Front } else { Side::Back };
     }
     welder.planes

@@ -50,6 +50,11 @@ impl Shard {
         Self { outline: std::mem::take(&mut self.outline), ..*self }
     }
 
+    /// Whether its corners are just the vertices of its facet.
+    pub fn is_plain(&self) -> bool {
+        self.outline.is_empty()
+    }
+
     pub fn hull_is_whole(&self) -> bool {
         self.outline.len() <= 4
     }
@@ -57,7 +62,7 @@ impl Shard {
     /// The corners, which may have to be made in `room`.
     #[inline]
     pub fn outline<'a>(&'a self, plan: &Plan, room: &'a mut Vec<Corner>) -> &'a [Corner] {
-        if !self.outline.is_empty() {
+        if !self.is_plain() {
             return &self.outline;
         }
         room.clear();
@@ -84,8 +89,7 @@ fn hull(count: usize, corner: impl Fn(usize) -> [f32; 3]) -> [[f32; 3]; 4] {
 
 #[inline]
 fn own_corners(plan: &Plan, facet: u32) -> impl Iterator<Item = Corner> {
-    let Facet { ref vertices, plane, .. } = plan.facets[facet as usize];
-    let axis = plan.planes[plane as usize].exact.normal().abs().max_position() as u8;
+    let Facet { ref vertices, axis, .. } = plan.facets[facet as usize];
     vertices.clone().map(move |from| {
         let to = if from + 1 == vertices.end { vertices.start } else { from + 1 };
         let edge = Cutter::Upright { axis, ends: [from, to] };

@@ -144,6 +144,8 @@ impl Soup for PolygonSoup<'_> {
             return forced.or(Some(Cutter::Known(first)));
         }
 
+        // In a small set the candidates, not the shards, are most of the work.
+        let breadth = if self.shards.len() < FREE_FROM[0] { breadth / 2 } else { breadth };
         scratch.nominees.clear();
         let wants_shallow = matches!(self.plan.criterion, Criterion::Depth | Criterion::Locality);
         if self.has_shrunk && self.shards.len() >= FREE_FROM[usize::from(wants_shallow)] {
@@ -156,8 +158,8 @@ impl Soup for PolygonSoup<'_> {
 
         planes.clear();
         for &(cutter, _) in nominees.iter() {
-            let Plane { normal, offset } = Knife::new(self.plan, cutter).unit;
-            planes.push(normal.as_vec3().into(), offset as f32);
+            let [x, y, z, offset] = self.plan.rough(cutter);
+            planes.push([x, y, z], offset);
         }
         let all = self.shards.len() as f32;
         let tallies = planes.tally(self.shards.iter().map(|shard| (&shard.hull[..], 1.0)), MARGINS);
@@ -179,8 +181,15 @@ impl Soup for PolygonSoup<'_> {
         let Scratch { spare, bench, on, .. } = scratch;
         let (knife, mut back) = (Knife::new(plan, splitter), spare.take());
         front.retain_mut(|shard| {
-            match knife.plain_side(shard).map_or_else(|| knife.place(shard, bench), Placing::Wholly)
-            {
+            match knife.plain_side(shard) {
+                Some(Side::Front) => return true,
+                Some(Side::Back) => {
+                    back.push(shard.take());
+                    return false;
+                }
+                None => {}
+            }
+            match knife.place(shard, bench) {
                 Placing::Wholly(Side::Front) => return true,
                 Placing::Wholly(Side::Back) => back.push(shard.take()),
                 Placing::On => on.push(shard.take()),
