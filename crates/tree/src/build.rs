@@ -6,10 +6,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use drova_geom::{Bounds, Side};
 use drova_report::Progress;
 
-use crate::{Child, Leaf, LeafId, Node, NodeId, Partition, Piece, Tree};
+use crate::join::join;
+use crate::{Partition, Piece, Tree};
 
 /// Sets smaller than this are not worth handing to another thread.
 const GRAIN: usize = 256;
@@ -62,24 +62,26 @@ pub enum Step<W: WorkingSet> {
     Leaf(W::Label),
 }
 
-enum Record<W: WorkingSet> {
+pub(crate) enum Record<W: WorkingSet> {
     Node(W::Partition, usize),
     Leaf(W::Label, usize),
-    /// The subtree here is the branch with this number.
-    Fork(usize),
+    /// The subtree here is the next of the branch's forks.
+    Fork,
 }
 
 /// A subtree written out in the order: a node, its front, its back. Each record says how many
 /// of the pieces are its own.
 pub(crate) struct Branch<W: WorkingSet> {
-    records: Vec<Record<W>>,
+    pub records: Vec<Record<W>>,
     pub pieces: Vec<W::Piece>,
+    /// The number of each branch that hangs from it, and how many of its own pieces come first.
+    pub forks: Vec<(usize, usize)>,
     pending: Vec<Result<W, usize>>,
 }
 
 impl<W: WorkingSet> Default for Branch<W> {
     fn default() -> Self {
-        Self { records: Vec::new(), pieces: Vec::new(), pending: Vec::new() }
+        Self { records: Vec::new(), pieces: Vec::new(), forks: Vec::new(), pending: Vec::new() }
     }
 }
 
@@ -106,7 +108,10 @@ impl<W: WorkingSet> Branch<W> {
             let before = self.pieces.len();
             match next.map(|set| set.step(scratch, &mut self.pieces)) {
                 Ok(step) => self.record(step, before, &mut fork),
-                Err(branch) => self.records.push(Record::Fork(branch)),
+                Err(branch) => {
+                    self.records.push(Record::Fork);
+                    self.forks.push((branch, before));
+                }
             }
         }
     }
@@ -196,71 +201,6 @@ impl<P: Partition, T: Piece<P::Vector>, L: Send> Tree<P, T, L> {
         if nursery.pieces.into_inner() > MAX_PIECES {
             return Err(BuildError::TooManyPieces);
         }
-        let mut tree = Self::join(nursery.branches.into_inner().unwrap(), trunk);
-        tree.enclose_children();
-        Ok(tree)
-    }
-
-    /// Numbers the nodes and leaves of all the branches, and links each to its parent.
-    fn join<W>(mut branches: Vec<Branch<W>>, trunk: usize) -> Self
-    where
-        W: WorkingSet<Partition = P, Piece = T, Label = L>,
-    {
-        let records: usize = branches.iter().map(Branch::len).sum();
-        let mut tree = Self {
-            nodes: Vec::with_capacity(records / 2),
-            leaves: Vec::with_capacity(records / 2 + 1),
-            pieces: Vec::with_capacity(branches.iter().map(|branch| branch.pieces.len()).sum()),
-        };
-        let mut open = |number: usize| {
-            let branch = std::mem::take(&mut branches[number]);
-            (branch.records.into_iter(), branch.pieces.into_iter())
-        };
-        let mut reading = vec![open(trunk)];
-        let mut vacancies: Vec<(usize, Side)> = Vec::new();
-        while let Some((records, pieces)) = reading.last_mut() {
-            let mut settle = |count: usize| {
-                let first = tree.pieces.len();
-                tree.pieces.extend(pieces.take(count));
-                let corners = tree.pieces[first..].iter().flat_map(Piece::corners);
-                (first as u32..tree.pieces.len() as u32, Bounds::around(corners.copied()))
-            };
-            let child = match records.next() {
-                Some(Record::Node(partition, count)) => {
-                    let (pieces, bounds) = settle(count);
-                    let child = Child::Node(NodeId(tree.nodes.len() as u32));
-                    tree.nodes.push(Node { partition, children: [child; 2], bounds, pieces });
-                    child
-                }
-                Some(Record::Leaf(label, count)) => {
-                    let (pieces, bounds) = settle(count);
-                    tree.leaves.push(Leaf { label, bounds, pieces });
-                    Child::Leaf(LeafId(tree.leaves.len() as u32 - 1))
-                }
-                Some(Record::Fork(number)) => {
-                    reading.push(open(number));
-                    continue;
-                }
-                None => {
-                    reading.pop();
-                    continue;
-                }
-            };
-            if let Some((parent, side)) = vacancies.pop() {
-                tree.nodes[parent].children[side] = child;
-            }
-            if let Child::Node(node) = child {
-                vacancies.extend([(node.index(), Side::Back), (node.index(), Side::Front)]);
-            }
-        }
-        tree
-    }
-
-    fn enclose_children(&mut self) {
-        for index in (0..self.nodes.len()).rev() {
-            let [front, back] = self.nodes[index].children.map(|child| self.bounds(child));
-            let node = &mut self.nodes[index];
-            node.bounds = node.bounds.union(front).union(back);
-        }
+        Ok(join(nursery.branches.into_inner().unwrap(), trunk))
     }
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use drova_geom::Tally;
 
+use crate::search::Soup;
+
 /// How hard to look for a good tree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -93,7 +95,6 @@ impl Search {
 /// What a node costs, in cuts, by each criterion. More gives shallower trees with more pieces.
 const SIZE_NODE: f32 = 0.25;
 const BALANCED_NODE: f32 = 0.7;
-const LOCALITY_NODE: f32 = 30.0;
 
 /// What a cut adds to the larger side, when depth counts: its pieces tend to be cut again.
 const DEPTH_CUT: f32 = 0.2;
@@ -104,11 +105,11 @@ const ON_PROGRESS: f32 = 0.5;
 impl Criterion {
     /// A guess at how badly a splitter serves the criterion. `source` is its wall or polygon.
     #[inline]
-    pub(crate) fn cost(self, tally: &Tally, source: u32) -> f32 {
+    pub(crate) fn cost<S: Soup>(self, tally: &Tally, source: u32) -> f32 {
         match self {
             Self::Balanced => cuts_for_progress(tally, BALANCED_NODE),
             Self::Size => cuts_for_progress(tally, SIZE_NODE),
-            Self::Locality => cuts_for_progress(tally, LOCALITY_NODE),
+            Self::Locality => cuts_for_progress(tally, S::LOCALITY_NODE),
             Self::Depth => tally.front.max(tally.back) + DEPTH_CUT * tally.cut,
             Self::InputOrder => source as f32,
         }

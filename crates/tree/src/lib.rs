@@ -8,6 +8,7 @@ mod build;
 mod criteria;
 mod figures;
 mod fragment;
+mod join;
 pub mod polygons;
 mod query;
 mod search;

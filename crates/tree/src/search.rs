@@ -49,6 +49,9 @@ pub(crate) struct Candidate<S> {
 
 /// Loose walls or polygons in one convex region, which leave the choice of splitter to a search.
 pub(crate) trait Soup: Sized + Send {
+    /// What a node costs, in cuts, when locality counts.
+    const LOCALITY_NODE: f32;
+
     type Splitter: Copy;
     type Partition: crate::Partition;
     type Piece: crate::Piece<<Self::Partition as crate::Partition>::Vector>;
@@ -175,18 +178,24 @@ impl Search {
 
     /// Orders candidates by guesswork, best first.
     #[inline(always)]
-    fn by_guess<S>(
+    fn by_guess<S: Soup>(
         &self,
-        (cost, a): (f32, &Candidate<S>),
-        (other, b): (f32, &Candidate<S>),
+        (cost, a): (f32, &Candidate<S::Splitter>),
+        (other, b): (f32, &Candidate<S::Splitter>),
     ) -> Ordering {
-        cost.total_cmp(&other).then_with(|| self.by_criteria(a, b))
+        cost.total_cmp(&other).then_with(|| self.by_criteria::<S>(a, b))
     }
 
     #[inline(never)]
-    fn by_criteria<S>(&self, a: &Candidate<S>, b: &Candidate<S>) -> Ordering {
+    fn by_criteria<S: Soup>(
+        &self,
+        a: &Candidate<S::Splitter>,
+        b: &Candidate<S::Splitter>,
+    ) -> Ordering {
         let by = |criterion: &Criterion| {
-            criterion.cost(&a.tally, a.source).total_cmp(&criterion.cost(&b.tally, b.source))
+            criterion
+                .cost::<S>(&a.tally, a.source)
+                .total_cmp(&criterion.cost::<S>(&b.tally, b.source))
         };
         self.criteria.iter().map(by).fold(Ordering::Equal, Ordering::then)
     }
@@ -215,14 +224,16 @@ impl<'a, S: Soup> Seeker<'a, S> {
         let criterion = search.first_criterion();
         let cost = |offer: &Candidate<_>| match &search.cost {
             Some(cost) => cost.0(&offer.tally),
-            None => criterion.cost(&offer.tally, offer.source),
+            None => criterion.cost::<S>(&offer.tally, offer.source),
         };
         let Some((trials, &reach)) = trials.filter(|_| work.offers.len() > 1) else {
             let costed = work.offers.iter().map(|offer| (cost(offer), offer));
-            return costed.min_by(|&a, &b| search.by_guess(a, b)).map(|(_, offer)| offer.splitter);
+            return costed
+                .min_by(|&a, &b| search.by_guess::<S>(a, b))
+                .map(|(_, offer)| offer.splitter);
         };
         let mut shortlist = std::mem::take(&mut work.offers);
-        shortlist.sort_by(|a, b| search.by_guess((cost(a), a), (cost(b), b)));
+        shortlist.sort_by(|a, b| search.by_guess::<S>((cost(a), a), (cost(b), b)));
         if shortlist.len() > trials.into() {
             // Equal tallies usually mean the same plane.
             shortlist.dedup_by_key(|offer| offer.tally);

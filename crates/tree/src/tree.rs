@@ -39,7 +39,7 @@ impl<V: Vector> Partition for Plane<V> {
 }
 
 /// What a tree holds: a flat, convex part of a wall or polygon.
-pub trait Piece<V>: Send {
+pub trait Piece<V>: Send + Sync {
     /// The corners, in order.
     fn corners(&self) -> &[V];
 

@@ -116,6 +116,8 @@ impl<'a> PolygonSoup<'a> {
 }
 
 impl Soup for PolygonSoup<'_> {
+    const LOCALITY_NODE: f32 = 30.0;
+
     type Splitter = Cutter;
     type Partition = Plane<DVec3>;
     type Piece = Fragment;

@@ -1,9 +1,9 @@
 //! The working set: the spans in one convex region.
 
-use drova_geom::{Candidates, Line, Side};
+use drova_geom::{Candidates, Line};
 
 use super::plan::{Face, Plan};
-use super::span::{Knife, Span};
+use super::span::{Knife, Span, Trays};
 use super::{OnPartition, Seg};
 use crate::search::{Candidate, Soup, sample};
 use crate::spare::Spare;
@@ -18,7 +18,7 @@ pub(super) struct WallSoup<'a> {
 #[derive(Default)]
 pub(super) struct Scratch {
     spare: Spare<Span>,
-    behind: Vec<Span>,
+    trays: Trays,
     awkward: Vec<Span>,
     lines: Candidates<2>,
     nominees: Vec<u32>,
@@ -141,6 +141,9 @@ impl<'a> WallSoup<'a> {
 }
 
 impl Soup for WallSoup<'_> {
+    // A cut parts one pair of neighbours, so shortening paths is worth few of them.
+    const LOCALITY_NODE: f32 = 1.5;
+
     type Splitter = Face;
     type Partition = Line;
     type Piece = Seg;
@@ -184,13 +187,13 @@ impl Soup for WallSoup<'_> {
     ) -> (Line, [Self; 2]) {
         let (descends, Self { plan, mut spans, keeper }) = (self.descends(), self);
         let knife = Knife::new(plan, splitter);
-        let Scratch { spare, behind, awkward, .. } = scratch;
-        let [plain_front, plain_back, others] = knife.sift(&mut spans, behind, awkward);
-        spans.truncate(plain_front);
-        let mut halves = [spans, spare.take()];
-        halves[Side::Back].reserve(plain_back + others);
-        halves[Side::Back].extend_from_slice(&behind[..plain_back]);
-        for span in &awkward[..others] {
+        let Scratch { spare, awkward, trays, .. } = scratch;
+        let mut behind = spare.take();
+        behind.reserve(spans.len());
+        awkward.clear();
+        knife.sift(&mut spans, &mut behind, awkward, trays);
+        let mut halves = [spans, behind];
+        for span in awkward.iter() {
             let [from, to] = knife.heights(span);
             let (ahead, behind) = (from.max(to) > 0.0, from.min(to) < 0.0);
             if ahead != behind {

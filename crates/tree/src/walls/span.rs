@@ -23,6 +23,12 @@ pub(super) struct Span {
     pub spent: bool,
 }
 
+/// How many spans are sifted at a time.
+const TRAY: usize = 64;
+
+/// Room for [`Knife::sift`] to write spans that may not be kept.
+pub(super) type Trays = Option<Box<[[Span; TRAY]; 2]>>;
+
 /// A partition, prepared for placing many spans.
 pub(super) struct Knife<'a> {
     plan: &'a Plan<'a>,
@@ -46,33 +52,39 @@ impl<'a> Knife<'a> {
         Self { plan, face, line, origin, direction, doubt, small }
     }
 
-    /// Moves spans that are plainly in front to the start of `spans`, those plainly behind to the
-    /// start of `behind`, and the rest to that of `awkward`. Returns the three counts.
+    /// Keeps the spans that are plainly in front, and moves those plainly behind to `behind` and
+    /// the rest to `awkward`.
     ///
     /// Sides are as good as random, so each span is written to all three and nothing branches.
     pub fn sift(
         &self,
-        spans: &mut [Span],
+        spans: &mut Vec<Span>,
         behind: &mut Vec<Span>,
         awkward: &mut Vec<Span>,
-    ) -> [usize; 3] {
-        let [behind, awkward] = [behind, awkward].map(|room| {
-            room.extend_from_slice(spans.get(room.len()..).unwrap_or_default());
-            &mut room[..spans.len()]
-        });
+        trays: &mut Trays,
+    ) {
         let (([x, y], offset), doubt) = (self.plan.estimate(self.face), self.plan.margins.on);
         let (high, low) = (offset + doubt, offset - doubt);
-        let (mut fronts, mut backs, mut others) = (0, 0, 0);
-        for index in 0..spans.len() {
-            let span = spans[index];
-            let [from, to] = span.ends.map(|end| end[0] * x + end[1] * y);
-            let (in_front, in_back) = ((from > high) & (to > high), (from < low) & (to < low));
-            (spans[fronts], behind[backs], awkward[others]) = (span, span, span);
-            fronts += usize::from(in_front);
-            backs += usize::from(in_back);
-            others += usize::from(in_front == in_back);
+        let Some(&first) = spans.first() else { return };
+        let [back_tray, other_tray] =
+            &mut **trays.get_or_insert_with(|| Box::new([[first; TRAY]; 2]));
+        let mut fronts = 0;
+        for start in (0..spans.len()).step_by(TRAY) {
+            let (mut backs, mut others) = (0, 0);
+            for index in start..spans.len().min(start + TRAY) {
+                let span = spans[index];
+                let [from, to] = span.ends.map(|end| end[0] * x + end[1] * y);
+                let (in_front, in_back) = ((from > high) & (to > high), (from < low) & (to < low));
+                (spans[fronts], back_tray[backs % TRAY], other_tray[others % TRAY]) =
+                    (span, span, span);
+                fronts += usize::from(in_front);
+                backs += usize::from(in_back);
+                others += usize::from(in_front == in_back);
+            }
+            behind.extend_from_slice(&back_tray[..backs]);
+            awkward.extend_from_slice(&other_tray[..others]);
         }
-        [fronts, backs, others]
+        spans.truncate(fronts);
     }
 
     /// A number for each end of `span` whose sign is exactly its side.

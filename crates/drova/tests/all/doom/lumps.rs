@@ -117,3 +117,19 @@ fn the_blockmap_lists_each_line_in_the_block_of_each_of_its_points() {
         }
     }
 }
+
+#[test]
+fn each_criterion_is_the_best_of_the_three_on_its_own_measure() {
+    let folder = Folder::with("in.wad", demo_wad());
+    let aims = [("size", "pieces"), ("depth", "max_depth"), ("locality", "neighbour_distance")];
+    let levels = aims.map(|(aim, _)| {
+        folder.json(&format!("build in.wad -o out.wad --optimize {aim}"))["levels"][0].take()
+    });
+    for (own, (_, measure)) in levels.iter().zip(aims) {
+        assert_eq!(
+            levels.iter().filter(|level| level[measure].as_f64() <= own[measure].as_f64()).count(),
+            1,
+            "{measure}"
+        );
+    }
+}
