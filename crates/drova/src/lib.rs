@@ -34,3 +34,7 @@ pub use drova_render as render;
 pub use drova_report::{Diagnostic, Limit, Progress, Severity};
 pub use drova_scene as scene;
 pub use drova_tree::*;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
