@@ -24,10 +24,13 @@ pub(crate) fn compile(
         return Err(MapFault::Limit { limit, holder: None });
     }
     let mut warnings = Vec::new();
-    let walls = Walls::of(level, &mut warnings);
-    let tree = build_tree(&walls, options, progress)?;
+    // The blockmap fills the time before the tree has work for a second thread.
     let (nodes, blockmap) = rayon::join(
-        || choose_format(&tree, level, &walls, options.target, &mut warnings),
+        || {
+            let walls = Walls::of(level, &mut warnings);
+            let tree = build_tree(&walls, options, progress)?;
+            choose_format(&tree, level, &walls, options.target, &mut warnings)
+        },
         || blockmap::build(level),
     );
     let nodes = nodes?;

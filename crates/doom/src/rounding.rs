@@ -1,12 +1,14 @@
 //! The exact tree to records. Split vertices are rounded here, once; partitions never are.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use drova_formats::doom::Level;
 use drova_formats::doom::nodes::{self, NodeFormat, Nodes, UNIT};
 use drova_geom::{DVec2, IVec2, Line, Side};
 use drova_tree::walls::{Seg, WallTree};
 use drova_tree::{Child, Node};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::linedefs::lowest_terms;
@@ -15,42 +17,43 @@ use crate::linedefs::lowest_terms;
 /// direction to whole numbers, so it misplaces points by up to one part in the length.
 const LONG: i32 = 1 << 14;
 
+/// Stands for a split vertex that has no number yet.
+const UNNUMBERED: u32 = u32::MAX;
+
 /// The records for `tree`, whose walls come from `linedefs`.
 pub(crate) fn round(tree: &WallTree, level: &Level, linedefs: &[u32], format: NodeFormat) -> Nodes {
-    let (mut records, nodes) = rayon::join(
-        || round_leaves(tree, level, linedefs, format),
-        || tree.nodes().iter().rev().map(|node| node_record(tree, node)).collect(),
+    let mut vertices = Vertices::new(level, format);
+    let authored = vertices.all.len();
+    let segs =
+        tree.pieces().par_iter().map(|piece| vertices.seg(piece, level, linedefs[piece.wall()]));
+    let mut segs: Vec<_> = segs.collect();
+    let ((), (nodes, subsectors)) = rayon::join(
+        || vertices.number_cuts(&mut segs, tree.pieces()),
+        || {
+            (
+                tree.nodes().par_iter().rev().map(|node| node_record(tree, node)).collect(),
+                subsectors(tree),
+            )
+        },
     );
-    records.nodes = nodes;
-    records
+    let listed_vertices = if format == NodeFormat::Vanilla { vertices.all.len() } else { authored };
+    Nodes { format, listed_vertices, vertices: vertices.all, segs, subsectors, nodes }
 }
 
 /// Only the one leaf of a map with no walls is empty, and that makes no subsector.
-fn round_leaves(tree: &WallTree, level: &Level, linedefs: &[u32], format: NodeFormat) -> Nodes {
-    let mut vertices = Vertices::new(level, format);
-    let authored = vertices.all.len();
-    let mut segs = Vec::with_capacity(tree.pieces().len());
-    let mut subsectors = Vec::with_capacity(tree.leaves().len());
-    for pieces in tree.leaf_pieces().filter(|pieces| !pieces.is_empty()) {
-        let first = segs.len();
-
-        segs.extend(pieces.iter().map(|piece| vertices.seg(piece, level, linedefs[piece.wall()])));
-        subsectors.push(first as u32..segs.len() as u32);
-    }
-    Nodes {
-        format,
-        listed_vertices: if format == NodeFormat::Vanilla { vertices.all.len() } else { authored },
-        vertices: vertices.all,
-        segs,
-        subsectors,
-        nodes: Vec::new(),
-    }
+fn subsectors(tree: &WallTree) -> Vec<Range<u32>> {
+    let mut end = 0;
+    let ranges = tree.leaf_pieces().filter(|pieces| !pieces.is_empty()).map(|pieces| {
+        end += pieces.len() as u32;
+        end - pieces.len() as u32..end
+    });
+    ranges.collect()
 }
 
 /// The author's vertices, and after them one for each place where a seg was cut.
 struct Vertices {
     all: Vec<[i32; 2]>,
-    cuts: FxHashMap<IVec2, u32>,
+
     is_vanilla: bool,
 }
 
@@ -61,12 +64,27 @@ impl Vertices {
         let authored = &level.vertices[..used.max().map_or(level.vertices.len(), |last| last + 1)];
         Self {
             all: authored.iter().map(|vertex| vertex.map(|at| i32::from(at) * UNIT)).collect(),
-            cuts: FxHashMap::with_capacity_and_hasher(authored.len() / 4, Default::default()),
+
             is_vanilla: format == NodeFormat::Vanilla,
         }
     }
 
-    fn seg(&mut self, piece: &Seg, level: &Level, number: u32) -> nodes::Seg {
+    fn number_cuts(&mut self, segs: &mut [nodes::Seg], pieces: &[Seg]) {
+        let mut cuts = FxHashMap::with_capacity_and_hasher(self.all.len() / 4, Default::default());
+        for (seg, piece) in segs.iter_mut().zip(pieces) {
+            for end in 0..2 {
+                if seg.vertices[end] == UNNUMBERED {
+                    let point = self.round(piece.ends()[end]);
+                    seg.vertices[end] = *cuts.entry(point).or_insert_with(|| {
+                        self.all.push(point.into());
+                        self.all.len() as u32 - 1
+                    });
+                }
+            }
+        }
+    }
+
+    fn seg(&self, piece: &Seg, level: &Level, number: u32) -> nodes::Seg {
         let (linedef, side) = (&level.linedefs[number as usize], piece.side());
         let own = [side, !side].map(|end| u32::from(linedef.vertices[end]));
         let [start, end] = own.map(|vertex| IVec2::from(self.all[vertex as usize]));
@@ -74,10 +92,7 @@ impl Vertices {
         let vertices = rounded.map(|point| match point {
             _ if point == start => own[0],
             _ if point == end => own[1],
-            _ => *self.cuts.entry(point).or_insert_with(|| {
-                self.all.push(point.into());
-                self.all.len() as u32 - 1
-            }),
+            _ => UNNUMBERED,
         });
         let mut seg = nodes::Seg {
             vertices,

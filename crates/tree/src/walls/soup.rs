@@ -1,6 +1,7 @@
 //! The working set: the spans in one convex region.
 
 use drova_geom::{Candidates, Line};
+use rayon::prelude::*;
 
 use super::plan::{Face, Plan};
 use super::span::{Knife, Span, Trays};
@@ -26,8 +27,9 @@ pub(super) struct Scratch {
 
 impl<'a> WallSoup<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
-        let mut spans = Vec::with_capacity(plan.walls.len());
-        spans.extend((0..plan.walls.len()).filter_map(|wall| Span::whole(plan, wall)));
+        let whole = (0..plan.walls.len()).into_par_iter().map(|wall| Span::whole(plan, wall));
+        let mut spans: Vec<_> = whole.collect();
+        spans.retain(|span| span.weight > 0.0);
         Self { plan, spans, keeper: None }
     }
 

@@ -127,22 +127,19 @@ impl<'a> Knife<'a> {
 }
 
 impl Span {
-    /// The whole of a wall, unless it has no face.
-    pub fn whole(plan: &Plan, wall: usize) -> Option<Self> {
-        let mut faces = Side::BOTH
-            .map(|side| Face::new(wall, side))
-            .into_iter()
-            .filter(|&face| plan.region(face).is_some());
-        let face = faces.next()?;
+    /// The whole of a wall. One with no face has no weight.
+    pub fn whole(plan: &Plan, wall: usize) -> Self {
+        let [front, back] = Side::BOTH.map(|side| plan.region(Face::new(wall, side)).is_some());
+        let face = Face::new(wall, if front { Side::Front } else { Side::Back });
         let ends = plan.line(face).points();
-        Some(Self {
+        Self {
             ends: ends.map(|end| end.as_vec2().into()),
-            weight: 1.0 + faces.count() as f32,
+            weight: f32::from(front) + f32::from(back),
             face,
             cut_by: [face; 2],
             rounded: ends.map(|end| !is_small(end)),
             spent: false,
-        })
+        }
     }
 
     pub fn is_two_faced(&self) -> bool {

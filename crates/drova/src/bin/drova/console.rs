@@ -68,7 +68,7 @@ impl Console {
 
     pub fn finish(mut self, result: Result<(), Failure>) -> ExitCode {
         let status = result.as_ref().map_or_else(|failure| failure.status, |()| 0);
-        self.diagnostics.extend(result.err().map(|failure| failure.diagnostic));
+        self.diagnostics.extend(result.err().map(|failure| *failure.diagnostic));
         let (mut out, mut err) = (String::new(), String::new());
         if let Some(mut object) = self.json {
             object.insert("diagnostics".into(), self.diagnostics.iter().map(to_json).collect());

@@ -10,13 +10,13 @@ const LEVEL_FAULT: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 pub struct Failure {
-    pub diagnostic: Diagnostic,
+    pub diagnostic: Box<Diagnostic>,
     pub status: u8,
 }
 
 impl Failure {
     pub fn usage(message: impl Display) -> Self {
-        Self { diagnostic: Diagnostic::error("usage", message), status: BAD_INPUT }
+        Self { diagnostic: Diagnostic::error("usage", message).into(), status: BAD_INPUT }
     }
 
     pub fn unreadable(file: &Path, cause: &io::Error) -> Self {
@@ -39,7 +39,7 @@ impl Failure {
 
     fn about(file: &Path, diagnostic: Diagnostic, is_level_fault: bool) -> Self {
         Self {
-            diagnostic: diagnostic.in_file(file.display()),
+            diagnostic: diagnostic.in_file(file.display()).into(),
             status: if is_level_fault { LEVEL_FAULT } else { BAD_INPUT },
         }
     }
