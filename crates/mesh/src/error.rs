@@ -34,7 +34,7 @@ pub enum Error {
     #[error(transparent)]
     Compiled(#[from] compiled::Error),
     /// There is nothing to compile.
-    #[error("it holds no polygon")]
+    #[error("it holds no polygon with an area")]
     Empty,
     /// There is too much.
     #[error("it holds more than {} polygons", Mesh::MAX_POLYGONS)]

@@ -65,6 +65,9 @@ impl Mesh {
     /// Builds the tree.
     pub fn compile(&self, options: &Options, progress: Progress<'_>) -> Result<Model, Error> {
         let tree = polygons::build(&self.polygons, options, progress)?;
+        if tree.pieces().is_empty() {
+            return Err(Error::Empty);
+        }
         Ok(Model::new(tree, self.materials.clone(), self.polygons.len() as u32))
     }
 }

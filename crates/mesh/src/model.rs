@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use drova_formats::compiled::{self, Corner, Node, Tables};
 use drova_geom::{DVec3, DVec4, Plane, Side};
-use drova_report::Progress;
+use drova_report::{Diagnostic, Progress};
 use drova_scene::{Material, Scene, Setting};
 use drova_tree::{Child, Fragment, PolygonTree, Step, Surface, Tree, WorkingSet};
 
@@ -37,6 +37,24 @@ impl Model {
     /// How many polygons the mesh had.
     pub fn polygons(&self) -> usize {
         self.polygons as usize
+    }
+
+    /// A warning, if some polygons had no area and so have no piece.
+    pub fn lost_polygons(&self) -> Option<Diagnostic> {
+        let mut is_kept = vec![false; self.polygons()];
+        self.scene
+            .tree
+            .pieces()
+            .iter()
+            .for_each(|piece| is_kept[piece.surface().source as usize] = true);
+        let (first, count) = (
+            is_kept.iter().position(|&kept| !kept)? + 1,
+            is_kept.iter().filter(|&&kept| !kept).count(),
+        );
+        let message = format!(
+            "polygons with no area at the mesh's scale are left out: {count} in all, starting with number {first}"
+        );
+        Some(Diagnostic::warning("no-area", message))
     }
 
     /// Reads and validates the bytes of a `.drova` file.

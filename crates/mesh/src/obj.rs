@@ -73,19 +73,18 @@ impl Mesh {
         Mention { name, line }: &Mention,
         resolver: Resolver<'_>,
     ) -> Vec<wavefront::Material> {
-        let warning = match resolver(name).map(|bytes| wavefront::read_materials(&bytes)) {
-            Ok(Ok(materials)) => return materials,
-            Ok(Err(error)) => {
-                let message = format!("{error}, so the file's materials get a plain colour");
-                Diagnostic::warning("bad-material", message).in_file(name).on_line(error.line)
-            }
-            Err(cause) => {
-                let message =
-                    format!("cannot read {name}, so its materials get a plain colour: {cause}");
-                Diagnostic::warning("missing-material", message).on_line(*line)
-            }
-        };
-        self.warnings.push(warning);
-        Vec::new()
+        let bytes = resolver(name).unwrap_or_else(|cause| {
+            let message =
+                format!("cannot read {name}, so its materials get a plain colour: {cause}");
+            self.warnings.push(Diagnostic::warning("missing-material", message).on_line(*line));
+            Vec::new()
+        });
+        let (materials, faults) = wavefront::read_materials(&bytes);
+        self.warnings.extend(faults.into_iter().map(|error| {
+            Diagnostic::warning("bad-material", format!("{error}, so the line is skipped"))
+                .in_file(name)
+                .on_line(error.line)
+        }));
+        materials
     }
 }

@@ -100,6 +100,11 @@ impl Camera {
         }
     }
 
+    /// The unit vector that it looks along.
+    pub fn ahead(&self) -> DVec3 {
+        self.axes()[2]
+    }
+
     /// The directions of yaw 0, of yaw 90 and of up.
     fn compass(&self) -> [DVec3; 3] {
         match self.up {

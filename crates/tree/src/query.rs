@@ -5,8 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{Child, Partition, Piece, Tree};
 
-/// How far a piece may overhang a partition, as a share of the tree's size. Polygon trees keep to
-/// half of this.
+/// How far a piece may overhang a partition, as a share of the tree's size. A polygon tree's
+/// greatest slack, twice 256 steps out of 2^26, is half of this.
 const OVERHANG: f64 = 1.0 / 65536.0;
 
 /// Where a ray meets a piece.

@@ -25,6 +25,19 @@ fn plane_of(triangle: [[i64; 3]; 3]) -> Homogeneous {
     [x, y, z, -offset]
 }
 
+/// A triangle's plane, the axial planes through its corners, and those along its edges.
+fn planes_from([a, b, c]: [[i64; 3]; 3]) -> impl Iterator<Item = Homogeneous> {
+    let step = |point: [i64; 3], axis: usize| {
+        std::array::from_fn(|at| point[at] + i64::from(at == axis % 3))
+    };
+    let free = (0..3).flat_map(move |axis| {
+        [(a, b), (b, c), (c, a)].map(|(from, to)| {
+            [[from, step(from, axis), step(from, axis + 1)], [from, to, step(from, axis)]]
+        })
+    });
+    free.flatten().chain([[a, b, c]]).map(plane_of)
+}
+
 /// What is left of `part` on the side of `plane` with this sign, if it has an area.
 fn clip(part: &Part, plane: &Homogeneous, keep: Sign) -> Option<Part> {
     let heights: Vec<_> = part.corners.iter().map(|corner| height(plane, corner)).collect();
@@ -47,19 +60,20 @@ fn clip(part: &Part, plane: &Homogeneous, keep: Sign) -> Option<Part> {
 }
 
 /// Follows the tree, cutting `parts` by its partitions. Each node must hold just those on it.
-fn assert_same(tree: &PolygonTree, child: Child, parts: Vec<Part>, planes: &[Homogeneous]) {
+fn assert_same(tree: &PolygonTree, child: Child, parts: Vec<Part>, candidates: &[Homogeneous]) {
     let Child::Node(node) = child else { return assert!(parts.is_empty()) };
     let partition = tree[node].partition;
-    let plane = &match tree.pieces_at(child).first() {
-        Some(piece) => {
-            let sign = piece.plane().normal.dot(partition.normal).signum() as i32;
-            planes[piece.surface().source as usize].clone().map(|coefficient| coefficient * sign)
-        }
-        // A free plane is axial, and on a grid of sixteenths or coarser.
-        None => (partition.normal.extend(-partition.offset) * 16.0)
-            .to_array()
-            .map(|value| BigInt::from(value as i64)),
-    };
+    // The exact plane that the partition is the rounding of.
+    let plane = &candidates
+        .iter()
+        .flat_map(|plane| [plane.clone(), plane.clone().map(|value| -value)])
+        .find(|plane| {
+            let [x, y, z, w] = plane.each_ref().map(|value| i128::try_from(value).unwrap() as f64);
+            let (normal, length) = (DVec3::new(x, y, z), DVec3::new(x, y, z).length());
+            partition.normal.distance(normal / length) < 1e-12
+                && (partition.offset + w / length).abs() < 1e-6
+        })
+        .unwrap();
     let on = parts
         .iter()
         .filter(|part| part.corners.iter().all(|corner| height(plane, corner) == BigInt::ZERO));
@@ -74,7 +88,7 @@ fn assert_same(tree: &PolygonTree, child: Child, parts: Vec<Part>, planes: &[Hom
             tree,
             child,
             parts.iter().filter_map(|part| clip(part, plane, keep)).collect(),
-            planes,
+            candidates,
         );
     }
 }
@@ -99,7 +113,8 @@ fn every_piece_is_what_big_integers_leave_on_the_right_side_of_all_its_ancestors
             .collect();
         let mut options = Options::default();
         options.search.criteria =
-            vec![if reach > 9 { Criterion::Locality } else { Criterion::InputOrder }];
+            vec![if reach > 9 { Criterion::Depth } else { Criterion::InputOrder }];
+
         // Holding no polygon is cheap by this measure.
         options.search.cost = Some(Cost::new(|tally| tally.on));
         let tree = polygons::build(&polygons, &options, Default::default()).unwrap();
@@ -108,7 +123,7 @@ fn every_piece_is_what_big_integers_leave_on_the_right_side_of_all_its_ancestors
             source,
             corners: triangle.map(|[x, y, z]| [x, y, z, 1].map(BigInt::from)).into(),
         };
-        let planes: Vec<_> = triangles.iter().copied().map(plane_of).collect();
+        let planes: Vec<_> = triangles.iter().copied().flat_map(planes_from).collect();
         assert_same(&tree, tree.root(), (0..).zip(&triangles).map(part).collect(), &planes);
         cuts += tree.pieces().len() - triangles.len();
         free_planes += tree

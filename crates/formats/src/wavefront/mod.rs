@@ -16,7 +16,7 @@ pub enum Fault {
     #[error("`{0}` is not a finite number{hint}", hint = if .0.contains(',') { "; write a decimal point, not a comma" } else { "" })]
     NotANumber(String),
     /// A statement stops early.
-    #[error("it needs {0} numbers")]
+    #[error("it has too few numbers, and needs {0}")]
     TooFewNumbers(usize),
     /// A face's corner is not a whole number.
     #[error("`{0}` is not the number of a vertex")]
@@ -43,17 +43,18 @@ pub struct Error {
 }
 
 /// Calls `read` with the line number, lower-case keyword and the rest of each statement.
-fn for_each_statement(
+fn for_each_statement<E>(
     bytes: &[u8],
-    mut read: impl FnMut(usize, &str, &str) -> Result<(), Fault>,
-) -> Result<(), Error> {
+    mut read: impl FnMut(usize, &str, &str) -> Result<(), E>,
+) -> Result<(), E> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
         text
     };
-    let mut lines = (1..).zip(text.split('\n').map(str::trim_ascii));
+    let mut lines =
+        (1..).zip(text.split('\n').map(|line| line.trim_start_matches('\u{feff}').trim_ascii()));
     let mut keyword = String::new();
     while let Some((line, statement)) = lines.next() {
         if statement.is_empty() || statement.starts_with('#') {
@@ -67,7 +68,7 @@ fn for_each_statement(
         let (first, rest) = statement.split_once([' ', '\t']).unwrap_or((&statement, ""));
         first.clone_into(&mut keyword);
         keyword.make_ascii_lowercase();
-        read(line, &keyword, rest.trim_ascii()).map_err(|fault| Error { line, fault })?;
+        read(line, &keyword, rest.trim_ascii())?;
     }
     Ok(())
 }
@@ -80,7 +81,10 @@ fn words(rest: &str) -> impl Iterator<Item = &str> {
 
 /// A name, without any comment. A `#` may be part of it, as in `Material #25`.
 fn name(rest: &str) -> &str {
-    rest.split_once(" # ").map_or(rest, |(before, _)| before).trim()
+    let starts_comment = |three: &[u8]| {
+        three[0].is_ascii_whitespace() && three[1] == b'#' && !three[2].is_ascii_digit()
+    };
+    rest[..rest.as_bytes().windows(3).position(starts_comment).unwrap_or(rest.len())].trim()
 }
 
 fn numbers<const N: usize>(rest: &str) -> Result<[f64; N], Fault> {

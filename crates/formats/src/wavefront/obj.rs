@@ -65,10 +65,11 @@ impl Obj {
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let mut obj = Self::default();
         for_each_statement(bytes, |line, keyword, rest| {
+            let here = |fault| Error { line, fault };
             let mention = |name: &str| Mention { name: name.into(), line };
             match keyword {
-                "v" => obj.vertices.push(numbers(rest)?),
-                "f" | "fo" => obj.read_face(rest, line)?,
+                "v" => obj.vertices.push(numbers(rest).map_err(here)?),
+                "f" | "fo" => obj.read_face(rest, line).map_err(here)?,
                 "usemtl" => obj.materials.push(mention(name(rest))),
                 "mtllib" => obj.libraries.extend(file_names(name(rest)).map(mention)),
                 _ if IGNORED.contains(&keyword) => {}
@@ -99,9 +100,7 @@ impl Obj {
             let from_zero = if index < 0 { index + count as i64 } else { index - 1 };
             self.corners.push(from_zero.try_into().map_err(|_| Fault::BadIndex { index, count })?);
         }
-        if self.corners.len() < first + 3 {
-            return Err(Fault::TooFewNumbers(3));
-        }
+
         self.faces.push(Face {
             corners: first..self.corners.len(),
             material: self.materials.len().checked_sub(1),
@@ -114,7 +113,10 @@ impl Obj {
 /// Names may hold spaces, so only an extension ends one.
 fn file_names(mut list: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let end = list.as_bytes().windows(5).position(|end| end.eq_ignore_ascii_case(b".mtl "));
+        let end = list
+            .as_bytes()
+            .windows(5)
+            .position(|end| end[..4].eq_ignore_ascii_case(b".mtl") && end[4].is_ascii_whitespace());
         let name;
         (name, list) = list.split_at(end.map_or(list.len(), |at| at + 4));
         Some(name.trim().trim_matches('"')).filter(|name| !name.is_empty())

@@ -6,16 +6,18 @@ use std::fmt::Display;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::Source;
-use gltf::{Accessor, Gltf, Primitive, Semantic};
+use gltf::json::{Value, deserialize};
+use gltf::{Accessor, Glb, Primitive, Semantic};
 
+use super::prune::prune;
 use crate::{Error, Mesh, Resolver};
-
-/// Extensions that leave the shape alone, and so need not be understood.
-const COSMETIC: [&str; 4] = ["_materials_", "_texture_", "_lights_", "_animation_"];
 
 pub(super) struct Document {
     pub json: gltf::Document,
-    buffers: Vec<Vec<u8>>,
+    /// The bytes of each, or why there are none, which matters only if it is used.
+    buffers: Vec<Result<Vec<u8>, String>>,
+    /// Whether some nodes stand for many copies, of which one is read.
+    pub has_instances: bool,
 }
 
 pub(super) fn fault(table: &str, index: usize, fault: impl Display) -> Error {
@@ -31,52 +33,48 @@ impl Document {
         if let [b'g', b'l', b'T', b'F', _, _, _, _, ..12, 0, 0, 0, ..] = bytes {
             return Err(unreadable("its header gives a length shorter than itself"));
         }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let Gltf { document, mut blob } =
-            Gltf::from_slice_without_validation(bytes).map_err(unreadable)?;
-        let mut root = document.into_json();
-        root.extensions_required.retain(|name| !COSMETIC.iter().any(|kind| name.contains(kind)));
-        if let Some(name) = root.extensions_required.first() {
-            return Err(fault(
-                "extensionsRequired",
-                0,
-                format!("{name} is not read; export without it"),
-            ));
-        }
-        // Nothing is drawn from these, so a fault in them is no reason to refuse the shape.
-        root.animations.clear();
-        root.textures.iter_mut().for_each(|texture| texture.source = gltf::json::Index::new(0));
-        root.images = vec![gltf::json::deserialize::from_str("{}").map_err(unreadable)?];
-        for (index, mesh) in root.meshes.iter().enumerate() {
-            let mut accessors = mesh.primitives.iter().flat_map(|part| part.attributes.values());
-            if let Some(missing) =
-                accessors.find(|accessor| accessor.value() >= root.accessors.len())
-            {
-                return Err(fault("meshes", index, format!("there is no accessor {missing}")));
+        let (text, mut blob) = if bytes.starts_with(b"glTF") {
+            let glb = Glb::from_slice(bytes).map_err(unreadable)?;
+            (glb.json, glb.bin)
+        } else {
+            (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None)
+        };
+        let mut root: Value = deserialize::from_slice(&text).map_err(unreadable)?;
+        let has_instances = root["extensionsUsed"]
+            .as_array()
+            .is_some_and(|names| names.contains(&"EXT_mesh_gpu_instancing".into()));
+        prune(&mut root)?;
+        let json = gltf::Document::from_json(deserialize::from_value(root).map_err(unreadable)?)
+            .map_err(unreadable)?;
+        let buffers = json.buffers().map(|buffer| match buffer.source() {
+            Source::Bin => {
+                blob.take().map(Vec::from).ok_or("the file has no binary chunk for it".into())
             }
-        }
-        let json = gltf::Document::from_json(root).map_err(unreadable)?;
-        let buffers = json.buffers().map(|buffer| {
-            let bytes = match buffer.source() {
-                Source::Bin => blob.take().ok_or("the file has no binary chunk for it".into()),
-                Source::Uri(uri) => fetch(uri, resolver),
-            };
-            bytes.map_err(|cause| fault("buffers", buffer.index(), cause))
+            Source::Uri(uri) => fetch(uri, resolver),
         });
-        Ok(Self { buffers: buffers.collect::<Result<_, _>>()?, json })
+        Ok(Self { buffers: buffers.collect(), json, has_instances })
+    }
+
+    /// Why an accessor gave no data.
+    fn lack(&self, accessor: &Accessor<'_>) -> Error {
+        match accessor
+            .view()
+            .map(|view| view.buffer().index())
+            .map(|buffer| (buffer, &self.buffers[buffer]))
+        {
+            Some((buffer, Err(cause))) => fault("buffers", buffer, cause),
+            _ => fault("accessors", accessor.index(), "its data is not within its buffer"),
+        }
     }
 
     /// The positions of a primitive, and the index of each of its corners, in range.
     pub fn read_part(&self, part: &Primitive<'_>) -> Result<(Vec<[f32; 3]>, Vec<u32>), Error> {
-        let reader = part.reader(|buffer| self.buffers.get(buffer.index()).map(Vec::as_slice));
-        let outside = |accessor: &Accessor<'_>| {
-            fault("accessors", accessor.index(), "its data is not within its buffer")
-        };
+        let reader = part.reader(|buffer| self.buffers[buffer.index()].as_deref().ok());
         let accessor = part.get(&Semantic::Positions).expect("validation insists on positions");
         check(&accessor, Dimensions::Vec3, &[DataType::F32])?;
         let positions: Vec<_> = reader
             .read_positions()
-            .ok_or_else(|| outside(&accessor))?
+            .ok_or_else(|| self.lack(&accessor))?
             .take(accessor.count())
             .collect();
         let Some(list) = part.indices() else {
@@ -84,7 +82,7 @@ impl Document {
             return if positions.len() == accessor.count() {
                 Ok((positions, indices))
             } else {
-                Err(outside(&accessor))
+                Err(self.lack(&accessor))
             };
         };
         check(&list, Dimensions::Scalar, &[DataType::U8, DataType::U16, DataType::U32])?;
@@ -93,7 +91,7 @@ impl Document {
             .map(|indices| indices.into_u32().take(list.count()).collect::<Vec<_>>());
         let indices = indices
             .filter(|indices| indices.len() == list.count())
-            .ok_or_else(|| outside(&list))?;
+            .ok_or_else(|| self.lack(&list))?;
         match indices.iter().find(|&&index| index as usize >= positions.len()) {
             Some(index) => Err(fault(
                 "accessors",

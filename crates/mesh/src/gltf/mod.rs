@@ -1,8 +1,10 @@
 //! A glTF scene to polygons and materials.
 
 mod document;
+mod prune;
 
 use drova_geom::DVec3;
+use drova_report::Diagnostic;
 use drova_scene::Material;
 use drova_tree::polygons::Polygon;
 use glam::{DMat4, Mat4, Vec3};
@@ -17,6 +19,10 @@ impl Mesh {
     pub fn from_gltf(bytes: &[u8], resolver: Resolver<'_>) -> Result<Self, Error> {
         let document = Document::open(bytes, resolver)?;
         let mut mesh = Self::new();
+        if document.has_instances {
+            let message = "EXT_mesh_gpu_instancing is not read, so each such node is drawn once; export without it";
+            mesh.warnings.push(Diagnostic::warning("unknown-statement", message));
+        }
         mesh.materials.extend(document.json.materials().map(|material| appearance(&material)));
         let instances = instances(&document.json)?;
         // Counted first, because a small file can hold very many instances.

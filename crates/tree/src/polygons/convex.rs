@@ -52,17 +52,30 @@ impl Decomposer {
             return emit(part, plane);
         }
 
-        if is_convex {
-            triangles.clear();
-            triangles.extend((2..outline.len() as u32).flat_map(|last| [0, last - 1, last]));
-        } else {
+        let area = |[a, b, c]: [u32; 3]| {
+            let [a, b, c] = [a, b, c].map(|at| flatten(outline[at as usize]));
+            i128::from((b - a).perp_dot(c - a))
+        };
+        let fan = (2..outline.len() as u32).map(|last| [0, last - 1, last]);
+        triangles.clear();
+        if !is_convex {
             earcut.earcut(outline.iter().map(|&at| flatten(at).as_dvec2().into()), &[], triangles);
+            triangles
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .filter(|ear| area(**ear) < 0)
+                .for_each(|ear| ear.reverse());
         }
-        for triangle in triangles.as_chunks_mut::<3>().0 {
-            let [a, b, c] = triangle.map(|at| flatten(outline[at as usize]));
-            if (b - a).perp_dot(c - a) < 0 {
-                triangle.reverse();
-            }
+        // Ears that do not add up mean an outline that crosses itself. Other programs draw a fan.
+        if triangles.is_empty()
+            || triangles.as_chunks().0.iter().copied().map(area).sum::<i128>()
+                != fan.clone().map(area).sum()
+        {
+            triangles.clear();
+            triangles.extend(fan.flatten());
+        }
+        for triangle in triangles.as_chunks::<3>().0 {
             let ends =
                 [0, 1, 2].map(|at| [triangle[at], triangle[(at + 1) % 3]].map(|end| end as usize));
             let part = ends.map(|[from, to]| Vertex {

@@ -160,21 +160,27 @@ impl<'a> Knife<'a> {
 
     /// Where the edge that starts at `corner` crosses.
     fn crossing(&self, shard: &Shard, corner: &Corner, is_flat: bool) -> DVec3 {
-        match corner.edge {
-            // From the edge alone, front end first, so that its other owner gets the very same point.
-            Cutter::Upright { ends, .. } if corner.is_own_edge && is_flat => {
-                let [a, b] = ends
-                    .map(|end| self.plan.vertex(end))
-                    .map(|end| (end.as_dvec3(), self.exact.height(end)));
-                let ((from, above), (to, below)) = if a.1 > 0 { (a, b) } else { (b, a) };
-                from + (to - from) * (above as f64 / (above - below) as f64)
-            }
-            edge => GridPlane::meet(&[
+        let meet = || {
+            GridPlane::meet(&[
                 self.plan.exact(Cutter::Known(shard.plane)),
-                self.plan.exact(edge),
+                self.plan.exact(corner.edge),
                 self.exact,
-            ]),
+            ])
+        };
+        let (Cutter::Upright { axis, ends }, true) = (corner.edge, corner.is_own_edge) else {
+            return meet();
+        };
+        let [a, b] = ends.map(|end| self.plan.vertex(end));
+        if !is_flat {
+            // Back from the plane onto the true edge, or a crack would open beside it.
+            let (start, run) = (a.as_dvec3(), (b - a).as_dvec3());
+            let across = run * (DVec3::ONE - DVec3::AXES[usize::from(axis)]);
+            return start + run * ((meet() - start).dot(across) / across.length_squared());
         }
+        // From the edge alone, front end first, so that its other owner gets the very same point.
+        let [a, b] = [a, b].map(|end| (end.as_dvec3(), self.exact.height(end)));
+        let ((from, above), (to, below)) = if a.1 > 0 { (a, b) } else { (b, a) };
+        from + (to - from) * (above as f64 / (above - below) as f64)
     }
 }
 

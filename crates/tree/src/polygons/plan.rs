@@ -1,13 +1,12 @@
 //! What every working set of one build shares: the polygons, made convex and put on the grid.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use drova_geom::{Bounds, DVec3, GridPlane, I64Vec3, IVec3, Plane, Side};
 
 use super::convex::{Decomposer, Vertex};
 use super::grid::Grid;
-use super::weld::{Support, Welder};
+use super::weld::{Patch, deviation, weld};
 use super::{Options, Polygon};
 use crate::{BuildError, Criterion, Surface};
 
@@ -33,6 +32,20 @@ pub(super) struct Facet {
     /// How far its vertices are off that plane. Zero for nearly all.
     pub slack: f32,
     pub surface: Surface,
+}
+
+/// A plane that facets lie on.
+pub(super) struct Support {
+    pub exact: GridPlane,
+    pub unit: Plane<DVec3>,
+    /// The greatest slack of its facets.
+    pub slack: f32,
+}
+
+impl From<GridPlane> for Support {
+    fn from(exact: GridPlane) -> Self {
+        Self { exact, unit: exact.plane(), slack: 0.0 }
+    }
 }
 
 pub(super) struct Plan {
@@ -71,7 +84,7 @@ impl Plan {
                 own_planes.push(plane);
             });
         }
-        let mut planes = weld(&mut facets, &own_planes, &vertices);
+        let mut planes = give_planes(&mut facets, &own_planes, &vertices);
         let first_hint = planes.len() as u32;
         planes.extend(
             options.hints.iter().filter_map(|&hint| grid.snap_plane(hint)).map(Support::from),
@@ -126,22 +139,25 @@ fn checked_bounds(polygons: &[Polygon]) -> Result<Bounds<DVec3>, BuildError> {
     }
 }
 
-/// Gives each facet its plane.
-fn weld(facets: &mut [Facet], own_planes: &[GridPlane], vertices: &[Vertex]) -> Vec<Support> {
-    // By the logarithm of the area alone, which keeps neighbours in memory together.
-    let mut order: Vec<u32> = (0..facets.len() as u32).collect();
-    order.sort_by_cached_key(|&index| {
-        Reverse(own_planes[index as usize].normal().abs().max_element().ilog2())
-    });
-    let mut welder = Welder::with_capacity(facets.len());
-    for index in order {
-        let (facet, own) = (&mut facets[index as usize], own_planes[index as usize]);
-        let corners = &vertices[facet.vertices.start as usize..facet.vertices.end as usize];
-        (facet.plane, facet.slack) = welder.weld(own, corners.iter().map(|vertex| vertex.at));
-        let normal = welder.planes[facet.plane as usize].exact.normal();
-        facet.axis = normal.abs().max_position() as u8;
-        let agrees = normal.as_dvec3().dot(own.normal().as_dvec3()) > 0.0;
-        facet.side = if agrees { Side::Front } else { Side::Back };
+fn give_planes(
+    facets: &mut [Facet],
+    own_planes: &[GridPlane],
+    vertices: &[Vertex],
+) -> Vec<Support> {
+    let patch = |facet: &Facet, own| Patch {
+        vertices: &vertices[facet.vertices.start as usize..facet.vertices.end as usize],
+        own,
+    };
+    let (planes, chosen) = weld(facets.len(), |index| patch(&facets[index], own_planes[index]));
+    let mut planes: Vec<_> = planes.into_iter().map(Support::from).collect();
+    for ((facet, &own), plane) in facets.iter_mut().zip(own_planes).zip(chosen) {
+        let support = &mut planes[plane as usize];
+        facet.plane = plane;
+        facet.slack = deviation(&support.exact, patch(facet, own).corners()) as f32;
+        facet.axis = support.exact.normal().abs().max_position() as u8;
+        facet.side =
+            Side::of(support.unit.normal.dot(own.normal().as_dvec3())).unwrap_or(Side::Front);
+        support.slack = support.slack.max(facet.slack);
     }
-    welder.planes
+    planes
 }

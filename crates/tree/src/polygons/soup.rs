@@ -18,6 +18,9 @@ const MARGINS: Margins = Margins { on: 16.0, sliver: 0.0 };
 /// where they do not.
 const FREE_FROM: [usize; 2] = [32, 8];
 
+/// A splitter is fair if its larger side and its cuts come to less than this share of the set.
+const FAIR: f32 = 0.85;
+
 pub(super) struct PolygonSoup<'a> {
     plan: &'a Plan,
     /// In the order of their facets, which is the order in which coplanar ones are drawn.
@@ -82,7 +85,7 @@ impl<'a> PolygonSoup<'a> {
     }
 
     /// Planes that hold no polygon, some for `each` axis. Without them a convex shape makes a list.
-    fn nominate_free_planes(
+    fn nominate_axial_planes(
         &self,
         each: usize,
         Scratch { nominees, coordinates, bench, .. }: &mut Scratch,
@@ -100,17 +103,36 @@ impl<'a> PolygonSoup<'a> {
                 .map(|at| Cutter::Axial { axis: axis as u8, at: middle[at] });
             nominees.extend(cutters.map(|cutter| (cutter, u32::MAX)));
         }
-        // Planes along edges halve small patches well, but scatter coplanar neighbours.
-        let edged = if self.plan.criterion == Criterion::Depth { each } else { 0 };
-        for at in sample(self.shards.len(), edged) {
-            let outline = self.shards[at].outline(self.plan, &mut bench.outline);
+    }
+
+    /// Planes along edges. They halve fans and strips that every axial plane would shred, but they
+    /// also scatter coplanar neighbours.
+    fn nominate_edges(&self, count: usize, Scratch { nominees, bench, .. }: &mut Scratch) {
+        for at in sample(self.shards.len(), count) {
+            let edges = self.shards[at].outline(self.plan, &mut bench.outline).iter().take(3);
             nominees.extend(
-                outline
-                    .iter()
-                    .take(3)
-                    .filter(|corner| corner.is_own_edge)
-                    .map(|corner| (corner.edge, u32::MAX)),
+                edges.filter(|corner| corner.is_own_edge).map(|corner| (corner.edge, u32::MAX)),
             );
+        }
+    }
+
+    /// Tallies the nominees, and offers those that make progress.
+    fn offer(
+        &self,
+        Scratch { planes, nominees, .. }: &mut Scratch,
+        offers: &mut Vec<Candidate<Cutter>>,
+    ) {
+        planes.clear();
+        for &(cutter, _) in nominees.iter() {
+            let [x, y, z, offset] = self.plan.rough(cutter);
+            planes.push([x, y, z], offset);
+        }
+        let all = self.shards.len() as f32;
+        let tallies = planes.tally(self.shards.iter().map(|shard| (&shard.hull[..], 1.0)), MARGINS);
+        for (tally, (splitter, source)) in tallies.zip(nominees.drain(..)) {
+            if source < u32::MAX || tally.front.max(tally.back) < all {
+                offers.push(Candidate { splitter, source, tally });
+            }
         }
     }
 }
@@ -148,27 +170,25 @@ impl Soup for PolygonSoup<'_> {
 
         // In a small set the candidates, not the shards, are most of the work.
         let breadth = if self.shards.len() < FREE_FROM[0] { breadth / 2 } else { breadth };
-        scratch.nominees.clear();
-        let wants_shallow = matches!(self.plan.criterion, Criterion::Depth | Criterion::Locality);
-        if self.has_shrunk && self.shards.len() >= FREE_FROM[usize::from(wants_shallow)] {
-            self.nominate_free_planes(breadth.div_ceil(12), scratch);
+        let Plan { criterion, .. } = *self.plan;
+        let wants_shallow = matches!(criterion, Criterion::Depth | Criterion::Locality);
+        let is_free = self.has_shrunk && self.shards.len() >= FREE_FROM[usize::from(wants_shallow)];
+        if is_free {
+            self.nominate_axial_planes(breadth.div_ceil(12), scratch);
         }
-        let Scratch { planes, nominees, .. } = scratch;
-        let own = sample(self.shards.len(), breadth.saturating_sub(nominees.len()).max(4))
-            .map(|at| &self.shards[at]);
-        nominees.extend(own.map(|shard| (Cutter::Known(shard.plane), shard.facet)));
+        let own = sample(self.shards.len(), breadth.saturating_sub(scratch.nominees.len()).max(4));
+        scratch
+            .nominees
+            .extend(own.map(|at| (Cutter::Known(self.shards[at].plane), self.shards[at].facet)));
+        self.offer(scratch, offers);
 
-        planes.clear();
-        for &(cutter, _) in nominees.iter() {
-            let [x, y, z, offset] = self.plan.rough(cutter);
-            planes.push([x, y, z], offset);
-        }
         let all = self.shards.len() as f32;
-        let tallies = planes.tally(self.shards.iter().map(|shard| (&shard.hull[..], 1.0)), MARGINS);
-        for (tally, &(splitter, source)) in tallies.zip(nominees.iter()) {
-            if source < u32::MAX || tally.front.max(tally.back) < all {
-                offers.push(Candidate { splitter, source, tally });
-            }
+        let is_fair = |&Candidate { tally, .. }: &Candidate<Cutter>| {
+            tally.front.max(tally.back) + tally.cut < FAIR * all
+        };
+        if is_free && (criterion == Criterion::Depth || !offers.iter().any(is_fair)) {
+            self.nominate_edges(breadth.div_ceil(8), scratch);
+            self.offer(scratch, offers);
         }
         None
     }

@@ -38,7 +38,25 @@ impl Engine {
     }
 
     pub fn sector_at(&self, point: impl Into<DVec2>) -> i32 {
-        let point = (point.into() * 65536.0).round().as_ivec2().to_array();
+        self.locate(point.into(), is_behind)
+    }
+
+    /// The same with no truncation, or `None` for a point within 1/4096 unit of a partition.
+    pub fn exact_sector_at(&self, point: DVec2) -> Option<i32> {
+        let is_clear = std::cell::Cell::new(true);
+        let sector = self.locate(point, |&[left, bottom, run, rise, ..], [x, y]| {
+            let [across, up] = [(x, left), (y, bottom)]
+                .map(|(at, origin)| i64::from(at) - (i64::from(origin) << 16));
+            let height = i64::from(rise) * across - i64::from(run) * up;
+            is_clear
+                .set(is_clear.get() && height.abs() > i64::from(run.abs().max(rise.abs())) * 16);
+            height < 0
+        });
+        is_clear.get().then_some(sector)
+    }
+
+    fn locate(&self, point: DVec2, is_behind: impl Fn(&[i32; 14], [i32; 2]) -> bool) -> i32 {
+        let point = (point * 65536.0).round().as_ivec2().to_array();
         let mut child =
             if self.nodes.is_empty() { i16::MIN.into() } else { self.nodes.len() as i32 - 1 };
         while let Ok(node) = usize::try_from(child) {

@@ -95,7 +95,7 @@ fn freedoom_gets_a_smaller_tree_than_from_zdbsp() {
 
 #[test]
 #[ignore = "needs Freedoom"]
-fn the_engines_arithmetic_puts_points_beside_each_seg_in_its_sector() {
+fn the_engines_arithmetic_agrees_with_exact_arithmetic_beside_every_seg() {
     let (mut tried, mut wrong) = (0, 0);
     for engine in build(&stripped(freedoom(2))).maps().map(|map| Engine::load(&map)) {
         for seg in &engine.segs {
@@ -105,8 +105,11 @@ fn the_engines_arithmetic_puts_points_beside_each_seg_in_its_sector() {
             let point: DVec2 = from
                 + (middle - from).project_onto(to - from)
                 + (from - to).perp().normalize() / 256.0;
-            wrong += usize::from(engine.sector_at(point) != engine.sector_of_seg(seg));
-            tried += 1;
+            if let Some(sector) = engine.exact_sector_at(point) {
+                assert_eq!(engine.sector_at(point), sector, "{point}");
+                wrong += usize::from(sector != engine.sector_of_seg(seg));
+                tried += 1;
+            }
         }
     }
     // The maps have a few unclosed sectors, where no answer is right.

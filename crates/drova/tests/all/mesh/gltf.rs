@@ -141,3 +141,22 @@ fn any_number_changed_is_read_or_refused_and_never_panics() {
         changed.map(|text| Mesh::from_gltf(text.as_bytes(), &|_| Ok(buffer())).is_ok()).collect();
     assert!(results.contains(&true) && results.contains(&false));
 }
+
+#[test]
+fn legal_things_that_are_not_shapes_are_passed_over() {
+    let mut odd = document();
+    odd["scenes"] = json!([{"nodes": [0]}, {}]);
+    odd["animations"] = json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}]}]);
+    odd["accessors"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"componentType": 5126, "count": 4, "type": "VEC3"}));
+    odd["buffers"].as_array_mut().unwrap().push(json!({"byteLength": 9}));
+    odd["meshes"][0]["primitives"][0]["attributes"] =
+        json!({"POSITION": 0, "NORMAL": 2, "_BATCHID": 2});
+    odd["meshes"][0]["primitives"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"attributes": {"NORMAL": 2}}));
+    assert_eq!(corners(&odd), corners(&document()));
+}

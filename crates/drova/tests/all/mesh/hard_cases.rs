@@ -101,3 +101,49 @@ fn a_finely_divided_hollow_in_an_outline_is_not_filled_in() {
     let is_hit = |y| model.scene().tree.first_hit(DVec3::new(0.0, y, 1.0), -DVec3::Z).is_some();
     assert_eq!([0.09, 0.11].map(is_hit), [false, true]);
 }
+
+#[test]
+fn a_tilted_cone_makes_a_shallow_tree() {
+    let [u, v, out] = tilted();
+    let rim = |at: u32| u * (f64::from(at) * 0.00628).cos() + v * (f64::from(at) * 0.00628).sin();
+    let cone: String = (0..1000).map(|at| face([rim(at), rim(at + 1), out])).collect();
+    let figures = compile(&cone).scene().tree.figures();
+    assert!(figures.max_depth < 60 && figures.pieces < 1500, "{figures:?}");
+}
+
+#[test]
+fn layers_of_small_tiles_on_a_tilted_plane_share_one_node() {
+    let [u, v, _] = tilted();
+    let layer = |count: u32| {
+        let (u, v) = (u / f64::from(count), v / f64::from(count));
+        (0..count * count).map(move |at| {
+            tile(u * f64::from(2 * (at % count) + 1) + v * f64::from(2 * (at / count) + 1), u, v)
+        })
+    };
+    let model = compile(&layer(60).chain(layer(7)).chain(layer(50)).collect::<String>());
+    assert_eq!(
+        (model.scene().tree.nodes().len(), model.scene().tree.pieces().len()),
+        (1, model.polygons())
+    );
+}
+
+#[test]
+fn a_thin_slab_stays_above_a_vast_level_ground() {
+    let model = compile(
+        &(tile(DVec3::Z * 0.002, DVec3::X * 50.0, DVec3::Y * 50.0)
+            + &tile(DVec3::ZERO, DVec3::X * 5e3, DVec3::Y * 5e3)),
+    );
+    assert_eq!(
+        model.scene().tree.first_hit(DVec3::Z, -DVec3::Z).unwrap().piece.surface().source,
+        0
+    );
+}
+
+#[test]
+fn an_outline_that_crosses_itself_becomes_a_fan() {
+    let model =
+        compile(&face([[0, 0], [2, 2], [2, 0], [0, 3]].map(|[x, y]| [x, y, 0].map(f64::from))));
+    let facings: Vec<_> =
+        model.scene().tree.pieces().iter().map(|piece| piece.plane().normal.z).collect();
+    assert_eq!(facings, [-1.0, 1.0]);
+}

@@ -24,6 +24,7 @@ fn every_ordinary_spelling_gives_the_same_bytes() {
         CLEAN.to_uppercase(),
         CLEAN.replace(' ', " \t ").replace('\n', " \n\n  "),
         CLEAN.replace('\n', " # a note\n# c:\\folder\\\n"),
+        CLEAN.replace('\n', "\t#note\n\u{feff}"),
         CLEAN.replace("f 1 2 3", "f -4 -3 -2"),
         CLEAN.replace("f 1 2 3", "vt 0 0\nvn 0 0 1\ns off\ng a b\nl 1 2\nf 1/1 2//1 \\\n+3/1/1"),
         CLEAN.replace("v 1 0 0", "v +1. -0 0.0E+00 0.2 0.4 0.6").replace("0.5", "5e-1"),
@@ -58,12 +59,13 @@ fn a_bad_line_is_named_and_the_old_output_stays() {
         ("v 1 0 0", "v 1 NaN 0", ["in.obj:3:", "NaN"]),
         ("v 1 0 0", "v 1e999 0 0", ["in.obj:3:", "1e999"]),
         ("v 1 0 0", "v 1,5 0 0", ["in.obj:3:", "comma"]),
-        ("v 1 0 0", "v 1 0", ["in.obj:3:", "3 numbers"]),
+        ("v 1 0 0", "v 1 0", ["in.obj:3:", "needs 3"]),
         ("v 1 0 0", "v 1e31 0 0", ["in.obj:7:", "1e30"]),
         ("f 1 3 4", "f 1 3 5", ["in.obj:9:", "vertex 5"]),
         ("f 1 3 4", "f 0 3 4", ["in.obj:9:", "vertex 0"]),
         ("f 1 3 4", "f 1 3 -5", ["in.obj:9:", "vertex -5"]),
         ("f 1 3 4", "f 1 3 x", ["in.obj:9:", "`x`"]),
+        (CLEAN, "v 1 1 1\nf 1 1 1", ["in.obj", "no polygon"]),
         (CLEAN, "", ["in.obj", "no polygon"]),
     ];
     for (good, bad, words) in cases {
@@ -94,6 +96,16 @@ fn a_missing_or_bad_material_is_one_warning() {
 }
 
 #[test]
-fn a_source_is_never_overwritten_by_its_tree() {
-    Folder::with("in.obj", CLEAN).drova("build in.obj -o in.obj").ends(2, &[".drova"]);
+fn faces_with_no_area_are_left_out_with_one_warning() {
+    let folder = Folder::with("in.obj", format!("{CLEAN}f 1 2\nf 1 2 2\n"));
+    folder.drova("build in.obj").ends(0, &["2 in all", "number 3"]);
+}
+
+#[test]
+fn a_file_of_another_kind_is_never_overwritten() {
+    let folder = Folder::with("in.obj", CLEAN);
+    folder.write("in.wad", drova::doom::demo_wad());
+    for (source, output) in [("obj", "obj"), ("obj", "MTL"), ("obj", "wad"), ("wad", "obj")] {
+        folder.drova(&format!("build in.{source} -o in.{output}")).ends(2, &["end its name in"]);
+    }
 }

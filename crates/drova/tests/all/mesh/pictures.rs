@@ -78,3 +78,10 @@ fn an_svg_strokes_the_original_edges_and_no_cut() {
     };
     assert_eq!(paths.flat_map(|path| path.split('M')).map(length).sum::<f64>(), 800.0 + 600.0);
 }
+
+#[test]
+fn a_flat_mesh_is_shown_from_its_front_and_a_blank_picture_gets_a_warning() {
+    let folder = Folder::with("in.obj", tile(DVec3::ZERO, DVec3::Y, DVec3::X));
+    assert_eq!(folder.json("render in.obj -o a.png --size 9x9")["polygons_drawn"], 1.0);
+    folder.drova("render in.obj -o a.png --size 9x9 --look 90,0").ends(0, &["--back-faces"]);
+}
