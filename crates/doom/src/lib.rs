@@ -26,7 +26,7 @@ mod rebuild;
 mod replay;
 mod rounding;
 mod scene;
-mod stand_in;
+
 mod wad;
 
 pub use demo::demo_wad;

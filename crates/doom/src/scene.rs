@@ -11,7 +11,6 @@ use drova_tree::{BuildError, Child, Fragment, Step, Surface, Tree, WorkingSet};
 use rustc_hash::FxHashMap;
 
 use crate::replay::MapTree;
-use crate::stand_in;
 
 const EYE_HEIGHT: f64 = 41.0;
 const PLAYER_ONE: u16 = 1;
@@ -57,7 +56,7 @@ struct Paints<'a> {
 impl<'a> Paints<'a> {
     fn material(&mut self, texture: &'a Name, light: i16) -> u32 {
         *self.known.entry((texture.bytes(), light)).or_insert_with(|| {
-            self.materials.push(Material::Matte(stand_in::colour(texture, light)));
+            self.materials.push(Material::stand_in(&texture.to_string(), f32::from(light) / 255.0));
             self.materials.len() as u32 - 1
         })
     }

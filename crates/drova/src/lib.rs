@@ -21,15 +21,16 @@
 //! | Choosing what it is good at | [`Search`] |
 //! | Drawing order and culling | [`Tree::walk`], [`View`] |
 //! | Queries | [`Tree::leaf_at`], [`Tree::first_hit`], [`Tree::line_of_sight`], [`Tree::pieces_within`] |
-//! | Files | [`doom`], [`mesh`] |
+//! | Files | [`doom`], [`mesh`], [`quake`] |
 //! | Pictures | [`render`], [`scene`] |
 //!
 //! Builds run on the current `rayon` thread pool, and give the same result on any number of
 //! threads. Turn off the default feature `cli` to leave out the command line's dependencies.
 
 pub use drova_doom as doom;
-pub use drova_geom::{Bounds, DVec2, DVec3, IVec2, Line, Plane, Side, Tally, Vector};
+pub use drova_geom::{Bounds, DVec2, DVec3, IVec2, IVec3, Line, Plane, Side, Tally, Vector};
 pub use drova_mesh as mesh;
+pub use drova_quake as quake;
 pub use drova_render as render;
 pub use drova_report::{Diagnostic, Limit, Progress, Severity};
 pub use drova_scene as scene;

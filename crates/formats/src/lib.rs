@@ -2,5 +2,6 @@
 
 pub mod compiled;
 pub mod doom;
+pub mod quake;
 pub mod wad;
 pub mod wavefront;

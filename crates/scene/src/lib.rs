@@ -1,5 +1,7 @@
 //! A compiled level in neutral form. Front ends make scenes; the renderer knows nothing else.
 
+mod stand_in;
+
 use drova_geom::DVec3;
 use drova_tree::PolygonTree;
 

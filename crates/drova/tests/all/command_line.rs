@@ -65,6 +65,11 @@ fn bad_usage_is_exit_2_and_says_what_to_do() {
 
 #[test]
 fn a_failure_is_in_the_json() {
+    let run = Folder::new().drova("build in.wad --effort none --json");
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&run.out).unwrap()["diagnostics"][0]["code"],
+        "usage"
+    );
     let run = Folder::with("in.wad", "hello").drova("info in.wad --json");
     let diagnostic =
         &serde_json::from_str::<serde_json::Value>(&run.out).unwrap()["diagnostics"][0];

@@ -7,4 +7,5 @@ mod command_line;
 mod doom;
 mod mesh;
 mod program;
+mod quake;
 mod worked_examples;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use drova::doom::{Reject, Target};
+use drova::doom::{self, Reject};
+use drova::quake::Format;
 use drova::render::{Method, Up};
 use drova::{Criterion, Effort};
 
@@ -74,7 +75,7 @@ pub struct Build {
     #[arg(long, value_name = "NAME", help_heading = "WADs")]
     pub map: Option<String>,
     /// The engines to build for [default: vanilla nodes where they fit, else XNOD and a warning]
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(&TARGETS[..3]))]
     #[arg(help_heading = "WADs")]
     pub target: Option<Target>,
     /// What to write as REJECT [default: keep]
@@ -85,7 +86,7 @@ pub struct Build {
 
 #[derive(Args)]
 pub struct Render {
-    /// A .wad, .obj, .gltf, .glb or .drova file. One with no tree is compiled in memory
+    /// A .wad, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
     pub level: PathBuf,
     /// The .png or .svg file to write
     #[arg(long, short, value_name = "PIC")]
@@ -130,15 +131,20 @@ pub struct Render {
 
 #[derive(Args)]
 pub struct Info {
-    /// A .wad, .obj, .gltf, .glb or .drova file
+    /// A .wad, .obj, .gltf, .glb, .drova or .bsp file
     pub level: PathBuf,
     /// Show only this map of a WAD
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
-    /// Whose limits to show
-    #[arg(long, value_name = "NAME", default_value = "vanilla", ignore_case = true)]
-    #[arg(value_parser = one_of(TARGETS))]
-    pub target: Target,
+    /// Whose limits to show [default: vanilla for a WAD, and a BSP's own format]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    pub target: Option<Target>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    Doom(doom::Target),
+    Quake(Format),
 }
 
 /// A name, what it stands for, and its help.
@@ -170,9 +176,20 @@ const EFFORTS: Choices<Effort> = &[
 ];
 
 const TARGETS: Choices<Target> = &[
-    ("vanilla", Target::Vanilla, "The original engine; a map too big for it is refused"),
-    ("boom", Target::Boom, "Limit-removing ports; XNOD beyond 65,535 segs"),
-    ("zdoom", Target::Zdoom, "Always XNOD, which keeps the fractions of split vertices"),
+    (
+        "vanilla",
+        Target::Doom(doom::Target::Vanilla),
+        "The original engine; a map too big for it is refused",
+    ),
+    ("boom", Target::Doom(doom::Target::Boom), "Limit-removing ports; XNOD beyond 65,535 segs"),
+    (
+        "zdoom",
+        Target::Doom(doom::Target::Zdoom),
+        "Always XNOD, which keeps the fractions of split vertices",
+    ),
+    ("quake", Target::Quake(Format::Bsp29), "BSP29"),
+    ("bsp2", Target::Quake(Format::Bsp2), "BSP2, for modern Quake engines"),
+    ("halflife", Target::Quake(Format::Bsp30), "BSP30"),
 ];
 
 const REJECTS: Choices<Reject> = &[

@@ -18,8 +18,10 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
     match (Kind::of(&args.level), &args.output) {
         (Kind::Wad, Some(output)) => {
             let mut options = doom::Options::default();
-            (options.search, options.target, options.reject) =
-                (search, args.target, args.reject.unwrap_or_default());
+            (options.search, options.reject) = (search, args.reject.unwrap_or_default());
+            if let Some(args::Target::Doom(target)) = args.target {
+                options.target = Some(target);
+            }
             options.only_map.clone_from(&args.map);
             build_wad(&args.level, output, &options, console)
         }
@@ -27,14 +29,11 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
             level::open_wad(&args.level)?;
             Err(Failure::usage("say where to write the WAD with -o, which may name the input"))
         }
-        (Kind::Compiled, _) => {
-            Err(Failure::usage("a .drova file is compiled already; build its source"))
+        (Kind::Compiled | Kind::Bsp, _) => {
+            Err(Failure::usage("that file is compiled already; build its source"))
         }
         _ if args.target.is_some() || args.reject.is_some() || args.map.is_some() => {
             Err(Failure::usage("--target, --reject and --map are for WADs, not meshes"))
-        }
-        (_, Some(output)) if matches!(Kind::of(output), Kind::Obj | Kind::Gltf) => {
-            Err(Failure::usage("a compiled mesh would overwrite a source; end its name in .drova"))
         }
         (_, output) => {
             let output = output.clone().unwrap_or_else(|| args.level.with_extension("drova"));
@@ -49,6 +48,7 @@ fn build_mesh(
     search: Search,
     console: &mut Console,
 ) -> Result<(), Failure> {
+    check_name(path, "drova")?;
     let mut options = polygons::Options::default();
     options.search = search;
     let model = level::open_model(source, &options, console)?;
@@ -81,6 +81,7 @@ pub fn build_wad(
         error => Failure::doom(source, &error),
     };
     let wad = level::open_wad(source)?;
+    check_name(path, "wad")?;
     let mut output = Output::begin(path)?;
     let report = if console.wants_json() {
         // The figures are those of the bytes written, so they are read back.
@@ -108,6 +109,17 @@ pub fn build_wad(
     console.say(format_args!("Wrote {}", path.display()));
     console.warn(source, report.warnings);
     Ok(())
+}
+
+/// A slip after `-o` must not cost anyone a file of another kind.
+fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
+    let kinds = ["wad", "obj", "mtl", "gltf", "glb", "bin", "drova", "map", "bsp"];
+    match kinds.into_iter().find(|&kind| kind != extension && files::has_extension(output, kind)) {
+        Some(kind) => Err(Failure::usage(format!(
+            "the output is no .{kind} file; end its name in .{extension}"
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn summarise(report: &Report, console: &mut Console) {

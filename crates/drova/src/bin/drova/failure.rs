@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use drova::{Diagnostic, doom, mesh, render};
+use drova::{Diagnostic, doom, mesh, quake, render};
 
 const LEVEL_FAULT: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -35,6 +35,10 @@ impl Failure {
 
     pub fn mesh(file: &Path, error: &mesh::Error) -> Self {
         Self::about(file, error.into(), error.is_level_fault())
+    }
+
+    pub fn quake(file: &Path, error: &quake::Error) -> Self {
+        Self::about(file, error.into(), false)
     }
 
     fn about(file: &Path, diagnostic: Diagnostic, is_level_fault: bool) -> Self {

@@ -1,35 +1,64 @@
 //! `drova info`.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use drova::doom::{self, Map, MapFault};
-use drova::{Bounds, Diagnostic, Figures, Limit};
+use drova::{Bounds, Diagnostic, Figures, Limit, quake};
 use serde_json::{Value, json};
 
-use crate::args;
+use crate::args::{self, Target};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::level::{self, Kind};
 
 pub fn run(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
-    if Kind::of(&args.level) == Kind::Wad {
-        return describe_wad(args, console);
+    match (Kind::of(&args.level), args.target) {
+        (Kind::Wad, None) => describe_wad(args, doom::Target::Vanilla, console),
+        (Kind::Wad, Some(Target::Doom(target))) => describe_wad(args, target, console),
+        (Kind::Bsp, None) => describe_bsp(&args.level, None, console),
+        (Kind::Bsp, Some(Target::Quake(format))) => {
+            describe_bsp(&args.level, Some(format), console)
+        }
+        (_, None) => describe_mesh(&args.level, console),
+        (_, Some(_)) => Err(Failure::usage("that --target is for another kind of level")),
     }
-    let model = level::open_model(&args.level, &Default::default(), console)?;
-    let (name, scene) = (name_of(&args.level), model.scene());
-    let (figures, Bounds { min, max }) =
-        (scene.tree.figures(), scene.tree.bounds(scene.tree.root()));
-    console.say(format_args!("{name}: a mesh from {min:.3} to {max:.3}"));
-    describe_tree(model.polygons(), &figures, console);
-    console.set("levels", [level_json(&name, model.polygons(), &figures)]);
+}
+
+fn describe_bsp(
+    path: &Path,
+    target: Option<quake::Format>,
+    console: &mut Console,
+) -> Result<(), Failure> {
+    let ((level, scene), name) = (level::open_bsp(path)?, name_of(path));
+    console.say(format_args!("{name}: {}", level.format()));
+    let mut json = describe_tree(&name, level.world_faces(), &scene.tree.figures(), console);
+    let target = target.unwrap_or(level.format());
+    json["limits"] = describe_limits(target, &level.limits(target), console);
+    console.set("levels", [json]);
     Ok(())
 }
 
-pub fn name_of(mesh: &Path) -> String {
-    mesh.file_stem().unwrap_or_default().to_string_lossy().into()
+fn describe_mesh(path: &Path, console: &mut Console) -> Result<(), Failure> {
+    let model = level::open_model(path, &Default::default(), console)?;
+    let (name, scene) = (name_of(path), model.scene());
+    let (figures, Bounds { min, max }) =
+        (scene.tree.figures(), scene.tree.bounds(scene.tree.root()));
+    console.say(format_args!("{name}: a mesh from {min:.3} to {max:.3}"));
+    let json = describe_tree(&name, model.polygons(), &figures, console);
+    console.set("levels", [json]);
+    Ok(())
 }
 
-fn describe_wad(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
+pub fn name_of(level: &Path) -> String {
+    level.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+fn describe_wad(
+    args: &args::Info,
+    target: doom::Target,
+    console: &mut Console,
+) -> Result<(), Failure> {
     let wad = level::open_wad(&args.level)?;
     let failed = |error| Failure::doom(&args.level, &error);
     let indices = match &args.map {
@@ -39,7 +68,7 @@ fn describe_wad(args: &args::Info, console: &mut Console) -> Result<(), Failure>
     let mut levels = Vec::new();
     for index in indices {
         match wad.map_at(index) {
-            Ok(map) => levels.push(describe_map(&map, args.target, console)),
+            Ok(map) => levels.push(describe_map(&map, target, console)),
             Err(error @ doom::Error::Map { fault: MapFault::Udmf, .. }) => {
                 console.warn(&args.level, [Diagnostic::warning("udmf", error)]);
             }
@@ -55,23 +84,24 @@ fn describe_map(map: &Map, target: doom::Target, console: &mut Console) -> Value
         .stored_format()
         .map_or("no nodes, so built in memory".into(), |format| format!("{format} nodes"));
     console.say(format_args!("{}: {nodes}", map.name()));
-    let figures = map.figures();
-    describe_tree(map.sides(), &figures, console);
-    console.say(format_args!("  limits of {target}:"));
-    let mut level = level_json(&map.name(), map.sides(), &figures);
-    level["limits"] =
-        map.limits(target).iter().map(|limit| describe_limit(limit, console)).collect();
-    level
+    let mut json = describe_tree(&map.name(), map.sides(), &map.figures(), console);
+    json["limits"] = describe_limits(target, &map.limits(target), console);
+    json
 }
 
-fn describe_tree(polygons: usize, figures: &Figures, console: &mut Console) {
+fn describe_tree(name: &str, polygons: usize, figures: &Figures, console: &mut Console) -> Value {
     let Figures { pieces, nodes, leaves, max_depth, mean_depth, neighbour_distance, .. } = figures;
     console.say(format_args!(
         "  {polygons} polygons in {pieces} pieces; {nodes} nodes, {leaves} leaves"
     ));
     console.say(format_args!(
-        "  depth {max_depth} at most, {mean_depth:.1} on average; neighbours {neighbour_distance:.1} edges apart"
-    ));
+        "  depth {max_depth} at most, {mean_depth:.1} on average; neighbours {neighbour_distance:.1} edges apart" ));
+    level_json(name, polygons, figures)
+}
+
+fn describe_limits(target: impl Display, limits: &[Limit], console: &mut Console) -> Value {
+    console.say(format_args!("  limits of {target}:"));
+    limits.iter().map(|limit| describe_limit(limit, console)).collect()
 }
 
 fn describe_limit(limit: &Limit, console: &mut Console) -> Value {

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use drova::doom::Wad;
 use drova::mesh::{Mesh, Model};
-use drova::polygons;
 use drova::scene::Scene;
+use drova::{polygons, quake};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -19,6 +19,7 @@ pub enum Kind {
     Obj,
     Gltf,
     Compiled,
+    Bsp,
 }
 
 impl Kind {
@@ -29,6 +30,7 @@ impl Kind {
             ("gltf", Self::Gltf),
             ("glb", Self::Gltf),
             ("drova", Self::Compiled),
+            ("bsp", Self::Bsp),
         ];
         known
             .into_iter()
@@ -49,24 +51,41 @@ pub fn open_model(
     console: &mut Console,
 ) -> Result<Model, Failure> {
     let failed = |error| Failure::mesh(path, &error);
-    let bytes = std::fs::read(path).map_err(|cause| Failure::unreadable(path, &cause))?;
+    let bytes = read(path)?;
     let resolver = |name: &str| files::read_beside(path, name);
     let mesh = match Kind::of(path) {
         Kind::Obj => Mesh::from_obj(&bytes, &resolver),
         Kind::Gltf => Mesh::from_gltf(&bytes, &resolver),
-        Kind::Compiled | Kind::Wad => return Model::read(&bytes).map_err(failed),
+        _ => return Model::read(&bytes).map_err(failed),
     };
     let mesh = mesh.map_err(failed)?;
     drop(bytes);
     console.warn(path, mesh.warnings().iter().cloned());
-    console.with_progress(|progress| mesh.compile(options, progress)).map_err(failed)
+    let model =
+        console.with_progress(|progress| mesh.compile(options, progress)).map_err(failed)?;
+    console.warn(path, model.lost_polygons());
+    Ok(model)
 }
 
 pub fn open_scene(path: &Path, map: Option<&str>, console: &mut Console) -> Result<Scene, Failure> {
-    if Kind::of(path) != Kind::Wad {
-        return Ok(open_model(path, &polygons::Options::default(), console)?.into_scene());
+    match Kind::of(path) {
+        Kind::Wad => {
+            let wad = open_wad(path)?;
+            let map = map.map_or_else(|| wad.map_at(0), |name| wad.map(name));
+            map.and_then(|map| map.scene()).map_err(|error| Failure::doom(path, &error))
+        }
+        Kind::Bsp => Ok(open_bsp(path)?.1),
+        _ => Ok(open_model(path, &polygons::Options::default(), console)?.into_scene()),
     }
-    let wad = open_wad(path)?;
-    let map = map.map_or_else(|| wad.map_at(0), |name| wad.map(name));
-    map.and_then(|map| map.scene()).map_err(|error| Failure::doom(path, &error))
+}
+
+pub fn open_bsp(path: &Path) -> Result<(quake::Level, Scene), Failure> {
+    let failed = |error| Failure::quake(path, &error);
+    let level = quake::Level::read(&read(path)?).map_err(failed)?;
+    let scene = level.scene().map_err(failed)?;
+    Ok((level, scene))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    std::fs::read(path).map_err(|cause| Failure::unreadable(path, &cause))
 }

@@ -19,7 +19,20 @@ use self::console::Console;
 use self::failure::Failure;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(fault)
+            if fault.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
+            let text = fault.to_string();
+            let summary =
+                text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return Console::new(true, true).finish(Err(Failure::usage(
+                summary.split_whitespace().collect::<Vec<_>>().join(" "),
+            )));
+        }
+        Err(fault) => fault.exit(),
+    };
     let mut console = Console::new(cli.quiet, cli.json);
     let result = start_threads(cli.threads).and_then(|()| match &cli.command {
         Command::Demo(args) => demo::run(args, &mut console),

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use drova::render::{Camera, Drawing, Lens, Options, Picture, Renderer, Statistics, Up};
 use drova::scene::{Scene, Setting};
+use drova::{Diagnostic, Order, View};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -68,6 +69,10 @@ fn turn_circle(
     }
     let means @ [nodes, polygons, pixels, time] =
         totals.map(|total| total / f64::from(args.frames));
+    if polygons == 0.0 {
+        let message = "no polygon faces the camera; try another --look or --eye, or --back-faces";
+        console.warn(&args.level, [Diagnostic::warning("nothing-drawn", message)]);
+    }
     for (key, mean) in
         ["nodes_visited", "polygons_drawn", "pixels_written", "frame_ms"].into_iter().zip(means)
     {
@@ -87,6 +92,10 @@ fn aim(args: &args::Render, scene: &Scene, turn: f64) -> Camera {
     if shows_all {
         (camera.yaw, camera.pitch, camera.lens) =
             (PORTRAIT_YAW, PORTRAIT_PITCH, Lens::Perspective(PORTRAIT_FIELD_OF_VIEW));
+        // A flat mesh has only one side to show.
+        if scene.tree.walk(&View::parallel(camera.ahead()), Order::FrontToBack).next().is_none() {
+            (camera.yaw, camera.pitch) = (camera.yaw + 180.0, -camera.pitch);
+        }
     } else if is_mesh {
         camera = camera.facing(scene.middle());
     }

@@ -1,0 +1,75 @@
+//! The records on disk. `I` is the width of an index, and `B` that of a side of a box.
+
+use zerocopy::FromBytes;
+use zerocopy::little_endian::{F32, I32, U32};
+
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct Header {
+    pub version: [u8; 4],
+    /// The offset and the length of each lump.
+    pub lumps: [[U32; 2]; 15],
+}
+
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct Plane {
+    pub equation: [F32; 4],
+    axis: I32,
+}
+
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct Texinfo {
+    axes: [[F32; 4]; 2],
+    pub texture: U32,
+    flags: U32,
+}
+
+#[derive(FromBytes)]
+#[repr(C, packed)]
+pub struct Face<I> {
+    pub plane: I,
+    pub side: I,
+    pub first_edge: U32,
+    pub edge_count: I,
+    pub texinfo: I,
+    styles: [u8; 4],
+    lightmap: I32,
+}
+
+#[derive(FromBytes)]
+#[repr(C, packed)]
+pub struct Node<I, B> {
+    pub plane: U32,
+    pub children: [I; 2],
+    bounds: [B; 6],
+    pub faces: [I; 2],
+}
+
+#[derive(FromBytes)]
+#[repr(C, packed)]
+pub struct Clipnode<I> {
+    pub plane: U32,
+    pub children: [I; 2],
+}
+
+#[derive(FromBytes)]
+#[repr(C, packed)]
+pub struct Leaf<I, B> {
+    pub contents: I32,
+    visibility: I32,
+    bounds: [B; 6],
+    marksurfaces: [I; 2],
+    ambient: [u8; 4],
+}
+
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct Model {
+    bounds: [F32; 6],
+    origin: [F32; 3],
+    pub heads: [I32; 4],
+    visible_leaves: U32,
+    pub faces: [U32; 2],
+}

@@ -1,0 +1,148 @@
+//! Reading any compiler's output.
+
+use std::ops::Range;
+
+use zerocopy::FromBytes;
+use zerocopy::little_endian::{F32, I16, I32, U16, U32};
+
+use super::{Bsp, Entity, Error, Face, Format, Model, Node, disk};
+
+const LUMPS: [&str; 15] = [
+    "entities",
+    "planes",
+    "textures",
+    "vertices",
+    "visibility",
+    "nodes",
+    "texinfo",
+    "faces",
+    "lighting",
+    "clipnodes",
+    "leaves",
+    "marksurfaces",
+    "edges",
+    "surfedges",
+    "models",
+];
+
+struct File<'a> {
+    bytes: &'a [u8],
+    header: disk::Header,
+}
+
+impl File<'_> {
+    fn lump(&self, name: &'static str) -> Result<&[u8], Error> {
+        let place = LUMPS.iter().position(|&own| own == name).expect("the name is a lump's");
+        match self.header.lumps[place].map(|number| number.get() as usize) {
+            [_, 0] => Ok(&[]),
+            [offset, length] => {
+                self.bytes.get(offset..offset.saturating_add(length)).ok_or(Error::BadLump(name))
+            }
+        }
+    }
+
+    fn table<T: FromBytes, U>(
+        &self,
+        name: &'static str,
+        widen: impl Fn(T) -> U,
+    ) -> Result<Vec<U>, Error> {
+        let records = self.lump(name)?.chunks(size_of::<T>());
+        records
+            .map(|record| T::read_from_bytes(record).map(&widen).map_err(|_| Error::BadLump(name)))
+            .collect()
+    }
+}
+
+impl Bsp {
+    /// Reads a file. Every index is then in range, and no hull loops.
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+        let (header, _) = disk::Header::read_from_prefix(bytes).map_err(|_| Error::NotABsp)?;
+        let file = File { bytes, header };
+        let bsp = match &file.header.version {
+            [29, 0, 0, 0] => Self::read_tables::<U16, I16>(&file, Format::Bsp29),
+            [30, 0, 0, 0] => Self::read_tables::<U16, I16>(&file, Format::Bsp30),
+            b"BSP2" => Self::read_tables::<U32, F32>(&file, Format::Bsp2),
+            _ => Err(Error::NotABsp),
+        }?;
+        bsp.check()?;
+        Ok(bsp)
+    }
+
+    fn read_tables<I: FromBytes + Copy + Into<u32>, B: FromBytes + Copy>(
+        file: &File<'_>,
+        format: Format,
+    ) -> Result<Self, Error> {
+        // Modern engines read a 16-bit child without its sign, for as far as there are nodes.
+        let child = |raw: I, nodes: usize| match raw.into() {
+            raw if size_of::<I>() == 2 && raw as usize >= nodes => raw as i32 - 0x10000,
+            raw => raw as i32,
+        };
+        let node_count = file.lump("nodes")?.len() / size_of::<disk::Node<I, B>>();
+        let clipnode_count = file.lump("clipnodes")?.len() / size_of::<disk::Clipnode<I>>();
+        Ok(Self {
+            format,
+            entities: Entity::read_all(until_nul(file.lump("entities")?)),
+            planes: file.table("planes", |plane: disk::Plane| plane.equation.map(F32::get))?,
+            textures: texture_names(file.lump("textures")?).ok_or(Error::BadLump("textures"))?,
+            texinfo: file.table("texinfo", |texinfo: disk::Texinfo| index(texinfo.texture))?,
+            vertices: file.table("vertices", |vertex: [F32; 3]| vertex.map(F32::get))?,
+            edges: file.table("edges", |edge: [I; 2]| edge.map(index))?,
+            surfedges: file.table("surfedges", I32::get)?,
+            faces: file.table(
+                "faces",
+                |disk::Face::<I> { plane, side, first_edge, edge_count, texinfo, .. }| Face {
+                    plane: index(plane),
+                    is_back: index(side) != 0,
+                    edges: run([first_edge.get(), edge_count.into()]),
+                    texinfo: index(texinfo),
+                },
+            )?,
+            marksurfaces: file.table("marksurfaces", drop::<I>)?.len(),
+            nodes: file.table(
+                "nodes",
+                |disk::Node::<I, B> { plane, children, faces, .. }| Node {
+                    plane: index(plane),
+                    children: children.map(|raw| child(raw, node_count)),
+                    faces: run(faces),
+                },
+            )?,
+            leaves: file.table("leaves", |disk::Leaf::<I, B> { contents, .. }| contents.get())?,
+            clipnodes: file.table("clipnodes", |disk::Clipnode::<I> { plane, children }| Node {
+                plane: index(plane),
+                children: children.map(|raw| child(raw, clipnode_count)),
+                faces: 0..0,
+            })?,
+            models: file.table("models", |model: disk::Model| Model {
+                heads: model.heads.map(I32::get),
+                faces: run(model.faces),
+            })?,
+        })
+    }
+}
+
+fn index(raw: impl Into<u32>) -> usize {
+    raw.into() as usize
+}
+
+fn run([first, count]: [impl Into<u32> + Copy; 2]) -> Range<usize> {
+    index(first)..index(first).saturating_add(index(count))
+}
+
+fn until_nul(bytes: &[u8]) -> &[u8] {
+    bytes.split(|&byte| byte == 0).next().unwrap_or(bytes)
+}
+
+/// The lump is a count and the offset of each texture, which is negative if it is missing.
+fn texture_names(lump: &[u8]) -> Option<Vec<String>> {
+    let Ok((count, rest)) = U32::read_from_prefix(lump) else {
+        return lump.is_empty().then(Vec::new);
+    };
+    let (offsets, _) = <[I32]>::ref_from_prefix_with_elems(rest, index(count)).ok()?;
+    let name = |offset: &I32| match usize::try_from(offset.get()) {
+        Ok(offset) => {
+            Some(String::from_utf8_lossy(until_nul(lump.get(offset..offset + 16)?)).into())
+        }
+        Err(_) => Some(String::new()),
+    };
+    offsets.iter().map(name).collect()
+}

@@ -1,0 +1,6 @@
+//! The files of Quake and Half-Life.
+
+pub mod bsp;
+mod entities;
+
+pub use entities::Entity;

@@ -1,0 +1,107 @@
+//! Points and moves against one hull.
+
+use drova_formats::quake::bsp::{Bsp, Node};
+use drova_geom::{DVec3, Side};
+
+use crate::level::plane;
+
+/// What fills a part of a level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contents {
+    /// Air.
+    Empty,
+    /// Nothing can enter.
+    Solid,
+    /// Water, with or without a current.
+    Water,
+    /// Slime.
+    Slime,
+    /// Lava.
+    Lava,
+    /// The inside of a sky brush.
+    Sky,
+}
+
+/// Where a move was stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// How much of the move was made, from 0 to 1.
+    pub fraction: f64,
+    /// The normal of the plane that was met, facing the mover. `None` if it began in solid.
+    pub normal: Option<DVec3>,
+}
+
+/// The space that is open to one size of mover. Its subtrees may be shared, so it is no `Tree`.
+#[derive(Clone, Copy, Debug)]
+pub struct Hull<'a> {
+    bsp: &'a Bsp,
+    head: i32,
+    is_for_points: bool,
+}
+
+impl<'a> Hull<'a> {
+    pub(crate) fn new(bsp: &'a Bsp, model: usize, hull: usize) -> Option<Self> {
+        let head = *bsp.models.get(model)?.heads[..bsp.format.hulls()].get(hull)?;
+        let hull = Self { bsp, head, is_for_points: hull == 0 };
+        (head < 0 || hull.node(head).is_some()).then_some(hull)
+    }
+
+    fn node(&self, child: i32) -> Option<&'a Node> {
+        let nodes = if self.is_for_points { &self.bsp.nodes } else { &self.bsp.clipnodes };
+        nodes.get(usize::try_from(child).ok()?)
+    }
+
+    fn contents(&self, leaf: i32) -> Contents {
+        match if self.is_for_points { self.bsp.leaves[!leaf as usize] } else { leaf } {
+            -2 => Contents::Solid,
+            -3 | -14..=-9 => Contents::Water,
+            -4 => Contents::Slime,
+            -5 => Contents::Lava,
+            -6 => Contents::Sky,
+            _ => Contents::Empty,
+        }
+    }
+
+    /// What is at a point. One on a plane counts as in front of it, as in the game.
+    pub fn contents_at(&self, point: DVec3) -> Contents {
+        let mut child = self.head;
+        while let Some(node) = self.node(child) {
+            child = node.children[usize::from(plane(self.bsp, node.plane).height(point) < 0.0)];
+        }
+        self.contents(child)
+    }
+
+    /// Where a straight move first enters solid, if it does.
+    pub fn trace(&self, from: DVec3, to: DVec3) -> Option<Impact> {
+        // Each subtree, with how the move enters it and where it leaves.
+        let mut pending = vec![(self.head, Impact { fraction: 0.0, normal: None }, 1.0)];
+        while let Some((child, entry, exit)) = pending.pop() {
+            let Some(node) = self.node(child) else {
+                if self.contents(child) == Contents::Solid {
+                    return Some(entry);
+                }
+                continue;
+            };
+            let plane = plane(self.bsp, node.plane);
+            let (start, end) = (plane.height(from), plane.height(to));
+            let [near, far] = [start, end].map(|height| Side::BOTH[usize::from(height < 0.0)]);
+            let fraction = start / (start - end);
+            if near == far || fraction.is_nan() || fraction > exit || fraction == exit && exit < 1.0
+            {
+                pending.push((node.children[near], entry, exit));
+            } else if fraction <= entry.fraction && entry.normal.is_some() {
+                pending.push((node.children[far], entry, exit));
+            } else {
+                pending.push((
+                    node.children[far],
+                    Impact { fraction, normal: Some(plane.facing(near).normal) },
+                    exit,
+                ));
+                pending.push((node.children[near], entry, fraction));
+            }
+        }
+        None
+    }
+}

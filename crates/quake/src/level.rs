@@ -1,0 +1,54 @@
+//! A compiled level, as an engine would load it.
+
+use drova_formats::quake::bsp::{Bsp, Format};
+use drova_geom::{DVec3, DVec4, Plane};
+use drova_report::Limit;
+use drova_scene::Scene;
+
+use crate::{Error, Hull, limits, scene};
+
+/// A compiled level.
+#[derive(Clone, Debug)]
+pub struct Level {
+    bsp: Bsp,
+}
+
+impl Level {
+    /// Reads and validates the bytes of a `.bsp` file.
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+        Ok(Self { bsp: Bsp::read(bytes)? })
+    }
+
+    /// How it was stored.
+    pub fn format(&self) -> Format {
+        self.bsp.format
+    }
+
+    /// How many faces the world has.
+    pub fn world_faces(&self) -> usize {
+        self.bsp.models[0].faces.len()
+    }
+
+    /// How much it uses of each limit that `format` has.
+    pub fn limits(&self, format: Format) -> Vec<Limit> {
+        limits::of(&self.bsp, format)
+    }
+
+    /// The world's faces, in its own tree. A piece's source is its face.
+    pub fn scene(&self) -> Result<Scene, Error> {
+        Ok(scene::of_world(&self.bsp)?)
+    }
+
+    /// A hull of a model, if it has one of that number. Model 0 is the world.
+    ///
+    /// Hull 0 is for points. The others are for the origin of a box: in Quake, a player's and a
+    /// large monster's; in Half-Life, those and a crouching player's.
+    pub fn hull(&self, model: usize, hull: usize) -> Option<Hull<'_>> {
+        Hull::new(&self.bsp, model, hull)
+    }
+}
+
+pub(crate) fn plane(bsp: &Bsp, index: usize) -> Plane<DVec3> {
+    let equation = DVec4::from(bsp.planes[index].map(f64::from));
+    Plane { normal: equation.truncate(), offset: equation.w }
+}
