@@ -25,17 +25,14 @@ fn plane_of(triangle: [[i64; 3]; 3]) -> Homogeneous {
     [x, y, z, -offset]
 }
 
-/// A triangle's plane, the axial planes through its corners, and those along its edges.
+/// A triangle's plane, and those along an edge of it and an axis.
 fn planes_from([a, b, c]: [[i64; 3]; 3]) -> impl Iterator<Item = Homogeneous> {
-    let step = |point: [i64; 3], axis: usize| {
-        std::array::from_fn(|at| point[at] + i64::from(at == axis % 3))
-    };
-    let free = (0..3).flat_map(move |axis| {
-        [(a, b), (b, c), (c, a)].map(|(from, to)| {
-            [[from, step(from, axis), step(from, axis + 1)], [from, to, step(from, axis)]]
-        })
+    let step =
+        |point: [i64; 3], axis: usize| std::array::from_fn(|at| point[at] + i64::from(at == axis));
+    let upright = (0..3).flat_map(move |axis| {
+        [(a, b), (b, c), (c, a)].map(|(from, to)| [from, to, step(from, axis)])
     });
-    free.flatten().chain([[a, b, c]]).map(plane_of)
+    upright.chain([[a, b, c]]).map(plane_of)
 }
 
 /// What is left of `part` on the side of `plane` with this sign, if it has an area.
@@ -63,9 +60,13 @@ fn clip(part: &Part, plane: &Homogeneous, keep: Sign) -> Option<Part> {
 fn assert_same(tree: &PolygonTree, child: Child, parts: Vec<Part>, candidates: &[Homogeneous]) {
     let Child::Node(node) = child else { return assert!(parts.is_empty()) };
     let partition = tree[node].partition;
-    // The exact plane that the partition is the rounding of.
+    // The exact plane that the partition is the rounding of. An axial one is on a grid of sixteenths.
+    let axial = (partition.normal.extend(-partition.offset) * 16.0)
+        .to_array()
+        .map(|value| BigInt::from(value as i64));
     let plane = &candidates
         .iter()
+        .chain([&axial])
         .flat_map(|plane| [plane.clone(), plane.clone().map(|value| -value)])
         .find(|plane| {
             let [x, y, z, w] = plane.each_ref().map(|value| i128::try_from(value).unwrap() as f64);
