@@ -34,7 +34,11 @@ pub use drova_quake as quake;
 pub use drova_render as render;
 pub use drova_report::{Diagnostic, Limit, Progress, Severity};
 pub use drova_scene as scene;
-pub use drova_tree::*;
+pub use drova_tree::{
+    BuildError, Child, Cost, Criterion, Effort, Fault, Figures, Fragment, Hit, Leaf, LeafId, Node,
+    NodeId, Order, Partition, Piece, PolygonTree, Search, Surface, Tree, View, Walk, polygons,
+    walls,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

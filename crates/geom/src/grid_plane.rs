@@ -40,6 +40,40 @@ impl GridPlane {
         (normal != I64Vec3::ZERO).then(|| Self::new(a, normal))
     }
 
+    /// The plane where `normal · p = offset`. Both must be within their ranges.
+    pub fn with_offset(normal: I64Vec3, offset: i128) -> Self {
+        Self { normal, offset }
+    }
+
+    /// The same plane, with what was its `side` as its front.
+    #[must_use]
+    pub fn facing(self, side: Side) -> Self {
+        match side {
+            Side::Front => self,
+            Side::Back => Self { normal: -self.normal, offset: -self.offset },
+        }
+    }
+
+    /// The plane, moved by a grid vector.
+    #[must_use]
+    pub fn moved(self, by: IVec3) -> Self {
+        Self { offset: self.offset + dot(self.normal, by), ..self }
+    }
+
+    /// The same plane in the smallest coefficients, so that equal planes compare equal.
+    #[must_use]
+    pub fn in_lowest_terms(self) -> Self {
+        let gcd = |mut a: u64, mut b: u64| {
+            while b != 0 {
+                (a, b) = (b, a % b);
+            }
+            a
+        };
+        let common = self.normal.to_array().map(i64::unsigned_abs).into_iter().fold(0, gcd);
+        let common = gcd(common, (self.offset.unsigned_abs() % u128::from(common)) as u64);
+        Self { normal: self.normal / common as i64, offset: self.offset / i128::from(common) }
+    }
+
     /// Points to the front.
     #[inline]
     pub fn normal(&self) -> I64Vec3 {
@@ -71,16 +105,22 @@ impl GridPlane {
 
     /// Where three planes meet, if that is one point within range, to within [`Self::DOUBT`].
     pub fn meet(planes: &[Self; 3]) -> DVec3 {
-        let [a, b, c] = planes.each_ref().map(Self::plane);
+        Plane::meet(planes.each_ref().map(Self::plane)).unwrap_or_else(|| {
+            let (point, weight) = homogeneous(planes);
+            DVec3::from(point.map(to_f64)) / to_f64(weight)
+        })
+    }
+}
+
+impl Plane<DVec3> {
+    /// Where three planes with unit normals meet, unless `f64` cannot be trusted with that.
+    #[inline]
+    pub fn meet([a, b, c]: [Self; 3]) -> Option<DVec3> {
         let across = b.normal.cross(c.normal);
         let volume = a.normal.dot(across);
-        // Each of the three terms is under 2^27, and is off by under 2^-50 of that.
-        if volume.abs() > WELL_CONDITIONED {
-            return (across * a.offset + a.normal.cross(b.normal * c.offset - c.normal * b.offset))
-                / volume;
-        }
-        let (point, weight) = homogeneous(planes);
-        DVec3::from(point.map(to_f64)) / to_f64(weight)
+        // Each of the three terms is under twice the range, and is off by under 2^-50 of that.
+        let point = across * a.offset + a.normal.cross(b.normal * c.offset - c.normal * b.offset);
+        (volume.abs() > WELL_CONDITIONED).then(|| point / volume)
     }
 }
 

@@ -54,7 +54,7 @@ impl<'a> Hull<'a> {
     }
 
     fn contents(&self, leaf: i32) -> Contents {
-        match if self.is_for_points { self.bsp.leaves[!leaf as usize] } else { leaf } {
+        match if self.is_for_points { self.bsp.leaves[!leaf as usize].contents } else { leaf } {
             -2 => Contents::Solid,
             -3 | -14..=-9 => Contents::Water,
             -4 => Contents::Slime,

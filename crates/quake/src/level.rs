@@ -10,13 +10,18 @@ use crate::{Error, Hull, limits, scene};
 /// A compiled level.
 #[derive(Clone, Debug)]
 pub struct Level {
-    bsp: Bsp,
+    pub(crate) bsp: Bsp,
 }
 
 impl Level {
     /// Reads and validates the bytes of a `.bsp` file.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         Ok(Self { bsp: Bsp::read(bytes)? })
+    }
+
+    /// The bytes of a `.bsp` file, without any visible sets or lighting that it was read with.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.bsp.to_bytes()
     }
 
     /// How it was stored.

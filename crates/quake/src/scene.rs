@@ -16,8 +16,12 @@ const STARTS: [&[u8]; 4] =
 pub(crate) fn of_world(bsp: &Bsp) -> Result<Scene, BuildError> {
     let tree = Tree::build(Replay { bsp, child: bsp.models[0].heads[0] }, Progress::default())?;
     // The last is for a face whose texture is not in the file.
-    let names = bsp.textures.iter().map(String::as_str).chain([""]);
-    let mut scene = Scene::new(tree, names.map(material).collect());
+    let names = bsp
+        .textures
+        .iter()
+        .map(|texture| String::from_utf8_lossy(texture.name()))
+        .chain(["".into()]);
+    let mut scene = Scene::new(tree, names.map(|name| material(&name)).collect());
     scene.start = start(bsp);
     Ok(scene)
 }
@@ -64,7 +68,7 @@ impl WorkingSet for Replay<'_> {
             let corners = bsp.corners(face).rev().map(|at| (at.map(f64::from).into(), true));
             let surface = Surface::new(
                 index as u32,
-                bsp.texinfo[face.texinfo].min(bsp.textures.len()) as u32,
+                bsp.texinfo[face.texinfo].texture.min(bsp.textures.len()) as u32,
             );
             settled.push(Fragment::new(
                 corners,

@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use drova_geom::Tally;
 
-use crate::search::Soup;
-
 /// How hard to look for a good tree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -92,24 +90,37 @@ impl Search {
     }
 }
 
-/// What a node costs, in cuts, by each criterion. More gives shallower trees with more pieces.
-const SIZE_NODE: f32 = 0.25;
-const BALANCED_NODE: f32 = 0.7;
+/// The exchange rates that suit one kind of geometry.
+pub(crate) struct Rates {
+    /// What a node costs, in cuts, by each criterion. More gives shallower trees with more pieces.
+    pub size_node: f32,
+    pub balanced_node: f32,
+    pub locality_node: f32,
+    /// The progress made by putting a whole set on the splitter. An even split makes a quarter.
+    pub on_progress: f32,
+}
+
+impl Rates {
+    pub const POLYGONS: Self =
+        Self { size_node: 0.25, balanced_node: 0.7, locality_node: 30.0, on_progress: 0.5 };
+    /// A cut parts just one pair of neighbours, so shorter paths are worth few cuts.
+    pub const WALLS: Self = Self { locality_node: 1.5, ..Self::POLYGONS };
+    /// A plane that is put off must be used again on each side, and formats limit nodes.
+    pub const SOLIDS: Self =
+        Self { size_node: 0.1, balanced_node: 0.3, locality_node: 8.0, on_progress: 3.0 };
+}
 
 /// What a cut adds to the larger side, when depth counts: its pieces tend to be cut again.
 const DEPTH_CUT: f32 = 0.2;
 
-/// The progress made by putting a whole set on the splitter. An even split makes a quarter.
-const ON_PROGRESS: f32 = 0.5;
-
 impl Criterion {
     /// A guess at how badly a splitter serves the criterion. `source` is its wall or polygon.
     #[inline]
-    pub(crate) fn cost<S: Soup>(self, tally: &Tally, source: u32) -> f32 {
+    pub(crate) fn cost(self, rates: &Rates, tally: &Tally, source: u32) -> f32 {
         match self {
-            Self::Balanced => cuts_for_progress(tally, BALANCED_NODE),
-            Self::Size => cuts_for_progress(tally, SIZE_NODE),
-            Self::Locality => cuts_for_progress(tally, S::LOCALITY_NODE),
+            Self::Balanced => cuts_for_progress(tally, rates.balanced_node, rates),
+            Self::Size => cuts_for_progress(tally, rates.size_node, rates),
+            Self::Locality => cuts_for_progress(tally, rates.locality_node, rates),
             Self::Depth => tally.front.max(tally.back) + DEPTH_CUT * tally.cut,
             Self::InputOrder => source as f32,
         }
@@ -118,8 +129,12 @@ impl Criterion {
 
 /// Cuts per unit of progress, which is the share of pairs that the splitter parts.
 #[inline]
-fn cuts_for_progress(&Tally { front, back, on, cut, grazed, .. }: &Tally, node: f32) -> f32 {
+fn cuts_for_progress(
+    &Tally { front, back, on, cut, grazed, .. }: &Tally,
+    node: f32,
+    rates: &Rates,
+) -> f32 {
     let (front, back) = (front + on, back + on);
     let all = front + back;
-    (cut + grazed + node) * all * all / (front * back + ON_PROGRESS * on * all)
+    (cut + grazed + node) * all * all / (front * back + rates.on_progress * on * all)
 }

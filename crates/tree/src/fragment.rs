@@ -80,16 +80,27 @@ impl Piece<DVec3> for Fragment {
 
     #[inline]
     fn pierce(&self, origin: DVec3, direction: DVec3) -> Option<f64> {
-        // Both owners of an edge get the same turn, negated, so no ray slips between them.
-        let approach = self.plane.normal.dot(direction);
-        let mut from = *self.corners.last()? - origin;
-        for corner in &self.corners {
-            let to = *corner - origin;
-            if from.cross(to).dot(direction) * approach.signum() < 0.0 {
-                return None;
-            }
-            from = to;
-        }
-        (approach != 0.0).then(|| -self.plane.height(origin) / approach)
+        pierce(&self.corners, self.plane, origin, direction)
     }
+}
+
+/// [`Piece::pierce`] for a convex polygon that runs anticlockwise, seen from the front of `plane`.
+#[inline]
+pub(crate) fn pierce(
+    corners: &[DVec3],
+    plane: Plane<DVec3>,
+    origin: DVec3,
+    direction: DVec3,
+) -> Option<f64> {
+    // Both owners of an edge get the same turn, negated, so no ray slips between them.
+    let approach = plane.normal.dot(direction);
+    let mut from = *corners.last()? - origin;
+    for corner in corners {
+        let to = *corner - origin;
+        if from.cross(to).dot(direction) * approach.signum() < 0.0 {
+            return None;
+        }
+        from = to;
+    }
+    (approach != 0.0).then(|| -plane.height(origin) / approach)
 }

@@ -1,8 +1,8 @@
 //! Binary space partition trees, in two dimensions and three.
 //!
 //! There is one [`Tree`], grown by one loop ([`Tree::build`]) from any [`WorkingSet`], and read in
-//! drawing order by one [`Walk`]. The [`walls`] module builds trees from line segments, and
-//! [`polygons`] from polygons.
+//! drawing order by one [`Walk`]. The [`walls`] module builds trees from line segments,
+//! [`polygons`] from polygons, and [`solids`] from the faces of solids.
 
 mod build;
 mod criteria;
@@ -12,6 +12,7 @@ mod join;
 pub mod polygons;
 mod query;
 mod search;
+pub mod solids;
 mod spare;
 mod tree;
 mod validate;

@@ -10,6 +10,7 @@ use drova_report::Progress;
 
 use crate::build::{Branch, MAX_PIECES};
 
+use crate::criteria::Rates;
 use crate::figures::neighbour_distance;
 use crate::{BuildError, Criterion, Effort, Figures, Search, Step, Tree, WorkingSet};
 
@@ -49,8 +50,7 @@ pub(crate) struct Candidate<S> {
 
 /// Loose walls or polygons in one convex region, which leave the choice of splitter to a search.
 pub(crate) trait Soup: Sized + Send {
-    /// What a node costs, in cuts, when locality counts.
-    const LOCALITY_NODE: f32;
+    const RATES: Rates;
 
     type Splitter: Copy;
     type Partition: crate::Partition;
@@ -193,9 +193,11 @@ impl Search {
         b: &Candidate<S::Splitter>,
     ) -> Ordering {
         let by = |criterion: &Criterion| {
-            criterion
-                .cost::<S>(&a.tally, a.source)
-                .total_cmp(&criterion.cost::<S>(&b.tally, b.source))
+            criterion.cost(&S::RATES, &a.tally, a.source).total_cmp(&criterion.cost(
+                &S::RATES,
+                &b.tally,
+                b.source,
+            ))
         };
         self.criteria.iter().map(by).fold(Ordering::Equal, Ordering::then)
     }
@@ -224,7 +226,7 @@ impl<'a, S: Soup> Seeker<'a, S> {
         let criterion = search.first_criterion();
         let cost = |offer: &Candidate<_>| match &search.cost {
             Some(cost) => cost.0(&offer.tally),
-            None => criterion.cost::<S>(&offer.tally, offer.source),
+            None => criterion.cost(&S::RATES, &offer.tally, offer.source),
         };
         let Some((trials, &reach)) = trials.filter(|_| work.offers.len() > 1) else {
             let costed = work.offers.iter().map(|offer| (cost(offer), offer));

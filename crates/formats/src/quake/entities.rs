@@ -1,4 +1,4 @@
-//! The entities of a compiled level: blocks of quoted keys and values.
+//! Entities: blocks of quoted keys and values.
 
 /// Keys and values, as bytes: Quake's text is in no standard encoding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,6 +18,32 @@ impl Entity {
         let words = str::from_utf8(self.get(key)?).ok()?.split_ascii_whitespace().take(N);
         let numbers = words.map(|word| word.parse().ok().filter(|number: &f64| number.is_finite()));
         numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    /// Whether a key's value is a number other than zero.
+    pub fn flag(&self, key: &str) -> bool {
+        self.numbers(key).is_some_and(|[value]| value != 0.0)
+    }
+
+    /// Gives a key a value, in the place of any that it had.
+    pub fn set(&mut self, key: &[u8], value: &[u8]) {
+        match self.pairs.iter_mut().rfind(|(own, _)| own == key) {
+            Some((_, old)) => *old = value.into(),
+            None => self.pairs.push((key.into(), value.into())),
+        }
+    }
+
+    pub(super) fn write_all(entities: &[Self]) -> Vec<u8> {
+        let mut lump = Vec::new();
+        for entity in entities {
+            lump.extend(b"{\n");
+            for (key, value) in &entity.pairs {
+                lump.extend([b"\"", &key[..], b"\" \"", value, b"\"\n"].concat());
+            }
+            lump.extend(b"}\n");
+        }
+        lump.push(0);
+        lump
     }
 
     /// Reads an entity lump as the engines do: a quote always ends a string.

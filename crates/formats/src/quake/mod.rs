@@ -2,5 +2,12 @@
 
 pub mod bsp;
 mod entities;
+pub mod map;
+mod textures;
 
 pub use entities::Entity;
+pub use textures::{Miptex, TextureWad};
+
+fn until_nul(bytes: &[u8]) -> &[u8] {
+    bytes.split(|&byte| byte == 0).next().unwrap_or(bytes)
+}

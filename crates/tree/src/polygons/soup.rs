@@ -7,6 +7,7 @@ use super::plan::{Cutter, Plan};
 use super::shard::Shard;
 use crate::{Criterion, Fragment};
 
+use crate::criteria::Rates;
 use crate::search::{Candidate, Soup, sample};
 use crate::spare::Spare;
 
@@ -138,7 +139,7 @@ impl<'a> PolygonSoup<'a> {
 }
 
 impl Soup for PolygonSoup<'_> {
-    const LOCALITY_NODE: f32 = 30.0;
+    const RATES: Rates = Rates::POLYGONS;
 
     type Splitter = Cutter;
     type Partition = Plane<DVec3>;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::plan::{Face, Plan};
 use super::span::{Knife, Span, Trays};
 use super::{OnPartition, Seg};
+use crate::criteria::Rates;
 use crate::search::{Candidate, Soup, sample};
 use crate::spare::Spare;
 
@@ -143,8 +144,7 @@ impl<'a> WallSoup<'a> {
 }
 
 impl Soup for WallSoup<'_> {
-    // A cut parts one pair of neighbours, so shortening paths is worth few of them.
-    const LOCALITY_NODE: f32 = 1.5;
+    const RATES: Rates = Rates::WALLS;
 
     type Splitter = Face;
     type Partition = Line;

@@ -41,7 +41,7 @@ Exit status: 0 done; 1 the level has a fault; 2 bad usage or unreadable input.";
 pub enum Command {
     /// Write the built-in level, compile it and draw it
     Demo(Demo),
-    /// Compile a level: the nodes and BLOCKMAP of every map in a WAD, or the tree of a mesh
+    /// Compile a level: the nodes and BLOCKMAP of a WAD, a .map file to a .bsp, or a mesh to a .drova
     Build(Build),
     /// Draw a level by walking its tree
     Render(Render),
@@ -58,10 +58,10 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct Build {
-    /// A .wad, .obj, .gltf or .glb file
+    /// A .wad, .map, .obj, .gltf or .glb file
     pub level: PathBuf,
     /// The file to write, which is replaced only once the build has succeeded. A WAD needs it, and
-    /// it may be the input [default for a mesh: its name with .drova]
+    /// it may be the input [default: the name with .bsp or .drova]
     #[arg(long, short, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// What the tree should be good at; in a list such as size,depth each breaks the ties of the last
@@ -74,19 +74,36 @@ pub struct Build {
     /// Build only this map, and copy the others
     #[arg(long, value_name = "NAME", help_heading = "WADs")]
     pub map: Option<String>,
-    /// The engines to build for [default: vanilla nodes where they fit, else XNOD and a warning]
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(&TARGETS[..3]))]
-    #[arg(help_heading = "WADs")]
+    /// The engines to build for [default: the plainest format of the level's game that it fits]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
     /// What to write as REJECT [default: keep]
     #[arg(long, ignore_case = true, value_parser = one_of(REJECTS))]
     #[arg(help_heading = "WADs")]
     pub reject: Option<Reject>,
+    /// A folder to look in for texture WADs, before the map's own
+    #[arg(long, value_name = "DIR", help_heading = "Brush maps")]
+    pub wad_path: Vec<PathBuf>,
+    /// Write a playable level even if it leaks
+    #[arg(long, help_heading = "Brush maps")]
+    pub allow_leak: bool,
+    /// Replace only the entities of the old output, keeping its lighting and visible sets
+    #[arg(long, help_heading = "Brush maps")]
+    pub only_entities: bool,
+    /// Leave out the layers that are marked omit-from-export
+    #[arg(long, help_heading = "Brush maps")]
+    pub omit_layers: bool,
+    /// Which textures a Half-Life level holds; a Quake level holds all [default: none]
+    #[arg(long, value_name = "WHICH", ignore_case = true, value_parser = one_of(EMBEDDINGS), help_heading = "Brush maps")]
+    pub embed_textures: Option<bool>,
+    /// Which visible sets to work out
+    #[arg(long, value_name = "MODE", value_parser = ["none"], help_heading = "Brush maps")]
+    pub vis: Option<String>,
 }
 
 #[derive(Args)]
 pub struct Render {
-    /// A .wad, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
     pub level: PathBuf,
     /// The .png or .svg file to write
     #[arg(long, short, value_name = "PIC")]
@@ -131,7 +148,7 @@ pub struct Render {
 
 #[derive(Args)]
 pub struct Info {
-    /// A .wad, .obj, .gltf, .glb, .drova or .bsp file
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file
     pub level: PathBuf,
     /// Show only this map of a WAD
     #[arg(long, value_name = "NAME")]
@@ -164,6 +181,11 @@ const CRITERIA: Choices<Criterion> = &[
         Criterion::InputOrder,
         "Split on the polygons in file order, and on no other plane",
     ),
+];
+
+const EMBEDDINGS: Choices<bool> = &[
+    ("all", true, "It needs no WAD to play"),
+    ("none", false, "The engine finds them in its WADs"),
 ];
 
 const AXES: Choices<Up> =

@@ -10,12 +10,20 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Output};
 use crate::level::{self, Kind};
-use crate::{args, info};
+use crate::{args, brushes, info};
 
 pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
     let mut search = Search::default();
     (search.effort, search.criteria) = (args.effort, args.optimize.clone());
     match (Kind::of(&args.level), &args.output) {
+        (Kind::Map, output) => {
+            let output = output.clone().unwrap_or_else(|| args.level.with_extension("bsp"));
+            check_name(&output, "bsp")?;
+            brushes::build(args, search, &output, console)
+        }
+        (Kind::Wad, _) if matches!(args.target, Some(args::Target::Quake(_))) => {
+            Err(Failure::usage("that --target is for a .map file"))
+        }
         (Kind::Wad, Some(output)) => {
             let mut options = doom::Options::default();
             (options.search, options.reject) = (search, args.reject.unwrap_or_default());
@@ -33,7 +41,7 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
             Err(Failure::usage("that file is compiled already; build its source"))
         }
         _ if args.target.is_some() || args.reject.is_some() || args.map.is_some() => {
-            Err(Failure::usage("--target, --reject and --map are for WADs, not meshes"))
+            Err(Failure::usage("--target, --reject and --map are not for meshes"))
         }
         (_, output) => {
             let output = output.clone().unwrap_or_else(|| args.level.with_extension("drova"));

@@ -24,6 +24,8 @@ pub struct Console {
     json: Option<Map<String, Value>>,
     text: String,
     diagnostics: Vec<Diagnostic>,
+    /// What JSON adds to the diagnostic of a leak.
+    gap: Value,
 }
 
 impl Console {
@@ -45,6 +47,10 @@ impl Console {
         if let Some(object) = &mut self.json {
             object.insert(key.into(), value.into());
         }
+    }
+
+    pub fn set_gap(&mut self, gap: Value) {
+        self.gap = gap;
     }
 
     pub fn warn(&mut self, file: &Path, warnings: impl IntoIterator<Item = Diagnostic>) {
@@ -71,7 +77,10 @@ impl Console {
         self.diagnostics.extend(result.err().map(|failure| *failure.diagnostic));
         let (mut out, mut err) = (String::new(), String::new());
         if let Some(mut object) = self.json {
-            object.insert("diagnostics".into(), self.diagnostics.iter().map(to_json).collect());
+            object.insert(
+                "diagnostics".into(),
+                self.diagnostics.iter().map(|diagnostic| to_json(diagnostic, &self.gap)).collect(),
+            );
             out = format!("{:#}\n", Value::from(object));
             if status == 0 {
                 out = disguise(&out, |letter| format!("\\u{letter:04x}"));
@@ -120,7 +129,7 @@ fn describe(diagnostics: &[Diagnostic], out: &mut String) {
     }
 }
 
-fn to_json(diagnostic: &Diagnostic) -> Value {
+fn to_json(diagnostic: &Diagnostic, gap: &Value) -> Value {
     let fields = [
         ("severity", json!(diagnostic.severity.to_string())),
         ("code", json!(diagnostic.code)),
@@ -128,6 +137,7 @@ fn to_json(diagnostic: &Diagnostic) -> Value {
         ("file", json!(diagnostic.file)),
         ("line", json!(diagnostic.line)),
         ("position", json!(diagnostic.position)),
+        ("gap", if diagnostic.code == "leak" { gap.clone() } else { Value::Null }),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
 }

@@ -38,10 +38,10 @@ impl Failure {
     }
 
     pub fn quake(file: &Path, error: &quake::Error) -> Self {
-        Self::about(file, error.into(), false)
+        Self::about(file, error.into(), error.is_level_fault())
     }
 
-    fn about(file: &Path, diagnostic: Diagnostic, is_level_fault: bool) -> Self {
+    pub fn about(file: &Path, diagnostic: Diagnostic, is_level_fault: bool) -> Self {
         Self {
             diagnostic: diagnostic.in_file(file.display()).into(),
             status: if is_level_fault { LEVEL_FAULT } else { BAD_INPUT },

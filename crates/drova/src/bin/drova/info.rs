@@ -16,8 +16,8 @@ pub fn run(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
     match (Kind::of(&args.level), args.target) {
         (Kind::Wad, None) => describe_wad(args, doom::Target::Vanilla, console),
         (Kind::Wad, Some(Target::Doom(target))) => describe_wad(args, target, console),
-        (Kind::Bsp, None) => describe_bsp(&args.level, None, console),
-        (Kind::Bsp, Some(Target::Quake(format))) => {
+        (Kind::Map | Kind::Bsp, None) => describe_bsp(&args.level, None, console),
+        (Kind::Map | Kind::Bsp, Some(Target::Quake(format))) => {
             describe_bsp(&args.level, Some(format), console)
         }
         (_, None) => describe_mesh(&args.level, console),
@@ -30,7 +30,7 @@ fn describe_bsp(
     target: Option<quake::Format>,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    let ((level, scene), name) = (level::open_bsp(path)?, name_of(path));
+    let ((level, scene), name) = (level::open_bsp(path, console)?, name_of(path));
     console.say(format_args!("{name}: {}", level.format()));
     let mut json = describe_tree(&name, level.world_faces(), &scene.tree.figures(), console);
     let target = target.unwrap_or(level.format());
@@ -107,7 +107,7 @@ fn describe_limits(target: impl Display, limits: &[Limit], console: &mut Console
 fn describe_limit(limit: &Limit, console: &mut Console) -> Value {
     let Limit { name, used, max, .. } = limit;
     let verdict = if limit.is_broken() { "  too many" } else { "" };
-    console.say(format_args!("    {name:15} {used:7} of {max} {:4}%{verdict}", 100 * used / max));
+    console.say(format_args!("    {name:21} {used:7} of {max} {:4}%{verdict}", 100 * used / max));
     json!({ "name": name, "used": used, "max": max })
 }
 

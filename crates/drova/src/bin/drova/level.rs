@@ -1,7 +1,7 @@
 //! Opening a level of any kind.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drova::doom::Wad;
 use drova::mesh::{Mesh, Model};
@@ -19,6 +19,7 @@ pub enum Kind {
     Obj,
     Gltf,
     Compiled,
+    Map,
     Bsp,
 }
 
@@ -30,6 +31,7 @@ impl Kind {
             ("gltf", Self::Gltf),
             ("glb", Self::Gltf),
             ("drova", Self::Compiled),
+            ("map", Self::Map),
             ("bsp", Self::Bsp),
         ];
         known
@@ -74,18 +76,41 @@ pub fn open_scene(path: &Path, map: Option<&str>, console: &mut Console) -> Resu
             let map = map.map_or_else(|| wad.map_at(0), |name| wad.map(name));
             map.and_then(|map| map.scene()).map_err(|error| Failure::doom(path, &error))
         }
-        Kind::Bsp => Ok(open_bsp(path)?.1),
+        Kind::Map | Kind::Bsp => Ok(open_bsp(path, console)?.1),
         _ => Ok(open_model(path, &polygons::Options::default(), console)?.into_scene()),
     }
 }
 
-pub fn open_bsp(path: &Path) -> Result<(quake::Level, Scene), Failure> {
+pub fn compile_map(
+    path: &Path,
+    wad_folders: &[PathBuf],
+    options: &quake::Options,
+    console: &mut Console,
+) -> Result<quake::Compiled, Failure> {
+    let bytes = read(path)?;
+    let resolver = |name: &str| {
+        let mut found =
+            wad_folders.iter().map(|folder| files::read_beside(&folder.join("any"), name));
+        found.find(Result::is_ok).unwrap_or_else(|| files::read_beside(path, name))
+    };
+    let compiled =
+        console.with_progress(|progress| quake::compile(&bytes, &resolver, options, progress));
+    let mut compiled = compiled.map_err(|error| Failure::quake(path, &error))?;
+    console.warn(path, compiled.warnings.drain(..));
+    Ok(compiled)
+}
+
+/// Reads a compiled level, or compiles a source whether it leaks or not.
+pub fn open_bsp(path: &Path, console: &mut Console) -> Result<(quake::Level, Scene), Failure> {
     let failed = |error| Failure::quake(path, &error);
-    let level = quake::Level::read(&read(path)?).map_err(failed)?;
+    let level = match Kind::of(path) {
+        Kind::Map => compile_map(path, &[], &Default::default(), console)?.level,
+        _ => quake::Level::read(&read(path)?).map_err(failed)?,
+    };
     let scene = level.scene().map_err(failed)?;
     Ok((level, scene))
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     std::fs::read(path).map_err(|cause| Failure::unreadable(path, &cause))
 }

@@ -1,6 +1,7 @@
 //! The command line. Only this program prints or touches files.
 
 mod args;
+mod brushes;
 mod build;
 mod console;
 mod demo;

@@ -21,9 +21,9 @@ pub struct Plane {
 #[derive(FromBytes)]
 #[repr(C)]
 pub struct Texinfo {
-    axes: [[F32; 4]; 2],
+    pub axes: [[F32; 4]; 2],
     pub texture: U32,
-    flags: U32,
+    pub flags: U32,
 }
 
 #[derive(FromBytes)]
@@ -43,7 +43,7 @@ pub struct Face<I> {
 pub struct Node<I, B> {
     pub plane: U32,
     pub children: [I; 2],
-    bounds: [B; 6],
+    pub bounds: [B; 6],
     pub faces: [I; 2],
 }
 
@@ -59,17 +59,17 @@ pub struct Clipnode<I> {
 pub struct Leaf<I, B> {
     pub contents: I32,
     visibility: I32,
-    bounds: [B; 6],
-    marksurfaces: [I; 2],
+    pub bounds: [B; 6],
+    pub marksurfaces: [I; 2],
     ambient: [u8; 4],
 }
 
 #[derive(FromBytes)]
 #[repr(C)]
 pub struct Model {
-    bounds: [F32; 6],
+    pub bounds: [F32; 6],
     origin: [F32; 3],
     pub heads: [I32; 4],
-    visible_leaves: U32,
+    pub visible_leaves: U32,
     pub faces: [U32; 2],
 }

@@ -3,11 +3,32 @@
 mod check;
 mod disk;
 mod read;
+mod splice;
+mod write;
 
 use std::fmt;
 use std::ops::Range;
 
-use super::Entity;
+pub use self::splice::with_entities;
+use super::{Entity, Miptex};
+
+const LUMPS: [&str; 15] = [
+    "entities",
+    "planes",
+    "textures",
+    "vertices",
+    "visibility",
+    "nodes",
+    "texinfo",
+    "faces",
+    "lighting",
+    "clipnodes",
+    "leaves",
+    "marksurfaces",
+    "edges",
+    "surfedges",
+    "models",
+];
 
 /// A way to store a compiled level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +43,14 @@ pub enum Format {
 }
 
 impl Format {
+    fn version(self) -> [u8; 4] {
+        match self {
+            Self::Bsp29 => [29, 0, 0, 0],
+            Self::Bsp2 => *b"BSP2",
+            Self::Bsp30 => [30, 0, 0, 0],
+        }
+    }
+
     /// How many hulls a model has, counting the one for points.
     pub fn hulls(self) -> usize {
         if self == Self::Bsp30 { 4 } else { 3 }
@@ -70,8 +99,32 @@ pub struct Node {
     pub plane: usize,
     /// What is in front and behind.
     pub children: [i32; 2],
+    /// The low and the high corner of its box. A clipping hull has none.
+    pub bounds: [f32; 6],
     /// The faces on it. A clipping hull has none.
     pub faces: Range<usize>,
+}
+
+/// A convex region of hull 0.
+#[derive(Clone, Debug)]
+pub struct Leaf {
+    /// What fills it.
+    pub contents: i32,
+    /// The low and the high corner of its box.
+    pub bounds: [f32; 6],
+    /// Its part of [`Bsp::marksurfaces`].
+    pub marks: Range<usize>,
+}
+
+/// How a texture lies on a face.
+#[derive(Clone, Copy, Debug)]
+pub struct Texinfo {
+    /// For across and for down, a direction and a shift.
+    pub axes: [[f32; 4]; 2],
+    /// The texture.
+    pub texture: usize,
+    /// 1 for a surface with no lightmap.
+    pub flags: u32,
 }
 
 /// A polygon.
@@ -92,6 +145,10 @@ pub struct Face {
 pub struct Model {
     /// The top of each hull, as a child. The first is in the nodes, the others in the clipnodes.
     pub heads: [i32; 4],
+    /// The low and the high corner of its box.
+    pub bounds: [f32; 6],
+    /// How many leaves it has, solid aside.
+    pub leaves: usize,
     /// Its faces.
     pub faces: Range<usize>,
 }
@@ -105,10 +162,10 @@ pub struct Bsp {
     pub entities: Vec<Entity>,
     /// Each plane's normal and offset.
     pub planes: Vec<[f32; 4]>,
-    /// The name of each texture. It is empty for one that the compiler did not find.
-    pub textures: Vec<String>,
-    /// The texture of each projection.
-    pub texinfo: Vec<usize>,
+    /// The textures.
+    pub textures: Vec<Miptex>,
+    /// How they lie on faces.
+    pub texinfo: Vec<Texinfo>,
     /// The vertices.
     pub vertices: Vec<[f32; 3]>,
     /// The two vertices of each edge.
@@ -117,12 +174,12 @@ pub struct Bsp {
     pub surfedges: Vec<i32>,
     /// The faces.
     pub faces: Vec<Face>,
-    /// How many times leaves name a face.
-    pub marksurfaces: usize,
+    /// The faces that each leaf sees.
+    pub marksurfaces: Vec<usize>,
     /// The nodes of every model's hull 0.
     pub nodes: Vec<Node>,
-    /// The contents of each leaf.
-    pub leaves: Vec<i32>,
+    /// The leaves. The first stands for all that are solid.
+    pub leaves: Vec<Leaf>,
     /// The nodes of every clipping hull.
     pub clipnodes: Vec<Node>,
     /// The models. The world is first.
@@ -130,6 +187,26 @@ pub struct Bsp {
 }
 
 impl Bsp {
+    /// Tables with only the solid leaf, and the edge that is never used as it has no sign.
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            entities: Vec::new(),
+            planes: Vec::new(),
+            textures: Vec::new(),
+            texinfo: Vec::new(),
+            vertices: Vec::new(),
+            edges: vec![[0; 2]],
+            surfedges: Vec::new(),
+            faces: Vec::new(),
+            marksurfaces: Vec::new(),
+            nodes: Vec::new(),
+            leaves: vec![Leaf { contents: -2, bounds: [0.0; 6], marks: 0..0 }],
+            clipnodes: Vec::new(),
+            models: Vec::new(),
+        }
+    }
+
     /// The vertex at which each edge of a face starts.
     pub fn corners(&self, face: &Face) -> impl DoubleEndedIterator<Item = [f32; 3]> {
         let start = |&edge: &i32| self.edges[edge.unsigned_abs() as usize][usize::from(edge < 0)];

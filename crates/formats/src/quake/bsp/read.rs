@@ -5,25 +5,8 @@ use std::ops::Range;
 use zerocopy::FromBytes;
 use zerocopy::little_endian::{F32, I16, I32, U16, U32};
 
-use super::{Bsp, Entity, Error, Face, Format, Model, Node, disk};
-
-const LUMPS: [&str; 15] = [
-    "entities",
-    "planes",
-    "textures",
-    "vertices",
-    "visibility",
-    "nodes",
-    "texinfo",
-    "faces",
-    "lighting",
-    "clipnodes",
-    "leaves",
-    "marksurfaces",
-    "edges",
-    "surfedges",
-    "models",
-];
+use super::{Bsp, Entity, Error, Face, Format, LUMPS, Leaf, Miptex, Model, Node, Texinfo, disk};
+use crate::quake::until_nul;
 
 struct File<'a> {
     bytes: &'a [u8],
@@ -58,17 +41,17 @@ impl Bsp {
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let (header, _) = disk::Header::read_from_prefix(bytes).map_err(|_| Error::NotABsp)?;
         let file = File { bytes, header };
-        let bsp = match &file.header.version {
-            [29, 0, 0, 0] => Self::read_tables::<U16, I16>(&file, Format::Bsp29),
-            [30, 0, 0, 0] => Self::read_tables::<U16, I16>(&file, Format::Bsp30),
-            b"BSP2" => Self::read_tables::<U32, F32>(&file, Format::Bsp2),
-            _ => Err(Error::NotABsp),
+        let formats = [Format::Bsp29, Format::Bsp2, Format::Bsp30];
+        let bsp = match formats.into_iter().find(|format| format.version() == file.header.version) {
+            Some(Format::Bsp2) => Self::read_tables::<U32, F32>(&file, Format::Bsp2),
+            Some(format) => Self::read_tables::<U16, I16>(&file, format),
+            None => Err(Error::NotABsp),
         }?;
         bsp.check()?;
         Ok(bsp)
     }
 
-    fn read_tables<I: FromBytes + Copy + Into<u32>, B: FromBytes + Copy>(
+    fn read_tables<I: FromBytes + Copy + Into<u32>, B: FromBytes + Copy + Coordinate>(
         file: &File<'_>,
         format: Format,
     ) -> Result<Self, Error> {
@@ -83,8 +66,12 @@ impl Bsp {
             format,
             entities: Entity::read_all(until_nul(file.lump("entities")?)),
             planes: file.table("planes", |plane: disk::Plane| plane.equation.map(F32::get))?,
-            textures: texture_names(file.lump("textures")?).ok_or(Error::BadLump("textures"))?,
-            texinfo: file.table("texinfo", |texinfo: disk::Texinfo| index(texinfo.texture))?,
+            textures: textures(file.lump("textures")?).ok_or(Error::BadLump("textures"))?,
+            texinfo: file.table("texinfo", |disk::Texinfo { axes, texture, flags }| Texinfo {
+                axes: axes.map(|axis| axis.map(F32::get)),
+                texture: index(texture),
+                flags: flags.get(),
+            })?,
             vertices: file.table("vertices", |vertex: [F32; 3]| vertex.map(F32::get))?,
             edges: file.table("edges", |edge: [I; 2]| edge.map(index))?,
             surfedges: file.table("surfedges", I32::get)?,
@@ -97,22 +84,33 @@ impl Bsp {
                     texinfo: index(texinfo),
                 },
             )?,
-            marksurfaces: file.table("marksurfaces", drop::<I>)?.len(),
+            marksurfaces: file.table("marksurfaces", |face: I| index(face))?,
             nodes: file.table(
                 "nodes",
-                |disk::Node::<I, B> { plane, children, faces, .. }| Node {
+                |disk::Node::<I, B> { plane, children, bounds, faces }| Node {
+                    bounds: bounds.map(B::float),
                     plane: index(plane),
                     children: children.map(|raw| child(raw, node_count)),
                     faces: run(faces),
                 },
             )?,
-            leaves: file.table("leaves", |disk::Leaf::<I, B> { contents, .. }| contents.get())?,
+            leaves: file.table(
+                "leaves",
+                |disk::Leaf::<I, B> { contents, bounds, marksurfaces, .. }| Leaf {
+                    contents: contents.get(),
+                    bounds: bounds.map(B::float),
+                    marks: run(marksurfaces),
+                },
+            )?,
             clipnodes: file.table("clipnodes", |disk::Clipnode::<I> { plane, children }| Node {
                 plane: index(plane),
                 children: children.map(|raw| child(raw, clipnode_count)),
+                bounds: [0.0; 6],
                 faces: 0..0,
             })?,
             models: file.table("models", |model: disk::Model| Model {
+                bounds: model.bounds.map(F32::get),
+                leaves: index(model.visible_leaves),
                 heads: model.heads.map(I32::get),
                 faces: run(model.faces),
             })?,
@@ -128,21 +126,38 @@ fn run([first, count]: [impl Into<u32> + Copy; 2]) -> Range<usize> {
     index(first)..index(first).saturating_add(index(count))
 }
 
-fn until_nul(bytes: &[u8]) -> &[u8] {
-    bytes.split(|&byte| byte == 0).next().unwrap_or(bytes)
+trait Coordinate {
+    fn float(self) -> f32;
 }
 
-/// The lump is a count and the offset of each texture, which is negative if it is missing.
-fn texture_names(lump: &[u8]) -> Option<Vec<String>> {
+impl Coordinate for I16 {
+    fn float(self) -> f32 {
+        self.get().into()
+    }
+}
+
+impl Coordinate for F32 {
+    fn float(self) -> f32 {
+        self.get()
+    }
+}
+
+/// The lump is a count and the offset of each texture, which is negative if it is missing. A
+/// texture runs up to the next, and any that shares its place is left empty.
+fn textures(lump: &[u8]) -> Option<Vec<Miptex>> {
     let Ok((count, rest)) = U32::read_from_prefix(lump) else {
         return lump.is_empty().then(Vec::new);
     };
     let (offsets, _) = <[I32]>::ref_from_prefix_with_elems(rest, index(count)).ok()?;
-    let name = |offset: &I32| match usize::try_from(offset.get()) {
-        Ok(offset) => {
-            Some(String::from_utf8_lossy(until_nul(lump.get(offset..offset + 16)?)).into())
-        }
-        Err(_) => Some(String::new()),
-    };
-    offsets.iter().map(name).collect()
+    let mut order: Vec<_> = offsets
+        .iter()
+        .enumerate()
+        .filter_map(|(number, offset)| Some((usize::try_from(offset.get()).ok()?, number)))
+        .collect();
+    order.sort_unstable();
+    let (mut textures, mut end) = (vec![Miptex(Vec::new()); offsets.len()], lump.len());
+    for (offset, number) in order.into_iter().rev() {
+        textures[number] = Miptex(lump.get(offset..std::mem::replace(&mut end, offset))?.into());
+    }
+    Some(textures)
 }

@@ -1,0 +1,107 @@
+//! `drova build` on a `.map` file, and the files beside its output.
+
+use std::io::Write;
+use std::path::Path;
+
+use drova::quake::{self, Format, Leak};
+use drova::{DVec3, Diagnostic, Search, Severity};
+use serde_json::json;
+
+use crate::args::{self, Target};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::{files, info, level};
+
+/// Engines draw a trail as dots, so its points are this close together.
+const TRAIL_STEP: f64 = 4.0;
+
+pub fn build(
+    args: &args::Build,
+    search: Search,
+    path: &Path,
+    console: &mut Console,
+) -> Result<(), Failure> {
+    let mut options = quake::Options::default();
+    (options.search, options.embed_textures, options.omit_layers) =
+        (search, args.embed_textures == Some(true), args.omit_layers);
+    options.target = match args.target {
+        Some(Target::Doom(_)) => return Err(Failure::usage("that --target is for a WAD")),
+        Some(Target::Quake(format)) => Some(format),
+        None => None,
+    };
+    if args.only_entities {
+        let updated =
+            quake::update_entities(&level::read(&args.level)?, &level::read(path)?, &options);
+        let blame = |error| {
+            Failure::quake(
+                if matches!(error, quake::Error::Bsp(_)) { path } else { &args.level },
+                &error,
+            )
+        };
+        let bytes = updated.map_err(blame)?;
+        console.say(format_args!("Updated the entities of {}", path.display()));
+        return files::write(path, |mut file| file.write_all(&bytes));
+    }
+    // Whatever happens, these would describe an older map.
+    for extension in ["prt", "pts", "lin"] {
+        _ = std::fs::remove_file(path.with_extension(extension));
+    }
+    let compiled = level::compile_map(&args.level, &args.wad_path, &options, console)?;
+    let format = compiled.level.format();
+    if let Err(leak) = &compiled.portals {
+        write_trail(leak, format, path)?;
+        if let Some(gap) = &leak.gap {
+            console.set_gap(json!({ "position": gap.position.to_array(), "width": gap.width, "lines": gap.lines }));
+        }
+        let mut diagnostic = Diagnostic::from(&**leak);
+        if !args.allow_leak {
+            return Err(Failure::about(&args.level, diagnostic, true));
+        }
+        diagnostic.severity = Severity::Warning;
+        console.warn(&args.level, [diagnostic]);
+    }
+    files::write(path, |mut file| file.write_all(&compiled.level.to_bytes()))?;
+    if let Ok(portals) = &compiled.portals {
+        files::write(&path.with_extension("prt"), |mut file| file.write_all(portals.as_bytes()))?;
+    }
+    if console.wants_json() {
+        let scene = compiled.level.scene().map_err(|error| Failure::quake(path, &error))?;
+        console.set(
+            "levels",
+            [info::level_json(
+                &info::name_of(&args.level),
+                compiled.level.world_faces(),
+                &scene.tree.figures(),
+            )],
+        );
+    }
+    console.say(format_args!(
+        "Wrote {} as {format}, with no visible sets or lighting",
+        path.display()
+    ));
+    Ok(())
+}
+
+fn write_trail(leak: &Leak, format: Format, output: &Path) -> Result<(), Failure> {
+    if leak.trail.is_empty() {
+        return Ok(());
+    }
+    let text = |DVec3 { x, y, z }| format!("{x:.3} {y:.3} {z:.3}");
+    let dots = leak.trail.windows(2).flat_map(|leg| {
+        let steps = (leg[0].distance(leg[1]) / TRAIL_STEP).clamp(1.0, 4096.0) as u32;
+        (0..=steps)
+            .map(move |step| text(leg[0].lerp(leg[1], f64::from(step) / f64::from(steps))) + "\n")
+    });
+    files::write(&output.with_extension("pts"), |mut file| {
+        file.write_all(dots.collect::<String>().as_bytes())
+    })?;
+    if format == Format::Bsp30 {
+        let lines: String = leak
+            .trail
+            .windows(2)
+            .map(|leg| format!("{} - {}\n", text(leg[0]), text(leg[1])))
+            .collect();
+        files::write(&output.with_extension("lin"), |mut file| file.write_all(lines.as_bytes()))?;
+    }
+    Ok(())
+}

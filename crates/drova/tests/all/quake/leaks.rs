@@ -1,0 +1,81 @@
+//! Leaks name their gap.
+
+use drova::DVec3;
+use drova::quake::Contents;
+
+use super::sketch::{block, entity, player, room, walls};
+use super::{compile, contents};
+use crate::program::Folder;
+
+/// A room with baffles in it, whose far wall has an upright slit that starts at y = 100.
+fn slit(width: f64) -> String {
+    let halves = block([256.0, -272.0, -272.0], [272.0, 100.0, 272.0], "a")
+        + &block([256.0, 100.0 + width, -272.0], [272.0; 3], "a");
+    let baffles = [(-100.0, -256.0), (0.0, -200.0), (100.0, -256.0)]
+        .map(|(x, y)| block([x, y, -256.0], [x + 8.0, y + 456.0, 256.0], "b"));
+    entity("worldspawn", &(halves + &walls(DVec3::ZERO)[1..].concat() + &baffles.concat()))
+        + &player(DVec3::splat(-180.0))
+}
+
+#[test]
+fn a_half_unit_slit_is_placed_and_measured_and_the_old_level_stays() {
+    let folder = Folder::with("a.map", slit(0.5));
+    folder.write("a.bsp", "old");
+    folder.write("a.prt", "stale");
+    let run = folder.drova("build a.map --json");
+    run.ends(1, &["0.5 units wide"]);
+    let output: serde_json::Value = serde_json::from_str(&run.out).unwrap();
+    let gap = &output["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|diagnostic| diagnostic["code"] == "leak")
+        .unwrap()["gap"];
+    let position = DVec3::from([0, 1, 2].map(|axis| gap["position"][axis].as_f64().unwrap()));
+    assert!(
+        position.distance(DVec3::new(264.0, 100.25, 0.0)) <= 8.0 && gap["width"] == 0.5,
+        "{gap}"
+    );
+    assert!([3, 11].iter().all(|&line| gap["lines"].as_array().unwrap().contains(&line.into())));
+    assert!(folder.read("a.bsp") == b"old" && !folder.path("a.prt").exists());
+
+    let compiled = compile(slit(0.5));
+    for dot in String::from_utf8(folder.read("a.pts")).unwrap().lines() {
+        let mut numbers = dot.split(' ').map(|number| number.parse().unwrap());
+        assert_eq!(
+            contents(&compiled, 0, [(); 3].map(|()| numbers.next().unwrap())),
+            Contents::Empty,
+            "{dot}"
+        );
+    }
+    folder.drova("build a.map --allow-leak").ends(0, &["warning[leak]"]);
+    folder.write("a.map", slit(0.0));
+    folder.drova("build a.map").succeeds();
+    assert!(folder.path("a.prt").exists() && !folder.path("a.pts").exists());
+}
+
+#[test]
+fn a_hairline_crack_is_no_leak() {
+    let compiled = compile(slit(0.005));
+    assert!(compiled.portals.is_ok());
+    assert_eq!(
+        [200.0, 300.0].map(|x| contents(&compiled, 0, [x, 100.002, 0.0])),
+        [Contents::Empty, Contents::Solid]
+    );
+}
+
+#[test]
+fn a_hole_covered_only_by_detail_or_a_door_names_that_brush() {
+    for class in ["func_detail", "func_door"] {
+        let map =
+            slit(16.0) + &entity(class, &block([250.0, 90.0, -260.0], [280.0, 130.0, 260.0], "c"));
+        let line = slit(16.0).lines().count() + 3;
+        assert_eq!(compile(map).portals.unwrap_err().gap.unwrap().cover, Some(line), "{class}");
+    }
+}
+
+#[test]
+fn an_entity_out_in_the_void_is_called_that() {
+    let map = room("") + &entity("light", "\"origin\" \"400 0 0\"\n");
+    Folder::with("a.map", map).drova("build a.map").ends(1, &["light on line 56", "void"]);
+}

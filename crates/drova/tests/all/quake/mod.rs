@@ -1,0 +1,46 @@
+//! Quake and Half-Life levels.
+
+mod compiled;
+mod hard_cases;
+mod leaks;
+mod random;
+mod real;
+mod sketch;
+mod spellings;
+
+use drova::DVec3;
+use drova::quake::{self, Compiled, Contents, Format, Options};
+
+fn try_compile(map: impl AsRef<[u8]>, format: Format) -> Result<Compiled, quake::Error> {
+    let mut options = Options::default();
+    options.target = Some(format);
+    quake::compile(
+        map.as_ref(),
+        &|_| Err(std::io::ErrorKind::NotFound.into()),
+        &options,
+        Default::default(),
+    )
+}
+
+fn compile(map: impl AsRef<[u8]>) -> Compiled {
+    try_compile(map, Format::Bsp29).unwrap()
+}
+
+fn contents(compiled: &Compiled, hull: usize, point: impl Into<DVec3>) -> Contents {
+    compiled.level.hull(0, hull).unwrap().contents_at(point.into())
+}
+
+fn used(compiled: &Compiled, name: &str) -> usize {
+    compiled.level.limits(Format::Bsp29).iter().find(|limit| limit.name == name).unwrap().used
+}
+
+/// The bytes of a lump, by its place in the header.
+fn lump(bsp: &[u8], place: usize) -> &[u8] {
+    let [offset, length] = [4, 8]
+        .map(|at| u32::from_le_bytes(bsp[at + 8 * place..][..4].try_into().unwrap()) as usize);
+    &bsp[offset..][..length]
+}
+
+fn holds(bytes: &[u8], part: &[u8]) -> bool {
+    bytes.windows(part.len()).any(|window| window == part)
+}

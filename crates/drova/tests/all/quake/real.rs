@@ -1,0 +1,57 @@
+//! Real maps, before the judge.
+
+use std::process::Command;
+
+use crate::program::{Folder, shared};
+
+#[test]
+#[ignore = "needs the corpus and the judge"]
+fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_threads() {
+    let maps = [
+        "quake/id/dm4",
+        "quake/id/e1m1",
+        "quake/spirit/spirit1dm3",
+        "quake/librequake/lqdm1",
+        "quake/librequake/lq_e0m7",
+        "quake/librequake/lq_e1m2",
+        "halflife/loop",
+        "halflife/bunker-defense",
+        "halflife/nzp_warehouse2",
+        "halflife/nzp_xmas2",
+    ];
+    for name in maps {
+        let (folder, map) = (Folder::new(), shared(&format!("corpus/{name}.map")));
+        for threads in ["1", "3"] {
+            let mut build = Command::new(env!("CARGO_BIN_EXE_drova"));
+            folder
+                .run(build.arg("build").arg(&map).args([
+                    "-o",
+                    &format!("{threads}.bsp"),
+                    "--threads",
+                    threads,
+                ]))
+                .succeeds();
+        }
+        assert!(
+            folder.read("1.bsp") == folder.read("3.bsp")
+                && folder.read("1.prt") == folder.read("3.prt"),
+            "{name}"
+        );
+        let mut judge = Command::new("/usr/bin/python3");
+        let run = folder
+            .run(
+                judge
+                    .arg(shared("judge/quake_bsp.py"))
+                    .args(["1.bsp", "--json", "--map"])
+                    .arg(&map),
+            )
+            .succeeds();
+        let verdict: serde_json::Value =
+            serde_json::from_str(run.out.lines().next().unwrap()).unwrap();
+        assert!(
+            verdict["figures"]["sealed"] == true && verdict["figures"]["t_junctions"] == 0,
+            "{name}"
+        );
+        assert_eq!(verdict["checks"]["hull1_bevel_snag"]["failed"], 0, "{name}");
+    }
+}

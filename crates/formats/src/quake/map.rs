@@ -1,0 +1,206 @@
+//! The `.map` file, in its standard and Valve 220 forms.
+
+use super::Entity;
+
+/// A syntax fault and its place.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected {expected} in `{excerpt}`")]
+#[non_exhaustive]
+pub struct Error {
+    /// The line, counted from 1.
+    pub line: usize,
+    /// What should have come next.
+    pub expected: &'static str,
+    /// The start of that line.
+    pub excerpt: String,
+}
+
+/// How a texture lies on a side.
+#[derive(Clone, Copy, Debug)]
+pub struct Projection {
+    /// Valve 220's two directions. Without them they follow from the side and `rotation`.
+    pub axes: Option<[[f64; 3]; 2]>,
+    /// In texels.
+    pub shift: [f64; 2],
+    /// In degrees.
+    pub rotation: f64,
+    /// Units to the texel.
+    pub scale: [f64; 2],
+}
+
+/// One plane of a brush.
+#[derive(Clone, Debug)]
+pub struct Side<'a> {
+    /// Three points that run clockwise, seen from outside.
+    pub points: [[f64; 3]; 3],
+    /// The texture's name.
+    pub texture: &'a [u8],
+    /// How it lies.
+    pub projection: Projection,
+    /// Its line.
+    pub line: usize,
+}
+
+/// A convex solid.
+#[derive(Clone, Debug)]
+pub struct Brush<'a> {
+    /// Its planes.
+    pub sides: Vec<Side<'a>>,
+    /// The line of its opening brace.
+    pub line: usize,
+}
+
+/// An entity and its brushes.
+#[derive(Clone, Debug)]
+pub struct Block<'a> {
+    /// Its keys.
+    pub entity: Entity,
+    /// Its brushes.
+    pub brushes: Vec<Brush<'a>>,
+    /// The line of its opening brace.
+    pub line: usize,
+}
+
+/// Reads a file. It is bytes and not text, because Quake's own letters are in no standard encoding.
+pub fn read(bytes: &[u8]) -> Result<Vec<Block<'_>>, Error> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let mut reader = Reader { rest: bytes, line: 1, line_start: bytes };
+    let mut blocks = Vec::new();
+    while reader.peek().is_some() {
+        blocks.push(reader.block()?);
+    }
+    Ok(blocks)
+}
+
+struct Reader<'a> {
+    rest: &'a [u8],
+    line: usize,
+    line_start: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    fn block(&mut self) -> Result<Block<'a>, Error> {
+        self.expect(b'{', "`{` to start an entity")?;
+        let mut block = Block { entity: Entity::default(), brushes: Vec::new(), line: self.line };
+        while !self.take(b'}') {
+            if self.take(b'{') {
+                block.brushes.push(self.brush()?);
+            } else {
+                let key = self.string("a quoted key, a brush or `}`")?;
+                block.entity.set(key.trim_ascii(), self.string("a quoted value")?);
+            }
+        }
+        Ok(block)
+    }
+
+    fn brush(&mut self) -> Result<Brush<'a>, Error> {
+        let mut brush = Brush { sides: Vec::with_capacity(6), line: self.line };
+        while !self.take(b'}') {
+            brush.sides.push(self.side()?);
+        }
+        Ok(brush)
+    }
+
+    fn side(&mut self) -> Result<Side<'a>, Error> {
+        let points = [self.point()?, self.point()?, self.point()?];
+        let line = self.line;
+        let texture = if self.peek() == Some(b'"') {
+            self.string("a texture")?
+        } else {
+            self.until(|byte| byte <= b' ')
+        };
+        let (axes, shift) = if self.peek() == Some(b'[') {
+            let ([a, b, c, s], [d, e, f, t]) = (self.axis()?, self.axis()?);
+            (Some([[a, b, c], [d, e, f]]), [s, t])
+        } else {
+            (None, self.numbers()?)
+        };
+        let [rotation, across, down] = self.numbers()?;
+        // Quake 2's flags, which editors also leave in Quake maps.
+        while matches!(self.peek(), Some(b'0'..=b'9' | b'-')) {
+            self.numbers::<1>()?;
+        }
+        Ok(Side {
+            points,
+            texture,
+            projection: Projection { axes, shift, rotation, scale: [across, down] },
+            line,
+        })
+    }
+
+    fn point(&mut self) -> Result<[f64; 3], Error> {
+        self.expect(b'(', "`(` to start a point, or `}`")?;
+        let point = self.numbers()?;
+        self.expect(b')', "`)`").map(|()| point)
+    }
+
+    fn axis(&mut self) -> Result<[f64; 4], Error> {
+        self.expect(b'[', "`[`")?;
+        let axis = self.numbers()?;
+        self.expect(b']', "`]`").map(|()| axis)
+    }
+
+    fn numbers<const N: usize>(&mut self) -> Result<[f64; N], Error> {
+        let mut numbers = [0.0; N];
+        for number in &mut numbers {
+            self.peek();
+            let word = self.until(|byte| byte <= b' ' || matches!(byte, b')' | b']' | b'/'));
+            let parsed = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
+            *number = parsed.ok_or_else(|| self.fault("a number, with a point and not a comma"))?;
+        }
+        Ok(numbers)
+    }
+
+    /// A backslash keeps a quote in the string only if another quote follows on the line, so that
+    /// a folder's name may end in one.
+    fn string(&mut self, expected: &'static str) -> Result<&'a [u8], Error> {
+        self.expect(b'"', expected)?;
+        let line = self.rest.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let is_end = |&at: &usize| {
+            line[at] == b'"' && !(line[..at].ends_with(b"\\") && line[at + 1..].contains(&b'"'))
+        };
+        let end = (0..line.len()).find(is_end).ok_or_else(|| self.fault("a closing quote"))?;
+        self.rest = &self.rest[end + 1..];
+        Ok(&line[..end])
+    }
+
+    fn until(&mut self, is_end: impl Fn(u8) -> bool) -> &'a [u8] {
+        let word;
+        (word, self.rest) = self
+            .rest
+            .split_at(self.rest.iter().position(|&byte| is_end(byte)).unwrap_or(self.rest.len()));
+        word
+    }
+
+    /// The next byte that is no space or comment.
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            match self.rest {
+                [b'\n', rest @ ..] => {
+                    (self.rest, self.line_start, self.line) = (rest, rest, self.line + 1)
+                }
+                [..=b' ', rest @ ..] => self.rest = rest,
+                [b'/', b'/', ..] | [b';', ..] => _ = self.until(|byte| byte == b'\n'),
+                rest => return rest.first().copied(),
+            }
+        }
+    }
+
+    fn take(&mut self, byte: u8) -> bool {
+        self.peek() == Some(byte) && self.rest.split_off_first().is_some()
+    }
+
+    fn expect(&mut self, byte: u8, expected: &'static str) -> Result<(), Error> {
+        if self.take(byte) { Ok(()) } else { Err(self.fault(expected)) }
+    }
+
+    fn fault(&self, expected: &'static str) -> Error {
+        let line =
+            self.line_start.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
+        Error {
+            line: self.line,
+            expected,
+            excerpt: String::from_utf8_lossy(&line[..line.len().min(120)]).into(),
+        }
+    }
+}

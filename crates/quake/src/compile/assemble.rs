@@ -1,0 +1,275 @@
+//! Trees and surfaces to the tables of a level.
+
+use drova_formats::quake::bsp::{Bsp, Face, Leaf, Model, Node};
+use drova_geom::{Bounds, DVec3, Plane, Side};
+use drova_tree::solids;
+use drova_tree::{Child, Partition};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::BuiltHull;
+use super::medium::Fill;
+use super::source::Source;
+use super::surfaces::{self, Surface};
+
+/// The child that stands for all solid leaves.
+const SOLID_LEAF: i32 = -1;
+
+pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
+    let models = || built.par_chunks(source.format.hulls());
+    let drawn: Vec<_> = models()
+        .map(|hulls| {
+            rayon::join(|| surfaces::of(&hulls[0], &source.texinfo), || leaf_bounds(&hulls[0]))
+        })
+        .collect();
+    let mut tables = Tables {
+        bsp: Bsp::new(source.format),
+        planes: FxHashMap::default(),
+        texinfo: FxHashMap::default(),
+        clipnodes: Vec::new(),
+        known_clipnodes: FxHashMap::default(),
+    };
+    (tables.bsp.entities, tables.bsp.textures) = (source.entities.clone(), source.textures.clone());
+    for ((hulls, ((points, surfaces), boxes)), model) in
+        built.chunks(source.format.hulls()).zip(drawn).zip(&source.models)
+    {
+        let (first_face, first_leaf) = (tables.bsp.faces.len(), tables.bsp.leaves.len());
+        tables.add_faces(&hulls[0], &points, &surfaces, source);
+        let mut heads = [tables.add_tree(&hulls[0], &surfaces, boxes, first_face), 0, 0, 0];
+        hulls
+            .iter()
+            .enumerate()
+            .skip(1)
+            .for_each(|(number, hull)| heads[number] = tables.add_clipnodes(hull));
+        let Bounds { mut min, mut max } = model.body.bounds();
+        if model.rotates {
+            max = DVec3::splat(min.abs().max(max.abs()).length());
+            min = -max;
+        }
+        // Quake adds a unit all round as it loads a model.
+        let shrink = f64::from(source.format != crate::Format::Bsp30);
+        let (bounds, leaves) = (
+            record(Bounds { min: min + shrink, max: max - shrink }),
+            tables.bsp.leaves.len() - first_leaf,
+        );
+        tables.bsp.models.push(Model {
+            bounds,
+            heads,
+            leaves,
+            faces: first_face..tables.bsp.faces.len(),
+        });
+    }
+    // Turned round, no clipnode is numbered below the head of its hull, as Quake requires.
+    let (mut bsp, last) = (tables.bsp, tables.clipnodes.len() as i32 - 1);
+    let heads = bsp.models.iter_mut().flat_map(|model| &mut model.heads[1..source.format.hulls()]);
+    heads.filter(|head| **head >= 0).for_each(|head| *head = last - *head);
+    append_reversed(&mut bsp.clipnodes, tables.clipnodes);
+    bsp
+}
+
+fn leaf_bounds(BuiltHull { body, tree, .. }: &BuiltHull) -> Vec<Bounds<DVec3>> {
+    let mut boxes = vec![Bounds::empty(); tree.leaves().len()];
+    for portal in solids::portals(tree, &body.planes, body.fence(), |_| false) {
+        for cell in portal.cells {
+            if let Some(Child::Leaf(leaf)) = cell {
+                boxes[leaf.index()] = boxes[leaf.index()].union(portal.winding.bounds());
+            }
+        }
+    }
+    boxes
+}
+
+fn record(bounds: Bounds<DVec3>) -> [f32; 6] {
+    std::array::from_fn(|at| [bounds.min, bounds.max][at / 3][at % 3] as f32)
+}
+
+fn outwards(bounds: Bounds<DVec3>) -> [f32; 6] {
+    if bounds.is_empty() {
+        [0.0; 6]
+    } else {
+        record(Bounds { min: (bounds.min + 1e-3).floor(), max: (bounds.max - 1e-3).ceil() })
+    }
+}
+
+struct Tables {
+    bsp: Bsp,
+    planes: FxHashMap<[u32; 4], usize>,
+    /// Only the projections that some face uses are stored.
+    texinfo: FxHashMap<u32, usize>,
+    /// Of every hull, children first.
+    clipnodes: Vec<Node>,
+    known_clipnodes: FxHashMap<(usize, [i32; 2]), i32>,
+}
+
+impl Tables {
+    fn plane(&mut self, Plane { normal, offset }: Plane<DVec3>) -> usize {
+        let plane = (normal.extend(offset).as_vec4() + 0.0).to_array();
+        *self
+            .planes
+            .entry(plane.map(f32::to_bits))
+            .or_insert_with(|| push(&mut self.bsp.planes, plane))
+    }
+
+    fn add_faces(
+        &mut self,
+        hull: &BuiltHull,
+        points: &[DVec3],
+        surfaces: &[Surface],
+        source: &Source,
+    ) {
+        let (mut numbers, mut unpaired) = (vec![None; points.len()], FxHashMap::default());
+        for Surface { node, side, fill, texinfo, outline, .. } in surfaces {
+            let Bsp { vertices, edges, surfedges, .. } = &mut self.bsp;
+            let mut vertex = |own: &u32| {
+                *numbers[*own as usize]
+                    .get_or_insert_with(|| push(vertices, points[*own as usize].as_vec3().into()))
+            };
+            let mut corners: Vec<_> = outline.iter().map(&mut vertex).collect();
+            if *side == Side::Front {
+                corners.reverse();
+            }
+            let first = surfedges.len();
+            for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                // The software renderer lets at most two faces share an edge, one each way.
+                surfedges.push(unpaired.remove(&(to, from, *fill)).map_or_else(
+                    || {
+                        let edge = push(edges, [from, to]) as i32;
+                        unpaired.insert((from, to, *fill), edge);
+                        edge
+                    },
+                    |edge: i32| -edge,
+                ));
+            }
+            let edges = first..surfedges.len();
+            let texinfo = *self
+                .texinfo
+                .entry(*texinfo)
+                .or_insert_with(|| push(&mut self.bsp.texinfo, source.texinfo[*texinfo as usize]));
+            let plane = self.plane(hull.tree[*node].partition.plane());
+            self.bsp.faces.push(Face { plane, is_back: *side == Side::Back, edges, texinfo });
+        }
+    }
+
+    /// Adds hull 0, without the nodes that part nothing. Returns its head.
+    fn add_tree(
+        &mut self,
+        hull: &BuiltHull,
+        surfaces: &[Surface],
+        boxes: Vec<Bounds<DVec3>>,
+        first_face: usize,
+    ) -> i32 {
+        let (tree, is_world, first_leaf) =
+            (&hull.tree, self.bsp.models.is_empty(), self.bsp.leaves.len());
+        let mut marks = vec![Vec::new(); tree.leaves().len()];
+        for (face, surface) in (first_face..).zip(surfaces) {
+            surface.leaves.iter().for_each(|&leaf| marks[leaf].push(face));
+        }
+        let mut leaves = Vec::with_capacity(marks.len());
+        for ((leaf, marks), bounds) in tree.leaves().iter().zip(marks).zip(boxes) {
+            let (contents, first) = (leaf.label.fill().contents(), self.bsp.marksurfaces.len());
+            if contents == Fill::Solid.contents() {
+                leaves.push((SOLID_LEAF, Bounds::empty()));
+            } else if !is_world {
+                // Nothing is asked of a brush entity's leaf but its contents, so one of each kind will do.
+                let known = (first_leaf..self.bsp.leaves.len())
+                    .find(|&leaf| self.bsp.leaves[leaf].contents == contents);
+                let leaf = known.unwrap_or_else(|| {
+                    push(
+                        &mut self.bsp.leaves,
+                        Leaf {
+                            contents,
+                            bounds: outwards(hull.body.bounds()),
+                            marks: first..first,
+                        },
+                    )
+                });
+                leaves.push((!(leaf as i32), Bounds::empty()));
+            } else {
+                self.bsp.marksurfaces.extend(marks);
+                let leaf = Leaf {
+                    contents,
+                    bounds: outwards(bounds),
+                    marks: first..self.bsp.marksurfaces.len(),
+                };
+                leaves.push((!(push(&mut self.bsp.leaves, leaf) as i32), bounds));
+            }
+        }
+        // Children first, numbered from the far end and then turned round.
+        let (mut nodes, mut done) =
+            (Vec::new(), vec![(SOLID_LEAF, Bounds::empty()); tree.nodes().len()]);
+        for (index, node) in tree.nodes().iter().enumerate().rev() {
+            let [front, back] = node.children.map(|child| match child {
+                Child::Node(node) => done[node.index()],
+                Child::Leaf(leaf) => leaves[leaf.index()],
+            });
+            let [first, end] = [index, index + 1].map(|at| {
+                first_face + surfaces.partition_point(|surface| surface.node.index() < at)
+            });
+            if front.0 == back.0 && first == end {
+                done[index] = front;
+            } else {
+                let own = (first..end)
+                    .flat_map(|face| self.bsp.corners(&self.bsp.faces[face]))
+                    .map(|at| at.map(f64::from).into());
+                let bounds = Bounds::around(own).union(front.1).union(back.1);
+                let node = Node {
+                    plane: self.plane(node.partition.plane()),
+                    children: [front.0, back.0],
+                    bounds: outwards(bounds),
+                    faces: first..end,
+                };
+                done[index] = (push(&mut nodes, node) as i32, bounds);
+            }
+        }
+        if nodes.is_empty() {
+            // Engines need a node, even in a model that is all clip brushes.
+            let plane = self.plane(Plane { normal: DVec3::X, offset: -1e6 });
+            nodes.push(Node {
+                plane,
+                children: [leaves[0].0, SOLID_LEAF],
+                bounds: [0.0; 6],
+                faces: first_face..first_face,
+            });
+        }
+        append_reversed(&mut self.bsp.nodes, nodes)
+    }
+
+    /// Adds a clipping hull, sharing any subtree that is already there. Returns its head.
+    fn add_clipnodes(&mut self, BuiltHull { tree, .. }: &BuiltHull) -> i32 {
+        let mut done = vec![0; tree.nodes().len()];
+        let number = |done: &[i32], child: Child| match child {
+            Child::Node(node) => done[node.index()],
+            Child::Leaf(leaf) => tree[leaf].label.fill().contents(),
+        };
+        for (index, node) in tree.nodes().iter().enumerate().rev() {
+            done[index] = match node.children.map(|child| number(&done, child)) {
+                [front, back] if front == back => front,
+                children => {
+                    let plane = self.plane(node.partition.plane());
+                    *self.known_clipnodes.entry((plane, children)).or_insert_with(|| {
+                        push(
+                            &mut self.clipnodes,
+                            Node { plane, children, bounds: [0.0; 6], faces: 0..0 },
+                        ) as i32
+                    })
+                }
+            };
+        }
+        number(&done, tree.root())
+    }
+}
+
+fn push<T>(table: &mut Vec<T>, record: T) -> usize {
+    table.push(record);
+    table.len() - 1
+}
+
+/// Appends nodes that are listed children first so that they are parents first. Returns the head.
+fn append_reversed(table: &mut Vec<Node>, nodes: Vec<Node>) -> i32 {
+    let (head, last) = (table.len() as i32, (table.len() + nodes.len()) as i32 - 1);
+    table.extend(nodes.into_iter().rev().map(|node| Node {
+        children: node.children.map(|child| if child < 0 { child } else { last - child }),
+        ..node
+    }));
+    head
+}

@@ -1,0 +1,190 @@
+//! The union of brushes: each side is cut by the brushes that reach it, and the parts that lie
+//! between two different media are kept.
+
+use drova_geom::{Bounds, DVec3, Side};
+use drova_tree::solids::{Division, Face, Winding};
+use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+use super::brush::{Body, Brush, Facet, Finish};
+use super::medium::{Fill, Layer, Medium};
+
+/// Boxes are grown by this, to cover the rounding of their corners.
+const REACH: f64 = 1e-3;
+
+/// What is drawn on a face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Skin {
+    pub texinfo: u32,
+    /// Whether it is seen from the front of its plane, and from the back.
+    pub seen_from: [bool; 2],
+}
+
+pub(super) type Boundary = Face<Medium, Option<Skin>>;
+
+/// Part of a side, and the brushes that fill the space in front of its plane and behind.
+struct Shred {
+    winding: Winding,
+    cover: SmallVec<[(u32, [bool; 2]); 4]>,
+}
+
+pub(super) fn boundary(body: &Body) -> Vec<Boundary> {
+    let neighbours = neighbours(&body.brushes);
+    let of_brush = |(index, brush): (usize, &Brush)| {
+        let mut faces = Vec::new();
+        for facet in brush
+            .facets
+            .iter()
+            .filter(|facet| brush.role.fill != Fill::Empty || facet.finish == Finish::Hint)
+        {
+            let shreds = shred(body, index as u32, facet, &neighbours[index]);
+            faces.extend(
+                shreds.into_iter().filter_map(|shred| judge(body, index as u32, facet, shred)),
+            );
+        }
+        faces
+    };
+    body.brushes.par_iter().enumerate().flat_map_iter(of_brush).collect()
+}
+
+fn grown(Bounds { min, max }: Bounds<DVec3>) -> Bounds<DVec3> {
+    Bounds { min: min - REACH, max: max + REACH }
+}
+
+/// For each brush, those that fill anything and whose boxes touch its own, the largest first.
+fn neighbours(brushes: &[Brush]) -> Vec<Vec<u32>> {
+    let mut order: Vec<_> =
+        (0..).zip(brushes).map(|(index, brush)| (grown(brush.bounds), index)).collect();
+    order.sort_by(|a, b| a.0.min.x.total_cmp(&b.0.min.x));
+    let mut lists = vec![Vec::new(); brushes.len()];
+    for (place, (bounds, index)) in order.iter().enumerate() {
+        let later = order[place + 1..].iter().take_while(|(other, _)| other.min.x <= bounds.max.x);
+        for &(_, other) in later.filter(|(other, _)| other.touches(bounds)) {
+            lists[*index as usize].push(other);
+            lists[other as usize].push(*index);
+        }
+    }
+    for list in &mut lists {
+        list.retain(|&other: &u32| brushes[other as usize].role.fill != Fill::Empty);
+        list.sort_by_cached_key(|&other| {
+            let Brush { bounds, role, .. } = &brushes[other as usize];
+            std::cmp::Reverse((role.layer, (bounds.max - bounds.min).element_product().to_bits()))
+        });
+    }
+    lists
+}
+
+fn media(body: &Body, cover: &[(u32, [bool; 2])]) -> [Medium; 2] {
+    Side::BOTH.map(|side| {
+        let roles = cover
+            .iter()
+            .filter(|(_, sides)| sides[side])
+            .map(|&(brush, _)| body.brushes[brush as usize].role);
+        Medium::of(roles.map(|role| (role.layer, role.fill)))
+    })
+}
+
+fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred> {
+    let inside = Side::BOTH.map(|side| side != facet.outside);
+    let mut shreds =
+        vec![Shred { winding: facet.winding.clone(), cover: smallvec![(own, inside)] }];
+    let (bounds, mut outside) = (grown(facet.winding.bounds()), Vec::new());
+    for &index in neighbours {
+        let other = &body.brushes[index as usize];
+        if !other.bounds.touches(&bounds) {
+            continue;
+        }
+        let flush = other.facets.iter().find(|side| side.winding.plane() == facet.winding.plane());
+        let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
+        let mut parts = Vec::new();
+        shreds.retain_mut(|shred| {
+            outside.clear();
+            let Some(within) = carve(body, other, &shred.winding, &mut outside) else {
+                return true;
+            };
+            parts.extend(
+                outside.drain(..).map(|winding| Shred { winding, cover: shred.cover.clone() }),
+            );
+            shred.winding = within;
+            shred.cover.push((index, sides));
+            media(body, &shred.cover) != [Medium::ROCK; 2]
+        });
+        shreds.append(&mut parts);
+    }
+    shreds
+}
+
+/// The part of a winding that is within a brush, if any, and the parts that are not.
+fn carve(
+    body: &Body,
+    brush: &Brush,
+    winding: &Winding,
+    outside: &mut Vec<Winding>,
+) -> Option<Winding> {
+    // Most brushes that come near miss, and one of their planes shows it with no cutting.
+    let misses = |facet: &Facet| {
+        let plane = body.planes.unit(facet.winding.plane()).facing(facet.outside);
+        winding.points().iter().all(|&point| plane.height(point) > REACH)
+    };
+    if brush.facets.iter().any(misses) {
+        return None;
+    }
+    let mut within = None;
+    for facet in &brush.facets {
+        match within.as_ref().unwrap_or(winding).divide(&body.planes, facet.winding.plane()) {
+            Division::Wholly(side) if side == facet.outside => return None,
+            Division::Cut(mut parts) => {
+                parts.rotate_left(facet.outside as usize);
+                let [out, rest] = *parts;
+                outside.push(out);
+                within = Some(rest);
+            }
+            _ => {}
+        }
+    }
+    Some(within.unwrap_or_else(|| winding.clone()))
+}
+
+/// The face that a shred makes, unless it parts nothing or another brush has the better claim.
+fn judge(
+    body: &Body,
+    own: u32,
+    facet: &Facet,
+    Shred { winding, cover }: Shred,
+) -> Option<Boundary> {
+    let media = media(body, &cover);
+    let parts_structure = media[0].layer(Layer::Structure) != media[1].layer(Layer::Structure);
+    if facet.finish == Finish::Hint {
+        return (!media[0].seals() && !media[1].seals()).then_some(Face {
+            winding,
+            media,
+            is_detail: false,
+            data: None,
+        });
+    }
+    // Of the brushes whose side this is and which make a difference, the strongest and latest.
+    let claims = cover.iter().filter(|(_, sides)| sides[0] != sides[1]).filter_map(
+        |&(brush, [in_front, _])| {
+            let (role, inside) = (body.brushes[brush as usize].role, usize::from(!in_front));
+            let counts = media[inside].layer(role.layer) == role.fill
+                && media[1 - inside].layer(role.layer) < role.fill;
+            counts.then_some((role.layer != Layer::Illusion, role.fill, role.layer, brush))
+        },
+    );
+    if claims.max()?.3 != own {
+        return None;
+    }
+    let role = body.brushes[own as usize].role;
+    let is_seen = |side: Side| {
+        let fill = media[side].fill();
+        let from_outside = side == facet.outside && (fill != role.fill || !fill.is_liquid());
+        !fill.is_opaque()
+            && (from_outside
+                || side != facet.outside && role.is_mirrored && !media[!side].fill().is_opaque())
+    };
+    let data = match facet.finish {
+        Finish::Drawn(texinfo) => Some(Skin { texinfo, seen_from: Side::BOTH.map(is_seen) }),
+        _ => None,
+    };
+    Some(Face { winding, media, is_detail: !parts_structure, data })
+}

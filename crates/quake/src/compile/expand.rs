@@ -1,0 +1,86 @@
+//! Clipping hulls: each brush grown by a mover's box, so that the mover can be traced as a point.
+
+use drova_formats::quake::bsp::Format;
+use drova_geom::{DVec3, GridPlane, IVec3};
+
+use super::brush::{Body, Brush, Finish, Role};
+use super::medium::{Fill, Layer};
+
+/// A bevel must have the whole brush behind it, to within this.
+const TOUCH: f64 = 1e-4;
+
+/// The low and high corners of the box of hulls 1 and up.
+fn mover(format: Format, hull: usize) -> [IVec3; 2] {
+    let [half, low, high] = match format {
+        Format::Bsp30 => [[16, -36, 36], [32, -32, 32], [16, -18, 18]][hull - 1],
+        _ => [[16, -24, 32], [32, -24, 64]][hull - 1],
+    };
+    [IVec3::new(-half, -half, low), IVec3::new(half, half, high)]
+}
+
+pub(super) fn for_hull(model: &Body, format: Format, hull: usize) -> Body {
+    let mut body = if hull == 0 { model.clone() } else { grow(model, mover(format, hull), hull) };
+    body.close();
+    body
+}
+
+fn grow(model: &Body, [low, high]: [IVec3; 2], hull: usize) -> Body {
+    let mut body = Body::new();
+    let reach = |normal: DVec3| -IVec3::select(normal.cmpgt(DVec3::ZERO), low, high);
+    let moved = |plane: GridPlane| plane.moved(reach(plane.normal().as_dvec3()));
+    let blockers = || model.brushes.iter().filter(|brush| brush.role.blocks >> hull & 1 == 1);
+    let own_planes = |brush: &Brush| {
+        brush
+            .facets
+            .iter()
+            .map(|facet| model.planes.exact(facet.winding.plane()).facing(facet.outside))
+            .collect::<Vec<_>>()
+    };
+    // Exact planes go in first, so that bevels are welded to them and not the other way round.
+    blockers().flat_map(own_planes).for_each(|plane| _ = body.planes.add(moved(plane)));
+    for brush in blockers() {
+        let own = own_planes(brush);
+        let mut sides: Vec<_> = own.iter().map(|&plane| body.planes.add(moved(plane))).collect();
+        for (point, normal) in bevels(brush, own.iter().map(|plane| plane.plane().normal).collect())
+        {
+            sides.push(body.planes.add_near(point + reach(normal).as_dvec3(), normal));
+        }
+        let sides: Vec<_> =
+            sides.into_iter().map(|(plane, outside)| (plane, outside, Finish::Hidden)).collect();
+        body.brushes.extend(
+            body.shape(&sides, Role { layer: Layer::Structure, fill: Fill::Solid, ..brush.role }),
+        );
+    }
+    body
+}
+
+/// A point and the normal of each plane, beyond its own, at which a box can touch a brush: those
+/// square to an axis, and those along an axis and an edge.
+fn bevels(brush: &Brush, mut normals: Vec<DVec3>) -> Vec<(DVec3, DVec3)> {
+    let mut found = Vec::new();
+    let mut offer = |point: DVec3, normal: DVec3| {
+        if normals.iter().all(|known| !known.abs_diff_eq(normal, 1e-5))
+            && brush.corners().all(|corner| normal.dot(corner - point) < TOUCH)
+        {
+            normals.push(normal);
+            found.push((point, normal));
+        }
+    };
+    for axis in DVec3::AXES {
+        offer(brush.bounds.max, axis);
+        offer(brush.bounds.min, -axis);
+    }
+    for points in brush.facets.iter().map(|facet| facet.winding.points()) {
+        for (&from, &to) in points.iter().zip(points.iter().cycle().skip(1)) {
+            let across = DVec3::AXES.into_iter().map(|axis| (to - from).cross(axis));
+            across
+                .filter(|normal| {
+                    normal.length() > 1e-2
+                        && normal.abs().max_element() < normal.abs().element_sum()
+                })
+                .flat_map(|normal| [normal, -normal])
+                .for_each(|normal| offer(from, normal.normalize()));
+        }
+    }
+    found
+}

@@ -1,0 +1,174 @@
+//! The outside fill: space that no entity can reach becomes rock, and the faces there go.
+
+use drova_geom::{DVec3, Side};
+use drova_report::Progress;
+use drova_tree::solids::{self, Face, Portal, SolidTree, Winding};
+use drova_tree::{BuildError, Child, Effort, Search};
+use rayon::prelude::*;
+
+use super::brush::Body;
+use super::csg::Boundary;
+use super::medium::Medium;
+
+/// Where a level would otherwise leak, an opening narrower than this is a flaw of rounding.
+const HAIRLINE: f64 = 0.01;
+
+/// The open space of a level's structure, as a graph. The last vertex is the void beyond the fence.
+pub(super) struct Sealing<'a> {
+    pub body: &'a Body,
+    pub tree: SolidTree<bool, ()>,
+    /// The portals between open leaves, and the vertices at their front and back.
+    pub links: Vec<(Winding, [usize; 2])>,
+    /// For each vertex, its links.
+    pub exits: Vec<Vec<usize>>,
+    /// The open leaf of each seed, if it is in one.
+    pub seeds: Vec<Option<usize>>,
+    /// The vertices to fill, unless the level leaks.
+    outside: Option<Vec<bool>>,
+}
+
+impl<'a> Sealing<'a> {
+    pub fn find(body: &'a Body, faces: &[Boundary], seeds: &[DVec3]) -> Result<Self, BuildError> {
+        let walls = faces
+            .iter()
+            .map(|face| (face, face.media.map(Medium::seals)))
+            .filter(|(_, [front, back])| front != back);
+        let walls = walls.map(|(face, media)| Face {
+            winding: face.winding.clone(),
+            media,
+            is_detail: false,
+            data: (),
+        });
+        let mut search = Search::default();
+        search.effort = Effort::Fast;
+        let tree =
+            solids::build(&body.planes, walls.collect(), false, &search, Progress::default())?;
+
+        let void = tree.leaves().len();
+        let vertex = |cell| match cell {
+            Some(Child::Leaf(leaf)) => (!tree[leaf].label).then_some(leaf.index()),
+            _ => Some(void),
+        };
+        let portals = solids::portals(&tree, &body.planes, body.fence(), |_| false).into_iter();
+        let links: Vec<_> = portals
+            .filter_map(|Portal { winding, cells }| {
+                Some((winding, [vertex(cells[0])?, vertex(cells[1])?]))
+            })
+            .collect();
+        let mut exits = vec![Vec::new(); void + 1];
+        for (link, (_, ends)) in links.iter().enumerate() {
+            ends.iter().for_each(|&end| exits[end].push(link));
+        }
+        // An entity that rests on a surface counts as on its open side.
+        let nudges = [DVec3::ZERO, DVec3::splat(-HAIRLINE)];
+        let seeds = seeds
+            .iter()
+            .map(|&seed| {
+                nudges
+                    .iter()
+                    .find_map(|&nudge| vertex(Some(Child::Leaf(tree.leaf_at(seed + nudge)))))
+            })
+            .collect();
+        let mut sealing = Self { body, tree, links, exits, seeds, outside: None };
+        sealing.outside = sealing.find_outside();
+        Ok(sealing)
+    }
+
+    pub fn void(&self) -> usize {
+        self.exits.len() - 1
+    }
+
+    pub fn is_wide(&self, link: usize) -> bool {
+        let (winding, _) = &self.links[link];
+        let bounds = winding.bounds();
+        winding.area() > HAIRLINE * bounds.min.distance(bounds.max)
+    }
+
+    /// For each vertex, the link by which a breadth-first flood first reached it. A start has `usize::MAX`.
+    pub fn flood(
+        &self,
+        starts: impl IntoIterator<Item = usize>,
+        passes: impl Fn(usize, usize) -> bool,
+    ) -> Vec<Option<usize>> {
+        let mut reached = vec![None; self.exits.len()];
+        let mut queue: std::collections::VecDeque<_> = starts.into_iter().collect();
+        queue.iter().for_each(|&start| reached[start] = Some(usize::MAX));
+        while let Some(here) = queue.pop_front() {
+            for &link in &self.exits[here] {
+                let there = self.across(link, here);
+                if reached[there].is_none() && passes(link, here) {
+                    reached[there] = Some(link);
+                    queue.push_back(there);
+                }
+            }
+        }
+        reached
+    }
+
+    pub fn across(&self, link: usize, from: usize) -> usize {
+        self.links[link].1.iter().sum::<usize>() - from
+    }
+
+    fn find_outside(&self) -> Option<Vec<bool>> {
+        let seeds = || self.seeds.iter().flatten().copied();
+        seeds().next()?;
+        let inside = self.flood(seeds(), |_, _| true);
+        if inside[self.void()].is_none() {
+            return Some(inside.iter().map(Option::is_none).collect());
+        }
+        // From the void now, so that a sliver of open air with only hairline portals stays open.
+        let outside = self.flood([self.void()], |link, _| self.is_wide(link));
+        seeds()
+            .all(|seed| outside[seed].is_none())
+            .then(|| outside.iter().map(Option::is_some).collect())
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        self.outside.is_some()
+    }
+
+    /// The boundary once the outside is rock.
+    pub fn fill(&self, faces: Vec<Boundary>) -> Vec<Boundary> {
+        let Some(outside) = &self.outside else { return faces };
+        let plugs =
+            self.links.iter().filter(|(_, [front, back])| outside[*front] != outside[*back]).map(
+                |(winding, ends)| {
+                    let media =
+                        ends.map(|end| if outside[end] { Medium::ROCK } else { Medium::default() });
+                    Face { winding: winding.clone(), media, is_detail: false, data: None }
+                },
+            );
+        let mut filled: Vec<_> =
+            faces.into_par_iter().flat_map_iter(|face| self.fill_beside(face, outside)).collect();
+        filled.extend(plugs);
+        filled
+    }
+
+    fn fill_beside(&self, face: Boundary, outside: &[bool]) -> Vec<Boundary> {
+        let Some(open) = Side::BOTH.into_iter().find(|&side| !face.media[side].seals()) else {
+            return vec![face];
+        };
+        let mut parts = Vec::new();
+        solids::sink(
+            (&self.tree, &self.body.planes),
+            (self.tree.root(), face.winding.clone()),
+            open,
+            |_| false,
+            |cell, part| {
+                parts.push((part, matches!(cell, Child::Leaf(leaf) if outside[leaf.index()])));
+            },
+        );
+        // Only a face that runs through a hairline crack is partly in and partly out.
+        if parts.iter().all(|part| part.1 == parts[0].1) {
+            parts = vec![(face.winding.clone(), parts[0].1)];
+        }
+        let part = |(winding, is_outside): (Winding, bool)| {
+            if !is_outside {
+                return Some(Face { winding, ..face });
+            }
+            let media = face.media.map(|medium| if medium.seals() { medium } else { Medium::ROCK });
+            (media[0] != media[1]).then_some(Face { winding, media, is_detail: false, data: None })
+        };
+        parts.into_iter().filter_map(part).collect()
+    }
+}

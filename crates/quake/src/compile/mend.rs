@@ -1,0 +1,61 @@
+//! T-junctions: a vertex that lies on another face's edge is added to it, or the edge sparkles.
+
+use drova_geom::DVec3;
+
+use super::merge::{Outline, SNAP};
+
+/// The vertices in use, in order along each axis.
+pub(super) struct Mender<'a> {
+    points: &'a [DVec3],
+    sorted: [Vec<u32>; 3],
+}
+
+impl<'a> Mender<'a> {
+    pub fn new(points: &'a [DVec3], mut used: Vec<u32>) -> Self {
+        used.sort_unstable();
+        used.dedup();
+        let sorted = [0, 1, 2].map(|axis| {
+            used.sort_by(|&a, &b| points[a as usize][axis].total_cmp(&points[b as usize][axis]));
+            used.clone()
+        });
+        Self { points, sorted }
+    }
+
+    pub fn mend(&self, outline: &Outline) -> Outline {
+        let point = |vertex: u32| self.points[vertex as usize];
+        let mut mended = Vec::with_capacity(outline.len());
+        for (&start, &end) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+            let (from, to) = (point(start), point(end));
+            let (low, high, way, length) = (
+                from.min(to) - SNAP,
+                from.max(to) + SNAP,
+                (to - from).normalize(),
+                from.distance(to),
+            );
+            let slabs = self.sorted.iter().enumerate().map(|(axis, sorted)| {
+                let [first, last] = [low, high].map(|bound| {
+                    sorted.partition_point(|&vertex| point(vertex)[axis] < bound[axis])
+                });
+                &sorted[first..last]
+            });
+            let along = |vertex: u32| (point(vertex) - from).dot(way);
+            let is_on = |&vertex: &u32| {
+                (SNAP..length - SNAP).contains(&along(vertex))
+                    && (point(vertex) - from).cross(way).length() < 2.0 * SNAP
+                    && !outline.contains(&vertex)
+            };
+            mended.push(start);
+            let first = mended.len();
+            mended.extend(
+                slabs
+                    .min_by_key(|slab| slab.len())
+                    .unwrap_or_default()
+                    .iter()
+                    .copied()
+                    .filter(is_on),
+            );
+            mended[first..].sort_by(|&a, &b| along(a).total_cmp(&along(b)));
+        }
+        mended
+    }
+}

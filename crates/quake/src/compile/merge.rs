@@ -1,0 +1,140 @@
+//! Faces as they will be stored: on shared vertices, as large as they can be, and no larger than a
+//! lightmap. This is where corners are rounded.
+
+use drova_geom::{DVec3, DVec4, IVec3, Plane, Side};
+use rustc_hash::FxHashMap;
+
+/// Points this near each other, or a whole number, or an edge, are taken to be on it.
+pub(super) const SNAP: f64 = 0.01;
+
+/// A lightmap has at most this many steps of 16 texels each way.
+const MAX_LUXELS: f64 = 16.0;
+
+/// Vertex numbers, anticlockwise seen from the front of the plane.
+pub(super) type Outline = Vec<u32>;
+
+type Axes = [[f32; 4]; 2];
+
+#[derive(Default)]
+pub(super) struct Vertices {
+    pub points: Vec<DVec3>,
+    cells: FxHashMap<IVec3, Vec<u32>>,
+}
+
+impl Vertices {
+    fn add(&mut self, point: DVec3) -> u32 {
+        let whole = point.round();
+        let point =
+            DVec3::select((point - whole).abs().cmplt(DVec3::splat(SNAP)), whole + 0.0, point)
+                .as_vec3()
+                .as_dvec3();
+        // No point is left this near the edge of a cell without being on it.
+        let cell = self.cells.entry(point.floor().as_ivec3()).or_default();
+        cell.iter()
+            .copied()
+            .find(|&known| self.points[known as usize].abs_diff_eq(point, SNAP))
+            .unwrap_or_else(|| {
+                cell.push(self.points.len() as u32);
+                self.points.push(point);
+                self.points.len() as u32 - 1
+            })
+    }
+
+    /// A polygon on shared vertices, unless it has shrunk to a line.
+    pub fn outline(&mut self, points: impl IntoIterator<Item = DVec3>) -> Option<Outline> {
+        let mut outline: Outline = points.into_iter().map(|point| self.add(point)).collect();
+        self.straighten(&mut outline);
+        (outline.len() >= 3).then_some(outline)
+    }
+
+    /// Drops corners that are on the line between their neighbours.
+    fn straighten(&self, outline: &mut Outline) {
+        while let Some(at) =
+            (0..outline.len()).find(|&at| self.turn(outline, at).length() < SNAP / 4.0)
+        {
+            outline.remove(at);
+        }
+    }
+
+    /// Along the normal where the outline turns left, and as long as the corner stands out.
+    fn turn(&self, outline: &[u32], at: usize) -> DVec3 {
+        let [a, b, c] = [outline.len() - 1, 0, 1]
+            .map(|next| self.points[outline[(at + next) % outline.len()] as usize]);
+        (b - a).cross(c - b) / a.distance(c).max(a.distance(b)).max(b.distance(c)).max(SNAP)
+    }
+
+    /// Joins outlines that share an edge, for as long as the result is convex and, given a texture's
+    /// axes, fits a lightmap.
+    pub fn merge(&self, mut rest: Vec<Outline>, normal: DVec3, axes: Option<Axes>) -> Vec<Outline> {
+        let fits = |outline: &Outline| axes.is_none_or(|axes| self.knife(outline, axes).is_none());
+        let mut merged: Vec<Outline> = Vec::new();
+        while let Some(mut outline) = rest.pop() {
+            while let Some((at, joined)) = merged.iter().enumerate().find_map(|(at, other)| {
+                Some((at, self.join(&outline, other, normal).filter(fits)?))
+            }) {
+                merged.swap_remove(at);
+                outline = joined;
+            }
+            merged.push(outline);
+        }
+        merged
+    }
+
+    fn join(&self, a: &[u32], b: &[u32], normal: DVec3) -> Option<Outline> {
+        let (after_a, after_b) = (0..a.len()).find_map(|at| {
+            let shared = b.iter().position(|&vertex| vertex == a[at])?;
+            (b[(shared + b.len() - 1) % b.len()] == a[(at + 1) % a.len()])
+                .then_some((at + 1, shared))
+        })?;
+        let around = |outline: &[u32], first: usize| {
+            (0..outline.len() - 1)
+                .map(|at| outline[(first + at) % outline.len()])
+                .collect::<Vec<_>>()
+        };
+        let mut joined = [around(a, after_a), around(b, after_b)].concat();
+        self.straighten(&mut joined);
+        (joined.len() >= 3 && (0..joined.len()).all(|at| self.turn(&joined, at).dot(normal) > 0.0))
+            .then_some(joined)
+    }
+
+    /// Cuts an outline until each part fits a lightmap.
+    pub fn subdivide(&mut self, outline: Outline, axes: Axes) -> Vec<Outline> {
+        let (mut done, mut pending) = (Vec::new(), vec![outline]);
+        while let Some(outline) = pending.pop() {
+            let Some(knife) = self.knife(&outline, axes) else {
+                done.push(outline);
+                continue;
+            };
+            let points: Vec<_> =
+                outline.iter().map(|&vertex| self.points[vertex as usize]).collect();
+            pending.extend(
+                Side::BOTH
+                    .into_iter()
+                    .filter_map(|side| self.outline(knife.facing(side).clip(&points))),
+            );
+        }
+        done
+    }
+
+    fn knife(&self, outline: &[u32], axes: Axes) -> Option<Plane<DVec3>> {
+        let points = || outline.iter().map(|&vertex| self.points[vertex as usize]);
+        axes.into_iter().find_map(|axis| knife(points(), DVec4::from(axis.map(f64::from))))
+    }
+}
+
+/// Where to cut a polygon that is too long along a texture's axis.
+fn knife(points: impl Iterator<Item = DVec3>, axis: DVec4) -> Option<Plane<DVec3>> {
+    let normal = axis.truncate();
+    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+    for point in points {
+        // Engines round differently, unless there is nothing to round.
+        let texel = normal.dot(point) + axis.w;
+        let is_exact = point.fract() == DVec3::ZERO && (axis * 16.0).fract() == DVec4::ZERO;
+        let doubt = if is_exact { 0.0 } else { 0.05 + 2.0 * SNAP * normal.length() };
+        (low, high) =
+            (low.min(((texel - doubt) / 16.0).floor()), high.max(((texel + doubt) / 16.0).ceil()));
+    }
+    // Mid-luxel, where no rounding can matter.
+    (high - low > MAX_LUXELS)
+        .then_some(Plane { normal, offset: (low + MAX_LUXELS - 0.5) * 16.0 - axis.w })
+}

@@ -1,0 +1,139 @@
+//! A `.map` file to a level.
+
+mod assemble;
+mod brush;
+mod csg;
+mod expand;
+mod fill;
+mod leak;
+mod meaning;
+mod medium;
+mod mend;
+mod merge;
+mod paint;
+mod portal_file;
+mod source;
+mod surfaces;
+
+use drova_formats::quake::bsp::{self, Format};
+use drova_geom::DVec3;
+use drova_report::{Diagnostic, Limit, Progress};
+use drova_tree::solids::{self, SolidTree};
+use drova_tree::{BuildError, Search};
+use rayon::prelude::*;
+
+use self::brush::Body;
+use self::csg::Skin;
+use self::fill::Sealing;
+pub use self::leak::{Gap, Leak};
+use self::medium::Medium;
+use self::source::Source;
+use crate::{Error, Level, limits};
+
+/// Gives the bytes of a texture WAD that a map names.
+pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
+
+/// How to compile a map.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// With none, the map's `// Game:` header decides, then the kind of its texture WAD, and a
+    /// Quake map that outgrows BSP29 becomes BSP2.
+    pub target: Option<Format>,
+    /// How splitters are chosen.
+    pub search: Search,
+    /// Whether a Half-Life level holds its textures, as a Quake level always does.
+    pub embed_textures: bool,
+    /// Leaves out the layers that the editor marks as omitted from export.
+    pub omit_layers: bool,
+}
+
+/// A compiled map.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The level. It is playable even if it leaks.
+    pub level: Level,
+    /// The text of the `.prt` file or, if the map is not sealed, where it leaks.
+    pub portals: Result<String, Box<Leak>>,
+    /// What was noticed.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// One hull of one model.
+struct BuiltHull {
+    body: Body,
+    tree: SolidTree<Medium, Option<Skin>>,
+    leak: Option<Box<Leak>>,
+}
+
+/// Compiles the bytes of a `.map` file, with no visible sets and no lighting.
+pub fn compile(
+    map: &[u8],
+    resolver: Resolver<'_>,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Compiled, Error> {
+    let source = Source::read(map, resolver, options)?;
+    let hulls = source.format.hulls();
+    let total = hulls * source.models.iter().map(|model| model.body.brushes.len()).sum::<usize>();
+    let jobs = (0..source.models.len() * hulls).into_par_iter().with_max_len(1);
+    let built = jobs.map(|job| {
+        let progress = progress.part(source.models[job / hulls].body.brushes.len(), total);
+        build_hull(&source, job / hulls, job % hulls, &options.search, progress)
+    });
+    let mut built = built.collect::<Result<Vec<_>, _>>()?;
+
+    let leak = built[0].leak.take();
+    let (mut bsp, portals) = rayon::join(
+        || assemble::assemble(&source, &built),
+        || leak.map_or_else(|| Ok(portal_file::write(&built[0], source.format)), Err),
+    );
+    let mut warnings = source.warnings;
+    let first_broken = |bsp: &_, format| limits::of(bsp, format).into_iter().find(Limit::is_broken);
+    if let Some(limit) = first_broken(&bsp, bsp.format) {
+        if options.target.is_some() || bsp.format != Format::Bsp29 {
+            return Err(Error::Limit { limit, format: bsp.format });
+        }
+        warnings.push(Diagnostic::warning(
+            "bsp2",
+            format!("it has {limit} for BSP29, so it becomes BSP2, which needs a modern engine"),
+        ));
+        bsp.format = Format::Bsp2;
+    }
+    Ok(Compiled { level: Level { bsp }, portals, warnings })
+}
+
+/// The bytes of the compiled level `old`, with the entities of `map` and all else as it was.
+pub fn update_entities(map: &[u8], old: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
+    let level = Level::read(old)?;
+    let options = Options { target: Some(level.format()), ..options.clone() };
+    let mut source = Source::read(map, &|_| Ok(Vec::new()), &options)?;
+    if source.models.len() != level.bsp.models.len() {
+        return Err(Error::ModelsChanged);
+    }
+    meaning::keep_light_styles(&mut source.entities, &level.bsp.entities);
+    Ok(bsp::with_entities(old, &source.entities)?)
+}
+
+fn build_hull(
+    source: &Source,
+    model: usize,
+    hull: usize,
+    search: &Search,
+    progress: Progress<'_>,
+) -> Result<BuiltHull, BuildError> {
+    let body = expand::for_hull(&source.models[model].body, source.format, hull);
+    let (mut faces, mut leak) = (csg::boundary(&body), None);
+    if model == 0 {
+        let seeds: Vec<DVec3> = source.occupants.iter().map(|occupant| occupant.origin).collect();
+        let sealing = Sealing::find(&body, &faces, &seeds)?;
+        if sealing.is_sealed() {
+            faces = sealing.fill(faces);
+        } else if hull == 0 {
+            leak = Some(leak::explain(&sealing, source).into());
+        }
+    }
+    let tree = solids::build(&body.planes, faces, Medium::default(), search, progress)?;
+    Ok(BuiltHull { body, tree, leak })
+}

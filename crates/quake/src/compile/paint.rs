@@ -1,0 +1,139 @@
+//! Textures, and how they lie on faces.
+
+use std::collections::BTreeMap;
+
+use drova_formats::quake::bsp::{Format, Texinfo};
+use drova_formats::quake::map::Projection;
+use drova_formats::quake::{Miptex, TextureWad};
+use drova_geom::DVec3;
+use drova_report::Diagnostic;
+use rustc_hash::FxHashMap;
+
+/// The flag for a surface with no lightmap, which need not be subdivided.
+pub(super) const SPECIAL: u32 = 1;
+
+/// More texels than this to the unit would subdivide a wall without end.
+const MAX_DENSITY: f64 = 256.0;
+
+/// The textures and projections that a map's sides name.
+#[derive(Default)]
+pub(super) struct Paints {
+    /// In lower case.
+    pub names: Vec<Vec<u8>>,
+    pub texinfo: Vec<Texinfo>,
+    known_names: FxHashMap<Vec<u8>, usize>,
+    known_texinfo: FxHashMap<([[u32; 4]; 2], usize), u32>,
+}
+
+impl Paints {
+    pub fn add(&mut self, name: &[u8], axes: [[f32; 4]; 2], is_special: bool) -> u32 {
+        let name = &name[..name.len().min(Miptex::MAX_NAME)];
+        let texture = self.known_names.get(name).copied().unwrap_or_else(|| {
+            self.known_names.insert(name.into(), self.names.len());
+            self.names.push(name.into());
+            self.names.len() - 1
+        });
+        *self
+            .known_texinfo
+            .entry((axes.map(|axis| axis.map(f32::to_bits)), texture))
+            .or_insert_with(|| {
+                self.texinfo.push(Texinfo {
+                    axes,
+                    texture,
+                    flags: if is_special { SPECIAL } else { 0 },
+                });
+                self.texinfo.len() as u32 - 1
+            })
+    }
+
+    /// The texture of each name, and after them the other frames of any that are animated.
+    pub fn textures(
+        &self,
+        wads: &[TextureWad],
+        format: Format,
+        embed: bool,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Vec<Miptex> {
+        let offered = wads
+            .iter()
+            .rev()
+            .filter(|wad| wad.is_half_life() == (format == Format::Bsp30))
+            .flat_map(TextureWad::textures);
+        let offered: BTreeMap<_, _> =
+            offered.map(|(name, load)| (name.to_ascii_lowercase(), load)).collect();
+        let is_frame = |name: &&Vec<u8>| {
+            let is_kin = |used: &Vec<u8>| used[0] == name[0] && used.get(2..) == name.get(2..);
+            matches!(name[..], [b'+' | b'-', _, ..])
+                && !self.known_names.contains_key(*name)
+                && self.names.iter().filter(|used| !used.is_empty()).any(is_kin)
+        };
+        let mut missing = Vec::new();
+        let textures = self.names.iter().chain(offered.keys().filter(is_frame)).map(|name| {
+            match offered.get(name) {
+                Some(load) if format != Format::Bsp30 || embed => load(),
+                Some(load) => load().without_pixels(),
+                None => {
+                    missing.push(String::from_utf8_lossy(name));
+                    let stand_in = Miptex::chequer(
+                        name,
+                        if name.starts_with(b"sky") { [256, 128] } else { [64, 64] },
+                    );
+                    if format == Format::Bsp30 { stand_in.without_pixels() } else { stand_in }
+                }
+            }
+        });
+        let textures = textures.collect();
+        if !missing.is_empty() {
+            let message = format!(
+                "no texture WAD holds these, so only their names are kept; try --wad-path: {}",
+                missing.join(" ")
+            );
+            warnings.push(Diagnostic::warning("missing-texture", message));
+        }
+        textures
+    }
+}
+
+/// The two texture axes of a side, for a model whose origin is at `origin`. `Err` holds plain ones,
+/// for a projection that makes no sense.
+pub(super) fn axes(
+    projection: &Projection,
+    normal: DVec3,
+    origin: DVec3,
+) -> Result<[[f32; 4]; 2], [[f32; 4]; 2]> {
+    let pack = |directions: [DVec3; 2], shift: [f64; 2]| {
+        [0, 1].map(|at| {
+            (directions[at].extend(shift[at] + directions[at].dot(origin)).as_vec4() + 0.0)
+                .to_array()
+        })
+    };
+    let directions = projection.axes.map_or_else(
+        || standard_directions(normal, projection.rotation),
+        |axes| axes.map(DVec3::from),
+    );
+    let directions = [0, 1].map(|at| {
+        directions[at] / if projection.scale[at] == 0.0 { 1.0 } else { projection.scale[at] }
+    });
+    let is_sound = directions[0].cross(directions[1]).length() > 1e-12
+        && directions.iter().all(|direction| direction.length() <= MAX_DENSITY)
+        && projection.shift.iter().all(|shift| shift.abs() < 1e7);
+    if is_sound {
+        Ok(pack(directions, projection.shift))
+    } else {
+        Err(pack(standard_directions(normal, 0.0), [0.0; 2]))
+    }
+}
+
+/// Projected along the axis that the side faces most. Near a tie, floors win, and then walls that
+/// face along X, as in the editors.
+fn standard_directions(normal: DVec3, rotation: f64) -> [DVec3; 2] {
+    let facing = normal.abs();
+    let choices = [(2, DVec3::X, DVec3::Y), (0, DVec3::Y, DVec3::Z), (1, DVec3::X, DVec3::Z)];
+    let (_, s, t) = choices
+        .into_iter()
+        .find(|&(axis, ..)| facing[axis] > facing.max_element() - 1e-7)
+        .unwrap_or(choices[0]);
+    let (sin, cos) = libm::sincos(rotation.to_radians());
+    let (sin, cos) = if rotation % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
+    [s * cos + t * sin, s * sin - t * cos]
+}

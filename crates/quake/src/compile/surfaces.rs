@@ -1,0 +1,119 @@
+//! The drawn faces of one model, from its tree.
+
+use std::collections::BTreeMap;
+
+use drova_formats::quake::bsp::Texinfo;
+use drova_geom::{Bounds, DVec3, Side};
+use drova_tree::{Child, NodeId, Partition};
+use rayon::prelude::*;
+
+use super::BuiltHull;
+use super::medium::Fill;
+use super::mend::Mender;
+use super::merge::{Outline, SNAP, Vertices};
+use super::paint::SPECIAL;
+
+pub(super) struct Surface {
+    pub node: NodeId,
+    /// The side of the node that sees it, and what is there.
+    pub side: Side,
+    pub fill: Fill,
+    pub texinfo: u32,
+    pub outline: Outline,
+    /// The leaves that it is seen from.
+    pub leaves: Vec<usize>,
+}
+
+/// The vertices, and the surfaces in the order of their nodes.
+pub(super) fn of(hull: &BuiltHull, texinfo: &[Texinfo]) -> (Vec<DVec3>, Vec<Surface>) {
+    let (mut vertices, mut surfaces) = (Vertices::default(), Vec::new());
+    for (child, _) in hull.tree.descend() {
+        let Child::Node(node) = child else { continue };
+        let mut groups = BTreeMap::<_, Vec<Outline>>::new();
+        for (face, skin) in
+            hull.tree.pieces_at(child).iter().filter_map(|face| Some((face, face.data?)))
+        {
+            for side in Side::BOTH.into_iter().filter(|&side| skin.seen_from[side]) {
+                groups
+                    .entry((side, face.media[side].fill(), skin.texinfo))
+                    .or_default()
+                    .extend(vertices.outline(face.winding.points().iter().copied()));
+            }
+        }
+        for ((side, fill, number), outlines) in groups {
+            let Texinfo { axes, flags, .. } = texinfo[number as usize];
+            let normal = hull.tree[node].partition.plane().normal;
+            let mut outlines = vertices.merge(outlines, normal, None);
+            if flags & SPECIAL == 0 {
+                let parts = outlines
+                    .into_iter()
+                    .flat_map(|whole| vertices.subdivide(whole, axes))
+                    .collect();
+                outlines = vertices.merge(parts, normal, Some(axes));
+            }
+            surfaces.extend(outlines.into_iter().map(|outline| Surface {
+                node,
+                side,
+                fill,
+                texinfo: number,
+                outline,
+                leaves: Vec::new(),
+            }));
+        }
+    }
+    let points = vertices.points;
+    let mender = Mender::new(
+        &points,
+        surfaces.iter().flat_map(|surface| &surface.outline).copied().collect(),
+    );
+    surfaces.par_iter_mut().for_each(|surface| {
+        surface.leaves = leaves_beside(
+            hull,
+            surface,
+            surface.outline.iter().map(|&vertex| points[vertex as usize]).collect(),
+        );
+        surface.outline = mender.mend(&surface.outline);
+    });
+    (points, surfaces)
+}
+
+fn leaves_beside(
+    BuiltHull { tree, .. }: &BuiltHull,
+    surface: &Surface,
+    corners: Vec<DVec3>,
+) -> Vec<usize> {
+    // What shows through a fence is seen from the open leaves around it.
+    let (top, corners, margin) = match surface.fill {
+        Fill::Fence => {
+            (tree.root(), Vec::from([Bounds::around(corners.iter().copied()).centre()]), 256.0)
+        }
+        _ => (tree[surface.node].children[surface.side], corners, SNAP),
+    };
+    let (mut leaves, mut pending) = (Vec::new(), vec![(top, corners)]);
+    while let Some((child, corners)) = pending.pop() {
+        match child {
+            Child::Leaf(leaf) => {
+                leaves.extend((tree[leaf].label.fill() < Fill::Fence).then_some(leaf.index()))
+            }
+            Child::Node(node) => {
+                let planes = Side::BOTH.map(|side| tree[node].partition.plane().facing(side));
+                let reach = planes.map(|plane| {
+                    corners.iter().map(|&corner| plane.height(corner)).fold(f64::MIN, f64::max)
+                });
+                let is_on = reach[0].max(reach[1]) <= margin;
+                for side in Side::BOTH.into_iter().filter(|&side| is_on || reach[side] > margin) {
+                    let is_cut = !is_on && reach[!side] > margin;
+                    pending.push((
+                        tree[node].children[side],
+                        if is_cut {
+                            planes[side].clip(&corners).collect()
+                        } else {
+                            corners.clone()
+                        },
+                    ));
+                }
+            }
+        }
+    }
+    leaves
+}
