@@ -29,7 +29,7 @@ pub enum Error {
     #[error("it has no worldspawn entity, or no brush in its world")]
     NoWorld,
     /// Only entities were to be updated, but the brush entities are not those of the old level.
-    #[error("brush entities have been added or removed, so it needs a full build")]
+    #[error("brush entities have been added, moved or removed, so it needs a full build")]
     ModelsChanged,
     /// It is too big for its format.
     #[error("it has {limit} for {format}{}", if *format == Format::Bsp29 { "; --target bsp2 would hold it" } else { "" })]

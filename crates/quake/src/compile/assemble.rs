@@ -16,12 +16,10 @@ use super::surfaces::{self, Surface};
 const SOLID_LEAF: i32 = -1;
 
 pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
-    let models = || built.par_chunks(source.format.hulls());
-    let drawn: Vec<_> = models()
-        .map(|hulls| {
-            rayon::join(|| surfaces::of(&hulls[0], &source.texinfo), || leaf_bounds(&hulls[0]))
-        })
-        .collect();
+    let drawn = built
+        .par_chunks(source.format.hulls())
+        .map(|hulls| surfaces::of(&hulls[0], &source.texinfo));
+    let (drawn, boxes): (Vec<_>, _) = rayon::join(|| drawn.collect(), || leaf_bounds(&built[0]));
     let mut tables = Tables {
         bsp: Bsp::new(source.format),
         planes: FxHashMap::default(),
@@ -30,12 +28,12 @@ pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
         known_clipnodes: FxHashMap::default(),
     };
     (tables.bsp.entities, tables.bsp.textures) = (source.entities.clone(), source.textures.clone());
-    for ((hulls, ((points, surfaces), boxes)), model) in
+    for ((hulls, (points, surfaces)), model) in
         built.chunks(source.format.hulls()).zip(drawn).zip(&source.models)
     {
         let (first_face, first_leaf) = (tables.bsp.faces.len(), tables.bsp.leaves.len());
         tables.add_faces(&hulls[0], &points, &surfaces, source);
-        let mut heads = [tables.add_tree(&hulls[0], &surfaces, boxes, first_face), 0, 0, 0];
+        let mut heads = [tables.add_tree(&hulls[0], &surfaces, &boxes, first_face), 0, 0, 0];
         hulls
             .iter()
             .enumerate()
@@ -47,7 +45,8 @@ pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
             min = -max;
         }
         // Quake adds a unit all round as it loads a model.
-        let shrink = f64::from(source.format != crate::Format::Bsp30);
+        let shrink =
+            f64::from(source.format != crate::Format::Bsp30 && !model.body.brushes.is_empty());
         let (bounds, leaves) = (
             record(Bounds { min: min + shrink, max: max - shrink }),
             tables.bsp.leaves.len() - first_leaf,
@@ -69,7 +68,7 @@ pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
 
 fn leaf_bounds(BuiltHull { body, tree, .. }: &BuiltHull) -> Vec<Bounds<DVec3>> {
     let mut boxes = vec![Bounds::empty(); tree.leaves().len()];
-    for portal in solids::portals(tree, &body.planes, body.fence(), |_| false) {
+    for portal in solids::portals(tree, &body.planes, body.fence(), |_| false, |_| true) {
         for cell in portal.cells {
             if let Some(Child::Leaf(leaf)) = cell {
                 boxes[leaf.index()] = boxes[leaf.index()].union(portal.winding.bounds());
@@ -155,7 +154,7 @@ impl Tables {
         &mut self,
         hull: &BuiltHull,
         surfaces: &[Surface],
-        boxes: Vec<Bounds<DVec3>>,
+        world_boxes: &[Bounds<DVec3>],
         first_face: usize,
     ) -> i32 {
         let (tree, is_world, first_leaf) =
@@ -165,7 +164,7 @@ impl Tables {
             surface.leaves.iter().for_each(|&leaf| marks[leaf].push(face));
         }
         let mut leaves = Vec::with_capacity(marks.len());
-        for ((leaf, marks), bounds) in tree.leaves().iter().zip(marks).zip(boxes) {
+        for (index, (leaf, marks)) in tree.leaves().iter().zip(marks).enumerate() {
             let (contents, first) = (leaf.label.fill().contents(), self.bsp.marksurfaces.len());
             if contents == Fill::Solid.contents() {
                 leaves.push((SOLID_LEAF, Bounds::empty()));
@@ -185,6 +184,7 @@ impl Tables {
                 });
                 leaves.push((!(leaf as i32), Bounds::empty()));
             } else {
+                let bounds = world_boxes[index];
                 self.bsp.marksurfaces.extend(marks);
                 let leaf = Leaf {
                     contents,

@@ -36,6 +36,12 @@ pub(super) struct Role {
     pub line: usize,
 }
 
+impl Role {
+    pub fn is_rock(&self) -> bool {
+        (self.layer, self.fill) == (Layer::Structure, Fill::Solid)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Brush {
     pub facets: Vec<Facet>,
@@ -71,6 +77,19 @@ impl Body {
 
     /// The solid inside some planes, unless it has no volume. It may be open to the horizon.
     pub fn shape(&self, sides: &[(PlaneId, Side, Finish)], role: Role) -> Option<Brush> {
+        // Starting from the brush's own axial planes saves most of the cutting.
+        let mut fence = self.horizon;
+        let offset = |plane| self.planes.unit(plane).offset;
+        for &(plane, outside, _) in sides {
+            let Some(axis) =
+                DVec3::AXES.iter().position(|&axis| axis == self.planes.unit(plane).normal)
+            else {
+                continue;
+            };
+            if (offset(fence[axis][0]).next_up()..offset(fence[axis][1])).contains(&offset(plane)) {
+                fence[axis][!outside] = plane;
+            }
+        }
         let mut facets = Vec::with_capacity(sides.len());
         for (index, &(plane, outside, finish)) in sides.iter().enumerate() {
             match sides[..index].iter().find(|earlier| earlier.0 == plane) {
@@ -78,11 +97,12 @@ impl Body {
                 Some(_) => continue,
                 None => {}
             }
-            let clip = |rest: Winding, &(other, outside, _): &(PlaneId, Side, Finish)| {
-                rest.keep(&self.planes, other, !outside)
-            };
-            let winding = Winding::within(&self.planes, plane, &self.horizon)
-                .and_then(|whole| sides.iter().try_fold(whole, clip));
+            let winding = Winding::within(&self.planes, plane, &fence).and_then(|mut rest| {
+                sides
+                    .iter()
+                    .all(|&(other, outside, _)| rest.trim(&self.planes, other, !outside))
+                    .then_some(rest)
+            });
             facets.extend(winding.map(|winding| Facet { winding, outside, finish }));
         }
         let bounds = facets.iter().map(|facet| facet.winding.bounds()).reduce(Bounds::union)?;

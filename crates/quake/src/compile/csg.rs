@@ -25,6 +25,7 @@ pub(super) type Boundary = Face<Medium, Option<Skin>>;
 /// Part of a side, and the brushes that fill the space in front of its plane and behind.
 struct Shred {
     winding: Winding,
+    bounds: Bounds<DVec3>,
     cover: SmallVec<[(u32, [bool; 2]); 4]>,
 }
 
@@ -85,33 +86,65 @@ fn media(body: &Body, cover: &[(u32, [bool; 2])]) -> [Medium; 2] {
 }
 
 fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred> {
+    let bounds = grown(facet.winding.bounds());
+    let is_rock = |brush: u32| body.brushes[brush as usize].role.is_rock();
+    let buries = |&brush: &u32| {
+        is_rock(brush)
+            && is_deep_within(body, &body.brushes[brush as usize], &facet.winding, bounds)
+    };
+    if neighbours.iter().any(buries) {
+        return Vec::new();
+    }
     let inside = Side::BOTH.map(|side| side != facet.outside);
     let mut shreds =
-        vec![Shred { winding: facet.winding.clone(), cover: smallvec![(own, inside)] }];
-    let (bounds, mut outside) = (grown(facet.winding.bounds()), Vec::new());
+        vec![Shred { bounds, winding: facet.winding.clone(), cover: smallvec![(own, inside)] }];
+    let (mut outside, mut parts) = (Vec::new(), Vec::new());
     for &index in neighbours {
         let other = &body.brushes[index as usize];
-        if !other.bounds.touches(&bounds) {
+        if shreds.is_empty() {
+            break;
+        } else if !other.bounds.touches(&bounds) {
             continue;
         }
         let flush = other.facets.iter().find(|side| side.winding.plane() == facet.winding.plane());
         let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
-        let mut parts = Vec::new();
+        // Where rock is flush with another brush, nothing matters but which has the better claim.
+        let is_flush = sides == inside && facet.finish != Finish::Hint;
+        let is_beaten = is_flush && is_rock(index) && (index > own || !is_rock(own));
+        if is_flush && is_rock(own) && !is_beaten {
+            continue;
+        }
+
         shreds.retain_mut(|shred| {
+            if !shred.bounds.touches(&other.bounds) {
+                return true;
+            }
             outside.clear();
             let Some(within) = carve(body, other, &shred.winding, &mut outside) else {
                 return true;
             };
-            parts.extend(
-                outside.drain(..).map(|winding| Shred { winding, cover: shred.cover.clone() }),
-            );
-            shred.winding = within;
+            parts.extend(outside.drain(..).map(|winding| Shred {
+                bounds: grown(winding.bounds()),
+                winding,
+                cover: shred.cover.clone(),
+            }));
+            (shred.bounds, shred.winding) = (grown(within.bounds()), within);
             shred.cover.push((index, sides));
-            media(body, &shred.cover) != [Medium::ROCK; 2]
+            !is_beaten && media(body, &shred.cover) != [Medium::ROCK; 2]
         });
         shreds.append(&mut parts);
     }
     shreds
+}
+
+fn is_deep_within(body: &Body, brush: &Brush, winding: &Winding, bounds: Bounds<DVec3>) -> bool {
+    let is_behind = |facet: &Facet| {
+        let plane = body.planes.unit(facet.winding.plane()).facing(facet.outside);
+        winding.points().iter().all(|&point| plane.height(point) < -REACH)
+    };
+    brush.bounds.contains(bounds.min)
+        && brush.bounds.contains(bounds.max)
+        && brush.facets.iter().all(is_behind)
 }
 
 /// The part of a winding that is within a brush, if any, and the parts that are not.
@@ -121,10 +154,12 @@ fn carve(
     winding: &Winding,
     outside: &mut Vec<Winding>,
 ) -> Option<Winding> {
-    // Most brushes that come near miss, and one of their planes shows it with no cutting.
+    // Most brushes that come near miss or only touch, and one of their planes shows it with no cutting.
     let misses = |facet: &Facet| {
         let plane = body.planes.unit(facet.winding.plane()).facing(facet.outside);
-        winding.points().iter().all(|&point| plane.height(point) > REACH)
+        winding.points().iter().all(|&point| plane.height(point) > -REACH)
+            && winding.plane() != facet.winding.plane()
+            && matches!(winding.divide(&body.planes, facet.winding.plane()), Division::Wholly(side) if side == facet.outside)
     };
     if brush.facets.iter().any(misses) {
         return None;
@@ -134,7 +169,9 @@ fn carve(
         match within.as_ref().unwrap_or(winding).divide(&body.planes, facet.winding.plane()) {
             Division::Wholly(side) if side == facet.outside => return None,
             Division::Cut(mut parts) => {
-                parts.rotate_left(facet.outside as usize);
+                if facet.outside == Side::Back {
+                    parts.swap(0, 1);
+                }
                 let [out, rest] = *parts;
                 outside.push(out);
                 within = Some(rest);
@@ -150,7 +187,7 @@ fn judge(
     body: &Body,
     own: u32,
     facet: &Facet,
-    Shred { winding, cover }: Shred,
+    Shred { winding, cover, .. }: Shred,
 ) -> Option<Boundary> {
     let media = media(body, &cover);
     let parts_structure = media[0].layer(Layer::Structure) != media[1].layer(Layer::Structure);

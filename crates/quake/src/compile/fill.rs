@@ -49,7 +49,14 @@ impl<'a> Sealing<'a> {
             Some(Child::Leaf(leaf)) => (!tree[leaf].label).then_some(leaf.index()),
             _ => Some(void),
         };
-        let portals = solids::portals(&tree, &body.planes, body.fence(), |_| false).into_iter();
+        let portals = solids::portals(
+            &tree,
+            &body.planes,
+            body.fence(),
+            |_| false,
+            |cell| vertex(Some(cell)).is_some(),
+        )
+        .into_iter();
         let links: Vec<_> = portals
             .filter_map(|Portal { winding, cells }| {
                 Some((winding, [vertex(cells[0])?, vertex(cells[1])?]))
@@ -60,7 +67,12 @@ impl<'a> Sealing<'a> {
             ends.iter().for_each(|&end| exits[end].push(link));
         }
         // An entity that rests on a surface counts as on its open side.
-        let nudges = [DVec3::ZERO, DVec3::splat(-HAIRLINE)];
+        let corner = |bits: u32| {
+            DVec3::from(
+                [0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { HAIRLINE } else { -HAIRLINE }),
+            )
+        };
+        let nudges: Vec<_> = [DVec3::ZERO].into_iter().chain((0..8).map(corner)).collect();
         let seeds = seeds
             .iter()
             .map(|&seed| {

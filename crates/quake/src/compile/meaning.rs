@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{Block, Brush};
 use drova_formats::quake::{Entity, TextureWad};
-use drova_report::Diagnostic;
+use drova_report::{Diagnostic, Limit};
 
 use super::brush::Role;
 use super::medium::{Fill, Layer};
@@ -14,6 +14,7 @@ const EVERY_HULL: u8 = 0b1110;
 
 /// Half-Life's lights that can be switched are numbered from here.
 const FIRST_SWITCHED_STYLE: usize = 32;
+const MAX_SWITCHED_STYLES: usize = 32;
 
 const UNSUPPORTED_CLASSES: [&str; 3] =
     ["misc_external_map", "func_illusionary_visblocker", "info_hullshape"];
@@ -91,7 +92,8 @@ pub(super) fn is_world(entity: &Entity) -> bool {
 }
 
 pub(super) fn is_origin(brush: &Brush<'_>) -> bool {
-    brush.sides.first().is_some_and(|side| side.texture.eq_ignore_ascii_case(b"origin"))
+    !brush.sides.is_empty()
+        && brush.sides.iter().all(|side| side.texture.eq_ignore_ascii_case(b"origin"))
 }
 
 pub(super) fn role(brush: &Brush<'_>, entity: &Entity, format: Format) -> Role {
@@ -118,12 +120,9 @@ pub(super) fn role(brush: &Brush<'_>, entity: &Entity, format: Format) -> Role {
             first => first.unwrap_or((Fill::Solid, EVERY_HULL)),
         };
     let class = class(entity);
-    if !is_world(entity)
-        && format != Format::Bsp30
-        && fill != Fill::Empty
-        && !entity.flag("_mirrorinside")
-    {
-        (fill, blocks) = (Fill::Solid, EVERY_HULL);
+    if !is_world(entity) && format != Format::Bsp30 && fill != Fill::Empty {
+        (fill, blocks) =
+            (if entity.flag("_mirrorinside") { fill } else { Fill::Solid }, EVERY_HULL);
     }
     let mut layer = if class.starts_with("func_detail") { Layer::Detail } else { Layer::Structure };
     match class.as_str() {
@@ -212,7 +211,7 @@ pub(super) fn eaten_letters(block: &Block<'_>) -> Option<Diagnostic> {
 }
 
 /// Lights that share a name are switched together, by one style.
-pub(super) fn number_light_styles(entities: &mut [Entity]) {
+pub(super) fn number_light_styles(entities: &mut [Entity]) -> Limit {
     let mut names = Vec::new();
     for entity in entities.iter_mut().filter(|entity| class(entity).starts_with("light")) {
         let Some(name) = entity.get("targetname").filter(|name| !name.is_empty()).map(Vec::from)
@@ -225,6 +224,7 @@ pub(super) fn number_light_styles(entities: &mut [Entity]) {
         });
         entity.set(b"style", (FIRST_SWITCHED_STYLE + place).to_string().as_bytes());
     }
+    Limit::new("names of lights", names.len(), MAX_SWITCHED_STYLES)
 }
 
 /// A level's lightmaps were made for the styles that its named lights had then.

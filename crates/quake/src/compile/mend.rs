@@ -4,6 +4,9 @@ use drova_geom::DVec3;
 
 use super::merge::{Outline, SNAP};
 
+/// The most edges that the original engines take on one face.
+const MAX_EDGES: usize = 64;
+
 /// The vertices in use, in order along each axis.
 pub(super) struct Mender<'a> {
     points: &'a [DVec3],
@@ -21,7 +24,31 @@ impl<'a> Mender<'a> {
         Self { points, sorted }
     }
 
-    pub fn mend(&self, outline: &Outline) -> Outline {
+    /// The mended outline, in parts if it has grown too many edges.
+    pub fn mend(&self, outline: &Outline) -> Vec<Outline> {
+        let (mut done, mut pending) = (Vec::new(), vec![self.add_junctions(outline)]);
+        while let Some(whole) = pending.pop() {
+            let (count, half) = (whole.len(), whole.len() / 2);
+            // A chord must leave the outline at both its ends.
+            let is_chord = |&first: &usize| {
+                [first, first + half].into_iter().zip([first + half, first]).all(|(from, to)| {
+                    let [from, next, to] =
+                        [from, from + 1, to].map(|at| self.points[whole[at % count] as usize]);
+                    (next - from).cross((to - from).normalize()).length() > 4.0 * SNAP
+                })
+            };
+            match (0..count).take_while(|_| count > MAX_EDGES).find(is_chord) {
+                Some(first) => pending.extend(
+                    [first..=first + half, first + half..=first + count]
+                        .map(|part| part.map(|at| whole[at % count]).collect()),
+                ),
+                None => done.push(whole),
+            }
+        }
+        done
+    }
+
+    fn add_junctions(&self, outline: &Outline) -> Outline {
         let point = |vertex: u32| self.points[vertex as usize];
         let mut mended = Vec::with_capacity(outline.len());
         for (&start, &end) in outline.iter().zip(outline.iter().cycle().skip(1)) {

@@ -10,6 +10,9 @@ pub(super) const SNAP: f64 = 0.01;
 /// A lightmap has at most this many steps of 16 texels each way.
 const MAX_LUXELS: f64 = 16.0;
 
+/// Merging takes quadratic time, and so many parts are nearly all full-size anyway.
+const MAX_REMERGED: usize = 512;
+
 /// Vertex numbers, anticlockwise seen from the front of the plane.
 pub(super) type Outline = Vec<u32>;
 
@@ -97,8 +100,18 @@ impl Vertices {
             .then_some(joined)
     }
 
-    /// Cuts an outline until each part fits a lightmap.
-    pub fn subdivide(&mut self, outline: Outline, axes: Axes) -> Vec<Outline> {
+    /// Cuts outlines until each part fits a lightmap, into as few as can be found.
+    pub fn fit(&mut self, outlines: Vec<Outline>, normal: DVec3, axes: Axes) -> Vec<Outline> {
+        let mut parts = Vec::new();
+        for whole in outlines {
+            let first = self.subdivide(whole.clone(), axes);
+            let second = (first.len() > 2).then(|| self.subdivide(whole, [axes[1], axes[0]]));
+            parts.extend(second.filter(|second| second.len() < first.len()).unwrap_or(first));
+        }
+        if parts.len() > MAX_REMERGED { parts } else { self.merge(parts, normal, Some(axes)) }
+    }
+
+    fn subdivide(&mut self, outline: Outline, axes: Axes) -> Vec<Outline> {
         let (mut done, mut pending) = (Vec::new(), vec![outline]);
         while let Some(outline) = pending.pop() {
             let Some(knife) = self.knife(&outline, axes) else {

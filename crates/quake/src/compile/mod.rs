@@ -5,6 +5,7 @@ mod brush;
 mod csg;
 mod expand;
 mod fill;
+mod gap;
 mod leak;
 mod meaning;
 mod medium;
@@ -16,7 +17,7 @@ mod source;
 mod surfaces;
 
 use drova_formats::quake::bsp::{self, Format};
-use drova_geom::DVec3;
+use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Limit, Progress};
 use drova_tree::solids::{self, SolidTree};
 use drova_tree::{BuildError, Search};
@@ -25,7 +26,8 @@ use rayon::prelude::*;
 use self::brush::Body;
 use self::csg::Skin;
 use self::fill::Sealing;
-pub use self::leak::{Gap, Leak};
+pub use self::gap::Gap;
+pub use self::leak::Leak;
 use self::medium::Medium;
 use self::source::Source;
 use crate::{Error, Level, limits};
@@ -109,7 +111,15 @@ pub fn update_entities(map: &[u8], old: &[u8], options: &Options) -> Result<Vec<
     let level = Level::read(old)?;
     let options = Options { target: Some(level.format()), ..options.clone() };
     let mut source = Source::read(map, &|_| Ok(Vec::new()), &options)?;
-    if source.models.len() != level.bsp.models.len() {
+    // Compilers differ on a model's exact box, but not on where it is.
+    let is_same = |(new, old): (&source::Model, &bsp::Model)| {
+        let corners =
+            old.bounds.as_chunks::<3>().0.iter().map(|corner| DVec3::from(corner.map(f64::from)));
+        new.body.brushes.is_empty() || Bounds::around(corners).touches(&new.body.bounds())
+    };
+    if source.models.len() != level.bsp.models.len()
+        || !source.models.iter().zip(&level.bsp.models).all(is_same)
+    {
         return Err(Error::ModelsChanged);
     }
     meaning::keep_light_styles(&mut source.entities, &level.bsp.entities);

@@ -33,8 +33,11 @@ pub(super) fn write(BuiltHull { body, tree, .. }: &BuiltHull, format: Format) ->
         }
     }
 
+    let is_open = |cell| !matches!(cell, Child::Leaf(leaf) if tree[leaf].label.seals());
     let (mut lines, mut count) = (String::new(), 0);
-    for Portal { winding, cells } in solids::portals(tree, &body.planes, body.fence(), is_cell) {
+    for Portal { winding, cells } in
+        solids::portals(tree, &body.planes, body.fence(), is_cell, is_open)
+    {
         let [Some(front), Some(back)] = cells.map(|cell| numbers.get(&cell?)) else { continue };
         // Vis takes the plane from the first three points, which a sliver would make nonsense of.
         if winding.area() > 0.01 {

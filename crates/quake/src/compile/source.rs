@@ -88,8 +88,11 @@ impl Source {
                     origin: pivot.unwrap_or_default(),
                     rotates: class.starts_with("rotate_"),
                 });
+                if models.last().is_some_and(|model| model.body.brushes.is_empty()) {
+                    reader.warnings.push(Diagnostic::warning("bad-brush", "the entity has no brush but origin brushes or skipped ones, so it is empty").on_line(block.line));
+                }
             } else if let Some(origin) = entity.numbers("origin").map(DVec3::from)
-                && origin != DVec3::ZERO
+                && (origin != DVec3::ZERO || class.starts_with("info_player"))
                 && !entity.flag("_nofill")
                 && index > 0
             {
@@ -98,7 +101,10 @@ impl Source {
             entities.push(entity);
         }
         if format == Format::Bsp30 {
-            meaning::number_light_styles(&mut entities);
+            let limit = meaning::number_light_styles(&mut entities);
+            if limit.is_broken() {
+                return Err(Error::Limit { limit, format });
+            }
         }
         let Reader { paints, mut warnings, .. } = reader;
         let textures = paints.textures(&wads, format, options.embed_textures, &mut warnings);

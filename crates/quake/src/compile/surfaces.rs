@@ -45,11 +45,7 @@ pub(super) fn of(hull: &BuiltHull, texinfo: &[Texinfo]) -> (Vec<DVec3>, Vec<Surf
             let normal = hull.tree[node].partition.plane().normal;
             let mut outlines = vertices.merge(outlines, normal, None);
             if flags & SPECIAL == 0 {
-                let parts = outlines
-                    .into_iter()
-                    .flat_map(|whole| vertices.subdivide(whole, axes))
-                    .collect();
-                outlines = vertices.merge(parts, normal, Some(axes));
+                outlines = vertices.fit(outlines, normal, axes);
             }
             surfaces.extend(outlines.into_iter().map(|outline| Surface {
                 node,
@@ -66,29 +62,38 @@ pub(super) fn of(hull: &BuiltHull, texinfo: &[Texinfo]) -> (Vec<DVec3>, Vec<Surf
         &points,
         surfaces.iter().flat_map(|surface| &surface.outline).copied().collect(),
     );
-    surfaces.par_iter_mut().for_each(|surface| {
-        surface.leaves = leaves_beside(
-            hull,
-            surface,
-            surface.outline.iter().map(|&vertex| points[vertex as usize]).collect(),
-        );
-        surface.outline = mender.mend(&surface.outline);
-    });
+    let finish = |surface: Surface| {
+        let corners: Vec<_> =
+            surface.outline.iter().map(|&vertex| points[vertex as usize]).collect();
+        let leaves = if surface.fill == Fill::Fence {
+            // What shows through a fence is seen from the nearest open leaves around it.
+            let bounds = Bounds::around(corners);
+            let reaches =
+                [8.0, 64.0, 512.0].map(|margin| margin + bounds.min.distance(bounds.centre()));
+            let mut found = reaches
+                .into_iter()
+                .map(|reach| leaves_touching(hull, hull.tree.root(), vec![bounds.centre()], reach));
+            found.find(|leaves| !leaves.is_empty()).unwrap_or_default()
+        } else {
+            leaves_touching(hull, hull.tree[surface.node].children[surface.side], corners, SNAP)
+        };
+        mender.mend(&surface.outline).into_iter().map(move |outline| Surface {
+            outline,
+            leaves: leaves.clone(),
+            ..surface
+        })
+    };
+    let surfaces = surfaces.into_par_iter().flat_map_iter(finish).collect();
     (points, surfaces)
 }
 
-fn leaves_beside(
+/// The open leaves of a subtree that a polygon is in. Within `margin` of a partition it is in both sides.
+fn leaves_touching(
     BuiltHull { tree, .. }: &BuiltHull,
-    surface: &Surface,
+    top: Child,
     corners: Vec<DVec3>,
+    margin: f64,
 ) -> Vec<usize> {
-    // What shows through a fence is seen from the open leaves around it.
-    let (top, corners, margin) = match surface.fill {
-        Fill::Fence => {
-            (tree.root(), Vec::from([Bounds::around(corners.iter().copied()).centre()]), 256.0)
-        }
-        _ => (tree[surface.node].children[surface.side], corners, SNAP),
-    };
     let (mut leaves, mut pending) = (Vec::new(), vec![(top, corners)]);
     while let Some((child, corners)) = pending.pop() {
         match child {

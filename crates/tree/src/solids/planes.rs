@@ -88,6 +88,21 @@ impl Planes {
         self.unit[id.0 as usize]
     }
 
+    /// The side of `knife` on which three planes meet, which is near `point`.
+    pub(super) fn side_of_meet(
+        &self,
+        knife: PlaneId,
+        ids: [PlaneId; 3],
+        point: DVec3,
+    ) -> Option<Side> {
+        // Most corners are on the grid, where no wide integers are needed.
+        let whole = (point + point.signum() * 0.5).as_ivec3();
+        if ids.iter().all(|&id| self.exact(id).height(whole) == 0) {
+            return Side::of(self.exact(knife).height(whole));
+        }
+        self.exact(knife).side_of_meet(&ids.map(|id| self.exact(id)))
+    }
+
     #[inline]
     pub(super) fn meet(&self, ids: [PlaneId; 3]) -> DVec3 {
         Plane::meet(ids.map(|id| self.unit(id)))

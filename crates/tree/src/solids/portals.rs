@@ -49,12 +49,14 @@ pub fn sink<T, L>(
     }
 }
 
-/// Every portal between cells, within a fence of low and high axial planes that is clear of all faces.
+/// Every portal between cells that are wanted, within a fence of low and high axial planes that is
+/// clear of all faces.
 pub fn portals<T: Sync, L: Sync>(
     tree: &Tree<Splitter, T, L>,
     planes: &Planes,
     fence: &[[PlaneId; 2]; 3],
     is_cell: impl Fn(NodeId) -> bool + Sync,
+    is_wanted: impl Fn(Child) -> bool + Sync,
 ) -> Vec<Portal> {
     let (mut parents, mut divided, mut pending) =
         (vec![None; tree.nodes().len()], Vec::new(), vec![(tree.root(), None)]);
@@ -63,23 +65,29 @@ pub fn portals<T: Sync, L: Sync>(
             && !is_cell(node)
         {
             parents[node.index()] = parent;
-            divided.push(node);
+            divided.extend(tree[node].children.into_iter().all(&is_wanted).then_some(node));
             pending.extend(Side::BOTH.map(|side| (tree[node].children[side], Some((node, side)))));
         }
     }
     let on_node = |&node: &NodeId| {
         let mut ancestors =
             std::iter::successors(parents[node.index()], |(above, _)| parents[above.index()]);
-        let whole = Winding::within(planes, tree[node].partition.id, fence).and_then(|whole| {
-            ancestors.try_fold(whole, |rest, (above, side)| {
-                rest.keep(planes, tree[above].partition.id, side)
-            })
+        let whole = Winding::within(planes, tree[node].partition.id, fence).and_then(|mut rest| {
+            ancestors
+                .all(|(above, side)| rest.trim(planes, tree[above].partition.id, side))
+                .then_some(rest)
         });
         let ([front, back], mut found) = (tree[node].children, Vec::new());
         if let Some(whole) = whole {
             sink((tree, planes), (front, whole), Side::Front, &is_cell, |ahead, part| {
+                if !is_wanted(ahead) {
+                    return;
+                }
                 sink((tree, planes), (back, part), Side::Back, &is_cell, |behind, winding| {
-                    found.push(Portal { winding, cells: [Some(ahead), Some(behind)] });
+                    found.extend(
+                        is_wanted(behind)
+                            .then_some(Portal { winding, cells: [Some(ahead), Some(behind)] }),
+                    );
                 });
             });
         }
@@ -90,10 +98,8 @@ pub fn portals<T: Sync, L: Sync>(
         let whole =
             Winding::within(planes, plane, fence).expect("a side of the fence is within it");
         sink((tree, planes), (tree.root(), whole), inwards, &is_cell, |cell, winding| {
-            all.push(Portal {
-                winding,
-                cells: Side::BOTH.map(|side| (side == inwards).then_some(cell)),
-            });
+            let cells = Side::BOTH.map(|side| (side == inwards).then_some(cell));
+            all.extend(is_wanted(cell).then_some(Portal { winding, cells }));
         });
     }
     all

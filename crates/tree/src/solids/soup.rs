@@ -15,11 +15,14 @@ const MARGINS: Margins = Margins { on: 1.0 / 256.0, sliver: 0.5 };
 const CLEAR: f32 = 0.25;
 
 /// How many faces are sampled for each candidate wanted, as many share a plane.
-const SAMPLES: usize = 3;
+const SAMPLES: usize = 2;
 
 #[derive(Clone)]
 struct Entry<M, T> {
     rough: SmallVec<[[f32; 3]; 4]>,
+    /// Its box.
+    centre: [f32; 3],
+    half: [f32; 3],
     plane: PlaneId,
     is_detail: bool,
     face: Box<Face<M, T>>,
@@ -28,7 +31,17 @@ struct Entry<M, T> {
 impl<M, T> From<Face<M, T>> for Entry<M, T> {
     fn from(face: Face<M, T>) -> Self {
         let rough = face.winding.points().iter().map(|point| point.as_vec3().into()).collect();
-        Self { rough, plane: face.winding.plane(), is_detail: face.is_detail, face: Box::new(face) }
+        let bounds = face.winding.bounds();
+        let [centre, half] =
+            [bounds.centre(), bounds.max - bounds.centre()].map(|at| at.as_vec3().into());
+        Self {
+            rough,
+            centre,
+            half,
+            plane: face.winding.plane(),
+            is_detail: face.is_detail,
+            face: Box::new(face),
+        }
     }
 }
 
@@ -117,13 +130,22 @@ impl<M: Copy + Send + Sync, T: Clone + Send + Sync> Soup for FaceSoup<'_, M, T> 
     ) -> (Splitter, [Self; 2]) {
         let (planes, plane) = (self.planes, self.planes.unit(id));
         let [a, b, c, offset] = plane.normal.extend(plane.offset).as_vec4().into();
-        let mut halves =
-            [(); 2].map(|()| Self { entries: Vec::with_capacity(self.entries.len() / 2), ..self });
+        let mut halves = [(); 2].map(|()| Self {
+            entries: Vec::with_capacity(self.entries.len().min(16 + self.entries.len() * 2 / 3)),
+            ..self
+        });
         for entry in self.entries {
-            let heights = entry.rough.iter().map(|[x, y, z]| a * x + b * y + c * z - offset);
-            let division = match heights
-                .fold([true; 2], |[front, back], at| [front & (at > CLEAR), back & (at < -CLEAR)])
-            {
+            let height =
+                entry.centre.iter().zip([a, b, c]).map(|(at, along)| at * along).sum::<f32>()
+                    - offset;
+            let reach = entry
+                .half
+                .iter()
+                .zip([a, b, c])
+                .map(|(half, along)| half * along.abs())
+                .sum::<f32>()
+                + CLEAR;
+            let division = match [height > reach, height < -reach] {
                 [false, false] => entry.face.winding.divide(planes, id),
                 [_, behind] => Division::Wholly(Side::BOTH[usize::from(behind)]),
             };

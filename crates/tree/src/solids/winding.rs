@@ -6,12 +6,23 @@ use smallvec::SmallVec;
 use super::{PlaneId, Planes};
 
 /// A convex polygon with an area. Its corners run anticlockwise, seen from the front of its plane.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Winding {
     plane: PlaneId,
     /// Rounded. Truly each is where the plane meets those of the edges before and after it.
-    points: SmallVec<[DVec3; 5]>,
-    edges: SmallVec<[PlaneId; 6]>,
+    points: SmallVec<[DVec3; 4]>,
+    edges: SmallVec<[PlaneId; 4]>,
+}
+
+// The derived one copies point by point.
+impl Clone for Winding {
+    fn clone(&self) -> Self {
+        Self {
+            plane: self.plane,
+            points: SmallVec::from_slice(&self.points),
+            edges: SmallVec::from_slice(&self.edges),
+        }
+    }
 }
 
 /// Where a winding is, against a plane.
@@ -33,9 +44,9 @@ impl Winding {
         let edges = [bottom, right, top, left];
         let points =
             (0..4).map(|at| planes.meet([plane, edges[(at + 3) % 4], edges[at]])).collect();
-        Self { plane, points, edges: edges.into_iter().collect() }
-            .keep(planes, near, Side::Front)?
-            .keep(planes, far, Side::Back)
+        let mut whole = Self { plane, points, edges: SmallVec::from_slice(&edges) };
+        (whole.trim(planes, near, Side::Front) && whole.trim(planes, far, Side::Back))
+            .then_some(whole)
     }
 
     /// The plane that it is on.
@@ -67,57 +78,71 @@ impl Winding {
             .sum()
     }
 
-    /// The part that is not on the other side of `knife`, if it has an area.
-    pub fn keep(self, planes: &Planes, knife: PlaneId, side: Side) -> Option<Self> {
+    /// Cuts away what is on the other side of `knife`, and says whether any area is left.
+    #[inline]
+    pub fn trim(&mut self, planes: &Planes, knife: PlaneId, side: Side) -> bool {
         match self.divide(planes, knife) {
-            Division::Wholly(own) => (own == side).then_some(self),
-            Division::On => Some(self),
-            Division::Cut(parts) => parts.into_iter().nth(side as usize),
+            Division::Wholly(own) => own == side,
+            Division::On => true,
+            Division::Cut(mut parts) => {
+                std::mem::swap(self, &mut parts[side]);
+                true
+            }
         }
     }
 
     /// Places it against a plane, and cuts it if it crosses.
+    #[inline]
     pub fn divide(&self, planes: &Planes, knife: PlaneId) -> Division {
+        let unit = planes.unit(knife);
+        let (mut in_front, mut behind) = (true, true);
+        for height in self.points.iter().map(|&point| unit.height(point)) {
+            (in_front, behind) =
+                (in_front & (height > Planes::DOUBT), behind & (height < -Planes::DOUBT));
+        }
+        if in_front | behind {
+            Division::Wholly(Side::BOTH[usize::from(behind)])
+        } else {
+            self.divide_exactly(planes, knife)
+        }
+    }
+
+    fn divide_exactly(&self, planes: &Planes, knife: PlaneId) -> Division {
         if knife == self.plane {
             return Division::On;
         }
-        let (unit, count) = (planes.unit(knife), self.points.len());
-        let side_of = |at: usize| {
-            let height = unit.height(self.points[at]);
+        let (unit, points, edges) = (planes.unit(knife), &self.points[..], &self.edges[..]);
+        let (mut room, mut overflow) = ([None; 16], Vec::new());
+        let sides = room.get_mut(..points.len()).unwrap_or_else(|| {
+            overflow.resize(points.len(), None);
+            &mut overflow
+        });
+        let (mut before, mut seen) = (edges[edges.len() - 1], [false; 2]);
+        for ((side, &point), &after) in sides.iter_mut().zip(points).zip(edges) {
+            let height = unit.height(point);
             if height.abs() > Planes::DOUBT {
-                return Side::of(height);
+                *side = Some(Side::BOTH[usize::from(height < 0.0)]);
+            } else if before != knife && after != knife {
+                *side = planes.side_of_meet(knife, [self.plane, before, after], point);
             }
-            let edges = [self.edges[if at == 0 { count - 1 } else { at - 1 }], self.edges[at]];
-            if edges.contains(&knife) {
-                return None;
-            }
-            planes
-                .exact(knife)
-                .side_of_meet(&[self.plane, edges[0], edges[1]].map(|id| planes.exact(id)))
-        };
-        let (mut sides, mut seen) = (SmallVec::<[Option<Side>; 16]>::new(), [false; 2]);
-        for side in (0..count).map(side_of) {
-            sides.push(side);
-            side.into_iter().for_each(|side| seen[side] = true);
+            seen = [seen[0] | (*side == Some(Side::Front)), seen[1] | (*side == Some(Side::Back))];
+            before = after;
         }
         match seen {
-            [true, true] => Division::Cut(self.cut(planes, knife, &sides)),
+            [true, true] => Division::Cut(self.cut(planes, knife, sides)),
             [_, behind] => Division::Wholly(Side::BOTH[usize::from(behind)]),
         }
     }
 
     fn cut(&self, planes: &Planes, knife: PlaneId, sides: &[Option<Side>]) -> Box<[Self; 2]> {
-        let mut parts = Box::new([(); 2].map(|()| Self {
-            plane: self.plane,
-            points: SmallVec::new(),
-            edges: SmallVec::new(),
-        }));
+        let empty = || Self { plane: self.plane, points: SmallVec::new(), edges: SmallVec::new() };
+        let mut parts = Box::new([empty(), empty()]);
         let mut add = |side: Side, point, edge| {
             parts[side].points.push(point);
             parts[side].edges.push(edge);
         };
         for (at, (&point, &edge)) in self.points.iter().zip(&self.edges).enumerate() {
-            match (sides[at], sides[(at + 1) % sides.len()]) {
+            match (sides[at], *sides.get(at + 1).unwrap_or(&sides[0])) {
                 (None, next) => {
                     let next =
                         next.expect("a convex outline that crosses a plane has no edge on it");

@@ -254,3 +254,29 @@ fn a_map_that_outgrows_bsp29_becomes_bsp2_unless_a_target_is_named() {
     folder.drova("build a.map").ends(0, &["warning[bsp2]"]);
     assert!(folder.read("a.bsp").starts_with(b"BSP2"));
 }
+
+#[test]
+fn no_face_has_more_edges_than_the_original_engine_takes() {
+    let tooth = |at: u32| {
+        block(
+            [f64::from(at) * 2.0, 0.0, 0.0],
+            [f64::from(at) * 2.0 + 2.0, 8.0, 8.0],
+            ["a", "b"][at as usize % 2],
+        )
+    };
+    let comb =
+        (0..80).map(tooth).collect::<String>() + &block([0.0, 8.0, 0.0], [160.0, 99.0, 8.0], "c");
+    let bytes = compile(room(&comb)).level.to_bytes();
+    assert!((33..=64).contains(&lump(&bytes, 7).chunks(20).map(|face| face[8]).max().unwrap()));
+}
+
+#[test]
+fn a_mirrored_liquid_entity_is_still_felt_and_an_entity_of_only_an_origin_is_warned_of() {
+    let pool = format!("\"_mirrorinside\" \"1\"\n{}", block([0.0; 3], [64.0; 3], "*water"));
+    let level = compile(room("") + &entity("func_wall", &pool)).level;
+    assert_eq!(level.hull(1, 1).unwrap().contents_at(DVec3::splat(9.0)), Contents::Solid);
+    assert_eq!(
+        codes(&(room("") + &entity("func_door", &block([0.0; 3], [8.0; 3], "origin")))),
+        ["bad-brush"]
+    );
+}

@@ -79,3 +79,19 @@ fn an_entity_out_in_the_void_is_called_that() {
     let map = room("") + &entity("light", "\"origin\" \"400 0 0\"\n");
     Folder::with("a.map", map).drova("build a.map").ends(1, &["light on line 56", "void"]);
 }
+
+#[test]
+fn a_slit_all_round_a_wall_is_placed_on_the_slit() {
+    let plug = block([256.0, -255.5, -255.5], [272.0, 255.5, 255.5], "a");
+    let map =
+        entity("worldspawn", &(plug + &walls(DVec3::ZERO)[1..].concat())) + &player(DVec3::ZERO);
+    let gap = compile(map).portals.unwrap_err().gap.unwrap();
+    assert_eq!((gap.width, gap.position.y.abs().max(gap.position.z.abs())), (0.5, 255.75));
+}
+
+#[test]
+fn a_narrow_door_between_two_entities_is_not_blamed_for_a_wide_hole() {
+    let map = slit(128.0) + &entity("light", "\"origin\" \"200 -100 0\"\n");
+    let gap = compile(map).portals.unwrap_err().gap.unwrap();
+    assert!(gap.width == 128.0 && gap.position.x >= 256.0, "{gap:?}");
+}

@@ -1,0 +1,165 @@
+//! The hole behind a leak. It is the least area that parts the entities from the void: a minimum
+//! cut of the portals.
+
+use drova_geom::{Bounds, DVec3};
+use drova_tree::solids::Winding;
+
+use super::brush::{Body, Brush, Facet};
+use super::fill::Sealing;
+use super::medium::{Fill, Layer};
+use super::source::Model;
+
+/// A brush this near the rim of a gap borders it.
+const BORDER: f64 = 0.1;
+
+/// A brush that the trail passes through, this near the gap, covers it.
+const COVER_REACH: f64 = 96.0;
+
+/// A hole in a level's structure.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gap {
+    /// Its middle or, if it bends, a place in it.
+    pub position: DVec3,
+    /// Its width, the narrow way.
+    pub width: f64,
+    /// The lines of the brushes around it.
+    pub lines: Vec<usize>,
+    /// The line of a brush that covers it, but is detail, clip, liquid or an entity's.
+    pub cover: Option<usize>,
+}
+
+/// The part of the minimum cut that `path` crosses, by Edmonds and Karp's method, starting with the
+/// very portal. There is none if the cut reaches the fence.
+pub(super) fn find<'a>(
+    sealing: &'a Sealing<'_>,
+    leaves: &[usize],
+    path: &[usize],
+) -> Option<Vec<&'a Winding>> {
+    let links = 0..sealing.links.len();
+    // What more each link can carry from its front, and from its back.
+    let mut room: Vec<_> = links
+        .clone()
+        .map(|link| [sealing.links[link].0.area() * f64::from(sealing.is_wide(link)); 2])
+        .collect();
+    let end = |link: usize, from: usize| usize::from(sealing.links[link].1[0] != from);
+    let inside = loop {
+        let reached =
+            sealing.flood(leaves.iter().copied(), |link, from| room[link][end(link, from)] > 1e-6);
+        let step_back = |to: usize| {
+            reached[to]
+                .filter(|&link| link != usize::MAX)
+                .map(|link| (link, sealing.across(link, to)))
+        };
+        let steps: Vec<_> =
+            std::iter::successors(step_back(sealing.void()), |&(_, from)| step_back(from))
+                .collect();
+        let Some(flow) =
+            steps.iter().map(|&(link, from)| room[link][end(link, from)]).reduce(f64::min)
+        else {
+            break reached;
+        };
+        for (link, from) in steps {
+            room[link][end(link, from)] -= flow;
+            room[link][1 - end(link, from)] += flow;
+        }
+    };
+    let is_cut = |&link: &usize| {
+        let [front, back] = sealing.links[link].1.map(|end| inside[end].is_some());
+        front != back && sealing.is_wide(link)
+    };
+    let crossed = path.iter().copied().find(is_cut)?;
+    let mut rest: Vec<_> = links.filter(is_cut).filter(|&link| link != crossed).collect();
+    if rest.iter().chain([&crossed]).any(|&link| sealing.links[link].1.contains(&sealing.void())) {
+        return None;
+    }
+    let mut hole = vec![&sealing.links[crossed].0];
+    let mut region = hole[0].bounds();
+    while let Some(at) =
+        rest.iter().position(|&link| near(sealing.links[link].0.bounds()).touches(&region))
+    {
+        let part = &sealing.links[rest.swap_remove(at)].0;
+        region = region.union(part.bounds());
+        hole.push(part);
+    }
+    Some(hole)
+}
+
+fn near(Bounds { min, max }: Bounds<DVec3>) -> Bounds<DVec3> {
+    Bounds { min: min - BORDER, max: max + BORDER }
+}
+
+fn edges(part: &Winding) -> impl Iterator<Item = (DVec3, DVec3)> {
+    part.points().iter().copied().zip(part.points().iter().copied().cycle().skip(1))
+}
+
+/// How far a line through `point` stays within flat parts that face along `normal`.
+fn chord(parts: &[&Winding], normal: DVec3, point: DVec3, way: DVec3) -> f64 {
+    let stretch = |part: &&Winding| {
+        edges(part).try_fold((f64::MIN, f64::MAX), |(low, high), (from, to)| {
+            let inwards = normal.cross(to - from).normalize_or_zero();
+            let (depth, rate) = (inwards.dot(point - from) + 1e-6, inwards.dot(way));
+            match rate {
+                1e-9.. => Some((low.max(-depth / rate), high)),
+                ..-1e-9 => Some((low, high.min(-depth / rate))),
+                _ => (depth >= 0.0).then_some((low, high)),
+            }
+        })
+    };
+    let (mut rest, mut whole): (Vec<_>, _) =
+        (parts.iter().filter_map(stretch).filter(|(low, high)| low <= high).collect(), (0.0, 0.0));
+    while let Some(at) = rest.iter().position(|&(low, high)| low <= whole.1 && high >= whole.0) {
+        let (low, high) = rest.swap_remove(at);
+        whole = (low.min(whole.0), high.max(whole.1));
+    }
+    whole.1 - whole.0
+}
+
+pub(super) fn measure(world: &Body, hole: &[&Winding], trail: &[DVec3], models: &[Model]) -> Gap {
+    let (plane, normal) = (hole[0].plane(), world.planes.unit(hole[0].plane()).normal);
+    let flat: Vec<_> = hole.iter().copied().filter(|part| part.plane() == plane).collect();
+    let width_at = |point| {
+        let ways = flat
+            .iter()
+            .flat_map(|part| edges(part))
+            .filter_map(|(from, to)| normal.cross(to - from).try_normalize());
+        ways.map(|way| chord(&flat, normal, point, way)).fold(f64::INFINITY, f64::min)
+    };
+    let area: f64 = flat.iter().map(|part| part.area()).sum();
+    let middle = flat.iter().map(|part| part.centre() * part.area()).sum::<DVec3>() / area;
+    let position = if width_at(middle) > 0.0 { middle } else { hole[0].centre() };
+
+    let holds = |body: &Body, brush: &Brush, point: DVec3, margin: f64| {
+        let is_behind = |facet: &Facet| {
+            body.planes.unit(facet.winding.plane()).facing(facet.outside).height(point) < margin
+        };
+        near(brush.bounds).contains(point) && brush.facets.iter().all(is_behind)
+    };
+    let seals =
+        |brush: &&Brush| brush.role.layer == Layer::Structure && brush.role.fill.is_opaque();
+    let around = world.brushes.iter().filter(seals);
+    let around = around.filter(|brush| {
+        hole.iter()
+            .flat_map(|part| part.points())
+            .any(|&corner| holds(world, brush, corner, BORDER))
+    });
+    let steps = trail
+        .windows(2)
+        .flat_map(|leg| (0..=256).map(|step| leg[0].lerp(leg[1], f64::from(step) / 256.0)));
+    let steps: Vec<_> =
+        steps.filter(|step| step.distance(position) < COVER_REACH).chain([position]).collect();
+    let cover = models.iter().enumerate().find_map(|(number, Model { body, origin, .. })| {
+        let mut covers = body.brushes.iter().filter(|brush| {
+            (number > 0 || !seals(brush))
+                && (brush.role.fill != Fill::Empty || brush.role.blocks != 0)
+        });
+        covers.find(|brush| steps.iter().any(|&step| holds(body, brush, step - *origin, 0.0)))
+    });
+    let round = |value: f64| (value * 1000.0).round() / 1000.0;
+    Gap {
+        position: position.map(round),
+        width: round(width_at(position)),
+        lines: around.map(|brush| brush.role.line).collect(),
+        cover: cover.map(|brush| brush.role.line),
+    }
+}
