@@ -3,7 +3,7 @@
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-#[derive(FromBytes, Immutable)]
+#[derive(FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 struct Entry {
     offset: U32,
@@ -76,6 +76,25 @@ impl TextureWad {
     pub fn new(bytes: Vec<u8>) -> Option<Self> {
         matches!(bytes[..], [b'W', b'A', b'D', b'2' | b'3', _, _, _, _, _, _, _, _, ..])
             .then_some(Self(bytes))
+    }
+
+    /// The bytes of a WAD3 file that holds these textures.
+    pub fn write_half_life(textures: &[Miptex]) -> Vec<u8> {
+        let (mut data, mut directory) = (Vec::new(), Vec::new());
+        for texture in textures {
+            let [offset, size] =
+                [12 + data.len(), texture.0.len()].map(|number| U32::new(number as u32));
+            directory.push(Entry {
+                offset,
+                stored_size: size,
+                size,
+                kind: *b"C\0\0\0",
+                name: pad(&texture.name().to_ascii_uppercase()),
+            });
+            data.extend(&texture.0);
+        }
+        let header = [textures.len(), 12 + data.len()].map(|number| U32::new(number as u32));
+        [b"WAD3", header.as_bytes(), &data, directory.as_bytes()].concat()
     }
 
     /// Whether it is Half-Life's kind.

@@ -16,6 +16,7 @@ mod portal_file;
 mod source;
 mod surfaces;
 
+use drova_formats::quake::TextureWad;
 use drova_formats::quake::bsp::{self, Format};
 use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Limit, Progress};
@@ -58,6 +59,8 @@ pub struct Compiled {
     pub level: Level,
     /// The text of the `.prt` file or, if the map is not sealed, where it leaks.
     pub portals: Result<String, Box<Leak>>,
+    /// For Half-Life, the `.wa_` file: the textures that the level does not hold, for a light tool.
+    pub textures: Option<Vec<u8>>,
     /// What was noticed.
     pub warnings: Vec<Diagnostic>,
 }
@@ -103,7 +106,9 @@ pub fn compile(
         ));
         bsp.format = Format::Bsp2;
     }
-    Ok(Compiled { level: Level { bsp }, portals, warnings })
+    let textures =
+        (bsp.format == Format::Bsp30).then(|| TextureWad::write_half_life(&source.left_out));
+    Ok(Compiled { level: Level { bsp }, portals, textures, warnings })
 }
 
 /// The bytes of the compiled level `old`, with the entities of `map` and all else as it was.

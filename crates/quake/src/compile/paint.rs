@@ -46,14 +46,15 @@ impl Paints {
             })
     }
 
-    /// The texture of each name, and after them the other frames of any that are animated.
+    /// The texture of each name, and after them the other frames of any that are animated; and
+    /// those that the level names but does not hold.
     pub fn textures(
         &self,
         wads: &[TextureWad],
         format: Format,
         embed: bool,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Vec<Miptex> {
+    ) -> [Vec<Miptex>; 2] {
         let offered = wads
             .iter()
             .rev()
@@ -67,11 +68,14 @@ impl Paints {
                 && !self.known_names.contains_key(*name)
                 && self.names.iter().filter(|used| !used.is_empty()).any(is_kin)
         };
-        let mut missing = Vec::new();
+        let (mut missing, mut left_out) = (Vec::new(), Vec::new());
         let textures = self.names.iter().chain(offered.keys().filter(is_frame)).map(|name| {
             match offered.get(name) {
                 Some(load) if format != Format::Bsp30 || embed => load(),
-                Some(load) => load().without_pixels(),
+                Some(load) => {
+                    left_out.push(load());
+                    load().without_pixels()
+                }
                 None => {
                     missing.push(String::from_utf8_lossy(name));
                     let stand_in = Miptex::chequer(
@@ -90,7 +94,7 @@ impl Paints {
             );
             warnings.push(Diagnostic::warning("missing-texture", message));
         }
-        textures
+        [textures, left_out]
     }
 }
 

@@ -42,6 +42,8 @@ pub(super) struct Source {
     pub occupants: Vec<Occupant>,
     pub texinfo: Vec<Texinfo>,
     pub textures: Vec<Miptex>,
+    /// In full, those of which the level holds only the name.
+    pub left_out: Vec<Miptex>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -107,7 +109,8 @@ impl Source {
             }
         }
         let Reader { paints, mut warnings, .. } = reader;
-        let textures = paints.textures(&wads, format, options.embed_textures, &mut warnings);
+        let [textures, left_out] =
+            paints.textures(&wads, format, options.embed_textures, &mut warnings);
         Ok(Self {
             format,
             entities,
@@ -115,6 +118,7 @@ impl Source {
             occupants,
             texinfo: paints.texinfo,
             textures,
+            left_out,
             warnings,
         })
     }

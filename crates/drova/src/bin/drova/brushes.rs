@@ -64,6 +64,9 @@ pub fn build(
     if let Ok(portals) = &compiled.portals {
         files::write(&path.with_extension("prt"), |mut file| file.write_all(portals.as_bytes()))?;
     }
+    if let Some(textures) = &compiled.textures {
+        files::write(&path.with_extension("wa_"), |mut file| file.write_all(textures))?;
+    }
     if console.wants_json() {
         let scene = compiled.level.scene().map_err(|error| Failure::quake(path, &error))?;
         console.set(

@@ -202,6 +202,7 @@ fn every_frame_of_an_animation_is_taken_from_a_wad_found_by_its_bare_name() {
                 .contains("BSP30")
         );
         assert_eq!(holds(lump(&folder.read("a.bsp"), 2), b"RRRR"), is_embedded);
+        assert_eq!(holds(&folder.read("a.wa_"), b"RRRR"), !is_embedded);
     }
 }
 
