@@ -7,7 +7,7 @@ mod level;
 mod limits;
 mod scene;
 
-pub use compile::{Compiled, Gap, Leak, Options, Resolver, compile, update_entities};
+pub use compile::{Compiled, Embed, Gap, Leak, Options, Resolver, compile, update_entities};
 pub use drova_formats::quake::bsp::Format;
 use drova_formats::quake::{bsp, map};
 use drova_report::{Diagnostic, Limit};

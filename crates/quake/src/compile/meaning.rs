@@ -147,12 +147,12 @@ pub(super) fn role(brush: &Brush<'_>, entity: &Entity, format: Format) -> Role {
 }
 
 /// By the editor's `// Game:` header, and failing that by the kind of texture WAD.
-pub(super) fn guess_format(map: &[u8], wads: &[TextureWad]) -> Format {
+pub(super) fn guess_format(map: &[u8], first_wad: Option<&TextureWad>) -> Format {
     let start = String::from_utf8_lossy(&map[..map.len().min(256)]).to_ascii_lowercase();
     match start.split_once("// game:").and_then(|(_, rest)| rest.lines().next()).map(str::trim) {
         Some("quake") => Format::Bsp29,
         Some("half-life" | "halflife") => Format::Bsp30,
-        _ if wads.first().is_some_and(TextureWad::is_half_life) => Format::Bsp30,
+        _ if first_wad.is_some_and(TextureWad::is_half_life) => Format::Bsp30,
         _ => Format::Bsp29,
     }
 }

@@ -45,10 +45,23 @@ pub struct Options {
     pub target: Option<Format>,
     /// How splitters are chosen.
     pub search: Search,
-    /// Whether a Half-Life level holds its textures, as a Quake level always does.
-    pub embed_textures: bool,
+    /// Which textures a Half-Life level holds. A Quake level holds them all.
+    pub embed_textures: Embed,
     /// Leaves out the layers that the editor marks as omitted from export.
     pub omit_layers: bool,
+}
+
+/// Which textures a level holds, rather than leaving the engine to find them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Embed {
+    /// None of them.
+    #[default]
+    None,
+    /// All of them.
+    All,
+    /// Those of each WAD whose name holds this text, in any case.
+    Wad(String),
 }
 
 /// A compiled map.

@@ -50,18 +50,16 @@ impl Paints {
     /// those that the level names but does not hold.
     pub fn textures(
         &self,
-        wads: &[TextureWad],
+        wads: &[(TextureWad, bool)],
         format: Format,
-        embed: bool,
         warnings: &mut Vec<Diagnostic>,
     ) -> [Vec<Miptex>; 2] {
-        let offered = wads
-            .iter()
-            .rev()
-            .filter(|wad| wad.is_half_life() == (format == Format::Bsp30))
-            .flat_map(TextureWad::textures);
-        let offered: BTreeMap<_, _> =
-            offered.map(|(name, load)| (name.to_ascii_lowercase(), load)).collect();
+        let suited =
+            wads.iter().rev().filter(|(wad, _)| wad.is_half_life() == (format == Format::Bsp30));
+        let offered = suited.flat_map(|&(ref wad, embed)| {
+            wad.textures().map(move |(name, load)| (name.to_ascii_lowercase(), (load, embed)))
+        });
+        let offered: BTreeMap<_, _> = offered.collect();
         let is_frame = |name: &&Vec<u8>| {
             let is_kin = |used: &Vec<u8>| used[0] == name[0] && used.get(2..) == name.get(2..);
             matches!(name[..], [b'+' | b'-', _, ..])
@@ -71,8 +69,8 @@ impl Paints {
         let (mut missing, mut left_out) = (Vec::new(), Vec::new());
         let textures = self.names.iter().chain(offered.keys().filter(is_frame)).map(|name| {
             match offered.get(name) {
-                Some(load) if format != Format::Bsp30 || embed => load(),
-                Some(load) => {
+                Some((load, embed)) if format != Format::Bsp30 || *embed => load(),
+                Some((load, _)) => {
                     left_out.push(load());
                     load().without_pixels()
                 }

@@ -10,7 +10,7 @@ use drova_tree::solids::{PlaneId, Planes};
 use super::brush::{Body, Brush, Finish, Role};
 use super::meaning::{self, Special};
 use super::paint::{self, Paints};
-use super::{Options, Resolver};
+use super::{Embed, Options, Resolver};
 use crate::Error;
 
 /// A plane's point this near the grid was meant to be on it.
@@ -57,8 +57,10 @@ impl Source {
         blocks[..=world].rotate_right(1);
         let mut warnings = Vec::new();
         meaning::apply_layers(&mut blocks, options.omit_layers, &mut warnings);
-        let wads = open_wads(&blocks[0], resolver, &mut warnings);
-        let format = options.target.unwrap_or_else(|| meaning::guess_format(bytes, &wads));
+        let wads = open_wads(&blocks[0], resolver, &options.embed_textures, &mut warnings);
+        let format = options
+            .target
+            .unwrap_or_else(|| meaning::guess_format(bytes, wads.first().map(|(wad, _)| wad)));
         let mut reader = Reader { format, paints: Paints::default(), warnings };
 
         let in_world: Vec<_> =
@@ -109,8 +111,7 @@ impl Source {
             }
         }
         let Reader { paints, mut warnings, .. } = reader;
-        let [textures, left_out] =
-            paints.textures(&wads, format, options.embed_textures, &mut warnings);
+        let [textures, left_out] = paints.textures(&wads, format, &mut warnings);
         Ok(Self {
             format,
             entities,
@@ -124,11 +125,13 @@ impl Source {
     }
 }
 
+/// Each WAD that can be read, and whether its textures are to be embedded.
 fn open_wads(
     world: &Block<'_>,
     resolver: Resolver<'_>,
+    embed: &Embed,
     warnings: &mut Vec<Diagnostic>,
-) -> Vec<TextureWad> {
+) -> Vec<(TextureWad, bool)> {
     let list = String::from_utf8_lossy(
         world.entity.get("_wad").or(world.entity.get("wad")).unwrap_or_default(),
     );
@@ -136,13 +139,19 @@ fn open_wads(
         let wad = resolver(name)
             .map_err(|cause| cause.to_string())
             .and_then(|bytes| TextureWad::new(bytes).ok_or("it is no WAD2 or WAD3".into()));
-        wad.map_err(|cause| {
-            warnings.push(
-                Diagnostic::warning("missing-wad", format!("cannot read {name}: {cause}"))
-                    .on_line(world.line),
-            )
-        })
-        .ok()
+        let is_embedded = match embed {
+            Embed::None => false,
+            Embed::All => true,
+            Embed::Wad(part) => name.to_lowercase().contains(&part.to_lowercase()),
+        };
+        wad.map(|wad| (wad, is_embedded))
+            .map_err(|cause| {
+                warnings.push(
+                    Diagnostic::warning("missing-wad", format!("cannot read {name}: {cause}"))
+                        .on_line(world.line),
+                )
+            })
+            .ok()
     };
     list.split(';').map(str::trim).filter(|name| !name.is_empty()).filter_map(open).collect()
 }

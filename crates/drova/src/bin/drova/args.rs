@@ -93,9 +93,9 @@ pub struct Build {
     /// Leave out the layers that are marked omit-from-export
     #[arg(long, help_heading = "Brush maps")]
     pub omit_layers: bool,
-    /// Which textures a Half-Life level holds; a Quake level holds all [default: none]
-    #[arg(long, value_name = "WHICH", ignore_case = true, value_parser = one_of(EMBEDDINGS), help_heading = "Brush maps")]
-    pub embed_textures: Option<bool>,
+    /// Which textures a Half-Life level holds: all, none, or those of one WAD. A Quake level holds all
+    #[arg(long, value_name = "all|none|WAD", default_value = "none", help_heading = "Brush maps")]
+    pub embed_textures: String,
     /// Which visible sets to work out
     #[arg(long, value_name = "MODE", value_parser = ["none"], help_heading = "Brush maps")]
     pub vis: Option<String>,
@@ -181,11 +181,6 @@ const CRITERIA: Choices<Criterion> = &[
         Criterion::InputOrder,
         "Split on the polygons in file order, and on no other plane",
     ),
-];
-
-const EMBEDDINGS: Choices<bool> = &[
-    ("all", true, "It needs no WAD to play"),
-    ("none", false, "The engine finds them in its WADs"),
 ];
 
 const AXES: Choices<Up> =

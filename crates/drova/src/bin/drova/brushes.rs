@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use drova::quake::{self, Format, Leak};
+use drova::quake::{self, Embed, Format, Leak};
 use drova::{DVec3, Diagnostic, Search, Severity};
 use serde_json::json;
 
@@ -21,9 +21,14 @@ pub fn build(
     path: &Path,
     console: &mut Console,
 ) -> Result<(), Failure> {
+    let embed = match args.embed_textures.to_ascii_lowercase().as_str() {
+        "all" => Embed::All,
+        "none" => Embed::None,
+        wad => Embed::Wad(wad.into()),
+    };
     let mut options = quake::Options::default();
     (options.search, options.embed_textures, options.omit_layers) =
-        (search, args.embed_textures == Some(true), args.omit_layers);
+        (search, embed, args.omit_layers);
     options.target = match args.target {
         Some(Target::Doom(_)) => return Err(Failure::usage("that --target is for a WAD")),
         Some(Target::Quake(format)) => Some(format),
@@ -42,8 +47,8 @@ pub fn build(
         console.say(format_args!("Updated the entities of {}", path.display()));
         return files::write(path, |mut file| file.write_all(&bytes));
     }
-    // Whatever happens, these would describe an older map.
-    for extension in ["prt", "pts", "lin"] {
+    // These would describe an older map, and Half-Life's tools stop while the last one exists.
+    for extension in ["prt", "pts", "lin", "err"] {
         _ = std::fs::remove_file(path.with_extension(extension));
     }
     let compiled = level::compile_map(&args.level, &args.wad_path, &options, console)?;

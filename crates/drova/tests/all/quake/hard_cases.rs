@@ -193,7 +193,12 @@ fn every_frame_of_an_animation_is_taken_from_a_wad_found_by_its_bare_name() {
     );
 
     folder.write("wads/art.wad", wad(b"WAD3", &["BRICK", "+0slip"]));
-    for (flag, is_embedded) in [("", false), ("--embed-textures all", true)] {
+    for (flag, is_embedded) in [
+        ("", false),
+        ("--embed-textures all", true),
+        ("--embed-textures art.wad", true),
+        ("--embed-textures other", false),
+    ] {
         assert!(
             folder
                 .drova(&format!("build a.map --wad-path wads {flag}"))
