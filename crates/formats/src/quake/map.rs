@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
     /// a folder's name may end in one.
     fn string(&mut self, expected: &'static str) -> Result<&'a [u8], Error> {
         self.expect(b'"', expected)?;
-        let line = self.rest.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let line = self.rest.split(|&byte| ends_line(byte)).next().unwrap_or_default();
         let is_end = |&at: &usize| {
             line[at] == b'"' && !(line[..at].ends_with(b"\\") && line[at + 1..].contains(&b'"'))
         };
@@ -176,11 +176,11 @@ impl<'a> Reader<'a> {
     fn peek(&mut self) -> Option<u8> {
         loop {
             match self.rest {
-                [b'\n', rest @ ..] => {
+                [b'\r', b'\n', rest @ ..] | [b'\n' | b'\r', rest @ ..] => {
                     (self.rest, self.line_start, self.line) = (rest, rest, self.line + 1)
                 }
                 [..=b' ', rest @ ..] => self.rest = rest,
-                [b'/', b'/', ..] | [b';', ..] => _ = self.until(|byte| byte == b'\n'),
+                [b'/', b'/', ..] | [b';', ..] => _ = self.until(ends_line),
                 rest => return rest.first().copied(),
             }
         }
@@ -196,11 +196,15 @@ impl<'a> Reader<'a> {
 
     fn fault(&self, expected: &'static str) -> Error {
         let line =
-            self.line_start.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
+            self.line_start.split(|&byte| ends_line(byte)).next().unwrap_or_default().trim_ascii();
         Error {
             line: self.line,
             expected,
             excerpt: String::from_utf8_lossy(&line[..line.len().min(120)]).into(),
         }
     }
+}
+
+fn ends_line(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
 }

@@ -11,6 +11,7 @@ fn every_ordinary_spelling_gives_the_same_bytes() {
         clean.replace('\n', "\r\n"),
         format!("\u{feff}// Game: Quake\n{clean}"),
         clean.replace('\n', " // a note\n\n; another\n\t"),
+        format!("// a note\n{clean}").replace('\n', "\r"),
         clean.replace("brick", "BRICK"),
         clean.replace("( ", "(").replace(" )", ")"),
         clean.replace(" 256 ", " 2.56E+2 ").replace(" 0 0 0 1 1", " -0 0.0 1e-400 +1 1. 0 0 0"),
