@@ -18,6 +18,8 @@ pub(super) struct Skin {
     pub texinfo: u32,
     /// Whether it is seen from the front of its plane, and from the back.
     pub seen_from: [bool; 2],
+    /// The side that would see it, if it is structure that only detail covers.
+    pub covered: Option<Side>,
 }
 
 pub(super) type Boundary = Face<Medium, Option<Skin>>;
@@ -219,8 +221,13 @@ fn judge(
             && (from_outside
                 || side != facet.outside && role.is_mirrored && !media[!side].fill().is_opaque())
     };
+    let beyond = media[facet.outside];
+    let covered =
+        (role.is_rock() && !beyond.seals() && beyond.fill().is_opaque()).then_some(facet.outside);
     let data = match facet.finish {
-        Finish::Drawn(texinfo) => Some(Skin { texinfo, seen_from: Side::BOTH.map(is_seen) }),
+        Finish::Drawn(texinfo) => {
+            Some(Skin { texinfo, seen_from: Side::BOTH.map(is_seen), covered })
+        }
         _ => None,
     };
     Some(Face { winding, media, is_detail: !parts_structure, data })

@@ -8,7 +8,7 @@ use drova_tree::{Child, NodeId, Partition};
 use rayon::prelude::*;
 
 use super::BuiltHull;
-use super::medium::Fill;
+use super::medium::{Fill, Layer};
 use super::mend::Mender;
 use super::merge::{Outline, SNAP, Vertices};
 use super::paint::SPECIAL;
@@ -29,24 +29,41 @@ pub(super) fn of(hull: &BuiltHull, texinfo: &[Texinfo]) -> (Vec<DVec3>, Vec<Surf
     let (mut vertices, mut surfaces) = (Vertices::default(), Vec::new());
     for (child, _) in hull.tree.descend() {
         let Child::Node(node) = child else { continue };
-        let mut groups = BTreeMap::<_, Vec<Outline>>::new();
+        let mut groups = BTreeMap::<_, [Vec<Outline>; 2]>::new();
         for (face, skin) in
             hull.tree.pieces_at(child).iter().filter_map(|face| Some((face, face.data?)))
         {
-            for side in Side::BOTH.into_iter().filter(|&side| skin.seen_from[side]) {
-                groups
-                    .entry((side, face.media[side].fill(), skin.texinfo))
-                    .or_default()
+            let seen = Side::BOTH
+                .into_iter()
+                .filter(|&side| skin.seen_from[side])
+                .map(|side| (side, face.media[side].fill(), 0));
+            let covered =
+                skin.covered.map(|side| (side, face.media[side].layer(Layer::Structure), 1));
+            for (side, fill, list) in seen.chain(covered) {
+                groups.entry((side, fill, skin.texinfo)).or_default()[list]
                     .extend(vertices.outline(face.winding.points().iter().copied()));
             }
         }
-        for ((side, fill, number), outlines) in groups {
+        for ((side, fill, number), [seen, covered]) in
+            groups.into_iter().filter(|(_, [seen, _])| !seen.is_empty())
+        {
             let Texinfo { axes, flags, .. } = texinfo[number as usize];
             let normal = hull.tree[node].partition.plane().normal;
-            let mut outlines = vertices.merge(outlines, normal, None);
-            if flags & SPECIAL == 0 {
-                outlines = vertices.fit(outlines, normal, axes);
-            }
+            let mut shape = |outlines| {
+                let merged = vertices.merge(outlines, normal, None);
+                if flags & SPECIAL == 0 { vertices.fit(merged, normal, axes) } else { merged }
+            };
+            // A wall that runs on behind detail often takes fewer faces than one cut round it.
+            let whole = (!covered.is_empty() && seen.len() > 1)
+                .then(|| shape([&seen[..], &covered].concat()));
+            let cut = shape(seen);
+            let is_seen = |outline: &Outline| {
+                let corners =
+                    outline.iter().map(|&vertex| vertices.points[vertex as usize]).collect();
+                !leaves_touching(hull, hull.tree[node].children[side], corners, SNAP).is_empty()
+            };
+            let whole = whole.map(|whole| whole.into_iter().filter(is_seen).collect::<Vec<_>>());
+            let outlines = whole.filter(|whole| whole.len() < cut.len()).unwrap_or(cut);
             surfaces.extend(outlines.into_iter().map(|outline| Surface {
                 node,
                 side,

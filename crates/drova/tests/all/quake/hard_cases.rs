@@ -286,3 +286,15 @@ fn a_mirrored_liquid_entity_is_still_felt_and_an_entity_of_only_an_origin_is_war
         ["bad-brush"]
     );
 }
+
+#[test]
+fn detail_that_stands_on_a_floor_does_not_cut_it_up() {
+    let compiled = compile(
+        room("")
+            + &entity(
+                "func_detail_wall",
+                &block([40.0, 40.0, -256.0], [72.0, 72.0, -224.0], "crate"),
+            ),
+    );
+    assert_eq!(used(&compiled, "faces"), used(&compile(room("")), "faces") + 5);
+}
