@@ -1,7 +1,7 @@
 //! Linedefs to walls: what gets segs, and what gets a warning instead.
 
 use drova_formats::doom::{Level, Linedef, NONE};
-use drova_geom::{IVec2, Side};
+use drova_geom::{IVec2, Side, gcd};
 use drova_report::Diagnostic;
 use drova_tree::walls::Wall;
 
@@ -96,9 +96,5 @@ fn next_stop(from: IVec2, to: IVec2) -> IVec2 {
 
 /// The shortest grid vector that points the same way.
 pub(crate) fn lowest_terms(direction: IVec2) -> IVec2 {
-    let (mut a, mut b) = (direction.x.abs(), direction.y.abs());
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    direction / a
+    direction / gcd(direction.x.unsigned_abs().into(), direction.y.unsigned_abs().into()) as i32
 }

@@ -26,6 +26,14 @@ impl<V: Vector> Bounds<V> {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The box with `margin` added all round.
+    #[inline]
+    #[must_use]
+    pub fn grown(self, margin: f64) -> Self {
+        let reach = V::AXES[1..].iter().fold(V::AXES[0], |sum, &axis| sum + axis) * margin;
+        Self { min: self.min - reach, max: self.max + reach }
+    }
+
     /// Whether the box holds nothing.
     pub fn is_empty(&self) -> bool {
         !self.min.at_most(self.max)

@@ -63,12 +63,6 @@ impl GridPlane {
     /// The same plane in the smallest coefficients, so that equal planes compare equal.
     #[must_use]
     pub fn in_lowest_terms(self) -> Self {
-        let gcd = |mut a: u64, mut b: u64| {
-            while b != 0 {
-                (a, b) = (b, a % b);
-            }
-            a
-        };
         let common = self.normal.to_array().map(i64::unsigned_abs).into_iter().fold(0, gcd);
         let common = gcd(common, (self.offset.unsigned_abs() % u128::from(common)) as u64);
         Self { normal: self.normal / common as i64, offset: self.offset / i128::from(common) }
@@ -122,6 +116,14 @@ impl Plane<DVec3> {
         let point = across * a.offset + a.normal.cross(b.normal * c.offset - c.normal * b.offset);
         (volume.abs() > WELL_CONDITIONED).then(|| point / volume)
     }
+}
+
+/// The greatest common divisor.
+pub fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }
 
 #[inline]

@@ -14,9 +14,9 @@ mod vector;
 
 pub use bounds::Bounds;
 pub use glam::{DVec2, DVec3, DVec4, I64Vec2, I64Vec3, IVec2, IVec3};
-pub use grid_plane::GridPlane;
+pub use grid_plane::{GridPlane, gcd};
 pub use line::Line;
-pub use plane::Plane;
+pub use plane::{Plane, edges};
 pub use side::Side;
 pub use tally::{Candidates, Margins, Tally};
 pub use vector::Vector;

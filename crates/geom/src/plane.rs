@@ -1,5 +1,11 @@
 use crate::{Side, Vector};
 
+/// Each corner of an outline with the one after it.
+#[inline]
+pub fn edges<T: Copy>(outline: &[T]) -> impl Iterator<Item = (T, T)> {
+    outline.iter().copied().zip(outline.iter().copied().cycle().skip(1))
+}
+
 /// A plane in floating point, or a line where `V` has two dimensions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane<V> {
@@ -41,8 +47,7 @@ impl<V: Vector> Plane<V> {
 
     /// The corners of the part of a convex winding that is not behind the plane.
     pub fn clip<'a>(&'a self, winding: &'a [V]) -> impl Iterator<Item = V> + 'a {
-        let following = winding.iter().cycle().skip(1);
-        winding.iter().zip(following).flat_map(|(&from, &to)| {
+        edges(winding).flat_map(|(from, to)| {
             let (start, end) = (self.height(from), self.height(to));
             // Always from the front end, so that two windings that share an edge agree on the cut.
             let crossing = if start > 0.0 && end < 0.0 {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use drova_geom::DVec2;
+use drova_geom::{DVec2, edges};
 
 /// How many rows are drawn together, on one thread.
 pub(crate) const BAND_HEIGHT: usize = 32;
@@ -32,7 +32,7 @@ pub(crate) fn scan(
     mut fill: impl FnMut(usize, Range<usize>),
 ) {
     let mut extents = [(f64::INFINITY, 0.0); BAND_HEIGHT];
-    for (&a, &b) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+    for (a, b) in edges(outline) {
         // Always downwards, so that both owners of an edge find the same crossings.
         let (top, bottom) = if a.y < b.y { (a, b) } else { (b, a) };
         let slope = (bottom.x - top.x) / (bottom.y - top.y);

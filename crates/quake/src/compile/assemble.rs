@@ -128,7 +128,7 @@ impl Tables {
                 corners.reverse();
             }
             let first = surfedges.len();
-            for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            for (from, to) in drova_geom::edges(&corners) {
                 // The software renderer lets at most two faces share an edge, one each way.
                 surfedges.push(unpaired.remove(&(to, from, *fill)).map_or_else(
                     || {

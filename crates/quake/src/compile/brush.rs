@@ -1,6 +1,6 @@
 //! Brushes as convex solids.
 
-use drova_geom::{Bounds, DVec3, Side};
+use drova_geom::{Bounds, DVec3, Plane, Side};
 use drova_tree::solids::{PlaneId, Planes, Winding};
 
 use super::medium::{Fill, Layer};
@@ -21,6 +21,13 @@ pub(super) struct Facet {
     /// The side of its plane that is outside the brush.
     pub outside: Side,
     pub finish: Finish,
+}
+
+impl Facet {
+    /// Its plane, facing out of the brush.
+    pub fn plane(&self, planes: &Planes) -> Plane<DVec3> {
+        planes.unit(self.winding.plane()).facing(self.outside)
+    }
 }
 
 /// What a brush does, apart from its shape.

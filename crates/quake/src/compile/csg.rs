@@ -50,14 +50,10 @@ pub(super) fn boundary(body: &Body) -> Vec<Boundary> {
     body.brushes.par_iter().enumerate().flat_map_iter(of_brush).collect()
 }
 
-fn grown(Bounds { min, max }: Bounds<DVec3>) -> Bounds<DVec3> {
-    Bounds { min: min - REACH, max: max + REACH }
-}
-
 /// For each brush, those that fill anything and whose boxes touch its own, the largest first.
 fn neighbours(brushes: &[Brush]) -> Vec<Vec<u32>> {
     let mut order: Vec<_> =
-        (0..).zip(brushes).map(|(index, brush)| (grown(brush.bounds), index)).collect();
+        (0..).zip(brushes).map(|(index, brush)| (brush.bounds.grown(REACH), index)).collect();
     order.sort_by(|a, b| a.0.min.x.total_cmp(&b.0.min.x));
     let mut lists = vec![Vec::new(); brushes.len()];
     for (place, (bounds, index)) in order.iter().enumerate() {
@@ -88,7 +84,7 @@ fn media(body: &Body, cover: &[(u32, [bool; 2])]) -> [Medium; 2] {
 }
 
 fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred> {
-    let bounds = grown(facet.winding.bounds());
+    let bounds = facet.winding.bounds().grown(REACH);
     let is_rock = |brush: u32| body.brushes[brush as usize].role.is_rock();
     let buries = |&brush: &u32| {
         is_rock(brush)
@@ -126,11 +122,11 @@ fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred>
                 return true;
             };
             parts.extend(outside.drain(..).map(|winding| Shred {
-                bounds: grown(winding.bounds()),
+                bounds: winding.bounds().grown(REACH),
                 winding,
                 cover: shred.cover.clone(),
             }));
-            (shred.bounds, shred.winding) = (grown(within.bounds()), within);
+            (shred.bounds, shred.winding) = (within.bounds().grown(REACH), within);
             shred.cover.push((index, sides));
             !is_beaten && media(body, &shred.cover) != [Medium::ROCK; 2]
         });
@@ -141,7 +137,7 @@ fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred>
 
 fn is_deep_within(body: &Body, brush: &Brush, winding: &Winding, bounds: Bounds<DVec3>) -> bool {
     let is_behind = |facet: &Facet| {
-        let plane = body.planes.unit(facet.winding.plane()).facing(facet.outside);
+        let plane = facet.plane(&body.planes);
         winding.points().iter().all(|&point| plane.height(point) < -REACH)
     };
     brush.bounds.contains(bounds.min)
@@ -158,7 +154,7 @@ fn carve(
 ) -> Option<Winding> {
     // Most brushes that come near miss or only touch, and one of their planes shows it with no cutting.
     let misses = |facet: &Facet| {
-        let plane = body.planes.unit(facet.winding.plane()).facing(facet.outside);
+        let plane = facet.plane(&body.planes);
         winding.points().iter().all(|&point| plane.height(point) > -REACH)
             && winding.plane() != facet.winding.plane()
             && matches!(winding.divide(&body.planes, facet.winding.plane()), Division::Wholly(side) if side == facet.outside)

@@ -1,7 +1,7 @@
 //! Clipping hulls: each brush grown by a mover's box, so that the mover can be traced as a point.
 
 use drova_formats::quake::bsp::Format;
-use drova_geom::{DVec3, GridPlane, IVec3};
+use drova_geom::{DVec3, GridPlane, IVec3, edges};
 
 use super::brush::{Body, Brush, Finish, Role};
 use super::medium::{Fill, Layer};
@@ -71,7 +71,7 @@ fn bevels(brush: &Brush, mut normals: Vec<DVec3>) -> Vec<(DVec3, DVec3)> {
         offer(brush.bounds.min, -axis);
     }
     for points in brush.facets.iter().map(|facet| facet.winding.points()) {
-        for (&from, &to) in points.iter().zip(points.iter().cycle().skip(1)) {
+        for (from, to) in edges(points) {
             let across = DVec3::AXES.into_iter().map(|axis| (to - from).cross(axis));
             across
                 .filter(|normal| {

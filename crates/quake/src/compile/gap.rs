@@ -1,7 +1,7 @@
 //! The hole behind a leak. It is the least area that parts the entities from the void: a minimum
 //! cut of the portals.
 
-use drova_geom::{Bounds, DVec3};
+use drova_geom::{DVec3, edges};
 use drova_tree::solids::Winding;
 
 use super::brush::{Body, Brush, Facet};
@@ -76,7 +76,7 @@ pub(super) fn find<'a>(
     let mut hole = vec![&sealing.links[crossed].0];
     let mut region = hole[0].bounds();
     while let Some(at) =
-        rest.iter().position(|&link| near(sealing.links[link].0.bounds()).touches(&region))
+        rest.iter().position(|&link| sealing.links[link].0.bounds().grown(BORDER).touches(&region))
     {
         let part = &sealing.links[rest.swap_remove(at)].0;
         region = region.union(part.bounds());
@@ -85,18 +85,10 @@ pub(super) fn find<'a>(
     Some(hole)
 }
 
-fn near(Bounds { min, max }: Bounds<DVec3>) -> Bounds<DVec3> {
-    Bounds { min: min - BORDER, max: max + BORDER }
-}
-
-fn edges(part: &Winding) -> impl Iterator<Item = (DVec3, DVec3)> {
-    part.points().iter().copied().zip(part.points().iter().copied().cycle().skip(1))
-}
-
 /// How far a line through `point` stays within flat parts that face along `normal`.
 fn chord(parts: &[&Winding], normal: DVec3, point: DVec3, way: DVec3) -> f64 {
     let stretch = |part: &&Winding| {
-        edges(part).try_fold((f64::MIN, f64::MAX), |(low, high), (from, to)| {
+        edges(part.points()).try_fold((f64::MIN, f64::MAX), |(low, high), (from, to)| {
             let inwards = normal.cross(to - from).normalize_or_zero();
             let (depth, rate) = (inwards.dot(point - from) + 1e-6, inwards.dot(way));
             match rate {
@@ -121,7 +113,7 @@ pub(super) fn measure(world: &Body, hole: &[&Winding], trail: &[DVec3], models: 
     let width_at = |point| {
         let ways = flat
             .iter()
-            .flat_map(|part| edges(part))
+            .flat_map(|part| edges(part.points()))
             .filter_map(|(from, to)| normal.cross(to - from).try_normalize());
         ways.map(|way| chord(&flat, normal, point, way)).fold(f64::INFINITY, f64::min)
     };
@@ -130,10 +122,8 @@ pub(super) fn measure(world: &Body, hole: &[&Winding], trail: &[DVec3], models: 
     let position = if width_at(middle) > 0.0 { middle } else { hole[0].centre() };
 
     let holds = |body: &Body, brush: &Brush, point: DVec3, margin: f64| {
-        let is_behind = |facet: &Facet| {
-            body.planes.unit(facet.winding.plane()).facing(facet.outside).height(point) < margin
-        };
-        near(brush.bounds).contains(point) && brush.facets.iter().all(is_behind)
+        let is_behind = |facet: &Facet| facet.plane(&body.planes).height(point) < margin;
+        brush.bounds.grown(BORDER).contains(point) && brush.facets.iter().all(is_behind)
     };
     let seals =
         |brush: &&Brush| brush.role.layer == Layer::Structure && brush.role.fill.is_opaque();

@@ -1,6 +1,6 @@
 //! T-junctions: a vertex that lies on another face's edge is added to it, or the edge sparkles.
 
-use drova_geom::DVec3;
+use drova_geom::{DVec3, edges};
 
 use super::merge::{Outline, SNAP};
 
@@ -51,7 +51,7 @@ impl<'a> Mender<'a> {
     fn add_junctions(&self, outline: &Outline) -> Outline {
         let point = |vertex: u32| self.points[vertex as usize];
         let mut mended = Vec::with_capacity(outline.len());
-        for (&start, &end) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+        for (start, end) in edges(outline) {
             let (from, to) = (point(start), point(end));
             let (low, high, way, length) = (
                 from.min(to) - SNAP,
