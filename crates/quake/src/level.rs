@@ -39,6 +39,11 @@ impl Level {
         limits::of(&self.bsp, format)
     }
 
+    /// How much it uses of each limit of its game's original engine. Modern engines lift these.
+    pub fn engine_limits(&self) -> Vec<Limit> {
+        limits::of_engine(&self.bsp)
+    }
+
     /// The world's faces, in its own tree. A piece's source is its face.
     pub fn scene(&self) -> Result<Scene, Error> {
         Ok(scene::of_world(&self.bsp)?)

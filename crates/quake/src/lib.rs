@@ -7,7 +7,9 @@ mod level;
 mod limits;
 mod scene;
 
-pub use compile::{Compiled, Embed, Gap, Leak, Options, Resolver, compile, update_entities};
+pub use compile::{
+    Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, compile, update_entities,
+};
 pub use drova_formats::quake::bsp::Format;
 use drova_formats::quake::{bsp, map};
 use drova_report::{Diagnostic, Limit};
@@ -25,6 +27,16 @@ pub enum Error {
     /// A line of a map is at fault.
     #[error(transparent)]
     Map(#[from] map::Error),
+    /// A `misc_external_map` cannot be used.
+    #[error("cannot import `{name}`: {cause}")]
+    External {
+        /// The entity's line.
+        line: usize,
+        /// The map that it names.
+        name: String,
+        /// Why not.
+        cause: String,
+    },
     /// A map has nothing to compile.
     #[error("it has no worldspawn entity, or no brush in its world")]
     NoWorld,
@@ -55,6 +67,11 @@ impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
         let diagnostic =
             Self::error(if error.is_level_fault() { "limit" } else { "unreadable" }, error);
-        if let Error::Map(fault) = error { diagnostic.on_line(fault.line) } else { diagnostic }
+        match error {
+            Error::Map(map::Error { line, .. }) | Error::External { line, .. } => {
+                diagnostic.on_line(*line)
+            }
+            _ => diagnostic,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What each format can index.
+//! What each format can index, and what each original engine holds.
 
 use drova_formats::quake::bsp::{Bsp, Format};
 use drova_report::Limit;
@@ -28,4 +28,57 @@ pub(crate) fn of(bsp: &Bsp, format: Format) -> Vec<Limit> {
         _ => WIDE,
     };
     table.map(|(name, used, maxima)| Limit::new(name, used, max(maxima))).into()
+}
+
+/// The side of a page of lightmaps, in luxels.
+const PAGE: usize = 128;
+
+/// What the game's original engine holds, where that is less than its format does.
+pub(crate) fn of_engine(bsp: &Bsp) -> Vec<Limit> {
+    let is_half_life = bsp.format == Format::Bsp30;
+    let mut limits = vec![
+        Limit::new("leaves of the world", bsp.models[0].leaves, 8192),
+        Limit::new("models", bsp.models.len(), if is_half_life { 512 } else { 256 }),
+        Limit::new("pages of lightmaps", lightmap_pages(bsp), 64),
+    ];
+    if is_half_life {
+        let origins = bsp.entities.iter().filter_map(|entity| entity.numbers::<3>("origin"));
+        let reach = origins.flatten().fold(0.0, |most: f64, at| most.max(at.abs()));
+        limits.push(Limit::new("faces of the world", bsp.models[0].faces.len(), SIGNED + 1));
+        limits.push(Limit::new("units to an entity", reach.ceil() as usize, 4096));
+    } else {
+        limits.push(Limit::new("faces", bsp.faces.len(), SIGNED));
+        limits.push(Limit::new("marksurfaces", bsp.marksurfaces.len(), SIGNED));
+        limits.push(Limit::new("clipnodes", bsp.clipnodes.len(), SIGNED));
+    }
+    limits
+}
+
+/// Engines put each lightmap on the first page that has room, as low on its skyline as it goes.
+fn lightmap_pages(bsp: &Bsp) -> usize {
+    // With each skyline, for each width, a height that is known not to fit.
+    let mut pages: Vec<([u8; PAGE], [u8; PAGE])> = Vec::new();
+    for face in bsp.faces.iter().filter(|face| bsp.texinfo[face.texinfo].flags & 1 == 0) {
+        let [width, height] = bsp.lightmap_extent(face).map(|(_, size)| size.min(PAGE - 1));
+        let fits = |(skyline, too_tall): &mut ([u8; PAGE], [u8; PAGE])| {
+            if height >= too_tall[width].into() {
+                return false;
+            }
+            let floors =
+                skyline[..PAGE - 1].windows(width).map(|run| run.iter().fold(0, |a, &b| b.max(a)));
+            let (floor, at) = floors.zip(0..).min().unwrap_or_default();
+            let is_room = usize::from(floor) + height <= PAGE;
+            if is_room {
+                skyline[at..][..width].fill(floor + height as u8);
+            } else {
+                too_tall[width] = height as u8;
+            }
+            is_room
+        };
+        if !pages.iter_mut().any(fits) {
+            pages.push(([0; PAGE], [u8::MAX; PAGE]));
+            pages.last_mut().map(fits);
+        }
+    }
+    pages.len()
 }

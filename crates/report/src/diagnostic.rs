@@ -38,6 +38,12 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// The same, where it need not stop the work.
+    #[must_use]
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
     /// A finding that did not stop the job.
     pub fn warning(code: &'static str, message: impl fmt::Display) -> Self {
         Self {

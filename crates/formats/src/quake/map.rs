@@ -17,15 +17,27 @@ pub struct Error {
 
 /// How a texture lies on a side.
 #[derive(Clone, Copy, Debug)]
-pub struct Projection {
-    /// Valve 220's two directions. Without them they follow from the side and `rotation`.
-    pub axes: Option<[[f64; 3]; 2]>,
-    /// In texels.
-    pub shift: [f64; 2],
-    /// In degrees.
-    pub rotation: f64,
-    /// Units to the texel.
-    pub scale: [f64; 2],
+pub enum Projection {
+    /// Along the axis that the side faces most.
+    Standard {
+        /// In texels.
+        shift: [f64; 2],
+        /// In degrees.
+        rotation: f64,
+        /// Units to the texel.
+        scale: [f64; 2],
+    },
+    /// Valve 220's.
+    Valve {
+        /// The directions across and down.
+        axes: [[f64; 3]; 2],
+        /// In texels.
+        shift: [f64; 2],
+        /// Units to the texel.
+        scale: [f64; 2],
+    },
+    /// QuArK's: these two of the side's points are 128 texels across and up from its first.
+    Points([usize; 2]),
 }
 
 /// One plane of a brush.
@@ -116,16 +128,23 @@ impl<'a> Reader<'a> {
             (None, self.numbers()?)
         };
         let [rotation, across, down] = self.numbers()?;
-        // Quake 2's flags, which editors also leave in Quake maps.
-        while matches!(self.peek(), Some(b'0'..=b'9' | b'-')) {
+        let scale = [across, down];
+        let mut projection = match axes {
+            Some(axes) => Projection::Valve { axes, shift, scale },
+            None => Projection::Standard { shift, rotation, scale },
+        };
+        loop {
+            match self.rest.trim_ascii_start() {
+                [b'/', b'/', b'T', b'X', b'1', ..] => projection = Projection::Points([2, 1]),
+                [b'/', b'/', b'T', b'X', b'2', ..] => projection = Projection::Points([1, 2]),
+                _ => {}
+            }
+            // Quake 2's flags, which editors also leave in Quake maps.
+            if !matches!(self.peek(), Some(b'0'..=b'9' | b'-')) {
+                return Ok(Side { points, texture, projection, line });
+            }
             self.numbers::<1>()?;
         }
-        Ok(Side {
-            points,
-            texture,
-            projection: Projection { axes, shift, rotation, scale: [across, down] },
-            line,
-        })
     }
 
     fn point(&mut self) -> Result<[f64; 3], Error> {
@@ -180,7 +199,7 @@ impl<'a> Reader<'a> {
                     (self.rest, self.line_start, self.line) = (rest, rest, self.line + 1)
                 }
                 [..=b' ', rest @ ..] => self.rest = rest,
-                [b'/', b'/', ..] | [b';', ..] => _ = self.until(ends_line),
+                [b'/', b'/', ..] | [b';' | b'#', ..] => _ = self.until(ends_line),
                 rest => return rest.first().copied(),
             }
         }

@@ -1,24 +1,29 @@
 //! Trees and surfaces to the tables of a level.
 
-use drova_formats::quake::bsp::{Bsp, Face, Leaf, Model, Node};
+use drova_formats::quake::TextureWad;
+use drova_formats::quake::bsp::{Bsp, Face, Format, Leaf, Model, Node};
 use drova_geom::{Bounds, DVec3, Plane, Side};
 use drova_tree::solids;
 use drova_tree::{Child, Partition};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::BuiltHull;
 use super::medium::Fill;
 use super::source::Source;
 use super::surfaces::{self, Surface};
+use super::{BuiltHull, SideFile, lighting};
 
 /// The child that stands for all solid leaves.
 const SOLID_LEAF: i32 = -1;
 
-pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
+/// Until the leaves are counted, the child that stands for all fences.
+const FENCE_LEAF: i32 = i32::MIN;
+
+/// The level, and the files that its game's light tool reads beside it.
+pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> (Bsp, Vec<SideFile>) {
     let drawn = built
         .par_chunks(source.format.hulls())
-        .map(|hulls| surfaces::of(&hulls[0], &source.texinfo));
+        .map(|hulls| surfaces::of(&hulls[0], &source.paints.texinfo));
     let (drawn, boxes): (Vec<_>, _) = rayon::join(|| drawn.collect(), || leaf_bounds(&built[0]));
     let mut tables = Tables {
         bsp: Bsp::new(source.format),
@@ -39,14 +44,9 @@ pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
             .enumerate()
             .skip(1)
             .for_each(|(number, hull)| heads[number] = tables.add_clipnodes(hull));
-        let Bounds { mut min, mut max } = model.body.bounds();
-        if model.rotates {
-            max = DVec3::splat(min.abs().max(max.abs()).length());
-            min = -max;
-        }
+        let Bounds { min, max } = model.bounds;
         // Quake adds a unit all round as it loads a model.
-        let shrink =
-            f64::from(source.format != crate::Format::Bsp30 && !model.body.brushes.is_empty());
+        let shrink = f64::from(source.format != Format::Bsp30 && !model.body.brushes.is_empty());
         let (bounds, leaves) = (
             record(Bounds { min: min + shrink, max: max - shrink }),
             tables.bsp.leaves.len() - first_leaf,
@@ -63,7 +63,34 @@ pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> Bsp {
     let heads = bsp.models.iter_mut().flat_map(|model| &mut model.heads[1..source.format.hulls()]);
     heads.filter(|head| **head >= 0).for_each(|head| *head = last - *head);
     append_reversed(&mut bsp.clipnodes, tables.clipnodes);
-    bsp
+
+    let fence = add_fence_leaf(&mut bsp);
+    let mut used: Vec<_> = tables.texinfo.into_iter().map(|(own, stored)| (stored, own)).collect();
+    used.sort_unstable();
+    let contents = bsp.leaves.iter().map(|leaf| leaf.contents);
+    let files = [
+        (
+            "texinfo.json",
+            lighting::texinfo_file(used.iter().map(|&(_, own)| source.paints.keys(own))),
+        ),
+        ("content.json", fence.map(|fence| lighting::content_file(contents, fence))),
+        (
+            "wa_",
+            (bsp.format == Format::Bsp30).then(|| TextureWad::write_half_life(&source.left_out)),
+        ),
+    ];
+    (bsp, files.map(|(extension, bytes)| SideFile { extension, bytes }).into())
+}
+
+/// Fences are solid to the game but not to light, so they share a leaf apart from the rock.
+fn add_fence_leaf(bsp: &mut Bsp) -> Option<usize> {
+    let (fence, children) =
+        (bsp.leaves.len(), bsp.nodes.iter_mut().flat_map(|node| &mut node.children));
+    let uses = children.filter(|child| **child == FENCE_LEAF).map(|child| *child = !(fence as i32));
+    (uses.count() > 0).then(|| {
+        bsp.leaves.push(bsp.leaves[0].clone());
+        fence
+    })
 }
 
 fn leaf_bounds(BuiltHull { body, tree, .. }: &BuiltHull) -> Vec<Bounds<DVec3>> {
@@ -140,10 +167,9 @@ impl Tables {
                 ));
             }
             let edges = first..surfedges.len();
-            let texinfo = *self
-                .texinfo
-                .entry(*texinfo)
-                .or_insert_with(|| push(&mut self.bsp.texinfo, source.texinfo[*texinfo as usize]));
+            let texinfo = *self.texinfo.entry(*texinfo).or_insert_with(|| {
+                push(&mut self.bsp.texinfo, source.paints.texinfo[*texinfo as usize])
+            });
             let plane = self.plane(hull.tree[*node].partition.plane());
             self.bsp.faces.push(Face { plane, is_back: *side == Side::Back, edges, texinfo });
         }
@@ -167,7 +193,8 @@ impl Tables {
         for (index, (leaf, marks)) in tree.leaves().iter().zip(marks).enumerate() {
             let (contents, first) = (leaf.label.fill().contents(), self.bsp.marksurfaces.len());
             if contents == Fill::Solid.contents() {
-                leaves.push((SOLID_LEAF, Bounds::empty()));
+                let is_fence = leaf.label.fill() == Fill::Fence && self.bsp.format != Format::Bsp30;
+                leaves.push((if is_fence { FENCE_LEAF } else { SOLID_LEAF }, Bounds::empty()));
             } else if !is_world {
                 // Nothing is asked of a brush entity's leaf but its contents, so one of each kind will do.
                 let known = (first_leaf..self.bsp.leaves.len())

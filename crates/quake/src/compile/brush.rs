@@ -11,6 +11,8 @@ pub(super) enum Finish {
     /// With this texinfo.
     Drawn(u32),
     Hidden,
+    /// Hidden, and not moved out in the clipping hulls.
+    Bevel,
     /// It only forces a split.
     Hint,
 }

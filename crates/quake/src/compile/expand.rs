@@ -33,14 +33,17 @@ fn grow(model: &Body, [low, high]: [IVec3; 2], hull: usize) -> Body {
         brush
             .facets
             .iter()
-            .map(|facet| model.planes.exact(facet.winding.plane()).facing(facet.outside))
+            .map(|facet| {
+                let plane = model.planes.exact(facet.winding.plane()).facing(facet.outside);
+                if facet.finish == Finish::Bevel { plane } else { moved(plane) }
+            })
             .collect::<Vec<_>>()
     };
     // Exact planes go in first, so that bevels are welded to them and not the other way round.
-    blockers().flat_map(own_planes).for_each(|plane| _ = body.planes.add(moved(plane)));
+    blockers().flat_map(own_planes).for_each(|plane| _ = body.planes.add(plane));
     for brush in blockers() {
         let own = own_planes(brush);
-        let mut sides: Vec<_> = own.iter().map(|&plane| body.planes.add(moved(plane))).collect();
+        let mut sides: Vec<_> = own.iter().map(|&plane| body.planes.add(plane)).collect();
         for (point, normal) in bevels(brush, own.iter().map(|plane| plane.plane().normal).collect())
         {
             sides.push(body.planes.add_near(point + reach(normal).as_dvec3(), normal));

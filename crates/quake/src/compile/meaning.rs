@@ -1,84 +1,24 @@
-//! What each game makes of special textures, classes and keys.
-
-use std::collections::BTreeMap;
+//! What each game makes of special classes and keys, and of the textures on one brush together.
 
 use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{Block, Brush};
 use drova_formats::quake::{Entity, TextureWad};
-use drova_report::{Diagnostic, Limit};
+use drova_report::Diagnostic;
 
 use super::brush::Role;
 use super::medium::{Fill, Layer};
+use super::special::{EVERY_HULL, Marker, Special};
 
-const EVERY_HULL: u8 = 0b1110;
-
-/// Half-Life's lights that can be switched are numbered from here.
-const FIRST_SWITCHED_STYLE: usize = 32;
-const MAX_SWITCHED_STYLES: usize = 32;
-
-const UNSUPPORTED_CLASSES: [&str; 3] =
-    ["misc_external_map", "func_illusionary_visblocker", "info_hullshape"];
-const UNSUPPORTED_KEYS: [&str; 9] = [
-    "_phong",
+const UNSUPPORTED_KEYS: [&str; 8] = [
     "_noclipfaces",
-    "_chop_order",
-    "zhlt_usemodel",
-    "zhlt_minsmaxs",
-    "zhlt_transform",
+    "_litwater",
+    "_splitturb",
+    "zhlt_chopdown",
+    "zhlt_chopup",
     "zhlt_hull1",
     "zhlt_hull2",
     "zhlt_hull3",
 ];
-
-/// What a texture's name asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Special {
-    Plain,
-    /// Drawn, with no lightmap.
-    Unlit(Fill),
-    /// Not drawn.
-    Unseen(Fill),
-    /// Not drawn, and with no say in what the brush holds.
-    Null,
-    Hint,
-    /// Solid in these clipping hulls alone.
-    Clip(u8),
-    /// Solid in hull 0 alone.
-    NoClip,
-}
-
-impl Special {
-    /// `name` is in lower case.
-    pub fn of(name: &[u8], format: Format) -> Self {
-        let liquid = |rest: &[u8]| match rest {
-            _ if rest.starts_with(b"lava") => Fill::Lava,
-            _ if rest.starts_with(b"slime") => Fill::Slime,
-            _ => Fill::Water,
-        };
-        match (name, format == Format::Bsp30) {
-            (b"hint", _) => Self::Hint,
-            (b"hintskip", _) | (b"skip", true) => Self::Unseen(Fill::Empty),
-            (b"skip" | b"null" | b"bevel" | b"origin", _)
-            | (b"aaatrigger" | b"solidhint" | b"bevelhint", true) => Self::Null,
-            (b"clip", _) | (b"clipbevel", true) => Self::Clip(EVERY_HULL),
-            ([b'c', b'l', b'i', b'p', b'h', b'u', b'l', b'l', hull @ b'1'..=b'3'], true) => {
-                Self::Clip(1 << (hull - b'0'))
-            }
-            (b"noclip" | b"nullnoclip", true) => Self::NoClip,
-            ([b'*', rest @ ..], false) | ([b'!', rest @ ..], true) if rest.ends_with(b"skip") => {
-                Self::Unseen(liquid(rest))
-            }
-            ([b'*', rest @ ..], false) | ([b'!', rest @ ..], true) => Self::Unlit(liquid(rest)),
-            ([b's', b'k', b'y', ..], _) | (b"env_sky", true) => Self::Unlit(Fill::Sky),
-            (b"trigger", false) => Self::Unlit(Fill::Solid),
-            _ => Self::Plain,
-        }
-    }
-
-    pub fn is_drawn(self) -> bool {
-        matches!(self, Self::Plain | Self::Unlit(_))
-    }
-}
 
 pub(super) fn class(entity: &Entity) -> String {
     String::from_utf8_lossy(entity.get("classname").unwrap_or_default()).to_ascii_lowercase()
@@ -91,45 +31,72 @@ pub(super) fn is_world(entity: &Entity) -> bool {
         || ["worldspawn", "func_group", "func_illusionary_visblocker"].contains(&class.as_str())
 }
 
-pub(super) fn is_origin(brush: &Brush<'_>) -> bool {
-    !brush.sides.is_empty()
-        && brush.sides.iter().all(|side| side.texture.eq_ignore_ascii_case(b"origin"))
+/// What a brush marks, if that is all that it does.
+pub(super) fn marker(brush: &Brush<'_>, format: Format) -> Option<Marker> {
+    let mut specials = brush.sides.iter().map(|side| Special::of(side.texture, format));
+    let first = specials.next()?;
+    let Special::Marker(marker) = first else { return None };
+    specials.all(|special| special == first).then_some(marker)
 }
 
-pub(super) fn role(brush: &Brush<'_>, entity: &Entity, format: Format) -> Role {
-    let specials: Vec<_> = brush
-        .sides
-        .iter()
-        .map(|side| Special::of(&side.texture.to_ascii_lowercase(), format))
-        .collect();
-    let fills = || {
-        specials.iter().filter_map(|special| match *special {
-            Special::Plain => Some((Fill::Solid, EVERY_HULL)),
-            Special::Unlit(fill) | Special::Unseen(fill) if fill != Fill::Empty => {
-                Some((fill, if fill.is_liquid() { 0 } else { EVERY_HULL }))
-            }
-            Special::Clip(hulls) => Some((Fill::Empty, hulls)),
-            _ => None,
-        })
-    };
+/// Where the faces of two groups coincide, those of the higher rank are drawn.
+pub(super) fn rank(entity: &Entity) -> i32 {
+    let rank = entity.numbers("_chop_order").or(entity.numbers("zhlt_coplanarpriority"));
+    rank.map_or(0, |[rank]| rank as i32)
+}
+
+/// What a side would have its brush hold, and the clipping hulls that it would be solid in.
+fn claim(special: Special) -> Option<(Fill, u8)> {
+    match special {
+        Special::Contents(Fill::Empty) => None,
+        Special::Plain(fill)
+        | Special::Unlit(fill)
+        | Special::Unseen(fill)
+        | Special::Contents(fill) => Some((fill, if fill.is_liquid() { 0 } else { EVERY_HULL })),
+        Special::Clip(hulls) => Some((Fill::Empty, hulls)),
+        _ => None,
+    }
+}
+
+/// Whether the sides of a brush ask for both a liquid and something else, and none overrules.
+pub(super) fn is_mixed(specials: &[Special]) -> bool {
+    let mut fills = specials.iter().filter_map(|&special| Some(claim(special)?.0));
+    let is_overruled = specials.iter().any(|special| matches!(special, Special::Contents(_)));
+    let liquid = fills.clone().find(|fill| fill.is_liquid());
+    !is_overruled && liquid.is_some_and(|liquid| fills.any(|fill| fill != liquid))
+}
+
+pub(super) fn role(specials: &[Special], line: usize, entity: &Entity, format: Format) -> Role {
+    let claims = || specials.iter().copied().filter_map(claim);
+    let overruling = specials.iter().find(|special| matches!(special, Special::Contents(_)));
+    let is_hollow = overruling == Some(&Special::Contents(Fill::Empty));
     let is_ignored = specials.contains(&Special::Hint)
-        || specials.iter().all(|&special| special == Special::Unseen(Fill::Empty));
+        || specials.iter().all(|&special| special == Special::Skip)
+        || is_hollow && claims().next().is_none();
+    let strongest = (overruling.copied().and_then(claim))
+        .or(claims().find(|&(fill, _)| fill == Fill::Sky))
+        .or(claims().next());
     let (mut fill, mut blocks) =
-        match fills().find(|&(fill, _)| fill == Fill::Sky).or(fills().next()) {
-            _ if is_ignored => (Fill::Empty, 0),
-            first => first.unwrap_or((Fill::Solid, EVERY_HULL)),
-        };
+        if is_ignored { (Fill::Empty, 0) } else { strongest.unwrap_or((Fill::Solid, EVERY_HULL)) };
     let class = class(entity);
     if !is_world(entity) && format != Format::Bsp30 && fill != Fill::Empty {
         (fill, blocks) =
             (if entity.flag("_mirrorinside") { fill } else { Fill::Solid }, EVERY_HULL);
     }
-    let mut layer = if class.starts_with("func_detail") { Layer::Detail } else { Layer::Structure };
+    let is_detail = match entity.numbers("zhlt_detaillevel") {
+        Some([level]) if format == Format::Bsp30 => level > 0.0 && is_world(entity),
+        _ => class.starts_with("func_detail"),
+    };
+    let mut layer = if is_detail { Layer::Detail } else { Layer::Structure };
     match class.as_str() {
-        "func_detail_illusionary" | "func_illusionary_visblocker" => {
+        _ if is_hollow && fill != Fill::Empty => {
+            (layer, fill, blocks) = (Layer::Illusion, Fill::Solid, 0)
+        }
+        "func_detail_illusionary" => {
             (layer, blocks) =
                 (if fill == Fill::Solid { Layer::Illusion } else { Layer::Detail }, 0);
         }
+        "func_illusionary_visblocker" if fill != Fill::Empty => (fill, blocks) = (Fill::Mist, 0),
         "func_detail_fence" if fill == Fill::Solid => fill = Fill::Fence,
         _ => {}
     }
@@ -142,7 +109,7 @@ pub(super) fn role(brush: &Brush<'_>, entity: &Entity, format: Format) -> Role {
         fill,
         blocks,
         is_mirrored: fill.is_liquid() || entity.flag("_mirrorinside"),
-        line: brush.line,
+        line,
     }
 }
 
@@ -181,17 +148,15 @@ pub(super) fn apply_layers(
     }
 }
 
-pub(super) fn note_unsupported(block: &Block<'_>, warnings: &mut Vec<Diagnostic>) {
-    let class = class(&block.entity);
-    let keys = UNSUPPORTED_KEYS.into_iter().filter(|key| {
-        block.entity.get(key).is_some_and(|value| !value.is_empty() && value != b"0")
-    });
-    for name in UNSUPPORTED_CLASSES.into_iter().filter(|&name| name == class).chain(keys) {
-        let message = format!("{name} is not supported, here or later in the map");
-        if warnings.iter().all(|warning| warning.message != message) {
-            warnings.push(Diagnostic::warning("unsupported", message).on_line(block.line));
-        }
-    }
+/// The special class and keys of an entity that have no effect here.
+pub(super) fn unsupported(entity: &Entity) -> impl Iterator<Item = &'static str> {
+    let is_set = |key: &&str| entity.get(key).is_some_and(|value| !matches!(value, b"" | b"0"));
+    let is_ranked = entity.numbers("zhlt_clipnodedetaillevel").is_some_and(|[level]| level > 1.0);
+    let others = [
+        (class(entity) == "info_hullshape").then_some("info_hullshape"),
+        is_ranked.then_some("zhlt_clipnodedetaillevel"),
+    ];
+    UNSUPPORTED_KEYS.into_iter().filter(is_set).chain(others.into_iter().flatten())
 }
 
 /// In a value, engines take a backslash and the letter after it for one character.
@@ -208,35 +173,4 @@ pub(super) fn eaten_letters(block: &Block<'_>) -> Option<Diagnostic> {
         key.escape_ascii()
     );
     Some(Diagnostic::warning("backslash", message).on_line(block.line))
-}
-
-/// Lights that share a name are switched together, by one style.
-pub(super) fn number_light_styles(entities: &mut [Entity]) -> Limit {
-    let mut names = Vec::new();
-    for entity in entities.iter_mut().filter(|entity| class(entity).starts_with("light")) {
-        let Some(name) = entity.get("targetname").filter(|name| !name.is_empty()).map(Vec::from)
-        else {
-            continue;
-        };
-        let place = names.iter().position(|known| *known == name).unwrap_or_else(|| {
-            names.push(name);
-            names.len() - 1
-        });
-        entity.set(b"style", (FIRST_SWITCHED_STYLE + place).to_string().as_bytes());
-    }
-    Limit::new("names of lights", names.len(), MAX_SWITCHED_STYLES)
-}
-
-/// A level's lightmaps were made for the styles that its named lights had then.
-pub(super) fn keep_light_styles(entities: &mut [Entity], old: &[Entity]) {
-    let name = |entity: &Entity| {
-        entity.get("targetname").filter(|_| class(entity).starts_with("light")).map(Vec::from)
-    };
-    let styles: BTreeMap<_, _> =
-        old.iter().filter_map(|entity| name(entity).zip(entity.get("style"))).collect();
-    for entity in entities {
-        if let Some(style) = name(entity).and_then(|name| styles.get(&name)) {
-            entity.set(b"style", style);
-        }
-    }
 }

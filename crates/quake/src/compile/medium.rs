@@ -5,7 +5,12 @@
 pub(super) enum Fill {
     #[default]
     Empty,
+    /// Air that is not seen into or out of.
+    Mist,
+    Translucent,
     Water,
+    /// Water that flows one of the engine's six ways.
+    Current(u8),
     Slime,
     Lava,
     /// Solid, but what is behind it shows through.
@@ -20,18 +25,20 @@ impl Fill {
     }
 
     pub fn is_liquid(self) -> bool {
-        (Self::Water..=Self::Lava).contains(&self)
+        (Self::Mist..=Self::Lava).contains(&self)
     }
 
     /// The engine's number for it.
     pub fn contents(self) -> i32 {
         match self {
-            Self::Empty => -1,
+            Self::Empty | Self::Mist => -1,
             Self::Solid | Self::Fence => -2,
             Self::Water => -3,
             Self::Slime => -4,
             Self::Lava => -5,
             Self::Sky => -6,
+            Self::Current(way) => -9 - i32::from(way),
+            Self::Translucent => -15,
         }
     }
 }

@@ -7,16 +7,19 @@ mod expand;
 mod fill;
 mod gap;
 mod leak;
+mod lighting;
 mod meaning;
 mod medium;
 mod mend;
 mod merge;
 mod paint;
+mod place;
 mod portal_file;
+mod reader;
 mod source;
+mod special;
 mod surfaces;
 
-use drova_formats::quake::TextureWad;
 use drova_formats::quake::bsp::{self, Format};
 use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Limit, Progress};
@@ -33,7 +36,7 @@ use self::medium::Medium;
 use self::source::Source;
 use crate::{Error, Level, limits};
 
-/// Gives the bytes of a texture WAD that a map names.
+/// Gives the bytes of a file that a map names: a texture WAD, or another map.
 pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
 
 /// How to compile a map.
@@ -72,10 +75,20 @@ pub struct Compiled {
     pub level: Level,
     /// The text of the `.prt` file or, if the map is not sealed, where it leaks.
     pub portals: Result<String, Box<Leak>>,
-    /// For Half-Life, the `.wa_` file: the textures that the level does not hold, for a light tool.
-    pub textures: Option<Vec<u8>>,
+    /// What the games' light tools read beside the level.
+    pub side_files: Vec<SideFile>,
     /// What was noticed.
     pub warnings: Vec<Diagnostic>,
+}
+
+/// A file that belongs beside a level.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SideFile {
+    /// What takes the place of `bsp` in its name.
+    pub extension: &'static str,
+    /// `None` if this level has no such file, so that an old one would mislead.
+    pub bytes: Option<Vec<u8>>,
 }
 
 /// One hull of one model.
@@ -103,7 +116,7 @@ pub fn compile(
     let mut built = built.collect::<Result<Vec<_>, _>>()?;
 
     let leak = built[0].leak.take();
-    let (mut bsp, portals) = rayon::join(
+    let ((mut bsp, side_files), portals) = rayon::join(
         || assemble::assemble(&source, &built),
         || leak.map_or_else(|| Ok(portal_file::write(&built[0], source.format)), Err),
     );
@@ -119,28 +132,36 @@ pub fn compile(
         ));
         bsp.format = Format::Bsp2;
     }
-    let textures =
-        (bsp.format == Format::Bsp30).then(|| TextureWad::write_half_life(&source.left_out));
-    Ok(Compiled { level: Level { bsp }, portals, textures, warnings })
+    if bsp.format == Format::Bsp30 {
+        let broken = limits::of_engine(&bsp).into_iter().filter(Limit::is_broken);
+        let describe = |limit| format!("it has {limit} in Half-Life's own engine");
+        warnings.extend(broken.map(|limit| Diagnostic::warning("engine-limit", describe(limit))));
+    }
+    Ok(Compiled { level: Level { bsp }, portals, side_files, warnings })
 }
 
 /// The bytes of the compiled level `old`, with the entities of `map` and all else as it was.
-pub fn update_entities(map: &[u8], old: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
+pub fn update_entities(
+    map: &[u8],
+    old: &[u8],
+    resolver: Resolver<'_>,
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
     let level = Level::read(old)?;
     let options = Options { target: Some(level.format()), ..options.clone() };
-    let mut source = Source::read(map, &|_| Ok(Vec::new()), &options)?;
+    let mut source = Source::read(map, resolver, &options)?;
     // Compilers differ on a model's exact box, but not on where it is.
     let is_same = |(new, old): (&source::Model, &bsp::Model)| {
         let corners =
             old.bounds.as_chunks::<3>().0.iter().map(|corner| DVec3::from(corner.map(f64::from)));
-        new.body.brushes.is_empty() || Bounds::around(corners).touches(&new.body.bounds())
+        new.body.brushes.is_empty() || Bounds::around(corners).touches(&new.bounds)
     };
     if source.models.len() != level.bsp.models.len()
         || !source.models.iter().zip(&level.bsp.models).all(is_same)
     {
         return Err(Error::ModelsChanged);
     }
-    meaning::keep_light_styles(&mut source.entities, &level.bsp.entities);
+    lighting::keep_light_styles(&mut source.entities, &level.bsp.entities);
     Ok(bsp::with_entities(old, &source.entities)?)
 }
 

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use drova_formats::quake::bsp::{Format, Texinfo};
-use drova_formats::quake::map::Projection;
+use drova_formats::quake::map::{self, Projection};
 use drova_formats::quake::{Miptex, TextureWad};
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
+
+use super::lighting::Keys;
 
 /// The flag for a surface with no lightmap, which need not be subdivided.
 pub(super) const SPECIAL: u32 = 1;
@@ -21,12 +23,26 @@ pub(super) struct Paints {
     /// In lower case.
     pub names: Vec<Vec<u8>>,
     pub texinfo: Vec<Texinfo>,
+    /// For each texinfo, its place in `keys`. Faces that are lit differently are thus never merged.
+    lit_by: Vec<usize>,
+    keys: Vec<Keys>,
     known_names: FxHashMap<Vec<u8>, usize>,
-    known_texinfo: FxHashMap<([[u32; 4]; 2], usize), u32>,
+    known_texinfo: FxHashMap<([[u32; 4]; 2], usize, usize), u32>,
 }
 
 impl Paints {
-    pub fn add(&mut self, name: &[u8], axes: [[f32; 4]; 2], is_special: bool) -> u32 {
+    pub fn add_keys(&mut self, keys: Keys) -> usize {
+        self.keys.iter().position(|known| *known == keys).unwrap_or_else(|| {
+            self.keys.push(keys);
+            self.keys.len() - 1
+        })
+    }
+
+    pub fn keys(&self, texinfo: u32) -> &Keys {
+        &self.keys[self.lit_by[texinfo as usize]]
+    }
+
+    pub fn add(&mut self, name: &[u8], axes: [[f32; 4]; 2], is_special: bool, keys: usize) -> u32 {
         let name = &name[..name.len().min(Miptex::MAX_NAME)];
         let texture = self.known_names.get(name).copied().unwrap_or_else(|| {
             self.known_names.insert(name.into(), self.names.len());
@@ -35,8 +51,9 @@ impl Paints {
         });
         *self
             .known_texinfo
-            .entry((axes.map(|axis| axis.map(f32::to_bits)), texture))
+            .entry((axes.map(|axis| axis.map(f32::to_bits)), texture, keys))
             .or_insert_with(|| {
+                self.lit_by.push(keys);
                 self.texinfo.push(Texinfo {
                     axes,
                     texture,
@@ -99,7 +116,7 @@ impl Paints {
 /// The two texture axes of a side, for a model whose origin is at `origin`. `Err` holds plain ones,
 /// for a projection that makes no sense.
 pub(super) fn axes(
-    projection: &Projection,
+    side: &map::Side<'_>,
     normal: DVec3,
     origin: DVec3,
 ) -> Result<[[f32; 4]; 2], [[f32; 4]; 2]> {
@@ -109,21 +126,41 @@ pub(super) fn axes(
                 .to_array()
         })
     };
-    let directions = projection.axes.map_or_else(
-        || standard_directions(normal, projection.rotation),
-        |axes| axes.map(DVec3::from),
-    );
-    let directions = [0, 1].map(|at| {
-        directions[at] / if projection.scale[at] == 0.0 { 1.0 } else { projection.scale[at] }
-    });
+    let (directions, shift) = directions(side, normal);
     let is_sound = directions[0].cross(directions[1]).length() > 1e-12
         && directions.iter().all(|direction| direction.length() <= MAX_DENSITY)
-        && projection.shift.iter().all(|shift| shift.abs() < 1e7);
+        && shift.iter().all(|shift| shift.abs() < 1e7);
     if is_sound {
-        Ok(pack(directions, projection.shift))
+        Ok(pack(directions, shift))
     } else {
         Err(pack(standard_directions(normal, 0.0), [0.0; 2]))
     }
+}
+
+/// How many texels across and down a unit along each axis makes, and the texel at the origin.
+pub(super) fn directions(side: &map::Side<'_>, normal: DVec3) -> ([DVec3; 2], [f64; 2]) {
+    let scaled = |axes: [DVec3; 2], scale: [f64; 2]| {
+        [0, 1].map(|at| axes[at] / if scale[at] == 0.0 { 1.0 } else { scale[at] })
+    };
+    match side.projection {
+        Projection::Standard { shift, rotation, scale } => {
+            (scaled(standard_directions(normal, rotation), scale), shift)
+        }
+        Projection::Valve { axes, shift, scale } => (scaled(axes.map(DVec3::from), scale), shift),
+        Projection::Points(ends) => {
+            let first = DVec3::from(side.points[0]);
+            let [across, up] = ends.map(|end| (DVec3::from(side.points[end]) - first) / 128.0);
+            let facing = across.cross(up);
+            let axes = [up, across].map(|edge| edge.cross(facing) / facing.length_squared());
+            (axes, axes.map(|axis| -axis.dot(first)))
+        }
+    }
+}
+
+/// Exact at right angles, and the same on every system.
+pub(super) fn sin_cos(degrees: f64) -> (f64, f64) {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) }
 }
 
 /// Projected along the axis that the side faces most. Near a tie, floors win, and then walls that
@@ -135,7 +172,6 @@ fn standard_directions(normal: DVec3, rotation: f64) -> [DVec3; 2] {
         .into_iter()
         .find(|&(axis, ..)| facing[axis] > facing.max_element() - 1e-7)
         .unwrap_or(choices[0]);
-    let (sin, cos) = libm::sincos(rotation.to_radians());
-    let (sin, cos) = if rotation % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
+    let (sin, cos) = sin_cos(rotation);
     [s * cos + t * sin, s * sin - t * cos]
 }

@@ -9,7 +9,7 @@ use drova_tree::{Child, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::BuiltHull;
-use super::medium::Fill;
+use super::medium::{Fill, Layer};
 
 pub(super) fn write(BuiltHull { body, tree, .. }: &BuiltHull, format: Format) -> String {
     let is_cell =
@@ -39,6 +39,15 @@ pub(super) fn write(BuiltHull { body, tree, .. }: &BuiltHull, format: Format) ->
         solids::portals(tree, &body.planes, body.fence(), is_cell, is_open)
     {
         let [Some(front), Some(back)] = cells.map(|cell| numbers.get(&cell?)) else { continue };
+        let is_mist = |mut cell| loop {
+            match cell {
+                Child::Node(node) => cell = tree[node].children[0],
+                Child::Leaf(leaf) => break tree[leaf].label.layer(Layer::Structure) == Fill::Mist,
+            }
+        };
+        if cells[0].map(is_mist) != cells[1].map(is_mist) {
+            continue;
+        }
         // Vis takes the plane from the first three points, which a sliver would make nonsense of.
         if winding.area() > 0.01 {
             count += 1;

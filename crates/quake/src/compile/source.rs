@@ -1,23 +1,17 @@
-//! What a map's entities, keys and special textures mean.
+//! A map's entities, sorted into the world, the models and the rest.
 
-use drova_formats::quake::bsp::{Format, Texinfo};
+use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{self, Block};
 use drova_formats::quake::{Entity, Miptex, TextureWad};
-use drova_geom::{Bounds, DVec3, GridPlane, Side};
+use drova_geom::{Bounds, DVec3};
 use drova_report::Diagnostic;
-use drova_tree::solids::{PlaneId, Planes};
 
-use super::brush::{Body, Brush, Finish, Role};
-use super::meaning::{self, Special};
-use super::paint::{self, Paints};
-use super::{Embed, Options, Resolver};
+use super::brush::Body;
+use super::paint::Paints;
+use super::reader::Reader;
+use super::special::Marker;
+use super::{Embed, Options, Resolver, lighting, meaning, place};
 use crate::Error;
-
-/// A plane's point this near the grid was meant to be on it.
-const NEAR_GRID: f64 = 1e-3;
-
-/// The most sides of one brush. Shaping it takes time that grows with their square.
-const MAX_SIDES: usize = 1024;
 
 /// An entity that shows which side of the walls is the inside.
 pub(super) struct Occupant {
@@ -30,8 +24,8 @@ pub(super) struct Model {
     pub body: Body,
     /// Where its own coordinates start.
     pub origin: DVec3,
-    /// Whether its box must hold it however it is turned.
-    pub rotates: bool,
+    /// Its box, as the engine is to have it.
+    pub bounds: Bounds<DVec3>,
 }
 
 pub(super) struct Source {
@@ -40,7 +34,7 @@ pub(super) struct Source {
     /// The world is first.
     pub models: Vec<Model>,
     pub occupants: Vec<Occupant>,
-    pub texinfo: Vec<Texinfo>,
+    pub paints: Paints,
     pub textures: Vec<Miptex>,
     /// In full, those of which the level holds only the name.
     pub left_out: Vec<Miptex>,
@@ -49,7 +43,10 @@ pub(super) struct Source {
 
 impl Source {
     pub fn read(bytes: &[u8], resolver: Resolver<'_>, options: &Options) -> Result<Self, Error> {
-        let mut blocks = map::read(bytes)?;
+        let blocks = map::read(bytes)?;
+        let externals = place::read_externals(&blocks, resolver)?;
+        let mut blocks = blocks;
+        place::import(&mut blocks, &externals)?;
         let world = blocks
             .iter()
             .position(|block| meaning::class(&block.entity) == "worldspawn")
@@ -61,39 +58,54 @@ impl Source {
         let format = options
             .target
             .unwrap_or_else(|| meaning::guess_format(bytes, wads.first().map(|(wad, _)| wad)));
-        let mut reader = Reader { format, paints: Paints::default(), warnings };
+        let world = blocks[0].entity.clone();
+        let mut reader = Reader { format, world, paints: Paints::default(), warnings };
+        for block in blocks.iter_mut().filter(|block| block.entity.get("zhlt_transform").is_some())
+        {
+            let centre = marked_origin(&mut reader, block).unwrap_or_default();
+            place::transform(block, centre);
+        }
 
-        let in_world: Vec<_> =
+        let mut in_world: Vec<_> =
             blocks.iter().filter(|block| meaning::is_world(&block.entity)).collect();
-        let mut models = vec![Model {
-            body: reader.body(&in_world, DVec3::ZERO),
-            origin: DVec3::ZERO,
-            rotates: false,
-        }];
-        if models[0].body.brushes.is_empty() {
+        in_world.sort_by_key(|block| meaning::rank(&block.entity));
+        let body = reader.body(&in_world, DVec3::ZERO);
+        if body.brushes.is_empty() {
             return Err(Error::NoWorld);
         }
+        let mut models = vec![Model { bounds: body.bounds(), body, origin: DVec3::ZERO }];
         let (mut entities, mut occupants) = (Vec::new(), Vec::new());
         for (index, block) in blocks.iter().enumerate() {
-            meaning::note_unsupported(block, &mut reader.warnings);
+            meaning::unsupported(&block.entity)
+                .for_each(|name| reader.warn_unsupported(name, block.line));
             reader.warnings.extend(meaning::eaten_letters(block));
             let (mut entity, class) = (block.entity.clone(), meaning::class(&block.entity));
             entity.pairs.retain(|(key, _)| !key.starts_with(b"_tb_"));
-            if meaning::is_world(&entity) && index > 0 {
+            if index > 0 && meaning::is_world(&entity) || class == "info_hullshape" {
+                if class == "worldspawn" {
+                    let message =
+                        "this is a second worldspawn; its brushes are used, but not its keys";
+                    reader.warn("second-world", message, block.line);
+                }
                 continue;
-            } else if index > 0 && !block.brushes.is_empty() {
-                let pivot = reader.pivot(block, &blocks);
+            } else if index > 0 && (!block.brushes.is_empty() || is_borrower(&entity)) {
+                let pivot = match entity.get("zhlt_usemodel").filter(|_| is_borrower(&entity)) {
+                    Some(name) => {
+                        if named(&blocks, name).is_none() && !name.eq_ignore_ascii_case(b"null") {
+                            let message = "no entity has the name that zhlt_usemodel gives";
+                            reader.warn("missing-model", message, block.line);
+                        }
+                        marked_origin(&mut reader, block)
+                    }
+                    None => {
+                        let (model, pivot) = model(&mut reader, block, &blocks);
+                        entity.set(b"model", format!("*{}", models.len()).as_bytes());
+                        models.push(model);
+                        pivot
+                    }
+                };
                 if let Some(DVec3 { x, y, z }) = pivot {
                     entity.set(b"origin", format!("{x} {y} {z}").as_bytes());
-                }
-                entity.set(b"model", format!("*{}", models.len()).as_bytes());
-                models.push(Model {
-                    body: reader.body(&[block], pivot.unwrap_or_default()),
-                    origin: pivot.unwrap_or_default(),
-                    rotates: class.starts_with("rotate_"),
-                });
-                if models.last().is_some_and(|model| model.body.brushes.is_empty()) {
-                    reader.warnings.push(Diagnostic::warning("bad-brush", "the entity has no brush but origin brushes or skipped ones, so it is empty").on_line(block.line));
                 }
             } else if let Some(origin) = entity.numbers("origin").map(DVec3::from)
                 && (origin != DVec3::ZERO || class.starts_with("info_player"))
@@ -104,24 +116,16 @@ impl Source {
             }
             entities.push(entity);
         }
+        lend_models(&mut entities);
         if format == Format::Bsp30 {
-            let limit = meaning::number_light_styles(&mut entities);
+            let limit = lighting::number_light_styles(&mut entities);
             if limit.is_broken() {
                 return Err(Error::Limit { limit, format });
             }
         }
         let Reader { paints, mut warnings, .. } = reader;
         let [textures, left_out] = paints.textures(&wads, format, &mut warnings);
-        Ok(Self {
-            format,
-            entities,
-            models,
-            occupants,
-            texinfo: paints.texinfo,
-            textures,
-            left_out,
-            warnings,
-        })
+        Ok(Self { format, entities, models, occupants, paints, textures, left_out, warnings })
     }
 }
 
@@ -156,139 +160,55 @@ fn open_wads(
     list.split(';').map(str::trim).filter(|name| !name.is_empty()).filter_map(open).collect()
 }
 
-struct Reader {
-    format: Format,
-    paints: Paints,
-    warnings: Vec<Diagnostic>,
+/// The middle of an entity's origin brushes.
+fn marked_origin(reader: &mut Reader, block: &Block<'_>) -> Option<DVec3> {
+    reader.marked(block, Marker::Origin).map(|bounds| (bounds.centre() * 8.0).round() / 8.0 + 0.0)
 }
 
-impl Reader {
-    /// The middle of an entity's origin brushes or, for one that rotates, the origin of its target.
-    fn pivot(&mut self, block: &Block<'_>, blocks: &[Block<'_>]) -> Option<DVec3> {
-        let mut scratch = Body::new();
-        let format = self.format;
-        let marks = block.brushes.iter().filter(|brush| meaning::is_origin(brush));
-        let boxes = marks.filter_map(|brush| {
-            let role = meaning::role(brush, &block.entity, format);
-            Some(self.brush(&mut scratch, brush, role, DVec3::ZERO, false)?.bounds)
-        });
-        let marked =
-            boxes.reduce(Bounds::union).map(|bounds| (bounds.centre() * 8.0).round() / 8.0 + 0.0);
-        marked.or_else(|| {
-            let name = block
-                .entity
-                .get("target")
-                .filter(|_| meaning::class(&block.entity).starts_with("rotate_"))?;
-            let target =
-                blocks.iter().find(|other| other.entity.get("targetname") == Some(name))?;
-            target.entity.numbers("origin").map(DVec3::from)
-        })
-    }
+fn named<'a>(blocks: &'a [Block<'_>], name: &[u8]) -> Option<&'a Entity> {
+    blocks.iter().map(|block| &block.entity).find(|other| other.get("targetname") == Some(name))
+}
 
-    fn body(&mut self, blocks: &[&Block<'_>], origin: DVec3) -> Body {
-        let mut body = Body::new();
-        let blocks = || blocks.iter().filter(|block| !block.entity.flag("_omitbrushes"));
-        // Exact planes go in first, so that the others are welded to them.
-        for side in blocks().flat_map(|block| &block.brushes).flat_map(|brush| &brush.sides) {
-            exact_plane(side, origin).map(|plane| body.planes.add(plane));
-        }
-        for block in blocks() {
-            for brush in block.brushes.iter().filter(|brush| !meaning::is_origin(brush)) {
-                let role = meaning::role(brush, &block.entity, self.format);
-                let shaped = self.brush(
-                    &mut body,
-                    brush,
-                    role,
-                    origin,
-                    !block.entity.flag("zhlt_invisible"),
-                );
-                body.brushes.extend(shaped);
-            }
-        }
-        body
+/// The model of a brush entity, and its origin if that is not simply the one written.
+fn model(reader: &mut Reader, block: &Block<'_>, blocks: &[Block<'_>]) -> (Model, Option<DVec3>) {
+    let rotates = meaning::class(&block.entity).starts_with("rotate_");
+    let pivot = marked_origin(reader, block).or_else(|| {
+        let target = named(blocks, block.entity.get("target").filter(|_| rotates)?)?;
+        target.numbers("origin").map(DVec3::from)
+    });
+    let origin = pivot.unwrap_or_default();
+    let body = reader.body(&[block], origin);
+    if body.brushes.is_empty() {
+        let message = "the entity has no brush but origin brushes or skipped ones, so it is empty";
+        reader.warn("bad-brush", message, block.line);
     }
+    let written = block
+        .entity
+        .numbers("zhlt_minsmaxs")
+        .map(|[a, b, c, d, e, f]| Bounds::around([DVec3::new(a, b, c), DVec3::new(d, e, f)]));
+    let bounds = match written.or_else(|| reader.marked(block, Marker::Bounds)) {
+        Some(Bounds { min, max }) => Bounds { min: min - origin, max: max - origin },
+        None if rotates => {
+            let Bounds { min, max } = body.bounds();
+            Bounds::around([DVec3::ZERO]).grown(min.abs().max(max.abs()).length())
+        }
+        None => body.bounds(),
+    };
+    (Model { body, origin, bounds }, pivot)
+}
 
-    fn brush(
-        &mut self,
-        body: &mut Body,
-        brush: &map::Brush<'_>,
-        role: Role,
-        origin: DVec3,
-        is_drawn: bool,
-    ) -> Option<Brush> {
-        let mut sides = Vec::with_capacity(brush.sides.len());
-        for side in brush.sides.iter().filter(|_| brush.sides.len() <= MAX_SIDES) {
-            let Some((plane, outside)) = add_plane(&mut body.planes, side, origin) else {
-                self.warnings.push(
-                    Diagnostic::warning(
-                        "bad-side",
-                        "the side's three points make no plane, so it is skipped",
-                    )
-                    .on_line(side.line),
-                );
-                continue;
-            };
-            let name = side.texture.to_ascii_lowercase();
-            let finish = match Special::of(&name, self.format) {
-                Special::Hint => Finish::Hint,
-                special if !is_drawn || !special.is_drawn() || role.fill == Default::default() => {
-                    Finish::Hidden
-                }
-                special => {
-                    let axes =
-                        paint::axes(&side.projection, body.planes.unit(plane).normal, origin)
-                            .unwrap_or_else(|plain| {
-                                self.warnings.push(
-                                    Diagnostic::warning(
-                                        "bad-texture-axes",
-                                        "the side's texture axes make no sense, so they are reset",
-                                    )
-                                    .on_line(side.line),
-                                );
-                                plain
-                            });
-                    Finish::Drawn(self.paints.add(&name, axes, special != Special::Plain))
-                }
-            };
-            sides.push((plane, outside, finish));
-        }
-        let is_closed = |brush: &Brush| {
-            brush.bounds.min.abs().max(brush.bounds.max.abs()).max_element() <= Body::RANGE
-        };
-        let shaped = body.shape(&sides, role).filter(is_closed);
-        if shaped.is_none() {
-            let message = format!(
-                "the brush is open, has no volume, has over {MAX_SIDES} sides or reaches beyond {}, so it is skipped",
-                Body::RANGE
-            );
-            let mut warning = Diagnostic::warning("bad-brush", message).on_line(brush.line);
-            warning.position = brush
-                .sides
-                .first()
-                .map(|side| side.points[0])
-                .filter(|point| DVec3::from(*point).is_finite());
-            self.warnings.push(warning);
-        }
-        shaped
+/// Gives each entity with a `zhlt_usemodel` the model of the one that it names.
+fn lend_models(entities: &mut Vec<Entity>) {
+    let borrowers: Vec<_> = entities.extract_if(1.., |entity| is_borrower(entity)).collect();
+    // The engine must have met a model in its own entity first.
+    for mut borrower in borrowers {
+        let name = borrower.get("zhlt_usemodel");
+        let lender = entities.iter().find(|other| other.get("targetname") == name);
+        borrower.set(b"model", lender.and_then(|lender| lender.get("model")).unwrap_or_default());
+        entities.push(borrower);
     }
 }
 
-/// A side's points, anticlockwise, if they are in range.
-fn points(side: &map::Side<'_>, origin: DVec3) -> Option<[DVec3; 3]> {
-    let points = [0, 2, 1].map(|at| DVec3::from(side.points[at]) - origin);
-    points.iter().all(|point| point.abs().cmple(DVec3::splat(1e6)).all()).then_some(points)
-}
-
-fn exact_plane(side: &map::Side<'_>, origin: DVec3) -> Option<GridPlane> {
-    let points = points(side, origin)
-        .filter(|points| points.iter().all(|point| point.abs_diff_eq(point.round(), NEAR_GRID)))?;
-    GridPlane::through(points.map(|point| point.round().as_ivec3()))
-}
-
-fn add_plane(planes: &mut Planes, side: &map::Side<'_>, origin: DVec3) -> Option<(PlaneId, Side)> {
-    if let Some(plane) = exact_plane(side, origin) {
-        return Some(planes.add(plane));
-    }
-    let [a, b, c] = points(side, origin)?;
-    Some(planes.add_near((a + b + c) / 3.0, (b - a).cross(c - a).try_normalize()?))
+fn is_borrower(entity: &Entity) -> bool {
+    entity.get("zhlt_usemodel").is_some_and(|name| !name.is_empty())
 }

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use drova::quake::{self, Embed, Format, Leak};
-use drova::{DVec3, Diagnostic, Search, Severity};
+use drova::quake::{self, Embed, Format, Leak, SideFile};
+use drova::{DVec3, Diagnostic, Search};
 use serde_json::json;
 
 use crate::args::{self, Target};
@@ -35,8 +35,12 @@ pub fn build(
         None => None,
     };
     if args.only_entities {
-        let updated =
-            quake::update_entities(&level::read(&args.level)?, &level::read(path)?, &options);
+        let updated = quake::update_entities(
+            &level::read(&args.level)?,
+            &level::read(path)?,
+            &|name| files::read_beside(&args.level, name),
+            &options,
+        );
         let blame = |error| {
             Failure::quake(
                 if matches!(error, quake::Error::Bsp(_)) { path } else { &args.level },
@@ -58,19 +62,22 @@ pub fn build(
         if let Some(gap) = &leak.gap {
             console.set_gap(json!({ "position": gap.position.to_array(), "width": gap.width, "lines": gap.lines }));
         }
-        let mut diagnostic = Diagnostic::from(&**leak);
+        let diagnostic = Diagnostic::from(&**leak);
         if !args.allow_leak {
             return Err(Failure::about(&args.level, diagnostic, true));
         }
-        diagnostic.severity = Severity::Warning;
-        console.warn(&args.level, [diagnostic]);
+        console.warn(&args.level, [diagnostic.into_warning()]);
     }
     files::write(path, |mut file| file.write_all(&compiled.level.to_bytes()))?;
     if let Ok(portals) = &compiled.portals {
         files::write(&path.with_extension("prt"), |mut file| file.write_all(portals.as_bytes()))?;
     }
-    if let Some(textures) = &compiled.textures {
-        files::write(&path.with_extension("wa_"), |mut file| file.write_all(textures))?;
+    for SideFile { extension, bytes, .. } in &compiled.side_files {
+        let path = path.with_extension(extension);
+        match bytes {
+            Some(bytes) => files::write(&path, |mut file| file.write_all(bytes))?,
+            None => _ = std::fs::remove_file(path),
+        }
     }
     if console.wants_json() {
         let scene = compiled.level.scene().map_err(|error| Failure::quake(path, &error))?;

@@ -35,6 +35,7 @@ fn describe_bsp(
     let mut json = describe_tree(&name, level.world_faces(), &scene.tree.figures(), console);
     let target = target.unwrap_or(level.format());
     json["limits"] = describe_limits(target, &level.limits(target), console);
+    json["engine_limits"] = describe_limits("the original engine", &level.engine_limits(), console);
     console.set("levels", [json]);
     Ok(())
 }

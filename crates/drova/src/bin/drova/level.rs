@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use drova::doom::Wad;
 use drova::mesh::{Mesh, Model};
 use drova::scene::Scene;
-use drova::{polygons, quake};
+use drova::{Diagnostic, polygons, quake};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -104,7 +104,14 @@ pub fn compile_map(
 pub fn open_bsp(path: &Path, console: &mut Console) -> Result<(quake::Level, Scene), Failure> {
     let failed = |error| Failure::quake(path, &error);
     let level = match Kind::of(path) {
-        Kind::Map => compile_map(path, &[], &Default::default(), console)?.level,
+        Kind::Map => {
+            let compiled = compile_map(path, &[], &Default::default(), console)?;
+            console.warn(
+                path,
+                compiled.portals.err().map(|leak| Diagnostic::from(&*leak).into_warning()),
+            );
+            compiled.level
+        }
         _ => quake::Level::read(&read(path)?).map_err(failed)?,
     };
     let scene = level.scene().map_err(failed)?;

@@ -4,17 +4,8 @@ use drova::DVec3;
 use drova::quake::{Contents, Format};
 
 use super::sketch::{block, entity, player, room, walls};
-use super::{compile, contents, holds, lump, try_compile, used};
+use super::{codes, compile, contents, holds, lump, try_compile, used};
 use crate::program::Folder;
-
-fn codes(map: &str) -> Vec<&'static str> {
-    compile(map)
-        .warnings
-        .iter()
-        .map(|warning| warning.code)
-        .filter(|&code| code != "missing-texture")
-        .collect()
-}
 
 #[test]
 fn a_hint_makes_a_portal_on_its_plane_even_under_water_and_changes_no_contents() {

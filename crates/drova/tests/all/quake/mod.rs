@@ -6,6 +6,7 @@ mod leaks;
 mod random;
 mod real;
 mod sketch;
+mod specials;
 mod spellings;
 
 use drova::DVec3;
@@ -43,4 +44,13 @@ fn lump(bsp: &[u8], place: usize) -> &[u8] {
 
 fn holds(bytes: &[u8], part: &[u8]) -> bool {
     bytes.windows(part.len()).any(|window| window == part)
+}
+
+fn codes(map: &str) -> Vec<&'static str> {
+    compile(map)
+        .warnings
+        .iter()
+        .map(|warning| warning.code)
+        .filter(|&code| code != "missing-texture")
+        .collect()
 }

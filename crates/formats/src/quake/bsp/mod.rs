@@ -207,6 +207,19 @@ impl Bsp {
         }
     }
 
+    /// Across and down, a face's first luxel and how many it has. A luxel is 16 texels.
+    pub fn lightmap_extent(&self, face: &Face) -> [(i32, usize); 2] {
+        self.texinfo[face.texinfo].axes.map(|axis| {
+            let [a, b, c, shift] = axis.map(f64::from);
+            // Rounded just once, as the x87 did.
+            let texel = |[x, y, z]: [f64; 3]| (a * x + b * y + c * z + shift) as f32;
+            let luxels = self.corners(face).map(|corner| texel(corner.map(f64::from)) / 16.0);
+            let (low, high) =
+                luxels.fold((f32::MAX, f32::MIN), |(low, high), at| (at.min(low), at.max(high)));
+            (low.floor() as i32, usize::from((high.ceil() - low.floor()) as u16) + 1)
+        })
+    }
+
     /// The vertex at which each edge of a face starts.
     pub fn corners(&self, face: &Face) -> impl DoubleEndedIterator<Item = [f32; 3]> {
         let start = |&edge: &i32| self.edges[edge.unsigned_abs() as usize][usize::from(edge < 0)];
