@@ -21,6 +21,7 @@
 //! | Choosing what it is good at | [`Search`] |
 //! | Drawing order and culling | [`Tree::walk`], [`View`] |
 //! | Queries | [`Tree::leaf_at`], [`Tree::first_hit`], [`Tree::line_of_sight`], [`Tree::pieces_within`] |
+//! | What can be seen from where | [`vis`] |
 //! | Files | [`doom`], [`mesh`], [`quake`] |
 //! | Pictures | [`render`], [`scene`] |
 //!
@@ -39,6 +40,7 @@ pub use drova_tree::{
     NodeId, Order, Partition, Piece, PolygonTree, Search, Surface, Tree, View, Walk, polygons,
     walls,
 };
+pub use drova_vis as vis;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

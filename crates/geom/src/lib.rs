@@ -13,7 +13,7 @@ mod tally;
 mod vector;
 
 pub use bounds::Bounds;
-pub use glam::{DVec2, DVec3, DVec4, I64Vec2, I64Vec3, IVec2, IVec3};
+pub use glam::{DVec2, DVec3, DVec4, I64Vec2, I64Vec3, IVec2, IVec3, Vec3};
 pub use grid_plane::{GridPlane, gcd};
 pub use line::Line;
 pub use plane::{Plane, edges};

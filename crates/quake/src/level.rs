@@ -5,7 +5,7 @@ use drova_geom::{DVec3, DVec4, Plane};
 use drova_report::Limit;
 use drova_scene::Scene;
 
-use crate::{Error, Hull, limits, scene};
+use crate::{Error, Hull, Survey, limits, scene};
 
 /// A compiled level.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ impl Level {
         Ok(Self { bsp: Bsp::read(bytes)? })
     }
 
-    /// The bytes of a `.bsp` file, without any visible sets or lighting that it was read with.
+    /// The bytes of a `.bsp` file, without any BSPX lumps that it was read with.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.bsp.to_bytes()
     }
@@ -42,6 +42,11 @@ impl Level {
     /// How much it uses of each limit of its game's original engine. Modern engines lift these.
     pub fn engine_limits(&self) -> Vec<Limit> {
         limits::of_engine(&self.bsp)
+    }
+
+    /// How much its visible sets leave in view, if it has any.
+    pub fn survey(&self) -> Option<Survey> {
+        Survey::of(&self.bsp)
     }
 
     /// The world's faces, in its own tree. A piece's source is its face.

@@ -6,16 +6,19 @@ mod hull;
 mod level;
 mod limits;
 mod scene;
+mod vis;
 
 pub use compile::{
     Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, compile, update_entities,
 };
 pub use drova_formats::quake::bsp::Format;
-use drova_formats::quake::{bsp, map};
+use drova_formats::quake::{bsp, map, portals};
+use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit};
 use drova_tree::BuildError;
 pub use hull::{Contents, Hull, Impact};
 pub use level::Level;
+pub use vis::{Liquids, Survey, VisOptions, update_vis};
 
 /// Why a level was not read or compiled.
 #[derive(Debug, thiserror::Error)]
@@ -51,6 +54,26 @@ pub enum Error {
         /// The format.
         format: Format,
     },
+    /// A line of a portal file is at fault.
+    #[error(transparent)]
+    PortalFile(#[from] portals::Error),
+    /// A portal file does not fit the tree, near this place.
+    #[error("the portals belong to another build of the map; build it again, or delete this file")]
+    StalePortals(DVec3),
+    /// A compiled level is open to the void, so it can have no visible sets.
+    #[error(
+        "the level leaks, so it can have no visible sets; `drova build` on its map names the gap"
+    )]
+    Leaks,
+    /// The plane of a node has no unit normal, or is far outside the world.
+    #[error("plane {0} makes no sense")]
+    BadPlane(usize),
+    /// Portals cannot be recovered, as a leaf is in the tree twice or is not counted in the world.
+    #[error("leaf {0} is not one place in the world, so the level needs its portal file")]
+    SharedLeaf(usize),
+    /// It has too many clusters to be given visible sets.
+    #[error("it has {0}; make more of it detail")]
+    Clusters(Limit),
     /// Its tree is too large.
     #[error(transparent)]
     Tree(#[from] BuildError),
@@ -59,19 +82,26 @@ pub enum Error {
 impl Error {
     /// Whether the input was understood, and it is the level that is at fault.
     pub fn is_level_fault(&self) -> bool {
-        matches!(self, Self::Limit { .. } | Self::Tree(_))
+        matches!(self, Self::Limit { .. } | Self::Tree(_) | Self::Leaks | Self::Clusters(_))
     }
 }
 
 impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
-        let diagnostic =
-            Self::error(if error.is_level_fault() { "limit" } else { "unreadable" }, error);
+        let code = match error {
+            Error::Leaks => "leak",
+            Error::StalePortals(_) => "stale-portals",
+            _ if error.is_level_fault() => "limit",
+            _ => "unreadable",
+        };
+        let mut diagnostic = Self::error(code, error);
         match error {
-            Error::Map(map::Error { line, .. }) | Error::External { line, .. } => {
-                diagnostic.on_line(*line)
-            }
-            _ => diagnostic,
+            Error::Map(map::Error { line, .. })
+            | Error::PortalFile(portals::Error { line, .. })
+            | Error::External { line, .. } => diagnostic.line = Some(*line),
+            Error::StalePortals(place) => diagnostic.position = Some(place.to_array()),
+            _ => {}
         }
+        diagnostic
     }
 }

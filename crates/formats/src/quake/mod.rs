@@ -3,6 +3,7 @@
 pub mod bsp;
 mod entities;
 pub mod map;
+pub mod portals;
 mod textures;
 
 pub use entities::Entity;

@@ -171,7 +171,14 @@ impl Tables {
                 push(&mut self.bsp.texinfo, source.paints.texinfo[*texinfo as usize])
             });
             let plane = self.plane(hull.tree[*node].partition.plane());
-            self.bsp.faces.push(Face { plane, is_back: *side == Side::Back, edges, texinfo });
+            self.bsp.faces.push(Face {
+                plane,
+                is_back: *side == Side::Back,
+                edges,
+                texinfo,
+                styles: [u8::MAX; 4],
+                lightmap: None,
+            });
         }
     }
 
@@ -202,22 +209,15 @@ impl Tables {
                 let leaf = known.unwrap_or_else(|| {
                     push(
                         &mut self.bsp.leaves,
-                        Leaf {
-                            contents,
-                            bounds: outwards(hull.body.bounds()),
-                            marks: first..first,
-                        },
+                        Leaf::new(contents, outwards(hull.body.bounds()), first..first),
                     )
                 });
                 leaves.push((!(leaf as i32), Bounds::empty()));
             } else {
                 let bounds = world_boxes[index];
                 self.bsp.marksurfaces.extend(marks);
-                let leaf = Leaf {
-                    contents,
-                    bounds: outwards(bounds),
-                    marks: first..self.bsp.marksurfaces.len(),
-                };
+                let leaf =
+                    Leaf::new(contents, outwards(bounds), first..self.bsp.marksurfaces.len());
                 leaves.push((!(push(&mut self.bsp.leaves, leaf) as i32), bounds));
             }
         }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod brush;
+mod clusters;
 mod csg;
 mod expand;
 mod fill;
@@ -14,7 +15,6 @@ mod mend;
 mod merge;
 mod paint;
 mod place;
-mod portal_file;
 mod reader;
 mod source;
 mod special;
@@ -25,6 +25,7 @@ use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Limit, Progress};
 use drova_tree::solids::{self, SolidTree};
 use drova_tree::{BuildError, Search};
+use drova_vis::Quality;
 use rayon::prelude::*;
 
 use self::brush::Body;
@@ -34,13 +35,13 @@ pub use self::gap::Gap;
 pub use self::leak::Leak;
 use self::medium::Medium;
 use self::source::Source;
-use crate::{Error, Level, limits};
+use crate::{Error, Level, Liquids, limits, vis};
 
 /// Gives the bytes of a file that a map names: a texture WAD, or another map.
 pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
 
 /// How to compile a map.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// With none, the map's `// Game:` header decides, then the kind of its texture WAD, and a
@@ -52,6 +53,23 @@ pub struct Options {
     pub embed_textures: Embed,
     /// Leaves out the layers that the editor marks as omitted from export.
     pub omit_layers: bool,
+    /// How tight the visible sets are. With none, or if the map leaks, it gets no sets.
+    pub vis: Option<Quality>,
+    /// With none, the game's custom decides.
+    pub liquids: Option<Liquids>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            target: None,
+            search: Search::default(),
+            embed_textures: Embed::None,
+            omit_layers: false,
+            vis: Some(Quality::Full),
+            liquids: None,
+        }
+    }
 }
 
 /// Which textures a level holds, rather than leaving the engine to find them.
@@ -98,7 +116,7 @@ struct BuiltHull {
     leak: Option<Box<Leak>>,
 }
 
-/// Compiles the bytes of a `.map` file, with no visible sets and no lighting.
+/// Compiles the bytes of a `.map` file, with no lighting.
 pub fn compile(
     map: &[u8],
     resolver: Resolver<'_>,
@@ -106,6 +124,10 @@ pub fn compile(
     progress: Progress<'_>,
 ) -> Result<Compiled, Error> {
     let source = Source::read(map, resolver, options)?;
+    // Vis takes about this share of the time.
+    let vis_share = usize::from(options.vis.is_some()) * 3;
+    let (progress, vis_progress) =
+        (progress.part(1, 1 + vis_share), progress.part(vis_share, 1 + vis_share));
     let hulls = source.format.hulls();
     let total = hulls * source.models.iter().map(|model| model.body.brushes.len()).sum::<usize>();
     let jobs = (0..source.models.len() * hulls).into_par_iter().with_max_len(1);
@@ -115,11 +137,13 @@ pub fn compile(
     });
     let mut built = built.collect::<Result<Vec<_>, _>>()?;
 
-    let leak = built[0].leak.take();
+    let (leak, liquids) =
+        (built[0].leak.take(), options.liquids.unwrap_or(Liquids::of(source.format)));
     let ((mut bsp, side_files), portals) = rayon::join(
         || assemble::assemble(&source, &built),
-        || leak.map_or_else(|| Ok(portal_file::write(&built[0], source.format)), Err),
+        || leak.map_or_else(|| Ok(clusters::portals(&built[0], liquids)), Err),
     );
+    drop(built);
     let mut warnings = source.warnings;
     let first_broken = |bsp: &_, format| limits::of(bsp, format).into_iter().find(Limit::is_broken);
     if let Some(limit) = first_broken(&bsp, bsp.format) {
@@ -137,6 +161,17 @@ pub fn compile(
         let describe = |limit| format!("it has {limit} in Half-Life's own engine");
         warnings.extend(broken.map(|limit| Diagnostic::warning("engine-limit", describe(limit))));
     }
+    if let (Ok(portals), Some(quality)) = (&portals, options.vis) {
+        let keys = side_files.iter().find(|file| file.extension == "texinfo.json");
+        vis::fill_in(
+            &mut bsp,
+            portals,
+            quality,
+            keys.and_then(|file| file.bytes.as_deref()),
+            vis_progress,
+        )?;
+    }
+    let portals = portals.map(|portals| portals.to_text(bsp.format == Format::Bsp30));
     Ok(Compiled { level: Level { bsp }, portals, side_files, warnings })
 }
 

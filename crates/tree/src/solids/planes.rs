@@ -88,6 +88,11 @@ impl Planes {
         self.unit[id.0 as usize]
     }
 
+    /// A plane as a partition.
+    pub fn splitter(&self, id: PlaneId) -> super::Splitter {
+        super::Splitter { id, plane: self.unit(id) }
+    }
+
     /// The side of `knife` on which three planes meet, which is near `point`.
     pub(super) fn side_of_meet(
         &self,

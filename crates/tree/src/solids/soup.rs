@@ -166,7 +166,7 @@ impl<M: Copy + Send + Sync, T: Clone + Send + Sync> Soup for FaceSoup<'_, M, T> 
                 }
             }
         }
-        (Splitter { id, plane }, halves)
+        (planes.splitter(id), halves)
     }
 
     fn into_leaf(self, _: &mut Scratch, _: &mut Vec<Face<M, T>>) -> M {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use drova::doom::{self, Reject};
-use drova::quake::Format;
+use drova::quake::{Format, Liquids};
 use drova::render::{Method, Up};
+use drova::vis::Quality;
 use drova::{Criterion, Effort};
 
 /// Compiles a level into a BSP tree, and draws it from any viewpoint.
@@ -43,6 +44,8 @@ pub enum Command {
     Demo(Demo),
     /// Compile a level: the nodes and BLOCKMAP of a WAD, a .map file to a .bsp, or a mesh to a .drova
     Build(Build),
+    /// Work out the visible sets of any compiler's .bsp, from its .prt file or else from its tree
+    Vis(Vis),
     /// Draw a level by walking its tree
     Render(Render),
     /// Show what a level holds, the figures of its tree, and how much of each limit it uses
@@ -97,8 +100,24 @@ pub struct Build {
     #[arg(long, value_name = "all|none|WAD", default_value = "none", help_heading = "Brush maps")]
     pub embed_textures: String,
     /// Which visible sets to work out
-    #[arg(long, value_name = "MODE", value_parser = ["none"], help_heading = "Brush maps")]
-    pub vis: Option<String>,
+    #[arg(long, value_name = "MODE", default_value = "full", ignore_case = true)]
+    #[arg(value_parser = one_of(QUALITIES), help_heading = "Brush maps")]
+    pub vis: std::option::Option<Quality>,
+    /// Whether sight passes the surface of a liquid [default: clear in Quake, opaque in Half-Life]
+    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS), help_heading = "Brush maps")]
+    pub liquids: Option<Liquids>,
+}
+
+#[derive(Args)]
+pub struct Vis {
+    /// The .bsp file, which is replaced only once the sets are done
+    pub level: PathBuf,
+    /// Finish sooner, with sets that are a little larger
+    #[arg(long)]
+    pub fast: bool,
+    /// Whether sight passes the surface of a liquid. The portals then come from the tree
+    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS))]
+    pub liquids: Option<Liquids>,
 }
 
 #[derive(Args)]
@@ -207,6 +226,17 @@ const TARGETS: Choices<Target> = &[
     ("quake", Target::Quake(Format::Bsp29), "BSP29"),
     ("bsp2", Target::Quake(Format::Bsp2), "BSP2, for modern Quake engines"),
     ("halflife", Target::Quake(Format::Bsp30), "BSP30"),
+];
+
+const QUALITIES: Choices<Option<Quality>> = &[
+    ("none", None, "No sets: everything is drawn from everywhere"),
+    ("fast", Some(Quality::Fast), "A little larger, and sooner"),
+    ("full", Some(Quality::Full), "The tightest"),
+];
+
+const LIQUIDS: Choices<Liquids> = &[
+    ("clear", Liquids::Clear, "What is beyond is drawn"),
+    ("opaque", Liquids::Opaque, "What is beyond is hidden"),
 ];
 
 const REJECTS: Choices<Reject> = &[

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::args::{self, Target};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::{files, info, level};
+use crate::{files, info, level, vis};
 
 /// Engines draw a trail as dots, so its points are this close together.
 const TRAIL_STEP: f64 = 4.0;
@@ -29,6 +29,7 @@ pub fn build(
     let mut options = quake::Options::default();
     (options.search, options.embed_textures, options.omit_layers) =
         (search, embed, args.omit_layers);
+    (options.vis, options.liquids) = (args.vis, args.liquids);
     options.target = match args.target {
         Some(Target::Doom(_)) => return Err(Failure::usage("that --target is for a WAD")),
         Some(Target::Quake(format)) => Some(format),
@@ -90,10 +91,8 @@ pub fn build(
             )],
         );
     }
-    console.say(format_args!(
-        "Wrote {} as {format}, with no visible sets or lighting",
-        path.display()
-    ));
+    console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
+    vis::report(&compiled.level, console);
     Ok(())
 }
 

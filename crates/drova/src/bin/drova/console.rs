@@ -63,8 +63,9 @@ impl Console {
         if self.quiet || !io::stderr().is_terminal() {
             return job(Progress::default());
         }
-        let style =
-            ProgressStyle::with_template("Building {wide_bar:.cyan/blue} {percent}% {elapsed}");
+        let style = ProgressStyle::with_template(
+            "Building {wide_bar:.cyan/blue} {percent}%, about {eta} left",
+        );
         let bar =
             ProgressBar::new(BAR_STEPS as u64).with_style(style.expect("the template is valid"));
         let result = job(Progress::new(&|share| bar.inc((share * BAR_STEPS) as u64)));

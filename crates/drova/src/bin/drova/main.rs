@@ -10,6 +10,7 @@ mod files;
 mod info;
 mod level;
 mod render;
+mod vis;
 
 use std::process::ExitCode;
 
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
     let result = start_threads(cli.threads).and_then(|()| match &cli.command {
         Command::Demo(args) => demo::run(args, &mut console),
         Command::Build(args) => build::run(args, &mut console),
+        Command::Vis(args) => vis::run(args, &mut console),
         Command::Render(args) => render::run(args, &mut console),
         Command::Info(args) => info::run(args, &mut console),
     });

@@ -34,8 +34,8 @@ pub struct Face<I> {
     pub first_edge: U32,
     pub edge_count: I,
     pub texinfo: I,
-    styles: [u8; 4],
-    lightmap: I32,
+    pub styles: [u8; 4],
+    pub lightmap: I32,
 }
 
 #[derive(FromBytes)]
@@ -58,10 +58,10 @@ pub struct Clipnode<I> {
 #[repr(C, packed)]
 pub struct Leaf<I, B> {
     pub contents: I32,
-    visibility: I32,
+    pub visibility: I32,
     pub bounds: [B; 6],
     pub marksurfaces: [I; 2],
-    ambient: [u8; 4],
+    pub ambient: [u8; 4],
 }
 
 #[derive(FromBytes)]

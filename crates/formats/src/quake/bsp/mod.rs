@@ -3,13 +3,14 @@
 mod check;
 mod disk;
 mod read;
+mod rows;
 mod splice;
 mod write;
 
 use std::fmt;
 use std::ops::Range;
 
-pub use self::splice::with_entities;
+pub use self::splice::{with_entities, with_visibility};
 use super::{Entity, Miptex};
 
 const LUMPS: [&str; 15] = [
@@ -114,6 +115,17 @@ pub struct Leaf {
     pub bounds: [f32; 6],
     /// Its part of [`Bsp::marksurfaces`].
     pub marks: Range<usize>,
+    /// Where its row starts in [`Bsp::visibility`]. With none it sees everything.
+    pub row: Option<usize>,
+    /// How loud water, wind, slime and lava are.
+    pub ambient: [u8; 4],
+}
+
+impl Leaf {
+    /// A leaf that sees everything and hears nothing.
+    pub fn new(contents: i32, bounds: [f32; 6], marks: Range<usize>) -> Self {
+        Self { contents, bounds, marks, row: None, ambient: [0; 4] }
+    }
 }
 
 /// How a texture lies on a face.
@@ -138,6 +150,10 @@ pub struct Face {
     pub edges: Range<usize>,
     /// Its place in [`Bsp::texinfo`].
     pub texinfo: usize,
+    /// The style of each of its lightmaps, up to the first that is 255.
+    pub styles: [u8; 4],
+    /// Where they start in [`Bsp::lighting`].
+    pub lightmap: Option<usize>,
 }
 
 /// The world, or a brush entity.
@@ -184,6 +200,10 @@ pub struct Bsp {
     pub clipnodes: Vec<Node>,
     /// The models. The world is first.
     pub models: Vec<Model>,
+    /// The visible sets, packed. See [`Self::row`].
+    pub visibility: Vec<u8>,
+    /// The lightmaps: a byte to the luxel in Quake, and three in Half-Life.
+    pub lighting: Vec<u8>,
 }
 
 impl Bsp {
@@ -201,9 +221,11 @@ impl Bsp {
             faces: Vec::new(),
             marksurfaces: Vec::new(),
             nodes: Vec::new(),
-            leaves: vec![Leaf { contents: -2, bounds: [0.0; 6], marks: 0..0 }],
+            leaves: vec![Leaf::new(-2, [0.0; 6], 0..0)],
             clipnodes: Vec::new(),
             models: Vec::new(),
+            visibility: Vec::new(),
+            lighting: Vec::new(),
         }
     }
 

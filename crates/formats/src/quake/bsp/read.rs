@@ -62,8 +62,11 @@ impl Bsp {
         };
         let node_count = file.lump("nodes")?.len() / size_of::<disk::Node<I, B>>();
         let clipnode_count = file.lump("clipnodes")?.len() / size_of::<disk::Clipnode<I>>();
+        let rows = file.lump("visibility")?;
         Ok(Self {
             format,
+            visibility: rows.into(),
+            lighting: file.lump("lighting")?.into(),
             entities: Entity::read_all(until_nul(file.lump("entities")?)),
             planes: file.table("planes", |plane: disk::Plane| plane.equation.map(F32::get))?,
             textures: textures(file.lump("textures")?).ok_or(Error::BadLump("textures"))?,
@@ -77,7 +80,17 @@ impl Bsp {
             surfedges: file.table("surfedges", I32::get)?,
             faces: file.table(
                 "faces",
-                |disk::Face::<I> { plane, side, first_edge, edge_count, texinfo, .. }| Face {
+                |disk::Face::<I> {
+                     plane,
+                     side,
+                     first_edge,
+                     edge_count,
+                     texinfo,
+                     styles,
+                     lightmap,
+                 }| Face {
+                    styles,
+                    lightmap: lightmap.get().try_into().ok(),
                     plane: index(plane),
                     is_back: index(side) != 0,
                     edges: run([first_edge.get(), edge_count.into()]),
@@ -96,7 +109,9 @@ impl Bsp {
             )?,
             leaves: file.table(
                 "leaves",
-                |disk::Leaf::<I, B> { contents, bounds, marksurfaces, .. }| Leaf {
+                |disk::Leaf::<I, B> { contents, bounds, marksurfaces, visibility, ambient }| Leaf {
+                    ambient,
+                    row: visibility.get().try_into().ok().filter(|&row| row < rows.len()),
                     contents: contents.get(),
                     bounds: bounds.map(B::float),
                     marks: run(marksurfaces),

@@ -46,7 +46,7 @@ impl Lump {
 }
 
 impl Bsp {
-    /// The bytes of the file, with no visible sets and no lighting.
+    /// The bytes of the file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut lumps =
             LUMPS.map(|_| Lump { bytes: Vec::new(), is_wide: self.format == Format::Bsp2 });
@@ -55,11 +55,11 @@ impl Bsp {
             planes,
             textures,
             vertices,
-            _,
+            visibility,
             nodes,
             texinfo,
             faces,
-            _,
+            lighting,
             clipnodes,
             leaves,
             marks,
@@ -67,6 +67,7 @@ impl Bsp {
             surfedges,
             models,
         ] = &mut lumps;
+        (visibility.bytes, lighting.bytes) = (self.visibility.clone(), self.lighting.clone());
         entities.bytes = Entity::write_all(&self.entities);
         for plane in &self.planes {
             let axis = (0..3).rev().max_by_key(|&axis| plane[axis].abs().to_bits()).unwrap_or(0);
@@ -97,11 +98,14 @@ impl Bsp {
             faces
                 .indices([face.plane as i32, face.is_back.into()])
                 .words([face.edges.start as i32]);
-            faces.indices([face.edges.len() as i32, face.texinfo as i32]).words([-1, -1]);
+            faces
+                .indices([face.edges.len() as i32, face.texinfo as i32])
+                .words([i32::from_le_bytes(face.styles), offset(face.lightmap)]);
         }
-        self.leaves.iter().for_each(|leaf| {
-            _ = leaves.words([leaf.contents, -1]).bounds(leaf.bounds).run(&leaf.marks).words([0])
-        });
+        for leaf in &self.leaves {
+            leaves.words([leaf.contents, offset(leaf.row)]).bounds(leaf.bounds).run(&leaf.marks);
+            leaves.bytes.extend(leaf.ambient);
+        }
         self.marksurfaces.iter().for_each(|&face| _ = marks.indices([face as i32]));
         self.edges.iter().for_each(|edge| _ = edges.indices(edge.map(|vertex| vertex as i32)));
         surfedges.words(self.surfedges.iter().copied());
@@ -122,4 +126,8 @@ impl Bsp {
         }
         file
     }
+}
+
+pub(super) fn offset(place: Option<usize>) -> i32 {
+    place.map_or(-1, |place| place as i32)
 }

@@ -1,0 +1,54 @@
+//! The clusters of the world, which are the leaves of its structure, and the portals between them.
+
+use drova_formats::quake::portals::{Portal, Portals};
+use drova_tree::solids;
+use drova_tree::{Child, NodeId};
+use rustc_hash::FxHashMap;
+
+use super::BuiltHull;
+use super::medium::{Fill, Layer};
+use crate::Liquids;
+
+/// Other vis programs take a portal's plane from its first three corners, which a smaller one
+/// would make nonsense of.
+const LEAST_AREA: f64 = 0.01;
+
+pub(super) fn portals(BuiltHull { body, tree, .. }: &BuiltHull, liquids: Liquids) -> Portals {
+    let is_cell =
+        |node: NodeId| tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail);
+    // A cell is numbered unless it is all rock or detail.
+    let (mut found, mut numbers) = (Portals::default(), FxHashMap::default());
+    let mut current: Option<(Child, usize)> = None;
+    for (child, depth) in tree.descend() {
+        current = current.filter(|&(_, top)| depth > top);
+        if current.is_none() && !matches!(child, Child::Node(node) if !is_cell(node)) {
+            current = Some((child, depth));
+        }
+        let (Child::Leaf(leaf), Some((cell, _))) = (child, current) else { continue };
+        let medium = tree[leaf].label;
+        if medium.fill() != Fill::Solid {
+            let next = numbers.len();
+            let (number, _) =
+                *numbers.entry(cell).or_insert((next, medium.layer(Layer::Structure)));
+            found.leaves.extend((medium.fill() != Fill::Fence).then_some(number));
+        }
+    }
+    found.clusters = numbers.len();
+
+    let is_open = |cell| !matches!(cell, Child::Leaf(leaf) if tree[leaf].label.seals());
+    let conducts = |fills: [Fill; 2]| {
+        fills[0] == fills[1] || liquids == Liquids::Clear && !fills.contains(&Fill::Mist)
+    };
+    for solids::Portal { winding, cells } in
+        solids::portals(tree, &body.planes, body.fence(), is_cell, is_open)
+    {
+        let [Some(front), Some(back)] = cells.map(|cell| numbers.get(&cell?)) else { continue };
+        if conducts([front.1, back.1]) && winding.area() > LEAST_AREA {
+            // Rounded as the file has them, so that the sets are the same with it and without.
+            let corners =
+                winding.points().iter().map(|&point| ((point * 1e6).round() / 1e6 + 0.0).into());
+            found.portals.push(Portal { corners: corners.collect(), clusters: [front.0, back.0] });
+        }
+    }
+    found
+}

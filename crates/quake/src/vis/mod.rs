@@ -1,0 +1,107 @@
+//! Visible sets for a compiled level.
+
+mod ambient;
+mod recover;
+mod survey;
+
+use drova_formats::quake::bsp::{self, Bsp, Format};
+use drova_formats::quake::portals::Portals;
+use drova_report::{Limit, Progress};
+use drova_vis::{Portal, Quality};
+use rustc_hash::FxHashMap;
+
+use self::recover::Cells;
+pub use self::survey::Survey;
+use crate::{Error, Level};
+
+/// The sets take two bits for each pair, which comes to 1 GiB.
+const MAX_CLUSTERS: usize = 1 << 16;
+
+/// Whether sight passes the surface of a liquid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Liquids {
+    /// It does, as Quake's compilers have it.
+    Clear,
+    /// It does not, as Half-Life's have it.
+    Opaque,
+}
+
+impl Liquids {
+    pub(crate) fn of(format: Format) -> Self {
+        if format == Format::Bsp30 { Self::Opaque } else { Self::Clear }
+    }
+}
+
+/// How to work out the visible sets of a compiled level.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct VisOptions<'a> {
+    /// How tight they are.
+    pub quality: Quality,
+    /// The bytes of the `.prt` file. With none, the portals are recovered from the tree.
+    pub portal_file: Option<&'a [u8]>,
+    /// The bytes of the `.texinfo.json` file, which may silence some faces.
+    pub texinfo_file: Option<&'a [u8]>,
+    /// For portals that are recovered. With none, the game's custom decides.
+    pub liquids: Option<Liquids>,
+}
+
+/// The bytes of any compiler's level, with new visible sets and ambient sounds and all else as it was.
+pub fn update_vis(
+    file: &[u8],
+    options: &VisOptions<'_>,
+    progress: Progress<'_>,
+) -> Result<Vec<u8>, Error> {
+    let Level { mut bsp } = Level::read(file)?;
+    bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
+    let cells = Cells::of(&bsp)?;
+    let portals = match options.portal_file {
+        Some(bytes) => cells.vouch_for(Portals::read(bytes, bsp.models[0].leaves)?)?,
+        None => cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?,
+    };
+    fill_in(&mut bsp, &portals, options.quality, options.texinfo_file, progress)?;
+    Ok(bsp::with_visibility(file, &bsp)?)
+}
+
+pub(crate) fn fill_in(
+    bsp: &mut Bsp,
+    Portals { clusters, leaves, portals }: &Portals,
+    quality: Quality,
+    texinfo_file: Option<&[u8]>,
+    progress: Progress<'_>,
+) -> Result<(), Error> {
+    let limit = Limit::new("clusters", *clusters, MAX_CLUSTERS);
+    if limit.is_broken() {
+        return Err(Error::Clusters(limit));
+    }
+    let portals: Vec<_> = portals
+        .iter()
+        .map(|own| Portal::new(own.corners.iter().map(|&corner| corner.into()), own.clusters))
+        .collect();
+    let sets = drova_vis::visible_sets(*clusters, &portals, quality, progress);
+
+    let (mut members, mut sounds) = (vec![Vec::new(); *clusters], vec![0; *clusters]);
+    for ((leaf, &cluster), own) in leaves.iter().enumerate().zip(ambient::sounds(bsp, texinfo_file))
+    {
+        members[cluster].push(leaf);
+        sounds[cluster] |= own;
+    }
+    bsp.visibility.clear();
+    bsp.leaves.iter_mut().for_each(|leaf| leaf.row = None);
+    let mut known = FxHashMap::default();
+    for (set, own) in sets.iter().zip(&members).filter(|(_, own)| !own.is_empty()) {
+        let (offset, heard) = *known.entry(set).or_insert_with(|| {
+            let mut row = vec![0; leaves.len().div_ceil(8)];
+            set.ones()
+                .flat_map(|seen| &members[seen])
+                .for_each(|leaf| row[leaf / 8] |= 1 << (leaf % 8));
+            (bsp.add_row(&row), set.ones().fold(0, |heard, seen| heard | sounds[seen]))
+        });
+        for leaf in own {
+            (bsp.leaves[leaf + 1].row, bsp.leaves[leaf + 1].ambient) =
+                (Some(offset), ambient::levels(heard));
+        }
+    }
+    Ok(())
+}
