@@ -9,7 +9,7 @@
 //! let mut built = Cursor::new(Vec::new());
 //! source.build(&mut built, &Options::default(), Default::default())?;
 //!
-//! let scene = Wad::open(built)?.map("MAP01")?.scene()?;
+//! let scene = Wad::open(built)?.map("MAP01")?.scene(&[])?;
 //! assert!(scene.start.is_some());
 //! # Ok::<(), drova_doom::Error>(())
 //! ```
@@ -20,6 +20,7 @@ mod demo;
 mod error;
 mod limits;
 mod linedefs;
+mod looks;
 mod map;
 mod options;
 mod rebuild;
@@ -35,4 +36,4 @@ pub use error::{Error, MapFault};
 pub use map::Map;
 pub use options::{Options, Reject, Target};
 pub use rebuild::{BuiltMap, Report};
-pub use wad::Wad;
+pub use wad::{Wad, check_resource};

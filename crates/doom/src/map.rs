@@ -3,13 +3,14 @@
 use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
-use drova_formats::doom::{Level, MapLayout};
+use drova_formats::doom::{Level, MapLayout, Pictures};
 use drova_formats::wad::{Name, Reader};
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
 use drova_tree::{Fault, Figures};
 
 use crate::compile::compile;
+use crate::looks::Looks;
 use crate::replay::{MapTree, replay};
 use crate::{Error, MapFault, Options, Target, scene};
 
@@ -82,8 +83,11 @@ impl Map {
 
     /// The walls, floors and ceilings, in the map's own tree. A wall's source is its linedef, and
     /// sectors are numbered on from the last linedef.
-    pub fn scene(&self) -> Result<Scene, Error> {
-        scene::raise(&self.level, &self.tree)
+    ///
+    /// Textures come from the bytes of `wads`, the later first. Any that is missing gets a stand-in.
+    pub fn scene(&self, wads: &[&[u8]]) -> Result<Scene, Error> {
+        let looks = Looks::new(Pictures::new(wads)?, &self.name());
+        scene::raise(&self.level, &self.tree, looks)
             .map_err(|error| MapFault::Tree(error).in_map(self.name))
     }
 }

@@ -1,37 +1,42 @@
 //! Raises a map's tree into three dimensions: partitions stand upright, and each subsector gets
 //! its walls, floor and ceiling. They all face into one convex space, so none can hide another.
 
-use drova_formats::doom::{Level, Sector, Sidedef};
-use drova_formats::wad::Name;
+use drova_formats::doom::Level;
 use drova_geom::{Bounds, DVec2, DVec3, IVec2, Plane, Side};
 use drova_report::Progress;
-use drova_scene::{Material, Scene, Start};
+use drova_scene::{Scene, Start};
 use drova_tree::walls::Seg;
 use drova_tree::{BuildError, Child, Fragment, Step, Surface, Tree, WorkingSet};
-use rustc_hash::FxHashMap;
 
+use crate::looks::{Looks, SKY, SideLooks};
 use crate::replay::MapTree;
 
 const EYE_HEIGHT: f64 = 41.0;
 const PLAYER_ONE: u16 = 1;
-const SKY: u32 = 0;
 
 /// The furthest that any builder's rounding moves a split vertex along its linedef.
 const ROUNDING: f64 = 1.5;
 
-pub(crate) fn raise(level: &Level, tree: &MapTree) -> Result<Scene, BuildError> {
-    let mut paints = Paints { materials: vec![Material::Sky], known: FxHashMap::default() };
+pub(crate) fn raise(
+    level: &Level,
+    tree: &MapTree,
+    mut looks: Looks<'_>,
+) -> Result<Scene, BuildError> {
     let map = Surveyed {
         level,
         tree,
-        flats: level.sectors.iter().map(|sector| paints.flats(sector)).collect(),
-        textures: level.sidedefs.iter().map(|sidedef| paints.textures(sidedef, level)).collect(),
+        flats: level.sectors.iter().map(|sector| looks.flats(sector)).collect(),
+        sides: level
+            .linedefs
+            .iter()
+            .map(|linedef| Side::BOTH.map(|side| looks.side(level, linedef, side)))
+            .collect(),
         summit: level.sectors.iter().map(|sector| sector.ceiling.get()).max().unwrap_or(0),
     };
     let Bounds { min, max } = tree.bounds(tree.root());
     let outline = vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
     let raised = Tree::build(Cell { map: &map, at: tree.root(), outline }, Progress::default())?;
-    let mut scene = Scene::new(raised, paints.materials);
+    let mut scene = looks.into_scene(raised);
     scene.start = start(level, tree);
     Ok(scene)
 }
@@ -47,45 +52,11 @@ fn start(level: &Level, tree: &MapTree) -> Option<Start> {
     })
 }
 
-/// One material for each texture at each light level.
-struct Paints<'a> {
-    materials: Vec<Material>,
-    known: FxHashMap<(&'a [u8], i16), u32>,
-}
-
-impl<'a> Paints<'a> {
-    fn material(&mut self, texture: &'a Name, light: i16) -> u32 {
-        *self.known.entry((texture.bytes(), light)).or_insert_with(|| {
-            self.materials.push(Material::stand_in(&texture.to_string(), f32::from(light) / 255.0));
-            self.materials.len() as u32 - 1
-        })
-    }
-
-    /// The floor's and the ceiling's.
-    fn flats(&mut self, sector: &'a Sector) -> [u32; 2] {
-        [&sector.floor_flat, &sector.ceiling_flat]
-            .map(|flat| if is_sky(flat) { SKY } else { self.material(flat, sector.light.get()) })
-    }
-
-    /// The lower, middle and upper ones.
-    fn textures(&mut self, sidedef: &'a Sidedef, level: &Level) -> [u32; 3] {
-        let light =
-            level.sectors.get(usize::from(sidedef.sector)).map_or(0, |sector| sector.light.get());
-        [&sidedef.lower, &sidedef.middle, &sidedef.upper]
-            .map(|texture| self.material(texture, light))
-    }
-}
-
-/// Doom and Heretic's name, Hexen's, and Strife's.
-fn is_sky(flat: &Name) -> bool {
-    ["F_SKY1", "F_SKY", "F_SKY001"].iter().any(|name| flat.is(name))
-}
-
 struct Surveyed<'a> {
     level: &'a Level,
     tree: &'a MapTree,
     flats: Vec<[u32; 2]>,
-    textures: Vec<[u32; 3]>,
+    sides: Vec<[SideLooks; 2]>,
     /// The highest ceiling.
     summit: i16,
 }
@@ -167,7 +138,10 @@ impl Surveyed<'_> {
         };
         let under_sky = |index: usize| self.flats[index][1] == SKY;
         let [floor, ceiling] = heights(here);
-        let [lower, middle, upper] = self.textures[usize::from(linedef.sidedefs[side])];
+        let SideLooks { materials: [lower, middle, upper], hanging } = self.sides[seg.wall()][side];
+        if let Some([bottom, top]) = hanging {
+            add(bottom, top, middle);
+        }
         match sectors[!side].map(|there| (heights(there), under_sky(there))) {
             None => add(floor, ceiling, middle),
             // Between two skies there is no wall above, however their heights differ.

@@ -60,3 +60,8 @@ impl<R: Read + Seek> Wad<R> {
         Error::NoSuchMap { wanted: name.into(), present: self.map_names().collect() }
     }
 }
+
+/// Checks that some bytes are a WAD, with maps or without.
+pub fn check_resource(bytes: &[u8]) -> Result<(), Error> {
+    Ok(Reader::open(std::io::Cursor::new(bytes)).map(drop)?)
+}

@@ -68,6 +68,11 @@ impl Lump {
     pub fn size(&self) -> usize {
         self.size.get() as usize
     }
+
+    /// Its bytes, from those of its whole file.
+    pub fn within<'a>(&self, file: &'a [u8]) -> Option<&'a [u8]> {
+        file.get(self.offset.get() as usize..)?.get(..self.size())
+    }
 }
 
 /// Whether a WAD is a whole game or a patch to one.

@@ -5,7 +5,9 @@ use drova_geom::{DVec3, DVec4, Plane};
 use drova_report::Limit;
 use drova_scene::Scene;
 
-use crate::{Error, Hull, Survey, limits, scene};
+use drova_tree::Figures;
+
+use crate::{Assets, Error, Hull, Survey, limits, scene};
 
 /// A compiled level.
 #[derive(Clone, Debug)]
@@ -49,9 +51,15 @@ impl Level {
         Survey::of(&self.bsp)
     }
 
-    /// The world's faces, in its own tree. A piece's source is its face.
-    pub fn scene(&self) -> Result<Scene, Error> {
-        Ok(scene::of_world(&self.bsp)?)
+    /// The size and shape of the world's tree.
+    pub fn figures(&self) -> Result<Figures, Error> {
+        Ok(scene::world_tree(&self.bsp)?.figures())
+    }
+
+    /// The world in its own tree, with the models of its entities sorted into the leaves. A
+    /// piece's source is its face.
+    pub fn scene(&self, assets: &Assets<'_>) -> Result<Scene, Error> {
+        Ok(scene::of(&self.bsp, assets)?)
     }
 
     /// A hull of a model, if it has one of that number. Model 0 is the world.

@@ -18,6 +18,7 @@ use drova_report::{Diagnostic, Limit};
 use drova_tree::BuildError;
 pub use hull::{Contents, Hull, Impact};
 pub use level::Level;
+pub use scene::{Assets, standard_palette};
 pub use vis::{Liquids, Survey, VisOptions, update_vis};
 
 /// Why a level was not read or compiled.

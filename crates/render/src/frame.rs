@@ -1,62 +1,95 @@
-//! What a camera sees of a scene: shapes on the screen, back to front.
+//! What a camera sees of a scene: shapes on the screen and their spans, front to back.
 
 use std::ops::Range;
 
-use drova_geom::DVec2;
-use drova_scene::Scene;
-use drova_tree::{Fragment, Order};
+use drova_geom::{Bounds, DVec2};
+use drova_scene::{InSight, Scene};
+use drova_tree::{Child, Order};
 
-use crate::project::{Nearness, Projection};
+use crate::coverage::Coverage;
+use crate::project::{Linear, Projection};
+use crate::raster::{self, BAND_HEIGHT, Rasteriser};
 use crate::shade::{self, Paint};
-use crate::{Options, Statistics, raster};
+use crate::{Method, Options, Statistics};
 
 /// A polygon on the screen.
 pub(crate) struct Shape {
+    /// Its place among the tree's pieces.
+    pub piece: usize,
     /// Its part of the frame's outlines.
     pub outline: Range<usize>,
-    pub rows: Range<usize>,
-    pub nearness: Nearness,
+    pub nearness: Linear,
     pub paint: Paint,
+}
+
+/// Some pixels of one row, for one shape.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    /// One that there is not stands for the backdrop.
+    pub shape: u32,
+    pub row: u16,
+    columns: [u16; 2],
+}
+
+impl Span {
+    pub fn columns(self) -> Range<usize> {
+        self.columns[0].into()..self.columns[1].into()
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Frame {
     pub shapes: Vec<Shape>,
     pub outlines: Vec<DVec2>,
+    /// By bands of rows.
+    pub spans: Vec<Vec<Span>>,
+    sight: InSight,
+    coverage: Coverage,
+    rasteriser: Rasteriser,
 }
 
 impl Frame {
-    /// Walks the tree and projects what it gives. `note` is told the fragment of each shape.
+    /// Walks the tree, and projects and scans those of its pieces that are wanted. With no
+    /// `method`, there are no spans.
     pub fn compose(
         &mut self,
         scene: &Scene,
         projection: &mut Projection,
-        options: &Options,
-        mut note: impl FnMut(&Fragment, &mut Projection),
+        (options, method): (&Options, Option<Method>),
+        is_wanted: impl Fn(usize) -> bool,
     ) -> Statistics {
-        let view = projection.view(!options.no_cull);
-        let view = if options.back_faces { view.with_back_faces() } else { view };
-        let mut walk = scene.tree.walk(&view, Order::BackToFront);
+        let (tree, [width, height]) = (&scene.tree, projection.size);
         self.shapes.clear();
         self.outlines.clear();
-        for fragment in &mut walk {
-            let first = self.outlines.len();
-            self.outlines.extend(projection.outline(fragment.corners()));
-            if self.outlines.len() > first {
-                let material = scene.materials.get(fragment.surface().material as usize);
-                self.shapes.push(Shape {
-                    outline: first..self.outlines.len(),
-                    rows: raster::rows_of(&self.outlines[first..]),
-                    nearness: projection.nearness(fragment.plane()),
-                    paint: shade::paint(
-                        material,
-                        projection.seen_normal(fragment.plane()),
-                        scene.setting,
-                        projection,
-                    ),
-                });
-                note(fragment, projection);
+        self.spans.resize(height.div_ceil(BAND_HEIGHT), Vec::new());
+        self.spans.iter_mut().for_each(Vec::clear);
+        self.coverage.clear(width, height);
+        let sets = scene.sets.as_ref().filter(|_| !options.no_pvs).zip(projection.eye());
+        let has_set = sets.is_some_and(|(sets, eye)| sets.look(tree, eye, &mut self.sight));
+        let skips_covered = method == Some(Method::Spans) && !options.no_cull;
+
+        let view = projection.view(!options.no_cull);
+        let view = if options.back_faces { view.with_back_faces() } else { view };
+        let mut walk = tree.walk(&view, Order::FrontToBack);
+        while !(skips_covered && self.coverage.is_full())
+            && Some(self.shapes.len()) != options.most_polygons
+        {
+            let is_covered = |child| {
+                projection
+                    .extent(tree.bounds(child))
+                    .is_some_and(|extent| self.covers(extent, projection))
+            };
+            let admits = |child: Child| {
+                (!has_set || self.sight.has_subtree(child)) && !(skips_covered && is_covered(child))
+            };
+            let Some(piece) = walk.next_place(admits) else { break };
+            if (!has_set || self.sight.has_piece(piece)) && is_wanted(piece) {
+                self.add(scene, piece, projection, (options, method));
             }
+        }
+        for row in (0..height).filter(|_| method.is_some()) {
+            self.coverage
+                .claim(row, 0..width, false, |run| push(&mut self.spans, u32::MAX, row, run));
         }
         Statistics {
             nodes_visited: walk.nodes_visited(),
@@ -64,4 +97,59 @@ impl Frame {
             pixels_written: 0,
         }
     }
+
+    fn covers(&self, extent: Bounds<DVec2>, projection: &Projection) -> bool {
+        let [columns, rows] = raster::pixels_in(extent, projection.size);
+        self.coverage.covers(columns, rows)
+    }
+
+    fn add(
+        &mut self,
+        scene: &Scene,
+        piece: usize,
+        projection: &mut Projection,
+        (options, method): (&Options, Option<Method>),
+    ) {
+        let (fragment, first) = (&scene.tree.pieces()[piece], self.outlines.len());
+        self.outlines.extend(projection.outline(fragment.corners()));
+        let outline = &self.outlines[first..];
+        let is_spans = method == Some(Method::Spans);
+        if outline.is_empty()
+            || is_spans && self.covers(Bounds::around(outline.iter().copied()), projection)
+        {
+            return self.outlines.truncate(first);
+        }
+        let nearness = projection.nearness(fragment.plane());
+        let paint = if options.colour_leaves {
+            shade::leaf_paint(scene, fragment, projection)
+        } else {
+            shade::paint(scene, fragment, (outline, nearness), projection)
+        };
+        let (shape, is_opaque, mut is_seen) =
+            (self.shapes.len() as u32, paint.is_opaque(), !is_spans);
+        if method.is_some() {
+            for (row, columns) in self.rasteriser.scan(outline, projection.size) {
+                if is_spans {
+                    self.coverage.claim(row, columns, is_opaque, |run| {
+                        is_seen = true;
+                        push(&mut self.spans, shape, row, run);
+                    });
+                } else {
+                    push(&mut self.spans, shape, row, columns);
+                }
+            }
+        }
+        if is_seen {
+            self.shapes.push(Shape { piece, outline: first..self.outlines.len(), nearness, paint });
+        }
+    }
+}
+
+#[inline]
+fn push(bands: &mut [Vec<Span>], shape: u32, row: usize, columns: Range<usize>) {
+    bands[row / BAND_HEIGHT].push(Span {
+        shape,
+        row: row as u16,
+        columns: [columns.start as u16, columns.end as u16],
+    });
 }

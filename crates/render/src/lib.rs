@@ -1,6 +1,8 @@
 //! A scene and a camera to pixels, in software.
 
 mod camera;
+mod coverage;
+mod fill;
 mod frame;
 mod picture;
 mod project;
@@ -8,6 +10,7 @@ mod raster;
 mod renderer;
 mod shade;
 mod svg;
+mod texturing;
 
 pub use camera::{Camera, Lens, Up};
 pub use picture::Picture;

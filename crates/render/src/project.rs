@@ -1,6 +1,6 @@
 //! From the world to the screen, where a pixel's centre has whole coordinates.
 
-use drova_geom::{DVec2, DVec3, Plane};
+use drova_geom::{Bounds, DVec2, DVec3, DVec4, Plane};
 use drova_tree::View;
 
 use crate::{Camera, Error, Lens};
@@ -10,6 +10,7 @@ use crate::{Camera, Error, Lens};
 const NUDGE: DVec2 = DVec2::new(0.000_314_159, 0.000_271_828);
 
 pub(crate) struct Projection {
+    pub size: [usize; 2],
     eye: DVec3,
     /// Unit vectors right, down and ahead.
     pub axes: [DVec3; 3],
@@ -23,11 +24,24 @@ pub(crate) struct Projection {
     spare: Vec<DVec3>,
 }
 
-/// How near a plane is at each pixel: a value that grows towards the eye, and changes linearly.
+/// A value that changes evenly across the screen.
 #[derive(Clone, Copy)]
-pub(crate) struct Nearness {
+pub(crate) struct Linear {
     pub at_origin: f64,
     pub slope: DVec2,
+}
+
+impl Linear {
+    pub fn at(&self, pixel: DVec2) -> f64 {
+        self.at_origin + self.slope.dot(pixel)
+    }
+
+    fn plus(self, other: Self, factor: f64) -> Self {
+        Self {
+            at_origin: self.at_origin + other.at_origin * factor,
+            slope: self.slope + other.slope * factor,
+        }
+    }
 }
 
 impl Projection {
@@ -46,6 +60,7 @@ impl Projection {
         let edges = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y]
             .map(|inward| Plane { normal: inward.extend(inward.abs().dot(half)), offset: 0.0 });
         Ok(Self {
+            size: [width as usize, height as usize],
             eye: camera.eye,
             axes: camera.axes(),
             scale,
@@ -90,17 +105,67 @@ impl Projection {
         plane.normal.normalize() * facing.signum()
     }
 
-    pub fn nearness(&self, plane: Plane<DVec3>) -> Nearness {
+    /// `None` for a parallel lens.
+    pub fn eye(&self) -> Option<DVec3> {
+        (!self.is_parallel).then_some(self.eye)
+    }
+
+    /// What `direction` makes of the step from the middle of the screen to each pixel, plus a constant.
+    fn spread(&self, direction: DVec3, constant: f64) -> Linear {
+        let slope =
+            DVec2::new(direction.dot(self.axes[0]), direction.dot(self.axes[1])) / self.scale;
+        Linear { at_origin: constant - slope.dot(self.centre), slope }
+    }
+
+    /// The x, y and z of the direction in which each pixel looks.
+    pub fn rays(&self) -> [Linear; 3] {
+        DVec3::AXES
+            .map(|axis| self.spread(axis * f64::from(!self.is_parallel), axis.dot(self.axes[2])))
+    }
+
+    /// Two functions of place on a plane, each times a divisor that makes it even; and the divisor.
+    pub fn terms(&self, functions: [DVec4; 2], nearness: Linear) -> [Linear; 3] {
+        let [u, v] = functions.map(|function| {
+            let (at_eye, ahead) =
+                (function.dot(self.eye.extend(1.0)), function.truncate().dot(self.axes[2]));
+            let [constant, factor] =
+                if self.is_parallel { [at_eye, -ahead] } else { [ahead, at_eye] };
+            self.spread(function.truncate(), constant).plus(nearness, factor)
+        });
+        [u, v, if self.is_parallel { self.spread(DVec3::ZERO, 1.0) } else { nearness }]
+    }
+
+    /// The area of a plane that a pixel covers, times the cube of that divisor.
+    pub fn footprint(&self, plane: Plane<DVec3>) -> f64 {
+        let slant =
+            if self.is_parallel { plane.normal.dot(self.axes[2]) } else { plane.height(self.eye) };
+        plane.normal.length() / (slant.abs() * self.scale * self.scale)
+    }
+
+    /// A box on the screen that holds a box in the world, unless that reaches behind the eye.
+    pub fn extent(&self, Bounds { min, max }: Bounds<DVec3>) -> Option<Bounds<DVec2>> {
+        let first = self.measure(min);
+        let [x, y, z] = [max.with_y(min.y).with_z(min.z), min.with_y(max.y), min.with_z(max.z)]
+            .map(|end| self.measure(end) - first);
+        let corners =
+            [first, first + x, first + y, first + x + y].map(|corner| [corner, corner + z]);
+        let corners = corners.as_flattened().iter();
+        // A little over, as the corners of polygons are rounded differently.
+        corners.clone().all(|corner| corner.z > 0.0).then(|| {
+            Bounds::around(corners.map(|corner| corner.truncate() / corner.z + self.centre))
+                .grown(0.01)
+        })
+    }
+
+    /// How near a plane is at each pixel: a value that grows towards the eye.
+    pub fn nearness(&self, plane: Plane<DVec3>) -> Linear {
         let (height, approach) = (plane.height(self.eye), plane.normal.dot(self.axes[2]));
-        let across =
-            DVec2::new(plane.normal.dot(self.axes[0]), plane.normal.dot(self.axes[1])) / self.scale;
         // Minus the distance in parallel, and one over it in perspective.
-        let (at_centre, slope) = if self.is_parallel {
-            (height / approach, across / approach)
+        if self.is_parallel {
+            self.spread(plane.normal / approach, height / approach)
         } else {
-            (-approach / height, -across / height)
-        };
-        Nearness { at_origin: at_centre - slope.dot(self.centre), slope }
+            self.spread(-plane.normal / height, -approach / height)
+        }
     }
 
     /// A point as pixels from the centre times a divisor, and the divisor.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use drova_geom::{DVec2, edges};
+use drova_geom::{Bounds, DVec2, edges};
 
 /// How many rows are drawn together, on one thread.
 pub(crate) const BAND_HEIGHT: usize = 32;
@@ -17,36 +17,47 @@ fn first_pixel(position: f64) -> usize {
     below as usize + usize::from(f64::from(below) < position)
 }
 
-/// The rows that an outline may touch.
-pub(crate) fn rows_of(outline: &[DVec2]) -> Range<usize> {
-    let rows = outline.iter().map(|corner| first_pixel(corner.y));
-    rows.clone().min().unwrap_or(0)..rows.max().unwrap_or(0)
+/// The columns and the rows of a picture whose centres are in a box.
+#[inline]
+pub(crate) fn pixels_in(Bounds { min, max }: Bounds<DVec2>, size: [usize; 2]) -> [Range<usize>; 2] {
+    [0, 1].map(|axis| first_pixel(min[axis])..first_pixel(max[axis]).min(size[axis]))
 }
 
-/// Calls `fill` with each of `rows`, at most a band of them, and the columns that `outline` covers.
-#[inline]
-pub(crate) fn scan(
-    outline: &[DVec2],
-    rows: Range<usize>,
-    width: usize,
-    mut fill: impl FnMut(usize, Range<usize>),
-) {
-    let mut extents = [(f64::INFINITY, 0.0); BAND_HEIGHT];
-    for (a, b) in edges(outline) {
-        // Always downwards, so that both owners of an edge find the same crossings.
-        let (top, bottom) = if a.y < b.y { (a, b) } else { (b, a) };
-        let slope = (bottom.x - top.x) / (bottom.y - top.y);
-        for row in first_pixel(top.y).max(rows.start)..first_pixel(bottom.y).min(rows.end) {
-            let x = top.x + (row as f64 - top.y) * slope;
-            let (left, right) = &mut extents[row - rows.start];
-            (*left, *right) = (x.min(*left), x.max(*right));
+#[derive(Default)]
+pub(crate) struct Rasteriser {
+    /// For each row, where the outline starts and ends.
+    extents: Vec<[f64; 2]>,
+}
+
+impl Rasteriser {
+    /// Each row of a picture that `outline` touches, and the columns that it covers.
+    #[inline]
+    pub fn scan(
+        &mut self,
+        outline: &[DVec2],
+        size: [usize; 2],
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let [_, rows] = pixels_in(Bounds::around(outline.iter().copied()), size);
+        self.extents.clear();
+        self.extents.resize(rows.len(), [f64::INFINITY, 0.0]);
+        for (a, b) in edges(outline) {
+            // Always downwards, so that both owners of an edge find the same crossings.
+            let (top, bottom) = if a.y < b.y { (a, b) } else { (b, a) };
+            let (slope, first) = ((bottom.x - top.x) / (bottom.y - top.y), first_pixel(top.y));
+            let crossed = self
+                .extents
+                .iter_mut()
+                .take(first_pixel(bottom.y) - rows.start)
+                .skip(first - rows.start);
+            for (row, [left, right]) in (first as i32..).zip(crossed) {
+                let x = top.x + (f64::from(row) - top.y) * slope;
+                (*left, *right) =
+                    (if x < *left { x } else { *left }, if x > *right { x } else { *right });
+            }
         }
-    }
-    for (row, (left, right)) in rows.zip(extents) {
-        let columns = first_pixel(left)..first_pixel(right).min(width);
-        if !columns.is_empty() {
-            fill(row, columns);
-        }
+        let columns =
+            move |&[left, right]: &[f64; 2]| first_pixel(left)..first_pixel(right).min(size[0]);
+        rows.zip(self.extents.iter().map(columns)).filter(|(_, columns)| !columns.is_empty())
     }
 }
 
@@ -61,9 +72,9 @@ mod tests {
         let mut hits = [[0; 20]; 20];
         for (index, &corner) in rim.iter().enumerate() {
             let triangle = [DVec2::splat(9.0), corner, rim[(index + 1) % rim.len()]];
-            scan(&triangle, rows_of(&triangle), 20, |row, columns| {
+            for (row, columns) in Rasteriser::default().scan(&triangle, [20; 2]) {
                 hits[row][columns].iter_mut().for_each(|hit| *hit += 1);
-            });
+            }
         }
         assert_eq!(hits, [[1; 20]; 20]);
     }
@@ -74,9 +85,9 @@ mod tests {
         for _ in 0..500 {
             let triangle = [(); 3].map(|()| DVec2::new(rng.f64(), rng.f64()) * 30.0);
             let mut covered = [[false; 32]; 32];
-            scan(&triangle, rows_of(&triangle), 32, |row, columns| {
-                covered[row][columns].fill(true)
-            });
+            for (row, columns) in Rasteriser::default().scan(&triangle, [32; 2]) {
+                covered[row][columns].fill(true);
+            }
             for (x, y) in (0..32).flat_map(|x| (0..32).map(move |y| (x, y))) {
                 let [a, b, c] = triangle.map(|corner| corner - DVec2::new(x as f64, y as f64));
                 let turns = [a.perp_dot(b), b.perp_dot(c), c.perp_dot(a)].map(|turn| turn > 0.0);

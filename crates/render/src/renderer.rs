@@ -1,20 +1,24 @@
 //! Fills a frame's shapes into a picture, in bands of rows on all threads.
 
-use drova_scene::{Scene, Setting};
+use drova_geom::{DVec2, DVec3};
+use drova_scene::Scene;
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use crate::fill::Band;
 use crate::frame::Frame;
-use crate::project::{Nearness, Projection};
-use crate::raster::{self, BAND_HEIGHT};
-use crate::shade::{self, Paint};
+use crate::project::Projection;
+use crate::raster::BAND_HEIGHT;
 use crate::{Camera, Error, Picture};
 
 /// How hidden surfaces are removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// Paint back to front in the tree's order, with no depth buffer.
+    /// Walk front to back, write each pixel once, and skip what is already covered.
     #[default]
+    Spans,
+    /// Paint back to front in the tree's order, with no depth buffer.
     Painter,
     /// Keep the nearest surface at each pixel, whatever the order.
     Depth,
@@ -30,6 +34,16 @@ pub struct Options {
     pub no_cull: bool,
     /// Draws the faces that look away from the eye as well.
     pub back_faces: bool,
+    /// Ignores the scene's visible sets.
+    pub no_pvs: bool,
+    /// Gives each leaf's polygons a colour of their own.
+    pub colour_leaves: bool,
+    /// Draws a line round each piece.
+    pub outlines: bool,
+    /// Draws only what this other camera would.
+    pub frozen: Option<Camera>,
+    /// Stops after so many polygons, front to back.
+    pub most_polygons: Option<usize>,
 }
 
 /// The work that one frame took.
@@ -48,12 +62,17 @@ pub struct Statistics {
 pub struct Renderer {
     picture: Picture,
     frame: Frame,
+    level: Level,
 }
 
 impl Renderer {
     /// A renderer for pictures of this size.
     pub fn new(width: u32, height: u32) -> Result<Self, Error> {
-        Ok(Self { picture: Picture::new(width, height)?, frame: Frame::default() })
+        Ok(Self {
+            picture: Picture::new(width, height)?,
+            frame: Frame::default(),
+            level: Level::new(),
+        })
     }
 
     /// The last frame drawn.
@@ -69,86 +88,76 @@ impl Renderer {
         options: &Options,
     ) -> Result<Statistics, Error> {
         let mut projection = Projection::new(camera, self.picture.size())?;
-        let statistics = self.frame.compose(scene, &mut projection, options, |_, _| ());
-        Ok(Statistics {
-            pixels_written: self.fill(scene.setting, &projection, options.method),
-            ..statistics
-        })
+        let method = Some(options.method);
+        let statistics = if let Some(frozen) = &options.frozen {
+            let mut other = Projection::new(frozen, self.picture.size())?;
+            self.frame.compose(scene, &mut other, (options, method), |_| true);
+            let mut drawn: Vec<_> = self.frame.shapes.iter().map(|shape| shape.piece).collect();
+            drawn.sort_unstable();
+            let options = Options { no_pvs: true, ..*options };
+            self.frame.compose(scene, &mut projection, (&options, method), |piece| {
+                drawn.binary_search(&piece).is_ok()
+            })
+        } else {
+            self.frame.compose(scene, &mut projection, (options, method), |_| true)
+        };
+        let pixels_written = self.fill(scene, &projection, options.method);
+        if options.outlines {
+            self.outline();
+        }
+        Ok(Statistics { pixels_written, ..statistics })
     }
 
-    fn fill(&mut self, setting: Setting, projection: &Projection, method: Method) -> usize {
-        let (width, height, Frame { shapes, outlines }) =
-            (self.picture.width as usize, self.picture.height, &self.frame);
-        let bands = self.picture.pixels.par_chunks_mut(width * BAND_HEIGHT).enumerate();
-        let filled = bands.map_init(Vec::new, |depths, (band, pixels)| {
-            let top = band * BAND_HEIGHT;
-            let bottom = top + pixels.len() / width;
-            let backdrop: [u32; BAND_HEIGHT] =
-                std::array::from_fn(|row| shade::backdrop(setting, projection, top + row, height));
-            pixels.chunks_mut(width).zip(backdrop).for_each(|(row, colour)| row.fill(colour));
-            if method == Method::Depth {
+    /// Draws lines over the last frame, whatever is in front of them.
+    pub fn draw_lines(
+        &mut self,
+        camera: &Camera,
+        lines: impl IntoIterator<Item = [DVec3; 2]>,
+        colour: u32,
+    ) -> Result<(), Error> {
+        let mut projection = Projection::new(camera, self.picture.size())?;
+        let [width, height] = projection.size;
+        for line in lines {
+            let mut ends = projection.outline(&line);
+            let Some(from) = ends.next() else { continue };
+            let to = ends.find(|&end| end != from).unwrap_or(from);
+            let steps = (to - from).abs().max_element().ceil().max(1.0);
+            for step in 0..=steps as u32 {
+                let DVec2 { x, y } = from.lerp(to, f64::from(step) / steps) + 0.5;
+                self.picture.pixels
+                    [(y as usize).min(height - 1) * width + (x as usize).min(width - 1)] = colour;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, scene: &Scene, projection: &Projection, method: Method) -> usize {
+        let bands = self.picture.pixels.par_chunks_mut(projection.size[0] * BAND_HEIGHT);
+        let filled = bands.zip(&self.frame.spans).enumerate().map_init(
+            Vec::new,
+            |depths, (band, (pixels, spans))| {
                 depths.clear();
-                depths.resize(pixels.len(), f64::NEG_INFINITY);
-            }
-            let mut written = 0;
-            for shape in
-                shapes.iter().filter(|shape| shape.rows.start < bottom && shape.rows.end > top)
-            {
-                let rows = shape.rows.start.max(top)..shape.rows.end.min(bottom);
-                raster::scan(&outlines[shape.outline.clone()], rows, width, |row, columns| {
-                    let ink = match shape.paint {
-                        Paint::Opaque(colour) => (colour, None),
-                        Paint::Translucent(colour, opacity) => (colour, Some(opacity)),
-                        Paint::Backdrop => (backdrop[row - top], None),
-                    };
-                    let run =
-                        (row - top) * width + columns.start..(row - top) * width + columns.end;
-                    written += match method {
-                        Method::Painter => fill_all(&mut pixels[run], ink),
-                        Method::Depth => {
-                            let run = pixels[run.clone()].iter_mut().zip(&mut depths[run]);
-                            fill_nearer(run, shape.nearness, [columns.start, row], ink)
-                        }
-                    };
-                });
-            }
-            written
-        });
+                depths.resize(
+                    if method == Method::Depth { pixels.len() } else { 0 },
+                    f64::NEG_INFINITY,
+                );
+                let mut band = Band { scene, projection, top: band * BAND_HEIGHT, pixels, depths };
+                dispatch!(self.level, simd => band.fill(simd, &self.frame.shapes, spans))
+            },
+        );
         filled.sum()
     }
-}
 
-/// A colour, and its opacity if it is translucent.
-type Ink = (u32, Option<u32>);
-
-fn fill_all(run: &mut [u32], (colour, opacity): Ink) -> usize {
-    match opacity {
-        None => run.fill(colour),
-        Some(opacity) => {
-            run.iter_mut().for_each(|pixel| *pixel = shade::blend(*pixel, colour, opacity))
+    /// Whitens each pixel whose shape is not that of the one before it, or above.
+    fn outline(&mut self) {
+        let (width, mut owners) = (self.picture.width as usize, vec![0; self.picture.pixels.len()]);
+        for span in self.frame.spans.iter().flat_map(|band| band.iter().rev()) {
+            owners[usize::from(span.row) * width..][span.columns()].fill(span.shape);
         }
-    }
-    run.len()
-}
-
-/// Fills those of a run of pixels from `[column, row]` at which nothing opaque is nearer.
-fn fill_nearer<'a>(
-    run: impl Iterator<Item = (&'a mut u32, &'a mut f64)>,
-    Nearness { at_origin, slope }: Nearness,
-    [column, row]: [usize; 2],
-    (colour, opacity): Ink,
-) -> usize {
-    let at_row = at_origin + slope.y * row as f64;
-    let mut written = 0;
-    for (column, (pixel, depth)) in (column as i32..).zip(run) {
-        let nearness = at_row + slope.x * f64::from(column);
-        if nearness >= *depth {
-            match opacity {
-                None => (*pixel, *depth) = (colour, nearness),
-                Some(opacity) => *pixel = shade::blend(*pixel, colour, opacity),
+        for (at, pixel) in self.picture.pixels.iter_mut().enumerate().skip(width) {
+            if owners[at] != owners[at - width] || at % width > 0 && owners[at] != owners[at - 1] {
+                *pixel = 0xFFFFFF;
             }
-            written += 1;
         }
     }
-    written
 }

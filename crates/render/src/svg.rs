@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use drova_geom::DVec2;
-use drova_scene::Scene;
+use drova_scene::{Blend, Scene};
 
 use crate::frame::Frame;
 use crate::project::Projection;
@@ -14,7 +14,7 @@ use crate::{Camera, Error, Options, Picture, Statistics};
 const STOPS: u32 = 16;
 
 /// An SVG picture in painter's order, which strokes only the edges that polygons had before they
-/// were cut. Its text is the file.
+/// were cut. A texture is drawn as its mean colour. Its text is the file.
 pub struct Drawing {
     size: [u32; 2],
     frame: Frame,
@@ -35,7 +35,14 @@ impl Drawing {
         Picture::check_size(size)?;
         let (mut projection, mut frame, mut edges) =
             (Projection::new(camera, size)?, Frame::default(), Vec::new());
-        let statistics = frame.compose(scene, &mut projection, options, |fragment, projection| {
+        let statistics = frame.compose(scene, &mut projection, (options, None), |_| true);
+        for shape in &mut frame.shapes {
+            let fragment = &scene.tree.pieces()[shape.piece];
+            if let Paint::Textured(own) = shape.paint {
+                let light = shade::light(scene.setting, fragment, &projection);
+                let blend = if own.has_holes { Blend::Translucent(0.5) } else { own.blend };
+                shape.paint = shade::flat(scene.textures[own.texture].colour(), blend, light);
+            }
             let (corners, mut path) = (fragment.corners(), String::new());
             for at in (0..corners.len()).filter(|&at| fragment.original_edges()[at]) {
                 let mut ends: Vec<_> =
@@ -46,10 +53,9 @@ impl Drawing {
                 }
             }
             edges.push(path);
-        });
-        let stop = |stop| {
-            shade::backdrop(scene.setting, &projection, (stop * size[1] / STOPS) as usize, size[1])
-        };
+        }
+        let stop =
+            |stop| shade::backdrop(scene.setting, &projection, (stop * size[1] / STOPS) as usize);
         Ok(Self { size, frame, edges, backdrop: (0..=STOPS).map(stop).collect(), statistics })
     }
 
@@ -84,19 +90,17 @@ impl fmt::Display for Drawing {
             f,
             r#"<g shape-rendering="crispEdges" stroke-width="0.6" stroke-linecap="round">"#
         )?;
-        for (shape, edges) in self.frame.shapes.iter().zip(&self.edges) {
+        for (shape, edges) in self.frame.shapes.iter().zip(&self.edges).rev() {
             f.write_str(r#"<polygon points=""#)?;
             for (index, &corner) in self.frame.outlines[shape.outline.clone()].iter().enumerate() {
                 write!(f, "{}{}", if index == 0 { "" } else { " " }, Point(corner))?;
             }
             match shape.paint {
-                Paint::Opaque(colour) => writeln!(f, r##"" fill="#{colour:06x}"/>"##),
-                Paint::Translucent(colour, opacity) => writeln!(
-                    f,
-                    r##"" fill="#{colour:06x}" fill-opacity="{}"/>"##,
-                    opacity as f32 / 256.0
-                ),
-                Paint::Backdrop => writeln!(f, r#"" fill="url(#backdrop)"/>"#),
+                Paint::Flat(colour, Blend::Translucent(opacity) | Blend::Additive(opacity)) => {
+                    writeln!(f, r##"" fill="#{colour:06x}" fill-opacity="{opacity}"/>"##)
+                }
+                Paint::Flat(colour, _) => writeln!(f, r##"" fill="#{colour:06x}"/>"##),
+                _ => writeln!(f, r#"" fill="url(#backdrop)"/>"#),
             }?;
             if !edges.is_empty() {
                 writeln!(f, r##"<path d="{edges}" stroke="#222" shape-rendering="auto"/>"##)?;

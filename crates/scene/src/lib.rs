@@ -1,9 +1,16 @@
 //! A compiled level in neutral form. Front ends make scenes; the renderer knows nothing else.
 
+mod material;
+mod sets;
 mod stand_in;
+mod texture;
 
 use drova_geom::DVec3;
 use drova_tree::PolygonTree;
+
+pub use self::material::{Blend, Light, Material, Skin, Sky};
+pub use self::sets::{InSight, VisibleSets};
+pub use self::texture::Texture;
 
 /// A level that is ready to be drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +20,16 @@ pub struct Scene {
     pub tree: PolygonTree,
     /// What the polygons' material numbers stand for.
     pub materials: Vec<Material>,
+    /// The textures that materials name.
+    pub textures: Vec<Texture>,
+    /// The names of those that are stand-ins.
+    pub missing_textures: Vec<String>,
+    /// Every lightmap, as `0x00RRGGBB`, where 128 leaves a colour as it is.
+    pub luxels: Vec<u32>,
+    /// With none, the setting has a plain one.
+    pub sky: Option<Sky>,
+    /// What may be seen from where, if the level says.
+    pub sets: Option<VisibleSets>,
     /// Where a visitor begins, if the level says.
     pub start: Option<Start>,
     /// What lights it, and what lies behind it.
@@ -22,7 +39,17 @@ pub struct Scene {
 impl Scene {
     /// A scene out of doors, with no start.
     pub fn new(tree: PolygonTree, materials: Vec<Material>) -> Self {
-        Self { tree, materials, start: None, setting: Setting::Outdoors }
+        Self {
+            tree,
+            materials,
+            textures: Vec::new(),
+            missing_textures: Vec::new(),
+            luxels: Vec::new(),
+            sky: None,
+            sets: None,
+            start: None,
+            setting: Setting::Outdoors,
+        }
     }
 
     /// The middle of the box around it.
@@ -40,18 +67,6 @@ pub enum Setting {
     Outdoors,
     /// Lamps that move with the camera and a plain cloth, for a model that is seen from without.
     Studio,
-}
-
-/// How a polygon looks.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Material {
-    /// One colour: red, green and blue in sRGB, from 0 to 1.
-    Matte([f32; 3]),
-    /// Such a colour, blended over what is behind with an opacity from 0 to 1.
-    Translucent([f32; 3], f32),
-    /// The sky shows through it, and nothing of the level does.
-    Sky,
 }
 
 /// A place to stand and a way to look.

@@ -134,11 +134,16 @@ impl<P: Partition, T, L> Tree<P, T, L> {
 
     /// The pieces in a leaf, or on a node's partition.
     pub fn pieces_at(&self, child: Child) -> &[T] {
+        &self.pieces[self.places_at(child)]
+    }
+
+    /// Their places among [`Self::pieces`].
+    pub fn places_at(&self, child: Child) -> Range<usize> {
         let range = match child {
             Child::Node(node) => &self[node].pieces,
             Child::Leaf(leaf) => &self[leaf].pieces,
         };
-        &self.pieces[range.start as usize..range.end as usize]
+        range.start as usize..range.end as usize
     }
 
     /// The pieces of each leaf in turn.

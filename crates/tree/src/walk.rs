@@ -1,5 +1,7 @@
 //! The ordered walk: nothing on the far side of a partition can hide anything on the near side.
 
+use std::ops::Range;
+
 use drova_geom::Side;
 
 use crate::view::Unsettled;
@@ -20,7 +22,7 @@ pub struct Walk<'a, P: Partition, T, L> {
     view: &'a View<P::Vector>,
     order: Order,
     pending: Vec<Task>,
-    pieces: std::slice::Iter<'a, T>,
+    places: Range<usize>,
     nodes_visited: usize,
 }
 
@@ -34,7 +36,7 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
     /// The pieces that `view` may see, in drawing order, with no sorting.
     pub fn walk<'a>(&'a self, view: &'a View<P::Vector>, order: Order) -> Walk<'a, P, T, L> {
         let pending = vec![Task::Enter(self.root(), view.every_side())];
-        Walk { tree: self, view, order, pending, pieces: [].iter(), nodes_visited: 0 }
+        Walk { tree: self, view, order, pending, places: 0..0, nodes_visited: 0 }
     }
 }
 
@@ -62,23 +64,25 @@ impl<P: Partition, T, L> Walk<'_, P, T, L> {
     }
 }
 
-impl<'a, P: Partition, T: Piece<P::Vector>, L> Iterator for Walk<'a, P, T, L> {
-    type Item = &'a T;
-
-    fn next(&mut self) -> Option<&'a T> {
+impl<P: Partition, T: Piece<P::Vector>, L> Walk<'_, P, T, L> {
+    /// The place of the next piece among [`Tree::pieces`]. Each subtree in view is put to `admits`
+    /// as its turn comes, and skipped if it is refused.
+    #[inline]
+    pub fn next_place(&mut self, mut admits: impl FnMut(Child) -> bool) -> Option<usize> {
         loop {
-            let shown = |piece: &&T| self.view.shows(piece.face());
-            let piece = match self.order {
-                Order::BackToFront => self.pieces.find(shown),
-                Order::FrontToBack => self.pieces.rfind(shown),
+            let shown = |&place: &usize| self.view.shows(self.tree.pieces[place].face());
+            let place = match self.order {
+                Order::BackToFront => self.places.find(shown),
+                Order::FrontToBack => self.places.rfind(shown),
             };
-            if piece.is_some() {
-                return piece;
+            if place.is_some() {
+                return place;
             }
             match self.pending.pop()? {
-                Task::GivePieces(child) => self.pieces = self.tree.pieces_at(child).iter(),
+                Task::GivePieces(child) => self.places = self.tree.places_at(child),
                 Task::Enter(child, unsettled) => {
-                    match (child, self.view.admit(&self.tree.bounds(child), unsettled)) {
+                    let unsettled = self.view.admit(&self.tree.bounds(child), unsettled);
+                    match (child, unsettled.filter(|_| admits(child))) {
                         (_, None) => {}
                         (Child::Node(node), Some(unsettled)) => self.enter(node, unsettled),
                         (Child::Leaf(_), Some(_)) => self.pending.push(Task::GivePieces(child)),
@@ -86,5 +90,13 @@ impl<'a, P: Partition, T: Piece<P::Vector>, L> Iterator for Walk<'a, P, T, L> {
                 }
             }
         }
+    }
+}
+
+impl<'a, P: Partition, T: Piece<P::Vector>, L> Iterator for Walk<'a, P, T, L> {
+    type Item = &'a T;
+
+    fn next(&mut self) -> Option<&'a T> {
+        self.next_place(|_| true).map(|place| &self.tree.pieces[place])
     }
 }

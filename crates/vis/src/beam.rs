@@ -71,6 +71,8 @@ impl<'a, S: Simd> Window<'a, S> {
 
 pub(crate) struct Beam<'a, S: Simd> {
     pass: &'a Gate,
+    sign: f32,
+    leeway: f32,
     /// Inward normals, and the heights of the pass's origin.
     planes: [f32x16<S>; 4],
 }
@@ -83,18 +85,26 @@ impl<'a, S: Simd> Beam<'a, S> {
         let [e, f, g, h] = source.separators(pass, source_sign, 1.0);
         let shift = pass.gate.seen_from(source.gate);
         let h = h + e * shift.x + f * shift.y + g * shift.z;
-        Self { pass: pass.gate, planes: [a.combine(e), b.combine(f), c.combine(g), d.combine(h)] }
+        Self {
+            pass: pass.gate,
+            sign,
+            leeway: if source.gate.is_hairline { 2.0 * GRAZE } else { 0.0 },
+            planes: [a.combine(e), b.combine(f), c.combine(g), d.combine(h)],
+        }
     }
 
     /// The part of a gate that is in the beam.
     #[inline(always)]
-    pub fn clip(&self, gate: &Gate) -> Option<Outline<S>> {
+    pub fn clip(&self, gate: &Gate, sign: f32) -> Option<Outline<S>> {
         let mut outline = gate.outline(self.planes[0].simd);
         let ([x, y, z, height], [u, v]) = (self.planes, gate.axes);
         let origin = gate.seen_from(self.pass);
         let a = x * u.x + y * u.y + z * u.z;
         let b = x * v.x + y * v.y + z * v.z;
-        let c = x * origin.x + y * origin.y + z * origin.z + (height + gate.leeway(self.pass));
+        let c = x * origin.x
+            + y * origin.y
+            + z * origin.z
+            + (height + gate.leeway(self.pass, self.sign * sign).max(self.leeway));
         let mut low = a * outline.x[0] + b * outline.y[0];
         let mut high = low;
         for at in 1..if outline.sides > 4 { 8 } else { 4 } {
@@ -111,5 +121,76 @@ impl<'a, S: Simd> Beam<'a, S> {
             cutting &= cutting - 1;
         }
         Some(outline)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use drova_geom::{DVec3, Plane, Side, edges};
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    /// The kernel's plain twin: tries the plane through every edge of one and corner of the other.
+    fn plain_clip([source, pass, target]: &[Vec<DVec3>; 3]) -> Vec<DVec3> {
+        let mut rest = target.clone();
+        for (own, other) in [(source, pass), (pass, source)] {
+            for ((a, b), &c) in edges(own).flat_map(|edge| other.iter().map(move |c| (edge, c))) {
+                let plane = Plane::through(a, (b - a).cross(c - a).normalize());
+                for plane in Side::BOTH.map(|side| plane.facing(side)) {
+                    if source.iter().all(|&at| plane.height(at) < 1e-6)
+                        && pass.iter().all(|&at| plane.height(at) > -1e-6)
+                    {
+                        rest = plane.clip(&rest).collect();
+                    }
+                }
+            }
+        }
+        rest
+    }
+
+    #[inline(always)]
+    fn clip<S: Simd>(simd: S, [source, pass, target]: &[Gate; 3]) -> Option<[f32; 8]> {
+        let [source, pass] =
+            [source, pass].map(|gate| Window::new(gate, gate.whole.simd_into(simd)));
+        Some(target.reach(&Beam::new(&source, 1.0, &pass, 1.0).clip(target, 1.0)?).into())
+    }
+
+    #[test]
+    fn every_instruction_set_agrees_with_the_plain_twin() {
+        let (mut rng, mut hidden) = (fastrand::Rng::with_seed(3), 0);
+        for _ in 0..2000 {
+            let polygons = [0.0, 300.0, 600.0].map(|z| {
+                let [centre, tilt] =
+                    [(); 2].map(|()| DVec3::new(rng.f64() - 0.5, rng.f64() - 0.5, 0.0));
+                let (u, v) = (DVec3::Z + tilt).normalize().any_orthonormal_pair();
+                let corners = [u + v, v - u, -u - v, u - v].into_iter().take(rng.usize(3..=4));
+                corners
+                    .map(|corner| corner * 50.0 + centre * 200.0 + DVec3::Z * z)
+                    .collect::<Vec<_>>()
+            });
+            let gates = polygons.each_ref().map(|corners| Gate::new(corners).unwrap());
+            let found = dispatch!(Level::new(), simd => clip(simd, &gates));
+            assert_eq!(found, dispatch!(Level::baseline(), simd => clip(simd, &gates)));
+            match (found, Gate::new(&plain_clip(&polygons))) {
+                (Some(reach), Some(plain)) => {
+                    let mut expected = gates[2].clone();
+                    expected.whole = [f32::MIN; 8];
+                    expected.take_in(&plain);
+                    assert!(
+                        reach
+                            .iter()
+                            .zip(expected.whole)
+                            .all(|(own, plain)| (own - plain).abs() < 1.0),
+                        "{polygons:?}"
+                    );
+                }
+                (None, None) => hidden += 1,
+                (found, plain) => assert!(
+                    found.is_none() && plain.unwrap().whole.iter().any(|&reach| reach < 0.05)
+                ),
+            }
+        }
+        assert!((100..1900).contains(&hidden));
     }
 }

@@ -66,7 +66,7 @@ impl Flow {
                         self.tried.push(next);
                     }
                     if self.states[next.index()] != SHUT
-                        && let Some(part) = beam.clip(gate)
+                        && let Some(part) = beam.clip(gate, next.sign())
                         && let Some(part) = part.clip(source.ahead(gate, next.sign()))
                     {
                         self.light(next, gate, gate.reach(&part), &source.gate);
@@ -112,7 +112,6 @@ impl Source {
 
     #[inline(always)]
     fn leeway(&self, gate: &Gate, sign: f32) -> Vec3 {
-        let is_alike = gate.normal.dot(self.gate.normal) * self.sign * sign > 0.0;
-        Vec3::new(0.0, 0.0, if is_alike { gate.leeway(&self.gate) } else { 0.0 })
+        Vec3::new(0.0, 0.0, gate.leeway(&self.gate, self.sign * sign))
     }
 }

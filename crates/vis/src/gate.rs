@@ -9,6 +9,8 @@ use crate::outline::Outline;
 /// Bearings closer than about 10° would make the corner between them uncertain.
 const DISTINCT: f64 = 0.985;
 
+const HAIRLINE: f32 = 8.0 * GRAZE;
+
 /// A convex part of a gate, as how far it reaches along each bearing.
 pub(crate) type Reach = [f32; 8];
 
@@ -30,6 +32,7 @@ pub(crate) struct Gate {
     /// Towards the front.
     pub normal: Vec3,
     sides: usize,
+    pub is_hairline: bool,
 }
 
 impl Gate {
@@ -65,6 +68,7 @@ impl Gate {
             axes: axes.map(|axis| axis.as_vec3()),
             normal: normal.as_vec3(),
             sides: flat.len().min(8),
+            is_hairline: reach.iter().any(|&reach| reach < f64::from(HAIRLINE) / 2.0),
         })
     }
 
@@ -104,12 +108,13 @@ impl Gate {
         x * y.rotate_elements_left::<1>() - y * x.rotate_elements_left::<1>()
     }
 
-    /// A cell may be thinner than a graze. Sight crosses it even so, given this much leeway.
+    /// A cell or a portal may be thinner than a graze. Sight crosses it even so, given this leeway.
+    /// `sign` is positive if sight goes the same way along both normals.
     #[inline(always)]
-    pub fn leeway(&self, other: &Self) -> f32 {
-        let is_flush = (self.normal.dot(other.normal).abs() > 0.999)
-            & (other.normal.dot(self.seen_from(other)).abs() < 8.0 * GRAZE);
-        if is_flush { 2.0 * GRAZE } else { 0.0 }
+    pub fn leeway(&self, other: &Self, sign: f32) -> f32 {
+        let is_flush = (self.normal.dot(other.normal) * sign > 0.999)
+            & (other.normal.dot(self.seen_from(other)).abs() < HAIRLINE);
+        if is_flush | self.is_hairline | other.is_hairline { 2.0 * GRAZE } else { 0.0 }
     }
 
     /// The height in front of `other`, as factors of this gate's x and y, and a constant.

@@ -57,6 +57,7 @@ impl Graph {
             let own = graph.gate(way);
             let leads_on = |&next: &Way| {
                 own.normal.dot(graph.gate(next).normal) * way.sign() * next.sign() > 0.0
+                    || graph.gate(next).is_hairline
                     || graph.gate(next).corners_in(own).any(|corner| corner.z * way.sign() > GRAZE)
             };
             graph.exits[graph.end(way)].iter().copied().filter(leads_on).collect()
@@ -95,6 +96,7 @@ impl Graph {
             match sources.iter_mut().find(is_flush) {
                 Some(source) => {
                     source.gate.take_in(gate);
+                    source.gate.is_hairline |= gate.is_hairline;
                     source.ways.push(way);
                 }
                 None => {

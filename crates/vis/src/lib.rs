@@ -92,3 +92,40 @@ fn sets_with(
     };
     sets.par_iter().map(mutual).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A block of cubes, of which some neighbours share a slanted window.
+    fn windows(side: usize) -> Vec<Portal> {
+        let (mut rng, mut portals) = (fastrand::Rng::with_seed(1), Vec::new());
+        for (cell, axis) in (0..side.pow(3)).flat_map(|cell| [0, 1, 2].map(|axis| (cell, axis))) {
+            let place = [0, 1, 2].map(|axis| cell / side.pow(axis) % side);
+            let [out, u, v] = [0, 1, 2].map(|next| DVec3::AXES[(axis + next) % 3] * 32.0);
+            let centre = DVec3::from(place.map(|at| at as f64 * 64.0)) + out;
+            let corners = [u + v, v - u, -u - v, u - v]
+                .map(|corner| centre + corner * (0.5 + rng.f64() / 2.0));
+            if place[axis] + 1 < side && rng.f64() < 0.7 {
+                portals.push(Portal::new(corners, [cell + side.pow(axis as u32), cell]));
+            }
+        }
+        portals
+    }
+
+    #[test]
+    fn every_instruction_set_gives_the_same_sets() {
+        let (graph, best) = (Graph::new(216, &windows(6)), Level::new());
+        let sets = |level| sets_with(level, &graph, Quality::Full, Progress::default());
+        let expected = sets(Level::baseline());
+        assert!(expected.iter().any(|set| (20..200).contains(&set.count_ones(..))));
+        assert!(sets(best) == expected);
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        for level in [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
+            .into_iter()
+            .flatten()
+        {
+            assert!(sets(level) == expected);
+        }
+    }
+}

@@ -33,6 +33,10 @@ impl Linedef {
     pub const BLOCKING: u16 = 1;
     /// The flag that promises a back side.
     pub const TWO_SIDED: u16 = 4;
+    /// The upper texture hangs from the ceiling.
+    pub const UPPER_UNPEGGED: u16 = 8;
+    /// The middle texture stands on the floor, and the lower one is as if it hung from the ceiling.
+    pub const LOWER_UNPEGGED: u16 = 16;
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes)]

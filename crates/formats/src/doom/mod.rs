@@ -3,9 +3,11 @@
 mod layout;
 mod level;
 pub mod nodes;
+mod pictures;
 
 pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps};
 pub use level::{Level, Linedef, NONE, Sector, Sidedef, Thing, Vertex};
+pub use pictures::{Picture, Pictures};
 
 use crate::wad;
 

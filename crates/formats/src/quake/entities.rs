@@ -25,6 +25,13 @@ impl Entity {
         self.numbers(key).is_some_and(|[value]| value != 0.0)
     }
 
+    /// The texture WADs that a worldspawn names.
+    pub fn wads(&self) -> Vec<String> {
+        let list =
+            String::from_utf8_lossy(self.get("_wad").or(self.get("wad")).unwrap_or_default());
+        list.split(';').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect()
+    }
+
     /// Gives a key a value, in the place of any that it had.
     pub fn set(&mut self, key: &[u8], value: &[u8]) {
         match self.pairs.iter_mut().rfind(|(own, _)| own == key) {

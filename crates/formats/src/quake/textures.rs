@@ -35,6 +35,20 @@ impl Miptex {
         super::until_nul(self.0.get(..16).unwrap_or_default())
     }
 
+    /// Its width and height and its pixels, if it holds them all.
+    pub fn pixels(&self) -> Option<([u32; 2], &[u8])> {
+        let (Header { size, levels, .. }, _) = Header::ref_from_prefix(&self.0).ok()?;
+        let rest = self.0.get(levels[0].get() as usize..).filter(|_| levels[0] != 0)?;
+        let size = size.map(U32::get);
+        Some((size, rest.get(..(size[0] as usize).checked_mul(size[1] as usize)?)?))
+    }
+
+    /// The colours that follow the pixels of one of Half-Life's.
+    pub fn palette(&self) -> Option<&[u8; 768]> {
+        let ((header, _), (_, pixels)) = (Header::ref_from_prefix(&self.0).ok()?, self.pixels()?);
+        self.0.get(header.levels[3].get() as usize + pixels.len() / 64 + 2..)?.first_chunk()
+    }
+
     /// A grey chequer of this size, for Quake's palette.
     pub fn chequer(name: &[u8], [width, height]: [u32; 2]) -> Self {
         let (mut pixels, mut levels) = (Vec::new(), [U32::ZERO; 4]);

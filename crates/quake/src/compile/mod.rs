@@ -16,6 +16,7 @@ mod merge;
 mod paint;
 mod place;
 mod reader;
+mod refine;
 mod source;
 mod special;
 mod surfaces;
@@ -137,6 +138,11 @@ pub fn compile(
     });
     let mut built = built.collect::<Result<Vec<_>, _>>()?;
 
+    if let BuiltHull { body, tree, leak: None } = &mut built[0]
+        && options.vis.is_some()
+    {
+        *tree = refine::halve_large_cells(body, tree, &options.search)?;
+    }
     let (leak, liquids) =
         (built[0].leak.take(), options.liquids.unwrap_or(Liquids::of(source.format)));
     let ((mut bsp, side_files), portals) = rayon::join(

@@ -136,9 +136,6 @@ fn open_wads(
     embed: &Embed,
     warnings: &mut Vec<Diagnostic>,
 ) -> Vec<(TextureWad, bool)> {
-    let list = String::from_utf8_lossy(
-        world.entity.get("_wad").or(world.entity.get("wad")).unwrap_or_default(),
-    );
     let open = |name: &str| {
         let wad = resolver(name)
             .map_err(|cause| cause.to_string())
@@ -157,7 +154,7 @@ fn open_wads(
             })
             .ok()
     };
-    list.split(';').map(str::trim).filter(|name| !name.is_empty()).filter_map(open).collect()
+    world.entity.wads().iter().map(String::as_str).filter_map(open).collect()
 }
 
 /// The middle of an entity's origin brushes.

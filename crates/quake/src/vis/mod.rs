@@ -11,6 +11,7 @@ use drova_vis::{Portal, Quality};
 use rustc_hash::FxHashMap;
 
 use self::recover::Cells;
+pub(crate) use self::recover::is_open;
 pub use self::survey::Survey;
 use crate::{Error, Level};
 

@@ -18,7 +18,7 @@ const SKY: i32 = -6;
 /// A portal file and a tree may differ by this much through rounding.
 const DOUBT: f64 = 1.0;
 
-pub(super) fn is_open(contents: i32) -> bool {
+pub(crate) fn is_open(contents: i32) -> bool {
     contents != SOLID && contents != SKY
 }
 

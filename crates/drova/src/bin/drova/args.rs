@@ -127,9 +127,8 @@ pub struct Render {
     /// The .png or .svg file to write
     #[arg(long, short, value_name = "PIC")]
     pub output: PathBuf,
-    /// The map of a WAD to draw [default: the first]
-    #[arg(long, value_name = "NAME")]
-    pub map: Option<String>,
+    #[command(flatten)]
+    pub looks: Looks,
     /// Where the eye is [default: the player's start, or where a whole mesh is in view]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<3>)]
     pub eye: Option<[f64; 3]>,
@@ -152,7 +151,7 @@ pub struct Render {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
     /// How hidden surfaces are removed
-    #[arg(long, default_value = "painter", ignore_case = true, value_parser = one_of(METHODS))]
+    #[arg(long, default_value = "spans", ignore_case = true, value_parser = one_of(METHODS))]
     pub method: Method,
     /// Visit every subtree, in view or not. Back faces are still dropped
     #[arg(long)]
@@ -163,6 +162,26 @@ pub struct Render {
     /// Turn a full circle in this many frames, for timing. The picture is the one looked at first
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
     pub frames: u32,
+}
+
+/// Which level of a file to draw, and where its textures are.
+#[derive(Args, Clone, Default)]
+pub struct Looks {
+    /// The map of a WAD to draw [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// The game's own WAD, for a Doom map's textures
+    #[arg(long, value_name = "FILE")]
+    pub iwad: Option<PathBuf>,
+    /// Another WAD with textures; each overrides those before it
+    #[arg(long, value_name = "FILE")]
+    pub resource: Vec<PathBuf>,
+    /// A folder to look in for a brush level's texture WADs, before the level's own
+    #[arg(long, value_name = "DIR")]
+    pub wad_path: Vec<PathBuf>,
+    /// A palette.lmp to use in place of Quake's standard colours
+    #[arg(long, value_name = "FILE")]
+    pub palette: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -245,6 +264,7 @@ const REJECTS: Choices<Reject> = &[
 ];
 
 const METHODS: Choices<Method> = &[
+    ("spans", Method::Spans, "Front to back, writing each pixel once"),
     ("painter", Method::Painter, "Back to front in the tree's order, with no depth buffer"),
     ("depth", Method::Depth, "With a depth buffer"),
 ];

@@ -39,7 +39,7 @@ pub fn build(
         let updated = quake::update_entities(
             &level::read(&args.level)?,
             &level::read(path)?,
-            &|name| files::read_beside(&args.level, name),
+            &|name| files::search(&args.wad_path, &args.level, name),
             &options,
         );
         let blame = |error| {
@@ -81,14 +81,10 @@ pub fn build(
         }
     }
     if console.wants_json() {
-        let scene = compiled.level.scene().map_err(|error| Failure::quake(path, &error))?;
+        let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
         console.set(
             "levels",
-            [info::level_json(
-                &info::name_of(&args.level),
-                compiled.level.world_faces(),
-                &scene.tree.figures(),
-            )],
+            [info::level_json(&info::name_of(&args.level), compiled.level.world_faces(), &figures)],
         );
     }
     console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));

@@ -8,19 +8,25 @@ use tempfile::TempPath;
 
 use crate::failure::Failure;
 
-/// Reads a file that `source` names, as it might be spelt on another system: with backslashes, in
-/// another letter case, or under a folder that only its author had.
-pub fn read_beside(source: &Path, name: &str) -> io::Result<Vec<u8>> {
-    let named = source.with_file_name("").join(name.replace('\\', "/"));
-    let in_any_case = |near: &Path| {
-        let mut entries = near.with_file_name(".").read_dir().ok()?.flatten();
+/// Reads a file that `source` names, from one of `folders` or else from beside it.
+pub fn search(folders: &[PathBuf], source: &Path, name: &str) -> io::Result<Vec<u8>> {
+    let found = folders.iter().map(|folder| read_in(folder, name)).find(Result::is_ok);
+    found.unwrap_or_else(|| read_in(&source.with_file_name(""), name))
+}
+
+/// The name may be spelt as on another system: with backslashes, in another letter case, or under a
+/// folder that only its author had.
+fn read_in(folder: &Path, name: &str) -> io::Result<Vec<u8>> {
+    let named = folder.join(name.replace('\\', "/"));
+    let in_any_case = |folder: &Path| {
+        let mut entries = folder.join(".").read_dir().ok()?.flatten();
         let wanted = named.file_name()?;
         Some(entries.find(|entry| entry.file_name().eq_ignore_ascii_case(wanted))?.path())
     };
     let found = Some(named.clone())
         .filter(|path| path.exists())
-        .or_else(|| in_any_case(&named))
-        .or_else(|| in_any_case(source));
+        .or_else(|| in_any_case(named.parent()?))
+        .or_else(|| in_any_case(folder));
     // A device could go on for ever.
     fs::read(
         found

@@ -30,9 +30,11 @@ fn describe_bsp(
     target: Option<quake::Format>,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    let ((level, scene), name) = (level::open_bsp(path, console)?, name_of(path));
+    let (level, name) = (level::open_bsp(path, &[], console)?, name_of(path));
+    let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
     console.say(format_args!("{name}: {}", level.format()));
-    let mut json = describe_tree(&name, level.world_faces(), &scene.tree.figures(), console);
+    let mut json = describe_tree(&name, level.world_faces(), &figures, console);
+    crate::vis::report(&level, console);
     let target = target.unwrap_or(level.format());
     json["limits"] = describe_limits(target, &level.limits(target), console);
     json["engine_limits"] = describe_limits("the original engine", &level.engine_limits(), console);

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use drova::doom::Wad;
 use drova::mesh::{Mesh, Model};
 use drova::scene::Scene;
-use drova::{Diagnostic, polygons, quake};
+use drova::{Diagnostic, doom, polygons, quake};
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files;
+use crate::{args, files};
 
 /// What a file is, going by its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub fn open_model(
 ) -> Result<Model, Failure> {
     let failed = |error| Failure::mesh(path, &error);
     let bytes = read(path)?;
-    let resolver = |name: &str| files::read_beside(path, name);
+    let resolver = |name: &str| files::search(&[], path, name);
     let mesh = match Kind::of(path) {
         Kind::Obj => Mesh::from_obj(&bytes, &resolver),
         Kind::Gltf => Mesh::from_gltf(&bytes, &resolver),
@@ -69,16 +69,87 @@ pub fn open_model(
     Ok(model)
 }
 
-pub fn open_scene(path: &Path, map: Option<&str>, console: &mut Console) -> Result<Scene, Failure> {
+pub fn open_scene(
+    path: &Path,
+    looks: &args::Looks,
+    console: &mut Console,
+) -> Result<Scene, Failure> {
     match Kind::of(path) {
-        Kind::Wad => {
-            let wad = open_wad(path)?;
-            let map = map.map_or_else(|| wad.map_at(0), |name| wad.map(name));
-            map.and_then(|map| map.scene()).map_err(|error| Failure::doom(path, &error))
+        Kind::Wad => doom_scene(path, &open_map(path, looks)?, looks, console),
+        Kind::Map | Kind::Bsp => {
+            quake_scene(path, &open_bsp(path, &looks.wad_path, console)?, looks, console)
         }
-        Kind::Map | Kind::Bsp => Ok(open_bsp(path, console)?.1),
-        _ => Ok(open_model(path, &polygons::Options::default(), console)?.into_scene()),
+        _ => {
+            let scene = open_model(path, &polygons::Options::default(), console)?.into_scene();
+            Ok(warn_of_stand_ins(path, scene, "put them beside it", console))
+        }
     }
+}
+
+pub fn open_map(path: &Path, looks: &args::Looks) -> Result<doom::Map, Failure> {
+    let wad = open_wad(path)?;
+    let map = looks.map.as_ref().map_or_else(|| wad.map_at(0), |name| wad.map(name));
+    map.map_err(|error| Failure::doom(path, &error))
+}
+
+pub fn doom_scene(
+    path: &Path,
+    map: &doom::Map,
+    looks: &args::Looks,
+    console: &mut Console,
+) -> Result<Scene, Failure> {
+    let open = |path: &Path| {
+        let bytes = read(path)?;
+        doom::check_resource(&bytes).map_err(|error| Failure::doom(path, &error))?;
+        Ok(bytes)
+    };
+    let names = looks.iwad.iter().chain(&looks.resource).map(PathBuf::as_path).chain([path]);
+    let wads = names.map(open).collect::<Result<Vec<_>, Failure>>()?;
+    let scene = map.scene(&wads.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    Ok(warn_of_stand_ins(
+        path,
+        scene.map_err(|error| Failure::doom(path, &error))?,
+        "try --iwad or --resource",
+        console,
+    ))
+}
+
+pub fn quake_scene(
+    path: &Path,
+    level: &quake::Level,
+    looks: &args::Looks,
+    console: &mut Console,
+) -> Result<Scene, Failure> {
+    let resolver = |name: &str| files::search(&looks.wad_path, path, name);
+    let mut assets = quake::Assets::default();
+    assets.resolver = &resolver;
+    if let Some(palette) = &looks.palette {
+        let fault = || {
+            Failure::about(
+                palette,
+                Diagnostic::error("unreadable", "a palette is 768 bytes long"),
+                false,
+            )
+        };
+        assets.palette = read(palette)?.try_into().map_err(|_| fault())?;
+    }
+    let scene = level.scene(&assets).map_err(|error| Failure::quake(path, &error))?;
+    // The compiler has named them already.
+    Ok(if Kind::of(path) == Kind::Map {
+        scene
+    } else {
+        warn_of_stand_ins(path, scene, "try --wad-path", console)
+    })
+}
+
+fn warn_of_stand_ins(path: &Path, scene: Scene, remedy: &str, console: &mut Console) -> Scene {
+    if !scene.missing_textures.is_empty() {
+        let names = scene.missing_textures.join(" ");
+        let message =
+            format!("these textures are missing or damaged, and get stand-ins; {remedy}: {names}");
+        console.warn(path, [Diagnostic::warning("missing-texture", message)]);
+    }
+    scene
 }
 
 pub fn compile_map(
@@ -88,11 +159,7 @@ pub fn compile_map(
     console: &mut Console,
 ) -> Result<quake::Compiled, Failure> {
     let bytes = read(path)?;
-    let resolver = |name: &str| {
-        let mut found =
-            wad_folders.iter().map(|folder| files::read_beside(&folder.join("any"), name));
-        found.find(Result::is_ok).unwrap_or_else(|| files::read_beside(path, name))
-    };
+    let resolver = |name: &str| files::search(wad_folders, path, name);
     let compiled =
         console.with_progress(|progress| quake::compile(&bytes, &resolver, options, progress));
     let mut compiled = compiled.map_err(|error| Failure::quake(path, &error))?;
@@ -101,21 +168,17 @@ pub fn compile_map(
 }
 
 /// Reads a compiled level, or compiles a source whether it leaks or not.
-pub fn open_bsp(path: &Path, console: &mut Console) -> Result<(quake::Level, Scene), Failure> {
-    let failed = |error| Failure::quake(path, &error);
-    let level = match Kind::of(path) {
-        Kind::Map => {
-            let compiled = compile_map(path, &[], &Default::default(), console)?;
-            console.warn(
-                path,
-                compiled.portals.err().map(|leak| Diagnostic::from(&*leak).into_warning()),
-            );
-            compiled.level
-        }
-        _ => quake::Level::read(&read(path)?).map_err(failed)?,
-    };
-    let scene = level.scene().map_err(failed)?;
-    Ok((level, scene))
+pub fn open_bsp(
+    path: &Path,
+    wad_folders: &[PathBuf],
+    console: &mut Console,
+) -> Result<quake::Level, Failure> {
+    if Kind::of(path) != Kind::Map {
+        return quake::Level::read(&read(path)?).map_err(|error| Failure::quake(path, &error));
+    }
+    let compiled = compile_map(path, wad_folders, &Default::default(), console)?;
+    console.warn(path, compiled.portals.err().map(|leak| Diagnostic::from(&*leak).into_warning()));
+    Ok(compiled.level)
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {

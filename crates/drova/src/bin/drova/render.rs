@@ -23,10 +23,11 @@ pub fn run(args: &args::Render, console: &mut Console) -> Result<(), Failure> {
         return Err(Failure::usage("the picture's name must end in .png or .svg"));
     }
     let mut renderer = Renderer::new(args.size[0], args.size[1])?;
-    let scene = level::open_scene(&args.level, args.map.as_deref(), console)?;
+    let scene = level::open_scene(&args.level, &args.looks, console)?;
     let mut options = Options::default();
     (options.method, options.no_cull, options.back_faces) =
         (args.method, args.no_cull, args.back_faces);
+    options.no_pvs = args.no_pvs;
     if !is_vector {
         turn_circle(args, &scene, console, |camera| Ok(renderer.draw(&scene, camera, &options)?))?;
         return save(renderer.picture(), &args.output, console);

@@ -85,7 +85,7 @@ fn random_damage_is_built_or_refused_and_never_panics() {
             let built = Wad::open(out).unwrap();
             assert!(report.maps.iter().all(|map| built.map_at(map.index).is_ok()), "round {round}");
         }
-        if let Ok(scene) = wad.map_at(0).and_then(|map| map.scene()) {
+        if let Ok(scene) = wad.map_at(0).and_then(|map| map.scene(&[])) {
             drawn += usize::from(
                 renderer.draw(&scene, &Camera::at_start(&scene), &Default::default()).is_ok(),
             );

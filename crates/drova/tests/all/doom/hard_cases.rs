@@ -212,6 +212,6 @@ fn a_missing_empty_or_short_reject_becomes_full_size() {
 
 #[test]
 fn a_wall_cut_between_grid_points_is_drawn_on_its_own_side_of_the_cut() {
-    let scene = Wad::open(Cursor::new(demo_wad())).unwrap().map_at(0).unwrap().scene().unwrap();
+    let scene = Wad::open(Cursor::new(demo_wad())).unwrap().map_at(0).unwrap().scene(&[]).unwrap();
     assert_eq!(scene.tree.validate(1e-6), Ok(()));
 }

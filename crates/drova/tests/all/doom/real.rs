@@ -168,7 +168,7 @@ fn the_painter_agrees_with_a_depth_buffer_in_every_freedoom_map() {
     for phase in [1, 2] {
         let wad = Wad::open(Cursor::new(build(&stripped(freedoom(phase))).bytes())).unwrap();
         for name in wad.map_names() {
-            let scene = wad.map(&name).unwrap().scene().unwrap();
+            let scene = wad.map(&name).unwrap().scene(&[]).unwrap();
             assert_eq!(scene.tree.validate(1e-6), Ok(()), "{name}");
             let worst = worst_disagreement(&scene, &mut rng, 100);
             println!("{name}: {:.4}%", worst * 100.0);
@@ -186,7 +186,7 @@ fn another_builders_nodes_draw_the_same_picture_in_each_format() {
             .unwrap()
             .map("MAP07")
             .unwrap()
-            .scene()
+            .scene(&[])
             .unwrap();
         let mut renderer = Renderer::new(320, 200).unwrap();
         renderer.draw(&scene, &Camera::at_start(&scene), &Options::default()).unwrap();

@@ -96,7 +96,7 @@ fn room(version: [u8; 4]) -> Vec<u8> {
 #[test]
 fn each_format_becomes_the_same_room_with_its_faces_turned_inwards() {
     for version in VERSIONS {
-        let scene = Level::read(&room(version)).unwrap().scene().unwrap();
+        let scene = Level::read(&room(version)).unwrap().scene(&Default::default()).unwrap();
         assert_eq!((scene.tree.pieces().len(), scene.tree.validate(0.0)), (6, Ok(())));
         let start = scene.start.unwrap();
         assert_eq!((start.eye.truncate().to_array(), start.yaw), ([8.0, 0.0], 90.0));
@@ -178,7 +178,7 @@ fn damage_is_named_and_never_makes_a_panic_or_a_loop() {
             refused += 1;
             continue;
         };
-        let scene = level.scene().unwrap();
+        let scene = level.scene(&Default::default()).unwrap();
         renderer.draw(&scene, &Camera::at_start(&scene), &Default::default()).unwrap();
         (0..4)
             .filter_map(|hull| level.hull(0, hull))

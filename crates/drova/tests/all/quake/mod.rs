@@ -4,17 +4,19 @@ mod compiled;
 mod hard_cases;
 mod leaks;
 mod random;
+mod rays;
 mod real;
 mod sketch;
 mod specials;
 mod spellings;
+mod vis;
 
 use drova::DVec3;
 use drova::quake::{self, Compiled, Contents, Format, Options};
 
 fn try_compile(map: impl AsRef<[u8]>, format: Format) -> Result<Compiled, quake::Error> {
     let mut options = Options::default();
-    options.target = Some(format);
+    (options.target, options.vis) = (Some(format), None);
     quake::compile(
         map.as_ref(),
         &|_| Err(std::io::ErrorKind::NotFound.into()),

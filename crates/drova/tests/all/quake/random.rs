@@ -48,7 +48,7 @@ fn points_and_boxes_meet_solid_just_where_the_brushes_are_and_the_surface_is_clo
             entity("worldspawn", &(walls(middle).concat() + &brushes)) + &player(middle - 200.0),
         );
         assert!(compiled.portals.is_ok());
-        let scene = compiled.level.scene().unwrap();
+        let scene = compiled.level.scene(&Default::default()).unwrap();
         for _ in 0..1500 {
             let point = middle + vector(170.0);
             for (hull, shift, reach) in

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use super::rays::Raw;
 use crate::program::{Folder, shared};
 
 #[test]
@@ -37,6 +38,7 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
                 && folder.read("1.prt") == folder.read("3.prt"),
             "{name}"
         );
+        assert_eq!(Raw(&folder.read("1.bsp")).missing_pairs(1_000_000), [[0; 2]; 0], "{name}");
         let mut judge = Command::new("/usr/bin/python3");
         let run = folder
             .run(
@@ -49,9 +51,40 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
         let verdict: serde_json::Value =
             serde_json::from_str(run.out.lines().next().unwrap()).unwrap();
         assert!(
-            verdict["figures"]["sealed"] == true && verdict["figures"]["t_junctions"] == 0,
+            verdict["figures"]["sealed"] == true
+                && verdict["figures"]["has_vis"] == true
+                && verdict["figures"]["t_junctions"] == 0,
             "{name}"
         );
         assert_eq!(verdict["checks"]["hull1_bevel_snag"]["failed"], 0, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs the judge"]
+fn a_hint_hides_one_arm_of_a_corridor_from_the_other() {
+    let folder = Folder::new();
+    let python = |script| {
+        let mut command = Command::new("/usr/bin/python3");
+        command.arg(shared(script));
+        command
+    };
+    folder.run(python("judge/make_maps.py").arg(".")).succeeds();
+    folder.drova("build corridor_hint.map").succeeds();
+    // The map's header says what must be hidden, and the judge holds it to that.
+    let judged = folder.run(python("judge/quake_bsp.py").args([
+        "corridor_hint.bsp",
+        "--map",
+        "corridor_hint.map",
+        "--json",
+    ]));
+    assert!(judged.succeeds().out.contains(r#""has_vis": true"#));
+}
+
+#[test]
+#[ignore = "needs a folder of compiled levels in $DROVA_LEVELS, and checks one of its own without"]
+fn any_levels() {
+    for p in std::env::var("DROVA_LEVELS").unwrap().split_whitespace() {
+        println!("{p} {:?}", Raw(&std::fs::read(p).unwrap()).missing_pairs(1_000_000));
     }
 }

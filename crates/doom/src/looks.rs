@@ -1,0 +1,188 @@
+//! How walls and flats look: their textures, offsets, pegging and light.
+
+use drova_formats::doom::{Level, Linedef, Picture, Pictures, Sector};
+use drova_formats::wad::Name;
+use drova_geom::{DVec3, DVec4, IVec2, Side};
+use drova_scene::{Light, Material, Scene, Skin, Sky, Texture};
+use drova_tree::PolygonTree;
+use rustc_hash::FxHashMap;
+
+/// The sky's material.
+pub(crate) const SKY: u32 = 0;
+
+/// Walls that run north are this much brighter, and those that run east darker.
+const CONTRAST: i32 = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Use {
+    Flat,
+    Wall,
+    /// In the opening of a two-sided line, where its holes are seen through.
+    Hanging,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SideLooks {
+    /// The lower, middle and upper ones.
+    pub materials: [u32; 3],
+    /// The bottom and the top of a middle texture in an opening. It does not repeat upwards.
+    pub hanging: Option<[i16; 2]>,
+}
+
+pub(crate) struct Looks<'a> {
+    pictures: Pictures<'a>,
+    sky: Option<Texture>,
+    materials: Vec<Material>,
+    textures: Vec<Texture>,
+    /// The place of each texture, and whether it is the real one.
+    known: FxHashMap<(Vec<u8>, Use), (usize, bool)>,
+    missing: Vec<String>,
+}
+
+/// Doom and Heretic's name, Hexen's, and Strife's.
+fn is_sky(flat: &Name) -> bool {
+    ["F_SKY1", "F_SKY", "F_SKY001"].iter().any(|name| flat.is(name))
+}
+
+fn is_blank(texture: &Name) -> bool {
+    matches!(texture.bytes(), b"" | b"-")
+}
+
+/// An episode has its own sky, and Doom II's changes at maps 12 and 21.
+fn sky_name(map: &str) -> [u8; 4] {
+    let number = match map.to_ascii_uppercase().as_bytes() {
+        [b'E', episode @ b'1'..=b'4', b'M', ..] => *episode,
+        [b'M', b'A', b'P', digits @ ..] if digits >= &b"21"[..] => b'3',
+        [b'M', b'A', b'P', digits @ ..] if digits >= &b"12"[..] => b'2',
+        _ => b'1',
+    };
+    [b'S', b'K', b'Y', number]
+}
+
+fn colour(pictures: &Pictures<'_>, picture: Picture, has_holes: bool) -> Option<Texture> {
+    let colours = pictures.palette()?.as_chunks().0;
+    let texel = |pixel: Option<u8>| match pixel.map(|index| colours[usize::from(index)]) {
+        Some([red, green, blue]) => Texture::SOLID | u32::from_be_bytes([0, red, green, blue]),
+        None if has_holes => Texture::HOLE,
+        None => Texture::SOLID,
+    };
+    Texture::new(
+        picture.size.map(|side| side as u32),
+        picture.pixels.into_iter().map(texel).collect(),
+    )
+}
+
+impl<'a> Looks<'a> {
+    pub fn new(pictures: Pictures<'a>, map: &str) -> Self {
+        let sky = pictures.texture(&sky_name(map)).or_else(|| pictures.texture(b"SKY1"));
+        let sky = sky.and_then(|sky| colour(&pictures, sky, false));
+        Self {
+            pictures,
+            sky,
+            materials: vec![Material::Sky],
+            textures: Vec::new(),
+            known: FxHashMap::default(),
+            missing: Vec::new(),
+        }
+    }
+
+    fn texture(&mut self, name: &Name, usage: Use) -> (usize, bool) {
+        *self.known.entry((name.bytes().to_ascii_uppercase(), usage)).or_insert_with(|| {
+            let (flat, wall) =
+                (|| self.pictures.flat(name.bytes()), || self.pictures.texture(name.bytes()));
+            let picture =
+                if usage == Use::Flat { flat().or_else(wall) } else { wall().or_else(flat) };
+            let real =
+                picture.and_then(|picture| colour(&self.pictures, picture, usage == Use::Hanging));
+            let is_real = real.is_some();
+            self.missing.extend((!is_real && !is_blank(name)).then(|| name.to_string()));
+            self.textures.push(real.unwrap_or_else(|| Texture::stand_in(&name.to_string())));
+            (self.textures.len() - 1, is_real)
+        })
+    }
+
+    fn material(&mut self, texture: usize, axes: [DVec4; 2], light: i32) -> u32 {
+        self.materials.push(Material::Textured(Skin::new(texture, axes, Light::Sector(light))));
+        self.materials.len() as u32 - 1
+    }
+
+    /// The floor's and the ceiling's.
+    pub fn flats(&mut self, sector: &Sector) -> [u32; 2] {
+        [&sector.floor_flat, &sector.ceiling_flat].map(|flat| {
+            if is_sky(flat) {
+                return SKY;
+            }
+            let (texture, _) = self.texture(flat, Use::Flat);
+            self.material(texture, [DVec4::X, -DVec4::Y], sector.light.get().into())
+        })
+    }
+
+    pub fn side(&mut self, level: &Level, linedef: &Linedef, side: Side) -> SideLooks {
+        let sectors = level
+            .sectors_of(linedef)
+            .map(|index| index.map(|index| &level.sectors[usize::from(index)]));
+        let (Some(here), there) = (sectors[side], sectors[!side]) else {
+            return SideLooks::default();
+        };
+        let sidedef = &level.sidedefs[usize::from(linedef.sidedefs[side])];
+        let ends = level.ends_of(linedef).map(|end| IVec2::from(end).as_dvec2());
+        let (start, way) = (ends[side], (ends[!side] - ends[side]).normalize_or_zero());
+        let [shift, drop] = sidedef.offset.map(|offset| i32::from(offset.get()));
+        let across = way.extend(0.0).extend(f64::from(shift) - way.dot(start));
+        let light = i32::from(here.light.get())
+            + CONTRAST * (i32::from(way.x == 0.0) - i32::from(way.y == 0.0));
+        let is_set = |flag| linedef.flags.get() & flag != 0;
+        let heights = |sector: &Sector| [sector.floor.get(), sector.ceiling.get()].map(i32::from);
+        let ([floor, ceiling], [step, lintel]) = (heights(here), heights(there.unwrap_or(here)));
+
+        // `top` gives the height of the texture's first row, from how tall it is.
+        let mut hang = |name: &Name, usage, top: &dyn Fn(i32) -> i32| {
+            let (texture, is_real) = self.texture(name, usage);
+            let height = self.textures[texture].size()[1] as i32;
+            let top = top(height) + drop;
+            (
+                self.material(texture, [across, (-DVec3::Z).extend(top.into())], light),
+                is_real.then_some([top - height, top]),
+            )
+        };
+        let [low, high] = [floor.max(step), ceiling.min(lintel)];
+        let middle = |height| if is_set(Linedef::LOWER_UNPEGGED) { low + height } else { high };
+        if there.is_none() {
+            return SideLooks {
+                materials: [hang(&sidedef.middle, Use::Wall, &middle).0; 3],
+                hanging: None,
+            };
+        }
+        let mut looks = SideLooks::default();
+        if step > floor {
+            looks.materials[0] = hang(&sidedef.lower, Use::Wall, &|_| {
+                if is_set(Linedef::LOWER_UNPEGGED) { ceiling } else { step }
+            })
+            .0;
+        }
+        if lintel < ceiling {
+            looks.materials[2] = hang(&sidedef.upper, Use::Wall, &|height| {
+                if is_set(Linedef::UPPER_UNPEGGED) { ceiling } else { lintel + height }
+            })
+            .0;
+        }
+        // A stand-in has no holes, and would shut the opening.
+        if !is_blank(&sidedef.middle)
+            && let (material, Some(ends)) = hang(&sidedef.middle, Use::Hanging, &middle)
+        {
+            (looks.materials[1], looks.hanging) =
+                (material, Some(ends.map(|end| end.max(low).min(high) as i16)));
+        }
+        looks
+    }
+
+    pub fn into_scene(mut self, tree: PolygonTree) -> Scene {
+        let mut scene = Scene::new(tree, self.materials);
+        scene.sky = self.sky.is_some().then_some(Sky::Cylinder(self.textures.len()));
+        self.textures.extend(self.sky);
+        self.missing.sort_unstable();
+        self.missing.dedup();
+        (scene.textures, scene.missing_textures) = (self.textures, self.missing);
+        scene
+    }
+}

@@ -1,0 +1,178 @@
+//! Visible sets.
+
+use drova::DVec3;
+
+use super::rays::Raw;
+use super::sketch::{block, entity, room, slab};
+use super::{holds, lump};
+use crate::program::Folder;
+
+const NEAR: [f64; 3] = [-200.0, -200.0, 0.0];
+const FAR: [f64; 3] = [200.0, -200.0, 0.0];
+
+/// Three walls with gaps at alternate ends, so that `NEAR` cannot see `FAR`.
+fn zigzag(more: &str) -> String {
+    let wall =
+        |x: f64, y: f64| block([x, y - 256.0, -256.0], [x + 16.0, y + 256.0, 256.0], "brick");
+    room(&(wall(-128.0, -64.0) + &wall(0.0, 64.0) + &wall(128.0, -64.0) + more))
+}
+
+fn build(map: String) -> Vec<u8> {
+    let folder = Folder::with("m.map", map);
+    folder.drova("build m.map").succeeds();
+    folder.read("m.bsp")
+}
+
+fn pool(texture: &str) -> String {
+    block([-256.0; 3], [-128.0, 256.0, -100.0], texture)
+}
+
+#[test]
+fn what_is_round_corners_is_hidden_unless_vis_is_off() {
+    let folder = Folder::with("m.map", zigzag(""));
+    for mode in ["full", "fast"] {
+        let report = folder.json(&format!("build m.map --vis {mode}"));
+        let bytes = folder.read("m.bsp");
+        assert!(!Raw(&bytes).sees(NEAR, FAR) && Raw(&bytes).sees(NEAR, [-200.0, 250.0, 0.0]));
+        assert!(
+            report["faces_in_view"]["worst"].as_f64() > report["faces_in_view"]["mean"].as_f64()
+        );
+    }
+    folder.drova("build m.map --vis none").succeeds();
+    assert!(lump(&folder.read("m.bsp"), 4).is_empty());
+}
+
+#[test]
+fn no_ray_among_random_slabs_and_hairline_leaves_joins_a_hidden_pair() {
+    for seed in 0..4 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut spread =
+            |reach: f64| DVec3::from([(); 3].map(|()| (rng.f64() * 2.0 - 1.0) * reach));
+        let mut brushes = String::new();
+        for _ in 0..8 {
+            let (centre, out) = (spread(120.0) + 50.0, spread(1.0).normalize());
+            let (u, v) = out.any_orthonormal_pair();
+            brushes += &slab(centre, [out * 8.0, u * 90.0, v * 90.0], "brick");
+        }
+        let hint = |z: f64| block([-256.0, -256.0, z], [256.0, 256.0, z + 0.004], "hint");
+        let bytes = build(zigzag(&(brushes + &hint(10.0) + &hint(10.008))));
+        assert_eq!(Raw(&bytes).missing_pairs(30_000), [[0; 2]; 0], "seed {seed}");
+    }
+}
+
+#[test]
+fn sight_passes_a_fence_that_fills_a_doorway_with_the_portal_file_or_without() {
+    let fence = entity(
+        "func_detail_fence",
+        &block([-140.0, 150.0, -256.0], [-100.0, 256.0, 256.0], "{bars"),
+    );
+    let folder = Folder::with("m.map", zigzag("") + &fence);
+    for command in ["build m.map", "vis m.bsp", "vis m.bsp --liquids clear"] {
+        folder.drova(command).succeeds();
+        let bytes = folder.read("m.bsp");
+        assert!(Raw(&bytes).sees([-200.0, 220.0, 0.0], [-50.0, 220.0, 0.0]), "{command}");
+        assert!(!Raw(&bytes).sees(NEAR, FAR), "{command}");
+    }
+}
+
+#[test]
+fn liquids_are_clear_in_quake_and_opaque_in_half_life_unless_asked() {
+    let sees = |texture, flags| {
+        let folder = Folder::with("m.map", zigzag(&pool(texture)));
+        folder.drova(&format!("build m.map {flags}")).succeeds();
+        Raw(&folder.read("m.bsp")).sees(NEAR, [-200.0; 3])
+    };
+    assert!(sees("*water", "") && !sees("*water", "--liquids opaque"));
+    assert!(
+        !sees("!water", "--target halflife") && sees("!water", "--target halflife --liquids clear")
+    );
+}
+
+#[test]
+fn water_is_heard_only_where_it_may_be_seen_and_not_if_it_is_silenced() {
+    let heard = |map: String| {
+        let bytes = build(map);
+        [NEAR, FAR].map(|place| Raw(&bytes).leaf(Raw(&bytes).leaf_at(place))[24..].to_vec())
+    };
+    assert_eq!(heard(zigzag(&pool("*WATER1"))), [[255, 0, 0, 0], [0; 4]]);
+    let silent = entity("func_group", &("\"_noambient\" \"1\"".to_owned() + &pool("*water1")));
+    assert_eq!(heard(zigzag("") + &silent), [[0; 4]; 2]);
+}
+
+#[test]
+fn every_form_of_portal_file_and_none_give_the_sets_of_a_build() {
+    let folder = Folder::with("m.map", zigzag(""));
+    folder.drova("build m.map").succeeds();
+    let (expected, plain) =
+        (folder.read("m.bsp"), String::from_utf8(folder.read("m.prt")).unwrap());
+    let [_, leaves, count, portals] = plain.splitn(4, '\n').collect::<Vec<_>>()[..] else {
+        panic!()
+    };
+    let each =
+        |line: fn(usize) -> String| (0..leaves.parse().unwrap()).map(line).collect::<String>();
+    let forms = [
+        format!("\u{feff}{}\r\n", plain.replace('\n', "\r\n").replace(')', " ) ")),
+        format!(
+            "PRT2\n{leaves}\n{leaves}\n{count}\n{portals}{}",
+            each(|leaf| format!("{leaf} -1\n"))
+        ),
+        format!(
+            "PRT1-AM\n{leaves}\n{count}\n{leaves}\n{portals}{}",
+            each(|leaf| format!("{leaf}\n"))
+        ),
+        format!("{leaves}\n{count}\n{}{portals}", each(|_| "1\n".into())),
+    ];
+    for form in forms.iter().map(Some).chain([None]) {
+        let mut blanked = expected.clone();
+        let start = lump(&expected, 4).as_ptr().addr() - expected.as_ptr().addr();
+        blanked[start..][..lump(&expected, 4).len()].fill(0xFF);
+        folder.write("m.bsp", blanked);
+        _ = std::fs::remove_file(folder.path("m.prt"));
+        form.inspect(|form| folder.write("m.prt", form));
+        folder.drova("vis m.bsp").succeeds();
+        assert!(folder.read("m.bsp") == expected, "{form:?}");
+    }
+}
+
+#[test]
+fn lighting_and_bspx_lumps_survive() {
+    let folder = Folder::with("m.map", zigzag(""));
+    folder.drova("build m.map --vis none").succeeds();
+    let mut old = folder.read("m.bsp");
+    let end = old.len() as u32;
+    old[68..76].copy_from_slice(&[end, 4].map(u32::to_le_bytes).concat());
+    let entry = [end + 44, 5].map(u32::to_le_bytes).concat();
+    old.extend([&b"lampBSPX\x01\0\0\0NAME"[..], &[0; 20], &entry, b"extra"].concat());
+    folder.write("m.bsp", &old);
+    folder.drova("vis m.bsp").succeeds();
+    let new = folder.read("m.bsp");
+    assert!((0..15).filter(|&place| lump(&new, place) != lump(&old, place)).eq([4, 10]));
+    assert!(
+        holds(&new, &[new.len() as u32 - 5, 5].map(u32::to_le_bytes).concat())
+            && new.ends_with(b"extra")
+    );
+}
+
+#[test]
+fn a_damaged_or_stale_portal_file_is_refused_and_the_level_kept() {
+    let folder = Folder::with("m.map", zigzag(""));
+    folder.drova("build m.map").succeeds();
+    let (old, portals) = (folder.read("m.bsp"), String::from_utf8(folder.read("m.prt")).unwrap());
+    let cases = [
+        (portals[..portals.len() - 9].into(), "a coordinate"),
+        (portals.replacen("PRT1\n", "PRT1\n9", 1), "another build"),
+        (portals.replace(" 256)", " 200)"), "another build"),
+    ];
+    for (text, reason) in cases {
+        folder.write("m.prt", text);
+        folder.drova("vis m.bsp").ends(2, &["m.prt", reason]);
+        assert!(folder.read("m.bsp") == old);
+    }
+}
+
+#[test]
+fn a_leaking_level_is_called_that() {
+    let folder = Folder::with("m.map", zigzag("").replacen("brick", "*water", 6));
+    folder.drova("build m.map --allow-leak").succeeds();
+    folder.drova("vis m.bsp").ends(1, &["leaks"]);
+}

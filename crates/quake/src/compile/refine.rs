@@ -1,0 +1,212 @@
+//! A tree that hides more. A large cell sees much, and a glimpse of its corner draws all its walls,
+//! so the largest are halved. No wall is cut by that: walls lie on the nodes above.
+
+use std::collections::BinaryHeap;
+
+use drova_geom::{DVec3, Side};
+use drova_report::Progress;
+use drova_tree::solids::{self, Division, Face, SolidTree, Splitter};
+use drova_tree::{BuildError, Child, Search, Step, Tree, WorkingSet};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::brush::{Body, Brush, Finish, Role};
+use super::csg::{Boundary, Skin};
+use super::medium::{Fill, Layer, Medium};
+
+type World = SolidTree<Medium, Option<Skin>>;
+
+/// Halving a cell for each two that there are hides an eighth of the faces in view. As many again
+/// would hide a further twenty-fifth, and double the time of vis.
+const CELLS_FOR_A_CUT: usize = 2;
+
+/// People move about on the level, so height counts for this much.
+const HEIGHT: f64 = 0.25;
+
+/// Nothing shorter is worth halving.
+const LEAST_LENGTH: f64 = 128.0;
+
+/// A cell, or a part of one.
+struct Part {
+    shape: Brush,
+    /// The detail in it.
+    faces: Vec<Boundary>,
+    /// The faces on the plane that halves it, and the places of the halves.
+    cut: Option<(Vec<Boundary>, [usize; 2])>,
+}
+
+pub(super) fn halve_large_cells(
+    body: &mut Body,
+    tree: &World,
+    search: &Search,
+) -> Result<World, BuildError> {
+    let (cells, mut parts): (Vec<_>, Vec<_>) = open_cells(body, tree).into_iter().unzip();
+    let mut queue: BinaryHeap<_> = parts.iter().map(worth).zip(0..).collect();
+    for _ in 0..cells.len() / CELLS_FOR_A_CUT {
+        let Some((1.., place)) = queue.pop() else { break };
+        let next = parts.len();
+        let halves = halve(body, &mut parts[place], next);
+        queue.extend(halves.iter().flatten().map(worth).zip(next..));
+        parts.extend(halves.into_iter().flatten());
+    }
+    let grow = |(place, part): (usize, &Part)| {
+        let is_new = place >= cells.len() && part.cut.is_none();
+        let corners = part.shape.corners();
+        let medium =
+            tree[tree.leaf_at(corners.clone().sum::<DVec3>() / corners.count() as f64)].label;
+        is_new
+            .then(|| {
+                solids::build(&body.planes, part.faces.clone(), medium, search, Progress::default())
+            })
+            .transpose()
+    };
+    let subtrees = parts.par_iter().enumerate().map(grow).collect::<Result<Vec<_>, _>>()?;
+    let halved = cells
+        .into_iter()
+        .zip(0..)
+        .filter(|&(_, place): &(_, usize)| parts[place].cut.is_some())
+        .collect();
+    let plan = Plan { body, tree, halved, parts: &parts, subtrees };
+    Tree::build(Graft { plan: &plan, at: At::Old(tree.root()) }, Progress::default())
+}
+
+/// The leaves of the structure that are not rock or sky.
+fn open_cells(body: &Body, tree: &World) -> Vec<(Child, Part)> {
+    let role =
+        Role { layer: Layer::Structure, fill: Fill::Empty, blocks: 0, is_mirrored: false, line: 0 };
+    let fence =
+        body.fence().iter().flat_map(|&[low, high]| [(low, Side::Back), (high, Side::Front)]);
+    let sides: Vec<_> = fence.map(|(plane, outside)| (plane, outside, Finish::Hidden)).collect();
+    let (mut cells, mut pending) =
+        (Vec::new(), Vec::from_iter(body.shape(&sides, role).map(|all| (tree.root(), all))));
+    while let Some((child, shape)) = pending.pop() {
+        match child {
+            Child::Node(node) if tree.pieces_at(child).iter().any(|face| !face.is_detail) => {
+                let open = Side::BOTH.into_iter().map(|side| (side, tree[node].children[side]));
+                let open = open.filter(
+                    |&(_, child)| !matches!(child, Child::Leaf(leaf) if tree[leaf].label.seals()),
+                );
+                pending.extend(open.filter_map(|(side, child)| {
+                    Some((child, trimmed(body, &shape, tree[node].partition.id, side)?))
+                }));
+            }
+            _ => {
+                let (mut faces, mut below) = (Vec::new(), vec![child]);
+                while let Some(child) = below.pop() {
+                    faces.extend_from_slice(tree.pieces_at(child));
+                    if let Child::Node(node) = child {
+                        below.extend(tree[node].children);
+                    }
+                }
+                cells.push((child, Part { shape, faces, cut: None }));
+            }
+        }
+    }
+    cells
+}
+
+fn trimmed(body: &Body, shape: &Brush, plane: solids::PlaneId, side: Side) -> Option<Brush> {
+    let own = shape.facets.iter().map(|facet| (facet.winding.plane(), facet.outside, facet.finish));
+    body.shape(
+        &[(plane, !side, Finish::Hidden)].into_iter().chain(own).collect::<Vec<_>>(),
+        shape.role,
+    )
+}
+
+fn extents(part: &Part) -> DVec3 {
+    (part.shape.bounds.max - part.shape.bounds.min) * DVec3::new(1.0, 1.0, HEIGHT)
+}
+
+/// How much halving a part is likely to hide, or zero if it is too small to matter.
+fn worth(part: &Part) -> u64 {
+    let length = extents(part).max_element();
+    let skin: f64 = part.shape.facets.iter().map(|facet| facet.winding.area()).sum();
+    if length < LEAST_LENGTH { 0 } else { (length * skin.sqrt()) as u64 }
+}
+
+fn halve(body: &mut Body, part: &mut Part, next: usize) -> Option<[Part; 2]> {
+    let axis = extents(part).max_position();
+    let plane =
+        body.planes.add_axial(axis, (part.shape.bounds.centre()[axis] / 16.0).round() as i32 * 16);
+    let [front, back] = Side::BOTH.map(|side| trimmed(body, &part.shape, plane, side));
+    let (mut halves, mut on) =
+        ([front?, back?].map(|shape| Part { shape, faces: Vec::new(), cut: None }), Vec::new());
+    for face in part.faces.drain(..) {
+        match face.winding.divide(&body.planes, plane) {
+            Division::Wholly(side) => halves[side].faces.push(face),
+            Division::On => on.push(face),
+            Division::Cut(windings) => halves
+                .iter_mut()
+                .zip(*windings)
+                .for_each(|(half, winding)| half.faces.push(Face { winding, ..face })),
+        }
+    }
+    // A hint, so that the node counts as structure.
+    let winding = halves[0].shape.facets[0].winding.clone();
+    on.push(Face { winding, media: Default::default(), is_detail: false, data: None });
+    part.cut = Some((on, [next, next + 1]));
+    Some(halves)
+}
+
+struct Plan<'a> {
+    body: &'a Body,
+    tree: &'a World,
+    halved: FxHashMap<Child, usize>,
+    parts: &'a [Part],
+    /// For each part that is new and not halved, its detail.
+    subtrees: Vec<Option<World>>,
+}
+
+#[derive(Clone, Copy)]
+enum At<'a> {
+    Old(Child),
+    Part(usize),
+    New(&'a World, Child),
+}
+
+/// The build loop, with every choice already made.
+struct Graft<'a> {
+    plan: &'a Plan<'a>,
+    at: At<'a>,
+}
+
+impl WorkingSet for Graft<'_> {
+    type Partition = Splitter;
+    type Piece = Boundary;
+    type Label = Medium;
+    type Scratch = ();
+
+    fn step(self, (): &mut (), settled: &mut Vec<Boundary>) -> Step<Self> {
+        let plan = self.plan;
+        let (tree, child) = match self.at {
+            At::New(tree, child) => (tree, child),
+            At::Old(child) => match plan.halved.get(&child) {
+                Some(&place) => return Self { plan, at: At::Part(place) }.step(&mut (), settled),
+                None => (plan.tree, child),
+            },
+            At::Part(place) => match (&plan.parts[place].cut, &plan.subtrees[place]) {
+                (Some((on, halves)), _) => {
+                    settled.extend_from_slice(on);
+                    return Step::Node(
+                        plan.body.planes.splitter(on[0].winding.plane()),
+                        halves.map(|half| Self { plan, at: At::Part(half) }),
+                    );
+                }
+                (None, subtree) => {
+                    subtree.as_ref().map(|tree| (tree, tree.root())).expect("it is new")
+                }
+            },
+        };
+        settled.extend_from_slice(tree.pieces_at(child));
+        let next = |child| {
+            if matches!(self.at, At::Old(_)) { At::Old(child) } else { At::New(tree, child) }
+        };
+        match child {
+            Child::Leaf(leaf) => Step::Leaf(tree[leaf].label),
+            Child::Node(node) => Step::Node(
+                tree[node].partition,
+                tree[node].children.map(|child| Self { plan, at: next(child) }),
+            ),
+        }
+    }
+}

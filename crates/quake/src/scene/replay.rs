@@ -1,0 +1,92 @@
+//! The build loop, with the world's choices already made. The faces of other models are pushed
+//! down its tree, and the building goes on inside each leaf.
+
+use drova_formats::quake::bsp::Bsp;
+use drova_geom::{DVec3, Plane, Side};
+use drova_tree::{Fragment, Step, WorkingSet};
+
+use super::fragment;
+use crate::level::plane;
+
+/// Stored corners are this near their planes.
+const ON: f64 = 0.02;
+
+/// How many faces are tried as a splitter.
+const CANDIDATES: usize = 6;
+
+pub(super) struct Replay<'a> {
+    bsp: &'a Bsp,
+    child: i32,
+    loose: Vec<Fragment>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(bsp: &'a Bsp, loose: Vec<Fragment>) -> Self {
+        Self { bsp, child: bsp.models[0].heads[0], loose }
+    }
+}
+
+/// Whether a fragment reaches in front of a plane, and behind.
+fn reaches(fragment: &Fragment, plane: Plane<DVec3>) -> [bool; 2] {
+    Side::BOTH.map(|side| fragment.corners().iter().any(|&at| plane.facing(side).height(at) > ON))
+}
+
+impl WorkingSet for Replay<'_> {
+    type Partition = Plane<DVec3>;
+    type Piece = Fragment;
+    type Label = ();
+    type Scratch = ();
+
+    fn step(self, (): &mut (), settled: &mut Vec<Fragment>) -> Step<Self> {
+        let Self { bsp, child, mut loose } = self;
+        let stored = usize::try_from(child).ok().map(|node| &bsp.nodes[node]);
+        let partition = match stored {
+            Some(node) => {
+                settled
+                    .extend(node.faces.clone().filter_map(|face| fragment(bsp, face, DVec3::ZERO)));
+                plane(bsp, node.plane)
+            }
+            // The first leaf is the rock, where nothing is seen.
+            None if child == -1 || loose.is_empty() => return Step::Leaf(()),
+            None => {
+                let cuts = |&at: &usize| {
+                    loose
+                        .iter()
+                        .filter(|other| reaches(other, loose[at].plane()) == [true; 2])
+                        .count()
+                };
+                let best =
+                    (0..loose.len()).step_by(loose.len().div_ceil(CANDIDATES)).min_by_key(cuts);
+                settled.push(loose.remove(best.unwrap_or(0)));
+                settled[settled.len() - 1].plane()
+            }
+        };
+        let mut halves = stored.map_or([child; 2], |node| node.children).map(|child| Self {
+            bsp,
+            child,
+            loose: Vec::new(),
+        });
+        for piece in loose {
+            match reaches(&piece, partition) {
+                [true, true] => {
+                    for side in Side::BOTH {
+                        let knife = partition.facing(side);
+                        let corners = knife.clip(piece.corners()).map(|corner| (corner, true));
+                        halves[side].loose.push(Fragment::new(
+                            corners,
+                            piece.plane(),
+                            piece.surface(),
+                        ));
+                    }
+                }
+                [false, false] if stored.is_none() => settled.push(piece),
+                [false, false] => halves
+                    [usize::from(piece.plane().normal.dot(partition.normal) < 0.0)]
+                .loose
+                .push(piece),
+                [_, behind] => halves[usize::from(behind)].loose.push(piece),
+            }
+        }
+        Step::Node(partition, halves)
+    }
+}

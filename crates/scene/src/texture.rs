@@ -1,0 +1,78 @@
+//! Pictures that repeat, with their smaller copies.
+
+/// A picture of `0xAARRGGBB` texels, with mip levels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Texture {
+    /// Each level's width and height, and its texels row by row. The last is one texel.
+    levels: Vec<([u32; 2], Vec<u32>)>,
+    has_holes: bool,
+}
+
+impl Texture {
+    /// The top byte of a texel that is seen through.
+    pub const HOLE: u32 = 0;
+    /// The top byte of a texel that no lightmap darkens.
+    pub const GLOW: u32 = 0xFE00_0000;
+    /// The top byte of any other texel.
+    pub const SOLID: u32 = 0xFF00_0000;
+    /// The most texels each way.
+    pub const MAX_SIDE: u32 = 4096;
+
+    /// `None` unless the texels fill the size, which is from 1 to [`Self::MAX_SIDE`] each way.
+    pub fn new(size: [u32; 2], texels: Vec<u32>) -> Option<Self> {
+        let fits = size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side));
+        (fits && texels.len() == (size[0] * size[1]) as usize).then(|| {
+            let has_holes = texels.iter().any(|texel| texel >> 24 == Self::HOLE);
+            Self { levels: std::iter::successors(Some((size, texels)), halve).collect(), has_holes }
+        })
+    }
+
+    /// The size and the texels of a mip level, or of the last. Level 0 is the picture itself.
+    #[inline]
+    pub fn level(&self, level: usize) -> ([u32; 2], &[u32]) {
+        let (size, texels) = &self.levels[level.min(self.levels.len() - 1)];
+        (*size, texels)
+    }
+
+    /// The width and the height.
+    pub fn size(&self) -> [u32; 2] {
+        self.levels[0].0
+    }
+
+    /// Whether any texel is seen through.
+    pub fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    /// Its mean colour, from 0 to 1.
+    pub fn colour(&self) -> [f32; 3] {
+        let [_, channels @ ..] = self.level(usize::MAX).1[0].to_be_bytes();
+        channels.map(|channel| f32::from(channel) / 255.0)
+    }
+}
+
+fn halve((size, texels): &([u32; 2], Vec<u32>)) -> Option<([u32; 2], Vec<u32>)> {
+    let half = Some(size.map(|side| side.div_ceil(2))).filter(|half| half != size)?;
+    let mean = |x: u32, y: u32| {
+        let (mut sums, mut count, mut glowing) = ([0; 3], 0, 0);
+        for [x, y] in
+            [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[right, down]| [2 * x + right, 2 * y + down])
+        {
+            let texel = texels[(y.min(size[1] - 1) * size[0] + x.min(size[0] - 1)) as usize];
+            let [kind @ 1..=255, channels @ ..] = texel.to_be_bytes() else { continue };
+            sums.iter_mut().zip(channels).for_each(|(sum, channel)| *sum += u32::from(channel));
+            (count, glowing) = (count + 1, glowing + u32::from(kind != u8::MAX));
+        }
+        let kind = if count < 2 {
+            Texture::HOLE
+        } else if glowing > 1 {
+            Texture::GLOW
+        } else {
+            Texture::SOLID
+        };
+        kind | sums
+            .into_iter()
+            .fold(0, |colour, sum| colour << 8 | (sum + count / 2) / count.max(1))
+    };
+    Some((half, (0..half[1]).flat_map(|y| (0..half[0]).map(move |x| mean(x, y))).collect()))
+}
