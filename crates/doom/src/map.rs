@@ -7,7 +7,7 @@ use drova_formats::doom::{Level, MapLayout, Pictures};
 use drova_formats::wad::{Name, Reader};
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
-use drova_tree::{Fault, Figures};
+use drova_tree::{Fault, Figures, PolygonTree};
 
 use crate::compile::compile;
 use crate::looks::Looks;
@@ -79,6 +79,13 @@ impl Map {
     /// Checks that no seg is more than `slack` map units across a partition above it.
     pub fn validate(&self, slack: f64) -> Result<(), Fault> {
         self.tree.validate(slack)
+    }
+
+    /// What a visitor bumps into: the scene's polygons, with every door open.
+    pub fn obstacles(&self) -> Result<PolygonTree, Error> {
+        let looks = Looks::new(Pictures::default(), "");
+        let scene = scene::raise(&scene::with_doors_open(&self.level), &self.tree, looks);
+        Ok(scene.map_err(|error| MapFault::Tree(error).in_map(self.name))?.tree)
     }
 
     /// The walls, floors and ceilings, in the map's own tree. A wall's source is its linedef, and

@@ -12,6 +12,7 @@ use crate::looks::{Looks, SKY, SideLooks};
 use crate::replay::MapTree;
 
 const EYE_HEIGHT: f64 = 41.0;
+const DOOR_HEIGHT: i16 = 96;
 const PLAYER_ONE: u16 = 1;
 
 /// The furthest that any builder's rounding moves a split vertex along its linedef.
@@ -39,6 +40,22 @@ pub(crate) fn raise(
     let mut scene = looks.into_scene(raised);
     scene.start = start(level, tree);
     Ok(scene)
+}
+
+/// A door is a shut sector that has a tag, or is behind a line with an action.
+pub(crate) fn with_doors_open(level: &Level) -> Level {
+    let mut open = level.clone();
+    let tagged = (0..level.sectors.len()).filter(|&index| level.sectors[index].action[1] != 0);
+    let switches = level.linedefs.iter().filter(|linedef| linedef.action[0] != 0);
+    for index in
+        tagged.chain(switches.filter_map(|linedef| level.sectors_of(linedef)[1].map(usize::from)))
+    {
+        let sector = &mut open.sectors[index];
+        if sector.ceiling.get() <= sector.floor.get() {
+            sector.ceiling = sector.floor.get().saturating_add(DOOR_HEIGHT).into();
+        }
+    }
+    open
 }
 
 /// The last start for player 1 is the real one; any before it are voodoo dolls.

@@ -2,27 +2,21 @@
 //!
 //! `cargo bench --bench nodes -- WAD...`
 
-use std::process::{Command, Stdio};
-use std::time::Instant;
+mod timing;
+
+use std::process::Command;
+
+use self::timing::{drova, files, milliseconds};
 
 const ROUNDS: usize = 11;
 
-fn milliseconds(command: &mut Command) -> f64 {
-    let started = Instant::now();
-    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status();
-    assert!(status.is_ok_and(|status| status.success()), "{command:?} failed");
-    started.elapsed().as_secs_f64() * 1000.0
-}
-
 fn main() {
     println!("| WAD | ZDBSP | one thread | two threads | `--effort best` |\n|---|--:|--:|--:|--:|");
-    for wad in std::env::args().skip(1).filter(|argument| !argument.starts_with("--")) {
+    for wad in files() {
         let folder = tempfile::tempdir().expect("a temporary folder");
         let out = folder.path().join("out.wad");
         let drova = |threads, effort| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_drova"));
-            command.args(["build", "--reject", "zero", "--threads", threads, "--effort", effort]);
-            command
+            drova(&format!("build --reject zero --threads {threads} --effort {effort}"))
         };
         let mut zdbsp = Command::new("zdbsp");
         zdbsp.arg("-R");

@@ -26,7 +26,7 @@
 //! | Pictures | [`render`], [`scene`] |
 //!
 //! Builds run on the current `rayon` thread pool, and give the same result on any number of
-//! threads. Turn off the default feature `cli` to leave out the command line's dependencies.
+//! threads. Turn off the default features to leave out the command line's dependencies.
 
 pub use drova_doom as doom;
 pub use drova_geom::{Bounds, DVec2, DVec3, IVec2, IVec3, Line, Plane, Side, Tally, Vector};

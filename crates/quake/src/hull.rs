@@ -3,6 +3,8 @@
 use drova_formats::quake::bsp::{Bsp, Node};
 use drova_geom::{DVec3, Side};
 
+use drova_scene::Impact;
+
 use crate::level::plane;
 
 /// What fills a part of a level.
@@ -21,16 +23,6 @@ pub enum Contents {
     Lava,
     /// The inside of a sky brush.
     Sky,
-}
-
-/// Where a move was stopped.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Impact {
-    /// How much of the move was made, from 0 to 1.
-    pub fraction: f64,
-    /// The normal of the plane that was met, facing the mover. `None` if it began in solid.
-    pub normal: Option<DVec3>,
 }
 
 /// The space that is open to one size of mover. Its subtrees may be shared, so it is no `Tree`.

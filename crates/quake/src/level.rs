@@ -7,7 +7,8 @@ use drova_scene::Scene;
 
 use drova_tree::Figures;
 
-use crate::{Assets, Error, Hull, Survey, limits, scene};
+use crate::stored::Stored;
+use crate::{Assets, Error, Hull, Survey, limits, scene, vis};
 
 /// A compiled level.
 #[derive(Clone, Debug)]
@@ -60,6 +61,26 @@ impl Level {
     /// piece's source is its face.
     pub fn scene(&self, assets: &Assets<'_>) -> Result<Scene, Error> {
         Ok(scene::of(&self.bsp, assets)?)
+    }
+
+    /// How far a player's eye is above their origin.
+    pub fn eye_height(&self) -> f64 {
+        scene::eye_height(self.format())
+    }
+
+    /// The outlines of the portals between the world's open leaves.
+    pub fn portals(&self) -> Result<Vec<Vec<DVec3>>, Error> {
+        let is_open = |child: i32| vis::is_open(self.bsp.leaves[!child as usize].contents);
+        Ok(Stored::of(&self.bsp, 0, is_open)?.outlines(|_, _| true))
+    }
+
+    /// The outlines of the polygons that part solid from open in a clipping hull of the world.
+    pub fn hull_surface(&self, hull: usize) -> Result<Vec<Vec<DVec3>>, Error> {
+        if !(1..self.format().hulls()).contains(&hull) {
+            return Ok(Vec::new());
+        }
+        Ok(Stored::of(&self.bsp, hull, |_| true)?
+            .outlines(|front, back| (front == vis::SOLID) != (back == vis::SOLID)))
     }
 
     /// A hull of a model, if it has one of that number. Model 0 is the world.

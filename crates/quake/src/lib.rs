@@ -6,6 +6,7 @@ mod hull;
 mod level;
 mod limits;
 mod scene;
+mod stored;
 mod vis;
 
 pub use compile::{
@@ -16,7 +17,7 @@ use drova_formats::quake::{bsp, map, portals};
 use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit};
 use drova_tree::BuildError;
-pub use hull::{Contents, Hull, Impact};
+pub use hull::{Contents, Hull};
 pub use level::Level;
 pub use scene::{Assets, standard_palette};
 pub use vis::{Liquids, Survey, VisOptions, update_vis};

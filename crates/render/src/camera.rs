@@ -105,6 +105,11 @@ impl Camera {
         self.axes()[2]
     }
 
+    /// The unit vector that it holds upright.
+    pub fn upwards(&self) -> DVec3 {
+        self.compass()[2]
+    }
+
     /// The directions of yaw 0, of yaw 90 and of up.
     fn compass(&self) -> [DVec3; 3] {
         match self.up {

@@ -3,14 +3,18 @@
 mod material;
 mod sets;
 mod stand_in;
+mod sweep;
 mod texture;
+mod walker;
 
 use drova_geom::DVec3;
 use drova_tree::PolygonTree;
 
 pub use self::material::{Blend, Light, Material, Skin, Sky};
 pub use self::sets::{InSight, VisibleSets};
+pub use self::sweep::sweep;
 pub use self::texture::Texture;
+pub use self::walker::{Impact, Trace, Walker};
 
 /// A level that is ready to be drawn.
 #[derive(Clone, Debug, PartialEq)]

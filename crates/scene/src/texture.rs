@@ -72,7 +72,7 @@ fn halve((size, texels): &([u32; 2], Vec<u32>)) -> Option<([u32; 2], Vec<u32>)> 
         };
         kind | sums
             .into_iter()
-            .fold(0, |colour, sum| colour << 8 | (sum + count / 2) / count.max(1))
+            .fold(0, |colour, sum| (colour << 8) | ((sum + count / 2) / count.max(1)))
     };
     Some((half, (0..half[1]).flat_map(|y| (0..half[0]).map(move |x| mean(x, y))).collect()))
 }

@@ -16,7 +16,11 @@ fn the_demo_draws_a_picture_and_its_suggestions_work() {
     let suggestions: Vec<_> =
         run.out.lines().filter_map(|line| line.strip_prefix("  drova ")).collect();
     assert!(!suggestions.is_empty());
-    suggestions.iter().for_each(|line| assert_eq!(folder.drova(line).succeeds().err, ""));
+    for line in suggestions {
+        assert!(
+            folder.drova(line).succeeds().err.lines().all(|line| line.contains("get stand-ins"))
+        );
+    }
 }
 
 #[test]

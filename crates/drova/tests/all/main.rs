@@ -5,6 +5,7 @@
 
 mod command_line;
 mod doom;
+mod engine;
 mod mesh;
 mod program;
 mod quake;

@@ -73,7 +73,9 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<I> {
 
 impl Portals {
     /// Reads PRT1, PRT2, PRT1-AM or Half-Life's form, for a world of so many leaves.
-    pub fn read(bytes: &[u8], world_leaves: usize) -> Result<Self, Error> {
+    ///
+    /// `hlvis` strips the clusters' sizes from its file, which with detail leaves `None` that is of use.
+    pub fn read(bytes: &[u8], world_leaves: usize) -> Result<Option<Self>, Error> {
         let text = String::from_utf8_lossy(bytes);
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, '(' | ')');
@@ -130,7 +132,16 @@ impl Portals {
             None => {
                 (clusters, leaves) = (cluster_count(&mut words)?, Vec::new());
                 let count = portal_count(&mut words)?;
-                for cluster in 0..clusters {
+                let is_stripped = text
+                    .lines()
+                    .filter(|line| !line.trim().is_empty())
+                    .nth(2)
+                    .is_none_or(|line| line.contains('('));
+                if is_stripped && clusters != world_leaves {
+                    return Ok(None);
+                }
+                leaves.extend((0..clusters).filter(|_| is_stripped));
+                for cluster in leaves.len()..clusters {
                     let expected = "a cluster's count of the level's leaves; the file may belong to another build";
                     let size = words.below(expected, world_leaves - leaves.len() + 1)?;
                     leaves.resize(leaves.len() + size, cluster);
@@ -144,7 +155,7 @@ impl Portals {
         }
         match words.rest.next() {
             Some((line, _)) => Err(Error { line, expected: "the end of the file" }),
-            None => Ok(Self { clusters, leaves, portals }),
+            None => Ok(Some(Self { clusters, leaves, portals })),
         }
     }
 

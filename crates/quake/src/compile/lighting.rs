@@ -111,16 +111,31 @@ pub(super) fn number_light_styles(entities: &mut [Entity]) -> Limit {
     Limit::new("names of lights", names.len(), MAX_SWITCHED_STYLES)
 }
 
-/// A level's lightmaps were made for the styles that its named lights had then.
+/// A level's lightmaps were made for the styles that its named lights and shadows had then. Any
+/// new name of a light gets a style that they do not use.
 pub(super) fn keep_light_styles(entities: &mut [Entity], old: &[Entity]) {
-    let name = |entity: &Entity| {
-        entity.get("targetname").filter(|_| class(entity).starts_with("light")).map(Vec::from)
+    let slot = |entity: &Entity| {
+        let key = if class(entity).starts_with("light") { "style" } else { "switchshadstyle" };
+        Some((key, entity.get("targetname")?.to_vec()))
     };
-    let styles: BTreeMap<_, _> =
-        old.iter().filter_map(|entity| name(entity).zip(entity.get("style"))).collect();
+    let switched = |entity: &Entity, key| {
+        entity
+            .numbers(key)
+            .map(|[style]| style as usize)
+            .filter(|&style| style >= FIRST_SWITCHED_STYLE)
+    };
+    let known = |entity: &Entity| {
+        slot(entity)
+            .and_then(|slot| Some((switched(entity, slot.0)?, slot)))
+            .map(|(style, slot)| (slot, style))
+    };
+    let mut styles: BTreeMap<_, _> = old.iter().filter_map(known).collect();
     for entity in entities {
-        if let Some(style) = name(entity).and_then(|name| styles.get(&name)) {
-            entity.set(b"style", style);
+        let Some(slot @ (key, _)) = slot(entity) else { continue };
+        let free = (FIRST_SWITCHED_STYLE..).find(|style| styles.values().all(|used| used != style));
+        if let Some(style) = styles.get(&slot).copied().or(switched(entity, key).and(free)) {
+            entity.set(key.as_bytes(), style.to_string().as_bytes());
+            styles.insert(slot, style);
         }
     }
 }

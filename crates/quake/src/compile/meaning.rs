@@ -58,24 +58,36 @@ fn claim(special: Special) -> Option<(Fill, u8)> {
     }
 }
 
-/// Whether the sides of a brush ask for both a liquid and something else, and none overrules.
-pub(super) fn is_mixed(specials: &[Special]) -> bool {
+/// Whether the sides of a brush ask for different contents, and only their order decides.
+pub(super) fn is_mixed(specials: &[Special], format: Format) -> bool {
     let mut fills = specials.iter().filter_map(|&special| Some(claim(special)?.0));
-    let is_overruled = specials.iter().any(|special| matches!(special, Special::Contents(_)));
-    let liquid = fills.clone().find(|fill| fill.is_liquid());
-    !is_overruled && liquid.is_some_and(|liquid| fills.any(|fill| fill != liquid))
+    overruling(specials, format).is_none()
+        && fills.next().is_some_and(|first| fills.any(|fill| fill != first))
+}
+
+/// In Half-Life, the side that decides what a brush holds whatever the others say.
+fn overruling(specials: &[Special], format: Format) -> Option<Special> {
+    let rank = |special: &Special| match special {
+        Special::Clip(_) => Some(0),
+        Special::Contents(_) => Some(1),
+        Special::Unlit(Fill::Sky) => Some(2),
+        _ => None,
+    };
+    specials
+        .iter()
+        .copied()
+        .filter(|special| format == Format::Bsp30 && rank(special).is_some())
+        .min_by_key(rank)
 }
 
 pub(super) fn role(specials: &[Special], line: usize, entity: &Entity, format: Format) -> Role {
     let claims = || specials.iter().copied().filter_map(claim);
-    let overruling = specials.iter().find(|special| matches!(special, Special::Contents(_)));
-    let is_hollow = overruling == Some(&Special::Contents(Fill::Empty));
+    let overruling = overruling(specials, format);
+    let is_hollow = overruling == Some(Special::Contents(Fill::Empty));
     let is_ignored = specials.contains(&Special::Hint)
         || specials.iter().all(|&special| special == Special::Skip)
         || is_hollow && claims().next().is_none();
-    let strongest = (overruling.copied().and_then(claim))
-        .or(claims().find(|&(fill, _)| fill == Fill::Sky))
-        .or(claims().next());
+    let strongest = overruling.and_then(claim).or(claims().next());
     let (mut fill, mut blocks) =
         if is_ignored { (Fill::Empty, 0) } else { strongest.unwrap_or((Fill::Solid, EVERY_HULL)) };
     let class = class(entity);
@@ -83,8 +95,8 @@ pub(super) fn role(specials: &[Special], line: usize, entity: &Entity, format: F
         (fill, blocks) =
             (if entity.flag("_mirrorinside") { fill } else { Fill::Solid }, EVERY_HULL);
     }
-    let is_detail = match entity.numbers("zhlt_detaillevel") {
-        Some([level]) if format == Format::Bsp30 => level > 0.0 && is_world(entity),
+    let is_detail = match class.as_str() {
+        "func_detail" | "func_group" if format == Format::Bsp30 => entity.flag("zhlt_detaillevel"),
         _ => class.starts_with("func_detail"),
     };
     let mut layer = if is_detail { Layer::Detail } else { Layer::Structure };

@@ -191,14 +191,21 @@ pub fn update_entities(
     let level = Level::read(old)?;
     let options = Options { target: Some(level.format()), ..options.clone() };
     let mut source = Source::read(map, resolver, &options)?;
-    // Compilers differ on a model's exact box, but not on where it is.
-    let is_same = |(new, old): (&source::Model, &bsp::Model)| {
+    // Compilers differ on some models' boxes, so one that is not the same must have the same owner.
+    let is_same = |(number, (new, old)): (usize, (&source::Model, &bsp::Model))| {
         let corners =
             old.bounds.as_chunks::<3>().0.iter().map(|corner| DVec3::from(corner.map(f64::from)));
-        new.body.brushes.is_empty() || Bounds::around(corners).touches(&new.bounds)
+        let (old, name) = (Bounds::around(corners), format!("*{number}"));
+        let [now, then] = [&source.entities, &level.bsp.entities].map(|entities| {
+            let owner = entities.iter().find(|entity| entity.get("model") == Some(name.as_bytes()));
+            owner.map(|owner| (owner.get("classname"), owner.numbers::<3>("origin")))
+        });
+        let is_close =
+            old.min.abs_diff_eq(new.bounds.min, 2.0) && old.max.abs_diff_eq(new.bounds.max, 2.0);
+        is_close || now == then && (new.body.brushes.is_empty() || old.touches(&new.bounds))
     };
     if source.models.len() != level.bsp.models.len()
-        || !source.models.iter().zip(&level.bsp.models).all(is_same)
+        || !source.models.iter().zip(&level.bsp.models).enumerate().all(is_same)
     {
         return Err(Error::ModelsChanged);
     }

@@ -1,7 +1,7 @@
 //! Brushes that are drawn in one place and used in another: those of external maps, and of
 //! `zhlt_transform`.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use drova_formats::quake::map::{self, Block, Brush, Projection};
 use drova_geom::DVec3;
@@ -31,9 +31,8 @@ pub(super) fn read_externals(
 ) -> Result<Externals, Error> {
     let mut externals = Externals::new();
     for (block, name) in blocks.iter().filter_map(|block| Some((block, external_name(block)?))) {
-        if !externals.contains_key(&name) {
-            let bytes = resolver(&name).map_err(|cause| fault(block, &name, cause))?;
-            externals.insert(name, bytes);
+        if let Entry::Vacant(slot) = externals.entry(name.clone()) {
+            slot.insert(resolver(&name).map_err(|cause| fault(block, &name, cause))?);
         }
     }
     Ok(externals)

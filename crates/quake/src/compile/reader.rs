@@ -99,8 +99,8 @@ impl Reader {
         let specials: Vec<_> =
             brush.sides.iter().map(|side| Special::of(side.texture, format)).collect();
         let role = meaning::role(&specials, brush.line, owner.entity, format);
-        if meaning::is_world(owner.entity) && meaning::is_mixed(&specials) {
-            let message = "the brush has both a liquid's texture and another kind, and the first decides what it holds";
+        if meaning::is_world(owner.entity) && meaning::is_mixed(&specials, format) {
+            let message = "the brush's textures ask for different contents, and the first decides";
             self.warn("mixed-contents", message, brush.line);
         }
         let is_drawn = role.fill != Fill::Empty && !owner.entity.flag("zhlt_invisible");

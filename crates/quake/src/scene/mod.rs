@@ -35,6 +35,9 @@ const UNSEEN: [&[u8]; 7] = [
     b"env_bubbles",
 ];
 
+/// Quake's flag for an entity that is not there on normal skill.
+const NOT_ON_NORMAL: u32 = 512;
+
 /// What a level needs from outside to look as it does in its game.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
@@ -71,7 +74,7 @@ pub(crate) fn of(bsp: &Bsp, assets: &Assets<'_>) -> Result<Scene, BuildError> {
             .and_then(|name| str::from_utf8(name.strip_prefix(b"*")?).ok()?.parse().ok());
         let Some((number, blend)) = number
             .filter(|&number: &usize| is_placed.get(number) == Some(&false))
-            .zip(blend(entity))
+            .zip(blend(entity, bsp.format))
         else {
             continue;
         };
@@ -99,12 +102,13 @@ fn fragment(bsp: &Bsp, index: usize, origin: DVec3) -> Option<Fragment> {
 }
 
 /// How an entity's model is drawn, if it is: by Half-Life's `rendermode`, or the `alpha` of Quake's ports.
-fn blend(entity: &Entity) -> Option<Blend> {
+fn blend(entity: &Entity, format: Format) -> Option<Blend> {
     let class = entity.get("classname").unwrap_or_default();
     let number = |key| entity.numbers(key).map_or(0.0, |[number]| number as f32);
     let (amount, alpha) = ((number("renderamt") / 255.0).clamp(0.0, 1.0), number("alpha"));
     match number("rendermode") as u8 {
         _ if UNSEEN.iter().any(|start| class.starts_with(start)) => None,
+        _ if format != Format::Bsp30 && number("spawnflags") as u32 & NOT_ON_NORMAL != 0 => None,
         0 if alpha > 0.0 && alpha < 1.0 => Some(Blend::Translucent(alpha)),
         0 => Some(Blend::Solid),
         _ if amount == 0.0 => None,
@@ -165,17 +169,22 @@ fn sets(bsp: &Bsp, tree: &PolygonTree) -> Option<VisibleSets> {
     Some(VisibleSets::new(tree, row_of_leaf, rows, cells))
 }
 
+pub(crate) fn eye_height(format: Format) -> f64 {
+    if format == Format::Bsp30 { 28.0 } else { 22.0 }
+}
+
 fn start(bsp: &Bsp) -> Option<Start> {
     let is_a =
         |entity: &Entity, class| entity.get("classname").is_some_and(|own| own.starts_with(class));
     let player = STARTS
         .into_iter()
         .find_map(|class| bsp.entities.iter().find(|entity| is_a(entity, class)))?;
-    let eye_height = if bsp.format == Format::Bsp30 { 28.0 } else { 22.0 };
+
     let yaw =
         player.numbers("angle").map(|[yaw]| yaw).or(player.numbers("angles").map(|[_, yaw]| yaw));
     Some(Start {
-        eye: DVec3::from(player.numbers("origin").unwrap_or_default()) + DVec3::Z * eye_height,
+        eye: DVec3::from(player.numbers("origin").unwrap_or_default())
+            + DVec3::Z * eye_height(bsp.format),
         yaw: yaw.unwrap_or(0.0),
     })
 }

@@ -6,12 +6,12 @@ mod survey;
 
 use drova_formats::quake::bsp::{self, Bsp, Format};
 use drova_formats::quake::portals::Portals;
-use drova_report::{Limit, Progress};
+use drova_report::{Diagnostic, Limit, Progress};
 use drova_vis::{Portal, Quality};
 use rustc_hash::FxHashMap;
 
 use self::recover::Cells;
-pub(crate) use self::recover::is_open;
+pub(crate) use self::recover::{SOLID, is_open};
 pub use self::survey::Survey;
 use crate::{Error, Level};
 
@@ -48,21 +48,38 @@ pub struct VisOptions<'a> {
     pub liquids: Option<Liquids>,
 }
 
-/// The bytes of any compiler's level, with new visible sets and ambient sounds and all else as it was.
+/// The bytes of any compiler's level, with new visible sets and ambient sounds and all else as it was; and what was noticed.
 pub fn update_vis(
     file: &[u8],
     options: &VisOptions<'_>,
     progress: Progress<'_>,
-) -> Result<Vec<u8>, Error> {
+) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
     let Level { mut bsp } = Level::read(file)?;
     bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
     let cells = Cells::of(&bsp)?;
-    let portals = match options.portal_file {
-        Some(bytes) => cells.vouch_for(Portals::read(bytes, bsp.models[0].leaves)?)?,
+    let listed = options
+        .portal_file
+        .map(|bytes| Portals::read(bytes, bsp.models[0].leaves))
+        .transpose()?
+        .flatten();
+    let warnings = Vec::from_iter((listed.is_none() && has_grates(&bsp)).then(|| {
+        let message = "with no portal file, a grate in detail may be taken for a wall, and hide what is behind it";
+        Diagnostic::warning("grates", message)
+    }));
+    let portals = match listed {
+        Some(listed) => cells.vouch_for(listed)?,
         None => cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?,
     };
     fill_in(&mut bsp, &portals, options.quality, options.texinfo_file, progress)?;
-    Ok(bsp::with_visibility(file, &bsp)?)
+    Ok((bsp::with_visibility(file, &bsp)?, warnings))
+}
+
+fn has_grates(bsp: &Bsp) -> bool {
+    let textures =
+        bsp.faces[bsp.models[0].faces.clone()].iter().map(|face| bsp.texinfo[face.texinfo].texture);
+    textures
+        .filter_map(|texture| bsp.textures.get(texture))
+        .any(|texture| texture.name().starts_with(b"{"))
 }
 
 pub(crate) fn fill_in(

@@ -2,17 +2,15 @@
 
 use drova_formats::quake::bsp::Bsp;
 use drova_formats::quake::portals::{Portal, Portals};
-use drova_geom::{Bounds, DVec3, Side};
-use drova_report::Progress;
-use drova_tree::solids::{self, Face, Planes, Splitter, Winding};
-use drova_tree::{Child, Step, Tree, WorkingSet};
+use drova_geom::{Bounds, DVec3};
+use drova_tree::solids::Winding;
 use rustc_hash::FxHashMap;
 
 use super::Liquids;
 use crate::Error;
-use crate::level::plane;
+use crate::stored::Stored;
 
-const SOLID: i32 = -2;
+pub(crate) const SOLID: i32 = -2;
 const SKY: i32 = -6;
 
 /// A portal file and a tree may differ by this much through rounding.
@@ -32,41 +30,18 @@ pub(super) struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     pub fn of(bsp: &'a Bsp) -> Result<Self, Error> {
-        let mut planes = Planes::default();
-        let fence = [0, 1, 2]
-            .map(|axis| [-1, 1].map(|end| planes.add_axial(axis, end * (Planes::RANGE - 1))));
-        let add = |index| {
-            let own = plane(bsp, index);
-            let is_sound = own.normal.is_normalized() && own.offset.abs() < 1e7;
-            is_sound.then(|| planes.add_near(own.normal * own.offset, own.normal))
-        };
-        let splitters: Vec<_> = (0..bsp.planes.len()).map(add).collect();
-        if let Some(node) = bsp.nodes.iter().find(|node| splitters[node.plane].is_none()) {
-            return Err(Error::BadPlane(node.plane));
-        }
-        let splitters: Vec<_> =
-            splitters.iter().map(|own| own.map(|(id, side)| (planes.splitter(id), side))).collect();
-        let replay = Replay { bsp, splitters: &splitters, child: bsp.models[0].heads[0] };
-        let tree = Tree::build(replay, Progress::default())?;
-        let leaves: Vec<_> = tree.leaves().iter().map(|leaf| leaf.label).collect();
-
         // Compilers give fences a solid leaf apart from the rock's, which is the first.
-        let is_clear = |cell| match cell {
-            Child::Leaf(leaf) => {
-                tree[leaf].label != 0 && bsp.leaves[tree[leaf].label].contents != SKY
-            }
-            Child::Node(_) => true,
-        };
-        let mut links = Vec::new();
-        for solids::Portal { winding, cells } in
-            solids::portals(&tree, &planes, &fence, |_| false, is_clear)
-        {
+        let is_clear = |child: i32| child != -1 && bsp.leaves[!child as usize].contents != SKY;
+        let Stored { cells, portals } = Stored::of(bsp, 0, is_clear)?;
+        let (leaves, mut links): (Vec<_>, _) =
+            (cells.into_iter().map(|child| !child as usize).collect(), Vec::new());
+        for (winding, cells) in portals {
             match cells {
-                [Some(Child::Leaf(front)), Some(Child::Leaf(back))] => {
-                    links.push((winding, [front.index(), back.index()]))
-                }
-                [Some(Child::Leaf(leaf)), _] | [_, Some(Child::Leaf(leaf))]
-                    if is_open(bsp.leaves[tree[leaf].label].contents) =>
+                [Some(front), Some(back)] => links.push((winding, [front, back])),
+                _ if cells
+                    .into_iter()
+                    .flatten()
+                    .any(|cell| is_open(bsp.leaves[leaves[cell]].contents)) =>
                 {
                     return Err(Error::Leaks);
                 }
@@ -99,24 +74,25 @@ impl<'a> Cells<'a> {
             let [front, back] = cells.map(contents);
             liquids == Liquids::Clear || front == back || front == SOLID || back == SOLID
         };
-        let portals =
-            self.links.iter().filter(|(_, cells)| conducts(*cells)).map(|(winding, cells)| {
-                Portal {
-                    corners: winding.points().iter().map(|&point| point.into()).collect(),
-                    clusters: cells.map(|cell| numbers[cell]),
-                }
-            });
+        let portals = self
+            .links
+            .iter()
+            .filter(|(_, cells)| conducts(*cells))
+            .map(|(winding, cells)| portal(winding, cells.map(|cell| numbers[cell])));
         Ok(Portals { clusters, leaves: (0..world).collect(), portals: portals.collect() })
     }
 
-    /// Accepts a portal file if, wherever two clusters meet in the tree, it has a portal there.
-    /// Liquids and visblockers have none, so a few pairs may be missing altogether.
-    pub fn vouch_for(&self, file: Portals) -> Result<Portals, Error> {
-        let pair = |[a, b]: [usize; 2]| [a.min(b), a.max(b)];
-        let mut listed = FxHashMap::default();
-        for Portal { corners, clusters } in &file.portals {
-            let all = listed.entry(pair(*clusters)).or_insert(Bounds::empty());
-            *all = all.union(Bounds::around(corners.iter().map(|&corner| DVec3::from(corner))));
+    /// Accepts a portal file if it has a portal, facing the right way, wherever two clusters of the
+    /// same contents meet in the tree. The few that are not there are added, unless they would join
+    /// parts that nothing else does, as round a visblocker.
+    pub fn vouch_for(&self, mut file: Portals) -> Result<Portals, Error> {
+        let (mut listed, mut groups) = (FxHashMap::default(), Vec::from_iter(0..file.clusters));
+        for Portal { corners, clusters: [front, back] } in &file.portals {
+            let corners = corners.iter().map(|&corner| DVec3::from(corner));
+            let all = listed.entry([*front, *back]).or_insert((Bounds::empty(), DVec3::ZERO));
+            *all = (all.0.union(Bounds::around(corners.clone())), all.1 + facing(corners));
+            let [ahead, behind] = [*front, *back].map(|cluster| group(&mut groups, cluster));
+            groups[ahead] = behind;
         }
         let (mut found, mut missing) = (0, Vec::new());
         for (winding, cells) in &self.links {
@@ -129,36 +105,43 @@ impl<'a> Cells<'a> {
             if front == back || ahead != behind || !is_open(ahead) || !is_wide {
                 continue;
             }
-            match listed.get(&pair([front, back])).map(|own| own.grown(DOUBT)) {
-                Some(own) if own.contains(bounds.min) && own.contains(bounds.max) => found += 1,
+            let normal = facing(winding.points().iter().copied());
+            let own = listed
+                .get(&[front, back])
+                .copied()
+                .or(listed.get(&[back, front]).map(|&(own, way)| (own, -way)));
+            match own.map(|(own, way)| (own.grown(DOUBT), way.dot(normal))) {
+                Some((own, 0.0..)) if own.contains(bounds.min) && own.contains(bounds.max) => {
+                    found += 1
+                }
                 Some(_) => return Err(Error::StalePortals(winding.centre().round())),
-                None => missing.push(winding.centre().round()),
+                None => missing.push((winding, [front, back])),
             }
         }
-        let is_stale = missing.len() > found && !listed.is_empty();
-        if is_stale { Err(Error::StalePortals(missing[0])) } else { Ok(file) }
+        if let Some((winding, _)) = missing.get(found / 4) {
+            return Err(Error::StalePortals(winding.centre().round()));
+        }
+        missing.retain(|&(_, [front, back])| group(&mut groups, front) == group(&mut groups, back));
+        file.portals
+            .extend(missing.into_iter().map(|(winding, clusters)| portal(winding, clusters)));
+        Ok(file)
     }
 }
 
-#[derive(Clone, Copy)]
-struct Replay<'a> {
-    bsp: &'a Bsp,
-    /// For each plane, and the side of it that the stored plane faces.
-    splitters: &'a [Option<(Splitter, Side)>],
-    child: i32,
+fn portal(winding: &Winding, clusters: [usize; 2]) -> Portal {
+    Portal { corners: winding.points().iter().map(|&point| point.into()).collect(), clusters }
 }
 
-impl WorkingSet for Replay<'_> {
-    type Partition = Splitter;
-    type Piece = Face<(), ()>;
-    type Label = usize;
-    type Scratch = ();
+/// Along the normal of an outline that runs anticlockwise.
+fn facing(corners: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
+    corners.clone().zip(corners.cycle().skip(1)).map(|(from, to)| from.cross(to)).sum()
+}
 
-    fn step(self, (): &mut (), _: &mut Vec<Self::Piece>) -> Step<Self> {
-        let Ok(node) = usize::try_from(self.child).map(|node| &self.bsp.nodes[node]) else {
-            return Step::Leaf(!self.child as usize);
-        };
-        let (splitter, side) = self.splitters[node.plane].expect("the planes of nodes are checked");
-        Step::Node(splitter, [side, !side].map(|side| Self { child: node.children[side], ..self }))
+/// The cluster that stands for all that are joined to one.
+fn group(groups: &mut [usize], mut cluster: usize) -> usize {
+    while groups[cluster] != cluster {
+        groups[cluster] = groups[groups[cluster]];
+        cluster = groups[cluster];
     }
+    cluster
 }

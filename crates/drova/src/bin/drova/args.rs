@@ -48,6 +48,9 @@ pub enum Command {
     Vis(Vis),
     /// Draw a level by walking its tree
     Render(Render),
+    /// Walk through a level in a window
+    #[cfg(feature = "window")]
+    View(View),
     /// Show what a level holds, the figures of its tree, and how much of each limit it uses
     Info(Info),
 }
@@ -129,21 +132,8 @@ pub struct Render {
     pub output: PathBuf,
     #[command(flatten)]
     pub looks: Looks,
-    /// Where the eye is [default: the player's start, or where a whole mesh is in view]
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<3>)]
-    pub eye: Option<[f64; 3]>,
-    /// Degrees anticlockwise from +X, and degrees upwards [default: as the player starts, or at the mesh]
-    #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, value_parser = numbers::<2>)]
-    pub look: Option<[f64; 2]>,
-    /// The angle from the left edge of the picture to the right [default: 90, or 45 for a whole mesh]
-    #[arg(long, value_name = "DEGREES")]
-    pub fov: Option<f64>,
-    /// Project in parallel, at the scale that takes in the whole level
-    #[arg(long, conflicts_with = "fov")]
-    pub parallel: bool,
-    /// The axis to hold upright [default: y for a mesh, z for a game's level]
-    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = one_of(AXES))]
-    pub up: Option<Up>,
+    #[command(flatten)]
+    pub aim: Aim,
     /// Draw the faces that look away from the eye as well
     #[arg(long)]
     pub back_faces: bool,
@@ -162,6 +152,43 @@ pub struct Render {
     /// Turn a full circle in this many frames, for timing. The picture is the one looked at first
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
     pub frames: u32,
+}
+
+#[cfg(feature = "window")]
+#[derive(Args, Clone)]
+pub struct View {
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. It is loaded again whenever it is saved
+    pub level: PathBuf,
+    #[command(flatten)]
+    pub looks: Looks,
+    #[command(flatten)]
+    pub aim: Aim,
+    /// The size of the window, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Ignore visible sets, in a level that has them
+    #[arg(long)]
+    pub no_pvs: bool,
+}
+
+/// Where the camera is.
+#[derive(Args, Clone)]
+pub struct Aim {
+    /// Where the eye is [default: the player's start, or where a whole mesh is in view]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<3>)]
+    pub eye: Option<[f64; 3]>,
+    /// Degrees anticlockwise from +X, and degrees upwards [default: as the player starts, or at the mesh]
+    #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, value_parser = numbers::<2>)]
+    pub look: Option<[f64; 2]>,
+    /// The angle from the left edge of the picture to the right [default: 90, or 45 for a whole mesh]
+    #[arg(long, value_name = "DEGREES")]
+    pub fov: Option<f64>,
+    /// Project in parallel, at the scale that takes in the whole level
+    #[arg(long, conflicts_with = "fov")]
+    pub parallel: bool,
+    /// The axis to hold upright [default: y for a mesh, z for a game's level]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = one_of(AXES))]
+    pub up: Option<Up>,
 }
 
 /// Which level of a file to draw, and where its textures are.

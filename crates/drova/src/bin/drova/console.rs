@@ -58,6 +58,16 @@ impl Console {
             .extend(warnings.into_iter().map(|warning| warning.in_file(file.display())));
     }
 
+    /// Prints the warnings so far, for a command that goes on running. JSON keeps them for the end.
+    #[cfg(feature = "window")]
+    pub fn flush_warnings(&mut self) {
+        if self.json.is_none() {
+            let mut text = String::new();
+            describe(&std::mem::take(&mut self.diagnostics), &mut text);
+            _ = io::stderr().write_all(disguise(&text, |_| "*".into()).as_bytes());
+        }
+    }
+
     /// Runs `job`, with a bar if someone is watching.
     pub fn with_progress<T>(&self, job: impl FnOnce(Progress<'_>) -> T) -> T {
         if self.quiet || !io::stderr().is_terminal() {

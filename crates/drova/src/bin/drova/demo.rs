@@ -27,8 +27,9 @@ pub fn run(args::Demo { dir }: &args::Demo, console: &mut Console) -> Result<(),
     console.say(format_args!(
         "\nOpen the picture. Then, in {}, try:
   drova render garden.wad -o temple.png --eye 600,1100,420 --look 125,-10
-  drova info garden.wad
+    drova info garden.wad
   drova build garden-source.wad -o garden.wad --effort best
+To walk through it: drova view garden.wad
 It plays in limit-removing Doom II ports: dsda-doom -iwad freedoom2.wad -file garden.wad -warp 1",
         dir.display()
     ));

@@ -10,6 +10,8 @@ mod files;
 mod info;
 mod level;
 mod render;
+#[cfg(feature = "window")]
+mod view;
 mod vis;
 
 use std::process::ExitCode;
@@ -41,6 +43,8 @@ fn main() -> ExitCode {
         Command::Build(args) => build::run(args, &mut console),
         Command::Vis(args) => vis::run(args, &mut console),
         Command::Render(args) => render::run(args, &mut console),
+        #[cfg(feature = "window")]
+        Command::View(args) => view::run(args, &mut console),
         Command::Info(args) => info::run(args, &mut console),
     });
     console.finish(result)

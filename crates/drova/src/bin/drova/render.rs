@@ -22,13 +22,14 @@ pub fn run(args: &args::Render, console: &mut Console) -> Result<(), Failure> {
     if !is_vector && !files::has_extension(&args.output, "png") {
         return Err(Failure::usage("the picture's name must end in .png or .svg"));
     }
-    let mut renderer = Renderer::new(args.size[0], args.size[1])?;
+
     let scene = level::open_scene(&args.level, &args.looks, console)?;
     let mut options = Options::default();
     (options.method, options.no_cull, options.back_faces) =
         (args.method, args.no_cull, args.back_faces);
     options.no_pvs = args.no_pvs;
     if !is_vector {
+        let mut renderer = Renderer::new(args.size[0], args.size[1])?;
         turn_circle(args, &scene, console, |camera| Ok(renderer.draw(&scene, camera, &options)?))?;
         return save(renderer.picture(), &args.output, console);
     }
@@ -57,7 +58,8 @@ fn turn_circle(
 ) -> Result<(), Failure> {
     let mut totals = [0.0; 4];
     for frame in (0..args.frames).rev() {
-        let camera = aim(args, scene, -360.0 * f64::from(frame) / f64::from(args.frames));
+        let camera =
+            aim(&args.aim, scene, args.size, -360.0 * f64::from(frame) / f64::from(args.frames));
         let started = Instant::now();
         let Statistics { nodes_visited, polygons_drawn, pixels_written, .. } = draw(&camera)?;
         let figures = [
@@ -84,7 +86,7 @@ fn turn_circle(
 }
 
 /// The camera that was asked for, turned by some degrees.
-fn aim(args: &args::Render, scene: &Scene, turn: f64) -> Camera {
+pub fn aim(args: &args::Aim, scene: &Scene, size: [u32; 2], turn: f64) -> Camera {
     let mut camera = Camera::at_start(scene);
     camera.eye = args.eye.map_or(camera.eye, Into::into);
     let is_mesh = scene.setting == Setting::Studio;
@@ -108,9 +110,9 @@ fn aim(args: &args::Render, scene: &Scene, turn: f64) -> Camera {
         args.fov.map_or(camera.lens, Lens::Perspective)
     };
     if shows_all {
-        camera = camera.framing(scene, args.size);
+        camera = camera.framing(scene, size);
     } else if args.parallel {
-        camera.lens = camera.framing(scene, args.size).lens;
+        camera.lens = camera.framing(scene, size).lens;
     }
     camera
 }

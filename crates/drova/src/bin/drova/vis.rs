@@ -32,15 +32,14 @@ pub fn run(args: &args::Vis, console: &mut Console) -> Result<(), Failure> {
         }
         _ => Failure::quake(path, &error),
     };
-    let new = console
+    let (new, warnings) = console
         .with_progress(|progress| quake::update_vis(&old, &options, progress))
         .map_err(failed)?;
+    console.warn(path, warnings);
     let mut output = Output::begin(path)?;
     output.file.write_all(&new).map_err(|cause| Failure::cannot_write(path, &cause))?;
     output.commit(Some(path))?;
-    let origin =
-        if options.portal_file.is_some() { "its portal file" } else { "the portals of its tree" };
-    console.say(format_args!("Wrote the visible sets of {}, from {origin}", path.display()));
+    console.say(format_args!("Wrote the visible sets of {}", path.display()));
     report(&Level::read(&new).map_err(failed)?, console);
     Ok(())
 }

@@ -51,7 +51,7 @@ fn glass_is_blended_over_what_is_behind_it_and_hidden_by_what_is_before() {
 fn back_faces_are_drawn_when_asked_for() {
     let folder = Folder::with("in.obj", block(DVec3::ZERO, DVec3::AXES));
     let drawn = |flags| {
-        folder.json(&format!("render in.obj -o a.png --size 9x9 {flags}"))["polygons_drawn"].take()
+        folder.json(&format!("render in.obj -o a.png --size 9x9 --method painter {flags}"))["polygons_drawn"].take()
     };
     assert_eq!(
         ["", "--back-faces", "--parallel --look 0,0", "--eye 0,0,9"].map(drawn),

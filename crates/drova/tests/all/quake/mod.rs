@@ -6,7 +6,7 @@ mod leaks;
 mod random;
 mod rays;
 mod real;
-mod sketch;
+pub mod sketch;
 mod specials;
 mod spellings;
 mod vis;

@@ -80,11 +80,3 @@ fn a_hint_hides_one_arm_of_a_corridor_from_the_other() {
     ]));
     assert!(judged.succeeds().out.contains(r#""has_vis": true"#));
 }
-
-#[test]
-#[ignore = "needs a folder of compiled levels in $DROVA_LEVELS, and checks one of its own without"]
-fn any_levels() {
-    for p in std::env::var("DROVA_LEVELS").unwrap().split_whitespace() {
-        println!("{p} {:?}", Raw(&std::fs::read(p).unwrap()).missing_pairs(1_000_000));
-    }
-}

@@ -183,3 +183,37 @@ fn half_lifes_engine_limits_are_warned_of() {
         compiled.level.engine_limits().into_iter().find(|limit| limit.name.contains("pages"));
     assert_eq!(pages.unwrap().used, 1);
 }
+
+#[test]
+fn in_a_mixed_brush_quake_takes_the_first_side_and_half_life_its_sky_or_clip() {
+    let found = |format, rest: &str| {
+        let compiled = try_compile(room(&cube(rest).replacen(rest, "crate", 1)), format).unwrap();
+        let is_warned = compiled.warnings.iter().any(|warning| warning.code == "mixed-contents");
+        (contents(&compiled, 0, [32.0; 3]), is_warned)
+    };
+    assert_eq!(
+        ["sky1", "clip"].map(|rest| found(Format::Bsp29, rest)),
+        [(Contents::Solid, true); 2]
+    );
+    assert_eq!(
+        ["sky", "clip"].map(|rest| found(Format::Bsp30, rest)),
+        [(Contents::Sky, false), (Contents::Empty, false)]
+    );
+}
+
+#[test]
+fn only_entities_refuses_models_that_change_places_and_gives_a_new_light_a_free_style() {
+    let [door, trigger] = [
+        entity("func_door", &cube("door")),
+        entity("trigger_once", &block([-16.0; 3], [80.0; 3], "null")),
+    ];
+    let light =
+        |name| entity("light", &format!("\"targetname\" \"{name}\" \"origin\" \"-9 -9 -99\""));
+    let folder = Folder::with("m.map", room("") + &door + &trigger + &light("a"));
+    folder.drova("build m.map --target halflife").succeeds();
+    folder.write("m.map", room("") + &trigger + &door);
+    folder.drova("build m.map --only-entities").ends(2, &["full build"]);
+    folder.write("m.map", room("") + &door + &trigger + &light("b") + &light("a"));
+    folder.drova("build m.map --only-entities").succeeds();
+    assert!(holds(&folder.read("m.bsp"), b"\"style\" \"33\"\n}\n{\n\"classname\" \"light\"\n\"targetname\" \"a\"\n\"origin\" \"-9 -9 -99\"\n\"style\" \"32\""));
+}

@@ -121,6 +121,8 @@ fn every_form_of_portal_file_and_none_give_the_sets_of_a_build() {
             each(|leaf| format!("{leaf}\n"))
         ),
         format!("{leaves}\n{count}\n{}{portals}", each(|_| "1\n".into())),
+        format!("{leaves}\n{count}\n{portals}"),
+        "1\n0\n".into(),
     ];
     for form in forms.iter().map(Some).chain([None]) {
         let mut blanked = expected.clone();
@@ -158,10 +160,16 @@ fn a_damaged_or_stale_portal_file_is_refused_and_the_level_kept() {
     let folder = Folder::with("m.map", zigzag(""));
     folder.drova("build m.map").succeeds();
     let (old, portals) = (folder.read("m.bsp"), String::from_utf8(folder.read("m.prt")).unwrap());
+    let turned_round = |line: &str| match line.splitn(4, ' ').collect::<Vec<_>>()[..] {
+        [count, front, back, corners] => format!("{count} {back} {front} {corners}\n"),
+        _ => format!("{line}\n"),
+    };
     let cases = [
         (portals[..portals.len() - 9].into(), "a coordinate"),
         (portals.replacen("PRT1\n", "PRT1\n9", 1), "another build"),
         (portals.replace(" 256)", " 200)"), "another build"),
+        (format!("PRT1\n{}\n0\n", portals.lines().nth(1).unwrap()), "another build"),
+        (portals.lines().map(turned_round).collect(), "another build"),
     ];
     for (text, reason) in cases {
         folder.write("m.prt", text);
@@ -175,4 +183,12 @@ fn a_leaking_level_is_called_that() {
     let folder = Folder::with("m.map", zigzag("").replacen("brick", "*water", 6));
     folder.drova("build m.map --allow-leak").succeeds();
     folder.drova("vis m.bsp").ends(1, &["leaks"]);
+}
+
+#[test]
+fn a_mark_that_is_out_of_range_is_refused() {
+    let mut bytes = build(zigzag(""));
+    let start = lump(&bytes, 11).as_ptr().addr() - bytes.as_ptr().addr();
+    bytes[start..][..2].fill(0xFF);
+    Folder::with("m.bsp", bytes).drova("vis m.bsp").ends(2, &["marksurface 0"]);
 }

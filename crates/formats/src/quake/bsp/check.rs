@@ -25,6 +25,11 @@ impl Bsp {
                 && face.texinfo < self.texinfo.len()
         })?;
 
+        each("marksurface", &self.marksurfaces, NAMES_NOTHING, |&face| face < self.faces.len())?;
+        each("leaf", &self.leaves, NAMES_NOTHING, |leaf| {
+            leaf.marks.end <= self.marksurfaces.len()
+        })?;
+
         let nodes = -(self.leaves.len() as i64)..self.nodes.len() as i64;
         let clipnodes = LAST_CONTENTS.into()..self.clipnodes.len() as i64;
         for (table, all, children) in

@@ -1,0 +1,34 @@
+//! `drova view`.
+
+mod hud;
+mod reload;
+mod visit;
+mod window;
+mod world;
+
+use winit::event_loop::EventLoop;
+
+use self::visit::Visit;
+use self::window::App;
+use self::world::{Stage, World};
+use crate::args;
+use crate::console::Console;
+use crate::failure::Failure;
+
+pub fn run(args: &args::View, console: &mut Console) -> Result<(), Failure> {
+    let events = EventLoop::with_user_event().build().map_err(|_| {
+        Failure::usage("there is no display to open a window on; `drova render` draws to a file")
+    })?;
+    let world = World::load(args, Stage::Quick, console)?;
+    console.flush_warnings();
+    let proxy = events.create_proxy();
+    let _watcher = reload::watch(args, move |loaded| proxy.send_event(loaded).is_ok())?;
+    let mut app = App::new(args, Visit::new(args, world)?);
+    events.run_app(&mut app).map_err(window::failed)?;
+    let camera = app.finish()?;
+    let ([x, y, z], yaw, pitch) = (camera.eye.into(), camera.yaw, camera.pitch);
+    console.set("eye", [x, y, z]);
+    console.set("look", [yaw, pitch]);
+    console.say(format_args!("You were at --eye {x:.1},{y:.1},{z:.1} --look {yaw:.1},{pitch:.1}"));
+    Ok(())
+}

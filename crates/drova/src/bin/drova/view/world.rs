@@ -1,0 +1,109 @@
+//! A level as the viewer needs it: something to draw, and something to walk on.
+
+use drova::quake::{self, Leak};
+use drova::render::Camera;
+use drova::scene::{self, Impact, Scene, Walker};
+use drova::{DVec3, Diagnostic, PolygonTree};
+
+use crate::args;
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::level::{self, Kind};
+
+/// Half the box of Doom's player, which stands for anyone among polygons.
+const HALF_BOX: DVec3 = DVec3::new(16.0, 16.0, 28.0);
+
+/// A mesh is taken to be this many of the games' units across.
+const MESH_SIZE: f64 = 2048.0;
+
+/// A map is shown as soon as it can be, and again once it has its visible sets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Quick,
+    Whole,
+}
+
+enum Ground {
+    Doom(PolygonTree),
+    Brushes(Box<quake::Level>),
+    Mesh,
+}
+
+pub struct World {
+    pub scene: Scene,
+    pub leak: Option<Box<Leak>>,
+    ground: Ground,
+}
+
+impl World {
+    pub fn load(
+        args::View { level: path, looks, .. }: &args::View,
+        stage: Stage,
+        console: &mut Console,
+    ) -> Result<Self, Failure> {
+        let (level, leak) = match Kind::of(path) {
+            Kind::Wad => {
+                let map = level::open_map(path, looks)?;
+                let ground =
+                    Ground::Doom(map.obstacles().map_err(|error| Failure::doom(path, &error))?);
+                return Ok(Self {
+                    scene: level::doom_scene(path, &map, looks, console)?,
+                    leak: None,
+                    ground,
+                });
+            }
+            Kind::Map => {
+                let mut options = quake::Options::default();
+                options.vis = options.vis.filter(|_| stage == Stage::Whole);
+                let compiled = level::compile_map(path, &looks.wad_path, &options, console)?;
+                (compiled.level, compiled.portals.err())
+            }
+            Kind::Bsp => (level::open_bsp(path, &[], console)?, None),
+            _ => {
+                return Ok(Self {
+                    scene: level::open_scene(path, looks, console)?,
+                    leak: None,
+                    ground: Ground::Mesh,
+                });
+            }
+        };
+        console.warn(path, leak.as_deref().map(|leak| Diagnostic::from(leak).into_warning()));
+        let scene = level::quake_scene(path, &level, looks, console)?;
+        Ok(Self { scene, leak, ground: Ground::Brushes(level.into()) })
+    }
+
+    pub fn brushes(&self) -> Option<&quake::Level> {
+        if let Ground::Brushes(level) = &self.ground { Some(level) } else { None }
+    }
+
+    /// How long one of the games' units is.
+    pub fn unit(&self) -> f64 {
+        let bounds = self.scene.tree.bounds(self.scene.tree.root());
+        if let Ground::Mesh = self.ground {
+            bounds.min.distance(bounds.max) / MESH_SIZE
+        } else {
+            1.0
+        }
+    }
+
+    /// Someone with this camera, and how far their eye is from the point that is traced.
+    pub fn walker(&self, camera: &Camera) -> (Walker, DVec3) {
+        let (eye_height, step) =
+            self.brushes().map_or((13.0, 24.0), |level| (level.eye_height(), 18.0));
+        let up = camera.upwards() * self.unit();
+        let mut walker = Walker::new(camera.eye - up * eye_height, step);
+        walker.up = up;
+        (walker, up * eye_height)
+    }
+
+    pub fn trace(&self, up: DVec3, from: DVec3, to: DVec3) -> Option<Impact> {
+        match &self.ground {
+            Ground::Doom(obstacles) => scene::sweep(obstacles, HALF_BOX, from, to),
+            Ground::Brushes(level) => level.hull(0, 1)?.trace(from, to),
+            Ground::Mesh => {
+                let half = DVec3::splat(HALF_BOX.x * up.length()) + up * (HALF_BOX.z - HALF_BOX.x);
+                scene::sweep(&self.scene.tree, half, from, to)
+            }
+        }
+    }
+}
