@@ -9,8 +9,11 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 /// The line ends show up a transfer that changed them.
 const MAGIC: [u8; 8] = *b"DROVA\r\n\x1a";
 
-/// The format that is written, and the newest that is read.
-pub const VERSION: u32 = 1;
+/// The newest format. A mesh without textures is written in version 1.
+pub const VERSION: u32 = 2;
+
+/// The most texels each way in a texture.
+pub const MAX_SIDE: u32 = 4096;
 
 /// Why a file could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,6 +57,34 @@ struct Header {
     /// Materials, nodes, pieces and corners.
     counts: [U32; 4],
 }
+
+/// What version 2 adds to the header: the counts of skins, textures, texels and bytes of names.
+type MoreCounts = [U32; 4];
+
+/// A texture as it lies on a polygon. Skins are numbered as materials, after the others.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub struct Skin {
+    /// The texel across, and the texel down, as factors of x, y and z and a constant.
+    pub axes: [[F64; 4]; 2],
+    /// Its texture.
+    pub texture: U32,
+    /// From 0 to 1.
+    pub opacity: F32,
+}
+
+/// The size of a picture, and where it is kept.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub struct Texture {
+    /// Its width and height.
+    pub size: [U32; 2],
+    /// Where its texels end. They start where those of the texture before it end.
+    pub texels_end: U32,
+}
+
+/// `0xFFRRGGBB`, or 0 for a hole.
+pub type Texel = U32;
 
 /// Red, green and blue in sRGB, and opacity, each from 0 to 1.
 pub type Material = [F32; 4];
@@ -109,6 +140,14 @@ pub struct Tables<'a> {
     pub pieces: &'a [Piece],
     /// The corners.
     pub corners: &'a [Corner],
+    /// The skins.
+    pub skins: &'a [Skin],
+    /// The textures.
+    pub textures: &'a [Texture],
+    /// The texels, row by row from the top.
+    pub texels: &'a [Texel],
+    /// The names of the images that were missing, in UTF-8, each followed by a zero.
+    pub names: &'a [u8],
 }
 
 impl<'a> Tables<'a> {
@@ -120,19 +159,31 @@ impl<'a> Tables<'a> {
         let length = |needed| Error::Length { length: bytes.len(), needed };
         let (header, mut rest) =
             Header::ref_from_prefix(bytes).map_err(|_| length(size_of::<Header>() as u64))?;
-        if header.version != VERSION {
-            return Err(Error::Version(header.version.get()));
-        }
-        let sizes =
-            [size_of::<Material>(), size_of::<Node>(), size_of::<Piece>(), size_of::<Corner>()];
-        let body: u64 = header
-            .counts
-            .iter()
-            .zip(sizes)
-            .map(|(&count, size)| u64::from(count) * size as u64)
-            .sum();
+        let more: MoreCounts = match header.version.get() {
+            1 => Default::default(),
+            VERSION => {
+                let needed = (size_of::<Header>() + size_of::<MoreCounts>()) as u64;
+                let more;
+                (more, rest) = MoreCounts::read_from_prefix(rest).map_err(|_| length(needed))?;
+                more
+            }
+            other => return Err(Error::Version(other)),
+        };
+        let sizes = [
+            size_of::<Material>(),
+            size_of::<Node>(),
+            size_of::<Piece>(),
+            size_of::<Corner>(),
+            size_of::<Skin>(),
+            size_of::<Texture>(),
+            size_of::<Texel>(),
+            size_of::<u8>(),
+        ];
+        let counts = header.counts.iter().chain(&more);
+        let body: u64 =
+            counts.zip(sizes).map(|(&count, size)| u64::from(count) * size as u64).sum();
         if rest.len() as u64 != body + 4 {
-            return Err(length(size_of::<Header>() as u64 + body + 4));
+            return Err(length((bytes.len() - rest.len()) as u64 + body + 4));
         }
         let tables = Self {
             polygons: header.polygons.get(),
@@ -140,8 +191,13 @@ impl<'a> Tables<'a> {
             nodes: take(&mut rest, header.counts[1]),
             pieces: take(&mut rest, header.counts[2]),
             corners: take(&mut rest, header.counts[3]),
+            skins: take(&mut rest, more[0]),
+            textures: take(&mut rest, more[1]),
+            texels: take(&mut rest, more[2]),
+            names: take(&mut rest, more[3]),
         };
         tables.check()?;
+        tables.check_textures()?;
         let summed = bytes.len() - 4;
         if rest == checksum([&bytes[..summed]]) { Ok(tables) } else { Err(Error::Checksum(summed)) }
     }
@@ -150,18 +206,28 @@ impl<'a> Tables<'a> {
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let counts =
             [self.materials.len(), self.nodes.len(), self.pieces.len(), self.corners.len()];
+        let more: MoreCounts =
+            [self.skins.len(), self.textures.len(), self.texels.len(), self.names.len()]
+                .map(|count| (count as u32).into());
+        let (version, more) =
+            if more == MoreCounts::default() { (1, &[][..]) } else { (VERSION, more.as_bytes()) };
         let header = Header {
             magic: MAGIC,
-            version: VERSION.into(),
+            version: version.into(),
             polygons: self.polygons.into(),
             counts: counts.map(|count| (count as u32).into()),
         };
         let parts = [
             header.as_bytes(),
+            more,
             self.materials.as_bytes(),
             self.nodes.as_bytes(),
             self.pieces.as_bytes(),
             self.corners.as_bytes(),
+            self.skins.as_bytes(),
+            self.textures.as_bytes(),
+            self.texels.as_bytes(),
+            self.names,
         ];
         parts.into_iter().chain([&checksum(parts)[..]]).try_for_each(|part| out.write_all(part))
     }
@@ -176,8 +242,35 @@ impl<'a> Tables<'a> {
         share(self.pieces, piece, |piece| piece.corners_end)
     }
 
+    /// The texels of a texture.
+    pub fn texels_of(&self, texture: usize) -> Range<usize> {
+        share(self.textures, texture, |texture| texture.texels_end)
+    }
+
+    fn check_textures(&self) -> Result<(), Error> {
+        each("skin", self.skins, "has a field out of range", |_, skin| {
+            is_finite(skin.axes.as_flattened())
+                && (skin.texture.get() as usize) < self.textures.len()
+                && (0.0..=1.0).contains(&skin.opacity.get())
+        })?;
+        each(
+            "texture",
+            self.textures,
+            "has a size that does not suit its texels",
+            |index, texture| {
+                let ([width, height], texels) =
+                    (texture.size.map(u32::from), self.texels_of(index));
+                [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side))
+                    && texels.len() == (width * height) as usize
+                    && texels.end <= self.texels.len()
+            },
+        )?;
+        each("texel", self.texels, "is neither solid nor a hole", |_, texel| {
+            matches!(texel.get(), 0 | 0xFF00_0000..)
+        })
+    }
+
     fn check(&self) -> Result<(), Error> {
-        let is_finite = |numbers: &[F64]| numbers.iter().all(|number| number.get().is_finite());
         each("material", self.materials, "is not from 0 to 1", |_, material| {
             material.iter().all(|value| (0.0..=1.0).contains(&value.get()))
         })?;
@@ -189,7 +282,7 @@ impl<'a> Tables<'a> {
             corners.len() >= 3
                 && corners.end <= self.corners.len()
                 && piece.source < self.polygons
-                && (piece.material.get() as usize) < self.materials.len()
+                && (piece.material.get() as usize) < self.materials.len() + self.skins.len()
                 && piece.is_reversed.max(piece.is_two_sided) < 2
         })?;
         each("node", self.nodes, "has no plane, or pieces out of range", |index, node| {
@@ -214,6 +307,10 @@ impl<'a> Tables<'a> {
             is_next && expected.is_empty() == (index + 1 == self.nodes.len())
         })
     }
+}
+
+fn is_finite(numbers: &[F64]) -> bool {
+    numbers.iter().all(|number| number.get().is_finite())
 }
 
 fn take<'a, T: FromBytes + Immutable + KnownLayout + Unaligned>(

@@ -39,6 +39,9 @@ pub enum Error {
     /// There is too much.
     #[error("it holds more than {} polygons", Mesh::MAX_POLYGONS)]
     TooManyPolygons,
+    /// Its textures are too large together.
+    #[error("its textures hold more than {} texels", Mesh::MAX_TEXELS)]
+    TooManyTexels,
     /// It has no tree.
     #[error(transparent)]
     Tree(#[from] BuildError),
@@ -47,7 +50,7 @@ pub enum Error {
 impl Error {
     /// Whether the input was understood, and it is the mesh that is at fault.
     pub fn is_level_fault(&self) -> bool {
-        matches!(self, Self::TooManyPolygons | Self::Tree(_))
+        matches!(self, Self::TooManyPolygons | Self::TooManyTexels | Self::Tree(_))
     }
 }
 

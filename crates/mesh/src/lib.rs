@@ -17,15 +17,20 @@ mod error;
 mod gltf;
 mod model;
 mod obj;
+mod skin;
+mod srgb;
+mod stored_looks;
+mod textures;
 
 use drova_report::{Diagnostic, Progress};
-use drova_scene::Material;
+use drova_scene::{Material, Scene};
 use drova_tree::polygons::{self, Options, Polygon};
 
 pub use self::error::Error;
 pub use self::model::Model;
+use self::textures::Textures;
 
-/// Gives the bytes of a file that a mesh names, such as its materials.
+/// Gives the bytes of a file that a mesh names, such as its materials or an image.
 pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
 
 /// The colour of a polygon that has no material.
@@ -35,8 +40,9 @@ const CLAY: [f32; 3] = [0.86, 0.72, 0.56];
 #[derive(Clone, Debug)]
 pub struct Mesh {
     polygons: Vec<Polygon>,
-    /// The first is for polygons that name none.
+    /// The first is for polygons that name none. Skins come after all the plain colours.
     materials: Vec<Material>,
+    textures: Textures,
     warnings: Vec<Diagnostic>,
 }
 
@@ -44,15 +50,24 @@ impl Mesh {
     /// The most polygons in a mesh, counting each instance.
     pub const MAX_POLYGONS: usize = 1 << 22;
 
+    /// The most texels in all of a mesh's textures: 32 of the largest.
+    pub const MAX_TEXELS: usize = 1 << 29;
+
     fn new() -> Self {
-        Self { polygons: Vec::new(), materials: vec![Material::Matte(CLAY)], warnings: Vec::new() }
+        Self {
+            polygons: Vec::new(),
+            materials: vec![Material::Matte(CLAY)],
+            textures: Textures::default(),
+            warnings: Vec::new(),
+        }
     }
 
     fn unless_empty(self) -> Result<Self, Error> {
         if self.polygons.is_empty() { Err(Error::Empty) } else { Ok(self) }
     }
 
-    /// The polygons. A piece's source is an index into these.
+    /// The polygons. A piece's source is an index into these. A face whose texture coordinates are
+    /// not affine is here as triangles.
     pub fn polygons(&self) -> &[Polygon] {
         &self.polygons
     }
@@ -68,7 +83,10 @@ impl Mesh {
         if tree.pieces().is_empty() {
             return Err(Error::Empty);
         }
-        Ok(Model::new(tree, self.materials.clone(), self.polygons.len() as u32))
+        let mut scene = Scene::new(tree, self.materials.clone());
+        scene.textures = self.textures.list.clone();
+        scene.missing_textures = self.textures.missing.clone();
+        Ok(Model::new(scene, self.polygons.len() as u32))
     }
 }
 

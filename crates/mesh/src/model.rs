@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use drova_formats::compiled::{self, Corner, Node, Tables};
 use drova_geom::{DVec3, DVec4, Plane, Side};
 use drova_report::{Diagnostic, Progress};
-use drova_scene::{Material, Scene, Setting};
-use drova_tree::{Child, Fragment, PolygonTree, Step, Surface, Tree, WorkingSet};
+use drova_scene::{Scene, Setting};
+use drova_tree::{Child, Fragment, Step, Surface, Tree, WorkingSet};
 
-use crate::{Error, material};
+use crate::Error;
+use crate::stored_looks::{self, Looks};
 
 /// A compiled mesh.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,8 +19,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub(crate) fn new(tree: PolygonTree, materials: Vec<Material>, polygons: u32) -> Self {
-        let mut scene = Scene::new(tree, materials);
+    pub(crate) fn new(mut scene: Scene, polygons: u32) -> Self {
         scene.setting = Setting::Studio;
         Self { scene, polygons }
     }
@@ -61,8 +61,8 @@ impl Model {
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let tables = Tables::read(bytes)?;
         let root = Replay { tables: &tables, node: (!tables.nodes.is_empty()).then_some(0) };
-        let materials = tables.materials.iter().map(|channels| material(channels.map(f32::from)));
-        Ok(Self::new(Tree::build(root, Progress::default())?, materials.collect(), tables.polygons))
+        let tree = Tree::build(root, Progress::default())?;
+        Ok(Self::new(stored_looks::scene(tree, &tables), tables.polygons))
     }
 
     /// Writes a `.drova` file.
@@ -100,28 +100,19 @@ impl Model {
                 pieces_end: (pieces.len() as u32).into(),
             });
         }
-        let materials: Vec<_> = self
-            .scene
-            .materials
-            .iter()
-            .map(|material| channels(material).map(Into::into))
-            .collect();
+        let looks = Looks::of(&self.scene);
         Tables {
             polygons: self.polygons,
-            materials: &materials,
+            materials: &looks.materials,
             nodes: &nodes,
             pieces: &pieces,
             corners: &corners,
+            skins: &looks.skins,
+            textures: &looks.textures,
+            texels: &looks.texels,
+            names: &looks.names,
         }
         .write(out)
-    }
-}
-
-fn channels(material: &Material) -> [f32; 4] {
-    match *material {
-        Material::Matte([red, green, blue]) => [red, green, blue, 1.0],
-        Material::Translucent([red, green, blue], opacity) => [red, green, blue, opacity],
-        _ => unreachable!("meshes have no other material"),
     }
 }
 

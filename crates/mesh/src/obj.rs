@@ -2,27 +2,44 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drova_formats::wavefront::{self, Mention, Obj};
+use drova_formats::wavefront::{self, Mapping, Mention, Obj, TextureMap};
 use drova_report::Diagnostic;
 use drova_tree::polygons::Polygon;
+use glam::{DAffine2, DVec2};
 
+use crate::skin::Coat;
+use crate::textures::Dye;
 use crate::{CLAY, Error, Mesh, Resolver, material};
 
+/// `Kd` does not tint an image, because exporters fill it with grey or black beside one.
+const DYE: Dye = Dye { tint: [1.0; 3], cutoff: 0.5 };
+
+/// A material's `map_Kd`, which is read when a face first needs it.
+struct Image<'a> {
+    map: TextureMap,
+    /// The material file that names it.
+    library: &'a str,
+    opacity: f32,
+    coat: Option<Coat>,
+}
+
 impl Mesh {
-    /// Reads an OBJ file and its materials.
+    /// Reads an OBJ file with its materials and their textures.
     pub fn from_obj(bytes: &[u8], resolver: Resolver<'_>) -> Result<Self, Error> {
         let obj = Obj::read(bytes)?;
         if obj.faces.len() > Self::MAX_POLYGONS {
             return Err(Error::TooManyPolygons);
         }
         let mut mesh = Self::new();
-        let materials = mesh.resolve_materials(&obj, resolver);
+        let (materials, mut images) = mesh.resolve_materials(&obj, resolver);
         if let Some(Mention { name, line }) = &obj.unknown {
             let message = format!(
                 "`{name}` is not a statement about polygons, so it and any like it are skipped"
             );
             mesh.warnings.push(Diagnostic::warning("unknown-statement", message).on_line(*line));
         }
+        let is_textured = materials.iter().any(|&material| images[material as usize].is_some());
+        let mapping = if is_textured { mesh.read_mapping(bytes) } else { Vec::new() };
         mesh.polygons.reserve(obj.faces.len());
         for face in &obj.faces {
             let polygon = Polygon::new(
@@ -31,24 +48,72 @@ impl Mesh {
             if !polygon.is_in_range() {
                 return Err(Error::LargeFace { line: face.line });
             }
-            mesh.polygons
-                .push(polygon.with_material(face.material.map_or(0, |mention| materials[mention])));
+            let material = face.material.map_or(0, |mention| materials[mention]);
+            let polygon = polygon.with_material(material);
+            if let Some(image) = &mut images[material as usize]
+                && let Some(places) = places(&mapping[face.corners.clone()])
+            {
+                let coat = mesh.coat(image, resolver)?;
+                mesh.push_coated((polygon, false), &places, &coat)?;
+            } else {
+                mesh.polygons.push(polygon);
+            }
         }
         mesh.unless_empty()
     }
 
-    /// The material that each `usemtl` stands for.
-    fn resolve_materials(&mut self, obj: &Obj, resolver: Resolver<'_>) -> Vec<u32> {
+    fn read_mapping(&mut self, bytes: &[u8]) -> Vec<Option<[f64; 2]>> {
+        let Mapping { corners, fault } = Mapping::read(bytes);
+        self.warnings.extend(fault.map(|error| {
+            let message = format!("{error}, so faces with such corners get a plain colour");
+            Diagnostic::warning("bad-material", message).on_line(error.line)
+        }));
+        corners
+    }
+
+    fn coat(&mut self, image: &mut Image<'_>, resolver: Resolver<'_>) -> Result<Coat, Error> {
+        if let Some(coat) = image.coat {
+            return Ok(coat);
+        }
+        let TextureMap { file, scale, offset } = &image.map;
+        // An image is named from the folder of its material file.
+        let folder = image.library.trim_end_matches(|letter| !matches!(letter, '/' | '\\'));
+        let is_absolute = file.starts_with(['/', '\\']) || file.contains(':');
+        let path = if is_absolute { file.clone() } else { format!("{folder}{file}") };
+        let read = |name: &str| resolver(&name.replace('\\', "/")).ok();
+        let texture = self.textures.place(&path, DYE, || read(&path).or_else(|| read(file)))?;
+        // `v` runs up the image. The hair keeps a constant `v` of 0 on the bottom row.
+        let flip = DAffine2::from_cols(DVec2::X, -DVec2::Y, DVec2::Y * (1.0 - 1e-9));
+        let transform = flip
+            * DAffine2::from_translation((*offset).into())
+            * DAffine2::from_scale((*scale).into());
+        Ok(*image.coat.insert(Coat { texture, transform, opacity: image.opacity }))
+    }
+
+    /// The material that each `usemtl` stands for, and the image of each material.
+    fn resolve_materials<'a>(
+        &mut self,
+        obj: &'a Obj,
+        resolver: Resolver<'_>,
+    ) -> (Vec<u32>, Vec<Option<Image<'a>>>) {
         let (mut exact, mut any_case, mut seen) = (HashMap::new(), HashMap::new(), HashSet::new());
+        let mut images = vec![None];
         for library in obj.libraries.iter().filter(|library| seen.insert(&library.name)) {
-            for wavefront::Material { name, colour, opacity } in
+            for wavefront::Material { name, colour, opacity, map } in
                 self.read_library(library, resolver)
             {
                 let [red, green, blue] =
                     colour.map_or(CLAY, |colour| colour.map(|channel| channel as f32));
                 any_case.insert(name.to_lowercase(), self.materials.len() as u32);
                 exact.insert(name, self.materials.len() as u32);
-                self.materials.push(material([red, green, blue, opacity.unwrap_or(1.0) as f32]));
+                let opacity = opacity.unwrap_or(1.0) as f32;
+                self.materials.push(material([red, green, blue, opacity]));
+                images.push(map.map(|map| Image {
+                    map,
+                    library: &library.name,
+                    opacity,
+                    coat: None,
+                }));
             }
         }
         // A missing file has explained every missing name.
@@ -65,7 +130,7 @@ impl Mesh {
                 found.unwrap_or(0)
             })
         };
-        obj.materials.iter().map(&mut resolve).collect()
+        (obj.materials.iter().map(&mut resolve).collect(), images)
     }
 
     fn read_library(
@@ -87,4 +152,9 @@ impl Mesh {
         }));
         materials
     }
+}
+
+/// The texture coordinates of a face, if every corner has them.
+fn places(corners: &[Option<[f64; 2]>]) -> Option<Vec<DVec2>> {
+    corners.iter().map(|place| place.map(DVec2::from)).collect()
 }

@@ -1,11 +1,13 @@
 //! Wavefront's text formats: OBJ for meshes and MTL for their materials.
 
+mod mapping;
 mod mtl;
 mod obj;
 
 use std::borrow::Cow;
 
-pub use mtl::{Material, read_materials};
+pub use mapping::Mapping;
+pub use mtl::{Material, TextureMap, read_materials};
 pub use obj::{Face, Mention, Obj};
 
 /// What is wrong with a line.
@@ -29,6 +31,12 @@ pub enum Fault {
         /// How many vertices it could have named.
         count: usize,
     },
+    /// A face's corner names a `vt` that does not exist.
+    #[error("`{0}` names no texture coordinates")]
+    NoCoordinates(String),
+    /// A texture has no file.
+    #[error("it names no image file")]
+    NoImage,
 }
 
 /// A [`Fault`] and its place.

@@ -9,6 +9,7 @@ use gltf::buffer::Source;
 use gltf::json::{Value, deserialize};
 use gltf::{Accessor, Glb, Primitive, Semantic};
 
+use super::base_map::{BaseMap, ImageSource, base_maps, take_uris};
 use super::prune::prune;
 use crate::{Error, Mesh, Resolver};
 
@@ -16,6 +17,10 @@ pub(super) struct Document {
     pub json: gltf::Document,
     /// The bytes of each, or why there are none, which matters only if it is used.
     buffers: Vec<Result<Vec<u8>, String>>,
+    /// By material.
+    pub base_maps: Vec<Option<BaseMap>>,
+    /// By image.
+    uris: Vec<Value>,
     /// Whether some nodes stand for many copies, of which one is read.
     pub has_instances: bool,
 }
@@ -43,7 +48,8 @@ impl Document {
         let has_instances = root["extensionsUsed"]
             .as_array()
             .is_some_and(|names| names.contains(&"EXT_mesh_gpu_instancing".into()));
-        prune(&mut root)?;
+        let (base_maps, uris) = (base_maps(&root), take_uris(&mut root));
+        prune(&mut root, &base_maps)?;
         let json = gltf::Document::from_json(deserialize::from_value(root).map_err(unreadable)?)
             .map_err(unreadable)?;
         let buffers = json.buffers().map(|buffer| match buffer.source() {
@@ -52,7 +58,38 @@ impl Document {
             }
             Source::Uri(uri) => fetch(uri, resolver),
         });
-        Ok(Self { buffers: buffers.collect(), json, has_instances })
+        Ok(Self { buffers: buffers.collect(), json, base_maps, uris, has_instances })
+    }
+
+    /// The file of an image, if it is to be had.
+    pub fn read_image(&self, source: &ImageSource, resolver: Resolver<'_>) -> Option<Vec<u8>> {
+        match *source {
+            ImageSource::Uri(image) => fetch(self.uris[image].as_str()?, resolver).ok(),
+            ImageSource::View(view) => {
+                let view = self.json.views().nth(view)?;
+                let buffer = self.buffers[view.buffer().index()].as_ref().ok()?;
+                Some(buffer.get(view.offset()..)?.get(..view.length())?.into())
+            }
+        }
+    }
+
+    /// The texture coordinates of each of a primitive's vertices, if it has a use for any.
+    pub fn read_places(
+        &self,
+        part: &Primitive<'_>,
+        vertices: usize,
+    ) -> Result<Option<Vec<[f32; 2]>>, Error> {
+        let Some(accessor) = part.get(&Semantic::TexCoords(0)) else { return Ok(None) };
+        check(&accessor, Dimensions::Vec2, &[DataType::U8, DataType::U16, DataType::F32])?;
+        if accessor.count() < vertices {
+            return Err(fault("accessors", accessor.index(), "it is shorter than the positions"));
+        }
+        part.reader(|buffer| self.buffers[buffer.index()].as_deref().ok())
+            .read_tex_coords(0)
+            .map(|places| places.into_f32().take(vertices).collect::<Vec<_>>())
+            .filter(|places| places.len() == vertices)
+            .map(Some)
+            .ok_or_else(|| self.lack(&accessor))
     }
 
     /// Why an accessor gave no data.

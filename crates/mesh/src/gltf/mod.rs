@@ -1,18 +1,20 @@
 //! A glTF scene to polygons and materials.
 
+mod appearance;
+mod base_map;
 mod document;
 mod prune;
 
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
-use drova_scene::Material;
 use drova_tree::polygons::Polygon;
-use glam::{DMat4, Mat4, Vec3};
-use gltf::material::AlphaMode;
+use glam::{DMat4, DVec2, Mat4, Vec2, Vec3};
 use gltf::mesh::Mode;
 
 use self::document::{Document, fault};
-use crate::{Error, Mesh, Resolver, material};
+use crate::skin::Coat;
+use crate::textures::Textures;
+use crate::{Error, Mesh, Resolver};
 
 impl Mesh {
     /// Reads the default scene of a `.gltf` or `.glb` file, with each node's transform applied.
@@ -23,7 +25,8 @@ impl Mesh {
             let message = "EXT_mesh_gpu_instancing is not read, so each such node is drawn once; export without it";
             mesh.warnings.push(Diagnostic::warning("unknown-statement", message));
         }
-        mesh.materials.extend(document.json.materials().map(|material| appearance(&material)));
+        mesh.materials
+            .extend(document.json.materials().map(|material| appearance::flat(&material)));
         let instances = instances(&document.json)?;
         // Counted first, because a small file can hold very many instances.
         let sizes: Vec<_> = document
@@ -45,29 +48,44 @@ impl Mesh {
         for (instance, transform) in instances {
             let shape = match &mut shapes[instance.index()] {
                 Some(shape) => shape,
-                unread => unread.insert(read_shape(&document, &instance)?),
+                unread => {
+                    unread.insert(read_shape(&document, &instance, resolver, &mut mesh.textures)?)
+                }
             };
             // A mirror turns each outline round, and the format says to turn it back.
             let order = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-            for &Triangle { corners, material, two_sided } in shape.iter() {
-                let polygon = Polygon::new(order.map(|at| transform.transform_point3(corners[at])));
-                if !polygon.is_in_range() {
-                    return Err(fault(
-                        "meshes",
-                        instance.index(),
-                        "a position is not a finite number, or is out of range",
-                    ));
+            for part in shape.iter() {
+                for (index, corners) in part.triangles.iter().enumerate() {
+                    let polygon =
+                        Polygon::new(order.map(|at| transform.transform_point3(corners[at])));
+                    if !polygon.is_in_range() {
+                        return Err(fault(
+                            "meshes",
+                            instance.index(),
+                            "a position is not a finite number, or is out of range",
+                        ));
+                    }
+                    let polygon =
+                        polygon.with_material(part.material).with_two_sides(part.two_sided);
+                    if let Some((coat, places)) = &part.coated {
+                        let places = order.map(|at| places[index][at]);
+                        mesh.push_coated((polygon, part.two_sided), &places, coat)?;
+                    } else {
+                        mesh.polygons.push(polygon);
+                    }
                 }
-                mesh.polygons.push(polygon.with_material(material).with_two_sides(two_sided));
             }
         }
         mesh.unless_empty()
     }
 }
 
-#[derive(Clone, Copy)]
-struct Triangle {
-    corners: [DVec3; 3],
+/// A primitive.
+#[derive(Clone)]
+struct Part {
+    triangles: Vec<[DVec3; 3]>,
+    /// Its texture, and where each triangle lies on it.
+    coated: Option<(Coat, Vec<[DVec2; 3]>)>,
     material: u32,
     two_sided: bool,
 }
@@ -105,39 +123,40 @@ fn triangle_count(part: &gltf::Primitive<'_>) -> usize {
     }
 }
 
-fn read_shape(document: &Document, mesh: &gltf::Mesh<'_>) -> Result<Vec<Triangle>, Error> {
-    let mut triangles = Vec::new();
+fn read_shape(
+    document: &Document,
+    mesh: &gltf::Mesh<'_>,
+    resolver: Resolver<'_>,
+    textures: &mut Textures,
+) -> Result<Vec<Part>, Error> {
+    let mut parts = Vec::new();
     for part in mesh.primitives().filter(|part| triangle_count(part) > 0) {
         let (positions, indices) = document.read_part(&part)?;
-        let material = part.material().index().map_or(0, |index| index as u32 + 1);
-        let two_sided = part.material().double_sided();
-        triangles.extend((0..triangle_count(&part)).map(|at| {
+        let vertices = (0..triangle_count(&part)).map(|at| {
             let corners = match part.mode() {
                 Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2],
                 Mode::TriangleFan => [at + 1, at + 2, 0],
                 _ => [3 * at, 3 * at + 1, 3 * at + 2],
             };
-            let corners =
-                corners.map(|corner| Vec3::from(positions[indices[corner] as usize]).as_dvec3());
-            Triangle { corners, material, two_sided }
-        }));
+            corners.map(|corner| indices[corner] as usize)
+        });
+        let material = part.material();
+        let coated = match document.read_places(&part, positions.len())? {
+            Some(places) => {
+                appearance::coat(&material, document, resolver, textures)?.map(|coat| {
+                    let place = |vertex: usize| Vec2::from(places[vertex]).as_dvec2();
+                    (coat, vertices.clone().map(|three| three.map(place)).collect())
+                })
+            }
+            None => None,
+        };
+        let position = |vertex: usize| Vec3::from(positions[vertex]).as_dvec3();
+        parts.push(Part {
+            triangles: vertices.map(|three| three.map(position)).collect(),
+            coated,
+            material: material.index().map_or(0, |index| index as u32 + 1),
+            two_sided: material.double_sided(),
+        });
     }
-    Ok(triangles)
-}
-
-fn appearance(source: &gltf::Material<'_>) -> Material {
-    let [red, green, blue, alpha] = source.pbr_metallic_roughness().base_color_factor();
-    let opacity = match source.alpha_mode() {
-        AlphaMode::Opaque => 1.0,
-        AlphaMode::Mask => f32::from(alpha >= source.alpha_cutoff().unwrap_or(0.5)),
-        AlphaMode::Blend => alpha,
-    };
-    let srgb = |linear: f32| {
-        if linear <= 0.003_130_8 {
-            12.92 * linear
-        } else {
-            1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055
-        }
-    };
-    material([srgb(red), srgb(green), srgb(blue), opacity])
+    Ok(parts)
 }

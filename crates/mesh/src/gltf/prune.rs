@@ -3,13 +3,15 @@
 
 use gltf::json::Value;
 
+use super::base_map::{self, BaseMap};
 use super::document::fault;
 use crate::Error;
 
 /// Extensions that leave the shapes alone, and so need not be understood.
 const COSMETIC: [&str; 4] = ["_materials_", "_texture_", "_lights_", "_animation_"];
 
-pub(super) fn prune(root: &mut Value) -> Result<(), Error> {
+/// The coordinates that a primitive's base map uses become its `TEXCOORD_0`.
+pub(super) fn prune(root: &mut Value, base_maps: &[Option<BaseMap>]) -> Result<(), Error> {
     let is_cosmetic = |name: &Value| {
         name.as_str().is_some_and(|name| COSMETIC.iter().any(|kind| name.contains(kind)))
     };
@@ -55,8 +57,14 @@ pub(super) fn prune(root: &mut Value) -> Result<(), Error> {
         }
         for part in items(mesh, "primitives") {
             keep(part, &["attributes", "indices", "material", "mode"]);
+            let places = base_map::index(&part["material"])
+                .and_then(|material| base_maps.get(material)?.as_ref())
+                .and_then(|map| part["attributes"].get(&map.attribute).cloned());
             keep(&mut part["attributes"], &["POSITION"]);
-            for accessor in ["/attributes/POSITION", "/indices"]
+            if let Some(places) = places {
+                supply(&mut part["attributes"], "TEXCOORD_0", places);
+            }
+            for accessor in ["/attributes/POSITION", "/attributes/TEXCOORD_0", "/indices"]
                 .into_iter()
                 .filter_map(|path| part.pointer(path))
             {
@@ -84,7 +92,10 @@ pub(super) fn prune(root: &mut Value) -> Result<(), Error> {
     Ok(())
 }
 
-fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+pub(super) fn items<'a>(
+    object: &'a mut Value,
+    key: &str,
+) -> impl Iterator<Item = &'a mut Value> + use<'a> {
     object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }
 

@@ -7,6 +7,7 @@ mod pictures;
 mod real;
 mod shapes;
 mod stored;
+mod textures;
 
 use std::io;
 
