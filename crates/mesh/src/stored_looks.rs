@@ -25,7 +25,7 @@ impl Looks {
         let mut looks = Self::default();
         scene.materials.iter().for_each(|material| looks.push(material));
         for texture in &scene.textures {
-            let (size, texels) = texture.level(0);
+            let (size, texels) = (texture.size(), texture.picture());
             looks.texels.extend(texels.iter().copied().map(compiled::Texel::new));
             let texels_end = (looks.texels.len() as u32).into();
             looks.textures.push(compiled::Texture { size: size.map(Into::into), texels_end });

@@ -52,7 +52,7 @@ impl Textures {
             }
             texture
         });
-        self.texels += texture.level(0).1.len();
+        self.texels += texture.picture().len();
         if self.texels > Mesh::MAX_TEXELS {
             return Err(Error::TooManyTexels);
         }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use drova_scene::{Blend, Scene, Sky, Texture};
+use drova_scene::{Blend, Scene, Texture};
 use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
 
 use crate::frame::{Shape, Span};
 use crate::project::{Linear, Projection};
 use crate::shade::{self, Paint};
-use crate::texturing::{self, Along, LANES, columns, mix};
+use crate::texturing::{self, Along, Chunk, LANES, RUN, columns, mix};
 
 pub(crate) struct Band<'a> {
     pub scene: &'a Scene,
@@ -34,7 +34,7 @@ impl Band<'_> {
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, shapes: &[Shape], spans: &[Span]) -> usize {
         let (scene, width, rays) = (self.scene, self.projection.size[0], self.projection.rays());
-        let mut written = 0;
+        let (mut written, mut colours, mut lights) = (0, [[0; LANES]; RUN], [[0; LANES]; RUN]);
         for span in spans.iter().rev() {
             let (shape, row) = (shapes.get(span.shape as usize), usize::from(span.row));
             let line = (row - self.top) * width..(row - self.top + 1) * width;
@@ -49,51 +49,30 @@ impl Band<'_> {
                 has_holes: false,
                 depth,
             };
-            let count = match (shape.map_or(&Paint::Backdrop, |shape| &shape.paint), scene.sky) {
-                (Paint::Textured(own), _) => {
-                    let (tables, terms) =
-                        ((&scene.textures[own.texture], &scene.luxels[..]), along(&own.terms, row));
-                    (stroke.blend, stroke.has_holes) = (own.blend, own.has_holes);
-                    stroke.draw(
-                        simd,
-                        #[inline(always)]
-                        |first| own.colours(simd, tables, terms, first),
-                    )
+            let paint = shape.map_or(&Paint::Backdrop, |shape| &shape.paint);
+            let terms =
+                along(if let Paint::Textured(own) = paint { &own.terms } else { &rays }, row);
+            let chunks = stroke.columns.start / LANES..stroke.columns.end.div_ceil(LANES);
+            for chunk in chunks.clone().step_by(RUN) {
+                let (first, run) = (chunk * LANES, &mut colours[..RUN.min(chunks.end - chunk)]);
+                match (paint, scene.sky) {
+                    (Paint::Textured(own), _) => {
+                        (stroke.blend, stroke.has_holes) = (own.blend, own.has_holes);
+                        own.colours(simd, (scene, &mut lights), terms, first, run);
+                    }
+                    (&Paint::Flat(colour, blend), _) => {
+                        stroke.blend = blend;
+                        run.fill([colour; LANES]);
+                    }
+                    (Paint::Backdrop, Some(sky)) => {
+                        texturing::sky(simd, scene, sky, terms, first, run)
+                    }
+                    (Paint::Backdrop, None) => {
+                        run.fill([shade::backdrop(scene.setting, self.projection, row); LANES])
+                    }
                 }
-                (&Paint::Flat(colour, blend), _) => {
-                    stroke.blend = blend;
-                    stroke.draw(
-                        simd,
-                        #[inline(always)]
-                        |_| u32x16::splat(simd, colour),
-                    )
-                }
-                (Paint::Backdrop, Some(Sky::Cylinder(texture))) => {
-                    let (texture, rays) = (&scene.textures[texture], along(&rays, row));
-                    stroke.draw(
-                        simd,
-                        #[inline(always)]
-                        |first| texturing::cylinder(texture, rays, columns(simd, first)),
-                    )
-                }
-                (Paint::Backdrop, Some(Sky::Dome(texture))) => {
-                    let (texture, rays) = (&scene.textures[texture], along(&rays, row));
-                    stroke.draw(
-                        simd,
-                        #[inline(always)]
-                        |first| texturing::dome(texture, rays, columns(simd, first)),
-                    )
-                }
-                (Paint::Backdrop, _) => {
-                    let colour = shade::backdrop(scene.setting, self.projection, row);
-                    stroke.draw(
-                        simd,
-                        #[inline(always)]
-                        |_| u32x16::splat(simd, colour),
-                    )
-                }
-            };
-            written += usize::from(shape.is_some()) * count;
+                written += stroke.draw(simd, first, run) * usize::from(shape.is_some());
+            }
         }
         written
     }
@@ -105,13 +84,19 @@ fn along([a, b, c]: &[Linear; 3], row: usize) -> [Along; 3] {
 }
 
 impl Stroke<'_> {
-    /// `colours` gives those of sixteen pixels, from a column that is a multiple of that.
+    /// Draws its part of a run of pixels from `first` on, and returns how many that was.
     #[inline(always)]
-    fn draw<S: Simd>(mut self, simd: S, colours: impl Fn(usize) -> u32x16<S>) -> usize {
-        let Range { start, end } = self.columns;
+    fn draw<S: Simd>(&mut self, simd: S, first: usize, run: &[Chunk]) -> usize {
+        let (start, end) =
+            (self.columns.start.max(first), self.columns.end.min(first + run.len() * LANES));
         let mut written = if self.depth.is_some() { 0 } else { end - start };
-        for first in (start / LANES..end.div_ceil(LANES)).map(|chunk| chunk * LANES) {
-            let (new, places) = (colours(first), columns(simd, first));
+        let is_plain = self.blend == Blend::Solid && !self.has_holes && self.depth.is_none();
+        for (first, &new) in (first..).step_by(LANES).zip(run) {
+            let (new, places) = (u32x16::simd_from(simd, new), columns(simd, first));
+            if is_plain && first >= start && first + LANES <= end {
+                (new & !Texture::SOLID).store_slice(&mut self.pixels[first..first + LANES]);
+                continue;
+            }
             let mut is_drawn =
                 places.simd_ge(start as i32 as f32) & places.simd_lt(end as i32 as f32);
             if self.has_holes {

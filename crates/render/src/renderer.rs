@@ -161,3 +161,49 @@ impl Renderer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use drova_geom::DVec4;
+    use drova_scene::{Blend, Light, Material, Skin, Sky, Texture};
+    use drova_tree::polygons::{self, Polygon};
+
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_draws_the_same_picture() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        let triangles = (0..12).map(|at| {
+            Polygon::new([(); 3].map(|()| [(); 3].map(|()| rng.f64() * 99.0))).with_material(at % 4)
+        });
+        let tree = polygons::build(
+            &triangles.collect::<Vec<_>>(),
+            &Default::default(),
+            Default::default(),
+        );
+        let lights = [
+            Light::Setting,
+            Light::Sector(150),
+            Light::Baked { offset: 0, extent: [(0, 7); 2] },
+            Light::Full,
+        ];
+        let mut skins = lights.map(|light| Skin::new(0, [DVec4::X, DVec4::Z], light));
+        (skins[0].blend, skins[3].blend) = (Blend::Translucent(0.4), Blend::Additive(0.7));
+        let mut scene = Scene::new(tree.unwrap(), skins.map(Material::Textured).into());
+        scene.textures.extend(Texture::new([24, 20], (0..480).map(|_| rng.u32(..)).collect()));
+        scene.luxels = (0..49).map(|_| rng.u32(..1 << 24)).collect();
+        for sky in [Sky::Dome(0), Sky::Cylinder(0)] {
+            scene.sky = Some(sky);
+            let [best, plain] = [Level::new(), Level::baseline()].map(|level| {
+                let mut renderer = Renderer { level, ..Renderer::new(101, 70).unwrap() };
+                let camera = Camera::new(DVec3::new(50.0, -20.0, 50.0), 90.0, 0.0);
+                assert!(
+                    renderer.draw(&scene, &camera, &Options::default()).unwrap().pixels_written
+                        > 1000
+                );
+                renderer.picture
+            });
+            assert!(best == plain);
+        }
+    }
+}

@@ -5,12 +5,19 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use drova_scene::{Blend, Texture};
-use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
+use drova_scene::{Blend, Scene, Sky, Texture};
+use fearless_simd::{Simd, f32x16, prelude::*, u16x32, u32x16};
 
 use crate::project::Linear;
 
 pub(crate) const LANES: usize = 16;
+
+/// A value for each of sixteen pixels, from a column that is a multiple of that.
+pub(crate) type Chunk = [u32; LANES];
+
+/// How many chunks go through each stage together. Short loops keep the processor busier than one
+/// long one, where each step waits for the last.
+pub(crate) const RUN: usize = 16;
 
 /// The light that leaves a colour as it is.
 pub(crate) const UNIT_LIGHT: f32 = 128.0;
@@ -71,95 +78,164 @@ fn whole<S: Simd>(numbers: f32x16<S>) -> u32x16<S> {
     numbers.to_int::<fearless_simd::i32x16<S>>().bitcast()
 }
 
-#[inline(always)]
-fn gather<S: Simd>(table: &[u32], places: u32x16<S>) -> u32x16<S> {
-    let last = table.len().checked_sub(1).expect("no table is empty");
-    let mut found: [u32; LANES] = places.into();
-    for place in &mut found {
-        *place = table[last.min(*place as usize)];
+/// Replaces each place with what a table has there. Inlined, it would become gather instructions,
+/// which are several times slower on processors that are patched against Downfall.
+#[inline(never)]
+fn gather(table: &[u32], places: &mut [Chunk]) {
+    for chunk in places {
+        for place in chunk {
+            *place = table[*place as usize];
+        }
     }
-    found.simd_into(places.simd)
 }
 
-/// The texels of a mip level, at places measured in whole textures.
+/// A lightmap at points that are measured in 256ths of a luxel.
 #[inline(always)]
-fn sample<S: Simd>(texture: &Texture, level: usize, u: f32x16<S>, v: f32x16<S>) -> u32x16<S> {
-    let ([width, height], texels) = texture.level(level);
-    let (width, height) = (width as i32 as f32, height as i32 as f32);
-    let column = ((u - u.floor()) * width).floor().min(width - 1.0);
-    let row = ((v - v.floor()) * height).floor().min(height - 1.0);
-    gather(texels, whole(row * width + column))
+fn light<S: Simd>(luxels: &[u32], width: u32, across: u32x16<S>, down: u32x16<S>) -> Chunk {
+    let (simd, last) = (across.simd, luxels.len() as u32 - 1);
+    let corner = (down >> 8) * width + (across >> 8);
+    let mut corners = [corner, corner + 1, corner + width, corner + width + 1];
+    // Luxels are large, so most chunks lie between the same four.
+    if corner.simd_eq(corner[0]).all_true() {
+        for (at, step) in [0, 1, width, width + 1].into_iter().enumerate() {
+            corners[at] =
+                u32x16::splat(simd, luxels[corner[0].saturating_add(step).min(last) as usize]);
+        }
+    } else {
+        let mut found = [[0; LANES]; 4];
+        for (chunk, places) in found.iter_mut().zip(corners) {
+            *chunk = places.min(last).into();
+        }
+        gather(luxels, &mut found);
+        for (values, chunk) in corners.iter_mut().zip(found) {
+            *values = chunk.simd_into(simd);
+        }
+    }
+    let [a, b, c, d] = corners;
+    mix(mix(a, b, across & 0xFF), mix(c, d, across & 0xFF), down & 0xFF).into()
 }
 
-/// From `a` towards `b` by a share out of 256. Red and blue are far enough apart to go together.
+/// The places of the texels of a mip level, at points measured in whole textures.
+#[inline(always)]
+fn places<S: Simd>(texture: &Texture, level: usize, u: f32x16<S>, v: f32x16<S>) -> Chunk {
+    let ([width, height], start) = texture.level(level);
+    let column = whole((u - u.floor()) * width as i32 as f32).min(width - 1);
+    let row = whole((v - v.floor()) * height as i32 as f32).min(height - 1);
+    (row * width + column + start).into()
+}
+
+/// From `a` towards `b` by a share out of 256. Two channels go together, a 16-bit lane each.
 #[inline(always)]
 pub(crate) fn mix<S: Simd>(a: u32x16<S>, b: u32x16<S>, share: u32x16<S>) -> u32x16<S> {
-    let rest = u32x16::splat(a.simd, 256) - share;
-    ((((a & 0xFF00FF) * rest + (b & 0xFF00FF) * share) >> 8) & 0xFF00FF)
-        | ((((a & 0xFF00) * rest + (b & 0xFF00) * share) >> 8) & 0xFF00)
+    let (a, b, share): (u16x32<S>, u16x32<S>, u16x32<S>) =
+        (a.bitcast(), b.bitcast(), (share | (share << 16)).bitcast());
+    let rest = u16x32::splat(a.simd, 256) - share;
+    let mixed = (((a & 0xFF) * rest + (b & 0xFF) * share) >> 8)
+        | (((a >> 8) * rest + (b >> 8) * share) & 0xFF00);
+    mixed.bitcast::<u32x16<S>>() & 0xFF_FFFF
 }
 
-/// Each channel times its light, as far as white.
+/// Each channel times that of the light, as far as white.
 #[inline(always)]
-fn lit<S: Simd>(texels: u32x16<S>, [red, green, blue]: [u32x16<S>; 3]) -> u32x16<S> {
-    (texels & Texture::SOLID)
-        | (((((texels >> 16) & 0xFF) * red) >> 7).min(0xFF) << 16)
-        | (((((texels >> 8) & 0xFF) * green) >> 7).min(0xFF) << 8)
-        | (((texels & 0xFF) * blue) >> 7).min(0xFF)
+fn lit<S: Simd>(texels: u32x16<S>, light: u32x16<S>) -> u32x16<S> {
+    let (texels, light): (u16x32<S>, u16x32<S>) =
+        (texels.bitcast(), (light | (UNIT_LIGHT as u32) << 24).bitcast());
+    let even = (((texels & 0xFF) * (light & 0xFF)) >> 7).min(0xFF);
+    (even | ((((texels >> 8) * (light >> 8)) >> 7).min(0xFF) << 8)).bitcast()
 }
 
 impl Texturing {
-    /// The lit texels of the pixels of a row from `first` on.
+    /// The lit texels of a run of pixels from `first` on.
     #[inline(always)]
     pub fn colours<S: Simd>(
         &self,
         simd: S,
-        (texture, luxels): (&Texture, &[u32]),
+        (scene, lights): (&Scene, &mut [Chunk; RUN]),
         [u, v, divisor]: [Along; 3],
         first: usize,
-    ) -> u32x16<S> {
-        let (columns, [least, most]) = (columns(simd, first), self.divisors);
-        let nearness = divisor.at(columns).max(least);
-        let distance = f32x16::splat(simd, 1.0) / nearness;
-        let (u, v) = (u.at(columns) * distance, v.at(columns) * distance);
-        // Each mip level covers four times the texels, so it is half the exponent of the footprint.
-        let middle = nearness[LANES / 2].min(most);
-        let exponent = (self.footprint / (middle * middle * middle)).to_bits() >> 23;
-        let texels = sample(texture, exponent.saturating_sub(127) as usize / 2, u, v);
-        match self.lighting {
-            Lighting::Even(light) => lit(texels, [u32x16::splat(simd, light); 3]),
-            Lighting::Fading(far) => {
-                // A thirty-second brighter for each 1/1280 of nearness, up to 23 of them.
-                let light = ((nearness * 40.0).min(23.5 / 32.0) + far).max(1.0 / 32.0).min(1.0);
-                mix(u32x16::splat(simd, 0), texels, whole(light * 256.0))
-                    | (texels & Texture::SOLID)
+        run: &mut [Chunk],
+    ) {
+        let (texture, [least, most]) = (&scene.textures[self.texture], self.divisors);
+        for (at, chunk) in run.iter_mut().enumerate().take(RUN) {
+            let columns = columns(simd, first + at * LANES);
+            let distance = f32x16::splat(simd, 1.0) / divisor.at(columns).max(least);
+            let (u, v) = (u.at(columns) * distance, v.at(columns) * distance);
+            // A level covers four times the texels of the last, and a float's bits are nearly its logarithm.
+            let middle = divisor.1 * (first + at * LANES + LANES / 2) as i32 as f32 + divisor.0;
+            let middle =
+                (middle.to_bits() as i32).min(most.to_bits() as i32).max(least.to_bits() as i32);
+            let level =
+                ((self.footprint.to_bits() as i32 >> 2) - 3 * (middle >> 2) + (254 << 21)) >> 22;
+            *chunk = places(texture, level.max(0) as usize, u, v);
+            if let Lighting::Baked { offset, scale, shift, last } = self.lighting {
+                let across = whole((u * scale[0] + shift[0]).max(0.0).min(last[0]) * 256.0);
+                let down = whole((v * scale[1] + shift[1]).max(0.0).min(last[1]) * 256.0);
+                lights[at] = light(&scene.luxels[offset..], last[0] as u32 + 1, across, down);
             }
-            Lighting::Baked { offset, scale, shift, last } => {
-                let across = (u * scale[0] + shift[0]).max(0.0).min(last[0]);
-                let down = (v * scale[1] + shift[1]).max(0.0).min(last[1]);
-                let (left, top, luxels) = (across.floor(), down.floor(), &luxels[offset..]);
-                let (upper, right) =
-                    (whole(top * (last[0] + 1.0) + left), whole((across - left) * 256.0));
-                let lower = upper + (last[0] as u32 + 1);
-                let light = mix(
-                    mix(gather(luxels, upper), gather(luxels, upper + 1), right),
-                    mix(gather(luxels, lower), gather(luxels, lower + 1), right),
-                    whole((down - top) * 256.0),
-                );
-                let shaded = lit(texels, [light >> 16, (light >> 8) & 0xFF, light & 0xFF]);
-                (texels & Texture::SOLID).simd_eq(Texture::GLOW).select(texels, shaded)
+        }
+        gather(texture.texels(), run);
+        match self.lighting {
+            Lighting::Even(light) => {
+                for chunk in run {
+                    *chunk = lit(
+                        (*chunk).simd_into(simd),
+                        u32x16::splat(simd, light.min(0xFF) * 0x01_0101),
+                    )
+                    .into();
+                }
+            }
+            Lighting::Fading(far) => {
+                for (at, chunk) in run.iter_mut().enumerate() {
+                    // A thirty-second brighter for each 1/1280 of nearness, up to 23 of them.
+                    let near =
+                        (divisor.at(columns(simd, first + at * LANES)) * 40.0).min(23.5 / 32.0);
+                    let (light, texels) =
+                        ((near + far).max(1.0 / 32.0).min(1.0), u32x16::simd_from(simd, *chunk));
+                    *chunk = (mix(u32x16::splat(simd, 0), texels, whole(light * 256.0))
+                        | (texels & Texture::SOLID))
+                        .into();
+                }
+            }
+            Lighting::Baked { .. } => {
+                for (chunk, &light) in run.iter_mut().zip(&*lights) {
+                    let (texels, light) =
+                        (u32x16::simd_from(simd, *chunk), u32x16::simd_from(simd, light));
+                    let shaded = lit(texels, light);
+                    *chunk = (texels & Texture::SOLID)
+                        .simd_eq(Texture::GLOW)
+                        .select(texels, shaded)
+                        .into();
+                }
             }
         }
     }
 }
 
+/// The texels of the sky, for a run of pixels from `first` on that look along `rays`.
+#[inline(always)]
+pub(crate) fn sky<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    sky: Sky,
+    rays: [Along; 3],
+    first: usize,
+    run: &mut [Chunk],
+) {
+    let Some(texture) = scene.textures.get(sky.texture()) else { return };
+    for (at, chunk) in run.iter_mut().enumerate() {
+        let columns = columns(simd, first + at * LANES);
+        *chunk = if let Sky::Dome(_) = sky {
+            dome(texture, rays, columns)
+        } else {
+            cylinder(texture, rays, columns)
+        };
+    }
+    gather(texture.texels(), run);
+}
+
 /// Doom's sky, in the directions `[x, y, z]`. The horizon is 100 texels down.
 #[inline(always)]
-pub(crate) fn cylinder<S: Simd>(
-    texture: &Texture,
-    [x, y, z]: [Along; 3],
-    columns: f32x16<S>,
-) -> u32x16<S> {
+fn cylinder<S: Simd>(texture: &Texture, [x, y, z]: [Along; 3], columns: f32x16<S>) -> Chunk {
     let (x, y, z, [width, height]) = (x.at(columns), y.at(columns), z.at(columns), texture.size());
     let (short, long) = (x.abs().min(y.abs()), x.abs().max(y.abs()).max(1e-9));
     // An arctangent that is good to a third of a texel.
@@ -169,17 +245,13 @@ pub(crate) fn cylinder<S: Simd>(
     let angle = x.simd_lt(0.0).select(-angle + PI, angle).copysign(y);
     let down =
         (z * -160.0 / (x * x + y * y).max(1e-9).sqrt() + 100.0).max(0.0).min(height as f32 - 0.5);
-    sample(texture, 0, angle * (512.0 / PI / width as f32), down * (1.0 / height as f32))
+    places(texture, 0, angle * (512.0 / PI / width as f32), down * (1.0 / height as f32))
 }
 
 /// Quake's sky, in the directions `[x, y, z]`.
 #[inline(always)]
-pub(crate) fn dome<S: Simd>(
-    texture: &Texture,
-    [x, y, z]: [Along; 3],
-    columns: f32x16<S>,
-) -> u32x16<S> {
+fn dome<S: Simd>(texture: &Texture, [x, y, z]: [Along; 3], columns: f32x16<S>) -> Chunk {
     let (x, y, z) = (x.at(columns), y.at(columns), z.at(columns) * 3.0);
     let scale = f32x16::splat(x.simd, 378.0 / 128.0) / (x * x + y * y + z * z).sqrt();
-    sample(texture, 0, x * scale, y * scale)
+    places(texture, 0, x * scale, y * scale)
 }

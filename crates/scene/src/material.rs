@@ -77,3 +77,11 @@ pub enum Sky {
     /// Spread over a flattened dome, as in Quake.
     Dome(usize),
 }
+
+impl Sky {
+    /// The place of its texture.
+    pub fn texture(self) -> usize {
+        let (Self::Cylinder(texture) | Self::Dome(texture)) = self;
+        texture
+    }
+}

@@ -3,8 +3,9 @@
 /// A picture of `0xAARRGGBB` texels, with mip levels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
-    /// Each level's width and height, and its texels row by row. The last is one texel.
-    levels: Vec<([u32; 2], Vec<u32>)>,
+    /// Each level's width and height, and where its texels start. The last is one texel.
+    levels: Vec<([u32; 2], u32)>,
+    texels: Vec<u32>,
     has_holes: bool,
 }
 
@@ -23,15 +24,31 @@ impl Texture {
         let fits = size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side));
         (fits && texels.len() == (size[0] * size[1]) as usize).then(|| {
             let has_holes = texels.iter().any(|texel| texel >> 24 == Self::HOLE);
-            Self { levels: std::iter::successors(Some((size, texels)), halve).collect(), has_holes }
+            let mut all = Self { levels: Vec::new(), texels: Vec::new(), has_holes };
+            for (size, texels) in std::iter::successors(Some((size, texels)), halve) {
+                all.levels.push((size, all.texels.len() as u32));
+                all.texels.extend(texels);
+            }
+            all
         })
     }
 
-    /// The size and the texels of a mip level, or of the last. Level 0 is the picture itself.
+    /// The size of a mip level or of the last, and where it starts among [`Self::texels`]. Level 0
+    /// is the picture itself.
     #[inline]
-    pub fn level(&self, level: usize) -> ([u32; 2], &[u32]) {
-        let (size, texels) = &self.levels[level.min(self.levels.len() - 1)];
-        (*size, texels)
+    pub fn level(&self, level: usize) -> ([u32; 2], u32) {
+        self.levels[level.min(self.levels.len() - 1)]
+    }
+
+    /// The texels of each level in turn, row by row.
+    #[inline]
+    pub fn texels(&self) -> &[u32] {
+        &self.texels
+    }
+
+    /// The texels that it was made from.
+    pub fn picture(&self) -> &[u32] {
+        &self.texels[..self.size().iter().product::<u32>() as usize]
     }
 
     /// The width and the height.
@@ -46,7 +63,7 @@ impl Texture {
 
     /// Its mean colour, from 0 to 1.
     pub fn colour(&self) -> [f32; 3] {
-        let [_, channels @ ..] = self.level(usize::MAX).1[0].to_be_bytes();
+        let [_, channels @ ..] = self.texels[self.texels.len() - 1].to_be_bytes();
         channels.map(|channel| f32::from(channel) / 255.0)
     }
 }

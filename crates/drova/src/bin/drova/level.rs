@@ -81,7 +81,7 @@ pub fn open_scene(
         }
         _ => {
             let scene = open_model(path, &polygons::Options::default(), console)?.into_scene();
-            Ok(warn_of_stand_ins(path, scene, "put them beside it", console))
+            Ok(warn_of_stand_ins(path, scene, "put them beside its source", console))
         }
     }
 }
