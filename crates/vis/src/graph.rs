@@ -1,5 +1,7 @@
 //! Which portal leads on to which.
 
+use rayon::prelude::*;
+
 use crate::gate::Gate;
 use crate::{GRAZE, Portal, Quality};
 
@@ -44,8 +46,9 @@ impl Graph {
             onward: Vec::new(),
         };
 
-        for portal in portals {
-            let Some(gate) = Gate::new(&portal.corners) else { continue };
+        let gates: Vec<_> = portals.par_iter().map(|portal| Gate::new(&portal.corners)).collect();
+        for (portal, gate) in portals.iter().zip(gates) {
+            let Some(gate) = gate else { continue };
             graph.gates.push(gate);
 
             for side in 0..2 {
@@ -62,7 +65,7 @@ impl Graph {
             };
             graph.exits[graph.end(way)].iter().copied().filter(leads_on).collect()
         };
-        graph.onward = (0..graph.ends.len() as u32).map(Way).map(onward).collect();
+        graph.onward = (0..graph.ends.len() as u32).into_par_iter().map(Way).map(onward).collect();
         graph
     }
 

@@ -56,12 +56,9 @@ pub fn update_vis(
 ) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
     let Level { mut bsp } = Level::read(file)?;
     bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
-    let cells = Cells::of(&bsp)?;
-    let listed = options
-        .portal_file
-        .map(|bytes| Portals::read(bytes, bsp.models[0].leaves))
-        .transpose()?
-        .flatten();
+    let read = || options.portal_file.map(|bytes| Portals::read(bytes, bsp.models[0].leaves));
+    let (cells, listed) = rayon::join(|| Cells::of(&bsp), read);
+    let (cells, listed) = (cells?, listed.transpose()?.flatten());
     let warnings = Vec::from_iter((listed.is_none() && has_grates(&bsp)).then(|| {
         let message = "with no portal file, a grate in detail may be taken for a wall, and hide what is behind it";
         Diagnostic::warning("grates", message)

@@ -110,12 +110,20 @@ impl<'a> Cells<'a> {
                 .get(&[front, back])
                 .copied()
                 .or(listed.get(&[back, front]).map(|&(own, way)| (own, -way)));
-            match own.map(|(own, way)| (own.grown(DOUBT), way.dot(normal))) {
-                Some((own, 0.0..)) if own.contains(bounds.min) && own.contains(bounds.max) => {
-                    found += 1
+            let covers = |own: Bounds<DVec3>| {
+                [bounds.min, bounds.max].iter().all(|&at| own.grown(DOUBT).contains(at))
+            };
+            // Compilers differ on slanted slivers, and hlbsp turns some round, but an upright
+            // rectangle leaves no room for doubt.
+            let size = bounds.max - bounds.min;
+            let is_rectangle = size.min_element() == 0.0
+                && size.map(|side| side.max(1.0)).element_product() <= winding.area();
+            match own {
+                Some((own, way)) if covers(own) && way.dot(normal) > 0.0 => found += 1,
+                Some((own, _)) if !covers(own) && is_rectangle => {
+                    return Err(Error::StalePortals(winding.centre().round()));
                 }
-                Some(_) => return Err(Error::StalePortals(winding.centre().round())),
-                None => missing.push((winding, [front, back])),
+                _ => missing.push((winding, [front, back])),
             }
         }
         if let Some((winding, _)) = missing.get(found / 4) {

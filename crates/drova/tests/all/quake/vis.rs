@@ -171,6 +171,13 @@ fn a_damaged_or_stale_portal_file_is_refused_and_the_level_kept() {
         (format!("PRT1\n{}\n0\n", portals.lines().nth(1).unwrap()), "another build"),
         (portals.lines().map(turned_round).collect(), "another build"),
     ];
+    let one_turned = (0..)
+        .zip(portals.lines())
+        .map(|(at, line)| if at == 3 { turned_round(line) } else { format!("{line}\n") });
+    folder.write("m.prt", one_turned.collect::<String>());
+    folder.drova("vis m.bsp").succeeds();
+    assert_eq!(Raw(&folder.read("m.bsp")).missing_pairs(5000), [[0; 2]; 0]);
+    folder.write("m.bsp", &old);
     for (text, reason) in cases {
         folder.write("m.prt", text);
         folder.drova("vis m.bsp").ends(2, &["m.prt", reason]);
