@@ -8,16 +8,12 @@ use drova_tree::{Child, Partition};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::medium::Fill;
 use super::source::Source;
 use super::surfaces::{self, Surface};
 use super::{BuiltHull, SideFile, lighting};
 
 /// The child that stands for all solid leaves.
 const SOLID_LEAF: i32 = -1;
-
-/// Until the leaves are counted, the child that stands for all fences.
-const FENCE_LEAF: i32 = i32::MIN;
 
 /// The level, and the files that its game's light tool reads beside it.
 pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> (Bsp, Vec<SideFile>) {
@@ -64,7 +60,6 @@ pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> (Bsp, Vec<SideFi
     heads.filter(|head| **head >= 0).for_each(|head| *head = last - *head);
     append_reversed(&mut bsp.clipnodes, tables.clipnodes);
 
-    let fence = add_fence_leaf(&mut bsp);
     let mut used: Vec<_> = tables.texinfo.into_iter().map(|(own, stored)| (stored, own)).collect();
     used.sort_unstable();
     let contents = bsp.leaves.iter().map(|leaf| leaf.contents);
@@ -73,24 +68,13 @@ pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> (Bsp, Vec<SideFi
             "texinfo.json",
             lighting::texinfo_file(used.iter().map(|&(_, own)| source.paints.keys(own))),
         ),
-        ("content.json", fence.map(|fence| lighting::content_file(contents, fence))),
+        ("content.json", lighting::content_file(contents)),
         (
             "wa_",
             (bsp.format == Format::Bsp30).then(|| TextureWad::write_half_life(&source.left_out)),
         ),
     ];
     (bsp, files.map(|(extension, bytes)| SideFile { extension, bytes }).into())
-}
-
-/// Fences are solid to the game but not to light, so they share a leaf apart from the rock.
-fn add_fence_leaf(bsp: &mut Bsp) -> Option<usize> {
-    let (fence, children) =
-        (bsp.leaves.len(), bsp.nodes.iter_mut().flat_map(|node| &mut node.children));
-    let uses = children.filter(|child| **child == FENCE_LEAF).map(|child| *child = !(fence as i32));
-    (uses.count() > 0).then(|| {
-        bsp.leaves.push(bsp.leaves[0].clone());
-        fence
-    })
 }
 
 fn leaf_bounds(BuiltHull { body, tree, .. }: &BuiltHull) -> Vec<Bounds<DVec3>> {
@@ -199,9 +183,8 @@ impl Tables {
         let mut leaves = Vec::with_capacity(marks.len());
         for (index, (leaf, marks)) in tree.leaves().iter().zip(marks).enumerate() {
             let (contents, first) = (leaf.label.fill().contents(), self.bsp.marksurfaces.len());
-            if contents == Fill::Solid.contents() {
-                let is_fence = leaf.label.fill() == Fill::Fence && self.bsp.format != Format::Bsp30;
-                leaves.push((if is_fence { FENCE_LEAF } else { SOLID_LEAF }, Bounds::empty()));
+            if !leaf.label.fill().has_leaf(self.bsp.format) {
+                leaves.push((SOLID_LEAF, Bounds::empty()));
             } else if !is_world {
                 // Nothing is asked of a brush entity's leaf but its contents, so one of each kind will do.
                 let known = (first_leaf..self.bsp.leaves.len())

@@ -1,5 +1,6 @@
 //! The clusters of the world, which are the leaves of its structure, and the portals between them.
 
+use drova_formats::quake::bsp::Format;
 use drova_formats::quake::portals::{Portal, Portals};
 use drova_tree::solids;
 use drova_tree::{Child, NodeId};
@@ -13,7 +14,11 @@ use crate::Liquids;
 /// would make nonsense of.
 const LEAST_AREA: f64 = 0.01;
 
-pub(super) fn portals(BuiltHull { body, tree, .. }: &BuiltHull, liquids: Liquids) -> Portals {
+pub(super) fn portals(
+    BuiltHull { body, tree, .. }: &BuiltHull,
+    format: Format,
+    liquids: Liquids,
+) -> Portals {
     let is_cell =
         |node: NodeId| tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail);
     // A cell is numbered unless it is all rock or detail.
@@ -30,7 +35,7 @@ pub(super) fn portals(BuiltHull { body, tree, .. }: &BuiltHull, liquids: Liquids
             let next = numbers.len();
             let (number, _) =
                 *numbers.entry(cell).or_insert((next, medium.layer(Layer::Structure)));
-            found.leaves.extend((medium.fill() != Fill::Fence).then_some(number));
+            found.leaves.extend(medium.fill().has_leaf(format).then_some(number));
         }
     }
     found.clusters = numbers.len();

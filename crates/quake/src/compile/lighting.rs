@@ -80,10 +80,10 @@ pub(super) fn texinfo_file<'a>(keys: impl Iterator<Item = &'a Keys>) -> Option<V
     (!file.is_empty()).then(|| Value::from(file).to_string().into())
 }
 
-/// The `.content.json` file, which tells `light` that `fence` is not the solid leaf that it seems.
-pub(super) fn content_file(contents: impl Iterator<Item = i32>, fence: usize) -> Vec<u8> {
+/// The `.content.json` file, which tells `light` that solid leaves after the first are fences.
+pub(super) fn content_file(contents: impl Iterator<Item = i32> + Clone) -> Option<Vec<u8>> {
     let names = |(leaf, contents)| match contents {
-        _ if leaf == fence => json!(["WINDOW"]),
+        -2 if leaf > 0 => json!(["WINDOW"]),
         -2 => json!(["SOLID"]),
         -3 => json!(["WATER"]),
         -4 => json!(["SLIME"]),
@@ -91,7 +91,8 @@ pub(super) fn content_file(contents: impl Iterator<Item = i32>, fence: usize) ->
         -6 => json!(["SKY"]),
         _ => json!([]),
     };
-    contents.enumerate().map(names).collect::<Value>().to_string().into()
+    let has_fences = contents.clone().skip(1).any(|contents| contents == -2);
+    has_fences.then(|| contents.enumerate().map(names).collect::<Value>().to_string().into())
 }
 
 /// Lights that share a name are switched together, by one style.

@@ -1,5 +1,7 @@
 //! What brushes fill space with.
 
+use drova_formats::quake::bsp::Format;
+
 /// What one brush holds. Where two overlap, the later in this list wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Fill {
@@ -26,6 +28,11 @@ impl Fill {
 
     pub fn is_liquid(self) -> bool {
         (Self::Mist..=Self::Lava).contains(&self)
+    }
+
+    /// Whether it is stored apart from the rock. Quake's `light` must be able to tell a fence from that.
+    pub fn has_leaf(self, format: Format) -> bool {
+        self != Self::Solid && (self != Self::Fence || format != Format::Bsp30)
     }
 
     /// The engine's number for it.

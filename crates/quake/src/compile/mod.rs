@@ -147,7 +147,7 @@ pub fn compile(
         (built[0].leak.take(), options.liquids.unwrap_or(Liquids::of(source.format)));
     let ((mut bsp, side_files), portals) = rayon::join(
         || assemble::assemble(&source, &built),
-        || leak.map_or_else(|| Ok(clusters::portals(&built[0], liquids)), Err),
+        || leak.map_or_else(|| Ok(clusters::portals(&built[0], source.format, liquids)), Err),
     );
     drop(built);
     let mut warnings = source.warnings;

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use super::rays::Raw;
+use super::sketch::{block, entity, room};
 use crate::program::{Folder, shared};
 
 #[test]
@@ -58,6 +59,20 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
         );
         assert_eq!(verdict["checks"]["hull1_bevel_snag"]["failed"], 0, "{name}");
     }
+}
+
+#[test]
+#[ignore = "needs the judge"]
+fn a_level_with_a_fence_passes_the_judge() {
+    let folder = Folder::with(
+        "m.map",
+        room("") + &entity("func_detail_fence", &block([0.0; 3], [64.0; 3], "{bars")),
+    );
+    folder.drova("build m.map").succeeds();
+    let mut judge = Command::new("/usr/bin/python3");
+    folder
+        .run(judge.arg(shared("judge/quake_bsp.py")).args(["m.bsp", "--map", "m.map"]))
+        .succeeds();
 }
 
 #[test]

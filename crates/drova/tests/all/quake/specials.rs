@@ -49,7 +49,10 @@ fn light_is_told_that_a_fence_is_not_rock() {
     let compiled = compile(room("") + &entity("func_detail_fence", &cube("{bars")));
     let file = side_file(&compiled, "content.json").unwrap();
     assert_eq!(file.as_array().unwrap().len(), used(&compiled, "leaves"));
-    assert_eq!(file.as_array().unwrap().last(), Some(&json!(["WINDOW"])));
+    assert_eq!(
+        file[super::rays::Raw(&compiled.level.to_bytes()).leaf_at([9.0; 3])],
+        json!(["WINDOW"])
+    );
     assert_eq!(contents(&compiled, 0, [9.0; 3]), Contents::Solid);
 }
 
