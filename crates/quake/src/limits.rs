@@ -1,11 +1,37 @@
 //! What each format can index, and what each original engine holds.
 
 use drova_formats::quake::bsp::{Bsp, Format};
-use drova_report::Limit;
+use drova_report::{Diagnostic, Limit};
+
+use crate::Error;
 
 const SIGNED: usize = i16::MAX as usize;
 const UNSIGNED: usize = u16::MAX as usize;
 const WIDE: usize = i32::MAX as usize;
+
+/// Checks that a level fits its format. If it `may_widen`, BSP29 becomes BSP2 instead of failing.
+pub(crate) fn fit(
+    bsp: &mut Bsp,
+    may_widen: bool,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), Error> {
+    if let Some(limit) = of(bsp, bsp.format).into_iter().find(Limit::is_broken) {
+        if !may_widen || bsp.format != Format::Bsp29 {
+            return Err(Error::Limit { limit, format: bsp.format });
+        }
+        warnings.push(Diagnostic::warning(
+            "bsp2",
+            format!("it has {limit} for BSP29, so it becomes BSP2, which needs a modern engine"),
+        ));
+        bsp.format = Format::Bsp2;
+    }
+    if bsp.format == Format::Bsp30 {
+        let broken = of_engine(bsp).into_iter().filter(Limit::is_broken);
+        let describe = |limit| format!("it has {limit} in Half-Life's own engine");
+        warnings.extend(broken.map(|limit| Diagnostic::warning("engine-limit", describe(limit))));
+    }
+    Ok(())
+}
 
 pub(crate) fn of(bsp: &Bsp, format: Format) -> Vec<Limit> {
     let reach = bsp.vertices.as_flattened().iter().map(|at| at.abs());

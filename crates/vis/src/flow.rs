@@ -87,8 +87,7 @@ impl Flow {
         let was_queued = patches.has_grown();
         patches.add(gate, patch);
         if patches.has_grown() && !was_queued {
-            let distance = gate.seen_from(source).length_squared();
-            self.queue.push(Reverse(u64::from(distance.to_bits()) << 32 | u64::from(*state)));
+            self.queue.push(gate.turn(source, *state));
         }
         if gate.is_filled_by(patch) {
             *state = SHUT;

@@ -1,5 +1,7 @@
 //! A portal as the kernels want it: with flat coordinates of its own, and eight bearings.
 
+use std::cmp::Reverse;
+
 use drova_geom::{DVec2, DVec3, Vec3, edges};
 use fearless_simd::{Simd, f32x8, prelude::*};
 
@@ -76,6 +78,13 @@ impl Gate {
     #[inline(always)]
     pub fn seen_from(&self, other: &Self) -> Vec3 {
         (self.anchor - other.anchor) + (self.lift - other.lift)
+    }
+
+    /// Its key in a queue that takes the nearest to a source first. The low half is `place`.
+    #[inline(always)]
+    pub fn turn(&self, source: &Self, place: u32) -> Reverse<u64> {
+        let distance = self.seen_from(source).length_squared();
+        Reverse(u64::from(distance.to_bits()) << 32 | u64::from(place))
     }
 
     /// Its corners in the flat coordinates of `other`, and their heights over it.

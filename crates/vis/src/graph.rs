@@ -1,5 +1,6 @@
 //! Which portal leads on to which.
 
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use crate::gate::Gate;
@@ -12,6 +13,10 @@ pub(crate) struct Way(pub u32);
 impl Way {
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+
+    pub fn reversed(self) -> Self {
+        Self(self.0 ^ 1)
     }
 
     /// Which way it goes along its gate's normal.
@@ -87,6 +92,21 @@ impl Graph {
         self.ends[way.index()] as usize
     }
 
+    /// The set that holds just one cell.
+    pub fn only(&self, cell: usize) -> FixedBitSet {
+        let mut set = FixedBitSet::with_capacity(self.cells());
+        set.insert(cell);
+        set
+    }
+
+    pub fn exits(&self, cell: usize) -> &[Way] {
+        &self.exits[cell]
+    }
+
+    pub fn source(&self, way: Way) -> Source {
+        Source { gate: self.gate(way).clone(), sign: way.sign(), ways: vec![way] }
+    }
+
     pub fn sources(&self, cell: usize, quality: Quality) -> Vec<Source> {
         let mut sources: Vec<Source> = Vec::new();
         for &way in &self.exits[cell] {
@@ -102,9 +122,7 @@ impl Graph {
                     source.gate.is_hairline |= gate.is_hairline;
                     source.ways.push(way);
                 }
-                None => {
-                    sources.push(Source { gate: gate.clone(), sign: way.sign(), ways: vec![way] })
-                }
+                None => sources.push(self.source(way)),
             }
         }
         sources

@@ -11,6 +11,7 @@ mod gate;
 mod graph;
 mod outline;
 mod patches;
+mod relay;
 
 use drova_geom::DVec3;
 use drova_report::Progress;
@@ -19,10 +20,15 @@ pub use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use self::flow::Flow;
-use self::graph::Graph;
+use self::graph::{Graph, Way};
+use self::relay::{Relay, View};
 
 /// Sight that gets no further than this past an edge only grazes it.
 const GRAZE: f32 = 1.0 / 128.0;
+
+/// The second flow needs a bit for each pair of ways, which for this many is 32 MiB. Its time grows
+/// faster than that of the first, too, so larger levels go without.
+const MOST_RELAYED_WAYS: usize = 1 << 14;
 
 /// An opening between two convex cells.
 #[derive(Clone, Debug)]
@@ -69,28 +75,56 @@ fn sets_with(
     quality: Quality,
     progress: Progress<'_>,
 ) -> Vec<FixedBitSet> {
-    let seen_from = |flow: &mut Flow, cell: usize| {
-        let mut seen = FixedBitSet::with_capacity(graph.cells());
-        seen.insert(cell);
-        for source in graph.sources(cell, quality) {
-            flow.run(level, graph, &source).for_each(|way| seen.insert(graph.end(way)));
-        }
-        progress.part(1, graph.cells()).finish();
-        (cell, seen)
+    let sets = if quality == Quality::Full && graph.ways() <= MOST_RELAYED_WAYS {
+        let view = |flow: &mut Flow, way| {
+            View::new(graph, flow.run(level, graph, &graph.source(Way(way as u32))))
+        };
+        let views = scattered(graph.ways(), progress.part(4, 5), || Flow::new(graph), view);
+        let seen_from = |relay: &mut Relay, cell| {
+            let mut seen = graph.only(cell);
+            for &exit in graph.exits(cell) {
+                seen.extend(relay.run(level, graph, &views, exit).map(|way| graph.end(way)));
+            }
+            seen
+        };
+        scattered(graph.cells(), progress.part(1, 5), || Relay::new(graph), seen_from)
+    } else {
+        let seen_from = |flow: &mut Flow, cell| {
+            let mut seen = graph.only(cell);
+            for source in graph.sources(cell, quality) {
+                seen.extend(flow.run(level, graph, &source).map(|way| graph.end(way)));
+            }
+            seen
+        };
+        scattered(graph.cells(), progress, || Flow::new(graph), seen_from)
     };
-    // Hard cells lie together. Scattered, the share that is done is a fair guide to the time left.
-    let mut order: Vec<_> = (0..graph.cells()).collect();
-    order.sort_by_key(|cell| cell.reverse_bits());
-    let jobs = order.into_par_iter().with_max_len(8);
-    let mut sets: Vec<_> = jobs.map_init(|| Flow::new(graph), seen_from).collect();
-    sets.sort_by_key(|&(cell, _)| cell);
     // Sight is mutual, and each way has its own slack.
-    let mutual = |(cell, seen): &(usize, FixedBitSet)| {
+    let mutual = |(cell, seen): (usize, &FixedBitSet)| {
         let mut both = seen.clone();
-        seen.ones().for_each(|other| both.set(other, sets[other].1[*cell]));
+        seen.ones().for_each(|other| both.set(other, sets[other][cell]));
         both
     };
-    sets.par_iter().map(mutual).collect()
+    sets.par_iter().enumerate().map(mutual).collect()
+}
+
+/// Does so many jobs on all threads. Hard ones lie together, so they are taken out of order: the
+/// share that is done is then a fair guide to the time left.
+fn scattered<S, T: Send>(
+    count: usize,
+    progress: Progress<'_>,
+    scratch: impl Fn() -> S + Send + Sync,
+    job: impl Fn(&mut S, usize) -> T + Sync,
+) -> Vec<T> {
+    let mut order: Vec<_> = (0..count).collect();
+    order.sort_unstable_by_key(|number| number.reverse_bits());
+    let done = order.into_par_iter().with_max_len(16).map_init(scratch, |scratch, number| {
+        let result = job(scratch, number);
+        progress.part(1, count).finish();
+        (number, result)
+    });
+    let mut done: Vec<_> = done.collect();
+    done.sort_unstable_by_key(|&(number, _)| number);
+    done.into_iter().map(|(_, result)| result).collect()
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ mod surfaces;
 
 use drova_formats::quake::bsp::{self, Format};
 use drova_geom::{Bounds, DVec3};
-use drova_report::{Diagnostic, Limit, Progress};
+use drova_report::{Diagnostic, Progress};
 use drova_tree::solids::{self, SolidTree};
 use drova_tree::{BuildError, Search};
 use drova_vis::Quality;
@@ -149,24 +149,16 @@ pub fn compile(
         || assemble::assemble(&source, &built),
         || leak.map_or_else(|| Ok(clusters::portals(&built[0], source.format, liquids)), Err),
     );
-    drop(built);
+    let is_half_life = source.format == Format::Bsp30;
     let mut warnings = source.warnings;
-    let first_broken = |bsp: &_, format| limits::of(bsp, format).into_iter().find(Limit::is_broken);
-    if let Some(limit) = first_broken(&bsp, bsp.format) {
-        if options.target.is_some() || bsp.format != Format::Bsp29 {
-            return Err(Error::Limit { limit, format: bsp.format });
-        }
-        warnings.push(Diagnostic::warning(
-            "bsp2",
-            format!("it has {limit} for BSP29, so it becomes BSP2, which needs a modern engine"),
-        ));
-        bsp.format = Format::Bsp2;
-    }
-    if bsp.format == Format::Bsp30 {
-        let broken = limits::of_engine(&bsp).into_iter().filter(Limit::is_broken);
-        let describe = |limit| format!("it has {limit} in Half-Life's own engine");
-        warnings.extend(broken.map(|limit| Diagnostic::warning("engine-limit", describe(limit))));
-    }
+    let (fitted, text) = rayon::join(
+        || limits::fit(&mut bsp, options.target.is_none(), &mut warnings),
+        || {
+            built.into_par_iter().for_each(drop);
+            portals.as_ref().map(|portals| portals.to_text(is_half_life)).map_err(Box::clone)
+        },
+    );
+    fitted?;
     if let (Ok(portals), Some(quality)) = (&portals, options.vis) {
         let keys = side_files.iter().find(|file| file.extension == "texinfo.json");
         vis::fill_in(
@@ -177,8 +169,7 @@ pub fn compile(
             vis_progress,
         )?;
     }
-    let portals = portals.map(|portals| portals.to_text(bsp.format == Format::Bsp30));
-    Ok(Compiled { level: Level { bsp }, portals, side_files, warnings })
+    Ok(Compiled { level: Level { bsp }, portals: text, side_files, warnings })
 }
 
 /// The bytes of the compiled level `old`, with the entities of `map` and all else as it was.

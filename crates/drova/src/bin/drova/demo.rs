@@ -19,7 +19,12 @@ pub fn run(args::Demo { dir }: &args::Demo, console: &mut Console) -> Result<(),
     build::build_wad(&source, &built, &doom::Options::default(), console)?;
 
     // It is meant to be seen with stand-ins, so they are not warned of.
-    let scene = level::open_scene(&built, &args::Looks::default(), &mut Console::new(true, false))?;
+    let scene = level::open_scene(
+        &built,
+        &args::Looks::default(),
+        level::Stage::Whole,
+        &mut Console::new(true, false),
+    )?;
     let mut renderer = Renderer::new(1280, 720)?;
     renderer.draw(&scene, &Camera::at_start(&scene), &Options::default())?;
     render::save(renderer.picture(), &picture, console)?;

@@ -30,7 +30,8 @@ fn describe_bsp(
     target: Option<quake::Format>,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    let (level, name) = (level::open_bsp(path, &[], console)?, name_of(path));
+    let (level, name) =
+        (level::open_bsp(path, &[], level::Stage::Whole, console)?.0, name_of(path));
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
     console.say(format_args!("{name}: {}", level.format()));
     let mut json = describe_tree(&name, level.world_faces(), &figures, console);

@@ -41,6 +41,14 @@ impl Kind {
     }
 }
 
+/// How far a `.map` file is compiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// Without visible sets.
+    Quick,
+    Whole,
+}
+
 pub fn open_wad(path: &Path) -> Result<Wad<File>, Failure> {
     let file = File::open(path).map_err(|cause| Failure::unreadable(path, &cause))?;
     Wad::open(file).map_err(|error| Failure::doom(path, &error))
@@ -72,12 +80,13 @@ pub fn open_model(
 pub fn open_scene(
     path: &Path,
     looks: &args::Looks,
+    stage: Stage,
     console: &mut Console,
 ) -> Result<Scene, Failure> {
     match Kind::of(path) {
         Kind::Wad => doom_scene(path, &open_map(path, looks)?, looks, console),
         Kind::Map | Kind::Bsp => {
-            quake_scene(path, &open_bsp(path, &looks.wad_path, console)?, looks, console)
+            quake_scene(path, &open_bsp(path, &looks.wad_path, stage, console)?.0, looks, console)
         }
         _ => {
             let scene = open_model(path, &polygons::Options::default(), console)?.into_scene();
@@ -171,14 +180,19 @@ pub fn compile_map(
 pub fn open_bsp(
     path: &Path,
     wad_folders: &[PathBuf],
+    stage: Stage,
     console: &mut Console,
-) -> Result<quake::Level, Failure> {
+) -> Result<(quake::Level, Option<Box<quake::Leak>>), Failure> {
     if Kind::of(path) != Kind::Map {
-        return quake::Level::read(&read(path)?).map_err(|error| Failure::quake(path, &error));
+        let level = quake::Level::read(&read(path)?);
+        return Ok((level.map_err(|error| Failure::quake(path, &error))?, None));
     }
-    let compiled = compile_map(path, wad_folders, &Default::default(), console)?;
-    console.warn(path, compiled.portals.err().map(|leak| Diagnostic::from(&*leak).into_warning()));
-    Ok(compiled.level)
+    let mut options = quake::Options::default();
+    options.vis = options.vis.filter(|_| stage == Stage::Whole);
+    let compiled = compile_map(path, wad_folders, &options, console)?;
+    let leak = compiled.portals.err();
+    console.warn(path, leak.as_deref().map(|leak| Diagnostic::from(leak).into_warning()));
+    Ok((compiled.level, leak))
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {

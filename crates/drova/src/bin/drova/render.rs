@@ -10,6 +10,7 @@ use drova::{Diagnostic, Order, View};
 
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::level::Stage;
 use crate::{args, files, level};
 
 /// A whole mesh is shown from its front, a little to one side and above, through a long lens.
@@ -23,7 +24,8 @@ pub fn run(args: &args::Render, console: &mut Console) -> Result<(), Failure> {
         return Err(Failure::usage("the picture's name must end in .png or .svg"));
     }
 
-    let scene = level::open_scene(&args.level, &args.looks, console)?;
+    let stage = if args.no_pvs { Stage::Quick } else { Stage::Whole };
+    let scene = level::open_scene(&args.level, &args.looks, stage, console)?;
     let mut options = Options::default();
     (options.method, options.no_cull, options.back_faces) =
         (args.method, args.no_cull, args.back_faces);

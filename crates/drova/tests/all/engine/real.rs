@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use drova::DVec3;
 use drova::doom::Wad;
+use drova::mesh::Mesh;
 use drova::quake::{Assets, Contents, standard_palette};
 use drova::render::{Camera, Method};
 use drova::scene::{Scene, Walker, sweep};
@@ -73,5 +74,47 @@ fn doom_maps_are_walked_and_spans_agree_with_a_depth_buffer() {
         };
         let places = ramble(walker, 30, &|from, to| sweep(&obstacles, half, from, to), is_open);
         compare(&name, &scene, places.into_iter().map(|place| place + to_eye));
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn meshes_are_walked_and_spans_agree_with_a_depth_buffer() {
+    for name in ["nav_test", "dungeon", "gloomliths"] {
+        let bytes = std::fs::read(shared(&format!("corpus/meshes/{name}.obj"))).unwrap();
+        let mesh = Mesh::from_obj(&bytes, &|_| Ok(Vec::new())).unwrap();
+        let scene = mesh.compile(&Default::default(), Default::default()).unwrap().into_scene();
+        let bounds = scene.tree.bounds(scene.tree.root());
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut place =
+            || bounds.min + (bounds.max - bounds.min) * DVec3::from([(); 3].map(|()| rng.f64()));
+        compare(name, &scene, (0..100).map(|_| place()));
+
+        // Meshes have Y up, and open edges to fall from, so each walk is short and starts anew.
+        let unit = bounds.min.distance(bounds.max) / 2048.0;
+        let (half, mut landings) = (DVec3::new(16.0, 28.0, 16.0) * unit, 0);
+        for _ in 0..100 {
+            let mut walker = Walker::new(place(), 24.0);
+            walker.up = DVec3::Y * unit;
+            let stride = (place() - bounds.centre()).with_y(0.0).normalize() * unit * 4.0;
+            let is_clear = |at: DVec3| {
+                let around = drova::Bounds::around([at - half, at + half]);
+                scene.tree.pieces_within(around).next().is_none()
+            };
+            if !is_clear(walker.position) {
+                continue;
+            }
+            for _ in 0..100 {
+                let from = walker.position;
+                walker
+                    .advance(stride, false, 0.025, &|from, to| sweep(&scene.tree, half, from, to));
+                let step = walker.position - from;
+                let hit = scene.tree.first_hit(from, step).filter(|hit| hit.distance < 1.0);
+                let enters = hit.is_some_and(|hit| hit.piece.plane().normal.dot(step) < 0.0);
+                assert!(!enters, "{name}: from {from} to {}", walker.position);
+            }
+            landings += usize::from(walker.is_standing());
+        }
+        assert!(landings >= 10, "{name}: {landings}");
     }
 }

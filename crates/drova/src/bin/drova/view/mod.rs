@@ -10,19 +10,23 @@ use winit::event_loop::EventLoop;
 
 use self::visit::Visit;
 use self::window::App;
-use self::world::{Stage, World};
+use self::world::World;
 use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::level::Stage;
 
 pub fn run(args: &args::View, console: &mut Console) -> Result<(), Failure> {
     let events = EventLoop::with_user_event().build().map_err(|_| {
         Failure::usage("there is no display to open a window on; `drova render` draws to a file")
     })?;
+    let proxy = events.create_proxy();
+    // A save during the first load must not be missed.
+    let saves = reload::Saves::of(&args.level)?;
     let world = World::load(args, Stage::Quick, console)?;
     console.flush_warnings();
-    let proxy = events.create_proxy();
-    let _watcher = reload::watch(args, move |loaded| proxy.send_event(loaded).is_ok())?;
+    let _watcher =
+        saves.rebuild(args, world.lacks_sets, move |loaded| proxy.send_event(loaded).is_ok())?;
     let mut app = App::new(args, Visit::new(args, world)?);
     events.run_app(&mut app).map_err(window::failed)?;
     let camera = app.finish()?;

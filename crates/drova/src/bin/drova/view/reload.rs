@@ -1,15 +1,17 @@
 //! Rebuilds a level in the background whenever its file is saved.
 
-use std::sync::mpsc;
+use std::path::Path;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use notify::{Event, RecursiveMode, Watcher};
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::world::{Stage, World};
+use super::world::World;
 use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::level::Kind;
+use crate::level::Stage;
 
 /// A save is taken to be over when nothing more has happened for this long.
 const QUIET: Duration = Duration::from_millis(50);
@@ -17,68 +19,82 @@ const QUIET: Duration = Duration::from_millis(50);
 /// A new level, or why there is none.
 pub type Loaded = Result<Box<World>, String>;
 
-/// It goes on until the watcher is dropped, or `deliver` returns false.
-pub fn watch(
-    args: &args::View,
-    deliver: impl Fn(Loaded) -> bool + Send + 'static,
-) -> Result<impl Watcher, Failure> {
-    let failed = |cause: &dyn std::error::Error| {
-        Failure::usage(format!("cannot watch the level for changes: {cause}"))
-    };
-    let path = args.level.canonicalize().map_err(|cause| failed(&cause))?;
-    let (folder, (sender, saves)) = (path.with_file_name(""), mpsc::channel());
-    // The folder is watched, because many editors save by renaming another file over this one.
-    let on_event = move |event: notify::Result<Event>| {
-        if event.is_ok_and(|event| !event.kind.is_access() && event.paths.contains(&path)) {
-            _ = sender.send(());
-        }
-    };
-    let mut watcher = notify::recommended_watcher(on_event).map_err(|cause| failed(&cause))?;
-    watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(|cause| failed(&cause))?;
+/// A file that is being watched.
+pub struct Saves {
+    watcher: RecommendedWatcher,
+    signals: mpsc::Receiver<()>,
+}
 
-    // Threads of its own, so that a frame never waits for a build. Sets can take a while, so they
-    // have a second pool, and do not hold up the next save either.
-    let pool = || rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-    let [quick, slow] =
-        [pool().map_err(|cause| failed(&cause))?, pool().map_err(|cause| failed(&cause))?];
-    let args = args.clone();
-    std::thread::spawn(move || {
-        let (mut is_owed_sets, mut sets) =
-            (Kind::of(&args.level) == Kind::Map, None::<mpsc::Receiver<_>>);
-        let mut is_stale = false;
-        loop {
-            if is_owed_sets && sets.is_none() {
-                let ((sender, receiver), args) = (mpsc::channel(), args.clone());
-                slow.spawn(move || {
-                    _ = sender
-                        .send(World::load(&args, Stage::Whole, &mut Console::new(true, false)).ok())
-                });
-                (sets, is_owed_sets, is_stale) = (Some(receiver), false, false);
+impl Saves {
+    pub fn of(file: &Path) -> Result<Self, Failure> {
+        let path = file.canonicalize().map_err(|cause| Failure::unreadable(file, &cause))?;
+        let (folder, (sender, signals)) = (path.with_file_name(""), mpsc::channel());
+        // The folder is watched, because many editors save by renaming another file over this one.
+        let on_event = move |event: notify::Result<Event>| {
+            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.contains(&path)) {
+                _ = sender.send(());
             }
-            let loaded = match saves.recv_timeout(QUIET) {
-                Ok(()) => {
-                    while saves.recv_timeout(QUIET).is_ok() {}
-                    let loaded = quick.install(|| load(&args));
-                    (is_owed_sets, is_stale) =
-                        (loaded.is_ok() && Kind::of(&args.level) == Kind::Map, true);
-                    loaded
+        };
+        let mut watcher = notify::recommended_watcher(on_event).map_err(failed)?;
+        watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(failed)?;
+        Ok(Self { watcher, signals })
+    }
+
+    /// It goes on until the watcher is dropped, or `deliver` returns false.
+    pub fn rebuild(
+        self,
+        args: &args::View,
+        mut lacks_sets: bool,
+        deliver: impl Fn(Loaded) -> bool + Send + 'static,
+    ) -> Result<RecommendedWatcher, Failure> {
+        // Threads of its own, so that a frame never waits for a build. Sets can take a while, so
+        // they have a second pool, and do not hold up the next save either.
+        let pool = || ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+        let [quick, slow] = [pool().map_err(failed)?, pool().map_err(failed)?];
+        let (args, signals) = (Arc::new(args.clone()), self.signals);
+        let mut sets = None;
+        std::thread::spawn(move || {
+            loop {
+                if lacks_sets && sets.is_none() {
+                    (sets, lacks_sets) = (Some((start_sets(&slow, args.clone()), true)), false);
                 }
-                Err(mpsc::RecvTimeoutError::Disconnected) => return,
-                Err(mpsc::RecvTimeoutError::Timeout) => {
-                    let Some(whole) = sets.as_ref().and_then(|sets| sets.try_recv().ok()) else {
-                        continue;
-                    };
-                    sets = None;
-                    let Some(whole) = whole.filter(|_| !is_stale) else { continue };
-                    Ok(whole.into())
+                let loaded = match signals.recv_timeout(QUIET) {
+                    Ok(()) => {
+                        while signals.recv_timeout(QUIET).is_ok() {}
+                        let loaded = quick.install(|| load(&args));
+                        lacks_sets = loaded.as_ref().is_ok_and(|world| world.lacks_sets);
+                        sets.iter_mut().for_each(|(_, is_current)| *is_current = false);
+                        loaded
+                    }
+                    Err(mpsc::RecvTimeoutError::Disconnected) => return,
+                    Err(mpsc::RecvTimeoutError::Timeout) => {
+                        let Some((receiver, is_current)) = &sets else { continue };
+                        let Ok(whole) = receiver.try_recv() else { continue };
+                        let whole = whole.filter(|_| *is_current);
+                        sets = None;
+                        let Some(whole) = whole else { continue };
+                        Ok(whole.into())
+                    }
+                };
+                if !deliver(loaded) {
+                    return;
                 }
-            };
-            if !deliver(loaded) {
-                return;
             }
-        }
+        });
+        Ok(self.watcher)
+    }
+}
+
+fn failed(cause: impl std::error::Error) -> Failure {
+    Failure::usage(format!("cannot watch the level for changes: {cause}"))
+}
+
+fn start_sets(pool: &ThreadPool, args: Arc<args::View>) -> mpsc::Receiver<Option<World>> {
+    let (sender, receiver) = mpsc::channel();
+    pool.spawn(move || {
+        _ = sender.send(World::load(&args, Stage::Whole, &mut Console::new(true, false)).ok());
     });
-    Ok(watcher)
+    receiver
 }
 
 fn load(args: &args::View) -> Loaded {

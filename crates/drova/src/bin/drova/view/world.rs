@@ -3,25 +3,18 @@
 use drova::quake::{self, Leak};
 use drova::render::Camera;
 use drova::scene::{self, Impact, Scene, Walker};
-use drova::{DVec3, Diagnostic, PolygonTree};
+use drova::{DVec3, PolygonTree};
 
 use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::level::{self, Kind};
+use crate::level::{self, Kind, Stage};
 
 /// Half the box of Doom's player, which stands for anyone among polygons.
 const HALF_BOX: DVec3 = DVec3::new(16.0, 16.0, 28.0);
 
 /// A mesh is taken to be this many of the games' units across.
 const MESH_SIZE: f64 = 2048.0;
-
-/// A map is shown as soon as it can be, and again once it has its visible sets.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
-    Quick,
-    Whole,
-}
 
 enum Ground {
     Doom(PolygonTree),
@@ -32,6 +25,8 @@ enum Ground {
 pub struct World {
     pub scene: Scene,
     pub leak: Option<Box<Leak>>,
+    /// Whether a load of the whole would add visible sets.
+    pub lacks_sets: bool,
     ground: Ground,
 }
 
@@ -41,35 +36,22 @@ impl World {
         stage: Stage,
         console: &mut Console,
     ) -> Result<Self, Failure> {
-        let (level, leak) = match Kind::of(path) {
+        let kind = Kind::of(path);
+        let (scene, ground, leak) = match kind {
             Kind::Wad => {
                 let map = level::open_map(path, looks)?;
-                let ground =
-                    Ground::Doom(map.obstacles().map_err(|error| Failure::doom(path, &error))?);
-                return Ok(Self {
-                    scene: level::doom_scene(path, &map, looks, console)?,
-                    leak: None,
-                    ground,
-                });
+                let obstacles = map.obstacles().map_err(|error| Failure::doom(path, &error))?;
+                (level::doom_scene(path, &map, looks, console)?, Ground::Doom(obstacles), None)
             }
-            Kind::Map => {
-                let mut options = quake::Options::default();
-                options.vis = options.vis.filter(|_| stage == Stage::Whole);
-                let compiled = level::compile_map(path, &looks.wad_path, &options, console)?;
-                (compiled.level, compiled.portals.err())
+            Kind::Map | Kind::Bsp => {
+                let (level, leak) = level::open_bsp(path, &looks.wad_path, stage, console)?;
+                let scene = level::quake_scene(path, &level, looks, console)?;
+                (scene, Ground::Brushes(level.into()), leak)
             }
-            Kind::Bsp => (level::open_bsp(path, &[], console)?, None),
-            _ => {
-                return Ok(Self {
-                    scene: level::open_scene(path, looks, console)?,
-                    leak: None,
-                    ground: Ground::Mesh,
-                });
-            }
+            _ => (level::open_scene(path, looks, stage, console)?, Ground::Mesh, None),
         };
-        console.warn(path, leak.as_deref().map(|leak| Diagnostic::from(leak).into_warning()));
-        let scene = level::quake_scene(path, &level, looks, console)?;
-        Ok(Self { scene, leak, ground: Ground::Brushes(level.into()) })
+        let lacks_sets = kind == Kind::Map && stage == Stage::Quick && leak.is_none();
+        Ok(Self { scene, leak, lacks_sets, ground })
     }
 
     pub fn brushes(&self) -> Option<&quake::Level> {
