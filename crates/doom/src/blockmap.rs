@@ -1,15 +1,28 @@
 //! BLOCKMAP: for each square of the map, the linedefs that touch it.
 
-use drova_formats::doom::Level;
-use drova_geom::IVec2;
+use drova_formats::doom::{Level, UNIT};
+use drova_geom::{I64Vec2, IVec2};
+use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
+use crate::tricks::Tricks;
+use crate::{MapFault, Target};
+
+/// Steps to a map unit. They are twice those of fixed point, so that a product of two lengths fits.
+const STEPS: i64 = UNIT as i64 / 2;
+
 /// The side of a block is 128 units.
-const SHIFT: i32 = 7;
+const SHIFT: u32 = (128 * STEPS).ilog2();
 
 /// The grid starts this far outside the map, as id's builder had it. That keeps lines drawn on an
 /// editor's grid off the edges of blocks.
-const MARGIN: i32 = 8;
+const MARGIN: i64 = 8;
+
+/// The other margins that are tried, along each axis, for a lump that is too long.
+const OTHER_MARGINS: [i64; 8] = [0, 8, 24, 40, 56, 72, 88, 104];
+
+/// No margin shortens a lump by more than one part in this many.
+const MOST_SAVED: usize = 10;
 
 /// With more entries than this no sharing of lists makes the lump fit, and counting stops.
 const MAX_ENTRIES: usize = 1 << 22;
@@ -17,20 +30,69 @@ const MAX_ENTRIES: usize = 1 << 22;
 const HEADER_WORDS: usize = 4;
 
 /// The words of the lump. They are sound only if there are fewer than 65,536.
-pub(crate) fn build(level: &Level) -> Vec<u16> {
-    let lines = level.linedefs.iter().map(|linedef| level.ends_of(linedef).map(IVec2::from));
-    let ends = lines.clone().flatten();
-    let (Some(low), Some(high)) = (ends.clone().reduce(IVec2::min), ends.reduce(IVec2::max)) else {
+pub(crate) fn build(level: &Level, tricks: Tricks, target: Option<Target>) -> Vec<u16> {
+    let usual = with_margin(level, tricks, I64Vec2::splat(MARGIN));
+    let readers = [Target::Vanilla, Target::Boom].into_iter();
+    let readers = readers
+        .filter(|&reader| target.is_none_or(|own| own.max_records() == reader.max_records()));
+    let mut within_reach = readers
+        .map(Target::max_records)
+        .filter(|&most| (most + 1..most + most / MOST_SAVED).contains(&usual.len()));
+    let shorter = within_reach.next().and_then(|most| {
+        let margins =
+            OTHER_MARGINS.into_iter().flat_map(|x| OTHER_MARGINS.map(|y| I64Vec2::new(x, y)));
+        margins.map(|margin| with_margin(level, tricks, margin)).find(|words| words.len() <= most)
+    });
+    shorter.unwrap_or(usual)
+}
+
+/// A BLOCKMAP that no engine could read is left empty, which tells ports to make their own.
+pub(crate) fn fit(
+    words: Vec<u16>,
+    target: Option<Target>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<u16>, MapFault> {
+    let [vanilla, ports] =
+        [Target::Vanilla, Target::Boom].map(|target| target.blockmap_limit(words.len()));
+    let mut warn = |message| warnings.push(Diagnostic::warning("large-blockmap", message));
+    match target {
+        Some(Target::Vanilla) if vanilla.is_broken() => {
+            return Err(MapFault::Limit { limit: vanilla, holder: Some(Target::Boom) });
+        }
+        _ if ports.is_broken() => {
+            warn(format!("it has {ports}, so BLOCKMAP is left empty for the port to build"));
+            return Ok(Vec::new());
+        }
+        None if vanilla.is_broken() => {
+            warn(format!("it has {vanilla} for vanilla, so it needs a port"))
+        }
+        _ => {}
+    }
+    Ok(words)
+}
+
+fn with_margin(level: &Level, tricks: Tricks, margin: I64Vec2) -> Vec<u16> {
+    if level.linedefs.len() > u16::MAX.into() {
+        return vec![0; level.linedefs.len()];
+    }
+    let ends_of =
+        |linedef| level.ends_of(linedef).map(|end| IVec2::from(end).as_i64vec2() >> 1_u32);
+    let ends = level.linedefs.iter().flat_map(ends_of);
+    let (Some(low), Some(high)) = (ends.clone().reduce(I64Vec2::min), ends.reduce(I64Vec2::max))
+    else {
         return Vec::new();
     };
-    let origin = (low - MARGIN).max(IVec2::splat(i16::MIN.into()));
-    let size = ((high - origin) >> SHIFT) + 1;
+    let origin = ((low >> STEPS.ilog2()) - margin).max(I64Vec2::splat(i16::MIN.into()));
+    let size = ((high - origin * STEPS) >> SHIFT) + 1;
 
     let mut entries = Vec::with_capacity(2 * level.linedefs.len());
-    for (number, [from, to]) in lines.enumerate().filter(|(_, [from, to])| from != to) {
-        for_each_block(from - origin, to - origin, |block| {
-            entries.push(((block.y * size.x + block.x) as u32, number as u16));
-        });
+    for (number, linedef) in (0..u16::MAX).zip(&level.linedefs) {
+        let [from, to] = ends_of(linedef).map(|end| end - origin * STEPS);
+        if from != to && tricks.is_in_blockmap(linedef) {
+            for_each_block(from, to, |block| {
+                entries.push(((block.y * size.x + block.x) as u32, number))
+            });
+        }
         if entries.len() > MAX_ENTRIES {
             return vec![0; entries.len()];
         }
@@ -60,19 +122,19 @@ pub(crate) fn build(level: &Level) -> Vec<u16> {
 }
 
 /// Visits each block whose square, edges included, the line touches within its own bounding box.
-fn for_each_block(from: IVec2, to: IVec2, mut visit: impl FnMut(IVec2)) {
+fn for_each_block(from: I64Vec2, to: I64Vec2, mut visit: impl FnMut(I64Vec2)) {
     let (low, high) = if from.y <= to.y { (from, to) } else { (to, from) };
-    let delta = (high - low).as_i64vec2();
+    let delta = high - low;
     let mut entry = low.x;
     for row in low.y >> SHIFT..=high.y >> SHIFT {
         let top = (row + 1) << SHIFT;
         let exit = if top > high.y {
             high.x
         } else {
-            low.x + (delta.x * i64::from(top - low.y)).div_euclid(delta.y) as i32
+            low.x + (delta.x * (top - low.y)).div_euclid(delta.y)
         };
         for column in entry.min(exit) >> SHIFT..=entry.max(exit) >> SHIFT {
-            visit(IVec2::new(column, row));
+            visit(I64Vec2::new(column, row));
         }
         entry = exit;
     }
@@ -102,19 +164,21 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(4);
         for round in 0..2000 {
             let grid = [1, 64][round % 2];
-            let [from, to] =
-                [(); 2].map(|()| IVec2::new(rng.i32(0..700), rng.i32(0..700)) / grid * grid);
+            let [from, to] = [(); 2]
+                .map(|()| I64Vec2::new(rng.i64(0..700), rng.i64(0..700)) / grid * grid * STEPS);
             let mut blocks = Vec::new();
             for_each_block(from, to, |block| blocks.push(block));
             let points = (0..=1024)
                 .map(|step| from.as_dvec2().lerp(to.as_dvec2(), f64::from(step) / 1024.0));
             for point in points.clone() {
-                assert!(blocks.contains(&(point.as_ivec2() >> SHIFT)), "{from} {to} {point}");
+                assert!(blocks.contains(&(point.as_i64vec2() >> SHIFT)), "{from} {to} {point}");
             }
             for block in blocks {
-                let centre = ((block << SHIFT) + 64_i32).as_dvec2();
+                let centre = ((block << SHIFT) + 64 * STEPS).as_dvec2();
                 assert!(
-                    points.clone().any(|at| (at - centre).abs().max_element() < 65.0),
+                    points
+                        .clone()
+                        .any(|at| (at - centre).abs().max_element() < 65.0 * STEPS as f64),
                     "{from} {to}"
                 );
             }

@@ -1,112 +1,111 @@
-//! One map, from linedefs to nodes and BLOCKMAP.
+//! One map, from linedefs to nodes, BLOCKMAP and REJECT.
 
-use drova_formats::doom::Level;
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
-use drova_report::{Diagnostic, Limit, Progress};
-use drova_tree::walls::{self, OnPartition, WallTree};
+use drova_formats::doom::{Level, Linedef, MapFormat};
+use drova_geom::{DVec2, Side};
+use drova_report::{Diagnostic, Progress};
+use drova_tree::walls::{self, WallTree};
 
 use crate::limits::first_broken;
-use crate::linedefs::Walls;
-use crate::{MapFault, Options, Target, blockmap, rounding};
+use crate::linedefs::{self, Walls};
+use crate::polyobjects::{self, Polyobject};
+use crate::rounding::Exact;
+use crate::tricks::Tricks;
+use crate::{MapFault, Options, Target, blockmap, choice, reject};
+
+/// What is wanted of a map beside its nodes.
+#[derive(Clone, Copy)]
+pub(crate) struct Tables {
+    pub blockmap: bool,
+    pub reject: bool,
+}
 
 pub(crate) struct Compiled {
-    pub nodes: Nodes,
+    /// The normal nodes and then the GL nodes, of those that it has.
+    pub trees: Vec<Nodes>,
     pub blockmap: Vec<u16>,
+    pub reject: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
 }
 
 pub(crate) fn compile(
-    level: &Level,
+    level: &mut Level,
+    tables: Tables,
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Compiled, MapFault> {
-    if let Some(limit) = first_broken(Target::Zdoom.level_limits(level)) {
+    let (tricks, mut warnings) = (Tricks::of(level, !options.no_tricks), Vec::new());
+    tricks.add_scrollers(level, &mut warnings);
+    if level.format != MapFormat::Udmf
+        && let Some(limit) = first_broken(Target::Zdoom.level_limits(level))
+    {
         return Err(MapFault::Limit { limit, holder: None });
     }
-    let mut warnings = Vec::new();
-    // The blockmap fills the time before the tree has work for a second thread.
-    let (nodes, blockmap) = rayon::join(
+    // REJECT takes about this share of the time.
+    let share = 3 * usize::from(tables.reject);
+    let [for_nodes, for_reject] = [1, share].map(|own| progress.part(own, 1 + share));
+    // The tables fill the time before the tree has work for a second thread.
+    let (trees, (blockmap, reject)) = rayon::join(
+        || nodes(level, tricks, options, &mut warnings, for_nodes),
         || {
-            let walls = Walls::of(level, &mut warnings);
-            let tree = build_tree(&walls, options, progress)?;
-            choose_format(&tree, level, &walls, options.target, &mut warnings)
+            rayon::join(
+                || tables.blockmap.then(|| blockmap::build(level, tricks, options.target)),
+                || tables.reject.then(|| reject::build(level, tricks, for_reject)),
+            )
         },
-        || blockmap::build(level),
     );
-    let nodes = nodes?;
-    let blockmap = fit_blockmap(blockmap, options.target, &mut warnings)?;
-    Ok(Compiled { nodes, blockmap, warnings })
+    let trees = trees?;
+    let blockmap = blockmap::fit(blockmap.unwrap_or_default(), options.target, &mut warnings)?;
+    Ok(Compiled { trees, blockmap, reject: reject.transpose()?.unwrap_or_default(), warnings })
+}
+
+fn nodes(
+    level: &Level,
+    tricks: Tricks,
+    options: &Options,
+    warnings: &mut Vec<Diagnostic>,
+    progress: Progress<'_>,
+) -> Result<Vec<Nodes>, MapFault> {
+    warnings.extend(linedefs::faults(level));
+    let walls = Walls::of(level, |linedef| {
+        let sectors = level.sectors_of(linedef);
+        Side::BOTH.map(|side| sectors[side].filter(|_| tricks.has_seg(linedef, side)))
+    });
+    if walls.walls.is_empty() {
+        let message = "it has no walls, so it gets no nodes; draw a sector";
+        warnings.push(Diagnostic::warning("empty-map", message));
+    }
+    let polyobjects = polyobjects::find(level);
+    let tree = build_tree(level, &walls, (tricks, &polyobjects), options, progress)?;
+    warnings.extend(polyobjects::faults(&polyobjects, &tree, &walls));
+    let trees =
+        choice::round(&Exact { level, walls: &walls, tree: &tree, tricks }, options, warnings)?;
+    let is_turned = |linedef: &Linedef| tricks.angle(linedef, Side::Front, 0).is_some();
+    if !matches!(trees[0].format, NodeFormat::Vanilla | NodeFormat::Deep)
+        && let Some(number) = level.linedefs.iter().position(is_turned)
+    {
+        let fault = format!("asks for a seg angle, which {} nodes do not hold", trees[0].format);
+        warnings.push(linedefs::about(level, number, "lost-angle", &fault));
+    }
+    Ok(trees)
 }
 
 fn build_tree(
+    level: &Level,
     walls: &Walls,
+    (tricks, polyobjects): (Tricks, &[Polyobject]),
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<WallTree, MapFault> {
-    let mut settings = walls::Options::default();
-    settings.on_partition = OnPartition::Descend;
+    let mut settings = walls.options();
     settings.search = options.search.clone();
-    let linedefs = options.search.splitter_order.iter();
+    let forced = options.search.splitter_order.iter();
     settings.search.splitter_order =
-        linedefs.flat_map(|&linedef| walls.of_linedef(linedef)).collect();
+        forced.flat_map(|&linedef| walls.of_linedef(linedef)).collect();
+    let precious = level.linedefs.iter().filter(|linedef| tricks.is_precious(linedef));
+    let lines = precious.map(|linedef| level.places_of(linedef).map(DVec2::from).into());
+    let shapes = lines.chain(polyobjects.iter().flat_map(|own| own.shapes.clone()));
+    let on_grid = |shape: Vec<DVec2>| shape.into_iter().map(|at| walls.grid_point(at)).collect();
+    settings.keep_whole = shapes.map(on_grid).collect();
     Ok(walls::build(&walls.walls, &settings, progress)?)
-}
-
-/// Rounds the tree for the plainest format that the target reads and the map fits.
-fn choose_format(
-    tree: &WallTree,
-    level: &Level,
-    walls: &Walls,
-    target: Option<Target>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Nodes, MapFault> {
-    let round = |format| rounding::round(tree, level, &walls.linedefs, format);
-    if target == Some(Target::Zdoom) {
-        return Ok(round(NodeFormat::Extended));
-    }
-    let reader = target.unwrap_or(Target::Vanilla);
-    // A tree with too many segs is not rounded just to find that out.
-    let segs = Limit::new("segs", tree.pieces().len(), reader.max_records());
-    let limit = if segs.is_broken() {
-        segs
-    } else {
-        let nodes = round(NodeFormat::Vanilla);
-        match first_broken(reader.node_limits(&nodes).into_iter().chain(reader.level_limits(level)))
-        {
-            None => return Ok(nodes),
-            Some(limit) => limit,
-        }
-    };
-    if target == Some(Target::Vanilla) {
-        return Err(MapFault::Limit { limit, holder: Some(Target::Boom) });
-    }
-    let message =
-        format!("it has {limit} for {reader}, so it gets XNOD nodes, which need a modern port");
-    warnings.push(Diagnostic::warning("extended-nodes", message));
-    Ok(round(NodeFormat::Extended))
-}
-
-/// A BLOCKMAP that no engine could read is left empty, which tells ports to make their own.
-fn fit_blockmap(
-    words: Vec<u16>,
-    target: Option<Target>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Vec<u16>, MapFault> {
-    let [vanilla, ports] =
-        [Target::Vanilla, Target::Boom].map(|target| target.blockmap_limit(words.len()));
-    let mut warn = |message| warnings.push(Diagnostic::warning("large-blockmap", message));
-    match target {
-        Some(Target::Vanilla) if vanilla.is_broken() => {
-            return Err(MapFault::Limit { limit: vanilla, holder: Some(Target::Boom) });
-        }
-        _ if ports.is_broken() => {
-            warn(format!("it has {ports}, so BLOCKMAP is left empty for the port to build"));
-            return Ok(Vec::new());
-        }
-        None if vanilla.is_broken() => {
-            warn(format!("it has {vanilla} for vanilla, so it needs a port"))
-        }
-        _ => {}
-    }
-    Ok(words)
 }

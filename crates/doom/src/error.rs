@@ -1,5 +1,6 @@
 use std::io;
 
+use drova_formats::doom::nodes::NodeFormat;
 use drova_formats::{doom, wad};
 use drova_report::{Diagnostic, Limit};
 use drova_tree::BuildError;
@@ -47,9 +48,19 @@ pub enum MapFault {
     /// Its lumps are unreadable.
     #[error(transparent)]
     Unreadable(#[from] doom::Error),
-    /// It is in the text format.
-    #[error("it is a UDMF map, and only binary maps can be read")]
-    Udmf,
+    /// It is in the text format, which has no place for these nodes.
+    #[error("a UDMF map cannot have {0} nodes; --nodes xgl3 or --target zdoom would hold it")]
+    Udmf(NodeFormat),
+    /// It is too big for the format that was asked for.
+    #[error("it has {limit} for {format} nodes; {holder} nodes would hold it")]
+    Format {
+        /// The first limit that it breaks.
+        limit: Limit,
+        /// The format.
+        format: NodeFormat,
+        /// One that would hold it.
+        holder: NodeFormat,
+    },
     /// It is too big for its target.
     #[error("it has {limit}; {}", remedy(*holder))]
     Limit {
@@ -64,7 +75,7 @@ pub enum MapFault {
 }
 
 fn remedy(holder: Option<Target>) -> String {
-    holder.map_or("no binary map can hold that".into(), |target| {
+    holder.map_or("no target can hold that".into(), |target| {
         format!("--target {target} would hold it")
     })
 }
@@ -78,10 +89,12 @@ impl MapFault {
 impl Error {
     /// Whether the input was understood, and it is the level that is at fault.
     pub fn is_level_fault(&self) -> bool {
-        matches!(
-            self,
-            Self::TooLarge(_) | Self::Map { fault: MapFault::Limit { .. } | MapFault::Tree(_), .. }
-        )
+        match self {
+            Self::Map { fault: MapFault::Unreadable(fault), .. } => {
+                matches!(fault, doom::Error::VertexOutOfRange { .. })
+            }
+            _ => matches!(self, Self::Map { .. } | Self::TooLarge(_)),
+        }
     }
 }
 
@@ -90,10 +103,20 @@ impl From<&Error> for Diagnostic {
         let code = match error {
             _ if error.is_level_fault() => "limit",
             Error::NoMaps | Error::NoSuchMap { .. } => "no-map",
-            Error::Map { fault: MapFault::Udmf, .. } => "udmf",
+            Error::Map { fault: MapFault::Unreadable(doom::Error::Text { .. }), .. } => "syntax",
             Error::Write(_) => "cannot-write",
             _ => "unreadable",
         };
-        Self::error(code, error)
+        let diagnostic = Self::error(code, error);
+        let Error::Map { fault: MapFault::Unreadable(fault), .. } = error else {
+            return diagnostic;
+        };
+        match *fault {
+            doom::Error::Text { line, .. } => diagnostic.on_line(line),
+            doom::Error::VertexOutOfRange { line, place: [x, y], .. } => {
+                diagnostic.on_line(line).at([x, y, 0.0].map(|at| at.clamp(f64::MIN, f64::MAX)))
+            }
+            _ => diagnostic,
+        }
     }
 }

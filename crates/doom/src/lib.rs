@@ -1,5 +1,5 @@
-//! The Doom front end: builds the nodes and BLOCKMAP of Doom and Hexen maps, and reads any
-//! builder's back as a scene.
+//! The Doom front end: builds the nodes, BLOCKMAP and REJECT of Doom, Hexen and UDMF maps, and
+//! reads any builder's nodes back as a scene.
 //!
 //! ```
 //! use std::io::Cursor;
@@ -15,6 +15,8 @@
 //! ```
 
 mod blockmap;
+mod cell;
+mod choice;
 mod compile;
 mod demo;
 mod error;
@@ -23,11 +25,15 @@ mod linedefs;
 mod looks;
 mod map;
 mod options;
+mod outlines;
+mod overflow;
+mod polyobjects;
 mod rebuild;
+mod reject;
 mod replay;
 mod rounding;
 mod scene;
-
+mod tricks;
 mod wad;
 
 pub use demo::demo_wad;
@@ -35,5 +41,6 @@ pub use drova_formats::doom::nodes::NodeFormat;
 pub use error::{Error, MapFault};
 pub use map::Map;
 pub use options::{Options, Reject, Target};
+pub use overflow::Viewpoint;
 pub use rebuild::{BuiltMap, Report};
 pub use wad::{Wad, check_resource};

@@ -1,7 +1,7 @@
-//! What each target's engines can index.
+//! What each format holds, and what each target's engines can index.
 
-use drova_formats::doom::Level;
-use drova_formats::doom::nodes::Nodes;
+use drova_formats::doom::nodes::{NodeFormat, Nodes};
+use drova_formats::doom::{Level, UNIT};
 use drova_report::Limit;
 
 use crate::Target;
@@ -25,15 +25,45 @@ impl Target {
         .map(|(name, used)| Limit::new(name, used, self.max_records()))
     }
 
-    /// The limits on nodes in the vanilla format.
-    pub(crate) fn node_limits(self, nodes: &Nodes) -> [Limit; 4] {
-        [
-            Limit::new("segs", nodes.segs.len(), self.max_records()),
-            Limit::new("vertices", nodes.vertices.len(), self.max_records()),
-            // The top bit of a child tells these two apart.
+    /// The limits on some nodes, were they in `format`.
+    pub(crate) fn format_limits(
+        self,
+        format: NodeFormat,
+        level: &Level,
+        nodes: &Nodes,
+    ) -> Vec<Limit> {
+        use NodeFormat::{GlV2, Vanilla, Xgl2, Xgln, Xnod, Zgl2, Zgln, Znod};
+        // The top bit of a child tells these two apart.
+        let children = [
             Limit::new("subsectors", nodes.subsectors.len(), SIGNED),
             Limit::new("nodes", nodes.nodes.len(), SIGNED),
-        ]
+        ];
+        let fractions = || {
+            let lines = nodes.nodes.iter().map(|node| [node.origin, node.direction]);
+            let count =
+                lines.filter(|line| line.as_flattened().iter().any(|at| at % UNIT != 0)).count();
+            Limit::new("fractional partitions", count, 0)
+        };
+        let own = match format {
+            Vanilla => [
+                Limit::new("segs", nodes.segs.len(), self.max_records()),
+                Limit::new("vertices", nodes.vertices.len(), self.max_records()),
+            ]
+            .into_iter()
+            .chain(self.level_limits(level))
+            .collect::<Vec<_>>(),
+            GlV2 => vec![
+                Limit::new("GL segs", nodes.segs.len(), UNSIGNED),
+                Limit::new("vertices", nodes.listed_vertices, SIGNED),
+                Limit::new("GL vertices", nodes.vertices.len() - nodes.listed_vertices, SIGNED),
+            ],
+            Xnod | Znod | Xgln | Zgln => {
+                return vec![Limit::new("linedefs", level.linedefs.len(), UNSIGNED), fractions()];
+            }
+            Xgl2 | Zgl2 => return vec![fractions()],
+            _ => return Vec::new(),
+        };
+        [own, children.into()].concat()
     }
 
     /// The limit on a BLOCKMAP of so many 16-bit words.

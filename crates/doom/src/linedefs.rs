@@ -1,9 +1,11 @@
 //! Linedefs to walls: what gets segs, and what gets a warning instead.
 
-use drova_formats::doom::{Level, Linedef, NONE};
-use drova_geom::{IVec2, Side, gcd};
+use drova_formats::doom::{Level, Linedef, NONE, UNIT};
+use drova_geom::{DVec2, IVec2, Line, Side, gcd};
 use drova_report::Diagnostic;
-use drova_tree::walls::Wall;
+use drova_tree::walls::{self, OnPartition, Seg, Wall};
+
+use crate::tricks;
 
 /// The longest step along either axis that a node's direction can hold.
 const MAX_STEP: i32 = i16::MAX as i32;
@@ -12,44 +14,63 @@ const MAX_STEP: i32 = i16::MAX as i32;
 const BEND_TRIES: i32 = 256;
 
 /// The walls of a map, each short enough for a node to hold its line exactly.
-#[derive(Default)]
 pub(crate) struct Walls {
     pub walls: Vec<Wall>,
     /// The linedef of each wall, in rising order.
     pub linedefs: Vec<u32>,
+    /// A step of their grid is two to this power in fixed point: a map unit, or less if vertices need it.
+    shift: u32,
 }
 
 impl Walls {
-    pub fn of(level: &Level, warnings: &mut Vec<Diagnostic>) -> Self {
-        let count = level.linedefs.len();
-        let mut all =
-            Self { walls: Vec::with_capacity(count), linedefs: Vec::with_capacity(count) };
-        for (number, linedef) in level.linedefs.iter().enumerate() {
-            let [mut from, to] = level.ends_of(linedef).map(IVec2::from);
-            let sectors = level.sectors_of(linedef);
-            if let Some((code, fault)) = fault(linedef, from == to, sectors) {
-                let middle = (from + to).as_dvec2() / 2.0;
-                let warning = Diagnostic::warning(code, format_args!("linedef {number} {fault}"));
-                warnings.push(warning.at(middle.extend(0.0)));
-            }
-            while from != to && sectors != [None; 2] {
-                let stop = next_stop(from, to);
-                all.walls.push(Wall::between(
-                    from,
-                    stop,
-                    sectors.map(|sector| sector.map(u32::from)),
-                ));
-                all.linedefs.push(number as u32);
+    /// `regions` says what each side of a line faces, if it is to have segs.
+    pub fn of(level: &Level, regions: impl Fn(&Linedef) -> [Option<u32>; 2]) -> Self {
+        let bits = level.vertices.as_flattened().iter().fold(UNIT, |bits, at| bits | at);
+        let (count, shift) = (level.linedefs.len(), bits.trailing_zeros());
+        let (mut walls, mut linedefs) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (number, linedef) in (0..).zip(&level.linedefs) {
+            let [mut from, to] = level.ends_of(linedef).map(|end| IVec2::from(end) >> shift);
+            let regions = regions(linedef);
+            while from != to && regions != [None; 2] {
+                // Fractions need nodes that hold any direction.
+                let stop = if 1 << shift == UNIT { next_stop(from, to) } else { to };
+                walls.push(Wall::between(from, stop, regions));
+                linedefs.push(number);
                 from = stop;
             }
         }
-        if all.walls.is_empty() {
-            warnings.push(Diagnostic::warning(
-                "empty-map",
-                "it has no walls, so it gets no nodes; draw a sector",
-            ));
-        }
-        all
+        Self { walls, linedefs, shift }
+    }
+
+    /// How their tree is built, but for the search.
+    pub fn options(&self) -> walls::Options {
+        let mut options = walls::Options::default();
+        options.on_partition = OnPartition::Descend;
+        options.sliver = self.steps_to_the_unit() as f32;
+        options
+    }
+
+    pub fn steps_to_the_unit(&self) -> f64 {
+        (UNIT >> self.shift).into()
+    }
+
+    /// The nearest point of their grid to a place in the map.
+    pub fn grid_point(&self, place: DVec2) -> IVec2 {
+        let range = DVec2::splat(Line::RANGE.into());
+        (place * self.steps_to_the_unit()).round().clamp(-range, range).as_ivec2()
+    }
+
+    /// A point of the tree, to the nearest in fixed point.
+    #[inline]
+    pub fn fixed(&self, point: DVec2) -> IVec2 {
+        point.to_array().map(|at| floor(at * f64::from(1 << self.shift) + 0.5)).into()
+    }
+
+    /// The line of a seg, with its face in front.
+    #[inline]
+    pub fn line(&self, seg: &Seg) -> Line {
+        let [from, to] = self.walls[seg.wall()].ends();
+        Line::new(from, to).expect("a tree was built of them").facing(seg.side())
     }
 
     /// The walls that come from a linedef.
@@ -59,10 +80,33 @@ impl Walls {
     }
 }
 
+/// Quicker than the library's, which is a call on the plainest x86-64.
+#[inline]
+pub(crate) fn floor(value: f64) -> i32 {
+    let truncated = value as i32;
+    truncated.saturating_sub(i32::from(f64::from(truncated) > value))
+}
+
+/// A warning at the middle of a linedef.
+pub(crate) fn about(level: &Level, number: usize, code: &'static str, fault: &str) -> Diagnostic {
+    let [from, to] = level.places_of(&level.linedefs[number]).map(DVec2::from);
+    let warning = Diagnostic::warning(code, format_args!("linedef {number} {fault}"));
+    warning.at(from.midpoint(to).extend(0.0))
+}
+
+pub(crate) fn faults(level: &Level) -> impl Iterator<Item = Diagnostic> {
+    let authored = level.linedefs.iter().enumerate().filter(|(_, own)| !tricks::is_scroller(own));
+    authored.filter_map(|(number, linedef)| {
+        let [from, to] = level.ends_of(linedef);
+        let (code, fault) = fault(linedef, from == to, level.sectors_of(linedef))?;
+        Some(about(level, number, code, fault))
+    })
+}
+
 fn fault(
     linedef: &Linedef,
     is_point: bool,
-    sectors: [Option<u16>; 2],
+    sectors: [Option<u32>; 2],
 ) -> Option<(&'static str, &'static str)> {
     let has_sidedef = linedef.sidedefs.map(|sidedef| sidedef != NONE);
     Some(if is_point {
@@ -71,7 +115,7 @@ fn fault(
         ("missing-sector", "has a side in sector 65535, which gets no seg; give that side a sector")
     } else if !has_sidedef[Side::Front] {
         ("missing-side", "has no front side, so that side gets no seg; add one, or flip the line")
-    } else if !has_sidedef[Side::Back] && linedef.flags.get() & Linedef::TWO_SIDED != 0 {
+    } else if !has_sidedef[Side::Back] && linedef.flags & Linedef::TWO_SIDED != 0 {
         ("missing-side", "is marked two-sided but has no back side; add one, or clear the flag")
     } else {
         return None;

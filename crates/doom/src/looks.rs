@@ -2,7 +2,7 @@
 
 use drova_formats::doom::{Level, Linedef, Picture, Pictures, Sector};
 use drova_formats::wad::Name;
-use drova_geom::{DVec3, DVec4, IVec2, Side};
+use drova_geom::{DVec2, DVec3, DVec4, Side};
 use drova_scene::{Light, Material, Scene, Skin, Sky, Texture};
 use drova_tree::PolygonTree;
 use rustc_hash::FxHashMap;
@@ -40,11 +40,11 @@ pub(crate) struct Looks<'a> {
 }
 
 /// Doom and Heretic's name, Hexen's, and Strife's.
-fn is_sky(flat: &Name) -> bool {
+pub(crate) fn is_sky(flat: &Name) -> bool {
     ["F_SKY1", "F_SKY", "F_SKY001"].iter().any(|name| flat.is(name))
 }
 
-fn is_blank(texture: &Name) -> bool {
+pub(crate) fn is_blank(texture: &Name) -> bool {
     matches!(texture.bytes(), b"" | b"-")
 }
 
@@ -113,26 +113,26 @@ impl<'a> Looks<'a> {
                 return SKY;
             }
             let (texture, _) = self.texture(flat, Use::Flat);
-            self.material(texture, [DVec4::X, -DVec4::Y], sector.light.get().into())
+            self.material(texture, [DVec4::X, -DVec4::Y], sector.light.into())
         })
     }
 
     pub fn side(&mut self, level: &Level, linedef: &Linedef, side: Side) -> SideLooks {
         let sectors = level
             .sectors_of(linedef)
-            .map(|index| index.map(|index| &level.sectors[usize::from(index)]));
+            .map(|index| index.map(|index| &level.sectors[index as usize]));
         let (Some(here), there) = (sectors[side], sectors[!side]) else {
             return SideLooks::default();
         };
-        let sidedef = &level.sidedefs[usize::from(linedef.sidedefs[side])];
-        let ends = level.ends_of(linedef).map(|end| IVec2::from(end).as_dvec2());
+        let sidedef = &level.sidedefs[linedef.sidedefs[side] as usize];
+        let ends = level.places_of(linedef).map(DVec2::from);
         let (start, way) = (ends[side], (ends[!side] - ends[side]).normalize_or_zero());
-        let [shift, drop] = sidedef.offset.map(|offset| i32::from(offset.get()));
+        let [shift, drop] = sidedef.offset.map(i32::from);
         let across = way.extend(0.0).extend(f64::from(shift) - way.dot(start));
-        let light = i32::from(here.light.get())
-            + CONTRAST * (i32::from(way.x == 0.0) - i32::from(way.y == 0.0));
-        let is_set = |flag| linedef.flags.get() & flag != 0;
-        let heights = |sector: &Sector| [sector.floor.get(), sector.ceiling.get()].map(i32::from);
+        let light =
+            i32::from(here.light) + CONTRAST * (i32::from(way.x == 0.0) - i32::from(way.y == 0.0));
+        let is_set = |flag| linedef.flags & flag != 0;
+        let heights = |sector: &Sector| [sector.floor, sector.ceiling].map(i32::from);
         let ([floor, ceiling], [step, lintel]) = (heights(here), heights(there.unwrap_or(here)));
 
         // `top` gives the height of the texture's first row, from how tall it is.

@@ -3,18 +3,18 @@
 use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
-use drova_formats::doom::{Level, MapLayout, Pictures};
+use drova_formats::doom::{Level, MapFormat, MapLayout, Pictures};
 use drova_formats::wad::{Name, Reader};
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
 use drova_tree::{Fault, Figures, PolygonTree};
 
-use crate::compile::compile;
+use crate::compile::{Tables, compile};
 use crate::looks::Looks;
 use crate::replay::{MapTree, replay};
-use crate::{Error, MapFault, Options, Target, scene};
+use crate::{Error, MapFault, Options, Target, Viewpoint, overflow, scene};
 
-/// A binary map with a tree: the one in its WAD, from any builder, or else one built in memory.
+/// A map with a tree: the one in its WAD, from any builder, or else one built in memory.
 pub struct Map {
     name: Name,
     level: Level,
@@ -29,14 +29,16 @@ impl Map {
         wad: &Reader<impl Read + Seek>,
         layout: &MapLayout,
     ) -> Result<Self, MapFault> {
-        let level = Level::read(wad, layout)?;
-        let stored = Nodes::read(wad, layout, &level)?;
+        let mut level = Level::read(wad, layout)?;
+        let stored = Nodes::read_all(wad, layout, &level)?.into_iter().next();
         let is_stored = stored.is_some();
         let (nodes, blockmap_words) = match stored {
             Some(nodes) => (nodes, layout.lump("BLOCKMAP").map_or(0, |lump| lump.size() / 2)),
             None => {
-                let compiled = compile(&level, &Options::default(), Progress::default())?;
-                (compiled.nodes, compiled.blockmap.len())
+                let tables = Tables { blockmap: level.format != MapFormat::Udmf, reject: false };
+                let mut compiled =
+                    compile(&mut level, tables, &Options::default(), Progress::default())?;
+                (compiled.trees.swap_remove(0), compiled.blockmap.len())
             }
         };
         let tree = replay(&level, &nodes)?;
@@ -68,12 +70,26 @@ impl Map {
         self.tree.figures()
     }
 
-    /// How much the map uses of each limit that `target` has with the original formats.
+    /// Whether it is in the text format.
+    pub fn is_udmf(&self) -> bool {
+        self.level.format == MapFormat::Udmf
+    }
+
+    /// How much a binary map uses of each limit that `target` has with the original formats. A UDMF
+    /// map has none.
     pub fn limits(&self, target: Target) -> Vec<Limit> {
-        let mut limits = Vec::from(target.level_limits(&self.level));
-        limits.extend(target.node_limits(&self.nodes));
+        if self.is_udmf() {
+            return Vec::new();
+        }
+        let mut limits = target.format_limits(NodeFormat::Vanilla, &self.level, &self.nodes);
         limits.push(target.blockmap_limit(self.blockmap_words));
         limits
+    }
+
+    /// Estimates what the original engine must hold at once, with every door open. For each of its
+    /// limits this gives the worst view that was found, and then other places that go over.
+    pub fn worst_views(&self) -> Vec<Viewpoint> {
+        overflow::worst_views(&scene::with_doors_open(&self.level), &self.tree)
     }
 
     /// Checks that no seg is more than `slack` map units across a partition above it.

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use drova_formats::doom::nodes::NodeFormat;
 use drova_tree::Search;
 
 /// The engines that a map is built for.
@@ -28,11 +29,13 @@ impl fmt::Display for Target {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reject {
-    /// The map's own table, or zeros if that is missing or has the wrong size.
+    /// The map's own table. If that of a binary map is missing or has the wrong size, it is built.
     #[default]
     Keep,
     /// Zeros, which reject nothing.
     Zero,
+    /// Every pair of sectors that walls hide from each other, however floors and doors move.
+    Build,
 }
 
 /// How to build a WAD.
@@ -41,9 +44,15 @@ pub enum Reject {
 pub struct Options {
     /// With none, a map gets vanilla nodes if it fits them, and otherwise XNOD and a warning.
     pub target: Option<Target>,
+    /// Overrules the target's format. GL v2 and v5 come beside normal nodes, and other GL formats alone.
+    pub nodes: Option<NodeFormat>,
+    /// Adds GL nodes, in the format that goes with the normal ones.
+    pub gl: bool,
+    /// Takes no tag or special of a line as a message to the builder.
+    pub no_tricks: bool,
     /// What to write as REJECT.
     pub reject: Reject,
-    /// How splitters are chosen. Its splitter order names linedefs.
+    /// How splitters are chosen. Its splitter order names linedefs, which forces partitions on them.
     pub search: Search,
     /// Build only the map of this name, and copy the others.
     pub only_map: Option<String>,

@@ -1,14 +1,14 @@
 //! Records to a tree: the build loop, with every choice already made.
 
-use drova_formats::doom::Level;
-use drova_formats::doom::nodes::{Child, Nodes, UNIT};
+use drova_formats::doom::nodes::{Child, Nodes};
+use drova_formats::doom::{Level, UNIT};
 use drova_geom::{DVec2, IVec2, Plane, Side};
 use drova_report::Progress;
 use drova_tree::walls::Seg;
 use drova_tree::{BuildError, Step, Tree, WorkingSet};
 
 /// A map's tree as it was rounded. A seg's wall is its linedef, and a leaf's label its sector.
-pub(crate) type MapTree = Tree<Plane<DVec2>, Seg, Option<u16>>;
+pub(crate) type MapTree = Tree<Plane<DVec2>, Seg, Option<u32>>;
 
 pub(crate) fn replay(level: &Level, nodes: &Nodes) -> Result<MapTree, BuildError> {
     Tree::build(Replay { level, nodes, at: nodes.root() }, Progress::default())
@@ -23,7 +23,7 @@ struct Replay<'a> {
 impl WorkingSet for Replay<'_> {
     type Partition = Plane<DVec2>;
     type Piece = Seg;
-    type Label = Option<u16>;
+    type Label = Option<u32>;
     type Scratch = ();
 
     fn step(self, (): &mut (), settled: &mut Vec<Seg>) -> Step<Self> {
@@ -42,7 +42,11 @@ impl WorkingSet for Replay<'_> {
                 let segs = &nodes.segs[range.start as usize..range.end as usize];
                 settled.extend(segs.iter().filter_map(|seg| {
                     let ends = seg.vertices.map(|vertex| unfix(nodes.vertices[vertex as usize]));
-                    Some(Seg::new(ends, seg.linedef?, Side::BOTH[usize::from(seg.is_back)]))
+                    Some(Seg::new(
+                        ends,
+                        seg.linedef()? as u32,
+                        Side::BOTH[usize::from(seg.is_back)],
+                    ))
                 }));
                 // Engines take the sector from the first seg.
                 let sector = |seg: &Seg| level.sectors_of(&level.linedefs[seg.wall()])[seg.side()];

@@ -3,123 +3,173 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use drova_formats::doom::Level;
-use drova_formats::doom::nodes::{self, NodeFormat, Nodes, UNIT};
+use drova_formats::doom::nodes::{self, NodeFormat, Nodes};
+use drova_formats::doom::{Level, MapFormat, NONE, UNIT};
 use drova_geom::{DVec2, IVec2, Line, Side};
-use drova_tree::walls::{Seg, WallTree};
-use drova_tree::{Child, Node};
+use drova_tree::Child;
+use drova_tree::walls::WallTree;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::linedefs::lowest_terms;
+use crate::linedefs::{Walls, floor, lowest_terms};
+use crate::outlines::{self, Edge, Twins};
+use crate::tricks::Tricks;
 
 /// A short direction is stretched towards this length. The engine truncates its products with the
 /// direction to whole numbers, so it misplaces points by up to one part in the length.
 const LONG: i32 = 1 << 14;
 
-/// Stands for a split vertex that has no number yet.
-const UNNUMBERED: u32 = u32::MAX;
-
-/// The records for `tree`, whose walls come from `linedefs`.
-pub(crate) fn round(tree: &WallTree, level: &Level, linedefs: &[u32], format: NodeFormat) -> Nodes {
-    let mut vertices = Vertices::new(level, format);
-    let authored = vertices.all.len();
-    let segs =
-        tree.pieces().par_iter().map(|piece| vertices.seg(piece, level, linedefs[piece.wall()]));
-    let mut segs: Vec<_> = segs.collect();
-    let ((), (nodes, subsectors)) = rayon::join(
-        || vertices.number_cuts(&mut segs, tree.pieces()),
-        || {
-            (
-                tree.nodes().par_iter().rev().map(|node| node_record(tree, node)).collect(),
-                subsectors(tree),
-            )
-        },
-    );
-    let listed_vertices = if format == NodeFormat::Vanilla { vertices.all.len() } else { authored };
-    Nodes { format, listed_vertices, vertices: vertices.all, segs, subsectors, nodes }
+/// A map and its exact tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Exact<'a> {
+    pub level: &'a Level,
+    pub walls: &'a Walls,
+    pub tree: &'a WallTree,
+    pub tricks: Tricks,
 }
 
-/// Only the one leaf of a map with no walls is empty, and that makes no subsector.
-fn subsectors(tree: &WallTree) -> Vec<Range<u32>> {
-    let mut end = 0;
-    let ranges = tree.leaf_pieces().filter(|pieces| !pieces.is_empty()).map(|pieces| {
-        end += pieces.len() as u32;
-        end - pieces.len() as u32..end
-    });
-    ranges.collect()
-}
-
-/// The author's vertices, and after them one for each place where a seg was cut.
-struct Vertices {
-    all: Vec<[i32; 2]>,
-
-    is_vanilla: bool,
-}
-
-impl Vertices {
-    fn new(level: &Level, format: NodeFormat) -> Self {
-        // Whatever follows the last vertex of any linedef was added by the last build.
-        let used = level.linedefs.iter().flat_map(|linedef| linedef.vertices).map(usize::from);
-        let authored = &level.vertices[..used.max().map_or(level.vertices.len(), |last| last + 1)];
-        Self {
-            all: authored.iter().map(|vertex| vertex.map(|at| i32::from(at) * UNIT)).collect(),
-
-            is_vanilla: format == NodeFormat::Vanilla,
-        }
+impl Exact<'_> {
+    /// The records of a format. Those of one GL format do for any.
+    pub fn round(&self, format: NodeFormat) -> Nodes {
+        let Self { level, walls, tree, .. } = *self;
+        let is_whole = matches!(format, NodeFormat::Vanilla | NodeFormat::Deep);
+        let (edges, subsectors) = if format.is_gl() {
+            let outlines = outlines::close(tree, walls, |_| Twins::OwnWall);
+            (outlines.edges, outlines.leaves)
+        } else {
+            self.open_edges(is_whole)
+        };
+        let mut vertices = level.vertices[..authored(level)].to_vec();
+        let (segs, nodes) = rayon::join(
+            || {
+                let mut segs: Vec<_> =
+                    edges.par_iter().map(|edge| self.seg(edge, is_whole)).collect();
+                number_cuts(&mut segs, &edges, &mut vertices, format.is_gl());
+                segs
+            },
+            || self.nodes(&edges, &subsectors),
+        );
+        let listed_vertices = if is_whole { vertices.len() } else { authored(level) };
+        Nodes { format, listed_vertices, vertices, segs, subsectors, nodes }
     }
 
-    fn number_cuts(&mut self, segs: &mut [nodes::Seg], pieces: &[Seg]) {
-        let mut cuts = FxHashMap::with_capacity_and_hasher(self.all.len() / 4, Default::default());
-        for (seg, piece) in segs.iter_mut().zip(pieces) {
-            for end in 0..2 {
-                if seg.vertices[end] == UNNUMBERED {
-                    let point = self.round(piece.ends()[end]);
-                    seg.vertices[end] = *cuts.entry(point).or_insert_with(|| {
-                        self.all.push(point.into());
-                        self.all.len() as u32 - 1
-                    });
-                }
-            }
-        }
-    }
-
-    fn seg(&self, piece: &Seg, level: &Level, number: u32) -> nodes::Seg {
-        let (linedef, side) = (&level.linedefs[number as usize], piece.side());
-        let own = [side, !side].map(|end| u32::from(linedef.vertices[end]));
-        let [start, end] = own.map(|vertex| IVec2::from(self.all[vertex as usize]));
-        let rounded = piece.ends().map(|point| self.round(point));
-        let vertices = rounded.map(|point| match point {
-            _ if point == start => own[0],
-            _ if point == end => own[1],
-            _ => UNNUMBERED,
+    /// The tree's own segs. Only the one leaf of a map with no walls is empty, and that makes no subsector.
+    fn open_edges(&self, is_whole: bool) -> (Vec<Edge>, Vec<Range<u32>>) {
+        let round = |point: DVec2| match is_whole {
+            true => IVec2::from(point.to_array().map(|at| floor(at + 0.5))) * UNIT,
+            false => self.walls.fixed(point),
+        };
+        let edges = self.tree.pieces().par_iter().map(|piece| Edge {
+            ends: piece.ends().map(round),
+            face: Some((piece.wall() as u32, piece.side())),
+            twin: NONE,
         });
+        let mut end = 0;
+        let ranges = self.tree.leaf_pieces().filter(|pieces| !pieces.is_empty()).map(|pieces| {
+            end += pieces.len() as u32;
+            end - pieces.len() as u32..end
+        });
+        (edges.collect(), ranges.collect())
+    }
+
+    /// An end that is not one of its linedef's has no number yet.
+    fn seg(&self, edge: &Edge, has_angle: bool) -> nodes::Seg {
         let mut seg = nodes::Seg {
-            vertices,
-            linedef: Some(number),
-            is_back: side == Side::Back,
+            vertices: [NONE; 2],
+            linedef: NONE,
+            partner: edge.twin,
+            is_back: false,
             angle: 0,
             offset: 0,
         };
-        if self.is_vanilla {
+        let Some((wall, side)) = edge.face else { return seg };
+        (seg.linedef, seg.is_back) = (self.walls.linedefs[wall as usize], side == Side::Back);
+        let linedef = &self.level.linedefs[seg.linedef as usize];
+        let own = [side, !side].map(|end| linedef.vertices[end]);
+        let [start, end] = own.map(|vertex| IVec2::from(self.level.vertices[vertex as usize]));
+        seg.vertices = edge.ends.map(|point| match point {
+            _ if point == start => own[0],
+            _ if point == end => own[1],
+            _ => NONE,
+        });
+        if has_angle {
             // From the linedef, so that a rounded end does not turn the wall.
-            seg.angle = angle(end / UNIT - start / UNIT);
-            seg.offset = ((rounded[0] / UNIT - start / UNIT).as_dvec2().length() + 0.5) as u16;
+            let angle = angle(end / UNIT - start / UNIT);
+            seg.angle = self.tricks.angle(linedef, side, angle).unwrap_or(angle);
+            seg.offset = ((edge.ends[0] / UNIT - start / UNIT).as_dvec2().length() + 0.5) as u16;
         }
         seg
     }
 
-    /// To the nearest point that the format holds, in fixed point.
-    fn round(&self, point: DVec2) -> IVec2 {
-        let steps = if self.is_vanilla { 1 } else { UNIT };
-        IVec2::from(point.to_array().map(|at| floor(at * f64::from(steps) + 0.5))) * (UNIT / steps)
+    /// Children come before their parents.
+    fn nodes(&self, edges: &[Edge], subsectors: &[Range<u32>]) -> Vec<nodes::Node> {
+        let mut records: Vec<nodes::Node> = Vec::with_capacity(self.tree.nodes().len());
+        for node in self.tree.nodes().iter().rev() {
+            let place = |node: drova_tree::NodeId| self.tree.nodes().len() - 1 - node.index();
+            let boxes = node.children.map(|child| match child {
+                Child::Node(node) => records[place(node)].boxes.into_iter().fold(NO_BOX, union),
+                Child::Leaf(leaf) => {
+                    let Range { start, end } = subsectors[leaf.index()];
+                    let ends =
+                        edges[start as usize..end as usize].iter().flat_map(|edge| edge.ends);
+                    ends.map(box_around).fold(NO_BOX, union)
+                }
+            });
+            let children = node.children.map(|child| match child {
+                Child::Node(node) => nodes::Child::Node(place(node) as u32),
+                Child::Leaf(leaf) => nodes::Child::Subsector(leaf.index() as u32),
+            });
+            let origin = self.walls.fixed(node.partition.points()[0].as_dvec2()).into();
+            let direction = long_direction(&node.partition).into();
+            records.push(nodes::Node { origin, direction, boxes, children });
+        }
+        records
     }
 }
 
-/// Quicker than the library's, which is a call on the plainest x86-64.
-fn floor(value: f64) -> i32 {
-    let truncated = value as i32;
-    truncated - i32::from(f64::from(truncated) > value)
+/// How many vertices are the author's. In a binary map, whatever follows the last of any linedef
+/// was added by the last build.
+fn authored(level: &Level) -> usize {
+    let last = level.linedefs.iter().flat_map(|linedef| linedef.vertices).max();
+    last.filter(|_| level.format != MapFormat::Udmf)
+        .map_or(level.vertices.len(), |last| last as usize + 1)
+}
+
+/// Adds a vertex for each place where a seg was cut. A miniseg may end at one of the author's too.
+fn number_cuts(
+    segs: &mut [nodes::Seg],
+    edges: &[Edge],
+    vertices: &mut Vec<[i32; 2]>,
+    has_minisegs: bool,
+) {
+    let mut known = FxHashMap::with_capacity_and_hasher(segs.len() / 4, Default::default());
+    for (seg, edge) in segs.iter().zip(edges).filter(|_| has_minisegs) {
+        if seg.vertices[0] != NONE {
+            known.entry(edge.ends[0]).or_insert(seg.vertices[0]);
+        }
+    }
+    for (seg, edge) in segs.iter_mut().zip(edges) {
+        for (vertex, point) in
+            seg.vertices.iter_mut().zip(edge.ends).filter(|(vertex, _)| **vertex == NONE)
+        {
+            *vertex = *known.entry(point).or_insert_with(|| {
+                vertices.push(point.into());
+                vertices.len() as u32 - 1
+            });
+        }
+    }
+}
+
+/// The top, bottom, left and right of nothing.
+const NO_BOX: [i16; 4] = [i16::MIN, i16::MAX, i16::MAX, i16::MIN];
+
+fn box_around(point: IVec2) -> [i16; 4] {
+    let (low, high) = (point >> 16_i32, point.saturating_add(IVec2::splat(UNIT - 1)) >> 16_i32);
+    [high.y, low.y, low.x, high.x].map(|edge| edge as i16)
+}
+
+fn union(a: [i16; 4], b: [i16; 4]) -> [i16; 4] {
+    [a[0].max(b[0]), a[1].min(b[1]), a[2].min(b[2]), a[3].max(b[3])]
 }
 
 /// In 65,536ths of a turn. `libm` gives the same bits on every platform.
@@ -134,27 +184,16 @@ fn angle(direction: IVec2) -> u16 {
     }
 }
 
-fn node_record(tree: &WallTree, node: &Node<Line>) -> nodes::Node {
-    let last = tree.nodes().len() - 1;
-    nodes::Node {
-        origin: (node.partition.points()[0] * UNIT).into(),
-        direction: (long_direction(node.partition.direction()) * UNIT).into(),
-        boxes: node.children.map(|child| {
-            let bounds = tree.bounds(child);
-            [-floor(-bounds.max.y), floor(bounds.min.y), floor(bounds.min.x), -floor(-bounds.max.x)]
-                .map(|edge| edge as i16)
-        }),
-        children: node.children.map(|child| match child {
-            Child::Node(node) => nodes::Child::Node((last - node.index()) as u32),
-            Child::Leaf(leaf) => nodes::Child::Subsector(leaf.index() as u32),
-        }),
+/// A line's direction exactly, in fixed point: long, and in whole units if 16 bits can hold that.
+fn long_direction(line: &Line) -> IVec2 {
+    let is_short = |direction: IVec2| direction.abs().max_element() <= i16::MAX.into();
+    let stretched =
+        |direction: IVec2, length: i32| direction * (length / direction.abs().max_element()).max(1);
+    match line.direction() {
+        direction if is_short(direction) => stretched(direction, LONG) * UNIT,
+        direction => match lowest_terms(direction) {
+            lowest if is_short(lowest) => stretched(lowest, LONG) * UNIT,
+            lowest => stretched(lowest, LONG * UNIT),
+        },
     }
-}
-
-/// The same direction exactly, long but within 16 bits.
-fn long_direction(mut direction: IVec2) -> IVec2 {
-    if direction.abs().max_element() > i16::MAX.into() {
-        direction = lowest_terms(direction);
-    }
-    direction * (LONG / direction.abs().max_element()).max(1)
 }

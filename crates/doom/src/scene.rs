@@ -1,7 +1,7 @@
 //! Raises a map's tree into three dimensions: partitions stand upright, and each subsector gets
 //! its walls, floor and ceiling. They all face into one convex space, so none can hide another.
 
-use drova_formats::doom::Level;
+use drova_formats::doom::{Level, Thing};
 use drova_geom::{Bounds, DVec2, DVec3, IVec2, Plane, Side};
 use drova_report::Progress;
 use drova_scene::{Scene, Start};
@@ -11,9 +11,8 @@ use drova_tree::{BuildError, Child, Fragment, Step, Surface, Tree, WorkingSet};
 use crate::looks::{Looks, SKY, SideLooks};
 use crate::replay::MapTree;
 
-const EYE_HEIGHT: f64 = 41.0;
+pub(crate) const EYE_HEIGHT: f64 = 41.0;
 const DOOR_HEIGHT: i16 = 96;
-const PLAYER_ONE: u16 = 1;
 
 /// The furthest that any builder's rounding moves a split vertex along its linedef.
 const ROUNDING: f64 = 1.5;
@@ -32,7 +31,7 @@ pub(crate) fn raise(
             .iter()
             .map(|linedef| Side::BOTH.map(|side| looks.side(level, linedef, side)))
             .collect(),
-        summit: level.sectors.iter().map(|sector| sector.ceiling.get()).max().unwrap_or(0),
+        summit: level.sectors.iter().map(|sector| sector.ceiling).max().unwrap_or(0),
     };
     let Bounds { min, max } = tree.bounds(tree.root());
     let outline = vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
@@ -45,14 +44,14 @@ pub(crate) fn raise(
 /// A door is a shut sector that has a tag, or is behind a line with an action.
 pub(crate) fn with_doors_open(level: &Level) -> Level {
     let mut open = level.clone();
-    let tagged = (0..level.sectors.len()).filter(|&index| level.sectors[index].action[1] != 0);
-    let switches = level.linedefs.iter().filter(|linedef| linedef.action[0] != 0);
-    for index in
-        tagged.chain(switches.filter_map(|linedef| level.sectors_of(linedef)[1].map(usize::from)))
-    {
+    let tagged = (0..level.sectors.len()).filter(|&index| level.sectors[index].tag != 0);
+    let switches = level.linedefs.iter().filter(|linedef| linedef.special != 0);
+    for index in tagged.chain(
+        switches.filter_map(|linedef| level.sectors_of(linedef)[1].map(|index| index as usize)),
+    ) {
         let sector = &mut open.sectors[index];
-        if sector.ceiling.get() <= sector.floor.get() {
-            sector.ceiling = sector.floor.get().saturating_add(DOOR_HEIGHT).into();
+        if sector.ceiling <= sector.floor {
+            sector.ceiling = sector.floor.saturating_add(DOOR_HEIGHT);
         }
     }
     open
@@ -60,13 +59,10 @@ pub(crate) fn with_doors_open(level: &Level) -> Level {
 
 /// The last start for player 1 is the real one; any before it are voodoo dolls.
 fn start(level: &Level, tree: &MapTree) -> Option<Start> {
-    let player = level.things.iter().rfind(|thing| thing.kind == PLAYER_ONE)?;
+    let player = level.things.iter().rfind(|thing| thing.kind == Thing::PLAYER_ONE)?;
     let spot = IVec2::from(player.position.map(i32::from)).as_dvec2();
-    let sector = &level.sectors[usize::from(tree[tree.leaf_at(spot)].label?)];
-    Some(Start {
-        eye: spot.extend(f64::from(sector.floor.get()) + EYE_HEIGHT),
-        yaw: player.angle.get().into(),
-    })
+    let sector = &level.sectors[tree[tree.leaf_at(spot)].label? as usize];
+    Some(Start { eye: spot.extend(f64::from(sector.floor) + EYE_HEIGHT), yaw: player.angle.into() })
 }
 
 struct Surveyed<'a> {
@@ -109,7 +105,7 @@ impl WorkingSet for Cell<'_> {
                     outline = line.clip(&outline).collect();
                 }
                 if let (Some(sector), 3..) = (map.tree[leaf].label, outline.len()) {
-                    map.add_flats(sector.into(), &outline, settled);
+                    map.add_flats(sector as usize, &outline, settled);
                 }
                 Step::Leaf(())
             }
@@ -126,8 +122,8 @@ impl Surveyed<'_> {
         out: &mut Vec<Fragment>,
     ) -> Option<Plane<DVec2>> {
         let (linedef, side) = (&self.level.linedefs[seg.wall()], seg.side());
-        let [from, to] = self.level.ends_of(linedef).map(|end| IVec2::from(end).as_dvec2());
-        let sectors = self.level.sectors_of(linedef).map(|index| index.map(usize::from));
+        let [from, to] = self.level.places_of(linedef).map(DVec2::from);
+        let sectors = self.level.sectors_of(linedef).map(|index| index.map(|index| index as usize));
         let here = sectors[side].filter(|_| from != to)?;
         let line = Plane::through(from, (from - to).perp()).facing(side);
         let [left, right] = unround(seg, [from, to], line, cell);
@@ -150,9 +146,8 @@ impl Surveyed<'_> {
             }
         };
 
-        let heights = |index: usize| {
-            [self.level.sectors[index].floor.get(), self.level.sectors[index].ceiling.get()]
-        };
+        let heights =
+            |index: usize| [self.level.sectors[index].floor, self.level.sectors[index].ceiling];
         let under_sky = |index: usize| self.flats[index][1] == SKY;
         let [floor, ceiling] = heights(here);
         let SideLooks { materials: [lower, middle, upper], hanging } = self.sides[seg.wall()][side];
@@ -183,7 +178,7 @@ impl Surveyed<'_> {
     fn add_flats(&self, index: usize, outline: &[DVec2], out: &mut Vec<Fragment>) {
         let (sector, [floor, ceiling]) = (&self.level.sectors[index], self.flats[index]);
         let surface = |material| Surface::new((self.level.linedefs.len() + index) as u32, material);
-        let [low, high] = [sector.floor, sector.ceiling].map(|height| f64::from(height.get()));
+        let [low, high] = [sector.floor, sector.ceiling].map(f64::from);
         let corners = outline.iter().map(|corner| (corner.extend(low), false));
         out.push(Fragment::new(corners, Plane { normal: DVec3::Z, offset: low }, surface(floor)));
         if ceiling != SKY {

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek};
 
-use drova_formats::doom::{self, MapFormat, MapLayout};
+use drova_formats::doom::{self, MapLayout};
 use drova_formats::wad::Reader;
 
 use crate::{Error, Map, MapFault};
@@ -49,11 +49,7 @@ impl<R: Read + Seek> Wad<R> {
     /// Reads the map at this place among the maps.
     pub fn map_at(&self, index: usize) -> Result<Map, Error> {
         let layout = self.maps.get(index).ok_or_else(|| self.missing(&format!("#{index}")))?;
-        let map = match layout.format() {
-            MapFormat::Udmf => Err(MapFault::Udmf),
-            MapFormat::Doom | MapFormat::Hexen => Map::read(&self.reader, layout),
-        };
-        map.map_err(|fault| fault.in_map(layout.name))
+        Map::read(&self.reader, layout).map_err(|fault| fault.in_map(layout.name))
     }
 
     fn missing(&self, name: &str) -> Error {

@@ -18,7 +18,7 @@ pub struct Name([u8; 8]);
 impl Name {
     /// The first eight bytes of `text`.
     pub fn new(text: &str) -> Self {
-        Self(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)))
+        text.bytes().collect()
     }
 
     /// The name as written, without its padding.
@@ -29,6 +29,15 @@ impl Name {
     /// Whether this is the name `text`, in any case.
     pub fn is(&self, text: &str) -> bool {
         self.bytes().eq_ignore_ascii_case(text.as_bytes())
+    }
+}
+
+/// The first eight bytes.
+impl FromIterator<u8> for Name {
+    fn from_iter<I: IntoIterator<Item = u8>>(bytes: I) -> Self {
+        let mut name = [0; 8];
+        name.iter_mut().zip(bytes).for_each(|(own, byte)| *own = byte);
+        Self(name)
     }
 }
 

@@ -11,6 +11,7 @@ mod gate;
 mod graph;
 mod outline;
 mod patches;
+pub mod plan;
 mod relay;
 
 use drova_geom::DVec3;

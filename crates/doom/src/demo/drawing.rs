@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use drova_formats::doom::{Level, Linedef, NONE, Sector, Sidedef, Thing};
+use drova_formats::doom::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
 use drova_formats::wad::Name;
 use drova_geom::{DVec2, IVec2};
 
@@ -20,7 +20,7 @@ pub struct Style {
 /// A sector that has been drawn.
 #[derive(Clone, Copy)]
 pub struct Area {
-    sector: u16,
+    sector: u32,
     pub style: Style,
 }
 
@@ -32,14 +32,14 @@ pub struct Drawing {
 impl Drawing {
     /// A sector inside another, or in solid rock. Outlines run clockwise.
     pub fn area(&mut self, around: Option<Area>, outline: &[IVec2], style: Style) -> Area {
-        let area = Area { sector: self.level.sectors.len() as u16, style };
+        let area = Area { sector: self.level.sectors.len() as u32, style };
         self.level.sectors.push(Sector {
-            floor: style.floor.into(),
-            ceiling: style.ceiling.into(),
+            floor: style.floor,
+            ceiling: style.ceiling,
             floor_flat: Name::new(style.ground),
             ceiling_flat: Name::new(style.roof),
-            light: style.light.into(),
-            action: [0.into(); 2],
+            light: style.light,
+            tag: 0,
         });
         self.outline(outline.iter().copied(), area, around, style.wall);
         area
@@ -51,13 +51,7 @@ impl Drawing {
     }
 
     pub fn player_start(&mut self, [x, y]: [i16; 2], angle: i16) {
-        let every_skill = 7.into();
-        self.level.things.push(Thing {
-            position: [x.into(), y.into()],
-            angle: angle.into(),
-            kind: 1.into(),
-            flags: every_skill,
-        });
+        self.level.things.push(Thing { position: [x, y], angle, kind: Thing::PLAYER_ONE });
     }
 
     fn outline(
@@ -68,30 +62,28 @@ impl Drawing {
         wall: &str,
     ) {
         let level = &mut self.level;
-        let first = level.vertices.len() as u16;
-        level.vertices.extend(corners.map(|at| [at.x, at.y].map(|at| (at as i16).into())));
-        let end = level.vertices.len() as u16;
+        let first = level.vertices.len() as u32;
+        level.vertices.extend(corners.map(|at| [at.x, at.y].map(|at| at * UNIT)));
+        let end = level.vertices.len() as u32;
         let (steps, solid) = if back.is_some() { (wall, "-") } else { ("-", wall) };
         for vertex in first..end {
             let sidedefs = [Some(front), back].map(|area| {
-                let Some(area) = area else { return NONE.into() };
+                let Some(area) = area else { return NONE };
                 let [upper, lower, middle] = [steps, steps, solid].map(Name::new);
                 level.sidedefs.push(Sidedef {
-                    offset: [0.into(); 2],
+                    offset: [0; 2],
                     upper,
                     lower,
                     middle,
-                    sector: area.sector.into(),
+                    sector: area.sector,
                 });
-                (level.sidedefs.len() as u16 - 1).into()
+                level.sidedefs.len() as u32 - 1
             });
             level.linedefs.push(Linedef {
-                vertices: [
-                    vertex.into(),
-                    if vertex + 1 == end { first } else { vertex + 1 }.into(),
-                ],
-                flags: if back.is_some() { Linedef::TWO_SIDED } else { Linedef::BLOCKING }.into(),
-                action: [0.into(); 2],
+                vertices: [vertex, if vertex + 1 == end { first } else { vertex + 1 }],
+                flags: if back.is_some() { Linedef::TWO_SIDED } else { Linedef::BLOCKING },
+                special: 0,
+                tag: 0,
                 sidedefs,
             });
         }

@@ -6,7 +6,6 @@ use std::io::{self, Cursor};
 
 use drova_formats::doom::Level;
 use drova_formats::wad::{Kind, Name, Writer};
-use zerocopy::IntoBytes;
 
 use self::drawing::{Area, Drawing, Style, rectangle, ring};
 
@@ -122,15 +121,8 @@ fn temple(map: &mut Drawing, lawn: Area) {
 fn write(level: &Level) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut writer = Writer::new(Cursor::new(&mut bytes), Kind::Pwad)?;
-    let lumps = [
-        ("MAP01", &[][..]),
-        ("THINGS", level.things.as_bytes()),
-        ("LINEDEFS", level.linedefs.as_bytes()),
-        ("SIDEDEFS", level.sidedefs.as_bytes()),
-        ("VERTEXES", level.vertices.as_bytes()),
-        ("SECTORS", level.sectors.as_bytes()),
-    ];
-    let directory = lumps.iter().map(|(name, data)| writer.put(Name::new(name), data));
+    let lumps = [("MAP01", Vec::new())].into_iter().chain(level.to_lumps());
+    let directory = lumps.map(|(name, data)| writer.put(Name::new(name), &data));
     let directory = directory.collect::<Result<Vec<_>, _>>()?;
     writer.finish(&directory)?;
     Ok(bytes)

@@ -6,6 +6,7 @@ use std::ops::Range;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::Error;
+use super::binary::DiskSector;
 use crate::wad::{Lump, Name, Reader};
 
 /// The lumps of a binary map, in the order that engines count on. The last two are Hexen's.
@@ -17,9 +18,10 @@ pub const MAP_LUMPS: [&str; 12] = [
 const GL_LUMPS: [&str; 5] = ["GL_VERT", "GL_SEGS", "GL_SSECT", "GL_NODES", "GL_PVS"];
 
 /// How a map is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MapFormat {
     /// The binary format of Doom, Heretic and Strife.
+    #[default]
     Doom,
     /// Hexen's binary format, told by its BEHAVIOR lump.
     Hexen,
@@ -36,6 +38,7 @@ pub struct MapLayout {
     pub entries: Range<usize>,
     /// The entries that hold GL nodes for it, their markers included.
     pub gl_entries: Vec<usize>,
+    /// Those of both kinds of entry.
     lumps: Vec<Lump>,
 }
 
@@ -54,6 +57,13 @@ impl MapLayout {
         }
     }
 
+    /// How many bytes the REJECT of a binary map needs.
+    pub fn reject_size(&self) -> Option<usize> {
+        let lump = self.lump("SECTORS").filter(|_| self.format() != MapFormat::Udmf)?;
+        let sectors = lump.size() / size_of::<DiskSector>();
+        Some(sectors.saturating_mul(sectors).div_ceil(8))
+    }
+
     /// The records of a lump that the map must have.
     pub(super) fn read<T: FromBytes + IntoBytes + Clone>(
         &self,
@@ -69,6 +79,16 @@ impl MapLayout {
             });
         }
         Ok(wad.read(lump)?)
+    }
+
+    /// The same, each in another form.
+    pub(super) fn convert<T: FromBytes + IntoBytes + Clone, U>(
+        &self,
+        wad: &Reader<impl Read + Seek>,
+        name: &'static str,
+        convert: impl FnMut(T) -> U,
+    ) -> Result<Vec<U>, Error> {
+        Ok(self.read(wad, name)?.into_iter().map(convert).collect())
     }
 }
 
@@ -87,6 +107,7 @@ pub fn find_maps(directory: &[Lump]) -> Vec<MapLayout> {
             && (is_gl(lump) || is_gl_marker(lump, rest))
         {
             map.gl_entries.push(at);
+            map.lumps.push(*lump);
         }
         at += 1 + length;
     }
@@ -107,6 +128,14 @@ fn map_length(lumps: &[Lump]) -> usize {
     };
     // One lump alone may be anything that happens to have the name.
     Some(lumps.iter().take_while(&mut is_new).count()).filter(|&length| length > 1).unwrap_or(0)
+}
+
+/// The name and the text of the marker before a map's GL lumps.
+pub fn gl_marker(map: &Name) -> (Name, Vec<u8>) {
+    match map.bytes().to_ascii_uppercase() {
+        short if short.len() <= 5 => (b"GL_".iter().copied().chain(short).collect(), Vec::new()),
+        long => (Name::new("GL_LEVEL"), [b"LEVEL=", &long[..], b"\n"].concat()),
+    }
 }
 
 fn is_gl(lump: &Lump) -> bool {

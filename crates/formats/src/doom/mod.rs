@@ -1,13 +1,17 @@
-//! Doom and Hexen maps inside a WAD.
+//! Doom, Hexen and UDMF maps inside a WAD.
 
+mod binary;
 mod layout;
 mod level;
 pub mod nodes;
 mod pictures;
+mod textmap;
 
-pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps};
-pub use level::{Level, Linedef, NONE, Sector, Sidedef, Thing, Vertex};
+pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps, gl_marker};
+pub use level::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
 pub use pictures::{Picture, Pictures};
+
+use zerocopy::{Immutable, IntoBytes};
 
 use crate::wad;
 
@@ -47,6 +51,28 @@ pub enum Error {
         /// How many of those there are.
         count: usize,
     },
+    /// TEXTMAP breaks its grammar, or says what cannot be.
+    #[error("TEXTMAP line {line}: expected {expected} in `{excerpt}`")]
+    Text {
+        /// The line, counted from 1.
+        line: usize,
+        /// What should have been there.
+        expected: &'static str,
+        /// The part of the line around the fault.
+        excerpt: String,
+    },
+    /// A vertex of TEXTMAP is further out than any nodes can hold.
+    #[error(
+        "TEXTMAP line {line}: vertex {number} is beyond 32767 units from the origin; move it in"
+    )]
+    VertexOutOfRange {
+        /// Its number.
+        number: usize,
+        /// The line where its block starts.
+        line: usize,
+        /// Where it is.
+        place: [f64; 2],
+    },
     /// The nodes cannot be decoded, or are no tree.
     #[error("its nodes are damaged: {0}; rebuild them")]
     BadNodes(&'static str),
@@ -63,4 +89,14 @@ fn check_index(
     } else {
         Err(Error::BadIndex { owner, number, target, index, count })
     }
+}
+
+/// Writes one record for each item.
+fn append<'a, T, R: IntoBytes + Immutable>(
+    out: &mut Vec<u8>,
+    items: &'a [T],
+    record: impl Fn(&'a T) -> R,
+) {
+    out.reserve(items.len() * size_of::<R>());
+    items.iter().for_each(|item| out.extend_from_slice(record(item).as_bytes()));
 }

@@ -13,6 +13,7 @@
 //! # Ok::<(), drova_tree::BuildError>(())
 //! ```
 
+mod guards;
 mod plan;
 mod soup;
 mod span;
@@ -49,6 +50,11 @@ impl Wall {
     /// A wall with a face on each side that has a region, such as a Doom sector.
     pub fn between(from: IVec2, to: IVec2, regions: [Option<u32>; 2]) -> Self {
         Self { ends: [from, to], regions }
+    }
+
+    /// Its start and its end.
+    pub fn ends(&self) -> [IVec2; 2] {
+        self.ends
     }
 }
 
@@ -112,13 +118,29 @@ pub enum OnPartition {
 }
 
 /// How to build a [`WallTree`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// What becomes of walls that lie on a partition.
     pub on_partition: OnPartition,
     /// How splitters are chosen.
     pub search: Search,
+    /// Shapes, each given by its corners, that no partition is to pass through if another will do.
+    pub keep_whole: Vec<Vec<IVec2>>,
+    /// A cut that leaves less than this many grid steps of a wall is avoided, as it would not
+    /// survive rounding.
+    pub sliver: f32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            on_partition: OnPartition::default(),
+            search: Search::default(),
+            keep_whole: Vec::new(),
+            sliver: 1.0,
+        }
+    }
 }
 
 /// Divides `walls` until none in a leaf can hide another. Every partition is the line of a wall.

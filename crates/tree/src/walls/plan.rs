@@ -1,12 +1,9 @@
 //! What every working set of one build shares: the walls as they were given.
 
-use drova_geom::{Line, Margins, Side};
+use drova_geom::{IVec2, Line, Margins, Side};
 
 use super::{OnPartition, Options, Wall};
 use crate::BuildError;
-
-/// A cut that leaves less than a grid unit of a wall does not survive rounding to the grid.
-const SLIVER: f32 = 1.0;
 
 /// One side of one wall. It also names the wall's line, turned to have that side in front.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,12 +35,17 @@ pub(super) struct Plan<'a> {
     pub margins: Margins,
     pub ranks: Vec<u32>,
     pub on_partition: OnPartition,
+    pub keep_whole: &'a [Vec<IVec2>],
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(walls: &'a [Wall], options: &Options) -> Result<Self, BuildError> {
+    pub fn new(walls: &'a [Wall], options: &'a Options) -> Result<Self, BuildError> {
         let (mut lines, mut estimates) =
             (Vec::with_capacity(walls.len()), Vec::with_capacity(walls.len()));
+        let is_far = |corner: &IVec2| corner.as_i64vec2().abs().max_element() > Line::RANGE.into();
+        if let Some(shape) = options.keep_whole.iter().position(|shape| shape.iter().any(is_far)) {
+            return Err(BuildError::BadPolygon(shape));
+        }
         let mut extent = 0;
         for (index, &Wall { ends: [from, to], .. }) in walls.iter().enumerate() {
             let line = Line::new(from, to).ok_or(BuildError::BadWall(index))?;
@@ -59,9 +61,10 @@ impl<'a> Plan<'a> {
             walls,
             lines,
             estimates,
-            margins: Margins { on, sliver: SLIVER },
+            margins: Margins { on, sliver: options.sliver },
             ranks: options.search.ranks(walls.len()),
             on_partition: options.on_partition,
+            keep_whole: &options.keep_whole,
         })
     }
 

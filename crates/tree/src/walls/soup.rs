@@ -3,6 +3,7 @@
 use drova_geom::{Candidates, Line};
 use rayon::prelude::*;
 
+use super::guards::Guards;
 use super::plan::{Face, Plan};
 use super::span::{Knife, Span, Trays};
 use super::{OnPartition, Seg};
@@ -10,11 +11,15 @@ use crate::criteria::Rates;
 use crate::search::{Candidate, Soup, sample};
 use crate::spare::Spare;
 
+/// How many spans are tried when none of a usual sample keeps every shape whole.
+const GUARDED_BREADTH: usize = 1024;
+
 pub(super) struct WallSoup<'a> {
     plan: &'a Plan<'a>,
     spans: Vec<Span>,
     /// In a convex set that faces several regions, the one that keeps the space.
     keeper: Option<u32>,
+    guards: Guards<'a>,
 }
 
 #[derive(Default)]
@@ -31,7 +36,7 @@ impl<'a> WallSoup<'a> {
         let whole = (0..plan.walls.len()).into_par_iter().map(|wall| Span::whole(plan, wall));
         let mut spans: Vec<_> = whole.collect();
         spans.retain(|span| span.weight > 0.0);
-        Self { plan, spans, keeper: None }
+        Self { plan, spans, keeper: None, guards: Guards::new(plan) }
     }
 
     fn descends(&self) -> bool {
@@ -159,7 +164,7 @@ impl Soup for WallSoup<'_> {
     fn duplicate(&self, scratch: &mut Scratch) -> Self {
         let mut spans = scratch.spare.take();
         spans.extend_from_slice(&self.spans);
-        Self { spans, ..*self }
+        Self { spans, guards: self.guards.clone(), ..*self }
     }
 
     fn survey(
@@ -174,6 +179,11 @@ impl Soup for WallSoup<'_> {
             return Some(face);
         }
         self.offer_sample(breadth, scratch, offers);
+        if !self.guards.winnow(self.plan, offers) && self.spans.len() > breadth {
+            offers.clear();
+            self.offer_sample(GUARDED_BREADTH, scratch, offers);
+            self.guards.winnow(self.plan, offers);
+        }
         if !offers.is_empty() {
             return None;
         }
@@ -187,7 +197,7 @@ impl Soup for WallSoup<'_> {
         scratch: &mut Scratch,
         settled: &mut Vec<Seg>,
     ) -> (Line, [Self; 2]) {
-        let (descends, Self { plan, mut spans, keeper }) = (self.descends(), self);
+        let (descends, Self { plan, mut spans, keeper, guards }) = (self.descends(), self);
         let knife = Knife::new(plan, splitter);
         let Scratch { spare, awkward, trays, .. } = scratch;
         let mut behind = spare.take();
@@ -215,7 +225,9 @@ impl Soup for WallSoup<'_> {
                 span.settle(plan, settled);
             }
         }
-        (knife.line, halves.map(|spans| Self { plan, spans, keeper: None }))
+        let ([front, back], [before, behind]) = (halves, guards.divide(&knife.line));
+        let half = |spans, guards| Self { plan, spans, keeper: None, guards };
+        (knife.line, [half(front, before), half(back, behind)])
     }
 
     fn into_leaf(mut self, scratch: &mut Scratch, settled: &mut Vec<Seg>) -> Option<u32> {

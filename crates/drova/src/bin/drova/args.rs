@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use drova::doom::{self, Reject};
+use drova::doom::{self, NodeFormat, Reject};
 use drova::quake::{Format, Liquids};
 use drova::render::{Method, Up};
 use drova::vis::Quality;
@@ -42,7 +42,7 @@ Exit status: 0 done; 1 the level has a fault; 2 bad usage or unreadable input.";
 pub enum Command {
     /// Write the built-in level, compile it and draw it
     Demo(Demo),
-    /// Compile a level: the nodes and BLOCKMAP of a WAD, a .map file to a .bsp, or a mesh to a .drova
+    /// Compile a level: the nodes and tables of a WAD, a .map file to a .bsp, or a mesh to a .drova
     Build(Build),
     /// Work out the visible sets of any compiler's .bsp, from its .prt file or else from its tree
     Vis(Vis),
@@ -87,6 +87,16 @@ pub struct Build {
     #[arg(long, ignore_case = true, value_parser = one_of(REJECTS))]
     #[arg(help_heading = "WADs")]
     pub reject: Option<Reject>,
+    /// The format of the nodes [default: the plainest that the target reads and the map fits]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of(NODE_FORMATS))]
+    #[arg(help_heading = "WADs")]
+    pub nodes: Option<NodeFormat>,
+    /// Add GL nodes, on the same tree
+    #[arg(long, help_heading = "WADs")]
+    pub gl: bool,
+    /// Take no tag or special of a line as a message to the builder
+    #[arg(long, help_heading = "WADs")]
+    pub no_tricks: bool,
     /// A folder to look in for texture WADs, before the map's own
     #[arg(long, value_name = "DIR", help_heading = "Brush maps")]
     pub wad_path: Vec<PathBuf>,
@@ -218,7 +228,7 @@ pub struct Info {
     /// Show only this map of a WAD
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
-    /// Whose limits to show [default: vanilla for a WAD, and a BSP's own format]
+    /// Whose limits to show; naming vanilla also looks for views that overflow the engine [default: vanilla for a WAD, and a BSP's own format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
 }
@@ -286,8 +296,28 @@ const LIQUIDS: Choices<Liquids> = &[
 ];
 
 const REJECTS: Choices<Reject> = &[
-    ("keep", Reject::Keep, "The map's own table, or zeros if it has none of the right size"),
+    (
+        "keep",
+        Reject::Keep,
+        "The map's own table; one is built if a binary map has none of the right size",
+    ),
     ("zero", Reject::Zero, "Zeros, which reject nothing"),
+    ("build", Reject::Build, "Every pair of sectors that walls hide from each other"),
+];
+
+const NODE_FORMATS: Choices<NodeFormat> = &[
+    ("vanilla", NodeFormat::Vanilla, "The original"),
+    ("deepbsp", NodeFormat::Deep, "The original with 32-bit indices"),
+    ("xnod", NodeFormat::Xnod, "32-bit indices and fractional vertices"),
+    ("znod", NodeFormat::Znod, "XNOD, compressed"),
+    ("xgln", NodeFormat::Xgln, "ZDoom's GL nodes, alone"),
+    ("zgln", NodeFormat::Zgln, "XGLN, compressed"),
+    ("xgl2", NodeFormat::Xgl2, "XGLN for over 65,535 linedefs"),
+    ("zgl2", NodeFormat::Zgl2, "XGL2, compressed"),
+    ("xgl3", NodeFormat::Xgl3, "XGL2 with fractional partitions"),
+    ("zgl3", NodeFormat::Zgl3, "XGL3, compressed"),
+    ("gl2", NodeFormat::GlV2, "glBSP's version 2, beside normal nodes"),
+    ("gl5", NodeFormat::GlV5, "glBSP's version 5, beside normal nodes"),
 ];
 
 const METHODS: Choices<Method> = &[

@@ -15,7 +15,11 @@ use crate::{args, brushes, info};
 pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
     let mut search = Search::default();
     (search.effort, search.criteria) = (args.effort, args.optimize.clone());
+    let is_for_wad = args.reject.is_some() || args.nodes.is_some() || args.gl || args.no_tricks;
     match (Kind::of(&args.level), &args.output) {
+        (kind, _) if kind != Kind::Wad && (is_for_wad || args.map.is_some()) => {
+            Err(Failure::usage("--map, --reject, --nodes, --gl and --no-tricks are for a WAD"))
+        }
         (Kind::Map, output) => {
             let output = output.clone().unwrap_or_else(|| args.level.with_extension("bsp"));
             check_name(&output, "bsp")?;
@@ -30,6 +34,7 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
             if let Some(args::Target::Doom(target)) = args.target {
                 options.target = Some(target);
             }
+            (options.nodes, options.gl, options.no_tricks) = (args.nodes, args.gl, args.no_tricks);
             options.only_map.clone_from(&args.map);
             build_wad(&args.level, output, &options, console)
         }
@@ -40,9 +45,7 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
         (Kind::Compiled | Kind::Bsp, _) => {
             Err(Failure::usage("that file is compiled already; build its source"))
         }
-        _ if args.target.is_some() || args.reject.is_some() || args.map.is_some() => {
-            Err(Failure::usage("--target, --reject and --map are not for meshes"))
-        }
+        _ if args.target.is_some() => Err(Failure::usage("--target is not for meshes")),
         (_, output) => {
             let output = output.clone().unwrap_or_else(|| args.level.with_extension("drova"));
             build_mesh(&args.level, &output, search, console)
@@ -132,9 +135,14 @@ fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
 
 fn summarise(report: &Report, console: &mut Console) {
     for map in &report.maps {
+        let formats: Vec<_> = map.formats.iter().map(ToString::to_string).collect();
         console.say(format_args!(
             "{:8} {:6} linedefs {:6} segs {:6} subsectors  {} nodes",
-            map.name, map.linedefs, map.segs, map.subsectors, map.format
+            map.name,
+            map.linedefs,
+            map.segs,
+            map.subsectors,
+            formats.join(" and ")
         ));
     }
 }

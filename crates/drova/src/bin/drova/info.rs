@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use drova::doom::{self, Map, MapFault};
+use drova::doom::{self, Map};
 use drova::{Bounds, Diagnostic, Figures, Limit, quake};
 use serde_json::{Value, json};
 
@@ -71,13 +71,12 @@ fn describe_wad(
     };
     let mut levels = Vec::new();
     for index in indices {
-        match wad.map_at(index) {
-            Ok(map) => levels.push(describe_map(&map, target, console)),
-            Err(error @ doom::Error::Map { fault: MapFault::Udmf, .. }) => {
-                console.warn(&args.level, [Diagnostic::warning("udmf", error)]);
-            }
-            Err(error) => return Err(failed(error)),
+        let map = wad.map_at(index).map_err(failed)?;
+        let mut json = describe_map(&map, target, console);
+        if matches!(args.target, Some(Target::Doom(doom::Target::Vanilla))) {
+            json["worst_views"] = describe_views(&args.level, &map, console);
         }
+        levels.push(json);
     }
     console.set("levels", levels);
     Ok(())
@@ -89,8 +88,26 @@ fn describe_map(map: &Map, target: doom::Target, console: &mut Console) -> Value
         .map_or("no nodes, so built in memory".into(), |format| format!("{format} nodes"));
     console.say(format_args!("{}: {nodes}", map.name()));
     let mut json = describe_tree(&map.name(), map.sides(), &map.figures(), console);
-    json["limits"] = describe_limits(target, &map.limits(target), console);
+    if !map.is_udmf() {
+        json["limits"] = describe_limits(target, &map.limits(target), console);
+    }
     json
+}
+
+fn describe_views(path: &Path, map: &Map, console: &mut Console) -> Value {
+    console.say("  in view at once, by estimate:");
+    let describe = |&doom::Viewpoint { limit, eye, yaw, .. }| {
+        let mut json = describe_limit(&limit, console);
+        let view = format!("--eye {},{},{} --look {yaw},0", eye.x, eye.y, eye.z);
+        console.say(format_args!("      {view}"));
+        if limit.is_broken() {
+            let message = format!("{}: a view has about {limit}; see it with {view}", map.name());
+            console.warn(path, [Diagnostic::warning("vanilla-overflow", message).at(eye)]);
+        }
+        (json["position"], json["yaw"]) = (json!(eye.to_array()), yaw.into());
+        json
+    };
+    map.worst_views().iter().map(describe).collect()
 }
 
 fn describe_tree(name: &str, polygons: usize, figures: &Figures, console: &mut Console) -> Value {

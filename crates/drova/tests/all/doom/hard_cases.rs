@@ -206,7 +206,8 @@ fn a_missing_empty_or_short_reject_becomes_full_size() {
     let mut map = Sketch::room(256);
     map.square([0, 0], 9, [4, 0]);
     for source in [map.wad(), map.wad().with("REJECT", &[]), map.wad().with("REJECT", &[7; 3])] {
-        assert_eq!(build(&source).lump("REJECT"), [0; 4]);
+        // Sectors 0 and 4 see each other, and the rest have no lines.
+        assert_eq!(build(&source).lump("REJECT"), [0b1010_1110, 0b1110_1111, 0b1110_1011, 0]);
     }
 }
 

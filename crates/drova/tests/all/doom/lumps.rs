@@ -79,15 +79,6 @@ fn a_reject_of_the_right_size_is_kept_unless_zeros_are_asked_for() {
 }
 
 #[test]
-fn a_udmf_map_is_copied_with_a_warning() {
-    let source = RawWad(Vec::new()).with("MAP02", b"").with("TEXTMAP", b"namespace=\"zdoom\";");
-    let source = source.with("ZNODES", b"XGLN").with("ENDMAP", b"");
-    let (built, warnings) = build_with(&source, &Options::default());
-    assert!(built == source);
-    assert_eq!(warnings.iter().map(|warning| warning.code).collect::<Vec<_>>(), ["udmf"]);
-}
-
-#[test]
 fn naming_one_map_copies_the_others() {
     let mut source = Sketch::room(64).wad();
     source.0[0].0 = "E1M1".into();
@@ -132,4 +123,14 @@ fn each_criterion_is_the_best_of_the_three_on_its_own_measure() {
             "{measure}"
         );
     }
+}
+
+#[test]
+fn a_blockmap_that_is_a_little_too_long_gets_an_origin_that_makes_it_fit() {
+    // With the usual margin the grid is 181 blocks each way, and without one 180.
+    let mut map = Sketch::default();
+    map.outline(&[[0, 0], [0, 23_035], [23_035, 23_035], [23_035, 0]], [0, -1]);
+    let (built, warnings) = build_with(&map.wad(), &Options::default());
+    assert_eq!(built.records::<1>("BLOCKMAP").concat()[..4], [0, 0, 180, 180]);
+    assert!(built.lump("BLOCKMAP").len() < 1 << 16 && warnings.is_empty());
 }

@@ -2,11 +2,17 @@
 
 mod bad_input;
 mod engine;
+mod formats;
 mod hard_cases;
 mod lumps;
+mod overflow;
+mod polyobjects;
 mod raw;
 mod real;
+mod reject;
 mod sketch;
+mod tricks;
+mod udmf;
 
 use std::io::Cursor;
 
@@ -26,6 +32,12 @@ fn build_with(source: &RawWad, options: &Options) -> (RawWad, Vec<Diagnostic>) {
         assert_eq!(wad.map_at(map.index).unwrap().validate(0.71), Ok(()), "{}", map.name);
     }
     (built, report.warnings)
+}
+
+fn options(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = Options::default();
+    change(&mut options);
+    options
 }
 
 fn build(source: &RawWad) -> RawWad {

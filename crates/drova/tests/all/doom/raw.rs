@@ -6,6 +6,10 @@ pub const BUILT_LUMPS: [&str; 5] = ["SEGS", "SSECTORS", "NODES", "REJECT", "BLOC
 pub struct RawWad(pub Vec<(String, Vec<u8>)>);
 
 impl RawWad {
+    pub fn udmf(text: impl AsRef<[u8]>) -> Self {
+        Self(Vec::new()).with("MAP01", b"").with("TEXTMAP", text.as_ref()).with("ENDMAP", b"")
+    }
+
     pub fn parse(bytes: &[u8]) -> Self {
         let number = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
         let lump = |entry: usize| {

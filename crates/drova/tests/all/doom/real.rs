@@ -11,6 +11,7 @@ use drova::{DVec2, DVec3};
 use serde_json::Value;
 
 use super::engine::Engine;
+use super::formats::FORMATS;
 use super::raw::BUILT_LUMPS;
 use super::{RawWad, Sketch, build};
 use crate::program::{Folder, shared};
@@ -23,14 +24,71 @@ fn stripped(path: PathBuf) -> RawWad {
     RawWad::parse(&std::fs::read(path).unwrap()).without(&BUILT_LUMPS)
 }
 
-/// The judge's totals for a file in `folder` built from `in.wad`, and its hard faults.
+/// The judge's totals for the normal nodes of a file in `folder` built from `in.wad`, and its hard faults.
 fn judge(folder: &Folder, built: &str) -> (Value, Value) {
+    let (mut parts, faults) = judge_parts(folder, built);
+    (parts["classic"].take(), faults)
+}
+
+fn judge_parts(folder: &Folder, built: &str) -> (Value, Value) {
     let mut judge = Command::new("/usr/bin/python3");
     let run = folder.run(
         judge.arg(shared("judge/doom_nodes.py")).args([built, "--source", "in.wad", "--json"]),
     );
     let verdict: Value = serde_json::from_str(run.out.lines().next().expect(&run.err)).unwrap();
-    (verdict["total"]["parts"]["classic"].clone(), verdict["hard_faults"].clone())
+    (verdict["total"]["parts"].clone(), verdict["hard_faults"].clone())
+}
+
+#[test]
+#[ignore = "needs the corpus, the judge and Freedoom"]
+fn gl_nodes_and_reject_pass_the_judge_and_do_as_well_as_the_peers() {
+    // The segs of ZDBSP's GL nodes, and the share of pairs that ZokumBSP rejects.
+    let maps = [
+        ("freedoom2", 234_614, 88.06),
+        ("attic-map29", 56_514, 81.17),
+        ("blasphemer-e2m8", 37_334, 81.84),
+        ("vgpdm17", 20_463, 0.0),
+        ("vgpdm20", u64::MAX, 0.0),
+        ("devilmaze-map01", u64::MAX, 0.0),
+        ("freedoom064-map25", u64::MAX, 0.0),
+        ("freedoom0101-c1m6", u64::MAX, 0.0),
+        ("lastermaul-map01", u64::MAX, 0.0),
+    ];
+    for (name, segs, rejected) in maps {
+        let path = if name == "freedoom2" {
+            freedoom(2)
+        } else {
+            shared(&format!("corpus/doom/{name}.wad"))
+        };
+        let folder = Folder::with("in.wad", stripped(path).without(&["ZNODES"]).bytes());
+        folder.drova("build in.wad -o out.wad --gl --reject build").succeeds();
+        folder.drova("build in.wad -o one.wad --gl --reject build --threads 1").succeeds();
+        assert!(folder.read("out.wad") == folder.read("one.wad"), "{name}");
+        let (parts, faults) = judge_parts(&folder, "out.wad");
+        assert_eq!(faults, serde_json::json!({}), "{name}");
+        assert!(parts["gl"]["segs"].as_u64().unwrap() <= segs, "{name}");
+        assert!(figure(&parts["level"], "rejected_percent") > rejected - 0.5, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs the judge, Freedoom and dsda-doom"]
+fn every_format_passes_the_judge_and_those_that_dsda_doom_reads_are_played() {
+    let map = stripped(freedoom(2)).0.into_iter().skip_while(|lump| lump.0 != "MAP01").take(6);
+    let folder = Folder::with("in.wad", RawWad(map.collect()).bytes());
+    for format in FORMATS {
+        folder.drova(&format!("build in.wad -o out.wad --nodes {format}")).succeeds();
+        assert_eq!(judge(&folder, "out.wad").1, serde_json::json!({}), "{format}");
+        if ["vanilla", "deepbsp", "xnod", "znod", "gl2"].contains(&format) {
+            folder
+                .run(Command::new(shared("judge/play_doom.sh")).args([
+                    "dsda-doom",
+                    "out.wad",
+                    "MAP01",
+                ]))
+                .succeeds();
+        }
+    }
 }
 
 fn figure(totals: &Value, name: &str) -> f64 {

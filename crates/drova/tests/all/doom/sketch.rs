@@ -45,6 +45,51 @@ impl Sketch {
         map
     }
 
+    /// Skewed islands in one room. Every third is solid, and the others are sectors.
+    pub fn islands(rng: &mut fastrand::Rng, rows: i32) -> Self {
+        let (mut map, mut sector) = (Self::room(rows * 200 + 100), 0);
+        for island in 0..rows * rows {
+            let [x, y] = [island % rows, island / rows].map(|at| at * 400 - rows * 200 + 200);
+            let mut corners = [[-1, -1], [-1, 1], [1, 1], [1, -1]]
+                .map(|[right, up]| [x + right * rng.i32(70..190), y + up * rng.i32(70..190)]);
+            if island % 3 == 2 {
+                corners.reverse();
+                map.outline(&corners, [0, NONE]);
+            } else {
+                sector += 1;
+                map.outline(&corners, [sector, 0]);
+            }
+        }
+        map
+    }
+
+    /// The same map as TEXTMAP, with each coordinate multiplied.
+    pub fn text(&self, scale: f64) -> String {
+        let mut text = String::from(
+            "namespace = \"zdoom\";\nthing { x = 0.0; y = 0.0; angle = 90; type = 1; }\n",
+        );
+        for (number, (ends, [front, back])) in self.lines.iter().enumerate() {
+            for [x, y] in ends.map(|end| end.map(|at| f64::from(at) * scale)) {
+                text += &format!("vertex {{ x = {x:.3}; y = {y:.3}; }}\n");
+            }
+            let rest = if *back == NONE {
+                "blocking = true;".into()
+            } else {
+                format!("sideback = {back}; twosided = true;")
+            };
+            let (v1, v2) = (2 * number, 2 * number + 1);
+            text += &format!("linedef {{ v1 = {v1}; v2 = {v2}; sidefront = {front}; {rest} }}\n");
+        }
+        for sector in 0..=self.lines.iter().flat_map(|line| line.1).max().unwrap_or(0) {
+            text += &format!(
+                "sidedef {{ sector = {sector}; texturetop = \"STARTAN2\"; texturebottom = \"STARTAN2\"; texturemiddle = \"STARTAN2\"; }}\n\
+                 sector {{ heightfloor = {}; heightceiling = 256; texturefloor = \"FLOOR0_1\"; textureceiling = \"FLOOR0_1\"; lightlevel = 200; }}\n",
+                8 * sector
+            );
+        }
+        text
+    }
+
     pub fn wad(&self) -> RawWad {
         let words = |words: &[i32]| -> Vec<u8> {
             words.iter().flat_map(|&word| (word as i16).to_le_bytes()).collect()

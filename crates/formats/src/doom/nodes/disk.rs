@@ -3,9 +3,12 @@
 use zerocopy::little_endian::{I16, I32, U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::{Child, Node, UNIT};
+use super::{Child, Node};
+use crate::doom::{NONE, UNIT};
 
 pub const DEEP_MAGIC: &[u8] = b"xNd4\0\0\0\0";
+pub const GL_V2_MAGIC: &[u8] = b"gNd2";
+pub const GL_V5_MAGIC: &[u8] = b"gNd5";
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C, packed)]
@@ -22,6 +25,16 @@ pub struct PlainSeg<I> {
 pub struct Subsector<I> {
     pub count: U16,
     pub first: I,
+}
+
+/// The top bit of a vertex says that it is in GL_VERT.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C, packed)]
+pub struct GlSeg<I> {
+    pub vertices: [I; 2],
+    pub linedef: U16,
+    pub side: U16,
+    pub partner: I,
 }
 
 /// In the GL forms, the second vertex gives way to a partner seg.
@@ -45,10 +58,13 @@ pub struct DiskNode<C, I> {
 pub trait Index: Copy + FromBytes + IntoBytes + Immutable + Into<u32> {
     /// Marks a child as a subsector.
     const TOP_BIT: u32 = 1 << (8 * size_of::<Self>() - 1);
-    /// The linedef of a miniseg.
-    const NONE: u32 = Self::TOP_BIT | (Self::TOP_BIT - 1);
 
+    /// All ones stay all ones, which stand for no index.
     fn narrow(index: u32) -> Self;
+
+    fn or_none(self) -> u32 {
+        if self.into() == Self::narrow(NONE).into() { NONE } else { self.into() }
+    }
 }
 
 impl Index for U16 {
@@ -63,13 +79,19 @@ impl Index for U32 {
     }
 }
 
-pub trait Coordinate: Copy + FromBytes {
+pub trait Coordinate: Copy + FromBytes + IntoBytes + Immutable {
     fn fixed(self) -> i32;
+
+    fn from_fixed(fixed: i32) -> Self;
 }
 
 impl Coordinate for I16 {
     fn fixed(self) -> i32 {
         i32::from(self) * UNIT
+    }
+
+    fn from_fixed(fixed: i32) -> Self {
+        Self::new((fixed / UNIT) as i16)
     }
 }
 
@@ -77,10 +99,10 @@ impl Coordinate for I32 {
     fn fixed(self) -> i32 {
         self.get()
     }
-}
 
-pub fn whole(fixed: i32) -> I16 {
-    I16::new((fixed / UNIT) as i16)
+    fn from_fixed(fixed: i32) -> Self {
+        Self::new(fixed)
+    }
 }
 
 impl<C: Coordinate, I: Index> From<DiskNode<C, I>> for Node {
@@ -97,11 +119,11 @@ impl<C: Coordinate, I: Index> From<DiskNode<C, I>> for Node {
     }
 }
 
-impl<I: Index> From<&Node> for DiskNode<I16, I> {
+impl<C: Coordinate, I: Index> From<&Node> for DiskNode<C, I> {
     fn from(node: &Node) -> Self {
         Self {
-            origin: node.origin.map(whole),
-            direction: node.direction.map(whole),
+            origin: node.origin.map(C::from_fixed),
+            direction: node.direction.map(C::from_fixed),
             boxes: node.boxes.map(|edges| edges.map(I16::new)),
             children: node.children.map(|child| match child {
                 Child::Node(node) => I::narrow(node),

@@ -1,54 +1,37 @@
 //! The tree of a map, in a form that is the same for every node format.
 
 mod disk;
+mod format;
 mod read;
 mod write;
 
 use std::ops::Range;
 
-pub use write::NodeLumps;
-
-/// One map unit, in the 16.16 fixed point of [`Nodes`].
-pub const UNIT: i32 = 1 << 16;
-
-/// A way to store nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NodeFormat {
-    /// The original: 16-bit indices and whole-number vertices.
-    Vanilla,
-    /// DeePBSP's: 32-bit indices and whole-number vertices.
-    Deep,
-    /// ZDoom's XNOD, or ZNOD when compressed: 32-bit indices and fractional vertices.
-    Extended,
-    /// ZDoom's XGLN, XGL2 or XGL3, or their compressed forms: closed subsectors too.
-    ExtendedGl,
-}
-
-impl std::fmt::Display for NodeFormat {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Vanilla => "vanilla",
-            Self::Deep => "DeePBSP",
-            Self::Extended => "XNOD",
-            Self::ExtendedGl => "extended GL",
-        })
-    }
-}
+pub use self::format::NodeFormat;
+use super::NONE;
 
 /// Part of one side of a linedef.
 #[derive(Clone, Copy, Debug)]
 pub struct Seg {
     /// The start and the end.
     pub vertices: [u32; 2],
-    /// `None` for a miniseg, which only closes a GL subsector.
-    pub linedef: Option<u32>,
+    /// [`NONE`] for a miniseg, which only closes a GL subsector.
+    pub linedef: u32,
+    /// In GL nodes, the seg that runs the other way in the next subsector; or [`NONE`].
+    pub partner: u32,
     /// Whether it runs against its linedef.
     pub is_back: bool,
     /// Its direction, in 65,536ths of a turn. Zero in formats that leave it to the engine.
     pub angle: u16,
     /// How far along the linedef's side it starts. Zero in those formats too.
     pub offset: u16,
+}
+
+impl Seg {
+    /// Its linedef, unless it is a miniseg.
+    pub fn linedef(&self) -> Option<usize> {
+        (self.linedef != NONE).then_some(self.linedef as usize)
+    }
 }
 
 /// What is on one side of a node.
@@ -80,7 +63,7 @@ pub struct Nodes {
     pub format: NodeFormat,
     /// Every vertex that segs may name, in fixed point.
     pub vertices: Vec<[i32; 2]>,
-    /// How many of those, from the first, are in the VERTEXES lump.
+    /// How many of those, from the first, are in VERTEXES or TEXTMAP.
     pub listed_vertices: usize,
     /// The segs.
     pub segs: Vec<Seg>,

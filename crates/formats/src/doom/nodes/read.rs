@@ -5,9 +5,12 @@ use std::io::{Read, Seek};
 use zerocopy::FromBytes;
 use zerocopy::little_endian::{I16, I32, U16, U32};
 
-use super::disk::{Coordinate, DEEP_MAGIC, DiskNode, ExtendedSeg, Index, PlainSeg, Subsector};
+use super::disk::{
+    Coordinate, DEEP_MAGIC, DiskNode, ExtendedSeg, GL_V2_MAGIC, GL_V5_MAGIC, GlSeg, Index,
+    PlainSeg, Subsector,
+};
 use super::{Child, Node, NodeFormat, Nodes, Seg};
-use crate::doom::{Error, Level, MapLayout, check_index};
+use crate::doom::{Error, Level, MapLayout, NONE, check_index};
 use crate::wad::Reader;
 
 /// Compressed nodes may unpack to this many bytes, some ten times those of the largest real maps.
@@ -16,50 +19,90 @@ const MAX_UNPACKED: u64 = 1 << 28;
 const CUT_SHORT: Error = Error::BadNodes("a lump is cut short");
 
 impl Nodes {
-    /// The nodes of a map, if it has any. They are then a tree, with every index in range.
-    pub fn read(
+    /// Each tree that a map holds, normal nodes before GL nodes, with every index in range.
+    pub fn read_all(
         wad: &Reader<impl Read + Seek>,
         map: &MapLayout,
         level: &Level,
-    ) -> Result<Option<Self>, Error> {
+    ) -> Result<Vec<Self>, Error> {
         let bytes = |name| map.lump(name).map_or(Ok(Vec::new()), |lump| wad.read::<u8>(lump));
-        let (segs, subsectors, nodes) = (bytes("SEGS")?, bytes("SSECTORS")?, bytes("NODES")?);
-        let mut tree = Self {
-            format: NodeFormat::Vanilla,
-            vertices: level.vertices.iter().map(|vertex| vertex.map(I16::fixed)).collect(),
+        let blank = |format| Self {
+            format,
+            vertices: level.vertices.clone(),
             listed_vertices: level.vertices.len(),
             segs: Vec::new(),
             subsectors: Vec::new(),
             nodes: Vec::new(),
         };
-        match (&nodes[..], &subsectors[..]) {
-            ([b'X' | b'Z', b'N', b'O', b'D', ..], _) => tree.read_extended(&nodes)?,
-            (_, [b'X' | b'Z', b'G', b'L', b'N' | b'2' | b'3', ..]) => {
-                tree.read_extended(&subsectors)?
+        let (nodes, subsectors, mut trees) = (bytes("NODES")?, bytes("SSECTORS")?, Vec::new());
+        for lump in [&nodes, &subsectors, &bytes("ZNODES")?] {
+            let is_named = |format: &NodeFormat| lump.starts_with(format.name().as_bytes());
+            if let Some(format) = NodeFormat::EXTENDED.into_iter().find(is_named) {
+                trees.push(blank(format).read_extended(&lump[4..])?);
             }
-            (_, []) => return Ok(None),
-            _ => match nodes.strip_prefix(DEEP_MAGIC) {
-                None => tree.read_plain::<U16>(&segs, &subsectors, &nodes)?,
-                Some(nodes) => {
-                    tree.format = NodeFormat::Deep;
-                    tree.read_plain::<U32>(&segs, &subsectors, nodes)?;
-                }
-            },
         }
-        tree.check(level)?;
-        Ok(Some(tree))
+        if trees.is_empty() && !subsectors.is_empty() {
+            let segs = bytes("SEGS")?;
+            trees.push(match nodes.strip_prefix(DEEP_MAGIC) {
+                None => blank(NodeFormat::Vanilla).read_plain::<U16>(&segs, &subsectors, &nodes),
+                Some(nodes) => blank(NodeFormat::Deep).read_plain::<U32>(&segs, &subsectors, nodes),
+            }?);
+        }
+        let gl = [bytes("GL_SEGS")?, bytes("GL_SSECT")?, bytes("GL_NODES")?];
+        match bytes("GL_VERT")?.split_at_checked(4) {
+            // Version 3 keeps the mark of version 2 here. Nothing writes it, and it is passed over.
+            Some((GL_V2_MAGIC, added)) if !gl[0].starts_with(b"gNd3") => {
+                trees.push(blank(NodeFormat::GlV2).read_gl::<U16>(added, &gl)?);
+            }
+            Some((GL_V5_MAGIC, added)) => {
+                trees.push(blank(NodeFormat::GlV5).read_gl::<U32>(added, &gl)?);
+            }
+            _ => {}
+        }
+        trees.retain(|tree| !(tree.subsectors.is_empty() && tree.nodes.is_empty()));
+        trees.iter().try_for_each(|tree| tree.check(level))?;
+        Ok(trees)
+    }
+
+    fn read_gl<I: Index>(
+        mut self,
+        added: &[u8],
+        [segs, subsectors, nodes]: &[Vec<u8>; 3],
+    ) -> Result<Self, Error> {
+        self.vertices.extend(records::<[I32; 2]>(added)?.map(|at| at.map(I32::get)));
+        let vertex = |index: I| {
+            let added = index.into().checked_sub(I::TOP_BIT);
+            added.map_or(index.into(), |added| added + self.listed_vertices as u32)
+        };
+        self.segs.extend(records(segs)?.map(|GlSeg::<I> { vertices, linedef, side, partner }| {
+            Seg {
+                vertices: vertices.map(vertex),
+                linedef: linedef.or_none(),
+                partner: partner.or_none(),
+                is_back: side != 0,
+                angle: 0,
+                offset: 0,
+            }
+        }));
+        self.subsectors.extend(
+            records::<[I; 2]>(subsectors)?
+                .map(|[count, first]| first.into()..first.into().saturating_add(count.into())),
+        );
+        self.nodes.extend(records::<DiskNode<I16, I>>(nodes)?.map(Node::from));
+        Ok(self)
     }
 
     fn read_plain<I: Index>(
-        &mut self,
+        mut self,
         segs: &[u8],
         subsectors: &[u8],
         nodes: &[u8],
-    ) -> Result<(), Error> {
+    ) -> Result<Self, Error> {
         self.segs.extend(records(segs)?.map(
             |PlainSeg::<I> { vertices, angle, linedef, side, offset }| Seg {
                 vertices: vertices.map(I::into),
-                linedef: Some(linedef.into()),
+                linedef: linedef.into(),
+                partner: NONE,
                 is_back: side != 0,
                 angle: angle.get(),
                 offset: offset.get(),
@@ -69,13 +112,12 @@ impl Nodes {
             first.into()..first.into().saturating_add(count.into())
         }));
         self.nodes.extend(records::<DiskNode<I16, I>>(nodes)?.map(Node::from));
-        Ok(())
+        Ok(self)
     }
 
-    fn read_extended(&mut self, lump: &[u8]) -> Result<(), Error> {
-        let (magic, mut body) = lump.split_at(4);
-        let mut unpacked = Vec::new();
-        if magic[0] == b'Z' {
+    fn read_extended(mut self, lump: &[u8]) -> Result<Self, Error> {
+        let (mut body, mut unpacked) = (lump, Vec::new());
+        if self.format.is_compressed() {
             let mut stream = flate2::bufread::ZlibDecoder::new(body).take(MAX_UNPACKED);
             stream.read_to_end(&mut unpacked).map_err(|_| Error::BadNodes("they do not unpack"))?;
             if stream.limit() == 0 {
@@ -83,18 +125,18 @@ impl Nodes {
             }
             body = &unpacked;
         }
-        self.format = if magic[1] == b'G' { NodeFormat::ExtendedGl } else { NodeFormat::Extended };
-        match magic[3] {
-            b'3' => self.read_tables::<I32, U32>(body),
-            b'2' => self.read_tables::<I16, U32>(body),
+        match self.format {
+            NodeFormat::Xgl3 | NodeFormat::Zgl3 => self.read_tables::<I32, U32>(body),
+            NodeFormat::Xgl2 | NodeFormat::Zgl2 => self.read_tables::<I16, U32>(body),
             _ => self.read_tables::<I16, U16>(body),
-        }
+        }?;
+        Ok(self)
     }
 
     fn read_tables<C: Coordinate, L: Index>(&mut self, mut rest: &[u8]) -> Result<(), Error> {
         self.listed_vertices = take_count(&mut rest)?;
         if self.listed_vertices > self.vertices.len() {
-            return Err(Error::BadNodes("they count more vertices than VERTEXES holds"));
+            return Err(Error::BadNodes("they count more vertices than the map has"));
         }
         self.vertices.truncate(self.listed_vertices);
         self.vertices.extend(take_counted::<[I32; 2]>(&mut rest)?.map(|at| at.map(I32::get)));
@@ -106,19 +148,21 @@ impl Nodes {
         self.segs.extend(take_counted(&mut rest)?.map(
             |ExtendedSeg::<L> { vertices, linedef, side }| Seg {
                 vertices: vertices.map(U32::get),
-                linedef: Some(linedef.into()).filter(|&linedef| linedef != L::NONE),
+                linedef: linedef.or_none(),
+                partner: NONE,
                 is_back: side != 0,
                 angle: 0,
                 offset: 0,
             },
         ));
         self.nodes.extend(take_counted::<DiskNode<C, U32>>(&mut rest)?.map(Node::from));
-        if self.format == NodeFormat::ExtendedGl {
+        if self.format.is_gl() {
             // A GL seg ends where the next of its subsector starts.
             for range in &self.subsectors {
                 let segs =
                     self.segs.get_mut(range.start as usize..range.end as usize).ok_or(CUT_SHORT)?;
                 for at in 0..segs.len() {
+                    segs[at].partner = segs[at].vertices[1];
                     segs[at].vertices[1] = segs[(at + 1) % segs.len()].vertices[0];
                 }
             }
@@ -131,8 +175,15 @@ impl Nodes {
             for vertex in seg.vertices {
                 check_index(("seg", number), ("vertex", vertex as usize), self.vertices.len())?;
             }
-            if let Some(linedef) = seg.linedef {
-                check_index(("seg", number), ("linedef", linedef as usize), level.linedefs.len())?;
+            if let Some(linedef) = seg.linedef() {
+                check_index(("seg", number), ("linedef", linedef), level.linedefs.len())?;
+            }
+            if seg.partner != NONE {
+                check_index(
+                    ("seg", number),
+                    ("partner seg", seg.partner as usize),
+                    self.segs.len(),
+                )?;
             }
         }
         for (number, segs) in self.subsectors.iter().enumerate() {

@@ -1,78 +1,104 @@
 //! Writing nodes. The caller has checked that they fit the format.
 
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use zerocopy::little_endian::{I16, I32, U16, U32};
 use zerocopy::{Immutable, IntoBytes};
 
-use super::disk::{DiskNode, ExtendedSeg, Index, PlainSeg, Subsector, whole};
-use super::{Nodes, Seg};
+use super::disk::{
+    Coordinate, DEEP_MAGIC, DiskNode, ExtendedSeg, GL_V2_MAGIC, GL_V5_MAGIC, GlSeg, Index,
+    PlainSeg, Subsector,
+};
+use super::{NodeFormat, Nodes};
+use crate::doom::{MapFormat, append, binary};
 
-/// The lumps that hold a tree.
-#[derive(Clone, Debug, Default)]
-pub struct NodeLumps {
-    /// VERTEXES.
-    pub vertices: Vec<u8>,
-    /// SEGS.
-    pub segs: Vec<u8>,
-    /// SSECTORS.
-    pub subsectors: Vec<u8>,
-    /// NODES.
-    pub nodes: Vec<u8>,
-}
+type Lumps = Vec<(&'static str, Vec<u8>)>;
 
 impl Nodes {
-    /// The lumps of the original format.
-    pub fn to_vanilla(&self) -> NodeLumps {
-        let mut lumps = self.with_vertices();
-        append(&mut lumps.segs, &self.segs, |seg| PlainSeg {
-            vertices: seg.vertices.map(U16::narrow),
+    /// The lumps that hold the tree in a map of this format, each with its name.
+    pub fn to_lumps(&self, map: MapFormat) -> Lumps {
+        let extended = match self.format {
+            NodeFormat::Vanilla => return self.to_plain::<U16>(&[]),
+            NodeFormat::Deep => return self.to_plain::<U32>(DEEP_MAGIC),
+            NodeFormat::GlV2 => return self.to_gl::<U16>(GL_V2_MAGIC),
+            NodeFormat::GlV5 => return self.to_gl::<U32>(GL_V5_MAGIC),
+            NodeFormat::Xgl3 | NodeFormat::Zgl3 => self.to_extended::<I32, U32>(),
+            NodeFormat::Xgl2 | NodeFormat::Zgl2 => self.to_extended::<I16, U32>(),
+            _ => self.to_extended::<I16, U16>(),
+        };
+        let name = match map {
+            MapFormat::Udmf => "ZNODES",
+            _ if self.format.is_gl() => "SSECTORS",
+            _ => "NODES",
+        };
+        vec![(name, extended)]
+    }
+
+    /// VERTEXES.
+    pub fn vertex_lump(&self) -> Vec<u8> {
+        binary::vertex_lump(&self.vertices[..self.listed_vertices])
+    }
+
+    fn to_plain<I: Index>(&self, magic: &[u8]) -> Lumps {
+        let [mut segs, mut subsectors, mut nodes] = [Vec::new(), Vec::new(), magic.into()];
+        append(&mut segs, &self.segs, |seg| PlainSeg {
+            vertices: seg.vertices.map(I::narrow),
             angle: seg.angle.into(),
-            linedef: linedef(seg),
+            linedef: U16::narrow(seg.linedef),
             side: u16::from(seg.is_back).into(),
             offset: seg.offset.into(),
         });
-        append(&mut lumps.subsectors, &self.subsectors, |segs| Subsector {
+        append(&mut subsectors, &self.subsectors, |segs| Subsector {
             count: U16::narrow(segs.end - segs.start),
-            first: U16::narrow(segs.start),
+            first: I::narrow(segs.start),
         });
-        append(&mut lumps.nodes, &self.nodes, DiskNode::<I16, U16>::from);
-        lumps
+        append(&mut nodes, &self.nodes, DiskNode::<I16, I>::from);
+        vec![("SEGS", segs), ("SSECTORS", subsectors), ("NODES", nodes)]
     }
 
-    /// The lumps of XNOD, which keeps everything in NODES.
-    pub fn to_xnod(&self) -> NodeLumps {
-        let mut lumps = self.with_vertices();
-        let out = &mut lumps.nodes;
-        out.extend(b"XNOD");
+    fn to_gl<I: Index>(&self, magic: &[u8]) -> Lumps {
+        let [mut added, mut segs, mut subsectors, mut nodes] =
+            [magic.into(), Vec::new(), Vec::new(), Vec::new()];
+        append(&mut added, &self.vertices[self.listed_vertices..], |at| at.map(I32::new));
+        let vertex = |index: u32| {
+            let added = index.checked_sub(self.listed_vertices as u32);
+            I::narrow(added.map_or(index, |added| added | I::TOP_BIT))
+        };
+        append(&mut segs, &self.segs, |seg| GlSeg {
+            vertices: seg.vertices.map(vertex),
+            linedef: U16::narrow(seg.linedef),
+            side: u16::from(seg.is_back).into(),
+            partner: I::narrow(seg.partner),
+        });
+        append(&mut subsectors, &self.subsectors, |segs| {
+            [segs.end - segs.start, segs.start].map(I::narrow)
+        });
+        append(&mut nodes, &self.nodes, DiskNode::<I16, I>::from);
+        vec![("GL_VERT", added), ("GL_SEGS", segs), ("GL_SSECT", subsectors), ("GL_NODES", nodes)]
+    }
+
+    fn to_extended<C: Coordinate, L: Index>(&self) -> Vec<u8> {
+        let mut out = Vec::from(self.format.name());
         out.extend((self.listed_vertices as u32).to_le_bytes());
-        append_counted(out, &self.vertices[self.listed_vertices..], |vertex| vertex.map(I32::new));
-        append_counted(out, &self.subsectors, |segs| U32::new(segs.end - segs.start));
-        append_counted(out, &self.segs, |seg| ExtendedSeg {
-            vertices: seg.vertices.map(U32::new),
-            linedef: linedef(seg),
+        append_counted(&mut out, &self.vertices[self.listed_vertices..], |at| at.map(I32::new));
+        append_counted(&mut out, &self.subsectors, |segs| U32::new(segs.end - segs.start));
+        let is_gl = self.format.is_gl();
+        append_counted(&mut out, &self.segs, |seg| ExtendedSeg {
+            vertices: [seg.vertices[0], if is_gl { seg.partner } else { seg.vertices[1] }]
+                .map(U32::new),
+            linedef: L::narrow(seg.linedef),
             side: seg.is_back.into(),
         });
-        append_counted(out, &self.nodes, DiskNode::<I16, U32>::from);
-        lumps
+        append_counted(&mut out, &self.nodes, DiskNode::<C, U32>::from);
+        if !self.format.is_compressed() {
+            return out;
+        }
+        // Higher levels take several times as long as the whole tree, and save a few percent.
+        let mut packer = ZlibEncoder::new(Vec::from(&out[..4]), Compression::new(2));
+        packer.write_all(&out[4..]).and_then(|()| packer.finish()).expect("memory takes any write")
     }
-
-    fn with_vertices(&self) -> NodeLumps {
-        let mut lumps = NodeLumps::default();
-        append(&mut lumps.vertices, &self.vertices[..self.listed_vertices], |at| at.map(whole));
-        lumps
-    }
-}
-
-fn linedef(seg: &Seg) -> U16 {
-    U16::narrow(seg.linedef.unwrap_or(U16::NONE))
-}
-
-fn append<'a, T, R: IntoBytes + Immutable>(
-    out: &mut Vec<u8>,
-    items: &'a [T],
-    record: impl Fn(&'a T) -> R,
-) {
-    out.reserve(items.len() * size_of::<R>());
-    items.iter().for_each(|item| out.extend_from_slice(record(item).as_bytes()));
 }
 
 fn append_counted<'a, T, R: IntoBytes + Immutable>(

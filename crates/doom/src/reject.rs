@@ -1,0 +1,142 @@
+//! REJECT: the pairs of sectors that walls hide from each other. Heights play no part, as they may change.
+
+use drova_formats::doom::{Level, NONE, UNIT};
+use drova_geom::Side;
+use drova_report::{Limit, Progress};
+use drova_tree::Effort;
+use drova_tree::walls::{self, WallTree};
+use drova_vis::FixedBitSet;
+use drova_vis::plan::Plan;
+
+use crate::MapFault;
+use crate::linedefs::Walls;
+use crate::outlines::{self, Edge, Outlines, Twins};
+use crate::tricks::Tricks;
+
+/// Their table takes 512 MiB.
+const MAX_SECTORS: usize = u16::MAX as usize;
+
+/// A gap in a sector's outline that is narrower than this, in fixed point, comes of rounding.
+const HAIRLINE: u32 = UNIT as u32 / 256;
+
+pub(crate) fn build(
+    level: &Level,
+    tricks: Tricks,
+    progress: Progress<'_>,
+) -> Result<Vec<u8>, MapFault> {
+    let limit = Limit::new("sectors for a REJECT", level.sectors.len(), MAX_SECTORS);
+    if limit.is_broken() {
+        return Err(MapFault::Limit { limit, holder: None });
+    }
+    // A tree of its own, of every line and with no regard to sectors, has a cell for each bit of floor.
+    let walls =
+        Walls::of(level, |linedef| level.sectors_of(linedef).map(|sector| sector.and(Some(0))));
+    let mut options = walls.options();
+    options.search.effort = Effort::Fast;
+    let tree = walls::build(&walls.walls, &options, Progress::default())?;
+    let is_solid = |wall: usize| {
+        let linedef = &level.linedefs[walls.linedefs[wall] as usize];
+        let is_drawn = Side::BOTH.into_iter().any(|side| tricks.has_seg(linedef, side));
+        is_drawn && level.sectors_of(linedef).contains(&None) || tricks.blocks_sight(linedef)
+    };
+    let outlines =
+        outlines::close(
+            &tree,
+            &walls,
+            |wall| if is_solid(wall) { Twins::None } else { Twins::Any },
+        );
+    let (groups, of_leaves) = group_sectors(level, &walls, &tree, &outlines);
+
+    // Sight that leaves by a hole in an unclosed sector may come back by any other.
+    let (void, mut plan, mut holes) = (groups.len(), Plan::default(), Vec::new());
+    let is_hole = |edge: &Edge| {
+        let [x, y] = [0, 1].map(|axis| edge.ends[0][axis].abs_diff(edge.ends[1][axis]));
+        edge.face.is_none_or(|(wall, _)| !is_solid(wall as usize)) && x.max(y) > HAIRLINE
+    };
+    for (edges, group) in outlines.leaves.iter().zip(of_leaves) {
+        plan.add_cell(
+            group,
+            edges.clone().map(|number| {
+                let edge = &outlines.edges[number as usize];
+                let twin = Some(edge.twin).filter(|&twin| twin != NONE).or_else(|| {
+                    is_hole(edge).then(|| {
+                        holes.push((edge.ends, number));
+                        (outlines.edges.len() + 2 * (holes.len() - 1)) as u32
+                    })
+                });
+                (edge.ends[1].as_dvec2(), twin)
+            }),
+        );
+    }
+    for ([from, to], twin) in holes {
+        plan.add_cell(
+            void as u32,
+            [(from.as_dvec2(), Some(twin)), (to.as_dvec2(), None)].into_iter(),
+        );
+    }
+    let mut sets = plan.visible_sets(void + 1, progress);
+    let exposed = sets.pop().expect("the void has a set");
+    exposed
+        .ones()
+        .filter(|&group| group != void)
+        .for_each(|group| sets[group].union_with(&exposed));
+    Ok(table(&groups, &sets))
+}
+
+/// The group of each sector and of each leaf, which is named after its first sector.
+///
+/// Sectors that no line parts make one group. Engines may put a monster there in any of them, and
+/// a self-referencing sector relies on that.
+fn group_sectors(
+    level: &Level,
+    walls: &Walls,
+    tree: &WallTree,
+    outlines: &Outlines,
+) -> (Vec<u32>, Vec<u32>) {
+    let mut groups: Vec<_> = (0..level.sectors.len() as u32).collect();
+    let first = |groups: &mut [u32], mut sector: u32| {
+        while groups[sector as usize] != sector {
+            groups[sector as usize] = groups[groups[sector as usize] as usize];
+            sector = groups[sector as usize];
+        }
+        sector
+    };
+    let (mut of_leaves, mut of_edges) = (Vec::new(), Vec::with_capacity(outlines.edges.len()));
+    for (segs, edges) in tree.leaf_pieces().zip(&outlines.leaves) {
+        let sectors = segs.iter().filter_map(|seg| {
+            level.sectors_of(&level.linedefs[walls.linedefs[seg.wall()] as usize])[seg.side()]
+        });
+        let own = sectors.clone().next().expect("a leaf has segs");
+        let open =
+            edges.clone().map(|at| &outlines.edges[at as usize]).filter(|edge| edge.face.is_none());
+        for other in
+            sectors.chain(open.filter_map(|edge| of_edges.get(edge.twin as usize).copied()))
+        {
+            let [a, b] = [own, other].map(|sector| first(&mut groups, sector));
+            groups[a.max(b) as usize] = a.min(b);
+        }
+        of_leaves.push(own);
+        of_edges.resize(edges.end as usize, own);
+    }
+    for sector in 0..groups.len() {
+        groups[sector] = groups[groups[sector] as usize];
+    }
+    of_leaves.iter_mut().for_each(|sector| *sector = groups[*sector as usize]);
+    (groups, of_leaves)
+}
+
+/// A bit for each pair of sectors, row after row, which is set if neither sees the other.
+fn table(groups: &[u32], sets: &[FixedBitSet]) -> Vec<u8> {
+    let count = groups.len();
+    let mut bytes = vec![u8::MAX; (count * count).div_ceil(8)];
+    let mut clear = |bit: usize| bytes[bit / 8] &= !(1 << (bit % 8));
+    (count * count..(count * count).next_multiple_of(8)).for_each(&mut clear);
+    let followers: Vec<_> =
+        (0..count).filter(|&sector| groups[sector] as usize != sector).collect();
+    for (row, seen) in groups.iter().map(|&group| &sets[group as usize]).enumerate() {
+        let others = followers.iter().copied().filter(|&other| seen[groups[other] as usize]);
+        let leaders = seen.ones().filter(|&other| other < count);
+        leaders.chain(others).for_each(|column| clear(row * count + column));
+    }
+    bytes
+}

@@ -1,0 +1,137 @@
+//! The tags and specials that are messages to the node builder.
+
+use drova_formats::doom::{Level, Linedef, MapFormat, NONE};
+use drova_geom::{DVec2, Side};
+use drova_report::Diagnostic;
+
+use crate::linedefs::about;
+
+const FIRST_PRECIOUS_TAG: u16 = 900;
+const BLOCKS_SIGHT: u16 = 997;
+const NO_SEGS: u16 = 998;
+const NOT_IN_BLOCKMAP: u16 = 999;
+
+const SCROLL: u16 = 48;
+const SCROLL_OTHER: u16 = 1048;
+const TURN_DEGREES: u16 = 1080;
+const SET_DEGREES: u16 = 1081;
+const TURN_BAMS: u16 = 1082;
+const SET_BAMS: u16 = 1083;
+const NO_BACK_SEG: u16 = 1084;
+const NO_FRONT_SEG: u16 = 1085;
+const NO_SEG: u16 = 1086;
+const NO_SPLIT: u16 = 1087;
+
+/// The original engine scrolls no more lines than this, and each step of speed takes one.
+const MAX_SCROLLERS: usize = 64;
+
+/// Reads a map's lines for tricks, or finds none in any.
+#[derive(Clone, Copy)]
+pub(crate) struct Tricks {
+    are_on: bool,
+}
+
+impl Tricks {
+    /// Other formats give these numbers other meanings.
+    pub fn of(level: &Level, are_wanted: bool) -> Self {
+        Self { are_on: are_wanted && level.format == MapFormat::Doom }
+    }
+
+    fn special(self, linedef: &Linedef) -> u16 {
+        if self.are_on { linedef.special } else { 0 }
+    }
+
+    /// The tag of a line with a special belongs to that: a teleporter may well use 999.
+    fn has_tag(self, linedef: &Linedef, tag: u16) -> bool {
+        self.are_on && linedef.tag == tag && matches!(linedef.special, 0 | NO_BACK_SEG..=NO_SPLIT)
+    }
+
+    pub fn has_seg(self, linedef: &Linedef, side: Side) -> bool {
+        let special = self.special(linedef);
+        special != NO_SEG
+            && special != [NO_FRONT_SEG, NO_BACK_SEG][side]
+            && !self.has_tag(linedef, NO_SEGS)
+    }
+
+    pub fn is_precious(self, linedef: &Linedef) -> bool {
+        match self.special(linedef) {
+            NO_SPLIT => true,
+            TURN_DEGREES..=SET_BAMS => false,
+            _ => self.are_on && linedef.tag >= FIRST_PRECIOUS_TAG,
+        }
+    }
+
+    pub fn blocks_sight(self, linedef: &Linedef) -> bool {
+        self.has_tag(linedef, BLOCKS_SIGHT)
+    }
+
+    pub fn is_in_blockmap(self, linedef: &Linedef) -> bool {
+        !self.has_tag(linedef, NOT_IN_BLOCKMAP)
+    }
+
+    /// The angle of a seg, in 65,536ths of a turn, if it is not to be its `own`.
+    pub fn angle(self, linedef: &Linedef, side: Side, own: u16) -> Option<u16> {
+        let degrees = || ((i64::from(linedef.tag as i16) << 16) / 360) as u16;
+        let (from, by) = match self.special(linedef) {
+            TURN_DEGREES => (own, degrees()),
+            TURN_BAMS => (own, linedef.tag),
+            SET_DEGREES => ([0, 0x8000][side], degrees()),
+            SET_BAMS => ([0, 0x8000][side], linedef.tag),
+            _ => return None,
+        };
+        Some(from.wrapping_add(by))
+    }
+
+    /// A wall scrolls faster for each further line that scrolls its sidedef. Such lines have no
+    /// length and come last, and those of the last build are replaced.
+    pub fn add_scrollers(self, level: &mut Level, warnings: &mut Vec<Diagnostic>) {
+        let wishes = self.scroll_wishes(level);
+        let authored =
+            level.linedefs.iter().rposition(|own| !is_scroller(own)).map_or(0, |last| last + 1);
+        let scrolling =
+            level.linedefs[..authored].iter().filter(|own| own.special == SCROLL).count();
+        // Tags that would stop the game were not meant as speeds.
+        if wishes.is_empty()
+            || scrolling + wishes.iter().map(|wish| wish.1).sum::<usize>() > MAX_SCROLLERS
+        {
+            return;
+        }
+        level.linedefs.truncate(authored);
+        for (number, count) in wishes {
+            let own = level.linedefs[number];
+            let fault =
+                format!("scrolls faster, by {count} added lines; --no-tricks turns that off");
+            warnings.push(about(level, number, "fast-scroller", &fault));
+            let (vertices, sidedefs) = ([own.vertices[0]; 2], [own.sidedefs[0], NONE]);
+            let scroller = Linedef { vertices, sidedefs, flags: 0, special: SCROLL, tag: 0 };
+            level.linedefs.extend(std::iter::repeat_n(scroller, count));
+        }
+    }
+
+    /// Each line that is to scroll faster, and how many more scrollers it needs.
+    fn scroll_wishes(self, level: &Level) -> Vec<(usize, usize)> {
+        let tagged = || level.linedefs.iter().enumerate().filter(|(_, own)| own.tag != 0);
+        let asking: Vec<_> = tagged()
+            .filter(|(_, own)| matches!(self.special(own), SCROLL | SCROLL_OTHER))
+            .take(MAX_SCROLLERS)
+            .collect();
+        let wish = |(number, own): (usize, &Linedef)| {
+            if own.special == SCROLL {
+                // A tag that a sector has too was left by an editor, and asks for nothing.
+                let is_speed = level.sectors.iter().all(|sector| sector.tag != own.tag);
+                return is_speed.then_some((number, usize::from(own.tag - 1)));
+            }
+            let start = |linedef| DVec2::from(level.places_of(linedef)[0]);
+            let others = tagged().filter(|&(at, other)| at != number && other.tag == own.tag);
+            let nearest =
+                others.min_by_key(|(_, other)| start(other).distance(start(own)).to_bits());
+            Some((nearest?.0, usize::from(own.tag % 100)))
+        };
+        asking.into_iter().filter_map(wish).filter(|&(_, count)| count > 0).collect()
+    }
+}
+
+/// Whether a line is there only to scroll another's sidedef.
+pub(crate) fn is_scroller(linedef: &Linedef) -> bool {
+    (linedef.special, linedef.tag) == (SCROLL, 0) && linedef.vertices[0] == linedef.vertices[1]
+}

@@ -1,0 +1,99 @@
+//! The rooms of polyobjects stay whole.
+
+use drova::Diagnostic;
+use drova::doom::{NodeFormat, Options};
+
+use super::engine::Engine;
+use super::sketch::NONE;
+use super::{RawWad, Sketch, build_with, options};
+
+const SQUARE: [[i32; 2]; 4] = [[-1, -1], [1, -1], [1, 1], [-1, 1]];
+
+/// Adds a small polyobject for each spot, drawn in a box far away. Gives the things, as place, number
+/// and kind, and each one's first line.
+fn add_polyobjects(
+    map: &mut Sketch,
+    spots: &[[i32; 2]],
+    anchor: i32,
+) -> (Vec<[i32; 4]>, Vec<usize>) {
+    map.square([5000, 0], 1000, [0, NONE]);
+    let polyobject = |(number, &[x, y]): (i32, &[i32; 2])| {
+        let (first, drawn) = (map.lines.len(), 4100 + 100 * number);
+        map.outline(&SQUARE.map(|[x, y]| [drawn + 8 * x, 8 * y]), [0, NONE]);
+        ([[drawn, 0, number, anchor], [x, y, number, anchor + 1]], first)
+    };
+    let (things, firsts): (Vec<_>, _) = (1..).zip(spots).map(polyobject).unzip();
+    (things.concat(), firsts)
+}
+
+/// A Hexen map's nodes, beside Doom's form of its lines.
+fn build_hexen(mut map: Sketch, spots: &[[i32; 2]], anchor: i32) -> (Engine, Vec<Diagnostic>) {
+    let (things, firsts) = add_polyobjects(&mut map, spots, anchor);
+    let (doom, mut hexen) = (map.wad(), map.wad().with("BEHAVIOR", b"ACS\0"));
+    let thing = |[x, y, number, kind]: [i32; 4]| {
+        [0, x, y, 0, number, kind, 7, 0, 0, 0].map(|word| (word as i16).to_le_bytes())
+    };
+    *hexen.lump_mut("THINGS") = things.into_iter().flat_map(thing).flatten().collect();
+    let line = |(at, line): (usize, &[u8])| {
+        let action =
+            firsts.iter().position(|&first| first == at).map_or([0; 2], |own| [1, own as u8 + 1]);
+        [&line[..6], &action, &[0; 4], &line[10..]].concat()
+    };
+    *hexen.lump_mut("LINEDEFS") =
+        doom.lump("LINEDEFS").chunks(14).enumerate().flat_map(line).collect();
+    let (mut built, warnings) = build_with(&hexen, &Options::default());
+    *built.lump_mut("LINEDEFS") = doom.lump("LINEDEFS").into();
+    (Engine::load(&built), warnings)
+}
+
+fn subsectors_of(engine: &Engine, sector: i32) -> usize {
+    engine
+        .subsectors
+        .iter()
+        .filter(|&&own| engine.sector_of_seg(&engine.segs_of(own)[0]) == sector)
+        .count()
+}
+
+#[test]
+fn a_convex_room_that_would_be_split_is_not() {
+    let islands = || Sketch::islands(&mut fastrand::Rng::with_seed(9), 6);
+    let (plain, mut saved) = (build_hexen(islands(), &[], 3000).0, 0);
+    for island in (0..36).filter(|island| island % 3 != 2) {
+        let spot = [island % 6, island / 6].map(|at| at * 400 - 1000);
+        let sector = plain.sector_at(spot.map(f64::from));
+        let (engine, warnings) = build_hexen(islands(), &[spot], [3000, 9300][island as usize % 2]);
+        assert_eq!((subsectors_of(&engine, sector), warnings), (1, vec![]), "{spot:?}");
+        saved += usize::from(subsectors_of(&plain, sector) > 1);
+    }
+    assert!(saved > 3, "{saved}");
+}
+
+#[test]
+fn a_room_that_must_be_split_or_is_shared_is_warned_of_at_its_spot() {
+    let mut map = Sketch::default();
+    map.outline(&[[0, 0], [0, 400], [200, 400], [200, 200], [400, 200], [400, 0]], [0, NONE]);
+    let (_, warnings) = build_hexen(map, &[[100, 100]], 3000);
+    assert_eq!((warnings[0].code, warnings[0].position), ("polyobject", Some([100.0, 100.0, 0.0])));
+    let (_, warnings) = build_hexen(Sketch::room(256), &[[-100, 0], [100, 0]], 3000);
+    assert!(
+        warnings.len() == 1
+            && warnings[0].message.contains("2 shares a subsector with polyobject 1")
+    );
+}
+
+#[test]
+fn a_udmf_map_has_polyobjects_and_an_imp_is_none() {
+    let mut map = Sketch::default();
+    map.outline(&[[0, 0], [0, 400], [200, 400], [200, 200], [400, 200], [400, 0]], [0, NONE]);
+    let warnings = |things: &str| {
+        let xgl3 = options(|own| own.nodes = Some(NodeFormat::Xgl3));
+        build_with(&RawWad::udmf(map.text(1.001) + things), &xgl3).1.len()
+    };
+    assert_eq!(
+        warnings(
+            "thing { x = 99; y = 99; type = 9301; angle = 2; } thing { x = 0; y = 0; type = 9300; angle = 2; }"
+        ),
+        1
+    );
+    assert_eq!(warnings("thing { x = 99; y = 99; type = 3001; angle = 90; }"), 0);
+}

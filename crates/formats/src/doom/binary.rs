@@ -1,0 +1,191 @@
+//! The records of Doom's and Hexen's binary maps.
+
+use std::io::{Read, Seek};
+
+use zerocopy::little_endian::{I16, U16};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use super::level::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
+use super::{Error, MapFormat, MapLayout, check_index};
+use crate::wad::{Name, Reader};
+
+/// The flags of a thing that is there at every skill level.
+const EVERY_SKILL: u16 = 7;
+
+/// `A` is the special and what it acts on.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C, packed)]
+struct DiskLinedef<A> {
+    vertices: [U16; 2],
+    flags: U16,
+    action: A,
+    sidedefs: [U16; 2],
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+struct DiskSidedef {
+    offset: [I16; 2],
+    textures: [Name; 3],
+    sector: U16,
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+pub(super) struct DiskSector {
+    heights: [I16; 2],
+    flats: [Name; 2],
+    light: I16,
+    special: U16,
+    tag: U16,
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+struct DoomThing {
+    position: [I16; 2],
+    angle: I16,
+    kind: U16,
+    flags: U16,
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes)]
+#[repr(C)]
+struct HexenThing {
+    id: U16,
+    position: [I16; 2],
+    height: I16,
+    angle: I16,
+    kind: U16,
+    flags: U16,
+    action: [u8; 6],
+}
+
+fn widen(index: U16) -> u32 {
+    if index == u16::MAX { NONE } else { index.into() }
+}
+
+fn narrow(index: u32) -> U16 {
+    U16::new(index as u16)
+}
+
+impl<A> DiskLinedef<A> {
+    fn widen(self, [special, tag]: [u16; 2]) -> Linedef {
+        let (vertices, sidedefs) = (self.vertices.map(u32::from), self.sidedefs.map(widen));
+        Linedef { vertices, sidedefs, flags: { self.flags }.get(), special, tag }
+    }
+}
+
+pub(super) fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Level, Error> {
+    let thing = |position: [I16; 2], angle: I16, kind: U16| Thing {
+        position: position.map(I16::get),
+        angle: angle.get(),
+        kind: kind.get(),
+    };
+    let (things, linedefs) = if map.format() == MapFormat::Hexen {
+        (
+            map.convert(wad, "THINGS", |own: HexenThing| thing(own.position, own.angle, own.kind))?,
+            map.convert(wad, "LINEDEFS", |own: DiskLinedef<[u8; 6]>| {
+                own.widen([own.action[0], own.action[1]].map(u16::from))
+            })?,
+        )
+    } else {
+        (
+            map.convert(wad, "THINGS", |own: DoomThing| thing(own.position, own.angle, own.kind))?,
+            map.convert(wad, "LINEDEFS", |own: DiskLinedef<[U16; 2]>| {
+                own.widen(own.action.map(U16::get))
+            })?,
+        )
+    };
+    let sidedef = |DiskSidedef { offset, textures: [upper, lower, middle], sector }| Sidedef {
+        offset: offset.map(I16::get),
+        upper,
+        lower,
+        middle,
+        sector: widen(sector),
+    };
+    let sector = |DiskSector { heights, flats: [floor_flat, ceiling_flat], light, tag, .. }| {
+        let [floor, ceiling] = heights.map(I16::get);
+        Sector { floor, ceiling, floor_flat, ceiling_flat, light: light.get(), tag: tag.get() }
+    };
+    let level = Level {
+        format: map.format(),
+        things,
+        linedefs,
+        sidedefs: map.convert(wad, "SIDEDEFS", sidedef)?,
+        vertices: map.convert(wad, "VERTEXES", |at: [I16; 2]| at.map(|at| i32::from(at) * UNIT))?,
+        sectors: map.convert(wad, "SECTORS", sector)?,
+    };
+    check_indices(&level)?;
+    Ok(level)
+}
+
+fn check_indices(level: &Level) -> Result<(), Error> {
+    for (number, linedef) in level.linedefs.iter().enumerate() {
+        let owner = ("linedef", number);
+        for vertex in linedef.vertices {
+            check_index(owner, ("vertex", vertex as usize), level.vertices.len())?;
+        }
+        for sidedef in linedef.sidedefs.into_iter().filter(|&sidedef| sidedef != NONE) {
+            check_index(owner, ("sidedef", sidedef as usize), level.sidedefs.len())?;
+            let sector = level.sidedefs[sidedef as usize].sector;
+            if sector != NONE {
+                let owner = ("a sidedef of linedef", number);
+                check_index(owner, ("sector", sector as usize), level.sectors.len())?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A lump of one record for each item.
+fn lump<T, R: IntoBytes + Immutable>(items: &[T], record: impl Fn(&T) -> R) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    super::append(&mut bytes, items, record);
+    bytes
+}
+
+pub(super) fn vertex_lump(vertices: &[[i32; 2]]) -> Vec<u8> {
+    lump(vertices, |vertex| vertex.map(|at| I16::new((at / UNIT) as i16)))
+}
+
+impl Level {
+    /// LINEDEFS in Doom's format, which holds all of a linedef that was read from it.
+    pub fn linedef_lump(&self) -> Vec<u8> {
+        lump(&self.linedefs, |own| DiskLinedef {
+            vertices: own.vertices.map(narrow),
+            flags: own.flags.into(),
+            action: [own.special, own.tag].map(U16::new),
+            sidedefs: own.sidedefs.map(narrow),
+        })
+    }
+
+    /// The five lumps that an editor saves in Doom's format, for a map that was made in memory.
+    pub fn to_lumps(&self) -> [(&'static str, Vec<u8>); 5] {
+        let things = lump(&self.things, |own| DoomThing {
+            position: own.position.map(I16::new),
+            angle: own.angle.into(),
+            kind: own.kind.into(),
+            flags: EVERY_SKILL.into(),
+        });
+        let sidedefs = lump(&self.sidedefs, |own| DiskSidedef {
+            offset: own.offset.map(I16::new),
+            textures: [own.upper, own.lower, own.middle],
+            sector: narrow(own.sector),
+        });
+        let sectors = lump(&self.sectors, |own| DiskSector {
+            heights: [own.floor, own.ceiling].map(I16::new),
+            flats: [own.floor_flat, own.ceiling_flat],
+            light: own.light.into(),
+            special: U16::ZERO,
+            tag: own.tag.into(),
+        });
+        [
+            ("THINGS", things),
+            ("LINEDEFS", self.linedef_lump()),
+            ("SIDEDEFS", sidedefs),
+            ("VERTEXES", vertex_lump(&self.vertices)),
+            ("SECTORS", sectors),
+        ]
+    }
+}

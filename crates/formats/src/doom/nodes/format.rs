@@ -1,0 +1,83 @@
+//! The ways to store nodes.
+
+/// A way to store nodes. Each whose name starts with Z is the one with X, compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NodeFormat {
+    /// The original: 16-bit indices and whole-number vertices.
+    Vanilla,
+    /// DeePBSP's: 32-bit indices and whole-number vertices.
+    Deep,
+    /// ZDoom's: 32-bit indices and fractional vertices.
+    Xnod,
+    /// XNOD, compressed.
+    Znod,
+    /// ZDoom's GL nodes, which have closed subsectors.
+    Xgln,
+    /// XGLN, compressed.
+    Zgln,
+    /// XGLN with 32-bit linedef numbers.
+    Xgl2,
+    /// XGL2, compressed.
+    Zgl2,
+    /// XGL2 with fractional partitions.
+    Xgl3,
+    /// XGL3, compressed.
+    Zgl3,
+    /// glBSP's version 2, in lumps of its own, with 16-bit indices.
+    GlV2,
+    /// glBSP's version 5, with 32-bit indices.
+    GlV5,
+}
+
+impl NodeFormat {
+    /// ZDoom's, whose lump starts with the format's name.
+    pub(super) const EXTENDED: [Self; 8] = [
+        Self::Xnod,
+        Self::Znod,
+        Self::Xgln,
+        Self::Zgln,
+        Self::Xgl2,
+        Self::Zgl2,
+        Self::Xgl3,
+        Self::Zgl3,
+    ];
+
+    /// Whether its subsectors are closed.
+    pub fn is_gl(self) -> bool {
+        !matches!(self, Self::Vanilla | Self::Deep | Self::Xnod | Self::Znod)
+    }
+
+    /// Whether it is one of ZDoom's, which alone a UDMF map can have.
+    pub fn is_extended(self) -> bool {
+        Self::EXTENDED.contains(&self)
+    }
+
+    /// Whether it is packed with zlib.
+    pub fn is_compressed(self) -> bool {
+        self.name().starts_with('Z')
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Vanilla => "vanilla",
+            Self::Deep => "DeePBSP",
+            Self::Xnod => "XNOD",
+            Self::Znod => "ZNOD",
+            Self::Xgln => "XGLN",
+            Self::Zgln => "ZGLN",
+            Self::Xgl2 => "XGL2",
+            Self::Zgl2 => "ZGL2",
+            Self::Xgl3 => "XGL3",
+            Self::Zgl3 => "ZGL3",
+            Self::GlV2 => "GL v2",
+            Self::GlV5 => "GL v5",
+        }
+    }
+}
+
+impl std::fmt::Display for NodeFormat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
