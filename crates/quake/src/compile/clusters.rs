@@ -12,7 +12,7 @@ use crate::Liquids;
 
 /// Other vis programs take a portal's plane from its first three corners, which a smaller one
 /// would make nonsense of.
-const LEAST_AREA: f64 = 0.01;
+const LEAST_AREA: f64 = 0.001;
 
 pub(super) fn portals(
     BuiltHull { body, tree, .. }: &BuiltHull,
