@@ -8,7 +8,7 @@ use fearless_simd::{Level, Simd, dispatch, f32x8, prelude::*};
 
 use crate::GRAZE;
 use crate::beam::{Beam, Window};
-use crate::gate::Gate;
+use crate::gate::{Gate, Reach};
 use crate::graph::{Graph, Source, Way};
 use crate::patches::Patches;
 
@@ -45,6 +45,11 @@ impl Flow {
         self.lit.iter().map(|&(way, _)| way)
     }
 
+    /// The parts of those ways that the last run lit.
+    pub fn patches(&self) -> impl Iterator<Item = (Way, Reach)> {
+        self.lit.iter().flat_map(|(way, patches)| patches.all().iter().map(|&patch| (*way, patch)))
+    }
+
     #[inline(always)]
     fn spread<S: Simd>(&mut self, simd: S, graph: &Graph, source: &Source) {
         let eye = Window::new(&source.gate, source.gate.whole.simd_into(simd));
@@ -55,6 +60,9 @@ impl Flow {
         while let Some(Reverse(key)) = self.queue.pop() {
             let place = key as u32 as usize;
             let way = self.lit[place].0;
+            if graph.onward(way).is_empty() {
+                continue;
+            }
             while let Some(patch) = self.lit[place].1.take_grown() {
                 let pass = Window::new(graph.gate(way), patch.simd_into(simd));
                 let beam = Beam::new(&eye, source.sign, &pass, way.sign());

@@ -8,6 +8,7 @@
 mod beam;
 mod flow;
 mod gate;
+mod glimpse;
 mod graph;
 mod outline;
 mod patches;
@@ -21,6 +22,7 @@ pub use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use self::flow::Flow;
+pub use self::glimpse::{Glimpse, glimpses};
 use self::graph::{Graph, Way};
 use self::relay::{Relay, View};
 

@@ -17,6 +17,10 @@ pub(crate) struct Patches {
 }
 
 impl Patches {
+    pub fn all(&self) -> &[Reach] {
+        &self.octagons[..self.count.into()]
+    }
+
     #[inline(always)]
     pub fn has_grown(&self) -> bool {
         self.grown != 0
