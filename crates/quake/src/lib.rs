@@ -2,6 +2,7 @@
 //! BSP30, turns it into a scene, and traces through its hulls.
 
 mod compile;
+pub mod hints;
 mod hull;
 mod level;
 mod limits;
@@ -67,6 +68,9 @@ pub enum Error {
         "the level leaks, so it can have no visible sets; `drova build` on its map names the gap"
     )]
     Leaks,
+    /// A map is not sealed, so there are no visible sets for hints to change.
+    #[error("{0}")]
+    Unsealed(Box<Leak>),
     /// The plane of a node has no unit normal, or is far outside the world.
     #[error("plane {0} makes no sense")]
     BadPlane(usize),
@@ -84,13 +88,21 @@ pub enum Error {
 impl Error {
     /// Whether the input was understood, and it is the level that is at fault.
     pub fn is_level_fault(&self) -> bool {
-        matches!(self, Self::Limit { .. } | Self::Tree(_) | Self::Leaks | Self::Clusters(_))
+        matches!(
+            self,
+            Self::Limit { .. }
+                | Self::Tree(_)
+                | Self::Leaks
+                | Self::Unsealed(_)
+                | Self::Clusters(_)
+        )
     }
 }
 
 impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
         let code = match error {
+            Error::Unsealed(leak) => return Self::from(&**leak),
             Error::Leaks => "leak",
             Error::StalePortals(_) => "stale-portals",
             _ if error.is_level_fault() => "limit",

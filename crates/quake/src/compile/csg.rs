@@ -35,11 +35,7 @@ pub(super) fn boundary(body: &Body) -> Vec<Boundary> {
     let neighbours = neighbours(&body.brushes);
     let of_brush = |(index, brush): (usize, &Brush)| {
         let mut faces = Vec::new();
-        for facet in brush
-            .facets
-            .iter()
-            .filter(|facet| brush.role.fill != Fill::Empty || facet.finish == Finish::Hint)
-        {
+        for facet in brush.facets.iter().filter(|_| brush.role.fill != Fill::Empty) {
             let shreds = shred(body, index as u32, facet, &neighbours[index]);
             faces.extend(
                 shreds.into_iter().filter_map(|shred| judge(body, index as u32, facet, shred)),
@@ -107,7 +103,7 @@ fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred>
         let flush = other.facets.iter().find(|side| side.winding.plane() == facet.winding.plane());
         let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
         // Where rock is flush with another brush, nothing matters but which has the better claim.
-        let is_flush = sides == inside && facet.finish != Finish::Hint;
+        let is_flush = sides == inside;
         let is_beaten = is_flush && is_rock(index) && (index > own || !is_rock(own));
         if is_flush && is_rock(own) && !is_beaten {
             continue;
@@ -189,14 +185,6 @@ fn judge(
 ) -> Option<Boundary> {
     let media = media(body, &cover);
     let parts_structure = media[0].layer(Layer::Structure) != media[1].layer(Layer::Structure);
-    if facet.finish == Finish::Hint {
-        return (!media[0].seals() && !media[1].seals()).then_some(Face {
-            winding,
-            media,
-            is_detail: false,
-            data: None,
-        });
-    }
     // Of the brushes whose side this is and which make a difference, the strongest and latest.
     let claims = cover.iter().filter(|(_, sides)| sides[0] != sides[1]).filter_map(
         |&(brush, [in_front, _])| {

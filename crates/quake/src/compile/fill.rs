@@ -3,7 +3,7 @@
 use drova_geom::{DVec3, Side};
 use drova_report::Progress;
 use drova_tree::solids::{self, Face, Portal, SolidTree, Winding};
-use drova_tree::{BuildError, Child, Effort, Search};
+use drova_tree::{BuildError, Child, Effort, LeafId, Search};
 use rayon::prelude::*;
 
 use super::brush::Body;
@@ -137,6 +137,11 @@ impl<'a> Sealing<'a> {
 
     pub fn is_sealed(&self) -> bool {
         self.outside.is_some()
+    }
+
+    /// Whether a leaf is open, but to be filled.
+    pub fn is_outside(&self, leaf: LeafId) -> bool {
+        !self.tree[leaf].label && self.outside.as_ref().is_some_and(|outside| outside[leaf.index()])
     }
 
     /// The boundary once the outside is rock.

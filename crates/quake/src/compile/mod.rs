@@ -4,6 +4,7 @@ mod assemble;
 mod brush;
 mod clusters;
 mod csg;
+mod draft;
 mod expand;
 mod fill;
 mod gap;
@@ -31,6 +32,7 @@ use rayon::prelude::*;
 
 use self::brush::Body;
 use self::csg::Skin;
+pub(crate) use self::draft::{BrushRef, Draft, Rock};
 use self::fill::Sealing;
 pub use self::gap::Gap;
 pub use self::leak::Leak;
@@ -124,7 +126,10 @@ pub fn compile(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Compiled, Error> {
-    let source = Source::read(map, resolver, options)?;
+    build(Source::read(map, resolver, options)?, options, progress)
+}
+
+fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Compiled, Error> {
     // Vis takes about this share of the time.
     let vis_share = usize::from(options.vis.is_some()) * 3;
     let (progress, vis_progress) =
@@ -138,10 +143,8 @@ pub fn compile(
     });
     let mut built = built.collect::<Result<Vec<_>, _>>()?;
 
-    if let BuiltHull { body, tree, leak: None } = &mut built[0]
-        && options.vis.is_some()
-    {
-        *tree = refine::halve_large_cells(body, tree, &options.search)?;
+    if let BuiltHull { body, tree, leak: None } = &mut built[0] {
+        refine::cut_cells(body, tree, options)?;
     }
     let (leak, liquids) =
         (built[0].leak.take(), options.liquids.unwrap_or(Liquids::of(source.format)));

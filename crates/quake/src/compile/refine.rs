@@ -1,15 +1,17 @@
 //! A tree that hides more. A large cell sees much, and a glimpse of its corner draws all its walls,
-//! so the largest are halved. No wall is cut by that: walls lie on the nodes above.
+//! so the largest are halved, and then each hint cuts the cells that it runs through. No wall is cut
+//! by that, as walls lie on the nodes above; and a hint changes nothing but the cells that it cuts.
 
 use std::collections::BinaryHeap;
 
 use drova_geom::{DVec3, Side};
 use drova_report::Progress;
-use drova_tree::solids::{self, Division, Face, SolidTree, Splitter};
-use drova_tree::{BuildError, Child, Search, Step, Tree, WorkingSet};
+use drova_tree::solids::{self, Division, Face, PlaneId, SolidTree, Splitter, Winding};
+use drova_tree::{BuildError, Child, Step, Tree, WorkingSet};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Options;
 use super::brush::{Body, Brush, Finish, Role};
 use super::csg::{Boundary, Skin};
 use super::medium::{Fill, Layer, Medium};
@@ -35,20 +37,38 @@ struct Part {
     cut: Option<(Vec<Boundary>, [usize; 2])>,
 }
 
-pub(super) fn halve_large_cells(
+pub(super) fn cut_cells(
     body: &mut Body,
-    tree: &World,
-    search: &Search,
-) -> Result<World, BuildError> {
-    let (cells, mut parts): (Vec<_>, Vec<_>) = open_cells(body, tree).into_iter().unzip();
-    let mut queue: BinaryHeap<_> = parts.iter().map(worth).zip(0..).collect();
-    for _ in 0..cells.len() / CELLS_FOR_A_CUT {
-        let Some((1.., place)) = queue.pop() else { break };
-        let next = parts.len();
-        let halves = halve(body, &mut parts[place], next);
-        queue.extend(halves.iter().flatten().map(worth).zip(next..));
-        parts.extend(halves.into_iter().flatten());
+    tree: &mut World,
+    Options { search, vis, .. }: &Options,
+) -> Result<(), BuildError> {
+    let facets = body.brushes.iter().flat_map(|brush| &brush.facets);
+    let hints = facets.filter(|facet| facet.finish == Finish::Hint);
+    let hints: Vec<_> = hints.map(|facet| facet.winding.clone()).collect();
+    if vis.is_none() && hints.is_empty() {
+        return Ok(());
     }
+    let (cells, mut parts): (Vec<_>, Vec<_>) = open_cells(body, tree).into_iter().unzip();
+    let cells: FxHashMap<Child, usize> = cells.into_iter().zip(0..).collect();
+    if vis.is_some() {
+        halve_the_largest(body, &mut parts);
+    }
+    for hint in hints {
+        let is_cell = |node| cells.contains_key(&Child::Node(node));
+        solids::sink(
+            (tree, &body.planes),
+            (tree.root(), hint),
+            Side::Front,
+            is_cell,
+            |cell, hint| {
+                cells
+                    .get(&cell)
+                    .into_iter()
+                    .for_each(|&place| follow(body, &mut parts, place, &hint));
+            },
+        );
+    }
+
     let grow = |(place, part): (usize, &Part)| {
         let is_new = place >= cells.len() && part.cut.is_none();
         let corners = part.shape.corners();
@@ -61,13 +81,38 @@ pub(super) fn halve_large_cells(
             .transpose()
     };
     let subtrees = parts.par_iter().enumerate().map(grow).collect::<Result<Vec<_>, _>>()?;
-    let halved = cells
-        .into_iter()
-        .zip(0..)
-        .filter(|&(_, place): &(_, usize)| parts[place].cut.is_some())
-        .collect();
+    let halved = cells.into_iter().filter(|&(_, place)| parts[place].cut.is_some()).collect();
     let plan = Plan { body, tree, halved, parts: &parts, subtrees };
-    Tree::build(Graft { plan: &plan, at: At::Old(tree.root()) }, Progress::default())
+    *tree = Tree::build(Graft { plan: &plan, at: At::Old(tree.root()) }, Progress::default())?;
+    Ok(())
+}
+
+fn halve_the_largest(body: &mut Body, parts: &mut Vec<Part>) {
+    let mut queue: BinaryHeap<_> = parts.iter().map(worth).zip(0..).collect();
+    for _ in 0..parts.len() / CELLS_FOR_A_CUT {
+        let Some((1.., place)) = queue.pop() else { break };
+        let axis = extents(&parts[place]).max_position();
+        let middle = (parts[place].shape.bounds.centre()[axis] / 16.0).round() as i32 * 16;
+        let (plane, next) = (body.planes.add_axial(axis, middle), parts.len());
+        cut(body, parts, place, plane);
+        queue.extend(parts[next..].iter().map(worth).zip(next..));
+    }
+}
+
+/// Cuts each part of a cell that a hint within it runs through.
+fn follow(body: &Body, parts: &mut Vec<Part>, cell: usize, hint: &Winding) {
+    let mut pending = vec![(cell, hint.clone())];
+    while let Some((place, hint)) = pending.pop() {
+        let Some((on, halves)) = &parts[place].cut else {
+            cut(body, parts, place, hint.plane());
+            continue;
+        };
+        match hint.divide(&body.planes, on[0].winding.plane()) {
+            Division::Wholly(side) => pending.push((halves[side], hint)),
+            Division::On => {}
+            Division::Cut(windings) => pending.extend(halves.iter().copied().zip(*windings)),
+        }
+    }
 }
 
 /// The leaves of the structure that are not rock or sky.
@@ -105,7 +150,7 @@ fn open_cells(body: &Body, tree: &World) -> Vec<(Child, Part)> {
     cells
 }
 
-fn trimmed(body: &Body, shape: &Brush, plane: solids::PlaneId, side: Side) -> Option<Brush> {
+fn trimmed(body: &Body, shape: &Brush, plane: PlaneId, side: Side) -> Option<Brush> {
     let own = shape.facets.iter().map(|facet| (facet.winding.plane(), facet.outside, facet.finish));
     body.shape(
         &[(plane, !side, Finish::Hidden)].into_iter().chain(own).collect::<Vec<_>>(),
@@ -124,13 +169,15 @@ fn worth(part: &Part) -> u64 {
     if length < LEAST_LENGTH { 0 } else { (length * skin.sqrt()) as u64 }
 }
 
-fn halve(body: &mut Body, part: &mut Part, next: usize) -> Option<[Part; 2]> {
-    let axis = extents(part).max_position();
-    let plane =
-        body.planes.add_axial(axis, (part.shape.bounds.centre()[axis] / 16.0).round() as i32 * 16);
-    let [front, back] = Side::BOTH.map(|side| trimmed(body, &part.shape, plane, side));
+/// Adds the halves of a part, unless the plane misses it.
+fn cut(body: &Body, parts: &mut Vec<Part>, place: usize, plane: PlaneId) {
+    let (next, part) = (parts.len(), &mut parts[place]);
+    let [Some(front), Some(back)] = Side::BOTH.map(|side| trimmed(body, &part.shape, plane, side))
+    else {
+        return;
+    };
     let (mut halves, mut on) =
-        ([front?, back?].map(|shape| Part { shape, faces: Vec::new(), cut: None }), Vec::new());
+        ([front, back].map(|shape| Part { shape, faces: Vec::new(), cut: None }), Vec::new());
     for face in part.faces.drain(..) {
         match face.winding.divide(&body.planes, plane) {
             Division::Wholly(side) => halves[side].faces.push(face),
@@ -145,7 +192,7 @@ fn halve(body: &mut Body, part: &mut Part, next: usize) -> Option<[Part; 2]> {
     let winding = halves[0].shape.facets[0].winding.clone();
     on.push(Face { winding, media: Default::default(), is_detail: false, data: None });
     part.cut = Some((on, [next, next + 1]));
-    Some(halves)
+    parts.extend(halves);
 }
 
 struct Plan<'a> {

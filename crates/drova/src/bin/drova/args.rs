@@ -1,6 +1,7 @@
 //! The arguments. Their doc comments are the `--help` text.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -51,6 +52,8 @@ pub enum Command {
     /// Walk through a level in a window
     #[cfg(feature = "window")]
     View(View),
+    /// Measure a map's hints and name the brushes that could be detail, or search for new hints
+    Hints(Hints),
     /// Show what a level holds, the figures of its tree, and how much of each limit it uses
     Info(Info),
 }
@@ -221,6 +224,47 @@ pub struct Looks {
     pub palette: Option<PathBuf>,
 }
 
+#[derive(Args, Clone)]
+pub struct Hints {
+    /// A .map file
+    pub level: PathBuf,
+    /// Search for hints that leave fewer faces in view, and add them as a group
+    #[arg(long, requires = "output")]
+    pub suggest: bool,
+    /// The map to write, which may be the input
+    #[arg(long, short, value_name = "OUT", requires = "suggest")]
+    pub output: Option<PathBuf>,
+    /// Stop after this long, and say which --tries gives the same result [default: run to the end]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "tries")]
+    pub time: Option<Duration>,
+    /// Stop after this many tries
+    #[arg(long, value_name = "N")]
+    pub tries: Option<usize>,
+    /// What the tree should be good at
+    #[arg(long, value_name = "LIST", default_value = "balanced", value_delimiter = ',')]
+    #[arg(ignore_case = true, value_parser = one_of(CRITERIA), help_heading = AS_BUILT)]
+    pub optimize: Vec<Criterion>,
+    /// How hard to look for a good tree
+    #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
+    #[arg(help_heading = AS_BUILT)]
+    pub effort: Effort,
+    /// The engines to build for
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    #[arg(help_heading = AS_BUILT)]
+    pub target: Option<Target>,
+    /// A folder to look in for texture WADs, before the map's own
+    #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
+    pub wad_path: Vec<PathBuf>,
+    /// Leave out the layers that are marked omit-from-export
+    #[arg(long, help_heading = AS_BUILT)]
+    pub omit_layers: bool,
+    /// Whether sight passes the surface of a liquid
+    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS), help_heading = AS_BUILT)]
+    pub liquids: Option<Liquids>,
+}
+
+const AS_BUILT: &str = "As you give them to build";
+
 #[derive(Args)]
 pub struct Info {
     /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file
@@ -338,6 +382,11 @@ fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let number = |part: &str| part.trim().parse().ok().filter(|value: &f64| value.is_finite());
     let all: Option<Vec<_>> = text.split(',').map(number).collect();
     all.and_then(|all| all.try_into().ok()).ok_or(format!("give {N} numbers with commas between"))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or("give a number of seconds, such as 120")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

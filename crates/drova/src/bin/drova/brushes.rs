@@ -30,11 +30,7 @@ pub fn build(
     (options.search, options.embed_textures, options.omit_layers) =
         (search, embed, args.omit_layers);
     (options.vis, options.liquids) = (args.vis, args.liquids);
-    options.target = match args.target {
-        Some(Target::Doom(_)) => return Err(Failure::usage("that --target is for a WAD")),
-        Some(Target::Quake(format)) => Some(format),
-        None => None,
-    };
+    options.target = format(args.target)?;
     if args.only_entities {
         let updated = quake::update_entities(
             &level::read(&args.level)?,
@@ -60,9 +56,7 @@ pub fn build(
     let format = compiled.level.format();
     if let Err(leak) = &compiled.portals {
         write_trail(leak, format, path)?;
-        if let Some(gap) = &leak.gap {
-            console.set_gap(json!({ "position": gap.position.to_array(), "width": gap.width, "lines": gap.lines }));
-        }
+        note_gap(leak, console);
         let diagnostic = Diagnostic::from(&**leak);
         if !args.allow_leak {
             return Err(Failure::about(&args.level, diagnostic, true));
@@ -90,6 +84,22 @@ pub fn build(
     console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
     vis::report(&compiled.level, console);
     Ok(())
+}
+
+pub fn format(target: Option<Target>) -> Result<Option<Format>, Failure> {
+    match target {
+        Some(Target::Doom(_)) => Err(Failure::usage("that --target is for a WAD")),
+        Some(Target::Quake(format)) => Ok(Some(format)),
+        None => Ok(None),
+    }
+}
+
+pub fn note_gap(leak: &Leak, console: &mut Console) {
+    if let Some(gap) = &leak.gap {
+        console.set_gap(
+            json!({ "position": gap.position.to_array(), "width": gap.width, "lines": gap.lines }),
+        );
+    }
 }
 
 fn write_trail(leak: &Leak, format: Format, output: &Path) -> Result<(), Failure> {

@@ -4,9 +4,10 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use drova::{Diagnostic, Progress};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value, json};
 
 use crate::failure::Failure;
@@ -81,6 +82,13 @@ impl Console {
         let result = job(Progress::new(&|share| bar.inc((share * BAR_STEPS) as u64)));
         bar.finish_and_clear();
         result
+    }
+
+    /// A line of news for someone who is watching a job of unknown length. It goes when it is dropped.
+    pub fn spinner(&self) -> ProgressBar {
+        let spinner = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        spinner.with_message("Building").with_finish(ProgressFinish::AndClear)
     }
 
     pub fn finish(mut self, result: Result<(), Failure>) -> ExitCode {

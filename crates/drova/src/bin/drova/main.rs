@@ -7,6 +7,7 @@ mod console;
 mod demo;
 mod failure;
 mod files;
+mod hints;
 mod info;
 mod level;
 mod render;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args, &mut console),
         #[cfg(feature = "window")]
         Command::View(args) => view::run(args, &mut console),
+        Command::Hints(args) => hints::run(args, &mut console),
         Command::Info(args) => info::run(args, &mut console),
     });
     console.finish(result)

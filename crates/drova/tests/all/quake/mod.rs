@@ -2,6 +2,7 @@
 
 mod compiled;
 mod hard_cases;
+mod hints;
 mod leaks;
 mod random;
 mod rays;

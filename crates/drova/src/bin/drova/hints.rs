@@ -1,0 +1,219 @@
+//! `drova hints`.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use drova::quake::hints::{Cost, CostlyBrush, Hint, Review, Study, Suggestion, Verdict};
+use drova::{DVec3, Diagnostic, quake};
+use serde_json::{Value, json};
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::files::{self, Output};
+use crate::level::{self, Kind};
+use crate::{args, brushes};
+
+/// What the worker has found so far.
+enum News {
+    Built(Cost, Vec<Diagnostic>),
+    Tried(Finding),
+    Failed(quake::Error),
+}
+
+enum Finding {
+    Review(Review),
+    Suggestion(Suggestion),
+}
+
+pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
+    let (start, path) = (Instant::now(), &args.level);
+    if Kind::of(path) != Kind::Map {
+        return Err(Failure::usage("hints are brushes of a .map file; give it one"));
+    }
+    let news = start_worker(args.clone(), level::read(path)?)?;
+
+    let spinner = console.spinner();
+    let (mut cost, mut latest) = (None, None);
+    loop {
+        // With no build at all there is nothing to say, so the first is waited for.
+        let time = args.time.filter(|_| latest.is_some()).unwrap_or(Duration::MAX);
+        match news.recv_timeout(time.saturating_sub(start.elapsed())) {
+            Ok(News::Built(built, warnings)) => {
+                cost = Some(built);
+                console.warn(path, warnings);
+            }
+            Ok(News::Tried(finding)) => {
+                // After every try, so that a long search can be interrupted.
+                if let (Finding::Suggestion(best), Some(output)) = (&finding, &args.output) {
+                    write(&best.map, output, path)?;
+                }
+                let tries = latest.map_or(0, |(tries, _)| tries + 1);
+                spinner.set_message(finding.headline());
+                latest = Some((tries, finding));
+            }
+            Ok(News::Failed(error)) => {
+                if let quake::Error::Unsealed(leak) = &error {
+                    brushes::note_gap(leak, console);
+                }
+                return Err(Failure::quake(path, &error));
+            }
+            Err(_) => break,
+        }
+    }
+    drop(spinner);
+
+    let (cost, (tries, finding)) = cost.zip(latest).expect("the worker fails, or builds the map");
+    console.say(format_args!("As it stands: {}", describe(cost)));
+    console.set("before", cost_json(cost));
+    match finding {
+        Finding::Suggestion(suggestion) => report_suggestion(&suggestion, cost, console),
+        Finding::Review(review) => {
+            report_hints(&review.hints, path, console);
+            report_detail(&review, console);
+        }
+    }
+    args.output.iter().for_each(|output| console.say(format_args!("Wrote {}", output.display())));
+    console.set("tries", tries);
+    if args.time.is_some() {
+        console.say(format_args!("To repeat this, give --tries {tries} in place of --time"));
+    }
+    Ok(())
+}
+
+/// The work has threads of its own, so that when time is up the try in hand is simply left.
+fn start_worker(args: args::Hints, map: Vec<u8>) -> Result<mpsc::Receiver<News>, Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    let pool =
+        pool.map_err(|cause| Failure::usage(format!("cannot start the threads: {cause}")))?;
+    let mut options = quake::Options::default();
+    (options.search.effort, options.search.criteria) = (args.effort, args.optimize.clone());
+    (options.omit_layers, options.liquids) = (args.omit_layers, args.liquids);
+    options.target = brushes::format(args.target)?;
+
+    let (sender, receiver) = mpsc::channel();
+    pool.spawn(move || {
+        let tell = |news| _ = sender.send(news);
+        work(&args, &map, &options, tell).unwrap_or_else(|error| tell(News::Failed(error)));
+    });
+    Ok(receiver)
+}
+
+fn work(
+    args: &args::Hints,
+    map: &[u8],
+    options: &quake::Options,
+    tell: impl Fn(News),
+) -> Result<(), quake::Error> {
+    let resolver = |name: &str| files::search(&args.wad_path, &args.level, name);
+    let study = Study::new(map, &resolver, options)?;
+    tell(News::Built(study.cost(), study.warnings().into()));
+    let findings: Box<dyn Iterator<Item = _>> = if args.suggest {
+        Box::new(study.suggest().map(Finding::Suggestion))
+    } else {
+        Box::new(study.review()?.map(Finding::Review))
+    };
+    // The first is from before any try.
+    let wanted = args.tries.map_or(usize::MAX, |tries| tries.saturating_add(1));
+    findings.take(wanted).map(News::Tried).for_each(tell);
+    Ok(())
+}
+
+impl Finding {
+    fn headline(&self) -> String {
+        match self {
+            Self::Suggestion(Suggestion { hints, cost, .. }) => {
+                format!("With {}: {}", new_hints(*hints), describe(*cost))
+            }
+            Self::Review(Review { hints, .. }) => {
+                let measured = hints.iter().filter(|hint| hint.effect.is_some()).count();
+                format!("Hints measured: {measured} of {}", hints.len())
+            }
+        }
+    }
+}
+
+fn write(map: &[u8], path: &Path, source: &Path) -> Result<(), Failure> {
+    let mut output = Output::begin(path)?;
+    output.file.write_all(map).map_err(|cause| Failure::cannot_write(path, &cause))?;
+    output.commit(Some(source))
+}
+
+fn report_suggestion(
+    &Suggestion { hints, cost, .. }: &Suggestion,
+    before: Cost,
+    console: &mut Console,
+) {
+    if hints == 0 {
+        console.say("Found no new hint, so the map is unchanged");
+    } else {
+        let fewer = 100.0 * (1.0 - cost.faces_in_view / before.faces_in_view);
+        console.say(format_args!("With {}: {}", new_hints(hints), describe(cost)));
+        console.say(format_args!("That is {fewer:.1}% fewer faces"));
+    }
+    console.set("hints_added", hints);
+    console.set("after", cost_json(cost));
+}
+
+fn report_hints(hints: &[Hint], path: &Path, console: &mut Console) {
+    console.say(match hints.len() {
+        0 => "\nIt has no hints; --suggest searches for some",
+        _ => "\nIts hints, and how many more faces are in view without each:",
+    });
+    for &Hint { line, position, effect, .. } in hints {
+        let hidden = effect.map(|(hidden, _)| format!("{hidden:+.2}")).unwrap_or_default();
+        console.say(format_args!(
+            "  line {line:<7}{hidden:>8}  {:<14}{}",
+            verdict(effect),
+            place(position)
+        ));
+    }
+    console.warn(path, hints.iter().filter_map(Hint::warning));
+    let hint_json = |&Hint { line, position, effect, .. }: &Hint| {
+        let hidden = effect.map(|(hidden, _)| hidden);
+        json!({ "line": line, "position": position.to_array(), "faces_hidden": hidden, "verdict": verdict(effect) })
+    };
+    console.set("hints", Value::from_iter(hints.iter().map(hint_json)));
+}
+
+fn report_detail(Review { could_be_detail, with_detail, .. }: &Review, console: &mut Console) {
+    if !could_be_detail.is_empty() {
+        console.say(
+            "\nBrushes that could be detail without a leak, and their share in the work of vis:",
+        );
+    }
+    for &CostlyBrush { line, position, portals, share, .. } in could_be_detail {
+        let percent = 100.0 * share;
+        console.say(format_args!(
+            "  line {line:<7}{percent:>7.1}%  {portals:>4} portals  {}",
+            place(position)
+        ));
+    }
+    let brush_json = |&CostlyBrush { line, position, portals, share, .. }: &CostlyBrush| json!({ "line": line, "position": position.to_array(), "portals": portals, "share": share });
+    console.set("could_be_detail", Value::from_iter(could_be_detail.iter().map(brush_json)));
+    if let Some(cost) = *with_detail {
+        console.say(format_args!("With all of those as detail: {}", describe(cost)));
+        console.set("with_detail", cost_json(cost));
+    }
+}
+
+fn verdict(effect: Option<(f64, Verdict)>) -> String {
+    effect.map_or("not measured".into(), |(_, verdict)| verdict.to_string())
+}
+
+fn place(DVec3 { x, y, z }: DVec3) -> String {
+    format!("({x:.0} {y:.0} {z:.0})")
+}
+
+fn new_hints(hints: usize) -> String {
+    format!("{hints} new hint{}", if hints == 1 { "" } else { "s" })
+}
+
+fn describe(Cost { faces_in_view, portals, .. }: Cost) -> String {
+    format!("{faces_in_view:.1} faces in view where players stand, and {portals} portals")
+}
+
+fn cost_json(Cost { faces_in_view, portals, .. }: Cost) -> Value {
+    json!({ "faces_in_view": faces_in_view, "portals": portals })
+}

@@ -1,0 +1,96 @@
+//! The structural brushes that slow vis down for nothing.
+//!
+//! The work that a portal gives vis grows with what is seen through it. A portal lies on the plane
+//! of some brush's side, so its work is put down to the nearest brush that has such a side.
+
+use drova_geom::{Bounds, DVec3, IVec3, Plane};
+use rustc_hash::FxHashMap;
+
+use super::cells::Cells;
+use super::shape::{area_vector, trim};
+use crate::compile::{BrushRef, Rock};
+
+const MOST_NAMED: usize = 20;
+
+/// A brush hides little if the cells around it see, on average, this share of what they see together.
+const ALIKE: f64 = 0.6;
+
+/// A structural brush that could be detail.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CostlyBrush {
+    /// Its line.
+    pub line: usize,
+    /// Its middle.
+    pub position: DVec3,
+    /// How many portals its sides make.
+    pub portals: usize,
+    /// An estimate of their share in the work of vis, from 0 to 1.
+    pub share: f64,
+}
+
+pub(super) fn costliest(cells: &Cells, rocks: &[Rock]) -> Vec<(BrushRef, CostlyBrush)> {
+    let mut on_plane = FxHashMap::<_, Vec<usize>>::default();
+    for (index, rock) in rocks.iter().enumerate() {
+        rock.planes.iter().for_each(|&plane| on_plane.entry(key(plane)).or_default().push(index));
+    }
+    // For each brush, its work and its portals.
+    let (mut bills, mut total) = (vec![(0, 0); rocks.len()], 0);
+    for portal in &cells.portals {
+        let corners: Vec<_> = portal.corners.iter().map(|&corner| DVec3::from(corner)).collect();
+        let work: usize = portal.clusters.iter().map(|&cell| cells.all[cell].sees.len()).sum();
+        total += work;
+        let (plane, middle) = (
+            Plane::through(corners[0], area_vector(&corners).normalize()),
+            Bounds::around(corners).centre(),
+        );
+        let distance = |&&rock: &&usize| {
+            let Bounds { min, max } = rocks[rock].brush.bounds;
+            middle.clamp(min, max).distance_squared(middle).to_bits()
+        };
+        if let Some(&rock) =
+            on_plane.get(&key(plane)).and_then(|rocks| rocks.iter().min_by_key(distance))
+        {
+            bills[rock] = (bills[rock].0 + work, bills[rock].1 + 1);
+        }
+    }
+
+    let mut billed: Vec<_> =
+        rocks.iter().zip(bills).filter(|(rock, (work, _))| !rock.seals && *work > 0).collect();
+    billed.sort_by_key(|&(_, bill)| std::cmp::Reverse(bill));
+    let name = |(&Rock { brush, .. }, (work, portals)): (&Rock, (usize, usize))| {
+        let (line, position, share) =
+            (brush.line, brush.bounds.centre(), work as f64 / total as f64);
+        (brush, CostlyBrush { line, position, portals, share })
+    };
+    billed
+        .into_iter()
+        .filter(|(rock, _)| hides_little(cells, rock))
+        .take(MOST_NAMED)
+        .map(name)
+        .collect()
+}
+
+/// The same for a plane that is rounded a little, or turned round.
+fn key(Plane { normal, offset }: Plane<DVec3>) -> (IVec3, i32) {
+    let (normal, offset) = ((normal * 100.0).round().as_ivec3(), offset.round() as i32);
+    if normal.to_array() > [0; 3] { (normal, offset) } else { (-normal, -offset) }
+}
+
+fn hides_little(cells: &Cells, rock: &Rock) -> bool {
+    let touches = |side: &Vec<DVec3>| {
+        let grown = rock
+            .planes
+            .iter()
+            .map(|plane| Plane { normal: -plane.normal, offset: -plane.offset - 1.0 });
+        trim(side.clone(), grown).is_some()
+    };
+    let around = (0..cells.all.len()).filter(|&cell| {
+        let shape = &cells.all[cell].shape;
+        shape.bounds().touches(&rock.brush.bounds.grown(1.0)) && shape.sides.iter().any(touches)
+    });
+    let views: Vec<_> = around.map(|cell| cells.faces_in_view(cell)).collect();
+    let together = views.iter().cloned().reduce(|all, view| &all | &view).unwrap_or_default();
+    let apart: usize = views.iter().map(|view| view.count_ones(..)).sum();
+    apart as f64 >= ALIKE * (views.len() * together.count_ones(..)) as f64
+}

@@ -1,0 +1,235 @@
+//! What every cut of every cell would hide, from one flow of sight.
+//!
+//! A cell glimpses only part of another. Cut the other just clear of that part, and the two no
+//! longer see the rest of each other: the first loses the faces beyond the cut, and the eyes beyond
+//! the cut lose the first. A face that several visible cells have is shared out among them.
+//!
+//! Sums are whole numbers, so the order in which threads add to them does not matter.
+
+use std::sync::Mutex;
+
+use drova_formats::quake::bsp::Bsp;
+use drova_geom::{DVec3, Vec3};
+use drova_vis::{Glimpse, Portal};
+use rayon::prelude::*;
+
+use super::cells::{Cell, Cells};
+use super::sheet::{BEARINGS, Slice, intercepts};
+
+/// A whole face, in the sums. It shares out evenly among up to six cells.
+const FACE: u32 = 240;
+
+/// Cuts are this far apart, or twice as far for each time that there would be too many.
+const FINEST_STEP: i32 = 8;
+const MOST_CUTS: usize = 1 << 23;
+
+/// What reaches no further than this past a cut does not cross it.
+const GRAZE: f32 = 1.0 / 64.0;
+
+/// For each bearing, the last cut that something is wholly in front of, and the first that it is
+/// wholly behind, in steps.
+#[derive(Clone, Copy)]
+struct Span {
+    low: [i32; BEARINGS],
+    high: [i32; BEARINGS],
+}
+
+impl Span {
+    fn of(points: impl IntoIterator<Item = Vec3>, step: i32) -> Self {
+        let (mut low, mut high) = ([f32::MAX; BEARINGS], [f32::MIN; BEARINGS]);
+        for own in points.into_iter().map(intercepts) {
+            for at in 0..BEARINGS {
+                low[at] = if own[at] < low[at] { own[at] } else { low[at] };
+                high[at] = if own[at] > high[at] { own[at] } else { high[at] };
+            }
+        }
+        let shift = step.ilog2();
+        Self {
+            low: low.map(|at| (at + GRAZE).floor() as i32 >> shift),
+            high: high.map(|at| -((GRAZE - at).floor() as i32 >> shift)),
+        }
+    }
+
+    /// The same, counted from the start of a cell and kept within it.
+    fn within(&self, cell: &Self) -> Self {
+        let fit = |own: &[i32; BEARINGS]| {
+            std::array::from_fn(|at| own[at].min(cell.high[at]).max(cell.low[at]) - cell.low[at])
+        };
+        Self { low: fit(&self.low), high: fit(&self.high) }
+    }
+
+    /// How many cuts it takes in, with those at its ends.
+    fn cuts(&self, bearing: usize) -> usize {
+        (self.high[bearing] - self.low[bearing]).max(0) as usize + 1
+    }
+}
+
+/// What is summed for one cut.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    /// How many more faces it hides from eyes in other cells than the cut before it does.
+    rise: i64,
+    /// The faces of the cells whose glimpses start here, and of those whose glimpses end here.
+    starting: u32,
+    ending: u32,
+}
+
+/// One cell, as its sums are made.
+struct Ledger {
+    span: Span,
+    /// The span of each face within the cell, and whether it is detail, which a cut would split.
+    faces: Vec<(Span, bool)>,
+    /// For each cell that it sees, that cell's share of the faces in view. Empty if it has no eyes.
+    shares: Vec<u32>,
+    sums: Mutex<[Vec<Sums>; BEARINGS]>,
+}
+
+/// For each cut of a cell, how many fewer faces would be in view on average.
+pub(super) struct Gains {
+    step: i32,
+    /// For each bearing, the first cut in steps, and the gain of each from there.
+    rows: Vec<(i32, Vec<f32>)>,
+}
+
+impl Gains {
+    /// `None` if the plane misses the cell.
+    pub fn of(&self, Slice { bearing, intercept }: Slice) -> Option<f32> {
+        let (first, gains) = self.rows.get(bearing)?;
+        gains.get(usize::try_from(intercept / self.step - first).ok()?).copied()
+    }
+
+    /// The best cut at each bearing.
+    pub fn peaks(&self) -> impl Iterator<Item = (f32, Slice)> {
+        self.rows.iter().enumerate().filter_map(|(bearing, (first, gains))| {
+            let (at, &gain) = (*first..).zip(gains).max_by(|a, b| a.1.total_cmp(b.1))?;
+            Some((gain, Slice { bearing, intercept: at * self.step }))
+        })
+    }
+}
+
+pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Vec<Gains> {
+    let (eyes, step) = (cells.sort(all_eyes), step_for(cells));
+    let open = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
+        let has_room = !cell.shape.sides.is_empty();
+        has_room.then(|| Ledger::new(bsp, cells, cell, !eyes.is_empty(), step))
+    };
+    let ledgers: Vec<_> = cells.all.par_iter().zip(&eyes).map(open).collect();
+
+    let sides: Vec<_> = cells.all.iter().map(|cell| &cell.shape.sides[..]).collect();
+    let portals = cells
+        .portals
+        .iter()
+        .map(|own| Portal::new(own.corners.iter().map(|&at| at.into()), own.clusters));
+    drova_vis::glimpses(&sides, &Vec::from_iter(portals), |viewer, glimpses| {
+        let (own, watchers) = (&cells.all[viewer], eyes[viewer].len() as i64);
+        let holders = holders(cells, own);
+        let enter = |cell: usize, points: &[Vec3]| {
+            let (seen, ledger) = (&cells.all[cell], ledgers[cell].as_ref()?);
+            let place = seen.sees.binary_search(&viewer).ok()?;
+            let glimpse = Span::of(points.iter().copied(), step).within(&ledger.span);
+            let share = ledger.shares.get(place).copied().unwrap_or(0);
+            ledger.enter(&glimpse, share, watchers, seen.faces.iter().map(|&face| holders[face]));
+            Some(())
+        };
+        enter(viewer, &Vec::from_iter(own.shape.corners().map(|at| at.as_vec3())));
+        for Glimpse { cell, points, .. } in glimpses {
+            enter(*cell, points);
+        }
+    });
+
+    let scale = 1.0 / (FACE as f32 * all_eyes.len().max(1) as f32);
+    let close = |(ledger, eyes): (Option<Ledger>, Vec<DVec3>)| Gains {
+        step,
+        rows: ledger.map(|ledger| ledger.close(&eyes, step, scale)).unwrap_or_default(),
+    };
+    ledgers.into_par_iter().zip(eyes).map(close).collect()
+}
+
+fn step_for(cells: &Cells) -> i32 {
+    let lengths =
+        cells.all.iter().map(|cell| cell.shape.bounds()).filter(|bounds| !bounds.is_empty());
+    let length: f64 = lengths.map(|bounds| bounds.min.distance(bounds.max)).sum();
+    let cuts = BEARINGS * length as usize / FINEST_STEP as usize;
+    FINEST_STEP * cuts.div_ceil(MOST_CUTS).next_power_of_two() as i32
+}
+
+/// For each face, how many of the cells that one sees have it.
+fn holders(cells: &Cells, viewer: &Cell) -> Vec<u32> {
+    let mut counts = vec![0; cells.faces];
+    cells.faces_of(&viewer.sees).for_each(|face| counts[face] += 1);
+    counts
+}
+
+impl Ledger {
+    fn new(bsp: &Bsp, cells: &Cells, cell: &Cell, has_eyes: bool, step: i32) -> Self {
+        let span = Span::of(cell.shape.corners().map(|at| at.as_vec3()), step);
+        let face = |&face: &usize| {
+            let whole: Vec<_> =
+                bsp.corners(&bsp.faces[face]).map(|at| Vec3::from(at).as_dvec3()).collect();
+            let part = cell.shape.clip(whole.clone(), f64::from(GRAZE) / 2.0).unwrap_or(whole);
+            let is_detail =
+                cell.shape.depth(part.iter().sum::<DVec3>() / part.len() as f64) > GRAZE.into();
+            (Span::of(part.iter().map(|at| at.as_vec3()), step).within(&span), is_detail)
+        };
+        let holders = holders(cells, cell);
+        let share_of =
+            |&seen: &usize| cells.faces_of(&[seen]).map(|face| FACE / holders[face]).sum();
+        Self {
+            span,
+            faces: cell.faces.iter().map(face).collect(),
+            shares: if has_eyes { cell.sees.iter().map(share_of).collect() } else { Vec::new() },
+            sums: Mutex::new(std::array::from_fn(|at| vec![Sums::default(); span.cuts(at) + 1])),
+        }
+    }
+
+    /// Adds the glimpse of a cell that has a `share` of the faces in view from this one, and so many
+    /// `watchers`, who see each face of this one in so many `holders`.
+    fn enter(&self, glimpse: &Span, share: u32, watchers: i64, holders: impl Iterator<Item = u32>) {
+        let mut sums = self.sums.lock().expect("no thread has panicked");
+        for (at, row) in sums.iter_mut().enumerate() {
+            row[glimpse.low[at] as usize].starting += share;
+            row[glimpse.high[at] as usize].ending += share;
+        }
+        for ((face, is_detail), holders) in self.faces.iter().zip(holders).filter(|_| watchers > 0)
+        {
+            let worth = watchers * i64::from(FACE / holders.max(1));
+            for (at, row) in sums.iter_mut().enumerate() {
+                // Where the two overlap, or else the gap between them, backwards.
+                let (from, to) =
+                    (glimpse.low[at].max(face.low[at]), glimpse.high[at].min(face.high[at]));
+                let (first, end, gain) = match from >= to {
+                    true => (to, from + 1, worth),
+                    false if *is_detail => (from + 1, to, -watchers * i64::from(FACE)),
+                    false => continue,
+                };
+                row[first as usize].rise += gain;
+                row[end as usize].rise -= gain;
+            }
+        }
+    }
+
+    fn close(self, eyes: &[DVec3], step: i32, scale: f32) -> Vec<(i32, Vec<f32>)> {
+        let rows = self.sums.into_inner().expect("no thread has panicked");
+        let mut passed = rows.each_ref().map(|row| vec![0; row.len()]);
+        for eye in eyes {
+            let Span { high, .. } = Span::of([eye.as_vec3()], step).within(&self.span);
+            passed.iter_mut().zip(high).for_each(|(row, at)| row[at as usize] += 1);
+        }
+        let sweep = |((row, passed), low): ((Vec<Sums>, Vec<i64>), i32)| {
+            let mut faces_ahead: i64 = row.iter().map(|sums| i64::from(sums.starting)).sum();
+            let (mut hidden, mut faces_behind, mut eyes_behind) = (0, 0, 0);
+            let gains = row.iter().zip(passed).map(|(sums, passed)| {
+                hidden += sums.rise;
+                (faces_behind, eyes_behind) =
+                    (faces_behind + i64::from(sums.ending), eyes_behind + passed);
+                let eyes_ahead = eyes.len() as i64 - eyes_behind;
+                let gain = hidden + eyes_behind * faces_ahead + eyes_ahead * faces_behind;
+                faces_ahead -= i64::from(sums.starting);
+                gain as f32 * scale
+            });
+            // The cuts at the ends miss the cell.
+            (low + 1, gains.take(row.len() - 2).skip(1).collect())
+        };
+        rows.into_iter().zip(passed).zip(self.span.low).map(sweep).collect()
+    }
+}

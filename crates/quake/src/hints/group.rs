@@ -1,0 +1,89 @@
+//! New hints as text, in the manner of the map that they join.
+
+use drova_formats::quake::map::{self, Projection};
+use drova_geom::IVec3;
+
+use super::sheet::Sheet;
+
+/// A `func_group`, which every compiler merges into the world. Its keys make it a named group in
+/// TrenchBroom.
+pub(super) struct Group<'a> {
+    /// The map up to where the group goes, and the rest.
+    around: (&'a [u8], &'a [u8]),
+    /// No layer or group of the map has it.
+    id: u64,
+    line_end: &'static str,
+    /// Editors read only one form of side in a file.
+    is_valve: bool,
+    /// The hint's, and that of the other sides.
+    textures: [&'static str; 2],
+}
+
+impl<'a> Group<'a> {
+    pub fn new(map: &'a [u8], is_half_life: bool) -> Self {
+        let blocks = map::read(map).unwrap_or_default();
+        let ids = blocks.iter().filter_map(|block| block.entity.numbers("_tb_id"));
+        let mut sides =
+            blocks.iter().flat_map(|block| &block.brushes).flat_map(|brush| &brush.sides);
+        let first_end = map.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(map.len());
+        // Old tools end a file with these, and read no further.
+        let end = map.iter().rposition(|byte| !b"\0\x1a".contains(byte)).map_or(0, |last| last + 1);
+        Self {
+            around: map.split_at(end),
+            id: ids.map(|[id]| id as u64).max().unwrap_or(0).saturating_add(1),
+            line_end: match map[first_end..] {
+                [b'\r', b'\n', ..] => "\r\n",
+                [b'\r', ..] => "\r",
+                _ => "\n",
+            },
+            is_valve: sides
+                .next()
+                .is_some_and(|side| matches!(side.projection, Projection::Valve { .. })),
+            // Quake's `skip` is solid.
+            textures: if is_half_life { ["HINT", "SKIP"] } else { ["hint", "hintskip"] },
+        }
+    }
+
+    /// The map with a brush for each sheet.
+    pub fn with(&self, sheets: &[Sheet]) -> Vec<u8> {
+        let (before, after) = self.around;
+        if sheets.is_empty() {
+            return [before, after].concat();
+        }
+        // The last line may be a comment.
+        let start = if matches!(before.last(), Some(b'\r' | b'\n')) { "" } else { "\n" };
+        let brushes: String = sheets.iter().map(|&sheet| self.brush(sheet)).collect();
+        let keys = [
+            ("classname", "func_group"),
+            ("_tb_type", "_tb_group"),
+            ("_tb_name", "drova hints"),
+            ("_tb_id", &self.id.to_string()),
+        ];
+        let keys = keys.map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).concat();
+        let text = format!("{start}{{\n{keys}{brushes}}}\n").replace('\n', self.line_end);
+        [before, text.as_bytes(), after].concat()
+    }
+
+    fn brush(&self, sheet: Sheet) -> String {
+        let ((near, edges), [hint, skip]) = (sheet.brush(), self.textures);
+        let far = near + edges.iter().sum::<IVec3>();
+        let pair = |at: usize| {
+            let (u, v) = (edges[at], edges[(at + 1) % 3]);
+            self.side(near, [u, v], if at == 0 { hint } else { skip })
+                + &self.side(far, [-v, -u], skip)
+        };
+        format!("{{\n{}}}\n", [0, 1, 2].map(pair).concat())
+    }
+
+    fn side(&self, corner: IVec3, [u, v]: [IVec3; 2], texture: &str) -> String {
+        let points =
+            [corner, corner + u, corner + v].map(|IVec3 { x, y, z }| format!("( {x} {y} {z} ) "));
+        let projection = match u.as_dvec3().cross(v.as_dvec3()).abs().max_position() {
+            _ if !self.is_valve => "0 0",
+            0 => "[ 0 1 0 0 ] [ 0 0 -1 0 ]",
+            1 => "[ 1 0 0 0 ] [ 0 0 -1 0 ]",
+            _ => "[ 1 0 0 0 ] [ 0 -1 0 0 ]",
+        };
+        format!("{}{texture} {projection} 0 1 1\n", points.concat())
+    }
+}

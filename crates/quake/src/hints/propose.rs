@@ -1,0 +1,114 @@
+//! From the gains of single cuts to a batch of hints. One hint cuts every cell that it runs through,
+//! so it is stretched over its neighbours for as long as they repay that.
+
+use drova_geom::{Bounds, DVec2, DVec3};
+use rayon::prelude::*;
+
+use super::cells::Cells;
+use super::estimate::Gains;
+use super::sheet::{Sheet, Slice};
+
+/// How many of a cell's best cuts are stretched.
+const SEEDS_IN_A_CELL: usize = 4;
+
+/// A cut is not stretched unless it alone pays this much of the price of a hint.
+const SEED_SHARE: f64 = 0.25;
+
+/// What has to be hidden, in faces in view, to be worth the trouble.
+#[derive(Clone, Copy)]
+pub(super) struct Prices {
+    /// A brush, which the mapper has to live with.
+    pub hint: f64,
+    /// A cut, which makes a leaf and slows vis down.
+    pub cut: f64,
+}
+
+impl Prices {
+    pub fn times(self, factor: f64) -> Self {
+        Self { hint: self.hint * factor, cut: self.cut * factor }
+    }
+
+    /// What is left of a hint's gain when it is paid for.
+    fn profit(self, gain: f64, cuts: usize) -> f64 {
+        gain - self.hint - self.cut * cuts as f64
+    }
+}
+
+pub(super) struct Proposal {
+    pub sheet: Sheet,
+    /// The cell that it was made for.
+    pub seed: usize,
+    /// The cells that it cuts.
+    pub cuts: Vec<usize>,
+    profit: f64,
+}
+
+/// A cell that a plane runs through.
+struct Crossing {
+    cell: usize,
+    gain: f64,
+    section: Vec<DVec3>,
+    span: Bounds<DVec2>,
+}
+
+/// Hints that are worth their price, the best first, of which no two cut the same cell.
+pub(super) fn batch(
+    cells: &Cells,
+    gains: &[Gains],
+    may_seed: impl Fn(usize) -> bool + Sync,
+    prices: Prices,
+) -> Vec<Proposal> {
+    let from_cell = |(cell, own): (usize, &Gains)| {
+        let least = prices.cut + prices.hint * SEED_SHARE;
+        let mut peaks: Vec<_> = own.peaks().filter(|&(gain, _)| f64::from(gain) > least).collect();
+        peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let seeds = peaks.into_iter().take(SEEDS_IN_A_CELL);
+        seeds.filter_map(move |(_, slice)| {
+            stretch(slice, cell, &crossings(cells, gains, slice), prices)
+        })
+    };
+    let seeds = gains.par_iter().enumerate().filter(|&(cell, _)| may_seed(cell));
+    let mut proposals: Vec<_> = seeds.flat_map_iter(from_cell).collect();
+    proposals.sort_by(|a, b| b.profit.total_cmp(&a.profit));
+
+    let mut is_taken = vec![false; gains.len()];
+    proposals.retain(|Proposal { cuts, profit, .. }| {
+        let fits = *profit > 0.0 && cuts.iter().all(|&cell| !is_taken[cell]);
+        cuts.iter().for_each(|&cell| is_taken[cell] |= fits);
+        fits
+    });
+    proposals
+}
+
+fn crossings(cells: &Cells, gains: &[Gains], slice: Slice) -> Vec<Crossing> {
+    let crossing = |(cell, own): (usize, &Gains)| {
+        let gain = own.of(slice)?.into();
+        let section = cells.all[cell].shape.section(slice.plane())?;
+        Some(Crossing { cell, gain, span: slice.span(&section), section })
+    };
+    gains.iter().enumerate().filter_map(crossing).collect()
+}
+
+fn stretch(slice: Slice, seed: usize, crossings: &[Crossing], prices: Prices) -> Option<Proposal> {
+    let propose = |span: Bounds<DVec2>| {
+        let sheet = Sheet::within(slice, span)?;
+        let cut =
+            crossings.iter().filter(|own| own.span.touches(&span) && sheet.overlaps(&own.section));
+        let (cuts, gains): (Vec<_>, Vec<_>) = cut.map(|own| (own.cell, own.gain)).unzip();
+        let profit = prices.profit(gains.iter().sum(), cuts.len());
+        Some((span, Proposal { sheet, seed, cuts, profit }))
+    };
+    let (mut span, mut best) = propose(crossings.iter().find(|own| own.cell == seed)?.span)?;
+    loop {
+        let beside = crossings.iter().filter(|own| {
+            own.gain > prices.cut
+                && own.span.touches(&span.grown(1.0))
+                && !best.cuts.contains(&own.cell)
+        });
+        let wider = beside.filter_map(|own| propose(span.union(own.span)));
+        match wider.max_by(|a, b| a.1.profit.total_cmp(&b.1.profit)) {
+            Some(wider) if wider.1.profit > best.profit => (span, best) = wider,
+            _ => return Some(best),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What a map's own hints do, and what making some of it detail would.
+
+use std::fmt;
+
+use drova_geom::DVec3;
+use drova_report::Diagnostic;
+
+use super::detail::{self, CostlyBrush};
+use super::{Cost, NEGLIGIBLE, Study, Trial};
+use crate::Error;
+use crate::compile::Draft;
+
+/// What is known of a map's brushes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Review {
+    /// Every hint brush of the world, in the order of their lines.
+    pub hints: Vec<Hint>,
+    /// The structural brushes that cost vis most, hide little and seal nothing, the worst first.
+    pub could_be_detail: Vec<CostlyBrush>,
+    /// What the map costs with all of those as detail, once that has been built.
+    pub with_detail: Option<Cost>,
+}
+
+/// A hint brush.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Hint {
+    /// Its line.
+    pub line: usize,
+    /// Its middle.
+    pub position: DVec3,
+    /// How many more faces are in view without it, and what that amounts to, once that has been built.
+    pub effect: Option<(f64, Verdict)>,
+}
+
+/// What a hint does for the faces in view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// There are fewer.
+    Helps,
+    /// There are as many.
+    DoesNothing,
+    /// There are more.
+    Harms,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Helps => "helps",
+            Self::DoesNothing => "does nothing",
+            Self::Harms => "does harm",
+        })
+    }
+}
+
+impl Hint {
+    /// A warning, if the map would be as good without it.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let warning = match self.effect? {
+            (_, Verdict::Helps) => return None,
+            (_, Verdict::DoesNothing) => Diagnostic::warning(
+                "idle-hint",
+                "the hint hides nothing that is not hidden without it; move it or delete it",
+            ),
+            (hidden, Verdict::Harms) => {
+                let message = format!(
+                    "the hint puts {:.2} more faces in view on average; delete it",
+                    -hidden
+                );
+                Diagnostic::warning("harmful-hint", message)
+            }
+        };
+        Some(warning.on_line(self.line).at(self.position))
+    }
+}
+
+pub(super) fn tries(study: &Study<'_>) -> Result<impl Iterator<Item = Review>, Error> {
+    let draft = study.draft(study.map)?;
+    let (mut hints, costly) =
+        (draft.hints(), detail::costliest(&study.original.cells, &draft.rocks()?));
+    hints.sort_by_key(|brush| brush.line);
+    let unmeasured = hints.iter().map(|brush| Hint {
+        line: brush.line,
+        position: brush.bounds.centre(),
+        effect: None,
+    });
+    let (brushes, could_be_detail): (Vec<_>, _) = costly.into_iter().unzip();
+    let mut review = Review { hints: unmeasured.collect(), could_be_detail, with_detail: None };
+
+    let cost_after = move |edit: &dyn Fn(Draft<'_>) -> Draft<'_>| {
+        let (trial, _) = study.draft(study.map).map(edit).and_then(Trial::new).ok()?;
+        Some(study.cost_of(&trial))
+    };
+    let faces = study.cost().faces_in_view;
+    let effect = move |without: Cost| match without.faces_in_view - faces {
+        hidden if hidden.abs() <= NEGLIGIBLE => (hidden, Verdict::DoesNothing),
+        hidden => (hidden, if hidden > 0.0 { Verdict::Helps } else { Verdict::Harms }),
+    };
+    let (untried, builds) = (review.clone(), hints.len() + usize::from(!brushes.is_empty()));
+    let tried = (0..builds).map(move |at| {
+        match hints.get(at) {
+            Some(&hint) => {
+                review.hints[at].effect = cost_after(&|draft| draft.without(hint)).map(effect)
+            }
+            None => review.with_detail = cost_after(&|draft| draft.with_detail(&brushes)),
+        }
+        review.clone()
+    });
+    Ok(std::iter::once(untried).chain(tried))
+}

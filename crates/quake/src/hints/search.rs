@@ -1,0 +1,147 @@
+//! The search for new hints: estimate, propose a batch, build it, and keep what the build confirms.
+
+use drova_geom::IVec3;
+use drova_report::Limit;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::cells::Cell;
+use super::confirm::Comparison;
+use super::group::Group;
+use super::propose::{self, Prices, Proposal};
+use super::sheet::Sheet;
+use super::{Cost, NEGLIGIBLE, Study, Trial, estimate};
+
+/// The first prices, in units of the faces in view over the number of cells, so that large and small
+/// levels are hinted alike.
+const PRICES: Prices = Prices { hint: 0.3, cut: 0.15 };
+
+/// A smaller level is treated as if it had this many cells, and this many portals.
+const SMALLEST: usize = 100;
+
+/// Prices fall to this share after each batch, so the hints that hide most come first.
+const DISCOUNT: f64 = 0.6;
+
+/// They fall so many times. Each fall adds half as many hints again, for about 3% of the faces.
+const DISCOUNTS: usize = 4;
+
+/// The search ends once there are so many times the portals, which slows vis about tenfold.
+const MOST_GROWTH: usize = 3;
+
+/// A map with new hints.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Suggestion {
+    /// The bytes of the old map, and then a group that holds the hints, if there are any.
+    pub map: Vec<u8>,
+    /// How many there are.
+    pub hints: usize,
+    /// What it costs with them.
+    pub cost: Cost,
+}
+
+struct Search<'a> {
+    study: &'a Study<'a>,
+    group: Group<'a>,
+    prices: Prices,
+    discounts_left: usize,
+    /// It is halved whenever a batch breaks a limit.
+    largest_batch: usize,
+    kept: Vec<Sheet>,
+    /// The build with those, unless there are none.
+    best: Option<Trial>,
+    /// The cells in which the estimate has proved wrong, by their names.
+    spent: FxHashSet<IVec3>,
+}
+
+pub(super) fn tries(study: &Study<'_>) -> impl Iterator<Item = Suggestion> {
+    let cells = study.original.cells.all.len().max(SMALLEST);
+    let mut search = Search {
+        study,
+        group: Group::new(study.map, study.is_half_life()),
+        prices: PRICES.times(study.cost().faces_in_view / cells as f64),
+        discounts_left: DISCOUNTS,
+        largest_batch: usize::MAX,
+        kept: Vec::new(),
+        best: None,
+        spent: FxHashSet::default(),
+    };
+    std::iter::once(search.suggestion()).chain(std::iter::from_fn(move || {
+        let batch = search.propose()?;
+        search.put_to_the_test(batch);
+        Some(search.suggestion())
+    }))
+}
+
+/// What a cell goes by from one build to the next.
+fn name(cell: &Cell) -> IVec3 {
+    cell.shape.centre().round().as_ivec3()
+}
+
+impl Search<'_> {
+    fn best(&self) -> &Trial {
+        self.best.as_ref().unwrap_or(&self.study.original)
+    }
+
+    fn suggestion(&self) -> Suggestion {
+        let (map, cost) = (self.group.with(&self.kept), self.study.cost_of(self.best()));
+        Suggestion { map, hints: self.kept.len(), cost }
+    }
+
+    /// The next batch, unless the search is at an end.
+    fn propose(&mut self) -> Option<Vec<Proposal>> {
+        let Trial { level, cells } = self.best.as_ref().unwrap_or(&self.study.original);
+        if cells.portals.len()
+            >= MOST_GROWTH * self.study.original.cells.portals.len().max(SMALLEST)
+        {
+            return None;
+        }
+        let gains = estimate::gains(&level.bsp, cells, &self.study.choosing_eyes);
+        let may_seed = |cell: usize| !self.spent.contains(&name(&cells.all[cell]));
+        loop {
+            let mut batch = propose::batch(cells, &gains, may_seed, self.prices);
+            batch.truncate(self.largest_batch);
+            if self.discounts_left > 0 {
+                self.discounts_left -= 1;
+                self.prices = self.prices.times(DISCOUNT);
+            } else if batch.is_empty() {
+                return None;
+            }
+            if !batch.is_empty() {
+                return Some(batch);
+            }
+        }
+    }
+
+    fn put_to_the_test(&mut self, batch: Vec<Proposal>) {
+        let Some(trial) = self.build(&batch) else {
+            self.largest_batch = batch.len() / 2;
+            return;
+        };
+        let Trial { cells, .. } = self.best.as_ref().unwrap_or(&self.study.original);
+        let comparison = Comparison::new(cells, &trial.cells, &self.study.measuring_eyes);
+        let (mut confirmed, mut failed): (Vec<_>, Vec<_>) =
+            batch.into_par_iter().partition(|hint| comparison.gain(&hint.cuts) > NEGLIGIBLE);
+        let trial = if failed.is_empty() { Some(trial) } else { self.build(&confirmed) };
+
+        let faces = |trial: &Trial| self.study.cost_of(trial).faces_in_view;
+        let better = trial.filter(|trial| faces(trial) < faces(self.best()));
+        if better.is_none() {
+            failed.append(&mut confirmed);
+        }
+        self.spent.extend(failed.iter().map(|hint| name(&cells.all[hint.seed])));
+        self.kept.extend(confirmed.iter().map(|hint| hint.sheet));
+        self.best = better.or(self.best.take());
+    }
+
+    /// The map with more hints, unless they break a limit of its format or of its game's engine.
+    fn build(&self, more: &[Proposal]) -> Option<Trial> {
+        let sheets = self.kept.iter().copied().chain(more.iter().map(|hint| hint.sheet));
+        let map = self.group.with(&Vec::from_iter(sheets));
+        let (trial, _) = self.study.draft(&map).and_then(Trial::new).ok()?;
+        let broken = |trial: &Trial| {
+            trial.level.engine_limits().into_iter().filter(Limit::is_broken).count()
+        };
+        (broken(&trial) <= broken(&self.study.original)).then_some(trial)
+    }
+}
