@@ -34,6 +34,7 @@ mod replay;
 mod rounding;
 mod scene;
 mod tricks;
+mod users;
 mod wad;
 
 pub use demo::demo_wad;

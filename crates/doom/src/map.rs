@@ -5,6 +5,7 @@ use std::io::{Read, Seek};
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, MapFormat, MapLayout, Pictures};
 use drova_formats::wad::{Name, Reader};
+use drova_geom::DVec3;
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
 use drova_tree::{Fault, Figures, PolygonTree};
@@ -12,7 +13,7 @@ use drova_tree::{Fault, Figures, PolygonTree};
 use crate::compile::{Tables, compile};
 use crate::looks::Looks;
 use crate::replay::{MapTree, replay};
-use crate::{Error, MapFault, Options, Target, Viewpoint, overflow, scene};
+use crate::{Error, MapFault, Options, Target, Viewpoint, overflow, scene, users};
 
 /// A map with a tree: the one in its WAD, from any builder, or else one built in memory.
 pub struct Map {
@@ -55,6 +56,11 @@ impl Map {
         self.is_stored.then_some(self.nodes.format)
     }
 
+    /// How many linedefs it has.
+    pub fn linedefs(&self) -> usize {
+        self.level.linedefs.len()
+    }
+
     /// The sides of linedefs that face a sector: the segs there would be if nothing were split.
     pub fn sides(&self) -> usize {
         self.level
@@ -84,6 +90,11 @@ impl Map {
         let mut limits = target.format_limits(NodeFormat::Vanilla, &self.level, &self.nodes);
         limits.push(target.blockmap_limit(self.blockmap_words));
         limits
+    }
+
+    /// Each thing that counts towards one of [`Self::limits`]: where it is, and for how much.
+    pub fn users_of(&self, limit: &Limit) -> Vec<(DVec3, f64)> {
+        users::of(limit, &self.level, &self.nodes, &self.tree)
     }
 
     /// Estimates what the original engine must hold at once, with every door open. For each of its

@@ -23,12 +23,13 @@
 //! | Queries | [`Tree::leaf_at`], [`Tree::first_hit`], [`Tree::line_of_sight`], [`Tree::pieces_within`] |
 //! | What can be seen from where | [`vis`] |
 //! | Files | [`doom`], [`mesh`], [`quake`] |
-//! | Pictures | [`render`], [`scene`] |
+//! | Pictures | [`render`], [`scene`], [`explain`] |
 //!
 //! Builds run on the current `rayon` thread pool, and give the same result on any number of
 //! threads. Turn off the default features to leave out the command line's dependencies.
 
 pub use drova_doom as doom;
+pub use drova_explain as explain;
 pub use drova_geom::{Bounds, DVec2, DVec3, IVec2, IVec3, Line, Plane, Side, Tally, Vector};
 pub use drova_mesh as mesh;
 pub use drova_quake as quake;

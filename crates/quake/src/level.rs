@@ -63,6 +63,15 @@ impl Level {
         Ok(scene::of(&self.bsp, assets)?)
     }
 
+    /// The level without its brush entities, whose scene has the world's tree and no more.
+    #[must_use]
+    pub fn without_models(&self) -> Self {
+        let mut bsp = self.bsp.clone();
+        bsp.models.truncate(1);
+        bsp.entities.retain(|entity| scene::model_of(entity).is_none());
+        Self { bsp }
+    }
+
     /// How far a player's eye is above their origin.
     pub fn eye_height(&self) -> f64 {
         scene::eye_height(self.format())

@@ -8,6 +8,7 @@ mod level;
 mod limits;
 mod scene;
 mod stored;
+mod users;
 mod vis;
 
 pub use compile::{

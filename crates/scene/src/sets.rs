@@ -51,6 +51,21 @@ impl VisibleSets {
         Self { rows, row_of_leaf, cells, holders, parents }
     }
 
+    /// For each leaf, its place among [`Self::rows`], if it has a set.
+    pub fn row_of_leaf(&self) -> &[Option<usize>] {
+        &self.row_of_leaf
+    }
+
+    /// The sets, each of places among [`Self::cells`].
+    pub fn rows(&self) -> &[FixedBitSet] {
+        &self.rows
+    }
+
+    /// For each cell, the places of its pieces.
+    pub fn cells(&self) -> &[Vec<u32>] {
+        &self.cells
+    }
+
     /// Finds what is in sight of `eye`. Returns false if it has no set, as in solid.
     pub fn look(&self, tree: &PolygonTree, eye: DVec3, sight: &mut InSight) -> bool {
         let Some(row) = self.row_of_leaf[tree.leaf_at(eye).index()] else { return false };

@@ -69,11 +69,8 @@ pub(crate) fn of(bsp: &Bsp, assets: &Assets<'_>) -> Result<Scene, BuildError> {
     let mut is_placed = vec![false; bsp.models.len()];
     is_placed[0] = true;
     for entity in &bsp.entities {
-        let number = entity
-            .get("model")
-            .and_then(|name| str::from_utf8(name.strip_prefix(b"*")?).ok()?.parse().ok());
-        let Some((number, blend)) = number
-            .filter(|&number: &usize| is_placed.get(number) == Some(&false))
+        let Some((number, blend)) = model_of(entity)
+            .filter(|&number| is_placed.get(number) == Some(&false))
             .zip(blend(entity, bsp.format))
         else {
             continue;
@@ -90,6 +87,11 @@ pub(crate) fn of(bsp: &Bsp, assets: &Assets<'_>) -> Result<Scene, BuildError> {
     (scene.start, scene.sets) = (start(bsp), sets(bsp, &scene.tree));
     looks.finish(&mut scene);
     Ok(scene)
+}
+
+/// The number of the model that an entity names, if that is one of the level's own.
+pub(crate) fn model_of(entity: &Entity) -> Option<usize> {
+    str::from_utf8(entity.get("model")?.strip_prefix(b"*")?).ok()?.parse().ok()
 }
 
 /// `None` for a face that has shrunk to one edge or two, as some compilers leave them.

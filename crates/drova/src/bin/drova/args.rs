@@ -54,6 +54,8 @@ pub enum Command {
     View(View),
     /// Measure a map's hints and name the brushes that could be detail, or search for new hints
     Hints(Hints),
+    /// Write a page that shows how a level's tree works, or a still figure of it
+    Explain(Explain),
     /// Show what a level holds, the figures of its tree, and how much of each limit it uses
     Info(Info),
 }
@@ -182,6 +184,23 @@ pub struct View {
     /// Ignore visible sets, in a level that has them
     #[arg(long)]
     pub no_pvs: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("parallel", |parallel| parallel.hide(true)))]
+pub struct Explain {
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    pub level: PathBuf,
+    /// The .html page to write, or an .svg figure, which shows the eye if that is given
+    #[arg(long, short, value_name = "PAGE")]
+    pub output: PathBuf,
+    /// Whose limits to show [default: vanilla for a WAD, and a BSP's own format]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    pub target: Option<Target>,
+    #[command(flatten)]
+    pub looks: Looks,
+    #[command(flatten)]
+    pub aim: Aim,
 }
 
 /// Where the camera is.

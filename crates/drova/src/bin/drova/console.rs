@@ -54,6 +54,10 @@ impl Console {
         self.gap = gap;
     }
 
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
     pub fn warn(&mut self, file: &Path, warnings: impl IntoIterator<Item = Diagnostic>) {
         self.diagnostics
             .extend(warnings.into_iter().map(|warning| warning.in_file(file.display())));

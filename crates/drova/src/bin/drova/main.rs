@@ -5,6 +5,7 @@ mod brushes;
 mod build;
 mod console;
 mod demo;
+mod explain;
 mod failure;
 mod files;
 mod hints;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         #[cfg(feature = "window")]
         Command::View(args) => view::run(args, &mut console),
         Command::Hints(args) => hints::run(args, &mut console),
+        Command::Explain(args) => explain::run(args, &mut console),
         Command::Info(args) => info::run(args, &mut console),
     });
     console.finish(result)

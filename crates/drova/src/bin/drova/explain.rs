@@ -1,0 +1,122 @@
+//! `drova explain`.
+
+use std::io::{Cursor, Write};
+
+use drova::explain::{Explanation, Figure, Leak, Sources, Usage};
+use drova::render::{Lens, Up};
+use drova::{Diagnostic, Limit, Progress, doom, quake};
+
+use crate::args::{self, Target};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::level::{self, Kind};
+use crate::{files, info, render};
+
+/// The shape of the window that the page's eye looks through.
+const WINDOW: [u32; 2] = [16, 9];
+
+pub fn run(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
+    if !["html", "htm", "svg"].iter().any(|kind| files::has_extension(&args.output, kind)) {
+        return Err(Failure::usage("the page's name must end in .html or .svg"));
+    }
+    if args.aim.parallel || args.aim.fov.is_some_and(|fov| !(1.0..=179.0).contains(&fov)) {
+        return Err(Failure::usage("the eye needs a --fov from 1 to 179 degrees"));
+    }
+    match (Kind::of(&args.level), args.target) {
+        (Kind::Wad, None) => explain_map(args, doom::Target::Vanilla, console),
+        (Kind::Wad, Some(Target::Doom(target))) => explain_map(args, target, console),
+        (Kind::Map | Kind::Bsp, None) => explain_bsp(args, None, console),
+        (Kind::Map | Kind::Bsp, Some(Target::Quake(format))) => {
+            explain_bsp(args, Some(format), console)
+        }
+        (_, None) => explain_mesh(args, console),
+        (_, Some(_)) => Err(Failure::usage("that --target is for another kind of level")),
+    }
+}
+
+fn explain_map(
+    args: &args::Explain,
+    target: doom::Target,
+    console: &mut Console,
+) -> Result<(), Failure> {
+    let map = level::open_map(&args.level, &args.looks)?;
+    console.warn(&args.level, faults_of(&map, args)?);
+    let scene = level::doom_scene(&args.level, &map, &args.looks, console)?;
+    let name = format!("{} {}", info::name_of(&args.level), map.name());
+    let mut explanation = Explanation::new(name, &scene);
+    explanation.kind = map.stored_format().map_or("Doom map".into(), |at| format!("{at} nodes"));
+    explanation.figures = Some(map.figures());
+    explanation.sources = Sources::Linedefs { count: map.linedefs() };
+    let usage = |limit| Usage::new(target, limit, map.users_of(&limit));
+    explanation.limits = map.limits(target).into_iter().map(usage).collect();
+    write(explanation, args, console)
+}
+
+/// What a build would say of a map. If it has nodes already, only what has a place still holds.
+fn faults_of(map: &doom::Map, args: &args::Explain) -> Result<Vec<Diagnostic>, Failure> {
+    let mut options = doom::Options::default();
+    options.only_map = Some(map.name());
+    let wad = level::open_wad(&args.level)?;
+    let mut faults = match wad.build(Cursor::new(Vec::new()), &options, Progress::default()) {
+        Ok(report) => report.warnings,
+        Err(error) => vec![Diagnostic::from(&error).into_warning()],
+    };
+    faults.retain(|fault| fault.position.is_some() || map.stored_format().is_none());
+    Ok(faults)
+}
+
+fn explain_bsp(
+    args: &args::Explain,
+    target: Option<quake::Format>,
+    console: &mut Console,
+) -> Result<(), Failure> {
+    let (path, folders) = (&args.level, &args.looks.wad_path);
+    let (level, leak) = level::open_bsp(path, folders, level::Stage::Whole, console)?;
+    let scene = level::quake_scene(path, &level.without_models(), &args.looks, console)?;
+    let mut explanation = Explanation::new(info::name_of(path), &scene);
+    (explanation.kind, explanation.sources) = (level.format().to_string(), Sources::Faces);
+    let target = target.unwrap_or(level.format());
+    let usage = |holder: &str, limit: Limit| Usage::new(holder, limit, level.users_of(&limit));
+    let of_format = level.limits(target).into_iter().map(|at| usage(&target.to_string(), at));
+    let of_engine = level.engine_limits().into_iter().map(|at| usage("the original engine", at));
+    explanation.limits = of_format.chain(of_engine).collect();
+    explanation.leak = leak.map(|found| {
+        let mut leak = Leak::default();
+        (leak.trail, leak.gap) = (found.trail, found.gap.map(|gap| (gap.position, gap.width)));
+        leak
+    });
+    write(explanation, args, console)
+}
+
+fn explain_mesh(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
+    let scene = level::open_scene(&args.level, &args.looks, console)?;
+    let mut explanation = Explanation::new(info::name_of(&args.level), &scene);
+    explanation.kind = "mesh".into();
+    write(explanation, args, console)
+}
+
+fn write(
+    mut explanation: Explanation<'_>,
+    args: &args::Explain,
+    console: &mut Console,
+) -> Result<(), Failure> {
+    let camera = render::aim(&args.aim, explanation.scene, WINDOW, 0.0);
+    let eye = &mut explanation.eye;
+    (eye.position, eye.yaw, eye.pitch) = (camera.eye, camera.yaw, camera.pitch);
+    if let Lens::Perspective(width) = camera.lens {
+        eye.width = width;
+    }
+    explanation.y_is_up = camera.up == Up::Y;
+    explanation.diagnostics = console.diagnostics().into();
+    let text = if files::has_extension(&args.output, "svg") {
+        let mut figure = Figure::default();
+        figure.shows_eye = args.aim.eye.is_some() || args.aim.look.is_some();
+        explanation.figure(&figure)
+    } else {
+        let too_large = |error| Failure::about(&args.level, Diagnostic::error("limit", error), true);
+        explanation.page().map_err(too_large)?
+    };
+    files::write(&args.output, |mut file| file.write_all(text.as_bytes()))?;
+    console.say(format_args!("Wrote {}", args.output.display()));
+    Ok(())
+}

@@ -1,0 +1,87 @@
+// The build, one partition at a time and level by level.
+
+import { html, note, terms } from "../dom.js";
+import { HUES, INKS, REGIONS } from "../palette.js";
+import { Player } from "../player.js";
+import { grouped } from "../words.js";
+import { inkUnder } from "./tree.js";
+
+/** @import { Desk, Mode } from "../desk.js" */
+/** @import { Ink } from "../palette.js" */
+/** @import { Subtree } from "../tree.js" */
+
+/** Later partitions than these are too short to see, and are drawn only in their own step. */
+const LASTING_PARTITIONS = 1500;
+
+/** Multiples of this are spread evenly, so that neighbours get unlike colours. */
+const GOLDEN_RATIO = 1.618034;
+
+/**
+ * @param {Desk} desk
+ * @returns {Mode}
+ */
+export function buildMode(desk) {
+  const { level, cells, plan } = desk;
+  const { root, holders } = level.tree;
+  const nodes = level.tree.nodes.toSorted((a, b) => a.depth - b.depth);
+  const steps = new Map(nodes.map((node, at) => [node, at + 1]));
+  const player = new Player((step) => desk.refresh(nodes[step - 1] ?? root));
+  const progress = html("div");
+
+  /**
+   * The step that made a node, or that left a leaf.
+   * @type {(subtree: Subtree) => number}
+   */
+  const stepOf = (subtree) =>
+    steps.get(subtree.partition ? subtree : (subtree.parent ?? root)) ?? 0;
+  const follow = (/** @type {Subtree} */ subtree) => player.set(stepOf(subtree), nodes.length);
+  follow(desk.chosen);
+
+  function update() {
+    const { step } = player;
+    const [made, last] = [nodes.slice(0, step), nodes[step - 1]];
+    const undivided = [root, ...made.flatMap((node) => node.children)].filter(
+      (subtree) => stepOf(subtree) > step,
+    );
+    /** @type {Ink[]} */
+    const inks = level.pieces.map(() => INKS.settled);
+    for (const { number, start, end } of undivided)
+      inks.fill(REGIONS.ink((number * GOLDEN_RATIO) % 1), start, end);
+    const settled = inks.filter((ink) => ink === INKS.settled).length;
+    progress.replaceChildren(
+      terms([
+        ["Partitions", `${grouped(step)} of ${grouped(nodes.length)}`],
+        ["Regions to divide", grouped(undivided.length)],
+        ["Pieces in their place", `${grouped(settled)} of ${grouped(inks.length)}`],
+      ]),
+    );
+    return /** @satisfies {ReturnType<Mode["update"]>} */ ({
+      dims: true,
+      draw: (pen) => {
+        pen.pieces((piece) => (last && inkUnder(last, piece)) ?? inks[piece.place]);
+        for (const node of made.slice(0, LASTING_PARTITIONS))
+          pen.region(cells.window(node), HUES.partition, 0, 0.9);
+        if (last === desk.chosen) desk.drawChosen(pen);
+      },
+      pick: (point) =>
+        plan
+          .piecesAt(point)
+          .slice(0, 1)
+          .forEach(({ place }) => desk.choose(holders[place])),
+      state: (subtree) => (stepOf(subtree) > step ? "faint" : ""),
+    });
+  }
+
+  return {
+    panel: [
+      html("h2", {}, "Growing the tree"),
+      note(
+        "Each step divides one region by a plane, and cuts whatever lies across it. Each region that is still to be divided has a colour of its own.",
+      ),
+      player.element,
+      progress,
+    ],
+    update,
+    follow,
+  };
+}

@@ -1,0 +1,51 @@
+//! The frame of a plan: east, north and up, whichever axis a level holds upright.
+
+use drova_geom::{DVec2, DVec3};
+use drova_tree::{Fragment, View};
+
+use crate::{Explanation, Eye};
+
+/// The height of a view's window, over its width.
+const WINDOW_SHAPE: f64 = 9.0 / 16.0;
+
+impl Explanation<'_> {
+    /// A point or direction of the level, in the frame of the plan. Nothing is rounded.
+    pub(crate) fn on_plan(&self, at: DVec3) -> DVec3 {
+        if self.y_is_up { DVec3::new(at.x, -at.z, at.y) } else { at }
+    }
+
+    /// The reverse of [`Self::on_plan`].
+    pub(crate) fn in_level(&self, at: DVec3) -> DVec3 {
+        if self.y_is_up { DVec3::new(at.x, at.z, -at.y) } else { at }
+    }
+
+    /// Whether a piece is seen from above, and as more than a line.
+    pub(crate) fn is_floor(&self, piece: &Fragment) -> bool {
+        let normal = self.on_plan(piece.plane().normal);
+        !is_wall(normal) && (normal.z > 0.0 || piece.surface().two_sided)
+    }
+
+    /// What the eye sees through.
+    pub(crate) fn view(&self) -> View<DVec3> {
+        let Eye { position, yaw, pitch, width } = self.eye;
+        if width >= 180.0 {
+            return View::all_round(position);
+        }
+        let [heading, tilt] = [yaw, pitch].map(|angle| DVec2::from_angle(angle.to_radians()));
+        let ahead = (heading * tilt.x).extend(tilt.y);
+        let right = -heading.perp().extend(0.0) * (width.to_radians() / 2.0).tan();
+        let up = right.cross(ahead) * WINDOW_SHAPE;
+        let corners = [right + up, right - up, -right - up, up - right];
+        View::frustum(position, corners.map(|corner| self.in_level(ahead + corner)))
+    }
+}
+
+/// Whether a polygon with this normal, in the frame of the plan, is seen from above as a line.
+pub(crate) fn is_wall(normal: DVec3) -> bool {
+    normal.z.abs() < 0.05 * normal.length()
+}
+
+/// The mean of some corners.
+pub(crate) fn middle(corners: &[DVec3]) -> DVec3 {
+    corners.iter().sum::<DVec3>() / corners.len() as f64
+}

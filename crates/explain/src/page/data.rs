@@ -1,0 +1,118 @@
+//! What the page's script is given, in the frame of the plan. `level.js` describes each field.
+
+use drova_geom::{DVec3, Plane};
+use drova_report::Diagnostic;
+use drova_tree::{Child, Figures};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::pieces::Pieces;
+use super::rays::{self, Samples};
+use super::sets::Sets;
+use crate::usage::{self, Usage};
+use crate::{Explanation, Eye, Leak, Sources};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Level<'a> {
+    name: &'a str,
+    kind: &'a str,
+    y_is_up: bool,
+    sources: Sources,
+    figures: Value,
+    subtrees: Vec<Subtree>,
+    #[serde(flatten)]
+    pieces: Pieces,
+    sets: Option<Sets<'a>>,
+    samples: Option<Samples>,
+    eye: Value,
+    eye_height: f64,
+    limits: Vec<Value>,
+    diagnostics: Vec<Value>,
+    leak: Option<Value>,
+}
+
+/// Its partition, unless it is a leaf, and how many pieces it holds itself.
+type Subtree = (Option<[f64; 4]>, usize);
+
+impl<'a> Level<'a> {
+    pub fn of(level: &'a Explanation<'_>) -> Self {
+        let tree = &level.scene.tree;
+        let subtree = |(child, _)| match child {
+            Child::Node(node) => {
+                (Some(equation(level, tree[node].partition)), tree.pieces_at(child).len())
+            }
+            Child::Leaf(_) => (None, tree.pieces_at(child).len()),
+        };
+        let Eye { position, yaw, pitch, width } = level.eye;
+        let eye_height = rays::eye_height(level);
+        Self {
+            name: &level.name,
+            kind: &level.kind,
+            y_is_up: level.y_is_up,
+            sources: level.sources,
+            figures: figures(level.figures()),
+            subtrees: tree.descend().map(subtree).collect(),
+            pieces: Pieces::of(level),
+            sets: level.scene.sets.as_ref().map(Sets::of),
+            samples: level.scene.sets.is_none().then(|| Samples::of(level, eye_height)),
+            eye: json!({
+                "position": point(level, position), "yaw": yaw, "pitch": pitch, "width": width,
+            }),
+            eye_height,
+            limits: level.limits.iter().map(|usage| limit(level, usage)).collect(),
+            diagnostics: level.diagnostics.iter().map(|found| diagnostic(level, found)).collect(),
+            leak: level.leak.as_ref().map(|way| leak(level, way)),
+        }
+    }
+}
+
+pub(super) fn point(level: &Explanation<'_>, at: DVec3) -> [f64; 3] {
+    level.on_plan(at).into()
+}
+
+pub(super) fn equation(level: &Explanation<'_>, plane: Plane<DVec3>) -> [f64; 4] {
+    level.on_plan(plane.normal).extend(plane.offset).into()
+}
+
+fn figures(figures: Figures) -> Value {
+    json!({
+        "pieces": figures.pieces,
+        "nodes": figures.nodes,
+        "leaves": figures.leaves,
+        "maxDepth": figures.max_depth,
+        "meanDepth": figures.mean_depth,
+        "neighbourDistance": figures.neighbour_distance,
+    })
+}
+
+fn limit(level: &Explanation<'_>, Usage { holder, limit, users }: &Usage) -> Value {
+    let bounds = level.scene.tree.bounds(level.scene.tree.root());
+    let width = level.on_plan(bounds.max - bounds.min).truncate().abs().max_element();
+    let users = users.iter().map(|&(at, amount)| (level.on_plan(at), amount));
+    json!({
+        "holder": holder,
+        "name": limit.name,
+        "used": limit.used,
+        "max": limit.max,
+        "squares": usage::squares(users, width),
+    })
+}
+
+fn diagnostic(level: &Explanation<'_>, diagnostic: &Diagnostic) -> Value {
+    json!({
+        "severity": diagnostic.severity.to_string(),
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "file": diagnostic.file,
+        "line": diagnostic.line,
+        "position": diagnostic.position.map(|at| point(level, at.into())),
+    })
+}
+
+fn leak(level: &Explanation<'_>, Leak { trail, gap }: &Leak) -> Value {
+    json!({
+        "trail": trail.iter().map(|&at| point(level, at)).collect::<Vec<_>>(),
+        "gap": gap.map(|(at, width)| json!({ "position": point(level, at), "width": width })),
+    })
+}
