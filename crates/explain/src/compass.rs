@@ -42,7 +42,7 @@ impl Explanation<'_> {
 
 /// Whether a polygon with this normal, in the frame of the plan, is seen from above as a line.
 pub(crate) fn is_wall(normal: DVec3) -> bool {
-    normal.z.abs() < 0.05 * normal.length()
+    normal.z.abs() < 0.005 * normal.length()
 }
 
 /// The mean of some corners.

@@ -24,7 +24,7 @@ import { Plan } from "./plan.js";
 /**
  * What a mode makes of the plan and the diagram.
  * @typedef {object} Look
- * @property {boolean} [dims] Whether the level fades behind what is drawn.
+ * @property {"bright" | "dim" | "covered"} [ground] How the level shows under what is drawn.
  * @property {(pen: Pen) => void} [draw]
  * @property {(point: Vector) => void} [pick] Answers a click.
  * @property {(point: Vector) => ((to: Vector) => void) | undefined} [grab] Takes over a drag.
@@ -42,7 +42,7 @@ export class Desk {
     this.level = level;
     this.cells = new Cells(level);
     this.plan = new Plan(level);
-    this.#diagram = new Diagram(level.tree, (subtree) => this.choose(subtree));
+    this.#diagram = new Diagram(level, (subtree) => this.choose(subtree));
     this.chosen = level.tree.root;
     this.cuts = cutsOf(level, this.chosen);
     showCard(this);

@@ -3,17 +3,18 @@
 import { byId, svg } from "./dom.js";
 import { clamp } from "./geometry.js";
 import { layOut } from "./layout.js";
-import { ancestors } from "./tree.js";
+import { ancestors, leafAt } from "./tree.js";
 import { counted, nameOf } from "./words.js";
 
 /** @import { Look } from "./desk.js" */
-/** @import { Subtree, Tree } from "./tree.js" */
+/** @import { Level } from "./level.js" */
+/** @import { Subtree } from "./tree.js" */
 
 /** In pixels. Columns narrow until the diagram fits. */
 const [WIDEST_COLUMN, NARROWEST_COLUMN, ROW, MARGIN] = [64, 25, 46, 26];
 
-/** A tree of so few nodes starts unfolded, and any other with so many levels open. */
-const [FEW_NODES, OPEN_LEVELS] = [32, 4];
+/** A tree of few nodes starts unfolded. Of others some levels do, and more on the way to the eye. */
+const [FEW_NODES, OPEN_LEVELS, LEVELS_TO_EYE] = [32, 3, 10];
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 });
 
@@ -31,14 +32,15 @@ export class Diagram {
   #choose;
 
   /**
-   * @param {Tree} tree
+   * @param {Level} level
    * @param {(subtree: Subtree) => void} choose
    */
-  constructor({ root, nodes }, choose) {
-    this.#root = root;
-    this.#unfolded = new Set(
-      nodes.filter(({ depth }) => nodes.length <= FEW_NODES || depth < OPEN_LEVELS),
-    );
+  constructor({ tree, eye }, choose) {
+    this.#root = tree.root;
+    this.#unfolded = new Set([
+      ...tree.nodes.filter(({ depth }) => tree.nodes.length <= FEW_NODES || depth < OPEN_LEVELS),
+      ...ancestors(leafAt(tree, eye.position)).slice(-LEVELS_TO_EYE),
+    ]);
     this.#choose = (/** @type {Subtree} */ subtree) => {
       // Nothing may fold away under the pointer.
       this.#path.forEach((node) => this.#unfolded.add(node));

@@ -51,7 +51,7 @@ export const height = (plane, point) => dot(plane.normal, point) - plane.offset;
  * Whether a plane is seen from above as a line.
  * @type {(plane: Plane) => boolean}
  */
-export const isUpright = ({ normal }) => Math.abs(normal[2]) < 0.05 * norm(normal);
+export const isUpright = ({ normal }) => Math.abs(normal[2]) < 0.005 * norm(normal);
 
 /**
  * Each corner of a winding with the one after it.

@@ -77,7 +77,8 @@ const SLACK = 1e-5;
  */
 export async function unpack(packed) {
   const text = atob(packed);
-  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   /** @type {Facts & Tables} */
   const {

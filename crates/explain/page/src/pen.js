@@ -43,15 +43,19 @@ export class Pen {
   }
 
   /** @param {Vector} at */
-  #place([x, y]) {
-    const { bounds, scale } = this.#sheet;
-    return /** @type {const} */ ([(x - bounds.min[0]) * scale, (bounds.max[1] - y) * scale]);
+  #x(at) {
+    return (at[0] - this.#sheet.bounds.min[0]) * this.#sheet.scale;
+  }
+
+  /** @param {Vector} at */
+  #y(at) {
+    return (this.#sheet.bounds.max[1] - at[1]) * this.#sheet.scale;
   }
 
   /** @param {Vector[]} points */
   #trace(points) {
     this.#context.beginPath();
-    for (const point of points) this.#context.lineTo(...this.#place(point));
+    for (const point of points) this.#context.lineTo(this.#x(point), this.#y(point));
   }
 
   /**
@@ -131,7 +135,7 @@ export class Pen {
   disc(at, radius, colour, rim = css(HUES.night)) {
     const context = this.#context;
     context.beginPath();
-    context.arc(...this.#place(at), radius, 0, 2 * Math.PI);
+    context.arc(this.#x(at), this.#y(at), radius, 0, 2 * Math.PI);
     Object.assign(context, { fillStyle: colour, strokeStyle: rim, lineWidth: 1.5 });
     context.fill();
     context.stroke();
@@ -144,9 +148,8 @@ export class Pen {
    * @param {Rgb} hue
    */
   badge(at, number, hue) {
-    const [x, y] = this.#place(at);
     this.disc(at, 10, css(hue));
     this.#context.fillStyle = css(HUES.night);
-    this.#context.fillText(`${number}`, x, y + 4);
+    this.#context.fillText(`${number}`, this.#x(at), this.#y(at) + 4);
   }
 }

@@ -41,6 +41,7 @@ export class Plan {
   #camera = { centre: [0, 0, 0], scale: 1 };
   /** The camera that the canvases were painted for. */
   #painted = this.#camera;
+  #paintedSize = "";
   #isGroundStale = true;
   #isDue = false;
   #pause = 0;
@@ -72,7 +73,9 @@ export class Plan {
     byId("zoom-in").onclick = () => this.#zoom(2, this.#camera.centre);
     byId("zoom-out").onclick = () => this.#zoom(0.5, this.#camera.centre);
     byId("fit").onclick = () => this.frame(level.bounds);
-    new ResizeObserver(() => this.#paintSoon(true)).observe(this.#element);
+    new ResizeObserver(() => {
+ if (`${this.#size}` !== this.#paintedSize) this.#paintSoon(true);
+}).observe(this.#element);
     this.frame(level.bounds);
   }
 
@@ -176,13 +179,14 @@ export class Plan {
 
   /** @param {{ centre: Vector, scale: number }} camera */
   #move(camera) {
-    this.#camera = camera;
-    if (this.#stack.length <= NIMBLE_PIECES) return this.#paintSoon(true);
+    [this.#camera, this.#isGroundStale] = [camera, true];
+    this.#element.ariaBusy = "true";
+    if (this.#stack.length <= NIMBLE_PIECES) return this.#paintSoon(false);
     const [x, y] = times(subtract(this.#painted.centre, camera.centre), camera.scale);
     const slide = `translate(${x}px, ${-y}px) scale(${camera.scale / this.#painted.scale})`;
     this.#canvases.forEach((canvas) => (canvas.style.transform = slide));
     clearTimeout(this.#pause);
-    this.#pause = setTimeout(() => this.#paintSoon(true), PAUSE_MS);
+    this.#pause = setTimeout(() => this.#paintSoon(false), PAUSE_MS);
   }
 
   /** @param {boolean} groundToo */
@@ -210,13 +214,16 @@ export class Plan {
       stack: this.#stack,
       shades: this.#shades,
     };
-    if (this.#isGroundStale || this.#painted !== this.#camera)
+    const { ground: showing = "bright", draw } = this.#look;
+    if (showing !== "covered" && this.#isGroundStale) {
       new Pen(ground, sheet).pieces((piece) => this.#inks.get(piece.colour));
+      this.#isGroundStale = false;
+    }
     const pen = new Pen(marks, sheet);
-    this.#look.draw?.(pen);
-    ground.classList.toggle("dim", Boolean(this.#look.dims));
+    draw?.(pen);
+    ground.className = showing;
     this.#canvases.forEach((canvas) => (canvas.style.transform = ""));
-    [this.#painted, this.#isGroundStale, this.#isDue] = [this.#camera, false, false];
+    [this.#painted, this.#paintedSize, this.#isDue] = [this.#camera, `${sheet.size}`, false];
     this.#element.ariaBusy = "false";
   }
 }

@@ -32,12 +32,12 @@ export function paintPreview(canvas, level, eye, order) {
     }
     context.closePath();
     // Games' textures are made to be lit, and are dark by themselves.
-    const light = 0.55 + 0.45 * Math.abs(dot(unit(plane.normal), LAMP));
-    const lit = colour.map((channel) => 255 * (channel / 255) ** 0.65 * light);
-    const haze = Math.min(norm(subtract(middle(corners), eye.position)) / level.size, 0.5);
+    const light = 0.6 + 0.55 * Math.abs(dot(unit(plane.normal), LAMP));
+    const lit = colour.map((channel) => 255 * (channel / 255) ** 0.6 * light);
+    const haze = Math.min(norm(subtract(middle(corners), eye.position)) / level.size, 0.3);
     const shade = mix(lit, HUES.night, haze);
     context.fillStyle = css(shade, colour[3] / 255);
-    context.strokeStyle = css(mix(shade, HUES.night, 0.3));
+    context.strokeStyle = css(mix(shade, HUES.night, 0.22));
     context.fill();
     context.stroke();
   }

@@ -6,7 +6,7 @@ import { Player } from "../player.js";
 import { grouped } from "../words.js";
 import { inkUnder } from "./tree.js";
 
-/** @import { Desk, Mode } from "../desk.js" */
+/** @import { Desk, Look, Mode } from "../desk.js" */
 /** @import { Ink } from "../palette.js" */
 /** @import { Subtree } from "../tree.js" */
 
@@ -37,6 +37,7 @@ export function buildMode(desk) {
   const follow = (/** @type {Subtree} */ subtree) => player.set(stepOf(subtree), nodes.length);
   follow(desk.chosen);
 
+  /** @returns {Look} */
   function update() {
     const { step } = player;
     const [made, last] = [nodes.slice(0, step), nodes[step - 1]];
@@ -55,8 +56,8 @@ export function buildMode(desk) {
         ["Pieces in their place", `${grouped(settled)} of ${grouped(inks.length)}`],
       ]),
     );
-    return /** @satisfies {ReturnType<Mode["update"]>} */ ({
-      dims: true,
+    return {
+      ground: "covered",
       draw: (pen) => {
         pen.pieces((piece) => (last && inkUnder(last, piece)) ?? inks[piece.place]);
         for (const node of made.slice(0, LASTING_PARTITIONS))
@@ -69,7 +70,7 @@ export function buildMode(desk) {
           .slice(0, 1)
           .forEach(({ place }) => desk.choose(holders[place])),
       state: (subtree) => (stepOf(subtree) > step ? "faint" : ""),
-    });
+    };
   }
 
   return {

@@ -30,6 +30,9 @@ export function treeMode(desk) {
   /** @type {(hue: number[], text: string) => HTMLElement} */
   const key = (hue, text) => html("li", {}, swatch(css(hue)), text);
 
+  // A Doom map's file has no walls or floors, which are the pieces that the plan shows.
+  const titles = level.sources.kind === "linedefs" ? { ...FIGURES, pieces: "Segs" } : FIGURES;
+
   /** @param {Pen} pen */
   function draw(pen) {
     const { chosen } = desk;
@@ -56,12 +59,12 @@ export function treeMode(desk) {
         key(HUES.cut, "where it cut"),
       ),
       html("h3", {}, "Figures"),
-      terms(Object.entries(FIGURES).map(([name, title]) => [title, grouped(level.figures[name])])),
+      terms(Object.entries(titles).map(([name, title]) => [title, grouped(level.figures[name])])),
       html("h3", {}, "Leaves at each depth"),
       ...histogram(level.tree.leaves),
     ],
     update: () => ({
-      dims: true,
+      ground: desk.chosen.parent ? "dim" : "covered",
       draw,
       pick: (point) => {
         const [top] = plan.piecesAt(point);

@@ -2,7 +2,7 @@
 
 import { html, note, swatch } from "../dom.js";
 import { DEGREE } from "../eye.js";
-import { add, clamp, height, middle, times, unit } from "../geometry.js";
+import { add, around, clamp, grown, height, middle, times, touches, unit } from "../geometry.js";
 import { HUES, INKS, TURNS, css } from "../palette.js";
 import { Player } from "../player.js";
 import { paintPreview } from "../preview.js";
@@ -54,6 +54,9 @@ export function viewMode(desk) {
   listing.ontoggle = () => desk.refresh();
   let seen = walk(level, eye, culling);
   player.set(seen.order.length, seen.order.length);
+  // A mesh is first seen from outside.
+  const { min, max } = level.bounds;
+  if (!touches(around([eye.position]), level.bounds)) plan.frame(grown(around([min, max, eye.position]), level.size / 8));
 
   function look() {
     seen = walk(level, eye, culling);
@@ -106,7 +109,7 @@ export function viewMode(desk) {
     passage.textContent = passageOf(desk.chosen, seen, eye);
     order.textContent = listing.open ? seen.order.map(({ place }) => place).join(" ") : "";
     return {
-      dims: true,
+      ground: "dim",
       draw: (pen) => {
         const skipped = { facing: INKS.facing, set: INKS.set, cone: undefined, drawn: undefined };
         pen.pieces(({ place }) => skipped[seen.fates[place]]);

@@ -102,7 +102,7 @@ export function visMode(desk) {
         [undefined, worst].findIndex((view) => view === picked),
       );
       const look = picked ? block(picked.subtree, picked.row) : heat();
-      return { ...look, dims: true, pick: (point) => pick(plan.piecesAt(point, patches)[0]) };
+      return { ...look, ground: "dim", pick: (point) => pick(plan.piecesAt(point, patches)[0]) };
     },
     follow(subtree) {
       const sampled = () => patches.find((patch) => patch.subtree === subtree)?.row;
