@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::doom::{Level, NONE};
 use drova_formats::doom::nodes::{Nodes, UNIT};
+use drova_formats::doom::{Level, NONE};
 use drova_geom::{DVec2, DVec3, IVec2};
 use drova_report::Limit;
 use drova_tree::Child;
@@ -33,7 +33,8 @@ pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) ->
             level.sectors_of(linedef).map(|sector| Some((sector?, at)))
         })),
         "segs" => {
-            let ends = nodes.segs.iter().map(|seg| seg.vertices.map(|at| &nodes.vertices[at as usize]));
+            let ends =
+                nodes.segs.iter().map(|seg| seg.vertices.map(|at| &nodes.vertices[at as usize]));
             ends.map(|[from, to]| vertex(from).midpoint(vertex(to))).collect()
         }
         "vertices" => nodes.vertices.iter().map(vertex).collect(),

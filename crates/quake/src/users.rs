@@ -50,12 +50,16 @@ impl Level {
             "faces" | "faces of the world" => ones(middles()),
             "texinfo" => ones(first_uses(middles().map(|(face, at)| (face.texinfo, at)))),
             "nodes" => ones(nodes().into_iter().map(|(node, at, origin)| (node, origin + at))),
-            "clipnodes" => ones(clipnodes().into_iter().map(|(node, at, origin)| (node, origin + at))),
+            "clipnodes" => {
+                ones(clipnodes().into_iter().map(|(node, at, origin)| (node, origin + at)))
+            }
             "leaves" | "leaves of the world" => ones(leaves()),
             "marksurfaces" => leaves().map(|(leaf, at)| (at, leaf.marks.len() as f64)).collect(),
-            "models" => {
-                ones(models.iter().map(|(model, origin)| (model, origin + bounds(model.bounds).centre())))
-            }
+            "models" => ones(
+                models
+                    .iter()
+                    .map(|(model, origin)| (model, origin + bounds(model.bounds).centre())),
+            ),
             "pages of lightmaps" => {
                 let lit = middles().filter(|(face, _)| bsp.texinfo[face.texinfo].flags & 1 == 0);
                 let luxels = |face| bsp.lightmap_extent(face).map(|(_, size)| size as f64);
@@ -103,7 +107,8 @@ fn middle(bsp: &Bsp, face: &Face) -> DVec3 {
 fn placed_models(bsp: &Bsp) -> Vec<(&Model, DVec3)> {
     let mut models: Vec<_> = bsp.models.iter().map(|model| (model, DVec3::ZERO)).collect();
     for entity in &bsp.entities {
-        if let Some((_, origin)) = crate::scene::model_of(entity).and_then(|at| models.get_mut(at)) {
+        if let Some((_, origin)) = crate::scene::model_of(entity).and_then(|at| models.get_mut(at))
+        {
             *origin = entity.numbers("origin").unwrap_or_default().into();
         }
     }

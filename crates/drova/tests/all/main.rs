@@ -6,6 +6,7 @@
 mod command_line;
 mod doom;
 mod engine;
+mod explain;
 mod mesh;
 mod program;
 mod quake;

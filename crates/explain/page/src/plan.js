@@ -74,8 +74,8 @@ export class Plan {
     byId("zoom-out").onclick = () => this.#zoom(0.5, this.#camera.centre);
     byId("fit").onclick = () => this.frame(level.bounds);
     new ResizeObserver(() => {
- if (`${this.#size}` !== this.#paintedSize) this.#paintSoon(true);
-}).observe(this.#element);
+      if (`${this.#size}` !== this.#paintedSize) this.#paintSoon(true);
+    }).observe(this.#element);
     this.frame(level.bounds);
   }
 

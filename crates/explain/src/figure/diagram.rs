@@ -26,7 +26,8 @@ pub(super) fn draw(sheet: &Sheet<'_>) -> Group {
     let step = ((TREE.max - TREE.min) / far).min(MAX_STEP);
     let origin = DVec2::new(TREE.centre().x - far.x * step.x / 2.0, TREE.min.y);
     let place = |spot: &Spot| origin + spot.at * step;
-    let is_skipped = |child| sheet.sight.as_ref().is_some_and(|sight| !sight.entered.contains(&child));
+    let is_skipped =
+        |child| sheet.sight.as_ref().is_some_and(|sight| !sight.entered.contains(&child));
 
     let mut group = key(sheet);
     for spot in &spots {
@@ -44,7 +45,13 @@ pub(super) fn draw(sheet: &Sheet<'_>) -> Group {
 }
 
 /// Adds a subtree's spots, and returns the place of its top. It goes no deeper than the alphabet.
-fn lay_out(sheet: &Sheet<'_>, child: Child, depth: f64, tips: &mut f64, spots: &mut Vec<Spot>) -> usize {
+fn lay_out(
+    sheet: &Sheet<'_>,
+    child: Child,
+    depth: f64,
+    tips: &mut f64,
+    spots: &mut Vec<Spot>,
+) -> usize {
     let node = sheet.nodes.iter().find(|node| Child::Node(node.id) == child);
     let children = node.map(|node| {
         sheet.tree[node.id].children.map(|below| lay_out(sheet, below, depth + 1.0, tips, spots))
@@ -74,7 +81,11 @@ fn mark(sheet: &Sheet<'_>, spot: &Spot, at: DVec2, colour: &str) -> Group {
         let own = sheet.tree.places_at(spot.child);
         let turns = (1..).zip(&sight.order).filter(|(_, place)| own.contains(place));
         for ((turn, _), shift) in turns.zip(1..) {
-            group.append(ink::badge(at + DVec2::X * 19.0 * f64::from(shift), turn, ink::DRAWN));
+            group.append(ink::badge(
+                at + DVec2::X * ink::BADGE_WIDTH * f64::from(shift),
+                turn,
+                ink::DRAWN,
+            ));
         }
     }
     group

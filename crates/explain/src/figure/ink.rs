@@ -16,6 +16,8 @@ pub const DRAWN: &str = "#d9730d";
 pub const LIT: &str = "#fbd9a0";
 pub const CUT: &str = "#d62f4b";
 
+pub const BADGE_WIDTH: f64 = 19.0;
+
 /// To a tenth of a pixel.
 fn rounded(at: DVec2) -> DVec2 {
     // Adding zero takes the sign off a zero.
@@ -59,5 +61,5 @@ pub fn text(at: DVec2, text: impl ToString) -> Text {
 /// A letter or a number on a disc.
 pub fn badge(at: DVec2, label: impl ToString, colour: &str) -> Group {
     let label = text(at, label).set("fill", "#fff").set("font-weight", 600);
-    Group::new().add(disc(at, 9.5, colour)).add(label)
+    Group::new().add(disc(at, BADGE_WIDTH / 2.0, colour)).add(label)
 }

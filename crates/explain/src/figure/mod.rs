@@ -17,7 +17,7 @@ const SIZE: DVec2 = DVec2::new(960.0, 470.0);
 const PLAN: Bounds<DVec2> = Bounds { min: DVec2::new(44.0, 84.0), max: DVec2::new(460.0, 434.0) };
 const TREE: Bounds<DVec2> = Bounds { min: DVec2::new(510.0, 92.0), max: DVec2::new(936.0, 420.0) };
 
-/// A tree with no more nodes than there are letters is drawn whole. Of others, four levels are.
+/// A tree with no more nodes than there are letters is drawn whole. Of others, only the top is.
 const LETTERS: usize = 26;
 const TOP_NODES: usize = 15;
 
@@ -64,7 +64,8 @@ impl Figure {
             is_small,
         };
         // XML has no way to write these.
-        let is_forbidden = |letter: char| letter.is_control() || "\u{FFFE}\u{FFFF}".contains(letter);
+        let is_forbidden =
+            |letter: char| letter.is_control() || "\u{FFFE}\u{FFFF}".contains(letter);
         let name = level.name.replace(is_forbidden, "\u{FFFD}");
         let left = |y, text: &str| ink::text(DVec2::new(24.0, y), text).set("text-anchor", "start");
         let paper = Rectangle::new().set("width", SIZE.x).set("height", SIZE.y).set("rx", 8);
@@ -92,7 +93,7 @@ impl Sheet<'_> {
         let drawn = self.sight.as_ref().map(|sight| format!(" · {} drawn", sight.order.len()));
         format!(
             "{} pieces · {} nodes · {} deep{}",
-            figures.pieces,
+            self.tree.pieces().len(),
             figures.nodes,
             figures.max_depth,
             drawn.unwrap_or_default()

@@ -36,9 +36,7 @@ pub(super) fn draw(sheet: &Sheet<'_>, outlines: &[Vec<DVec3>]) -> Group {
     let plan = Plan { sheet, bounds, scale: ((PLAN.max - PLAN.min) / size).min_element() };
 
     let mut group = plan.pieces();
-    for node in &sheet.nodes {
-        group.append(plan.partition(node));
-    }
+    group.append(plan.partitions());
     if !outlines.is_empty() {
         let data = outlines.iter().map(|outline| plan.outline(outline)).collect();
         group.append(ink::stroke(data, ink::CUT, 1.5));
@@ -49,7 +47,11 @@ pub(super) fn draw(sheet: &Sheet<'_>, outlines: &[Vec<DVec3>]) -> Group {
     if let Some(sight) = &sheet.sight {
         group.append(plan.eye());
         for (turn, &place) in (1..).zip(&sight.order).filter(|_| sheet.is_small) {
-            group.append(ink::badge(plan.beside(&sheet.tree.pieces()[place], 15.0), turn, ink::DRAWN));
+            group.append(ink::badge(
+                plan.beside(&sheet.tree.pieces()[place], 15.0),
+                turn,
+                ink::DRAWN,
+            ));
         }
     }
     group
@@ -89,7 +91,8 @@ impl Plan<'_> {
         let Bounds { min, max } = self.bounds;
         let mut layers = BTreeMap::<_, String>::new();
         for (place, piece) in tree.pieces().iter().enumerate() {
-            let (normal, two_sided) = (level.on_plan(piece.plane().normal), piece.surface().two_sided);
+            let (normal, two_sided) =
+                (level.on_plan(piece.plane().normal), piece.surface().two_sided);
             if !is_wall(normal) && !level.is_floor(piece) {
                 continue;
             }
@@ -119,7 +122,8 @@ impl Plan<'_> {
         let (tree, plane) = (self.sheet.tree, self.sheet.tree[node.id].partition);
         let bounds = tree.bounds(tree.root()).grown(OVERRUN / self.scale);
         let lift = plane.height(bounds.centre()) / plane.normal.length_squared();
-        let (centre, reach) = (bounds.centre() - plane.normal * lift, bounds.min.distance(bounds.max));
+        let (centre, reach) =
+            (bounds.centre() - plane.normal * lift, bounds.min.distance(bounds.max));
         let (across, along) = plane.normal.normalize().any_orthonormal_pair();
         let mut window = [across, along, -across, -along].map(|way| centre + way * reach).into();
         let fence = DVec3::AXES
@@ -130,19 +134,29 @@ impl Plan<'_> {
         window
     }
 
-    fn partition(&self, node: &Lettered) -> Group {
-        let (tree, window) = (self.sheet.tree, self.window(node));
-        if window.is_empty() {
-            return Group::new();
+    /// Each with its letter, which moves along until it is clear of those before it.
+    fn partitions(&self) -> Group {
+        let Sheet { tree, nodes, is_small, .. } = self.sheet;
+        let (mut lines, mut letters, mut taken) = (Group::new(), Group::new(), Vec::new());
+        let windows = nodes.iter().map(|node| (node, self.window(node)));
+        for (node, window) in windows.filter(|(_, window)| !window.is_empty()) {
+            let line =
+                ink::stroke(self.trace(&window, tree[node.id].partition), ink::PARTITION, 1.2);
+            lines.append(line.set("stroke-dasharray", "5 5"));
+            let cuts = if *is_small { self.cuts(node) } else { String::new() };
+            if !cuts.is_empty() {
+                lines.append(ink::stroke(cuts, ink::CUT, 7.0));
+            }
+            let own = tree.pieces_at(Child::Node(node.id)).first().filter(|_| *is_small);
+            let home = own.map_or(self.pixel(middle(&window)), |piece| self.beside(piece, -15.0));
+            let at = (0..nodes.len())
+                .map(|shift| home + DVec2::X * ink::BADGE_WIDTH * shift as f64)
+                .find(|at| taken.iter().all(|&other| at.distance(other) > ink::BADGE_WIDTH - 1.0))
+                .unwrap_or(home);
+            taken.push(at);
+            letters.append(ink::badge(at, node.letter, ink::PARTITION));
         }
-        let line = ink::stroke(self.trace(&window, tree[node.id].partition), ink::PARTITION, 1.2);
-        let own = tree.pieces_at(Child::Node(node.id)).first().filter(|_| self.sheet.is_small);
-        let at = own.map_or(self.pixel(middle(&window)), |piece| self.beside(piece, -15.0));
-        let mut group = Group::new().add(line.set("stroke-dasharray", "5 5"));
-        if self.sheet.is_small {
-            group.append(ink::stroke(self.cuts(node), ink::CUT, 7.0));
-        }
-        group.add(ink::badge(at, node.letter, ink::PARTITION))
+        lines.add(letters)
     }
 
     /// The edges that a node made. Those of walls show as dots.
@@ -155,7 +169,8 @@ impl Plan<'_> {
         };
         let pieces = self.sheet.tree.pieces().iter();
         let all = pieces.flat_map(|piece| edges(piece.corners()).zip(piece.original_edges()));
-        let cuts = all.filter(|&((from, to), &is_original)| !is_original && is_on(from) && is_on(to));
+        let cuts =
+            all.filter(|&((from, to), &is_original)| !is_original && is_on(from) && is_on(to));
         cuts.map(|((from, to), _)| self.outline(&[from, to])).collect()
     }
 
@@ -168,14 +183,16 @@ impl Plan<'_> {
             points.splice(last.., [from + way * frame.span(from, way.recip()).1]);
         }
         let group = Group::new().add(ink::stroke(ink::through(points), ink::CUT, 2.0));
-        gap.iter().fold(group, |group, &(at, _)| group.add(ink::badge(self.pixel(at), "!", ink::CUT)))
+        gap.iter()
+            .fold(group, |group, &(at, _)| group.add(ink::badge(self.pixel(at), "!", ink::CUT)))
     }
 
     fn eye(&self) -> Group {
         let Eye { position, yaw, width, .. } = self.sheet.level.eye;
         let (at, mut group) = (self.pixel(position), Group::new());
         if width < 180.0 {
-            let ray = |step| DVec2::from_angle(-(yaw + width * f64::from(step) / 16.0).to_radians());
+            let ray =
+                |step| DVec2::from_angle(-(yaw + width * f64::from(step) / 16.0).to_radians());
             let rim = (-8..=8).map(|step| at + ray(step) * CONE_REACH);
             group.append(ink::fill(ink::around(rim.chain([at])), ink::DRAWN).set("opacity", 0.3));
         }

@@ -47,6 +47,7 @@ pub(crate) fn write(explanation: &Explanation<'_>) -> Result<String, Error> {
 
 /// The modules as one, each without its imports, for an inline module cannot import another.
 fn script() -> String {
-    let body = |module: &&'static str| module.rsplit_once(".js\";").map_or(*module, |(_, rest)| rest);
+    let body =
+        |module: &&'static str| module.rsplit_once(".js\";").map_or(*module, |(_, rest)| rest);
     MODULES.iter().map(body).collect()
 }

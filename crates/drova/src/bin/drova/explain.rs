@@ -113,7 +113,8 @@ fn write(
         figure.shows_eye = args.aim.eye.is_some() || args.aim.look.is_some();
         explanation.figure(&figure)
     } else {
-        let too_large = |error| Failure::about(&args.level, Diagnostic::error("limit", error), true);
+        let too_large =
+            |error| Failure::about(&args.level, Diagnostic::error("limit", error), true);
         explanation.page().map_err(too_large)?
     };
     files::write(&args.output, |mut file| file.write_all(text.as_bytes()))?;

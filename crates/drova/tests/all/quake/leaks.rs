@@ -8,7 +8,7 @@ use super::{compile, contents};
 use crate::program::Folder;
 
 /// A room with baffles in it, whose far wall has an upright slit that starts at y = 100.
-fn slit(width: f64) -> String {
+pub fn slit(width: f64) -> String {
     let halves = block([256.0, -272.0, -272.0], [272.0, 100.0, 272.0], "a")
         + &block([256.0, 100.0 + width, -272.0], [272.0; 3], "a");
     let baffles = [(-100.0, -256.0), (0.0, -200.0), (100.0, -256.0)]

@@ -4,6 +4,7 @@ mod compiled;
 mod hard_cases;
 mod hints;
 mod leaks;
+pub mod leaks;
 mod random;
 mod rays;
 mod real;

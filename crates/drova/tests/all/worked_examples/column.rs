@@ -15,7 +15,7 @@ const WALLS: [[i32; 4]; 8] = [
     [0, 0, 0, 12],
 ];
 
-fn build(choose: impl FnOnce(&mut drova::Search)) -> PolygonTree {
+pub fn build(choose: impl FnOnce(&mut drova::Search)) -> PolygonTree {
     let quad = |[x0, y0, x1, y1]: [i32; 4]| {
         Polygon::new(
             [[x0, y0, 0], [x1, y1, 0], [x1, y1, 4], [x0, y0, 4]].map(|at| at.map(f64::from)),

@@ -6,7 +6,7 @@ use drova::walls::{self, Options, Seg, Wall, WallTree};
 use drova::{DVec2, Order, Progress, Side, View};
 
 /// A room, a to d, around three two-sided walls, e to g.
-fn room_inside_a_room() -> WallTree {
+pub fn room_inside_a_room() -> WallTree {
     let one = |from: [i32; 2], to: [i32; 2]| Wall::one_faced(from.into(), to.into());
     let two = |from: [i32; 2], to: [i32; 2]| Wall::two_faced(from.into(), to.into());
     let walls = [

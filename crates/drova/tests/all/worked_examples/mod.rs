@@ -1,5 +1,6 @@
 //! Small scenes whose trees and drawing orders are known.
 
-mod column;
+pub mod column;
 mod cycle;
+mod figures;
 mod inner_room;

@@ -56,7 +56,8 @@ export function viewMode(desk) {
   player.set(seen.order.length, seen.order.length);
   // A mesh is first seen from outside.
   const { min, max } = level.bounds;
-  if (!touches(around([eye.position]), level.bounds)) plan.frame(grown(around([min, max, eye.position]), level.size / 8));
+  if (!touches(around([eye.position]), level.bounds))
+    plan.frame(grown(around([min, max, eye.position]), level.size / 8));
 
   function look() {
     seen = walk(level, eye, culling);

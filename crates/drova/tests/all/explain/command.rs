@@ -1,0 +1,73 @@
+//! What is written, as far as that can be told without a browser.
+
+use std::io::Cursor;
+
+use drova::doom::{Target, Wad, demo_wad};
+use drova::explain::{Explanation, Figure};
+use drova::quake::Format;
+use drova::scene::Scene;
+
+use super::{MARKUP, corridor, level_of};
+use crate::program::Folder;
+use crate::quake::leaks::slit;
+use crate::worked_examples::column;
+
+#[test]
+fn every_kind_of_level_gets_the_same_page_and_figure_on_any_number_of_threads() {
+    let folder = Folder::with("a.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n");
+    folder.write("a.wad", demo_wad());
+    folder.write("a.map", corridor(true));
+    folder.drova("build a.obj").succeeds();
+    folder.drova("build a.map").succeeds();
+    for level in ["a.obj", "a.drova", "a.wad", "a.map", "a.bsp"] {
+        for (name, start) in [("a.html", "<!doctype html>"), ("a.svg", "<svg")] {
+            let [one, two] = [1, 2].map(|threads| {
+                folder.drova(&format!("explain {level} -o {name} --threads {threads}")).succeeds();
+                folder.read(name)
+            });
+            assert!(one == two && one.starts_with(start.as_bytes()), "{level} to {name}");
+        }
+    }
+}
+
+#[test]
+fn a_leaking_map_gets_its_figure_with_the_gap_marked() {
+    let folder = Folder::with("a.map", slit(0.5));
+    folder.drova("explain a.map -o a.svg").ends(0, &["0.5 units wide"]);
+    assert!(String::from_utf8(folder.read("a.svg")).unwrap().lines().any(|line| line == "!"));
+}
+
+#[test]
+fn bad_usage_and_unreadable_input_write_nothing() {
+    let folder = Folder::with("a.map", corridor(false));
+    folder.write("b.bsp", "no level");
+    folder.drova("explain a.map -o a.png").ends(2, &[".html or .svg"]);
+    folder.drova("explain a.map -o a.html --target boom").ends(2, &["another kind of level"]);
+    folder.drova("explain a.map -o a.html --fov 200").ends(2, &["1 to 179"]);
+    folder.drova("explain b.bsp -o a.html").ends(2, &["b.bsp"]);
+    assert_eq!(folder.file_count(), 2);
+}
+
+#[test]
+fn a_name_stays_text_in_a_figure() {
+    let scene = Scene::new(column::build(|_| {}), Vec::new());
+    let draw = |name: &str| Explanation::new(name, &scene).figure(&Figure::default());
+    let (plain, marked) = (draw("plain"), draw(&format!("{MARKUP}\0\u{FFFF}")));
+    assert_eq!(marked.matches('<').count(), plain.matches('<').count());
+    assert_eq!(marked.matches("&lt;/script&gt;").count(), 2);
+    assert!(marked.contains("&amp;amp;") && !marked.contains(['\0', '\u{FFFF}']));
+}
+
+#[test]
+fn every_limit_has_places_that_use_it() {
+    let map = Wad::open(Cursor::new(demo_wad())).unwrap().map_at(0).unwrap();
+    for limit in map.limits(Target::Vanilla) {
+        assert!(!map.users_of(&limit).is_empty(), "{limit}");
+    }
+    let level = level_of(&corridor(false));
+    for limit in level.limits(Format::Bsp29).into_iter().chain(level.engine_limits()) {
+        let total: f64 = level.users_of(&limit).iter().map(|&(_, amount)| amount).sum();
+        let is_plain_count = ["faces", "nodes", "clipnodes", "marksurfaces"].contains(&limit.name);
+        assert!(total > 0.0 && (!is_plain_count || total == limit.used as f64), "{limit}: {total}");
+    }
+}
