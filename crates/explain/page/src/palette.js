@@ -78,7 +78,15 @@ export const HEAT = rampOf(
   1,
   1,
 );
-export const TURNS = rampOf([[215, 70, 50], HUES.drawn, [255, 245, 190]], 0.45, 0.75);
+export const TURNS = rampOf(
+  [
+    [225, 55, 85],
+    [255, 130, 45],
+    [255, 210, 60],
+  ],
+  0.5,
+  0.85,
+);
 export const REGIONS = rampOf(
   [
     [90, 140, 255],

@@ -2,17 +2,10 @@
 // and runs these tests in their folder.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { browser, context } from "./chromium.js";
 
-const programs = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-const executablePath = programs.find((program) => existsSync(program));
-assert(executablePath, "chromium is not on the PATH");
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
-const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, offline: true });
 after(() => browser.close());
 
 /** A test of one file, which also fails if that writes to the console or asks for any other. */

@@ -26,7 +26,8 @@ macro_rules! modules {
 /// Each comes after those that it imports.
 const MODULES: &[&str] = &modules! {
     "geometry" "tree" "level" "cells" "cuts" "sets" "eye" "walk" "layout"
-    "dom" "words" "palette" "pen" "slice" "plan" "diagram" "card" "preview" "player" "desk"
+    "dom" "words" "palette" "pen" "slice" "plan" "diagram" "card" "desk"
+    "preview" "player" "gauges" "passage"
     "modes/tree" "modes/build" "modes/view" "modes/vis" "modes/limits" "modes/diagnostics" "main"
 };
 

@@ -89,7 +89,7 @@ fn explain_bsp(
 }
 
 fn explain_mesh(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
-    let scene = level::open_scene(&args.level, &args.looks, console)?;
+    let scene = level::open_scene(&args.level, &args.looks, level::Stage::Whole, console)?;
     let mut explanation = Explanation::new(info::name_of(&args.level), &scene);
     explanation.kind = "mesh".into();
     write(explanation, args, console)

@@ -49,6 +49,7 @@ export function buildMode(desk) {
     for (const { number, start, end } of undivided)
       inks.fill(REGIONS.ink((number * GOLDEN_RATIO) % 1), start, end);
     const settled = inks.filter((ink) => ink === INKS.settled).length;
+    const lineWidth = Math.min(10 / Math.sqrt(Math.min(step, LASTING_PARTITIONS)), 0.9);
     progress.replaceChildren(
       terms([
         ["Partitions", `${grouped(step)} of ${grouped(nodes.length)}`],
@@ -61,7 +62,7 @@ export function buildMode(desk) {
       draw: (pen) => {
         pen.pieces((piece) => (last && inkUnder(last, piece)) ?? inks[piece.place]);
         for (const node of made.slice(0, LASTING_PARTITIONS))
-          pen.region(cells.window(node), HUES.partition, 0, 0.9);
+          pen.region(cells.window(node), HUES.partition, 0, lineWidth);
         if (last === desk.chosen) desk.drawChosen(pen);
       },
       pick: (point) =>

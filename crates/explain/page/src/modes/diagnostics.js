@@ -67,13 +67,16 @@ export function diagnosticsMode(desk) {
     if (pin) show(pin.at);
   }
 
-  const advice = level.leak
-    ? "The red line leads from an entity out to the void. The ring is at the gap."
-    : "Click one to go to its place.";
+  const advice = [
+    level.leak?.trail.length && "The red line leads from an entity out to the void.",
+    level.leak?.gap && "The ring is at the gap.",
+    pins.length && "Click one to go to its place.",
+    entries.length === 0 && "There are none.",
+  ];
   return {
     panel: [
       html("h2", {}, level.leak ? "This level leaks" : "Diagnostics"),
-      note(entries.length ? advice : "There are none."),
+      note(advice.filter(Boolean).join(" ")),
       list,
     ],
     update() {

@@ -1,42 +1,26 @@
 // An eye to drag, the order in which it draws, and what it skips.
 
-import { html, note, swatch } from "../dom.js";
+import { html, note } from "../dom.js";
 import { DEGREE } from "../eye.js";
+import { dialsOf, tallyOf } from "../gauges.js";
 import { add, around, clamp, grown, height, middle, times, touches, unit } from "../geometry.js";
 import { HUES, INKS, TURNS, css } from "../palette.js";
+import { passageOf, turnAt } from "../passage.js";
 import { Player } from "../player.js";
 import { paintPreview } from "../preview.js";
-import { ancestors } from "../tree.js";
 import { walk } from "../walk.js";
-import { grouped, inLevel, nameOf, onPlan, rounded } from "../words.js";
+import { rounded } from "../words.js";
 
 /** @import { Desk, Look, Mode } from "../desk.js" */
 /** @import { Vector } from "../geometry.js" */
-/** @import { Eye, Level } from "../level.js" */
+/** @import { Eye } from "../level.js" */
 /** @import { Pen } from "../pen.js" */
-/** @import { Subtree } from "../tree.js" */
-/** @import { Culling, Fate, Walk } from "../walk.js" */
 
 /** In pixels: from the eye to the handles of its cone, and how near a press takes hold of one. */
 const [HANDLE_REACH, GRIP] = [84, 13];
 
 /** So few pieces are each numbered on the plan. */
 const NUMBERED_PIECES = 40;
-
-/** @type {[Fate, string][]} */
-const FATES = [
-  ["drawn", "Drawn"],
-  ["facing", "Facing away"],
-  ["cone", "Outside the cone"],
-  ["set", "Not in the visible set"],
-];
-
-const SKIPS = {
-  empty: "it holds nothing",
-  outside: "its box is outside the cone",
-  away: "it lies across a plane that the whole cone points away from",
-  hidden: "none of it is in the eye's visible set",
-};
 
 /**
  * @param {Desk} desk
@@ -185,108 +169,4 @@ function drawEye(pen, eye, hasCone, range) {
   }
   pen.disc(eye.position, 9, white);
   pen.disc(eye.position, 3, css(HUES.night));
-}
-
-/**
- * Whether a subtree is the first or the second that its parent's node enters.
- * @param {Subtree} subtree
- * @param {Walk} seen
- * @param {Eye} eye
- */
-function turnAt(subtree, { verdicts }, eye) {
-  const { partition, children = [] } = subtree.parent ?? {};
-  if (!partition || verdicts.get(subtree) !== "entered") return "";
-  const far = children[height(partition, eye.position) < 0 ? 0 : 1];
-  return subtree === far || verdicts.get(far) !== "entered" ? "1" : "2";
-}
-
-/**
- * How the walk passes a subtree, in words.
- * @param {Subtree} subtree
- * @param {Walk} seen
- * @param {Eye} eye
- */
-function passageOf(subtree, { verdicts }, eye) {
-  const reached = [subtree, ...ancestors(subtree)].find((above) => verdicts.has(above)) ?? subtree;
-  const verdict = verdicts.get(reached) ?? "empty";
-  if (verdict !== "entered") {
-    const along = reached === subtree ? "" : ` along with ${nameOf(reached)}`;
-    return `${nameOf(subtree)} is skipped${along}: ${SKIPS[verdict]}.`;
-  }
-  if (!subtree.partition) return `${nameOf(subtree)} is convex, so its pieces go in any order.`;
-  const isBehind = height(subtree.partition, eye.position) < 0;
-  const [where, near, far] = isBehind
-    ? ["behind", "back", "front"]
-    : ["in front of", "front", "back"];
-  const way =
-    verdicts.get(subtree.children[isBehind ? 0 : 1]) === "away"
-      ? `and looks away from it, so only its ${near} is walked`
-      : `so its ${far} comes first, then what lies on its plane, then its ${near}`;
-  return `The eye is ${where} ${nameOf(subtree)}, ${way}.`;
-}
-
-/**
- * How many pieces meet each fate, with a switch for each kind of culling.
- * @param {Level} level
- * @param {Culling} culling
- * @param {() => void} changed
- */
-function tallyOf(level, culling, changed) {
-  const rows = FATES.filter(([fate]) => fate !== "set" || level.sets).map(([fate, title]) => {
-    const [count, bar] = [html("output", { id: `${fate}-count` }), swatch(css(HUES[fate]))];
-    const row = html("label", {}, swatch(css(HUES[fate])), title, count);
-    if (fate !== "drawn") {
-      const box = html("input", { type: "checkbox", checked: "", "aria-label": title });
-      box.onchange = () => {
-        culling[fate] = box.checked;
-        changed();
-      };
-      row.append(box);
-    }
-    return { fate, count, bar, row };
-  });
-  const bars = html("div", { class: "shares" }, ...rows.map(({ bar }) => bar));
-  return {
-    element: html("div", { class: "tally" }, bars, ...rows.map(({ row }) => row)),
-    show(/** @type {Walk} */ { fates }) {
-      for (const { fate, count, bar } of rows) {
-        const total = fates.filter((met) => met === fate).length;
-        [count.textContent, bar.style.flexGrow] = [grouped(total), `${total}`];
-      }
-    },
-  };
-}
-
-/**
- * The eye's place and angles, as numbers to type over.
- * @param {Level} level
- * @param {Eye} eye
- * @param {() => void} changed
- */
-function dialsOf(level, eye, changed) {
-  const names = ["x", "y", "z", "yaw", "pitch", "width"];
-  const inputs = names.map(() => html("input", { type: "number", step: "any" }));
-  const values = () => [...inLevel(level, eye.position), eye.yaw, eye.pitch, eye.width];
-  inputs.forEach((input, at) => {
-    input.onchange = () => {
-      const typed = Number.isFinite(input.valueAsNumber) ? input.valueAsNumber : values()[at];
-      const [x, y, z, yaw, pitch, width] = values().with(at, typed);
-      Object.assign(eye, {
-        position: onPlan(level, [x, y, z]),
-        yaw,
-        pitch,
-        width: clamp(width, 1, 179),
-      });
-      changed();
-    };
-  });
-  return {
-    element: html(
-      "div",
-      { class: "dials" },
-      ...names.map((name, at) => html("label", {}, name, inputs[at])),
-    ),
-    show: () =>
-      values().forEach((value, at) => (inputs[at].value = `${Number(value.toPrecision(6))}`)),
-  };
 }
