@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::doom::nodes::{Nodes, UNIT};
-use drova_formats::doom::{Level, NONE};
+use drova_formats::doom::nodes::Nodes;
+use drova_formats::doom::{Level, NONE, UNIT};
 use drova_geom::{DVec2, DVec3, IVec2};
 use drova_report::Limit;
 use drova_tree::Child;
@@ -15,7 +15,7 @@ const BLOCK: f64 = 128.0;
 
 pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) -> Vec<(DVec3, f64)> {
     let lines = level.linedefs.iter().map(|linedef| {
-        let [from, to] = level.ends_of(linedef).map(|end| IVec2::from(end).as_dvec2());
+        let [from, to] = level.places_of(linedef).map(DVec2::from);
         (linedef, from.midpoint(to), to - from)
     });
     let vertex = |at: &[i32; 2]| IVec2::from(*at).as_dvec2() / f64::from(UNIT);
@@ -27,7 +27,7 @@ pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) ->
     let places: Vec<DVec2> = match limit.name {
         "linedefs" => lines.map(|(_, at, _)| at).collect(),
         "sidedefs" => one_of_each(lines.flat_map(|(linedef, at, _)| {
-            linedef.sidedefs.map(|side| (side != NONE).then_some((side.get(), at)))
+            linedef.sidedefs.map(|side| (side != NONE).then_some((side, at)))
         })),
         "sectors" => one_of_each(lines.flat_map(|(linedef, at, _)| {
             level.sectors_of(linedef).map(|sector| Some((sector?, at)))
@@ -51,6 +51,6 @@ pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) ->
 }
 
 /// One place for each record, however many lines share it.
-fn one_of_each(uses: impl Iterator<Item = Option<(u16, DVec2)>>) -> Vec<DVec2> {
+fn one_of_each(uses: impl Iterator<Item = Option<(u32, DVec2)>>) -> Vec<DVec2> {
     uses.flatten().collect::<BTreeMap<_, _>>().into_values().collect()
 }

@@ -156,7 +156,7 @@ testPage("the corner is hottest, and a leaf lights up its vis block", CORRIDOR, 
   assert.equal((await reader.colourAt(NORTH_ARM)).opacity, 255);
 });
 
-testPage("a level without visible sets has estimates", "garden.wad.html", async (reader) => {
+testPage("a level without visible sets has estimates", "vanilla.html", async (reader) => {
   await reader.open("Vis");
   assert.match(await reader.text("#panel .note"), /estimates/);
   await reader.press("The worst place");
@@ -164,6 +164,8 @@ testPage("a level without visible sets has estimates", "garden.wad.html", async 
   await reader.open("Limits");
   await reader.page.getByRole("button", { name: /^segs/ }).click();
   assert.equal(await reader.page.locator('.limit[aria-pressed="true"] + #places li').count(), 5);
+  await reader.page.getByRole("button", { name: /^visplanes/ }).click();
+  assert.match(await reader.text("#places li:first-child"), /% around /);
 });
 
 testPage("a limit leads to the place that uses most of it", COLUMN, async (reader) => {

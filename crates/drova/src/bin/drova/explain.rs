@@ -49,13 +49,25 @@ fn explain_map(
     explanation.sources = Sources::Linedefs { count: map.linedefs() };
     let usage = |limit| Usage::new(target, limit, map.users_of(&limit));
     explanation.limits = map.limits(target).into_iter().map(usage).collect();
+    if matches!(args.target, Some(Target::Doom(doom::Target::Vanilla))) {
+        explanation.limits.extend(view_limits(&map.worst_views()));
+    }
     write(explanation, args, console)
+}
+
+/// Each of the original engine's tables, as its worst view fills it.
+fn view_limits(views: &[doom::Viewpoint]) -> Vec<Usage> {
+    let usage = |views: &[doom::Viewpoint]| {
+        let eyes = views.iter().map(|view| (view.eye, view.limit.used as f64));
+        Usage::new("one view, estimated", views[0].limit, eyes.collect())
+    };
+    views.chunk_by(|a, b| a.limit.name == b.limit.name).map(usage).collect()
 }
 
 /// What a build would say of a map. If it has nodes already, only what has a place still holds.
 fn faults_of(map: &doom::Map, args: &args::Explain) -> Result<Vec<Diagnostic>, Failure> {
     let mut options = doom::Options::default();
-    options.only_map = Some(map.name());
+    (options.only_map, options.reject) = (Some(map.name()), doom::Reject::Zero);
     let wad = level::open_wad(&args.level)?;
     let mut faults = match wad.build(Cursor::new(Vec::new()), &options, Progress::default()) {
         Ok(report) => report.warnings,

@@ -92,6 +92,8 @@ fn the_page_answers_each_interaction_and_draws_in_the_librarys_order() {
     folder
         .write("orders.json", json!(levels.map(|at| page_with_views(&folder, at, 3))).to_string());
 
+    folder.drova("explain garden.wad --target vanilla -o vanilla.html").succeeds();
+
     // The path, a texture and the class of the entity that leaks all reach a message.
     std::fs::create_dir(folder.path("<")).unwrap();
     let leaking =

@@ -19,7 +19,7 @@ export function limitsMode(desk) {
   const heading = html("h2", {}, "Limits");
   if (level.limits.length === 0)
     return {
-      panel: [heading, note("This kind of level has no target, and so no limits.")],
+      panel: [heading, note("This kind of level has none.")],
       update: () => ({}),
     };
 
