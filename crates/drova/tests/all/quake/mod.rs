@@ -3,7 +3,6 @@
 mod compiled;
 mod hard_cases;
 mod hints;
-mod leaks;
 pub mod leaks;
 mod random;
 mod rays;
