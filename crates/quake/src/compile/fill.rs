@@ -3,8 +3,9 @@
 use drova_geom::{DVec3, Side};
 use drova_report::Progress;
 use drova_tree::solids::{self, Face, Portal, SolidTree, Winding};
-use drova_tree::{BuildError, Child, Effort, LeafId, Search};
+use drova_tree::{BuildError, Child, Effort, LeafId, Partition, Search};
 use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::brush::Body;
 use super::csg::Boundary;
@@ -25,6 +26,8 @@ pub(super) struct Sealing<'a> {
     pub seeds: Vec<Option<usize>>,
     /// The vertices to fill, unless the level leaks.
     outside: Option<Vec<bool>>,
+    /// Whether only hairline cracks join the inside to the void.
+    is_cracked: bool,
 }
 
 impl<'a> Sealing<'a> {
@@ -81,8 +84,11 @@ impl<'a> Sealing<'a> {
                     .find_map(|&nudge| vertex(Some(Child::Leaf(tree.leaf_at(seed + nudge)))))
             })
             .collect();
-        let mut sealing = Self { body, tree, links, exits, seeds, outside: None };
-        sealing.outside = sealing.find_outside();
+        let mut sealing =
+            Self { body, tree, links, exits, seeds, outside: None, is_cracked: false };
+        let inside = sealing.flood(sealing.seeds.iter().flatten().copied(), |_, _| true);
+        sealing.is_cracked = inside[void].is_some();
+        sealing.outside = sealing.find_outside(&inside);
         Ok(sealing)
     }
 
@@ -121,11 +127,10 @@ impl<'a> Sealing<'a> {
         self.links[link].1.iter().sum::<usize>() - from
     }
 
-    fn find_outside(&self) -> Option<Vec<bool>> {
+    fn find_outside(&self, inside: &[Option<usize>]) -> Option<Vec<bool>> {
         let seeds = || self.seeds.iter().flatten().copied();
         seeds().next()?;
-        let inside = self.flood(seeds(), |_, _| true);
-        if inside[self.void()].is_none() {
+        if !self.is_cracked {
             return Some(inside.iter().map(Option::is_none).collect());
         }
         // From the void now, so that a sliver of open air with only hairline portals stays open.
@@ -161,31 +166,64 @@ impl<'a> Sealing<'a> {
         filled
     }
 
-    fn fill_beside(&self, face: Boundary, outside: &[bool]) -> Vec<Boundary> {
-        let Some(open) = Side::BOTH.into_iter().find(|&side| !face.media[side].seals()) else {
-            return vec![face];
+    fn fill_beside(&self, face: Boundary, outside: &[bool]) -> impl Iterator<Item = Boundary> {
+        let Face { winding, media, is_detail, data } = face;
+        let parts = match Side::BOTH.into_iter().find(|&side| !media[side].seals()) {
+            Some(open) => self.sort_out(winding, open, outside),
+            None => smallvec![(winding, false)],
         };
-        let mut parts = Vec::new();
+        parts.into_iter().filter_map(move |(winding, is_outside)| {
+            if !is_outside {
+                return Some(Face { winding, media, is_detail, data });
+            }
+            let media = media.map(|medium| if medium.seals() { medium } else { Medium::ROCK });
+            (media[0] != media[1]).then_some(Face { winding, media, is_detail: false, data: None })
+        })
+    }
+
+    /// The parts of a face, each with whether its open side is outside. Only one that runs through a
+    /// hairline crack is partly in and partly out.
+    fn sort_out(
+        &self,
+        winding: Winding,
+        open: Side,
+        outside: &[bool],
+    ) -> SmallVec<[(Winding, bool); 1]> {
+        if !self.is_cracked
+            && let Some(leaf) = self.leaf_beside(&winding, open)
+        {
+            return smallvec![(winding, outside[leaf.index()])];
+        }
+        let (mut parts, whole) =
+            (SmallVec::<[(_, bool); 1]>::new(), (self.tree.root(), winding.clone()));
         solids::sink(
             (&self.tree, &self.body.planes),
-            (self.tree.root(), face.winding.clone()),
+            whole,
             open,
             |_| false,
             |cell, part| {
                 parts.push((part, matches!(cell, Child::Leaf(leaf) if outside[leaf.index()])));
             },
         );
-        // Only a face that runs through a hairline crack is partly in and partly out.
-        if parts.iter().all(|part| part.1 == parts[0].1) {
-            parts = vec![(face.winding.clone(), parts[0].1)];
+        let first = parts[0].1;
+        if parts.iter().all(|part| part.1 == first) { smallvec![(winding, first)] } else { parts }
+    }
+
+    /// The leaf on one side of a point of a winding, unless a partition is too near that to tell.
+    fn leaf_beside(&self, winding: &Winding, side: Side) -> Option<LeafId> {
+        // Off the centre, as partitions often run through that.
+        let point = winding.centre().lerp(winding.points()[0], 0.0137);
+        let mut child = self.tree.root();
+        loop {
+            let node = match child {
+                Child::Leaf(leaf) => return Some(leaf),
+                Child::Node(node) => &self.tree[node],
+            };
+            let height = node.partition.plane().height(point);
+            child = node.children[match height.abs() > HAIRLINE {
+                true => Side::BOTH[usize::from(height < 0.0)],
+                false => (node.partition.id == winding.plane()).then_some(side)?,
+            }];
         }
-        let part = |(winding, is_outside): (Winding, bool)| {
-            if !is_outside {
-                return Some(Face { winding, ..face });
-            }
-            let media = face.media.map(|medium| if medium.seals() { medium } else { Medium::ROCK });
-            (media[0] != media[1]).then_some(Face { winding, media, is_detail: false, data: None })
-        };
-        parts.into_iter().filter_map(part).collect()
     }
 }

@@ -1,7 +1,6 @@
 //! The sight lines that touch one corner.
 
 use drova_geom::DVec2;
-use rustc_hash::FxHashMap;
 
 use super::wedge::{Flow, HALF_TURN, Wedge};
 use super::{Pairs, Plan, WALL};
@@ -29,8 +28,6 @@ pub(super) struct Lookout {
     fan: Vec<Blade>,
     flow: Flow,
     sightings: [Vec<Sighting>; 2],
-    /// The place of each group's latest sighting.
-    latest: FxHashMap<u32, usize>,
 }
 
 impl Lookout {
@@ -84,23 +81,25 @@ impl Lookout {
         let Wedge { first, last } = span(&self.fan).0;
         for (sightings, sign) in self.sightings.iter_mut().zip([1.0, -1.0]) {
             sightings.clear();
-            self.latest.clear();
             let mut sight = |group, wedge: Wedge| {
                 let angles =
                     [wedge.first, wedge.last].map(|way| Wedge { first, last: way * sign }.angle());
-                let latest = self.latest.entry(group).or_insert(usize::MAX);
-                match sightings.get_mut(*latest).filter(|old| old.angles[1] >= angles[0]) {
-                    Some(old) => old.angles[1] = old.angles[1].max(angles[1]),
-                    None => {
-                        *latest = sightings.len();
-                        sightings.push(Sighting { group, angles });
-                    }
-                }
+                sightings.push(Sighting { group, angles });
             };
             for (edge, wedge) in parts(&self.fan, Wedge { first: first * sign, last: -last * sign })
             {
                 self.flow.run(plan, (eye, edge), wedge, &mut sight);
             }
+            // Joined, a group's sightings make far fewer pairs.
+            sightings.sort_unstable_by_key(|own| (own.group, own.angles[0].abs().to_bits()));
+            sightings.dedup_by(|next, own| {
+                let is_joined = next.group == own.group && next.angles[0] <= own.angles[1];
+                if is_joined {
+                    own.angles[1] = own.angles[1].max(next.angles[1]);
+                }
+                is_joined
+            });
+            sightings.sort_unstable_by(|a, b| a.angles[0].total_cmp(&b.angles[0]));
         }
         let [mut these, mut those] = self.sightings.each_ref().map(Vec::as_slice);
         while let (Some(this), Some(that)) = (these.first(), those.first()) {

@@ -47,13 +47,29 @@ impl Wedge {
     }
 }
 
-/// Scratch memory: the parts of a wedge that are yet to be followed, each with its next edge.
+/// Part of a wedge, as it comes into a cell.
+#[derive(Clone, Copy)]
+struct Beam {
+    wedge: Wedge,
+    /// The edge that its last side comes in by.
+    entry: u32,
+    /// How many cells it has crossed.
+    depth: usize,
+}
+
+/// Scratch memory: the beams of one wedge, in clockwise order around the one in hand.
+///
+/// A corner in open floor parts a beam, and the parts meet again in the cell behind it. The first
+/// waits there for the second, or beams would multiply.
 #[derive(Default)]
-pub(super) struct Flow(Vec<(u32, Wedge)>);
+pub(super) struct Flow {
+    waiting: Vec<Beam>,
+    /// The nearest is last.
+    ahead: Vec<Beam>,
+}
 
 impl Flow {
-    /// Follows a wedge from `eye`, where edge `start` starts. `enter` gets each part that enters
-    /// a group, in clockwise order of their first sides.
+    /// Follows a wedge from `eye`, where edge `start` starts. `enter` gets each part that enters a group.
     #[inline]
     pub fn run(
         &mut self,
@@ -63,29 +79,69 @@ impl Flow {
         mut enter: impl FnMut(u32, Wedge),
     ) {
         enter(plan.edge(start).group, wedge);
-        self.0.push((start, wedge));
-        while let Some((mut at, mut wedge)) = self.0.pop() {
-            // No ray meets an edge twice, unless rounding has turned a cell inside out.
-            for _ in 0..plan.edges.len() {
-                let edge = plan.edge(at);
-                let corner = edge.end - eye;
-                if !precedes(wedge.first, corner) {
-                    at = edge.next;
-                    continue;
-                }
-                if precedes(corner, wedge.last) {
-                    self.0.push((edge.next, Wedge { first: corner, ..wedge }));
-                    wedge.last = corner;
-                }
-                if edge.twin == WALL {
-                    break;
-                }
-                let beyond = plan.edge(edge.twin);
-                if beyond.group != edge.group {
-                    enter(beyond.group, wedge);
-                }
-                at = beyond.next;
+        self.cross(
+            plan,
+            eye,
+            Beam { wedge, entry: plan.edge(start).previous, depth: 0 },
+            &mut enter,
+        );
+        while let Some(beam) = self.next(plan, eye) {
+            // A cell that rounding has turned inside out may lead a beam round in a ring.
+            if beam.depth < plan.edges.len() {
+                self.cross(plan, eye, beam, &mut enter);
             }
+        }
+    }
+
+    /// The next beam that has nothing to wait for.
+    #[inline]
+    fn next(&mut self, plan: &Plan, eye: DVec2) -> Option<Beam> {
+        loop {
+            let earlier = self.waiting.last().copied();
+            let adjoins =
+                |beam: &mut Beam| earlier.is_none_or(|own| own.wedge.last == beam.wedge.first);
+            let Some(mut beam) = self.ahead.pop_if(adjoins) else { return self.waiting.pop() };
+            let entry = plan.edge(beam.entry);
+            if let Some(first) = self.waiting.pop_if(|own| own.entry == entry.next) {
+                beam.wedge.first = first.wedge.first;
+            }
+            let beside = plan.edge(entry.previous);
+            let corner = beside.end - eye;
+            if beside.twin == WALL
+                || precedes(beam.wedge.last, corner)
+                || !precedes(corner, plan.edge(beside.previous).end - eye)
+            {
+                return Some(beam);
+            }
+            self.waiting.push(beam);
+        }
+    }
+
+    /// Shares a beam out among the far edges of its cell.
+    #[inline]
+    fn cross(&mut self, plan: &Plan, eye: DVec2, beam: Beam, enter: &mut impl FnMut(u32, Wedge)) {
+        let (mut rest, mut edge) = (beam.wedge, plan.edge(plan.edge(beam.entry).previous));
+        loop {
+            let before = plan.edge(edge.previous);
+            let corner = before.end - eye;
+            if precedes(corner, rest.last) {
+                let is_parted = precedes(rest.first, corner);
+                let wedge = Wedge { first: if is_parted { corner } else { rest.first }, ..rest };
+                if edge.twin != WALL {
+                    self.ahead.push(Beam { wedge, entry: edge.twin, depth: beam.depth + 1 });
+                    if plan.edge(edge.twin).group != edge.group {
+                        enter(plan.edge(edge.twin).group, wedge);
+                    }
+                }
+                if !is_parted {
+                    return;
+                }
+                rest.last = corner;
+            }
+            if edge.previous == beam.entry {
+                return;
+            }
+            edge = before;
         }
     }
 }

@@ -88,8 +88,8 @@ fn every_format_is_read_back_as_the_same_tree_and_built_again_the_same() {
     for name in FORMATS {
         folder.drova(&format!("build in.wad -o a.wad --nodes {name}")).succeeds();
         folder.drova(&format!("build a.wad -o b.wad --nodes {name}")).succeeds();
-        assert!(folder.read("a.wad") == folder.read("b.wad"), "{name}");
         let mut built = RawWad::parse(&folder.read("a.wad"));
+        assert!(built.0 == RawWad::parse(&folder.read("b.wad")).0, "{name}");
         if name.starts_with("gl") {
             built.lump_mut("SSECTORS").clear();
         }

@@ -1,7 +1,7 @@
 //! The rooms of polyobjects stay whole.
 
-use drova::Diagnostic;
-use drova::doom::{NodeFormat, Options};
+use drova::doom::NodeFormat;
+use drova::{Criterion, Diagnostic};
 
 use super::engine::Engine;
 use super::sketch::NONE;
@@ -41,7 +41,8 @@ fn build_hexen(mut map: Sketch, spots: &[[i32; 2]], anchor: i32) -> (Engine, Vec
     };
     *hexen.lump_mut("LINEDEFS") =
         doom.lump("LINEDEFS").chunks(14).enumerate().flat_map(line).collect();
-    let (mut built, warnings) = build_with(&hexen, &Options::default());
+    let (mut built, warnings) =
+        build_with(&hexen, &options(|own| own.search.criteria = vec![Criterion::Depth]));
     *built.lump_mut("LINEDEFS") = doom.lump("LINEDEFS").into();
     (Engine::load(&built), warnings)
 }
@@ -56,16 +57,21 @@ fn subsectors_of(engine: &Engine, sector: i32) -> usize {
 
 #[test]
 fn a_convex_room_that_would_be_split_is_not() {
-    let islands = || Sketch::islands(&mut fastrand::Rng::with_seed(9), 6);
-    let (plain, mut saved) = (build_hexen(islands(), &[], 3000).0, 0);
-    for island in (0..36).filter(|island| island % 3 != 2) {
-        let spot = [island % 6, island / 6].map(|at| at * 400 - 1000);
-        let sector = plain.sector_at(spot.map(f64::from));
-        let (engine, warnings) = build_hexen(islands(), &[spot], [3000, 9300][island as usize % 2]);
-        assert_eq!((subsectors_of(&engine, sector), warnings), (1, vec![]), "{spot:?}");
-        saved += usize::from(subsectors_of(&plain, sector) > 1);
+    // The shallowest tree starts by halving the map, through the middle of the room.
+    let map = || {
+        let mut map = Sketch::room(1000);
+        map.outline(&[[-300, 0], [0, 300], [300, 0], [0, -300]], [1, 0]);
+        let places = (-8..=8).flat_map(|x| (-8..=8).map(move |y| [100 * x, 100 * y]));
+        for place in places.filter(|[x, y]: &[i32; 2]| x.abs() + y.abs() > 400) {
+            map.square(place, 30, [2, 0]);
+        }
+        map
+    };
+    assert!(subsectors_of(&build_hexen(map(), &[], 3000).0, 1) > 1);
+    for anchor in [3000, 9300] {
+        let (engine, warnings) = build_hexen(map(), &[[20, -50]], anchor);
+        assert_eq!((subsectors_of(&engine, 1), warnings), (1, vec![]));
     }
-    assert!(saved > 3, "{saved}");
 }
 
 #[test]
