@@ -6,7 +6,7 @@ use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use crate::tricks::Tricks;
-use crate::{MapFault, Target};
+use crate::{Blockmap, MapFault, Options, Target};
 
 /// Steps to a map unit. They are twice those of fixed point, so that a product of two lengths fits.
 const STEPS: i64 = UNIT as i64 / 2;
@@ -30,8 +30,10 @@ const MAX_ENTRIES: usize = 1 << 22;
 const HEADER_WORDS: usize = 4;
 
 /// The words of the lump. They are sound only if there are fewer than 65,536.
-pub(crate) fn build(level: &Level, tricks: Tricks, target: Option<Target>) -> Vec<u16> {
-    let usual = with_margin(level, tricks, I64Vec2::splat(MARGIN));
+pub(crate) fn build(level: &Level, tricks: Tricks, options: &Options) -> Vec<u16> {
+    let (target, shares_lists) = (options.target, options.blockmap != Blockmap::Unshared);
+    let attempt = |margin| with_margin(level, tricks, margin, shares_lists);
+    let usual = attempt(I64Vec2::splat(MARGIN));
     let readers = [Target::Vanilla, Target::Boom].into_iter();
     let readers = readers
         .filter(|&reader| target.is_none_or(|own| own.max_records() == reader.max_records()));
@@ -41,7 +43,7 @@ pub(crate) fn build(level: &Level, tricks: Tricks, target: Option<Target>) -> Ve
     let shorter = within_reach.next().and_then(|most| {
         let margins =
             OTHER_MARGINS.into_iter().flat_map(|x| OTHER_MARGINS.map(|y| I64Vec2::new(x, y)));
-        margins.map(|margin| with_margin(level, tricks, margin)).find(|words| words.len() <= most)
+        margins.map(attempt).find(|words| words.len() <= most)
     });
     shorter.unwrap_or(usual)
 }
@@ -71,7 +73,7 @@ pub(crate) fn fit(
     Ok(words)
 }
 
-fn with_margin(level: &Level, tricks: Tricks, margin: I64Vec2) -> Vec<u16> {
+fn with_margin(level: &Level, tricks: Tricks, margin: I64Vec2, shares_lists: bool) -> Vec<u16> {
     if level.linedefs.len() > u16::MAX.into() {
         return vec![0; level.linedefs.len()];
     }
@@ -114,6 +116,7 @@ fn with_margin(level: &Level, tricks: Tricks, margin: I64Vec2) -> Vec<u16> {
     );
     for (block, range) in starts.windows(2).enumerate() {
         words[HEADER_WORDS + block] = match &listed[range[0] as usize..range[1] as usize] {
+            list if !shares_lists => append(&mut words, list),
             [] => empty,
             list => *shared.entry(list).or_insert_with(|| append(&mut words, list)),
         };

@@ -19,6 +19,15 @@ pub(crate) fn round(
 ) -> Result<Vec<Nodes>, MapFault> {
     let Options { target, nodes: asked, gl, .. } = *options;
     let is_udmf = exact.level.format == MapFormat::Udmf;
+    let listed =
+        if is_udmf { std::slice::from_ref(&options.udmf_formats) } else { &options.binary_formats };
+    if let Some(&format) = listed.iter().flatten().find(|format| is_udmf && !format.is_extended()) {
+        return Err(MapFault::Udmf(format));
+    }
+    if listed.iter().any(|formats| !formats.is_empty()) {
+        let fit = |formats: &Vec<_>| first_to_fit(exact, formats, options, warnings).transpose();
+        return listed.iter().filter_map(fit).collect();
+    }
     if is_udmf && asked.map_or(target == Some(Target::Vanilla), |format| !format.is_extended()) {
         return Err(MapFault::Udmf(asked.unwrap_or(Vanilla)));
     }

@@ -34,7 +34,7 @@ pub(crate) fn compile(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Compiled, MapFault> {
-    let (tricks, mut warnings) = (Tricks::of(level, !options.no_tricks), Vec::new());
+    let (tricks, mut warnings) = (Tricks::of(level, options), Vec::new());
     tricks.add_scrollers(level, &mut warnings);
     if level.format != MapFormat::Udmf
         && let Some(limit) = first_broken(Target::Zdoom.level_limits(level))
@@ -46,15 +46,15 @@ pub(crate) fn compile(
     let [for_nodes, for_reject] = [1, share].map(|own| progress.part(own, 1 + share));
     // The tables fill the time before the tree has work for a second thread.
     let (trees, (blockmap, reject)) = rayon::join(
-        || nodes(level, tricks, options, &mut warnings, for_nodes),
+        || (!options.keep_nodes).then(|| nodes(level, tricks, options, &mut warnings, for_nodes)),
         || {
             rayon::join(
-                || tables.blockmap.then(|| blockmap::build(level, tricks, options.target)),
+                || tables.blockmap.then(|| blockmap::build(level, tricks, options)),
                 || tables.reject.then(|| reject::build(level, tricks, for_reject)),
             )
         },
     );
-    let trees = trees?;
+    let trees = trees.transpose()?.unwrap_or_default();
     let blockmap = blockmap::fit(blockmap.unwrap_or_default(), options.target, &mut warnings)?;
     Ok(Compiled { trees, blockmap, reject: reject.transpose()?.unwrap_or_default(), warnings })
 }
@@ -69,13 +69,16 @@ fn nodes(
     warnings.extend(linedefs::faults(level));
     let walls = Walls::of(level, |linedef| {
         let sectors = level.sectors_of(linedef);
-        Side::BOTH.map(|side| sectors[side].filter(|_| tricks.has_seg(linedef, side)))
+        let is_skipped = |side| options.skip_unseen_sides && is_unseen(level, linedef, side);
+        Side::BOTH.map(|side| {
+            sectors[side].filter(|_| tricks.has_seg(linedef, side) && !is_skipped(side))
+        })
     });
     if walls.walls.is_empty() {
         let message = "it has no walls, so it gets no nodes; draw a sector";
         warnings.push(Diagnostic::warning("empty-map", message));
     }
-    let polyobjects = polyobjects::find(level);
+    let polyobjects = if options.no_polyobjects { Vec::new() } else { polyobjects::find(level) };
     let tree = build_tree(level, &walls, (tricks, &polyobjects), options, progress)?;
     warnings.extend(polyobjects::faults(&polyobjects, &tree, &walls));
     let trees =
@@ -88,6 +91,13 @@ fn nodes(
         warnings.push(linedefs::about(level, number, "lost-angle", &fault));
     }
     Ok(trees)
+}
+
+/// The side must face a sector.
+fn is_unseen(level: &Level, linedef: &Linedef, side: Side) -> bool {
+    let [front, back] = level.sectors_of(linedef);
+    let middle = level.sidedefs[linedef.sidedefs[side] as usize].middle;
+    front == back && matches!(middle.bytes(), b"" | b"-")
 }
 
 fn build_tree(

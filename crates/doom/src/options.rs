@@ -36,6 +36,25 @@ pub enum Reject {
     Zero,
     /// Every pair of sectors that walls hide from each other, however floors and doors move.
     Build,
+    /// A lump of no bytes, which ports take for zeros.
+    Empty,
+    /// The map's own table. If that of a binary map is missing or has the wrong size, no bytes.
+    KeepOrEmpty,
+}
+
+/// What to write as BLOCKMAP, the lines in each square of the map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Blockmap {
+    /// A new one, in which blocks with the same lines share a list.
+    #[default]
+    Build,
+    /// A new one, with a list for each block.
+    Unshared,
+    /// The map's own, or no bytes if it has none.
+    Keep,
+    /// A lump of no bytes, which tells ports to make their own.
+    Empty,
 }
 
 /// How to build a WAD.
@@ -48,12 +67,32 @@ pub struct Options {
     pub nodes: Option<NodeFormat>,
     /// Adds GL nodes, in the format that goes with the normal ones.
     pub gl: bool,
+    /// Overrules all those for a binary map, unless it is empty. Each entry is one set of nodes, as
+    /// the formats to try in turn. Normal nodes come first, and no two sets may need the same lump.
+    pub binary_formats: Vec<Vec<NodeFormat>>,
+    /// Likewise for the one set of a UDMF map.
+    pub udmf_formats: Vec<NodeFormat>,
+    /// Copies each map's nodes and vertices, and makes only its tables.
+    pub keep_nodes: bool,
     /// Takes no tag or special of a line as a message to the builder.
     pub no_tricks: bool,
+    /// Avoids splitting lines that are tagged 900 or more, even with no other tricks.
+    pub precious_tags: bool,
+    /// Takes no care over the rooms of polyobjects.
+    pub no_polyobjects: bool,
+    /// Gives no seg to a side with no middle texture whose line has one sector on both sides.
+    pub skip_unseen_sides: bool,
     /// What to write as REJECT.
     pub reject: Reject,
+    /// Overrules that for a UDMF map.
+    pub udmf_reject: Option<Reject>,
+    /// Keeps a REJECT that was made for its effects: one that has sight go only one way, or blinds
+    /// a sector to itself.
+    pub keep_reject_effects: bool,
+    /// What to write as BLOCKMAP.
+    pub blockmap: Blockmap,
     /// How splitters are chosen. Its splitter order names linedefs, which forces partitions on them.
     pub search: Search,
-    /// Build only the map of this name, and copy the others.
-    pub only_map: Option<String>,
+    /// Unless it is empty, builds only the maps of these names, and copies the others.
+    pub only_maps: Vec<String>,
 }

@@ -83,6 +83,15 @@ pub(crate) fn build(
     Ok(table(&groups, &sets))
 }
 
+/// Whether a table has sight go only one way, or blinds a sector to itself, as no wall does.
+pub(crate) fn has_effects(table: &[u8], sectors: usize) -> bool {
+    let bit = |at: usize| table[at / 8] >> (at % 8) & 1 == 1;
+    let hides = |row, column| bit(row * sectors + column);
+    (0..sectors).any(|row| {
+        hides(row, row) || (0..row).any(|column| hides(row, column) != hides(column, row))
+    })
+}
+
 /// The group of each sector and of each leaf, which is named after its first sector.
 ///
 /// Sectors that no line parts make one group. Engines may put a monster there in any of them, and

@@ -4,6 +4,7 @@ use drova_formats::doom::{Level, Linedef, MapFormat, NONE};
 use drova_geom::{DVec2, Side};
 use drova_report::Diagnostic;
 
+use crate::Options;
 use crate::linedefs::about;
 
 const FIRST_PRECIOUS_TAG: u16 = 900;
@@ -29,12 +30,15 @@ const MAX_SCROLLERS: usize = 64;
 #[derive(Clone, Copy)]
 pub(crate) struct Tricks {
     are_on: bool,
+    spares_tagged: bool,
 }
 
 impl Tricks {
     /// Other formats give these numbers other meanings.
-    pub fn of(level: &Level, are_wanted: bool) -> Self {
-        Self { are_on: are_wanted && level.format == MapFormat::Doom }
+    pub fn of(level: &Level, options: &Options) -> Self {
+        let is_doom = level.format == MapFormat::Doom;
+        let are_on = is_doom && !options.no_tricks;
+        Self { are_on, spares_tagged: are_on || is_doom && options.precious_tags }
     }
 
     fn special(self, linedef: &Linedef) -> u16 {
@@ -57,7 +61,7 @@ impl Tricks {
         match self.special(linedef) {
             NO_SPLIT => true,
             TURN_DEGREES..=SET_BAMS => false,
-            _ => self.are_on && linedef.tag >= FIRST_PRECIOUS_TAG,
+            _ => self.spares_tagged && linedef.tag >= FIRST_PRECIOUS_TAG,
         }
     }
 

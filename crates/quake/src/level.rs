@@ -47,6 +47,18 @@ impl Level {
         limits::of_engine(&self.bsp)
     }
 
+    /// The text of the `.ext` file, which gives `hlrad` the extents of each face's lightmap on
+    /// systems where it cannot round as the engine does.
+    pub fn extent_file(&self) -> String {
+        let lines = self.bsp.faces.iter().map(|face| {
+            let [(s, width), (t, height)] = self.bsp.lightmap_extent(face);
+            let [last_s, last_t] =
+                [(s, width), (t, height)].map(|(first, size)| i64::from(first) + size as i64 - 1);
+            format!("{s} {t} {last_s} {last_t}\n")
+        });
+        [format!("{}\n", self.bsp.faces.len())].into_iter().chain(lines).collect()
+    }
+
     /// How much its visible sets leave in view, if it has any.
     pub fn survey(&self) -> Option<Survey> {
         Survey::of(&self.bsp)

@@ -12,9 +12,10 @@ mod users;
 mod vis;
 
 pub use compile::{
-    Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, compile, update_entities,
+    ClipType, Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, compile, update_entities,
 };
 pub use drova_formats::quake::bsp::Format;
+pub use drova_formats::quake::portals::PortalForm;
 use drova_formats::quake::{bsp, map, portals};
 use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit};
@@ -22,7 +23,7 @@ use drova_tree::BuildError;
 pub use hull::{Contents, Hull};
 pub use level::Level;
 pub use scene::{Assets, standard_palette};
-pub use vis::{Liquids, Survey, VisOptions, update_vis};
+pub use vis::{Ambient, Liquids, Survey, VisOptions, update_vis};
 
 /// Why a level was not read or compiled.
 #[derive(Debug, thiserror::Error)]

@@ -57,11 +57,15 @@ impl MapLayout {
         }
     }
 
-    /// How many bytes the REJECT of a binary map needs.
-    pub fn reject_size(&self) -> Option<usize> {
+    /// How many sectors a binary map has.
+    pub fn sectors(&self) -> Option<usize> {
         let lump = self.lump("SECTORS").filter(|_| self.format() != MapFormat::Udmf)?;
-        let sectors = lump.size() / size_of::<DiskSector>();
-        Some(sectors.saturating_mul(sectors).div_ceil(8))
+        Some(lump.size() / size_of::<DiskSector>())
+    }
+
+    /// How many bytes its REJECT needs.
+    pub fn reject_size(&self) -> Option<usize> {
+        self.sectors().map(|sectors| sectors.saturating_mul(sectors).div_ceil(8))
     }
 
     /// The records of a lump that the map must have.

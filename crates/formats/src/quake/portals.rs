@@ -34,6 +34,18 @@ pub struct Portals {
     pub portals: Vec<Portal>,
 }
 
+/// Whose programs a portal file is written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PortalForm {
+    /// PRT1, or PRT2 if detail divides any cluster.
+    Quake,
+    /// Always PRT1, for old editors. If detail divides a cluster, it is of no use to vis.
+    Prt1,
+    /// The form with no magic word.
+    HalfLife,
+}
+
 struct Words<I> {
     rest: I,
     line: usize,
@@ -159,13 +171,13 @@ impl Portals {
         }
     }
 
-    /// The text of the file, for Quake's tools or Half-Life's. Each cluster's leaves must follow
-    /// those of the one before.
-    pub fn to_text(&self, is_half_life: bool) -> String {
+    /// The text of the file. Each cluster's leaves must follow those of the one before.
+    pub fn to_text(&self, form: PortalForm) -> String {
+        let is_half_life = form == PortalForm::HalfLife;
         let (clusters, leaves, count) = (self.clusters, self.leaves.len(), self.portals.len());
         let mut sizes = vec![0; clusters];
         self.leaves.iter().for_each(|&cluster| sizes[cluster] += 1);
-        let is_plain = sizes.iter().all(|&size| size == 1);
+        let is_plain = form == PortalForm::Prt1 || sizes.iter().all(|&size| size == 1);
         let mut text = if is_half_life {
             [clusters, count]
                 .into_iter()
@@ -173,7 +185,7 @@ impl Portals {
                 .map(|number| format!("{number}\n"))
                 .collect()
         } else if is_plain {
-            format!("PRT1\n{leaves}\n{count}\n")
+            format!("PRT1\n{clusters}\n{count}\n")
         } else {
             format!("PRT2\n{leaves}\n{clusters}\n{count}\n")
         };

@@ -16,10 +16,14 @@ use super::{BuiltHull, SideFile, lighting};
 const SOLID_LEAF: i32 = -1;
 
 /// The level, and the files that its game's light tool reads beside it.
-pub(super) fn assemble(source: &Source, built: &[BuiltHull]) -> (Bsp, Vec<SideFile>) {
+pub(super) fn assemble(
+    source: &Source,
+    built: &[BuiltHull],
+    subdivide: Option<u16>,
+) -> (Bsp, Vec<SideFile>) {
     let drawn = built
         .par_chunks(source.format.hulls())
-        .map(|hulls| surfaces::of(&hulls[0], &source.paints.texinfo));
+        .map(|hulls| surfaces::of(&hulls[0], &source.paints.texinfo, subdivide));
     let (drawn, boxes): (Vec<_>, _) = rayon::join(|| drawn.collect(), || leaf_bounds(&built[0]));
     let mut tables = Tables {
         bsp: Bsp::new(source.format),

@@ -55,7 +55,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn rocks(&self) -> Result<Vec<Rock>, Error> {
-        let body = expand::for_hull(&self.source.models[0].body, self.source.format, 0);
+        let body =
+            expand::for_hull(&self.source.models[0].body, self.source.format, 0, self.options);
         let seeds: Vec<_> = self.source.occupants.iter().map(|occupant| occupant.origin).collect();
         let sealing = Sealing::find(&body, &csg::boundary(&body), &seeds)?;
         let faces_outside = |facet: &Facet| {

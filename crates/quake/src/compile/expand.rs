@@ -5,9 +5,13 @@ use drova_geom::{DVec3, GridPlane, IVec3, edges};
 
 use super::brush::{Body, Brush, Finish, Role};
 use super::medium::{Fill, Layer};
+use super::{ClipType, Options};
 
 /// A bevel must have the whole brush behind it, to within this.
 const TOUCH: f64 = 1e-4;
+
+/// A slope can be walked if its normal rises more than this.
+const WALKABLE: f64 = 0.7;
 
 /// The low and high corners of the box of hulls 1 and up.
 fn mover(format: Format, hull: usize) -> [IVec3; 2] {
@@ -18,15 +22,32 @@ fn mover(format: Format, hull: usize) -> [IVec3; 2] {
     [IVec3::new(-half, -half, low), IVec3::new(half, half, high)]
 }
 
-pub(super) fn for_hull(model: &Body, format: Format, hull: usize) -> Body {
-    let mut body = if hull == 0 { model.clone() } else { grow(model, mover(format, hull), hull) };
+pub(super) fn for_hull(model: &Body, format: Format, hull: usize, options: &Options) -> Body {
+    let mut body = match hull {
+        0 => model.clone(),
+        _ if options.omit_hulls.contains(&hull) => Body::new(),
+        _ => grow(model, mover(format, hull), hull, options),
+    };
     body.close();
     body
 }
 
-fn grow(model: &Body, [low, high]: [IVec3; 2], hull: usize) -> Body {
+/// How far a plane that faces this way is moved.
+fn reach(normal: DVec3, [low, high]: [IVec3; 2], clip_type: ClipType) -> IVec3 {
+    let corner = -IVec3::select(normal.cmpgt(DVec3::ZERO), low, high);
+    match clip_type {
+        ClipType::Precise if normal.normalize().z > WALKABLE => corner * IVec3::Z,
+        ClipType::Normalized | ClipType::Legacy => {
+            (corner.as_dvec3() * normal.normalize().abs()).round().as_ivec3()
+        }
+        _ => corner,
+    }
+}
+
+fn grow(model: &Body, mover: [IVec3; 2], hull: usize, options: &Options) -> Body {
     let mut body = Body::new();
-    let reach = |normal: DVec3| -IVec3::select(normal.cmpgt(DVec3::ZERO), low, high);
+    let reach = |normal| reach(normal, mover, options.clip_type);
+    let bevels_edges = !matches!(options.clip_type, ClipType::Smallest | ClipType::Legacy);
     let moved = |plane: GridPlane| plane.moved(reach(plane.normal().as_dvec3()));
     let blockers = || model.brushes.iter().filter(|brush| brush.role.blocks >> hull & 1 == 1);
     let own_planes = |brush: &Brush| {
@@ -44,22 +65,24 @@ fn grow(model: &Body, [low, high]: [IVec3; 2], hull: usize) -> Body {
     for brush in blockers() {
         let own = own_planes(brush);
         let mut sides: Vec<_> = own.iter().map(|&plane| body.planes.add(plane)).collect();
-        for (point, normal) in bevels(brush, own.iter().map(|plane| plane.plane().normal).collect())
-        {
+        let normals = own.iter().map(|plane| plane.plane().normal).collect();
+        for (point, normal) in bevels(brush, normals, bevels_edges) {
             sides.push(body.planes.add_near(point + reach(normal).as_dvec3(), normal));
         }
         let sides: Vec<_> =
             sides.into_iter().map(|(plane, outside)| (plane, outside, Finish::Hidden)).collect();
-        body.brushes.extend(
-            body.shape(&sides, Role { layer: Layer::Structure, fill: Fill::Solid, ..brush.role }),
-        );
+        // Sky stops no mover, but it still seals.
+        let is_open = options.no_sky_clip && brush.role.fill == Fill::Sky;
+        let fill = if is_open { Fill::Sky } else { Fill::Solid };
+        body.brushes
+            .extend(body.shape(&sides, Role { layer: Layer::Structure, fill, ..brush.role }));
     }
     body
 }
 
 /// A point and the normal of each plane, beyond its own, at which a box can touch a brush: those
 /// square to an axis, and those along an axis and an edge.
-fn bevels(brush: &Brush, mut normals: Vec<DVec3>) -> Vec<(DVec3, DVec3)> {
+fn bevels(brush: &Brush, mut normals: Vec<DVec3>, with_edges: bool) -> Vec<(DVec3, DVec3)> {
     let mut found = Vec::new();
     let mut offer = |point: DVec3, normal: DVec3| {
         if normals.iter().all(|known| !known.abs_diff_eq(normal, 1e-5))
@@ -73,7 +96,7 @@ fn bevels(brush: &Brush, mut normals: Vec<DVec3>) -> Vec<(DVec3, DVec3)> {
         offer(brush.bounds.max, axis);
         offer(brush.bounds.min, -axis);
     }
-    for points in brush.facets.iter().map(|facet| facet.winding.points()) {
+    for points in brush.facets.iter().filter(|_| with_edges).map(|facet| facet.winding.points()) {
         for (from, to) in edges(points) {
             let across = DVec3::AXES.into_iter().map(|axis| (to - from).cross(axis));
             across

@@ -5,20 +5,16 @@ use drova_formats::quake::map::{Block, Brush};
 use drova_formats::quake::{Entity, TextureWad};
 use drova_report::Diagnostic;
 
+use super::Options;
 use super::brush::Role;
 use super::medium::{Fill, Layer};
 use super::special::{EVERY_HULL, Marker, Special};
 
-const UNSUPPORTED_KEYS: [&str; 8] = [
-    "_noclipfaces",
-    "_litwater",
-    "_splitturb",
-    "zhlt_chopdown",
-    "zhlt_chopup",
-    "zhlt_hull1",
-    "zhlt_hull2",
-    "zhlt_hull3",
-];
+const UNSUPPORTED_KEYS: [&str; 6] =
+    ["_noclipfaces", "zhlt_chopdown", "zhlt_chopup", "zhlt_hull1", "zhlt_hull2", "zhlt_hull3"];
+
+/// The two names of the key that says whether an entity's liquids have lightmaps.
+const LIT_LIQUID_KEYS: [&str; 2] = ["_litwater", "_splitturb"];
 
 pub(super) fn class(entity: &Entity) -> String {
     String::from_utf8_lossy(entity.get("classname").unwrap_or_default()).to_ascii_lowercase()
@@ -160,15 +156,36 @@ pub(super) fn apply_layers(
     }
 }
 
+/// Drops the entities that are not wanted, and makes plain groups of detail if that is not.
+pub(super) fn apply_classes(blocks: &mut Vec<Block<'_>>, options: &Options) {
+    for start in options.omit_classes.iter().map(|start| start.to_ascii_lowercase()) {
+        blocks.extract_if(1.., |block| class(&block.entity).starts_with(&start)).for_each(drop);
+    }
+    for Block { entity, .. } in blocks.iter_mut().filter(|_| options.no_detail) {
+        if class(entity).starts_with("func_detail") {
+            entity.set(b"classname", b"func_group");
+        }
+        entity.pairs.retain(|(key, _)| key != b"zhlt_detaillevel");
+    }
+}
+
+pub(super) fn shuns_light(entity: &Entity) -> bool {
+    LIT_LIQUID_KEYS.iter().find_map(|key| entity.numbers(key)).is_some_and(|[value]| value <= 0.0)
+}
+
 /// The special class and keys of an entity that have no effect here.
-pub(super) fn unsupported(entity: &Entity) -> impl Iterator<Item = &'static str> {
+pub(super) fn unsupported(
+    entity: &Entity,
+    lit_liquids: bool,
+) -> impl Iterator<Item = &'static str> {
     let is_set = |key: &&str| entity.get(key).is_some_and(|value| !matches!(value, b"" | b"0"));
     let is_ranked = entity.numbers("zhlt_clipnodedetaillevel").is_some_and(|[level]| level > 1.0);
     let others = [
         (class(entity) == "info_hullshape").then_some("info_hullshape"),
         is_ranked.then_some("zhlt_clipnodedetaillevel"),
     ];
-    UNSUPPORTED_KEYS.into_iter().filter(is_set).chain(others.into_iter().flatten())
+    let idle = LIT_LIQUID_KEYS.into_iter().filter(move |_| !lit_liquids);
+    UNSUPPORTED_KEYS.into_iter().chain(idle).filter(is_set).chain(others.into_iter().flatten())
 }
 
 /// In a value, engines take a backslash and the letter after it for one character.

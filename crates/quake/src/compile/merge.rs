@@ -7,9 +7,6 @@ use rustc_hash::FxHashMap;
 /// Points this near each other, or a whole number, or an edge, are taken to be on it.
 pub(super) const SNAP: f64 = 0.01;
 
-/// A lightmap has at most this many steps of 16 texels each way.
-const MAX_LUXELS: f64 = 16.0;
-
 /// Merging takes quadratic time, and so many parts are nearly all full-size anyway.
 const MAX_REMERGED: usize = 512;
 
@@ -18,13 +15,21 @@ pub(super) type Outline = Vec<u32>;
 
 type Axes = [[f32; 4]; 2];
 
-#[derive(Default)]
 pub(super) struct Vertices {
     pub points: Vec<DVec3>,
     cells: FxHashMap<IVec3, Vec<u32>>,
+    /// A lightmap has at most this many steps of 16 texels each way.
+    max_luxels: f64,
 }
 
 impl Vertices {
+    pub fn new(subdivide: Option<u16>) -> Self {
+        // A face seldom starts on a step, so it takes one more. With one in all, no cut would help.
+        let max_luxels =
+            subdivide.map_or(f64::INFINITY, |texels| f64::from((texels / 16).max(1) + 1));
+        Self { points: Vec::new(), cells: FxHashMap::default(), max_luxels }
+    }
+
     fn add(&mut self, point: DVec3) -> u32 {
         let whole = point.round();
         let point =
@@ -131,12 +136,17 @@ impl Vertices {
 
     fn knife(&self, outline: &[u32], axes: Axes) -> Option<Plane<DVec3>> {
         let points = || outline.iter().map(|&vertex| self.points[vertex as usize]);
-        axes.into_iter().find_map(|axis| knife(points(), DVec4::from(axis.map(f64::from))))
+        axes.into_iter()
+            .find_map(|axis| knife(points(), DVec4::from(axis.map(f64::from)), self.max_luxels))
     }
 }
 
 /// Where to cut a polygon that is too long along a texture's axis.
-fn knife(points: impl Iterator<Item = DVec3>, axis: DVec4) -> Option<Plane<DVec3>> {
+fn knife(
+    points: impl Iterator<Item = DVec3>,
+    axis: DVec4,
+    max_luxels: f64,
+) -> Option<Plane<DVec3>> {
     let normal = axis.truncate();
     let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
     for point in points {
@@ -148,6 +158,6 @@ fn knife(points: impl Iterator<Item = DVec3>, axis: DVec4) -> Option<Plane<DVec3
             (low.min(((texel - doubt) / 16.0).floor()), high.max(((texel + doubt) / 16.0).ceil()));
     }
     // Mid-luxel, where no rounding can matter.
-    (high - low > MAX_LUXELS)
-        .then_some(Plane { normal, offset: (low + MAX_LUXELS - 0.5) * 16.0 - axis.w })
+    (high - low > max_luxels)
+        .then_some(Plane { normal, offset: (low + max_luxels - 0.5) * 16.0 - axis.w })
 }

@@ -14,6 +14,7 @@ mod meaning;
 mod medium;
 mod mend;
 mod merge;
+mod options;
 mod paint;
 mod place;
 mod reader;
@@ -21,13 +22,13 @@ mod refine;
 mod source;
 mod special;
 mod surfaces;
+mod wads;
 
 use drova_formats::quake::bsp::{self, Format};
 use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Progress};
+use drova_tree::BuildError;
 use drova_tree::solids::{self, SolidTree};
-use drova_tree::{BuildError, Search};
-use drova_vis::Quality;
 use rayon::prelude::*;
 
 use self::brush::Body;
@@ -37,56 +38,12 @@ use self::fill::Sealing;
 pub use self::gap::Gap;
 pub use self::leak::Leak;
 use self::medium::Medium;
+pub use self::options::{ClipType, Embed, Options};
 use self::source::Source;
-use crate::{Error, Level, Liquids, limits, vis};
+use crate::{Error, Level, Liquids, PortalForm, VisOptions, limits, vis};
 
 /// Gives the bytes of a file that a map names: a texture WAD, or another map.
 pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
-
-/// How to compile a map.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// With none, the map's `// Game:` header decides, then the kind of its texture WAD, and a
-    /// Quake map that outgrows BSP29 becomes BSP2.
-    pub target: Option<Format>,
-    /// How splitters are chosen.
-    pub search: Search,
-    /// Which textures a Half-Life level holds. A Quake level holds them all.
-    pub embed_textures: Embed,
-    /// Leaves out the layers that the editor marks as omitted from export.
-    pub omit_layers: bool,
-    /// How tight the visible sets are. With none, or if the map leaks, it gets no sets.
-    pub vis: Option<Quality>,
-    /// With none, the game's custom decides.
-    pub liquids: Option<Liquids>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            target: None,
-            search: Search::default(),
-            embed_textures: Embed::None,
-            omit_layers: false,
-            vis: Some(Quality::Full),
-            liquids: None,
-        }
-    }
-}
-
-/// Which textures a level holds, rather than leaving the engine to find them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Embed {
-    /// None of them.
-    #[default]
-    None,
-    /// All of them.
-    All,
-    /// Those of each WAD whose name holds this text, in any case.
-    Wad(String),
-}
 
 /// A compiled map.
 #[derive(Clone, Debug)]
@@ -139,7 +96,7 @@ fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Co
     let jobs = (0..source.models.len() * hulls).into_par_iter().with_max_len(1);
     let built = jobs.map(|job| {
         let progress = progress.part(source.models[job / hulls].body.brushes.len(), total);
-        build_hull(&source, job / hulls, job % hulls, &options.search, progress)
+        build_hull(&source, job / hulls, job % hulls, options, progress)
     });
     let mut built = built.collect::<Result<Vec<_>, _>>()?;
 
@@ -149,28 +106,26 @@ fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Co
     let (leak, liquids) =
         (built[0].leak.take(), options.liquids.unwrap_or(Liquids::of(source.format)));
     let ((mut bsp, side_files), portals) = rayon::join(
-        || assemble::assemble(&source, &built),
+        || assemble::assemble(&source, &built, options.subdivide),
         || leak.map_or_else(|| Ok(clusters::portals(&built[0], source.format, liquids)), Err),
     );
-    let is_half_life = source.format == Format::Bsp30;
+    let usual_form =
+        if source.format == Format::Bsp30 { PortalForm::HalfLife } else { PortalForm::Quake };
+    let form = options.portal_form.unwrap_or(usual_form);
     let mut warnings = source.warnings;
     let (fitted, text) = rayon::join(
-        || limits::fit(&mut bsp, options.target.is_none(), &mut warnings),
+        || limits::fit(&mut bsp, options.target.is_none() || options.may_widen, &mut warnings),
         || {
             built.into_par_iter().for_each(drop);
-            portals.as_ref().map(|portals| portals.to_text(is_half_life)).map_err(Box::clone)
+            portals.as_ref().map(|portals| portals.to_text(form)).map_err(Box::clone)
         },
     );
     fitted?;
     if let (Ok(portals), Some(quality)) = (&portals, options.vis) {
         let keys = side_files.iter().find(|file| file.extension == "texinfo.json");
-        vis::fill_in(
-            &mut bsp,
-            portals,
-            quality,
-            keys.and_then(|file| file.bytes.as_deref()),
-            vis_progress,
-        )?;
+        let texinfo_file = keys.and_then(|file| file.bytes.as_deref());
+        let options = VisOptions { quality, texinfo_file, ..VisOptions::default() };
+        vis::fill_in(&mut bsp, portals, &options, vis_progress)?;
     }
     Ok(Compiled { level: Level { bsp }, portals: text, side_files, warnings })
 }
@@ -203,6 +158,11 @@ pub fn update_entities(
     {
         return Err(Error::ModelsChanged);
     }
+    // Which WADs the engine needs was settled when the textures were stored.
+    let old_wads = level.bsp.entities.first().and_then(|world| world.get("wad"));
+    if let Some(wads) = old_wads.filter(|_| options.trim_wad_key) {
+        source.entities[0].set(b"wad", wads);
+    }
     lighting::keep_light_styles(&mut source.entities, &level.bsp.entities);
     Ok(bsp::with_entities(old, &source.entities)?)
 }
@@ -211,12 +171,12 @@ fn build_hull(
     source: &Source,
     model: usize,
     hull: usize,
-    search: &Search,
+    options: &Options,
     progress: Progress<'_>,
 ) -> Result<BuiltHull, BuildError> {
-    let body = expand::for_hull(&source.models[model].body, source.format, hull);
+    let body = expand::for_hull(&source.models[model].body, source.format, hull, options);
     let (mut faces, mut leak) = (csg::boundary(&body), None);
-    if model == 0 {
+    if model == 0 && !options.no_fill {
         let seeds: Vec<DVec3> = source.occupants.iter().map(|occupant| occupant.origin).collect();
         let sealing = Sealing::find(&body, &faces, &seeds)?;
         if sealing.is_sealed() {
@@ -225,6 +185,6 @@ fn build_hull(
             leak = Some(leak::explain(&sealing, source).into());
         }
     }
-    let tree = solids::build(&body.planes, faces, Medium::default(), search, progress)?;
+    let tree = solids::build(&body.planes, faces, Medium::default(), &options.search, progress)?;
     Ok(BuiltHull { body, tree, leak })
 }

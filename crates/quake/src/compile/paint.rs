@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use drova_formats::quake::Miptex;
 use drova_formats::quake::bsp::{Format, Texinfo};
 use drova_formats::quake::map::{self, Projection};
-use drova_formats::quake::{Miptex, TextureWad};
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
+use super::Options;
 use super::lighting::Keys;
+use super::wads::Wad;
 
 /// The flag for a surface with no lightmap, which need not be subdivided.
 pub(super) const SPECIAL: u32 = 1;
@@ -67,14 +69,16 @@ impl Paints {
     /// those that the level names but does not hold.
     pub fn textures(
         &self,
-        wads: &[(TextureWad, bool)],
+        wads: &[Wad],
         format: Format,
+        options: &Options,
         warnings: &mut Vec<Diagnostic>,
     ) -> [Vec<Miptex>; 2] {
         let suited =
-            wads.iter().rev().filter(|(wad, _)| wad.is_half_life() == (format == Format::Bsp30));
-        let offered = suited.flat_map(|&(ref wad, embed)| {
-            wad.textures().map(move |(name, load)| (name.to_ascii_lowercase(), (load, embed)))
+            wads.iter().rev().filter(|wad| wad.file.is_half_life() == (format == Format::Bsp30));
+        let offered = suited.flat_map(|wad| {
+            let embed = wad.is_embedded(options);
+            wad.file.textures().map(move |(name, load)| (name.to_ascii_lowercase(), (load, embed)))
         });
         let offered: BTreeMap<_, _> = offered.collect();
         let is_frame = |name: &&Vec<u8>| {
@@ -86,7 +90,7 @@ impl Paints {
         let (mut missing, mut left_out) = (Vec::new(), Vec::new());
         let textures = self.names.iter().chain(offered.keys().filter(is_frame)).map(|name| {
             match offered.get(name) {
-                Some((load, embed)) if format != Format::Bsp30 || *embed => load(),
+                Some((load, true)) => load(),
                 Some((load, _)) => {
                     left_out.push(load());
                     load().without_pixels()
@@ -97,7 +101,11 @@ impl Paints {
                         name,
                         if name.starts_with(b"sky") { [256, 128] } else { [64, 64] },
                     );
-                    if format == Format::Bsp30 { stand_in.without_pixels() } else { stand_in }
+                    if format == Format::Bsp30 || options.no_pixels {
+                        stand_in.without_pixels()
+                    } else {
+                        stand_in
+                    }
                 }
             }
         });

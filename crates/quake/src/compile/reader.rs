@@ -21,6 +21,7 @@ const MAX_SIDES: usize = 1024;
 
 pub(super) struct Reader {
     pub format: Format,
+    pub lit_liquids: bool,
     pub world: Entity,
     pub paints: Paints,
     pub warnings: Vec<Diagnostic>,
@@ -169,7 +170,10 @@ impl Reader {
             own.insert("no_minlight".into(), true.into());
             keys = self.paints.add_keys(own);
         }
-        let is_special = matches!(special, Special::Unlit(_));
+        let is_lit = |fill: Fill| {
+            self.lit_liquids && fill.is_liquid() && !meaning::shuns_light(owner.entity)
+        };
+        let is_special = matches!(special, Special::Unlit(fill) if !is_lit(fill));
         self.paints.add(&side.texture.to_ascii_lowercase(), axes, is_special, keys)
     }
 }

@@ -40,17 +40,18 @@ struct Part {
 pub(super) fn cut_cells(
     body: &mut Body,
     tree: &mut World,
-    Options { search, vis, .. }: &Options,
+    Options { search, vis, vis_follows, .. }: &Options,
 ) -> Result<(), BuildError> {
+    let is_for_vis = vis.is_some() || *vis_follows;
     let facets = body.brushes.iter().flat_map(|brush| &brush.facets);
     let hints = facets.filter(|facet| facet.finish == Finish::Hint);
     let hints: Vec<_> = hints.map(|facet| facet.winding.clone()).collect();
-    if vis.is_none() && hints.is_empty() {
+    if !is_for_vis && hints.is_empty() {
         return Ok(());
     }
     let (cells, mut parts): (Vec<_>, Vec<_>) = open_cells(body, tree).into_iter().unzip();
     let cells: FxHashMap<Child, usize> = cells.into_iter().zip(0..).collect();
-    if vis.is_some() {
+    if is_for_vis {
         halve_the_largest(body, &mut parts);
     }
     for hint in hints {

@@ -2,7 +2,7 @@
 
 use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{self, Block};
-use drova_formats::quake::{Entity, Miptex, TextureWad};
+use drova_formats::quake::{Entity, Miptex};
 use drova_geom::{Bounds, DVec3};
 use drova_report::Diagnostic;
 
@@ -10,7 +10,7 @@ use super::brush::Body;
 use super::paint::Paints;
 use super::reader::Reader;
 use super::special::Marker;
-use super::{Embed, Options, Resolver, lighting, meaning, place};
+use super::{Options, Resolver, lighting, meaning, place, wads};
 use crate::Error;
 
 /// An entity that shows which side of the walls is the inside.
@@ -54,12 +54,19 @@ impl Source {
         blocks[..=world].rotate_right(1);
         let mut warnings = Vec::new();
         meaning::apply_layers(&mut blocks, options.omit_layers, &mut warnings);
-        let wads = open_wads(&blocks[0], resolver, &options.embed_textures, &mut warnings);
+        meaning::apply_classes(&mut blocks, options);
+        let wads = wads::open(&blocks[0], resolver, &mut warnings);
         let format = options
             .target
-            .unwrap_or_else(|| meaning::guess_format(bytes, wads.first().map(|(wad, _)| wad)));
+            .unwrap_or_else(|| meaning::guess_format(bytes, wads.first().map(|wad| &wad.file)));
         let world = blocks[0].entity.clone();
-        let mut reader = Reader { format, world, paints: Paints::default(), warnings };
+        let mut reader = Reader {
+            format,
+            lit_liquids: options.lit_liquids,
+            world,
+            paints: Paints::default(),
+            warnings,
+        };
         for block in blocks.iter_mut().filter(|block| block.entity.get("zhlt_transform").is_some())
         {
             let centre = marked_origin(&mut reader, block).unwrap_or_default();
@@ -76,7 +83,7 @@ impl Source {
         let mut models = vec![Model { bounds: body.bounds(), body, origin: DVec3::ZERO }];
         let (mut entities, mut occupants) = (Vec::new(), Vec::new());
         for (index, block) in blocks.iter().enumerate() {
-            meaning::unsupported(&block.entity)
+            meaning::unsupported(&block.entity, options.lit_liquids)
                 .for_each(|name| reader.warn_unsupported(name, block.line));
             reader.warnings.extend(meaning::eaten_letters(block));
             let (mut entity, class) = (block.entity.clone(), meaning::class(&block.entity));
@@ -124,37 +131,12 @@ impl Source {
             }
         }
         let Reader { paints, mut warnings, .. } = reader;
-        let [textures, left_out] = paints.textures(&wads, format, &mut warnings);
+        let [textures, left_out] = paints.textures(&wads, format, options, &mut warnings);
+        if options.trim_wad_key {
+            wads::trim_key(&mut entities[0], &wads, &left_out, options);
+        }
         Ok(Self { format, entities, models, occupants, paints, textures, left_out, warnings })
     }
-}
-
-/// Each WAD that can be read, and whether its textures are to be embedded.
-fn open_wads(
-    world: &Block<'_>,
-    resolver: Resolver<'_>,
-    embed: &Embed,
-    warnings: &mut Vec<Diagnostic>,
-) -> Vec<(TextureWad, bool)> {
-    let open = |name: &str| {
-        let wad = resolver(name)
-            .map_err(|cause| cause.to_string())
-            .and_then(|bytes| TextureWad::new(bytes).ok_or("it is no WAD2 or WAD3".into()));
-        let is_embedded = match embed {
-            Embed::None => false,
-            Embed::All => true,
-            Embed::Wad(part) => name.to_lowercase().contains(&part.to_lowercase()),
-        };
-        wad.map(|wad| (wad, is_embedded))
-            .map_err(|cause| {
-                warnings.push(
-                    Diagnostic::warning("missing-wad", format!("cannot read {name}: {cause}"))
-                        .on_line(world.line),
-                )
-            })
-            .ok()
-    };
-    world.entity.wads().iter().map(String::as_str).filter_map(open).collect()
 }
 
 /// The middle of an entity's origin brushes.

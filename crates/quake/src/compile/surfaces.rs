@@ -25,8 +25,12 @@ pub(super) struct Surface {
 }
 
 /// The vertices, and the surfaces in the order of their nodes.
-pub(super) fn of(hull: &BuiltHull, texinfo: &[Texinfo]) -> (Vec<DVec3>, Vec<Surface>) {
-    let (mut vertices, mut surfaces) = (Vertices::default(), Vec::new());
+pub(super) fn of(
+    hull: &BuiltHull,
+    texinfo: &[Texinfo],
+    subdivide: Option<u16>,
+) -> (Vec<DVec3>, Vec<Surface>) {
+    let (mut vertices, mut surfaces) = (Vertices::new(subdivide), Vec::new());
     for (child, _) in hull.tree.descend() {
         let Child::Node(node) = child else { continue };
         let mut groups = BTreeMap::<_, [Vec<Outline>; 2]>::new();

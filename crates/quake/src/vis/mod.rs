@@ -6,10 +6,12 @@ mod survey;
 
 use drova_formats::quake::bsp::{self, Bsp, Format};
 use drova_formats::quake::portals::Portals;
+use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Limit, Progress};
-use drova_vis::{Portal, Quality};
+use drova_vis::{FixedBitSet, Portal, Quality};
 use rustc_hash::FxHashMap;
 
+pub use self::ambient::Ambient;
 use self::recover::Cells;
 pub(crate) use self::recover::{SOLID, is_open};
 pub use self::survey::Survey;
@@ -46,6 +48,10 @@ pub struct VisOptions<'a> {
     pub texinfo_file: Option<&'a [u8]>,
     /// For portals that are recovered. With none, the game's custom decides.
     pub liquids: Option<Liquids>,
+    /// What is to make no sound.
+    pub silent: &'a [Ambient],
+    /// Hides clusters that are further apart than this, even in plain view.
+    pub max_distance: Option<f64>,
 }
 
 /// The bytes of any compiler's level, with new visible sets and ambient sounds and all else as it was; and what was noticed.
@@ -67,7 +73,7 @@ pub fn update_vis(
         Some(listed) => cells.vouch_for(listed)?,
         None => cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?,
     };
-    fill_in(&mut bsp, &portals, options.quality, options.texinfo_file, progress)?;
+    fill_in(&mut bsp, &portals, options, progress)?;
     Ok((bsp::with_visibility(file, &bsp)?, warnings))
 }
 
@@ -81,9 +87,8 @@ fn has_grates(bsp: &Bsp) -> bool {
 
 pub(crate) fn fill_in(
     bsp: &mut Bsp,
-    Portals { clusters, leaves, portals }: &Portals,
-    quality: Quality,
-    texinfo_file: Option<&[u8]>,
+    file @ Portals { clusters, leaves, portals }: &Portals,
+    options: &VisOptions<'_>,
     progress: Progress<'_>,
 ) -> Result<(), Error> {
     let limit = Limit::new("clusters", *clusters, MAX_CLUSTERS);
@@ -94,11 +99,13 @@ pub(crate) fn fill_in(
         .iter()
         .map(|own| Portal::new(own.corners.iter().map(|&corner| corner.into()), own.clusters))
         .collect();
-    let sets = drova_vis::visible_sets(*clusters, &portals, quality, progress);
+    let mut sets = drova_vis::visible_sets(*clusters, &portals, options.quality, progress);
+    if let Some(distance) = options.max_distance {
+        hide_beyond(distance, file, &mut sets);
+    }
 
     let (mut members, mut sounds) = (vec![Vec::new(); *clusters], vec![0; *clusters]);
-    for ((leaf, &cluster), own) in leaves.iter().enumerate().zip(ambient::sounds(bsp, texinfo_file))
-    {
+    for ((leaf, &cluster), own) in leaves.iter().enumerate().zip(ambient::sounds(bsp, options)) {
         members[cluster].push(leaf);
         sounds[cluster] |= own;
     }
@@ -119,4 +126,22 @@ pub(crate) fn fill_in(
         }
     }
     Ok(())
+}
+
+/// Sight leaves one cluster and enters the other by portals, so the boxes round those are measured.
+fn hide_beyond(distance: f64, file: &Portals, sets: &mut [FixedBitSet]) {
+    let mut boxes = vec![Bounds::<DVec3>::empty(); file.clusters];
+    for portal in &file.portals {
+        let own = Bounds::around(portal.corners.iter().map(|&corner| corner.into()));
+        portal.clusters.into_iter().for_each(|cluster| boxes[cluster] = boxes[cluster].union(own));
+    }
+    for (cluster, set) in sets.iter_mut().enumerate() {
+        let is_far = |&other: &usize| {
+            let [a, b] = [boxes[cluster], boxes[other]];
+            other != cluster
+                && (a.min - b.max).max(b.min - a.max).max(DVec3::ZERO).length() > distance
+        };
+        let far: Vec<_> = set.ones().filter(is_far).collect();
+        far.into_iter().for_each(|other| set.remove(other));
+    }
 }

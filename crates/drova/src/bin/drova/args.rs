@@ -1,5 +1,6 @@
 //! The arguments. Their doc comments are the `--help` text.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -58,6 +59,8 @@ pub enum Command {
     Explain(Explain),
     /// Show what a level holds, the figures of its tree, and how much of each limit it uses
     Info(Info),
+    /// Take another compiler's arguments, as a copy or link of drova with its name does
+    As(As),
 }
 
 #[derive(Args)]
@@ -294,6 +297,14 @@ pub struct Info {
     /// Whose limits to show; naming vanilla also looks for views that overflow the engine [default: vanilla for a WAD, and a BSP's own format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
+}
+
+#[derive(Args)]
+pub struct As {
+    /// zdbsp, zennode, ajbsp, elfbsp, qbsp, vis, hlcsg, hlbsp or hlvis, and then its arguments.
+    /// With --help, it lists its flags
+    #[arg(required = true, trailing_var_arg = true, value_name = "TOOL [ARGS]")]
+    pub words: Vec<OsString>,
 }
 
 #[derive(Clone, Copy)]

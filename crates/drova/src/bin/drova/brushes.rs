@@ -1,9 +1,9 @@
 //! `drova build` on a `.map` file, and the files beside its output.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use drova::quake::{self, Embed, Format, Leak, SideFile};
+use drova::quake::{self, Compiled, Embed, Format, Leak, SideFile};
 use drova::{DVec3, Diagnostic, Search};
 use serde_json::json;
 
@@ -15,6 +15,15 @@ use crate::{files, info, level, vis};
 /// Engines draw a trail as dots, so its points are this close together.
 const TRAIL_STEP: f64 = 4.0;
 
+/// A map to compile.
+pub struct Job<'a> {
+    pub source: &'a Path,
+    pub output: &'a Path,
+    pub wad_folders: &'a [PathBuf],
+    pub options: &'a quake::Options,
+    pub allow_leak: bool,
+}
+
 pub fn build(
     args: &args::Build,
     search: Search,
@@ -24,44 +33,56 @@ pub fn build(
     let embed = match args.embed_textures.to_ascii_lowercase().as_str() {
         "all" => Embed::All,
         "none" => Embed::None,
-        wad => Embed::Wad(wad.into()),
+        wad => Embed::Wads(vec![wad.into()]),
     };
     let mut options = quake::Options::default();
     (options.search, options.embed_textures, options.omit_layers) =
         (search, embed, args.omit_layers);
     (options.vis, options.liquids) = (args.vis, args.liquids);
     options.target = format(args.target)?;
+    let job = Job {
+        source: &args.level,
+        output: path,
+        wad_folders: &args.wad_path,
+        options: &options,
+        allow_leak: args.allow_leak,
+    };
     if args.only_entities {
-        let updated = quake::update_entities(
-            &level::read(&args.level)?,
-            &level::read(path)?,
-            &|name| files::search(&args.wad_path, &args.level, name),
-            &options,
-        );
-        let blame = |error| {
-            Failure::quake(
-                if matches!(error, quake::Error::Bsp(_)) { path } else { &args.level },
-                &error,
-            )
-        };
-        let bytes = updated.map_err(blame)?;
-        console.say(format_args!("Updated the entities of {}", path.display()));
-        return files::write(path, |mut file| file.write_all(&bytes));
+        update_entities(&job, console)
+    } else {
+        compile(&job, console).map(drop)
     }
+}
+
+pub fn update_entities(job: &Job<'_>, console: &mut Console) -> Result<(), Failure> {
+    let Job { source, output: path, wad_folders, options, .. } = *job;
+    let resolver = |name: &str| files::search(wad_folders, source, name);
+    let updated =
+        quake::update_entities(&level::read(source)?, &level::read(path)?, &resolver, options);
+    let blame = |error| {
+        Failure::quake(if matches!(error, quake::Error::Bsp(_)) { path } else { source }, &error)
+    };
+    let bytes = updated.map_err(blame)?;
+    console.say(format_args!("Updated the entities of {}", path.display()));
+    files::write(path, |mut file| file.write_all(&bytes))
+}
+
+pub fn compile(job: &Job<'_>, console: &mut Console) -> Result<Compiled, Failure> {
+    let Job { source, output: path, wad_folders, options, allow_leak } = *job;
     // These would describe an older map, and Half-Life's tools stop while the last one exists.
     for extension in ["prt", "pts", "lin", "err"] {
         _ = std::fs::remove_file(path.with_extension(extension));
     }
-    let compiled = level::compile_map(&args.level, &args.wad_path, &options, console)?;
+    let compiled = level::compile_map(source, wad_folders, options, console)?;
     let format = compiled.level.format();
     if let Err(leak) = &compiled.portals {
         write_trail(leak, format, path)?;
         note_gap(leak, console);
         let diagnostic = Diagnostic::from(&**leak);
-        if !args.allow_leak {
-            return Err(Failure::about(&args.level, diagnostic, true));
+        if !allow_leak {
+            return Err(Failure::about(source, diagnostic, true));
         }
-        console.warn(&args.level, [diagnostic.into_warning()]);
+        console.warn(source, [diagnostic.into_warning()]);
     }
     files::write(path, |mut file| file.write_all(&compiled.level.to_bytes()))?;
     if let Ok(portals) = &compiled.portals {
@@ -78,12 +99,12 @@ pub fn build(
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
         console.set(
             "levels",
-            [info::level_json(&info::name_of(&args.level), compiled.level.world_faces(), &figures)],
+            [info::level_json(&info::name_of(source), compiled.level.world_faces(), &figures)],
         );
     }
     console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
     vis::report(&compiled.level, console);
-    Ok(())
+    Ok(compiled)
 }
 
 pub fn format(target: Option<Target>) -> Result<Option<Format>, Failure> {

@@ -35,7 +35,7 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
                 options.target = Some(target);
             }
             (options.nodes, options.gl, options.no_tricks) = (args.nodes, args.gl, args.no_tricks);
-            options.only_map.clone_from(&args.map);
+            options.only_maps.extend(args.map.clone());
             build_wad(&args.level, output, &options, console)
         }
         (Kind::Wad, None) => {
@@ -133,8 +133,12 @@ fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
     }
 }
 
-fn summarise(report: &Report, console: &mut Console) {
+pub fn summarise(report: &Report, console: &mut Console) {
     for map in &report.maps {
+        if map.formats.is_empty() {
+            console.say(format_args!("{:8} {:6} linedefs; nodes kept", map.name, map.linedefs));
+            continue;
+        }
         let formats: Vec<_> = map.formats.iter().map(ToString::to_string).collect();
         console.say(format_args!(
             "{:8} {:6} linedefs {:6} segs {:6} subsectors  {} nodes",

@@ -58,6 +58,13 @@ impl Console {
         &self.diagnostics
     }
 
+    /// All that there is to say so far, for a log.
+    pub fn transcript(&self) -> String {
+        let mut text = String::new();
+        describe(&self.diagnostics, &mut text);
+        text + &self.text
+    }
+
     pub fn warn(&mut self, file: &Path, warnings: impl IntoIterator<Item = Diagnostic>) {
         self.diagnostics
             .extend(warnings.into_iter().map(|warning| warning.in_file(file.display())));

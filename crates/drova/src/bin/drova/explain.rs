@@ -67,7 +67,7 @@ fn view_limits(views: &[doom::Viewpoint]) -> Vec<Usage> {
 /// What a build would say of a map. If it has nodes already, only what has a place still holds.
 fn faults_of(map: &doom::Map, args: &args::Explain) -> Result<Vec<Diagnostic>, Failure> {
     let mut options = doom::Options::default();
-    (options.only_map, options.reject) = (Some(map.name()), doom::Reject::Zero);
+    (options.only_maps, options.reject) = (vec![map.name()], doom::Reject::Zero);
     let wad = level::open_wad(&args.level)?;
     let mut faults = match wad.build(Cursor::new(Vec::new()), &options, Progress::default()) {
         Ok(report) => report.warnings,

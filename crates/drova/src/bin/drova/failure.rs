@@ -19,6 +19,10 @@ impl Failure {
         Self { diagnostic: Diagnostic::error("usage", message).into(), status: BAD_INPUT }
     }
 
+    pub fn no_threads(cause: rayon::ThreadPoolBuildError) -> Self {
+        Self::usage(format!("cannot start the threads: {cause}"))
+    }
+
     pub fn unreadable(file: &Path, cause: &io::Error) -> Self {
         let diagnostic = Diagnostic::error("unreadable", format!("cannot read it: {cause}"));
         Self::about(file, diagnostic, false)

@@ -1,7 +1,7 @@
 //! Opening inputs, and replacing outputs so that the old file is whole until the new one is.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -44,6 +44,14 @@ pub fn write(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<
     let output = Output::begin(path)?;
     fill(&output.file).map_err(|cause| Failure::cannot_write(path, &cause))?;
     output.commit(None)
+}
+
+/// Replaces `path` with a copy of `source`, which may be the same file.
+pub fn copy(source: &Path, path: &Path) -> Result<(), Failure> {
+    let bytes = fs::read(source).map_err(|cause| Failure::unreadable(source, &cause))?;
+    let mut output = Output::begin(path)?;
+    output.file.write_all(&bytes).map_err(|cause| Failure::cannot_write(path, &cause))?;
+    output.commit(Some(source))
 }
 
 /// A file being written beside the one that it will replace. Dropping it leaves no trace.

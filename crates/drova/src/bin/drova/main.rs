@@ -12,6 +12,7 @@ mod hints;
 mod info;
 mod level;
 mod render;
+mod tools;
 #[cfg(feature = "window")]
 mod view;
 mod vis;
@@ -25,7 +26,7 @@ use self::console::Console;
 use self::failure::Failure;
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse_from(tools::arguments()) {
         Ok(cli) => cli,
         Err(fault)
             if fault.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
@@ -50,12 +51,12 @@ fn main() -> ExitCode {
         Command::Hints(args) => hints::run(args, &mut console),
         Command::Explain(args) => explain::run(args, &mut console),
         Command::Info(args) => info::run(args, &mut console),
+        Command::As(args) => tools::run(args, &mut console),
     });
     console.finish(result)
 }
 
 fn start_threads(count: Option<u16>) -> Result<(), Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from));
-    let started = pool.use_current_thread().build_global();
-    started.map_err(|cause| Failure::usage(format!("cannot start the threads: {cause}")))
+    pool.use_current_thread().build_global().map_err(Failure::no_threads)
 }

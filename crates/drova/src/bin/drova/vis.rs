@@ -1,6 +1,7 @@
 //! `drova vis`.
 
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use drova::quake::{self, Level, Survey, VisOptions};
 use drova::vis::Quality;
@@ -12,7 +13,14 @@ use crate::files::Output;
 use crate::{args, level};
 
 pub fn run(args: &args::Vis, console: &mut Console) -> Result<(), Failure> {
-    let path = &args.level;
+    let mut options = VisOptions::default();
+    options.quality = if args.fast { Quality::Fast } else { Quality::Full };
+    options.liquids = args.liquids;
+    update(&args.level, options, console)
+}
+
+/// Replaces the visible sets of a level, with the help of the files beside it.
+pub fn update(path: &Path, options: VisOptions<'_>, console: &mut Console) -> Result<(), Failure> {
     let beside = |extension| {
         let path = path.with_extension(extension);
         match std::fs::read(&path) {
@@ -21,10 +29,9 @@ pub fn run(args: &args::Vis, console: &mut Console) -> Result<(), Failure> {
         }
     };
     let (old, portals, texinfo) = (level::read(path)?, beside("prt")?, beside("texinfo.json")?);
-    let mut options = VisOptions::default();
-    options.quality = if args.fast { Quality::Fast } else { Quality::Full };
-    options.portal_file = portals.as_deref().filter(|_| args.liquids.is_none());
-    (options.texinfo_file, options.liquids) = (texinfo.as_deref(), args.liquids);
+    let mut options: VisOptions<'_> = options;
+    options.portal_file = portals.as_deref().filter(|_| options.liquids.is_none());
+    options.texinfo_file = texinfo.as_deref();
 
     let failed = |error| match error {
         quake::Error::PortalFile(_) | quake::Error::StalePortals(_) => {

@@ -85,7 +85,7 @@ fn naming_one_map_copies_the_others() {
     let other = source.names();
     source.0.extend(Sketch::room(64).wad().0);
     let mut options = Options::default();
-    options.only_map = Some("map01".into());
+    options.only_maps = vec!["map01".into()];
     assert_eq!(build_with(&source, &options).0.names(), format!("{other} {MAP}"));
 }
 

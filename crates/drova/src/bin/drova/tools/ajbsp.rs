@@ -1,0 +1,178 @@
+//! AJBSP, and ELFBSP, which grew out of it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use drova::Effort;
+use drova::doom::NodeFormat::{
+    self, Deep, GlV2, GlV5, Vanilla, Xgl2, Xgl3, Xgln, Xnod, Zgl2, Zgl3, Zgln, Znod,
+};
+use drova::doom::{self, Options, Reject};
+
+use super::Tool;
+use super::flags::Effect::{Choice, Idle, IdleValue, Number, Set, Text};
+use super::flags::{Row, Syntax, Table};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::{build, files, level};
+
+const USAGE: &str = "[FLAGS] FILE.wad...";
+
+pub const AJBSP: Tool =
+    Tool { name: "ajbsp", usage: USAGE, flags: || AJBSP_FLAGS.help(), run: ajbsp, status };
+
+pub const ELFBSP: Tool =
+    Tool { name: "elfbsp", usage: USAGE, flags: || ELFBSP_FLAGS.help(), run: elfbsp, status };
+
+const NOTHING_BUILT: u8 = 1;
+const MAP_FAILED: u8 = 2;
+const FATAL: u8 = 3;
+
+#[derive(Default)]
+struct Settings {
+    options: Options,
+    output: Option<PathBuf>,
+    /// Each a name, or two with a dash between.
+    maps: Vec<String>,
+    backup: bool,
+    no_gl: bool,
+    gl_v5: bool,
+    xnod: bool,
+    xgl3: bool,
+    /// The place among `TYPES`.
+    node_type: usize,
+    compress: bool,
+}
+
+const SHARED: &[Row<Settings>] = &[
+    ("-o --output", Text(|own, name| own.output = Some(name.into()))),
+    ("-m --map --maps", Text(|own, list| own.add_maps(&list.to_string_lossy()))),
+    ("-b --backup --backups", Set(|own| own.backup = true)),
+    ("-f --fast", Set(|own| own.options.search.effort = Effort::Fast)),
+    ("-c --cost", IdleValue),
+    ("-v --verbose --very-verbose --super-verbose", Idle),
+];
+
+const AJBSP_FLAGS: Table<Settings> = Table {
+    syntax: Syntax::Getopt,
+    rows: &[
+        SHARED,
+        &[
+            ("-n --nogl", Set(|own| own.no_gl = true)),
+            ("-g --gl5", Set(|own| own.gl_v5 = true)),
+            ("-x --xnod", Set(|own| own.xnod = true)),
+            ("-s --ssect", Set(|own| own.xgl3 = true)),
+        ],
+    ],
+};
+
+const ELFBSP_FLAGS: Table<Settings> = Table {
+    syntax: Syntax::Getopt,
+    rows: &[
+        SHARED,
+        &[
+            ("-t --type", Number(0..=5, |own, number| own.node_type = number as usize)),
+            ("--compress", Set(|own| own.compress = true)),
+            ("--no-effects", Set(|own| own.options.no_tricks = true)),
+            ("--bmap", Choice(&["0"], |own, _| own.options.blockmap = doom::Blockmap::Build)),
+            ("-p --polyobj", Idle),
+        ],
+    ],
+};
+
+/// ELFBSP's formats by their numbers, plain and compressed.
+const TYPES: [[&[NodeFormat]; 2]; 6] = [
+    [&[Vanilla, Deep], &[Vanilla, Deep]],
+    [&[Deep], &[Deep]],
+    [&[Xnod], &[Znod]],
+    [&[Xgln, Xgl2], &[Zgln, Zgl2]],
+    [&[Xgl2], &[Zgl2]],
+    [&[Xgl3], &[Zgl3]],
+];
+
+fn ajbsp(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+    let mut own = Settings::default();
+    (own.options.no_tricks, own.options.precious_tags) = (true, true);
+    let files = AJBSP_FLAGS.read(words, &mut own)?;
+    let sets = [
+        (!own.xnod && !own.xgl3).then(|| vec![Vanilla, Xnod]),
+        own.xnod.then(|| vec![Xnod]),
+        own.xgl3.then(|| vec![Xgl3]),
+        (!own.no_gl).then(|| if own.gl_v5 { vec![GlV5] } else { vec![GlV2, GlV5] }),
+    ];
+    own.options.binary_formats = sets.into_iter().flatten().collect();
+    own.options.udmf_formats = vec![Xgl3];
+    (own.options.reject, own.options.udmf_reject) = (Reject::Build, Some(Reject::Keep));
+    own.build_all(&files, console)
+}
+
+fn elfbsp(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+    let mut own = Settings { node_type: 2, ..Settings::default() };
+    let files = ELFBSP_FLAGS.read(words, &mut own)?;
+    own.options.binary_formats = vec![TYPES[own.node_type][usize::from(own.compress)].into()];
+    own.options.udmf_formats = vec![if own.compress { Zgl3 } else { Xgl3 }];
+    own.options.reject = Reject::Build;
+    own.build_all(&files, console)
+}
+
+fn status(failure: &Failure) -> u8 {
+    match failure.diagnostic.code {
+        "no-map" => NOTHING_BUILT,
+        "limit" => MAP_FAILED,
+        _ => FATAL,
+    }
+}
+
+impl Settings {
+    fn add_maps(&mut self, list: &str) {
+        self.maps.extend(list.to_ascii_uppercase().split(',').map(String::from));
+    }
+
+    fn is_chosen(&self, map: &str) -> bool {
+        let map = map.to_ascii_uppercase();
+        self.maps.iter().any(|range| {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            map.len() == first.len() && (first..=last).contains(&map.as_str())
+        })
+    }
+
+    /// Only a fatal failure keeps it from the next file.
+    fn build_all(&self, files: &[PathBuf], console: &mut Console) -> Result<(), Failure> {
+        if files.is_empty() {
+            return Err(Failure::usage("name a WAD; --help shows how"));
+        } else if self.output.is_some() && (self.backup || files.len() > 1) {
+            return Err(Failure::usage("--output is for one file, and not with --backup"));
+        }
+        let mut failures = Vec::new();
+        for file in files {
+            match self.build(file, console) {
+                Err(failure) if status(&failure) == FATAL => return Err(failure),
+                result => failures.extend(result.err().map(|failure| (file, failure))),
+            }
+        }
+        failures.sort_by_key(|(_, failure)| status(failure));
+        let is_none_built = failures.len() == files.len();
+        let worst = failures.pop_if(|(_, last)| is_none_built || status(last) == MAP_FAILED);
+        for (file, failure) in failures {
+            console.warn(file, [failure.diagnostic.into_warning()]);
+        }
+        worst.map_or(Ok(()), |(_, failure)| Err(failure))
+    }
+
+    fn build(&self, input: &Path, console: &mut Console) -> Result<(), Failure> {
+        let (present, mut options) =
+            (level::open_wad(input)?.map_names().collect::<Vec<_>>(), self.options.clone());
+        options.only_maps = present.iter().filter(|map| self.is_chosen(map)).cloned().collect();
+        if options.only_maps.is_empty() && !self.maps.is_empty() {
+            let missing = doom::Error::NoSuchMap { wanted: self.maps.join(","), present };
+            return Err(Failure::doom(input, &missing));
+        }
+        if self.backup {
+            if files::has_extension(input, "bak") {
+                return Err(Failure::usage("a .bak file would be its own backup; rename it"));
+            }
+            files::copy(input, &input.with_extension("bak"))?;
+        }
+        build::build_wad(input, self.output.as_deref().unwrap_or(input), &options, console)
+    }
+}

@@ -1,0 +1,75 @@
+//! `drova as TOOL`: other compilers' command lines, each a table onto our own options.
+
+mod ajbsp;
+mod chores;
+mod ericw;
+mod flags;
+mod half_life;
+mod zdbsp;
+mod zennode;
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use crate::args;
+use crate::console::Console;
+use crate::failure::Failure;
+
+struct Tool {
+    name: &'static str,
+    /// What follows its name on a command line.
+    usage: &'static str,
+    flags: fn() -> String,
+    run: fn(&[OsString], &mut Console) -> Result<(), Failure>,
+    /// The exit status that it has for a failure.
+    status: fn(&Failure) -> u8,
+}
+
+const TOOLS: [Tool; 9] = [
+    zdbsp::ZDBSP,
+    zennode::ZENNODE,
+    ajbsp::AJBSP,
+    ajbsp::ELFBSP,
+    ericw::QBSP,
+    ericw::VIS,
+    half_life::HLCSG,
+    half_life::HLBSP,
+    half_life::HLVIS,
+];
+
+impl Tool {
+    /// By any name that its program goes by, such as `ZDBSP.EXE` or `sdHLCSG_x64.exe`.
+    fn named(program: &OsStr) -> Option<Self> {
+        let stem = Path::new(program).file_stem()?.to_str()?.to_ascii_lowercase();
+        let name = stem.trim_start_matches("sd").trim_end_matches("_x64");
+        TOOLS.into_iter().find(|tool| tool.name == name)
+    }
+}
+
+/// The program's arguments. A copy that has a tool's name is taken for `drova as` that tool.
+pub fn arguments() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if let Some(tool) = words.first().and_then(|program| Tool::named(program)) {
+        words.splice(..1, ["drova", "as", tool.name].map(OsString::from));
+    }
+    words
+}
+
+pub fn run(args: &args::As, console: &mut Console) -> Result<(), Failure> {
+    let known = args.words.split_first().and_then(|(name, rest)| Some((Tool::named(name)?, rest)));
+    let Some((tool, words)) = known else {
+        let names = TOOLS.map(|tool| tool.name).join(", ");
+        return Err(Failure::usage(format!("name one of these tools: {names}")));
+    };
+    let has = |flags: &[&str]| words.iter().any(|word| flags.iter().any(|flag| word == flag));
+    let wants_help = has(&["--help", "-help", "-h", "-?"]);
+    if wants_help || has(&["--version", "-V"]) {
+        console.say(format_args!("drova {}, as {}", env!("CARGO_PKG_VERSION"), tool.name));
+        if wants_help {
+            console.say(format_args!("Usage: {} {}\n{}", tool.name, tool.usage, (tool.flags)()));
+        }
+        return Ok(());
+    }
+    let result = (tool.run)(words, console);
+    result.map_err(|failure| Failure { status: (tool.status)(&failure), ..failure })
+}

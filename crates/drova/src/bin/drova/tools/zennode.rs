@@ -1,0 +1,134 @@
+//! ZenNode.
+
+use std::ffi::OsString;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use drova::doom::{Blockmap, Options, Reject};
+use drova::{Criterion, Effort};
+
+use super::Tool;
+use super::flags::Effect::{Idle, Set, Switch, Text};
+use super::flags::{Syntax, Table, only_file};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::{build, files, level};
+
+/// Its own status is 0 whatever happens, which would hide a failure from any script.
+pub const ZENNODE: Tool = Tool {
+    name: "zennode",
+    usage: "[FLAGS] IN[.wad] [MAP01+MAP02] [-o OUT[.wad]]",
+    flags: || FLAGS.help(),
+    run,
+    status: |failure| failure.status,
+};
+
+#[derive(Default)]
+struct Settings {
+    options: Options,
+    output: Option<PathBuf>,
+    keep_blockmap: bool,
+    unshared_blockmap: bool,
+    keep_reject: bool,
+    zero_reject: bool,
+    is_trial: bool,
+}
+
+const FLAGS: Table<Settings> = Table {
+    syntax: Syntax::Words,
+    rows: &[&[
+        ("-o", Text(|own, name| own.output = Some(name.into()))),
+        ("-t", Switch(|own, on| own.is_trial = on)),
+        ("-n", Switch(|own, on| own.options.keep_nodes = !on)),
+        ("-n1", Set(|own| own.search(Criterion::Size, Effort::Normal))),
+        ("-n2", Set(|own| own.search(Criterion::Depth, Effort::Normal))),
+        ("-n3", Set(|own| own.search(Criterion::Balanced, Effort::Fast))),
+        ("-ni", Switch(|own, on| own.options.skip_unseen_sides = on)),
+        ("-b", Switch(|own, on| own.keep_blockmap = !on)),
+        ("-bc", Switch(|own, on| own.unshared_blockmap = !on)),
+        ("-r", Switch(|own, on| own.keep_reject = !on)),
+        ("-rz", Switch(|own, on| own.zero_reject = on)),
+        ("-rf", Switch(|own, on| own.options.keep_reject_effects = !on)),
+        ("-nq -nu -rg -rm-", Idle),
+    ]],
+};
+
+fn run(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+    let mut own = Settings::default();
+    own.search(Criterion::Size, Effort::Normal);
+    (own.options.no_tricks, own.options.keep_reject_effects) = (true, true);
+    own.options.udmf_reject = Some(Reject::Keep);
+    let mut files = FLAGS.read(&Vec::from_iter(words.iter().flat_map(spell_out)), &mut own)?;
+    own.choose_tables();
+    if let [_, maps] = &files[..]
+        && !with_wad(maps).exists()
+    {
+        own.options.only_maps = maps.to_string_lossy().split('+').map(String::from).collect();
+        files.pop();
+    }
+    let input = with_wad(&only_file(files)?);
+    if own.is_trial {
+        return try_out(&input, &own.options, console);
+    }
+    let output = own.output.as_deref().map_or(input.clone(), with_wad);
+    build::build_wad(&input, &output, &own.options, console)
+}
+
+impl Settings {
+    fn search(&mut self, criterion: Criterion, effort: Effort) {
+        (self.options.search.criteria, self.options.search.effort) = (vec![criterion], effort);
+    }
+
+    fn choose_tables(&mut self) {
+        self.options.blockmap = match (self.keep_blockmap, self.unshared_blockmap) {
+            (true, _) => Blockmap::Keep,
+            (false, true) => Blockmap::Unshared,
+            (false, false) => Blockmap::Build,
+        };
+        self.options.reject = match (self.keep_reject, self.zero_reject) {
+            (true, _) => Reject::KeepOrEmpty,
+            (false, true) => Reject::Zero,
+            (false, false) => Reject::Build,
+        };
+    }
+}
+
+/// One word may hold several flags: `-n3q-` is `-n -n3 -nq-`, and `-o:FILE` is `-o FILE`.
+fn spell_out(word: &OsString) -> Vec<OsString> {
+    let Some(text) = word.to_str().and_then(|text| text.strip_prefix('-')) else {
+        return vec![word.clone()];
+    };
+    if let Some(("o" | "O", file)) = text.split_once(':') {
+        return vec!["-o".into(), file.into()];
+    }
+    let (mut letters, mut group, mut flags) = (text.chars().peekable(), None, Vec::new());
+    while let Some(letter) = letters.next() {
+        let off = if letters.next_if(|sign| "+-".contains(*sign)) == Some('-') { "-" } else { "" };
+        if let Some(group) = group {
+            flags.extend([format!("-{group}"), format!("-{group}{letter}{off}")]);
+        } else {
+            group = "bnrBNR".contains(letter).then_some(letter);
+            flags.push(format!("-{letter}{off}"));
+        }
+    }
+    flags.into_iter().map(OsString::from).collect()
+}
+
+fn with_wad(name: &Path) -> PathBuf {
+    let mut whole = OsString::from(name);
+    if !name.is_file() && !files::has_extension(name, "wad") {
+        whole.push(".wad");
+    }
+    whole.into()
+}
+
+fn try_out(input: &Path, options: &Options, console: &mut Console) -> Result<(), Failure> {
+    let wad = level::open_wad(input)?;
+    let report =
+        console.with_progress(|progress| wad.build(Cursor::new(Vec::new()), options, progress));
+    let report = report.map_err(|error| Failure::doom(input, &error))?;
+    build::summarise(&report, console);
+    console.say("Wrote nothing, as this is a trial");
+    console.warn(input, report.warnings);
+    Ok(())
+}

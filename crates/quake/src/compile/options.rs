@@ -1,0 +1,113 @@
+//! How to compile a map.
+
+use drova_formats::quake::bsp::Format;
+use drova_formats::quake::portals::PortalForm;
+use drova_tree::Search;
+use drova_vis::Quality;
+
+use crate::Liquids;
+
+/// How to compile a map.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// With none, the map's `// Game:` header decides, then the kind of its texture WAD, and a
+    /// Quake map that outgrows BSP29 becomes BSP2.
+    pub target: Option<Format>,
+    /// Lets a level that outgrows BSP29 become BSP2 even though that is its target.
+    pub may_widen: bool,
+    /// How splitters are chosen.
+    pub search: Search,
+    /// Which textures a Half-Life level holds. A Quake level holds them all.
+    pub embed_textures: Embed,
+    /// Whatever the game, the level holds only the name and size of each texture.
+    pub no_pixels: bool,
+    /// Likewise for the textures of the WADs with these file names, in any case.
+    pub external_wads: Vec<String>,
+    /// Lists in the `wad` key only the WADs that the engine must open, by their bare names.
+    pub trim_wad_key: bool,
+    /// Leaves out the layers that the editor marks as omitted from export.
+    pub omit_layers: bool,
+    /// Leaves out each entity whose class starts with one of these.
+    pub omit_classes: Vec<String>,
+    /// Takes every kind of detail for plain structure.
+    pub no_detail: bool,
+    /// Leaves the outside open, and looks for no leak.
+    pub no_fill: bool,
+    /// The most texels that a lit face spans, as other compilers count: the original engines need
+    /// 240 or less. With none, faces are not cut.
+    pub subdivide: Option<u16>,
+    /// Gives liquids lightmaps, unless their entity's `_litwater` is 0.
+    pub lit_liquids: bool,
+    /// The clipping hulls to leave empty, by their numbers.
+    pub omit_hulls: Vec<usize>,
+    /// How brushes are grown for the others.
+    pub clip_type: ClipType,
+    /// Lets movers into the sky.
+    pub no_sky_clip: bool,
+    /// How tight the visible sets are. With none, or if the map leaks, it gets no sets.
+    pub vis: Option<Quality>,
+    /// Shapes the tree for visible sets, even if it gets none yet.
+    pub vis_follows: bool,
+    /// With none, the game's custom decides.
+    pub liquids: Option<Liquids>,
+    /// The form of the portal file. With none, it is that of the game's usual tools.
+    pub portal_form: Option<PortalForm>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            target: None,
+            may_widen: false,
+            search: Search::default(),
+            embed_textures: Embed::None,
+            no_pixels: false,
+            external_wads: Vec::new(),
+            trim_wad_key: false,
+            omit_layers: false,
+            omit_classes: Vec::new(),
+            no_detail: false,
+            no_fill: false,
+            subdivide: Some(240),
+            lit_liquids: false,
+            omit_hulls: Vec::new(),
+            clip_type: ClipType::default(),
+            no_sky_clip: false,
+            vis: Some(Quality::Full),
+            vis_follows: false,
+            liquids: None,
+            portal_form: None,
+        }
+    }
+}
+
+/// Which textures a level holds, rather than leaving the engine to find them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Embed {
+    /// None of them.
+    #[default]
+    None,
+    /// All of them.
+    All,
+    /// Those of each WAD whose name holds one of these texts, in any case.
+    Wads(Vec<String>),
+}
+
+/// How far a slanted side is moved out in the clipping hulls. The names are those of `hlcsg`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClipType {
+    /// To where the mover's box touches it. Edges are bevelled, so the hull is exact.
+    #[default]
+    Simple,
+    /// The same, but on a slope that can be walked it is the middle of the box's base that touches.
+    Precise,
+    /// As `Simple`, with no bevels on slanted edges.
+    Smallest,
+    /// By the box's size times the side's normal, to the nearest unit. Edges are bevelled.
+    Normalized,
+    /// The same, with no bevels on slanted edges.
+    Legacy,
+}

@@ -1,0 +1,66 @@
+//! The texture WADs that a map names.
+
+use drova_formats::quake::map::Block;
+use drova_formats::quake::{Entity, Miptex, TextureWad};
+use drova_report::Diagnostic;
+
+use super::{Embed, Options, Resolver};
+
+pub(super) struct Wad {
+    /// As the map has it.
+    name: String,
+    pub file: TextureWad,
+}
+
+impl Wad {
+    /// Whether a level of its game holds the pixels of its textures.
+    pub fn is_embedded(&self, options: &Options) -> bool {
+        let is_named = |part: &String| self.name.to_lowercase().contains(&part.to_lowercase());
+        let is_wanted = match &options.embed_textures {
+            _ if !self.file.is_half_life() => true,
+            Embed::None => false,
+            Embed::All => true,
+            Embed::Wads(parts) => parts.iter().any(is_named),
+        };
+        let is_this = |name: &String| name.eq_ignore_ascii_case(bare(&self.name));
+        is_wanted && !options.no_pixels && !options.external_wads.iter().any(is_this)
+    }
+}
+
+/// Each that can be read.
+pub(super) fn open(
+    world: &Block<'_>,
+    resolver: Resolver<'_>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Vec<Wad> {
+    let mut wads = Vec::new();
+    for name in world.entity.wads() {
+        let bytes = resolver(&name).map_err(|cause| cause.to_string());
+        match bytes.and_then(|bytes| TextureWad::new(bytes).ok_or("it is no WAD2 or WAD3".into())) {
+            Ok(file) => wads.push(Wad { name, file }),
+            Err(cause) => {
+                let message = format!("cannot read {name}: {cause}");
+                warnings.push(Diagnostic::warning("missing-wad", message).on_line(world.line));
+            }
+        }
+    }
+    wads
+}
+
+/// Half-Life stops if a player lacks any WAD on the list, used or not. One that could not be read
+/// stays, as there is no telling.
+pub(super) fn trim_key(world: &mut Entity, wads: &[Wad], left_out: &[Miptex], options: &Options) {
+    let is_left_out =
+        |name: &[u8]| left_out.iter().any(|own| own.name().eq_ignore_ascii_case(name));
+    let is_needed = |wad: &Wad| {
+        !wad.is_embedded(options) && wad.file.textures().any(|(name, _)| is_left_out(name))
+    };
+    let mut names = world.wads();
+    names.retain(|name| wads.iter().find(|wad| wad.name == *name).is_none_or(is_needed));
+    let list: String = names.iter().flat_map(|name| [bare(name), ";"]).collect();
+    world.set(b"wad", list.as_bytes());
+}
+
+fn bare(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
+}
