@@ -10,4 +10,5 @@ mod explain;
 mod mesh;
 mod program;
 mod quake;
+mod tools;
 mod worked_examples;

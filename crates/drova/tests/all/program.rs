@@ -18,6 +18,10 @@ impl Folder {
         Self(tempfile::tempdir().unwrap())
     }
 
+    pub fn within(parent: &str) -> Self {
+        Self(tempfile::tempdir_in(parent).unwrap())
+    }
+
     pub fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
         let folder = Self::new();
         folder.write(name, bytes);

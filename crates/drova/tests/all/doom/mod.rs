@@ -7,10 +7,10 @@ mod hard_cases;
 mod lumps;
 mod overflow;
 mod polyobjects;
-mod raw;
+pub mod raw;
 mod real;
 mod reject;
-mod sketch;
+pub mod sketch;
 mod tricks;
 mod udmf;
 

@@ -145,7 +145,7 @@ fn values_keep_their_backslashes_and_their_bytes() {
 }
 
 /// A WAD of 16 by 16 textures, each filled with the second letter of its name.
-fn wad(magic: &[u8], names: &[&str]) -> Vec<u8> {
+pub fn wad(magic: &[u8], names: &[&str]) -> Vec<u8> {
     let words = |numbers: &[usize]| {
         numbers.iter().flat_map(|&number| (number as u32).to_le_bytes()).collect::<Vec<_>>()
     };

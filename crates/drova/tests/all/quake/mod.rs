@@ -1,11 +1,11 @@
 //! Quake and Half-Life levels.
 
 mod compiled;
-mod hard_cases;
+pub mod hard_cases;
 mod hints;
 pub mod leaks;
 mod random;
-mod rays;
+pub mod rays;
 mod real;
 pub mod sketch;
 mod specials;
@@ -39,13 +39,13 @@ fn used(compiled: &Compiled, name: &str) -> usize {
 }
 
 /// The bytes of a lump, by its place in the header.
-fn lump(bsp: &[u8], place: usize) -> &[u8] {
+pub fn lump(bsp: &[u8], place: usize) -> &[u8] {
     let [offset, length] = [4, 8]
         .map(|at| u32::from_le_bytes(bsp[at + 8 * place..][..4].try_into().unwrap()) as usize);
     &bsp[offset..][..length]
 }
 
-fn holds(bytes: &[u8], part: &[u8]) -> bool {
+pub fn holds(bytes: &[u8], part: &[u8]) -> bool {
     bytes.windows(part.len()).any(|window| window == part)
 }
 
