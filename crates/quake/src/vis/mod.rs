@@ -64,14 +64,18 @@ pub fn update_vis(
     bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
     let read = || options.portal_file.map(|bytes| Portals::read(bytes, bsp.models[0].leaves));
     let (cells, listed) = rayon::join(|| Cells::of(&bsp), read);
-    let (cells, listed) = (cells?, listed.transpose()?.flatten());
-    let warnings = Vec::from_iter((listed.is_none() && has_grates(&bsp)).then(|| {
-        let message = "with no portal file, a grate in detail may be taken for a wall, and hide what is behind it";
-        Diagnostic::warning("grates", message)
-    }));
-    let portals = match listed {
-        Some(listed) => cells.vouch_for(listed)?,
-        None => cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?,
+    let mut warnings = Vec::new();
+    let portals = match (cells, listed.transpose().map(Option::flatten)) {
+        // No compiler lists portals after a leak, so this one was told not to fill the outside.
+        (Err(Error::Leaks), Ok(Some(listed))) => listed,
+        (Err(error), _) => return Err(error),
+        (_, Err(error)) => return Err(error.into()),
+        (Ok(cells), Ok(Some(listed))) => cells.vouch_for(listed)?,
+        (Ok(cells), Ok(None)) => {
+            let message = "with no portal file, a grate in detail may be taken for a wall, and hide what is behind it";
+            warnings.extend(has_grates(&bsp).then(|| Diagnostic::warning("grates", message)));
+            cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?
+        }
     };
     fill_in(&mut bsp, &portals, options, progress)?;
     Ok((bsp::with_visibility(file, &bsp)?, warnings))

@@ -89,7 +89,7 @@ fn the_cliptype_decides_how_high_a_player_stands_on_a_slope_and_whether_edges_ar
     let heights = ["simple", "smallest", "precise", "normalized", "legacy"].map(|kind| {
         let level = Level::read(&compile(ramp, kind)).unwrap();
         let hull = level.hull(0, 1).unwrap();
-        (0..200).find(|&z| hull.contents_at(DVec3::Z * f64::from(z)) == Empty).unwrap()
+        (0..200).find(|&z| hull.contents_at(DVec3::Z * (f64::from(z) + 0.25)) == Empty).unwrap()
     });
     assert_eq!(heights, [73, 73, 61, 62, 62]);
 
