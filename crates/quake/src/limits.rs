@@ -9,6 +9,9 @@ const SIGNED: usize = i16::MAX as usize;
 const UNSIGNED: usize = u16::MAX as usize;
 const WIDE: usize = i32::MAX as usize;
 
+/// The most leaves of the world that either original engine holds.
+pub(crate) const ENGINE_LEAVES: usize = 8192;
+
 /// Checks that a level fits its format. If it `may_widen`, BSP29 becomes BSP2 instead of failing.
 pub(crate) fn fit(
     bsp: &mut Bsp,
@@ -63,7 +66,7 @@ const PAGE: usize = 128;
 pub(crate) fn of_engine(bsp: &Bsp) -> Vec<Limit> {
     let is_half_life = bsp.format == Format::Bsp30;
     let mut limits = vec![
-        Limit::new("leaves of the world", bsp.models[0].leaves, 8192),
+        Limit::new("leaves of the world", bsp.models[0].leaves, ENGINE_LEAVES),
         Limit::new("models", bsp.models.len(), if is_half_life { 512 } else { 256 }),
         Limit::new("pages of lightmaps", lightmap_pages(bsp), 64),
     ];

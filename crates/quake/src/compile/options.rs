@@ -47,7 +47,8 @@ pub struct Options {
     pub no_sky_clip: bool,
     /// How tight the visible sets are. With none, or if the map leaks, it gets no sets.
     pub vis: Option<Quality>,
-    /// Shapes the tree for visible sets, even if it gets none yet.
+    /// Shapes the tree for visible sets, even if it gets none yet, unless that might take it past the
+    /// original engines' limit on leaves.
     pub vis_follows: bool,
     /// With none, the game's custom decides.
     pub liquids: Option<Liquids>,

@@ -15,6 +15,7 @@ use super::Options;
 use super::brush::{Body, Brush, Finish, Role};
 use super::csg::{Boundary, Skin};
 use super::medium::{Fill, Layer, Medium};
+use crate::limits::ENGINE_LEAVES;
 
 type World = SolidTree<Medium, Option<Skin>>;
 
@@ -42,7 +43,7 @@ pub(super) fn cut_cells(
     tree: &mut World,
     Options { search, vis, vis_follows, .. }: &Options,
 ) -> Result<(), BuildError> {
-    let is_for_vis = vis.is_some() || *vis_follows;
+    let is_for_vis = vis.is_some() || *vis_follows && !is_near_limit(tree);
     let facets = body.brushes.iter().flat_map(|brush| &brush.facets);
     let hints = facets.filter(|facet| facet.finish == Finish::Hint);
     let hints: Vec<_> = hints.map(|facet| facet.winding.clone()).collect();
@@ -86,6 +87,12 @@ pub(super) fn cut_cells(
     let plan = Plan { body, tree, halved, parts: &parts, subtrees };
     *tree = Tree::build(Graft { plan: &plan, at: At::Old(tree.root()) }, Progress::default())?;
     Ok(())
+}
+
+/// Whether the original engines would load it as it is, and might not once its cells were halved.
+fn is_near_limit(tree: &World) -> bool {
+    let leaves = tree.leaves().iter().filter(|leaf| leaf.label.fill() != Fill::Solid).count();
+    (leaves..leaves + leaves / CELLS_FOR_A_CUT).contains(&ENGINE_LEAVES)
 }
 
 fn halve_the_largest(body: &mut Body, parts: &mut Vec<Part>) {

@@ -130,3 +130,15 @@ fn a_chart_shows_the_limits_and_the_extents_are_left_for_hlrad() {
         format!("6\n{}", "-16 -16 16 16\n".repeat(6))
     );
 }
+
+#[test]
+fn no_cell_is_halved_in_a_level_that_is_near_the_limit_on_leaves() {
+    let pillar = |at: i32| {
+        let [x, y] = [at % 76, at / 76].map(|step| f64::from(6 * step - 229));
+        block([x, y, -256.0], [x + 3.0, y + 3.0, 256.0], "null")
+    };
+    let folder = Folder::with("a.map", room(&(0..76 * 76).map(pillar).collect::<String>()));
+    let level = Level::read(&folder.level_after("hlcsg a -noclip")).unwrap();
+    let leaves = level.engine_limits()[0];
+    assert!((76 * 76..7000).contains(&leaves.used), "{leaves}");
+}

@@ -202,6 +202,7 @@ fn only_the_maps_that_are_named_are_built() {
         ("ajbsp a.wad -m map01,MAP03-MAP04,MAP30", "134"),
     ] {
         let folder = Folder::with("a.wad", episode().bytes());
+        folder.write("MAP05+map01.wad", "no part of the job");
         folder.tool(line).succeeds();
         let wad = RawWad::parse(&folder.read("a.wad"));
         let maps = wad.0.windows(6).filter(|lumps| lumps[5].0 == "SEGS");

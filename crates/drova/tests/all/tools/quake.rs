@@ -111,9 +111,8 @@ fn detail_can_be_structure_or_left_out_and_its_portal_file_forced_to_prt1() {
     let [detail, forced, structure, others] =
         ["", "-forceprt1", "-nodetail", "-omitdetailfence"].map(probe);
     assert!(detail.0 == Solid && detail.1.starts_with("PRT2\n") && others == detail);
-    let after = |text: &str, lines| text.lines().skip(lines).take(3).collect::<String>();
-    assert!(forced.1.starts_with("PRT1\n") && !forced.1.contains("-1\n"));
-    assert_eq!(after(&forced.1, 1)[..2], after(&detail.1, 2)[..2]);
+    let clusters_and_portals = detail.1.lines().skip(2).take_while(|line| !line.ends_with("-1"));
+    assert!(forced.1.lines().eq(["PRT1"].into_iter().chain(clusters_and_portals)));
     assert_eq!(["-omitdetail", "-omitdetailwall"].map(|flags| probe(flags).0), [Empty; 2]);
     folder.write("a.map", room("") + &pillar("func_group"));
     assert_eq!(probe(""), structure);

@@ -61,7 +61,7 @@ fn run(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
     let mut files = FLAGS.read(&Vec::from_iter(words.iter().flat_map(spell_out)), &mut own)?;
     own.choose_tables();
     if let [_, maps] = &files[..]
-        && !with_wad(maps).exists()
+        && !files::has_extension(maps, "wad")
     {
         own.options.only_maps = maps.to_string_lossy().split('+').map(String::from).collect();
         files.pop();
