@@ -107,8 +107,9 @@ impl Body {
                 None => {}
             }
             let winding = Winding::within(&self.planes, plane, &fence).and_then(|mut rest| {
-                sides
-                    .iter()
+                let mut unmet =
+                    sides.iter().filter(|side| !fence.iter().any(|ends| ends[!side.1] == side.0));
+                unmet
                     .all(|&(other, outside, _)| rest.trim(&self.planes, other, !outside))
                     .then_some(rest)
             });

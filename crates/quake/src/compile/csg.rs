@@ -31,19 +31,30 @@ struct Shred {
     cover: SmallVec<[(u32, [bool; 2]); 4]>,
 }
 
+#[derive(Default)]
+struct Scratch {
+    shreds: Vec<Shred>,
+    /// The neighbours that reach the side in hand.
+    near: Vec<u32>,
+    outside: Vec<Winding>,
+}
+
 pub(super) fn boundary(body: &Body) -> Vec<Boundary> {
     let neighbours = neighbours(&body.brushes);
-    let of_brush = |(index, brush): (usize, &Brush)| {
+    let of_brush = |scratch: &mut Scratch, (index, brush): (usize, &Brush)| {
         let mut faces = Vec::new();
         for facet in brush.facets.iter().filter(|_| brush.role.fill != Fill::Empty) {
-            let shreds = shred(body, index as u32, facet, &neighbours[index]);
-            faces.extend(
-                shreds.into_iter().filter_map(|shred| judge(body, index as u32, facet, shred)),
-            );
+            shred(body, index as u32, facet, &neighbours[index], scratch);
+            let shreds = scratch.shreds.drain(..);
+            faces.extend(shreds.filter_map(|shred| judge(body, index as u32, facet, shred)));
         }
         faces
     };
-    body.brushes.par_iter().enumerate().flat_map_iter(of_brush).collect()
+    let all: Vec<_> =
+        body.brushes.par_iter().enumerate().map_init(Scratch::default, of_brush).collect();
+    let mut faces = Vec::with_capacity(all.iter().map(Vec::len).sum());
+    all.into_iter().for_each(|mut own| faces.append(&mut own));
+    faces
 }
 
 /// For each brush, those that fill anything and whose boxes touch its own, the largest first.
@@ -79,27 +90,25 @@ fn media(body: &Body, cover: &[(u32, [bool; 2])]) -> [Medium; 2] {
     })
 }
 
-fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred> {
+/// Leaves the parts of a side that may matter in the scratch.
+fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32], scratch: &mut Scratch) {
+    let Scratch { shreds, near, outside } = scratch;
     let bounds = facet.winding.bounds().grown(REACH);
     let is_rock = |brush: u32| body.brushes[brush as usize].role.is_rock();
-    let buries = |&brush: &u32| {
-        is_rock(brush)
-            && is_deep_within(body, &body.brushes[brush as usize], &facet.winding, bounds)
-    };
-    if neighbours.iter().any(buries) {
-        return Vec::new();
-    }
-    let inside = Side::BOTH.map(|side| side != facet.outside);
-    let mut shreds =
-        vec![Shred { bounds, winding: facet.winding.clone(), cover: smallvec![(own, inside)] }];
-    let (mut outside, mut parts) = (Vec::new(), Vec::new());
+    near.clear();
     for &index in neighbours {
         let other = &body.brushes[index as usize];
-        if shreds.is_empty() {
-            break;
-        } else if !other.bounds.touches(&bounds) {
-            continue;
+        if other.bounds.touches(&bounds) {
+            if is_rock(index) && is_deep_within(body, other, &facet.winding, bounds) {
+                return;
+            }
+            near.push(index);
         }
+    }
+    let inside = Side::BOTH.map(|side| side != facet.outside);
+    shreds.push(Shred { bounds, winding: facet.winding.clone(), cover: smallvec![(own, inside)] });
+    for &index in &*near {
+        let other = &body.brushes[index as usize];
         let flush = other.facets.iter().find(|side| side.winding.plane() == facet.winding.plane());
         let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
         // Where rock is flush with another brush, nothing matters but which has the better claim.
@@ -108,27 +117,32 @@ fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32]) -> Vec<Shred>
         if is_flush && is_rock(own) && !is_beaten {
             continue;
         }
-
-        shreds.retain_mut(|shred| {
-            if !shred.bounds.touches(&other.bounds) {
-                return true;
-            }
+        // Backwards, so that new shreds and those that fill a gap are not met again.
+        for at in (0..shreds.len()).rev() {
             outside.clear();
-            let Some(within) = carve(body, other, &shred.winding, &mut outside) else {
-                return true;
-            };
-            parts.extend(outside.drain(..).map(|winding| Shred {
-                bounds: winding.bounds().grown(REACH),
-                winding,
-                cover: shred.cover.clone(),
-            }));
-            (shred.bounds, shred.winding) = (within.bounds().grown(REACH), within);
+            let shred = &mut shreds[at];
+            if !shred.bounds.touches(&other.bounds)
+                || !carve(body, other, &mut shred.winding, outside)
+            {
+                continue;
+            }
+            for winding in outside.drain(..) {
+                let (bounds, cover) =
+                    (winding.bounds().grown(REACH), SmallVec::from_slice(&shreds[at].cover));
+                shreds.push(Shred { winding, bounds, cover });
+            }
+            let shred = &mut shreds[at];
             shred.cover.push((index, sides));
-            !is_beaten && media(body, &shred.cover) != [Medium::ROCK; 2]
-        });
-        shreds.append(&mut parts);
+            if is_beaten || media(body, &shred.cover) == [Medium::ROCK; 2] {
+                shreds.swap_remove(at);
+            } else {
+                shred.bounds = shred.winding.bounds().grown(REACH);
+            }
+        }
+        if shreds.is_empty() {
+            return;
+        }
     }
-    shreds
 }
 
 fn is_deep_within(body: &Body, brush: &Brush, winding: &Winding, bounds: Bounds<DVec3>) -> bool {
@@ -141,13 +155,8 @@ fn is_deep_within(body: &Body, brush: &Brush, winding: &Winding, bounds: Bounds<
         && brush.facets.iter().all(is_behind)
 }
 
-/// The part of a winding that is within a brush, if any, and the parts that are not.
-fn carve(
-    body: &Body,
-    brush: &Brush,
-    winding: &Winding,
-    outside: &mut Vec<Winding>,
-) -> Option<Winding> {
+/// If part of a winding is within a brush, cuts it down to that and lists the other parts.
+fn carve(body: &Body, brush: &Brush, winding: &mut Winding, outside: &mut Vec<Winding>) -> bool {
     // Most brushes that come near miss or only touch, and one of their planes shows it with no cutting.
     let misses = |facet: &Facet| {
         let plane = facet.plane(&body.planes);
@@ -156,12 +165,12 @@ fn carve(
             && matches!(winding.divide(&body.planes, facet.winding.plane()), Division::Wholly(side) if side == facet.outside)
     };
     if brush.facets.iter().any(misses) {
-        return None;
+        return false;
     }
     let mut within = None;
     for facet in &brush.facets {
         match within.as_ref().unwrap_or(winding).divide(&body.planes, facet.winding.plane()) {
-            Division::Wholly(side) if side == facet.outside => return None,
+            Division::Wholly(side) if side == facet.outside => return false,
             Division::Cut(mut parts) => {
                 if facet.outside == Side::Back {
                     parts.swap(0, 1);
@@ -173,7 +182,10 @@ fn carve(
             _ => {}
         }
     }
-    Some(within.unwrap_or_else(|| winding.clone()))
+    if let Some(within) = within {
+        *winding = within;
+    }
+    true
 }
 
 /// The face that a shred makes, unless it parts nothing or another brush has the better claim.

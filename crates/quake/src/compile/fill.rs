@@ -5,7 +5,6 @@ use drova_report::Progress;
 use drova_tree::solids::{self, Face, Portal, SolidTree, Winding};
 use drova_tree::{BuildError, Child, Effort, LeafId, Partition, Search};
 use rayon::prelude::*;
-use smallvec::{SmallVec, smallvec};
 
 use super::brush::Body;
 use super::csg::Boundary;
@@ -150,7 +149,7 @@ impl<'a> Sealing<'a> {
     }
 
     /// The boundary once the outside is rock.
-    pub fn fill(&self, faces: Vec<Boundary>) -> Vec<Boundary> {
+    pub fn fill(&self, mut faces: Vec<Boundary>) -> Vec<Boundary> {
         let Some(outside) = &self.outside else { return faces };
         let plugs =
             self.links.iter().filter(|(_, [front, back])| outside[*front] != outside[*back]).map(
@@ -160,42 +159,33 @@ impl<'a> Sealing<'a> {
                     Face { winding: winding.clone(), media, is_detail: false, data: None }
                 },
             );
-        let mut filled: Vec<_> =
-            faces.into_par_iter().flat_map_iter(|face| self.fill_beside(face, outside)).collect();
-        filled.extend(plugs);
-        filled
-    }
-
-    fn fill_beside(&self, face: Boundary, outside: &[bool]) -> impl Iterator<Item = Boundary> {
-        let Face { winding, media, is_detail, data } = face;
-        let parts = match Side::BOTH.into_iter().find(|&side| !media[side].seals()) {
-            Some(open) => self.sort_out(winding, open, outside),
-            None => smallvec![(winding, false)],
-        };
-        parts.into_iter().filter_map(move |(winding, is_outside)| {
-            if !is_outside {
-                return Some(Face { winding, media, is_detail, data });
+        let verdicts: Vec<_> = faces.par_iter().map(|face| self.sort_out(face, outside)).collect();
+        let mut parts = Vec::new();
+        let mut verdicts = verdicts.into_iter();
+        faces.retain_mut(|face| match verdicts.next().expect("each face has a verdict") {
+            Beside::Whole(is_outside) => !is_outside || fill_beside(face),
+            Beside::Parts(own) => {
+                for (winding, is_outside) in own {
+                    let mut part = Face { winding, ..*face };
+                    parts.extend((!is_outside || fill_beside(&mut part)).then_some(part));
+                }
+                false
             }
-            let media = media.map(|medium| if medium.seals() { medium } else { Medium::ROCK });
-            (media[0] != media[1]).then_some(Face { winding, media, is_detail: false, data: None })
-        })
+        });
+        faces.extend(parts.into_iter().chain(plugs));
+        faces
     }
 
-    /// The parts of a face, each with whether its open side is outside. Only one that runs through a
-    /// hairline crack is partly in and partly out.
-    fn sort_out(
-        &self,
-        winding: Winding,
-        open: Side,
-        outside: &[bool],
-    ) -> SmallVec<[(Winding, bool); 1]> {
+    fn sort_out(&self, face: &Boundary, outside: &[bool]) -> Beside {
+        let Some(open) = Side::BOTH.into_iter().find(|&side| !face.media[side].seals()) else {
+            return Beside::Whole(false);
+        };
         if !self.is_cracked
-            && let Some(leaf) = self.leaf_beside(&winding, open)
+            && let Some(leaf) = self.leaf_beside(&face.winding, open)
         {
-            return smallvec![(winding, outside[leaf.index()])];
+            return Beside::Whole(outside[leaf.index()]);
         }
-        let (mut parts, whole) =
-            (SmallVec::<[(_, bool); 1]>::new(), (self.tree.root(), winding.clone()));
+        let (mut parts, whole) = (Vec::new(), (self.tree.root(), face.winding.clone()));
         solids::sink(
             (&self.tree, &self.body.planes),
             whole,
@@ -205,8 +195,11 @@ impl<'a> Sealing<'a> {
                 parts.push((part, matches!(cell, Child::Leaf(leaf) if outside[leaf.index()])));
             },
         );
-        let first = parts[0].1;
-        if parts.iter().all(|part| part.1 == first) { smallvec![(winding, first)] } else { parts }
+        if parts.iter().all(|part| part.1 == parts[0].1) {
+            Beside::Whole(parts[0].1)
+        } else {
+            Beside::Parts(parts)
+        }
     }
 
     /// The leaf on one side of a point of a winding, unless a partition is too near that to tell.
@@ -226,4 +219,18 @@ impl<'a> Sealing<'a> {
             }];
         }
     }
+}
+
+/// Whether the open side of a face is outside.
+enum Beside {
+    Whole(bool),
+    /// Only a face that runs through a hairline crack is partly in and partly out.
+    Parts(Vec<(Winding, bool)>),
+}
+
+/// Puts rock on the open sides of a face, and says whether it still parts anything.
+fn fill_beside(face: &mut Boundary) -> bool {
+    face.media = face.media.map(|medium| if medium.seals() { medium } else { Medium::ROCK });
+    (face.is_detail, face.data) = (false, None);
+    face.media[0] != face.media[1]
 }

@@ -7,10 +7,10 @@ use super::merge::{Outline, SNAP};
 /// The most edges that the original engines take on one face.
 const MAX_EDGES: usize = 64;
 
-/// The vertices in use, in order along each axis.
+/// The vertices in use, in order along each axis, with their places on it.
 pub(super) struct Mender<'a> {
     points: &'a [DVec3],
-    sorted: [Vec<u32>; 3],
+    sorted: [(Vec<u32>, Vec<f64>); 3],
 }
 
 impl<'a> Mender<'a> {
@@ -19,7 +19,7 @@ impl<'a> Mender<'a> {
         used.dedup();
         let sorted = [0, 1, 2].map(|axis| {
             used.sort_by(|&a, &b| points[a as usize][axis].total_cmp(&points[b as usize][axis]));
-            used.clone()
+            (used.clone(), used.iter().map(|&vertex| points[vertex as usize][axis]).collect())
         });
         Self { points, sorted }
     }
@@ -59,11 +59,13 @@ impl<'a> Mender<'a> {
                 (to - from).normalize(),
                 from.distance(to),
             );
-            let slabs = self.sorted.iter().enumerate().map(|(axis, sorted)| {
-                let [first, last] = [low, high].map(|bound| {
-                    sorted.partition_point(|&vertex| point(vertex)[axis] < bound[axis])
-                });
-                &sorted[first..last]
+            let longest = way.abs().max_position();
+            let slabs = [1, 2].map(|next| {
+                let axis = (longest + next) % 3;
+                let (vertices, places) = &self.sorted[axis];
+                let [first, last] =
+                    [low, high].map(|bound| places.partition_point(|&place| place < bound[axis]));
+                &vertices[first..last]
             });
             let along = |vertex: u32| (point(vertex) - from).dot(way);
             let is_on = |&vertex: &u32| {
@@ -75,6 +77,7 @@ impl<'a> Mender<'a> {
             let first = mended.len();
             mended.extend(
                 slabs
+                    .into_iter()
                     .min_by_key(|slab| slab.len())
                     .unwrap_or_default()
                     .iter()

@@ -1,7 +1,7 @@
 //! Convex polygons that are cut exactly.
 
 use drova_geom::{Bounds, DVec3, Side};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{PlaneId, Planes};
 
@@ -17,13 +17,18 @@ pub struct Winding {
 // The derived one copies point by point.
 impl Clone for Winding {
     fn clone(&self) -> Self {
-        Self {
-            plane: self.plane,
-            points: SmallVec::from_slice(&self.points),
-            edges: SmallVec::from_slice(&self.edges),
-        }
+        Self { plane: self.plane, points: copied(&self.points), edges: copied(&self.edges) }
     }
 }
+
+/// Most windings have four corners, and a copy of known length needs no call.
+#[inline]
+fn copied<T: Copy>(items: &[T]) -> SmallVec<[T; 4]> {
+    items.try_into().map_or_else(|_| SmallVec::from_slice(items), SmallVec::from_buf)
+}
+
+/// For each corner: 1 in front of a plane, 0 on it, and -1 behind.
+type Signs = SmallVec<[i8; 16]>;
 
 /// Where a winding is, against a plane.
 pub enum Division {
@@ -42,9 +47,8 @@ impl Winding {
         let [[left, right], [bottom, top], [near, far]] =
             [1, 2, 0].map(|next| fence[(axis + next) % 3]);
         let edges = [bottom, right, top, left];
-        let points =
-            (0..4).map(|at| planes.meet([plane, edges[(at + 3) % 4], edges[at]])).collect();
-        let mut whole = Self { plane, points, edges: SmallVec::from_slice(&edges) };
+        let points = [0, 1, 2, 3].map(|at| planes.meet([plane, edges[(at + 3) % 4], edges[at]]));
+        let mut whole = Self { plane, points: points.into(), edges: edges.into() };
         (whole.trim(planes, near, Side::Front) && whole.trim(planes, far, Side::Back))
             .then_some(whole)
     }
@@ -81,84 +85,115 @@ impl Winding {
     /// Cuts away what is on the other side of `knife`, and says whether any area is left.
     #[inline]
     pub fn trim(&mut self, planes: &Planes, knife: PlaneId, side: Side) -> bool {
-        match self.divide(planes, knife) {
-            Division::Wholly(own) => own == side,
-            Division::On => true,
-            Division::Cut(mut parts) => {
-                std::mem::swap(self, &mut parts[side]);
+        if let Some(own) = self.clear_side(planes, knife) {
+            return own == side;
+        }
+        let mut signs = Signs::new();
+        match self.classify(planes, knife, &mut signs) {
+            [true, true] => {
+                let mut part = self.emptied();
+                self.cut(planes, knife, &signs, |own, point, edge| {
+                    if own == side {
+                        part.push(point, edge)
+                    }
+                });
+                *self = part;
                 true
             }
+            reached => !reached[!side],
         }
     }
 
     /// Places it against a plane, and cuts it if it crosses.
     #[inline]
     pub fn divide(&self, planes: &Planes, knife: PlaneId) -> Division {
+        self.clear_side(planes, knife)
+            .map_or_else(|| self.divide_exactly(planes, knife), Division::Wholly)
+    }
+
+    /// The side that it is on, if no corner is near the plane.
+    #[inline]
+    fn clear_side(&self, planes: &Planes, knife: PlaneId) -> Option<Side> {
         let unit = planes.unit(knife);
         let (mut in_front, mut behind) = (true, true);
         for height in self.points.iter().map(|&point| unit.height(point)) {
             (in_front, behind) =
                 (in_front & (height > Planes::DOUBT), behind & (height < -Planes::DOUBT));
         }
-        if in_front | behind {
-            Division::Wholly(Side::BOTH[usize::from(behind)])
-        } else {
-            self.divide_exactly(planes, knife)
-        }
+        (in_front | behind).then_some(Side::BOTH[usize::from(behind)])
     }
 
     fn divide_exactly(&self, planes: &Planes, knife: PlaneId) -> Division {
-        if knife == self.plane {
-            return Division::On;
-        }
-        let (unit, points, edges) = (planes.unit(knife), &self.points[..], &self.edges[..]);
-        let (mut room, mut overflow) = ([None; 16], Vec::new());
-        let sides = room.get_mut(..points.len()).unwrap_or_else(|| {
-            overflow.resize(points.len(), None);
-            &mut overflow
-        });
-        let (mut before, mut seen) = (edges[edges.len() - 1], [false; 2]);
-        for ((side, &point), &after) in sides.iter_mut().zip(points).zip(edges) {
-            let height = unit.height(point);
-            if height.abs() > Planes::DOUBT {
-                *side = Some(Side::BOTH[usize::from(height < 0.0)]);
-            } else if before != knife && after != knife {
-                *side = planes.side_of_meet(knife, [self.plane, before, after], point);
+        let mut signs = Signs::new();
+        match self.classify(planes, knife, &mut signs) {
+            [true, true] => {
+                let mut parts = Box::new([self.emptied(), self.emptied()]);
+                self.cut(planes, knife, &signs, |side, point, edge| parts[side].push(point, edge));
+                Division::Cut(parts)
             }
-            seen = [seen[0] | (*side == Some(Side::Front)), seen[1] | (*side == Some(Side::Back))];
-            before = after;
-        }
-        match seen {
-            [true, true] => Division::Cut(self.cut(planes, knife, sides)),
+            [false, false] => Division::On,
             [_, behind] => Division::Wholly(Side::BOTH[usize::from(behind)]),
         }
     }
 
-    fn cut(&self, planes: &Planes, knife: PlaneId, sides: &[Option<Side>]) -> Box<[Self; 2]> {
-        let empty = || Self { plane: self.plane, points: SmallVec::new(), edges: SmallVec::new() };
-        let mut parts = Box::new([empty(), empty()]);
-        let mut add = |side: Side, point, edge| {
-            parts[side].points.push(point);
-            parts[side].edges.push(edge);
+    /// Finds each corner's sign, and says whether any is in front, and any behind.
+    #[inline]
+    fn classify(&self, planes: &Planes, knife: PlaneId, signs: &mut Signs) -> [bool; 2] {
+        if knife == self.plane {
+            return [false; 2];
+        }
+        let (unit, points, edges) = (planes.unit(knife), &self.points[..], &self.edges[..]);
+        *signs = if points.len() <= 16 {
+            Signs::from_buf_and_len([0; 16], points.len())
+        } else {
+            smallvec![0; points.len()]
         };
+        let (mut before, mut reached) = (edges[edges.len() - 1], [false; 2]);
+        for ((sign, &point), &after) in signs.iter_mut().zip(points).zip(edges) {
+            // Sides are too hard to predict to branch on.
+            let height = unit.height(point);
+            *sign = i8::from(height > Planes::DOUBT) - i8::from(height < -Planes::DOUBT);
+            if (*sign == 0) & (before != knife) & (after != knife) {
+                let side = planes.side_of_meet(knife, [self.plane, before, after], point);
+                *sign = side.map_or(0, |side| [1, -1][side]);
+            }
+            (before, reached) = (after, [reached[0] | (*sign > 0), reached[1] | (*sign < 0)]);
+        }
+        reached
+    }
+
+    /// Gives `add` each corner of the part on each side, with the edge that follows it.
+    #[inline]
+    fn cut(
+        &self,
+        planes: &Planes,
+        knife: PlaneId,
+        signs: &[i8],
+        mut add: impl FnMut(Side, DVec3, PlaneId),
+    ) {
         for (at, (&point, &edge)) in self.points.iter().zip(&self.edges).enumerate() {
-            match (sides[at], *sides.get(at + 1).unwrap_or(&sides[0])) {
-                (None, next) => {
-                    let next =
-                        next.expect("a convex outline that crosses a plane has no edge on it");
-                    add(next, point, edge);
-                    add(!next, point, knife);
-                }
-                (Some(side), next) => {
-                    add(side, point, edge);
-                    if next == Some(!side) {
-                        let crossing = planes.meet([self.plane, edge, knife]);
-                        add(side, crossing, knife);
-                        add(!side, crossing, edge);
-                    }
-                }
+            let (own, next) = (signs[at], *signs.get(at + 1).unwrap_or(&signs[0]));
+            // A convex outline that crosses a plane has no edge on it.
+            let side = Side::BOTH[usize::from(if own == 0 { next } else { own } < 0)];
+            add(side, point, edge);
+            if own == 0 {
+                add(!side, point, knife);
+            } else if next == -own {
+                let crossing = planes.meet([self.plane, edge, knife]);
+                add(side, crossing, knife);
+                add(!side, crossing, edge);
             }
         }
-        parts
+    }
+
+    #[inline]
+    fn emptied(&self) -> Self {
+        Self { plane: self.plane, points: SmallVec::new(), edges: SmallVec::new() }
+    }
+
+    #[inline]
+    fn push(&mut self, point: DVec3, edge: PlaneId) {
+        self.points.push(point);
+        self.edges.push(edge);
     }
 }
