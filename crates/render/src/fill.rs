@@ -35,6 +35,8 @@ impl Band<'_> {
     pub fn fill<S: Simd>(&mut self, simd: S, shapes: &[Shape], spans: &[Span]) -> usize {
         let (scene, width, rays) = (self.scene, self.projection.size[0], self.projection.rays());
         let (mut written, mut colours, mut lights) = (0, [[0; LANES]; RUN], [[0; LANES]; RUN]);
+        // Spans hop from row to row, which no prefetcher follows. This brings the band into the cache.
+        self.pixels.fill(0);
         for span in spans.iter().rev() {
             let (shape, row) = (shapes.get(span.shape as usize), usize::from(span.row));
             let line = (row - self.top) * width..(row - self.top + 1) * width;

@@ -117,8 +117,7 @@ fn light<S: Simd>(luxels: &[u32], width: u32, across: u32x16<S>, down: u32x16<S>
 
 /// The places of the texels of a mip level, at points measured in whole textures.
 #[inline(always)]
-fn places<S: Simd>(texture: &Texture, level: usize, u: f32x16<S>, v: f32x16<S>) -> Chunk {
-    let ([width, height], start) = texture.level(level);
+fn places<S: Simd>(([width, height], start): ([u32; 2], u32), u: f32x16<S>, v: f32x16<S>) -> Chunk {
     let column = whole((u - u.floor()) * width as i32 as f32).min(width - 1);
     let row = whole((v - v.floor()) * height as i32 as f32).min(height - 1);
     (row * width + column + start).into()
@@ -145,6 +144,16 @@ fn lit<S: Simd>(texels: u32x16<S>, light: u32x16<S>) -> u32x16<S> {
 }
 
 impl Texturing {
+    /// The mip level at a column. Each covers four times the texels of the last, and a float's bits
+    /// are nearly its logarithm.
+    #[inline(always)]
+    fn level(&self, divisor: Along, column: usize) -> usize {
+        let bits = |number: f32| number.to_bits() as i32;
+        let own = bits(divisor.1 * column as i32 as f32 + divisor.0);
+        let own = own.min(bits(self.divisors[1])).max(bits(self.divisors[0]));
+        (((bits(self.footprint) >> 2) - 3 * (own >> 2) + (254 << 21)) >> 22).max(0) as usize
+    }
+
     /// The lit texels of a run of pixels from `first` on.
     #[inline(always)]
     pub fn colours<S: Simd>(
@@ -155,23 +164,26 @@ impl Texturing {
         first: usize,
         run: &mut [Chunk],
     ) {
-        let (texture, [least, most]) = (&scene.textures[self.texture], self.divisors);
-        for (at, chunk) in run.iter_mut().enumerate().take(RUN) {
-            let columns = columns(simd, first + at * LANES);
-            let distance = f32x16::splat(simd, 1.0) / divisor.at(columns).max(least);
-            let (u, v) = (u.at(columns) * distance, v.at(columns) * distance);
-            // A level covers four times the texels of the last, and a float's bits are nearly its logarithm.
-            let middle = divisor.1 * (first + at * LANES + LANES / 2) as i32 as f32 + divisor.0;
-            let middle =
-                (middle.to_bits() as i32).min(most.to_bits() as i32).max(least.to_bits() as i32);
-            let level =
-                ((self.footprint.to_bits() as i32 >> 2) - 3 * (middle >> 2) + (254 << 21)) >> 22;
-            *chunk = places(texture, level.max(0) as usize, u, v);
-            if let Lighting::Baked { offset, scale, shift, last } = self.lighting {
-                let across = whole((u * scale[0] + shift[0]).max(0.0).min(last[0]) * 256.0);
-                let down = whole((v * scale[1] + shift[1]).max(0.0).min(last[1]) * 256.0);
-                lights[at] = light(&scene.luxels[offset..], last[0] as u32 + 1, across, down);
+        let texture = &scene.textures[self.texture];
+        let level_at = |at: usize| self.level(divisor, first + at * LANES + LANES / 2);
+        let (mut start, last_level) = (0, level_at(run.len() - 1));
+        while start < run.len() {
+            // Most runs are of one level throughout.
+            let level = level_at(start);
+            let end = if level == last_level { run.len() } else { start + 1 };
+            let (mip, mut columns) = (texture.level(level), columns(simd, first + start * LANES));
+            for (chunk, lights) in run[start..end].iter_mut().zip(&mut lights[start..]) {
+                let distance = f32x16::splat(simd, 1.0) / divisor.at(columns).max(self.divisors[0]);
+                let (u, v) = (u.at(columns) * distance, v.at(columns) * distance);
+                *chunk = places(mip, u, v);
+                if let Lighting::Baked { offset, scale, shift, last } = self.lighting {
+                    let across = whole((u * scale[0] + shift[0]).max(0.0).min(last[0]) * 256.0);
+                    let down = whole((v * scale[1] + shift[1]).max(0.0).min(last[1]) * 256.0);
+                    *lights = light(&scene.luxels[offset..], last[0] as u32 + 1, across, down);
+                }
+                columns += LANES as f32;
             }
+            start = end;
         }
         gather(texture.texels(), run);
         match self.lighting {
@@ -245,7 +257,7 @@ fn cylinder<S: Simd>(texture: &Texture, [x, y, z]: [Along; 3], columns: f32x16<S
     let angle = x.simd_lt(0.0).select(-angle + PI, angle).copysign(y);
     let down =
         (z * -160.0 / (x * x + y * y).max(1e-9).sqrt() + 100.0).max(0.0).min(height as f32 - 0.5);
-    places(texture, 0, angle * (512.0 / PI / width as f32), down * (1.0 / height as f32))
+    places(texture.level(0), angle * (512.0 / PI / width as f32), down * (1.0 / height as f32))
 }
 
 /// Quake's sky, in the directions `[x, y, z]`.
@@ -253,5 +265,5 @@ fn cylinder<S: Simd>(texture: &Texture, [x, y, z]: [Along; 3], columns: f32x16<S
 fn dome<S: Simd>(texture: &Texture, [x, y, z]: [Along; 3], columns: f32x16<S>) -> Chunk {
     let (x, y, z) = (x.at(columns), y.at(columns), z.at(columns) * 3.0);
     let scale = f32x16::splat(x.simd, 378.0 / 128.0) / (x * x + y * y + z * z).sqrt();
-    places(texture, 0, x * scale, y * scale)
+    places(texture.level(0), x * scale, y * scale)
 }

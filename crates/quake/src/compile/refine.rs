@@ -43,7 +43,7 @@ pub(super) fn cut_cells(
     tree: &mut World,
     Options { search, vis, vis_follows, .. }: &Options,
 ) -> Result<(), BuildError> {
-    let is_for_vis = vis.is_some() || *vis_follows && !is_near_limit(tree);
+    let is_for_vis = (vis.is_some() || *vis_follows) && !is_near_limit(tree);
     let facets = body.brushes.iter().flat_map(|brush| &brush.facets);
     let hints = facets.filter(|facet| facet.finish == Finish::Hint);
     let hints: Vec<_> = hints.map(|facet| facet.winding.clone()).collect();
