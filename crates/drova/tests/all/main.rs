@@ -4,6 +4,7 @@
 //! `shared` beside the checkout.
 
 mod command_line;
+mod damage;
 mod doom;
 mod engine;
 mod explain;

@@ -16,7 +16,7 @@ impl RawWad {
             let name = bytes[entry + 8..entry + 16].iter().take_while(|&&byte| byte != 0);
             (
                 name.map(|&byte| char::from(byte)).collect(),
-                bytes[number(entry)..][..number(entry + 4)].to_vec(),
+                bytes[number(entry).min(bytes.len())..][..number(entry + 4)].to_vec(),
             )
         };
         Self((0..number(4)).map(|index| lump(number(8) + 16 * index)).collect())

@@ -5,9 +5,9 @@ mod hard_cases;
 mod obj;
 mod pictures;
 mod real;
-mod shapes;
+pub mod shapes;
 mod stored;
-mod textures;
+pub mod textures;
 
 use std::io;
 

@@ -26,7 +26,7 @@ fn png([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Vec<u8> {
 }
 
 /// The same picture, with this alpha in its white.
-fn quarters(alpha: u8) -> Vec<u8> {
+pub fn quarters(alpha: u8) -> Vec<u8> {
     png([2, 2], &[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 255, alpha]])
 }
 

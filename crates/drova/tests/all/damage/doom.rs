@@ -1,0 +1,139 @@
+//! Binary maps with nodes in each format and textures of their own, and UDMF maps.
+
+use std::io::Cursor;
+
+use drova::doom::{self, NodeFormat, Options, Reject, Wad};
+use fastrand::Rng;
+
+use super::{Files, Target, any_search, draw, mutate, one_in, pick};
+use crate::doom::raw::RawWad;
+use crate::doom::sketch::{NONE, Sketch};
+
+pub const WAD: Target = Target {
+    name: "WAD",
+    share: 5,
+    seeds: binary_seeds,
+    damage: |rng, files| damage(rng, files.edit("in.wad")),
+    run,
+    command: "build in.wad --gl --reject build -o in.wad",
+};
+
+pub const UDMF: Target = Target { name: "UDMF", share: 3, seeds: text_seeds, ..WAD };
+
+const FORMATS: [NodeFormat; 9] = {
+    use NodeFormat::*;
+    [Vanilla, Deep, Xnod, Znod, GlV2, GlV5, Xgln, Zgl2, Xgl3]
+};
+
+const PHRASES: &[&str] = &[
+    "vertex { x = %; y = %; }",
+    "linedef { v1 = %; v2 = %; sidefront = %; }",
+    "linedef { v1 = %; v2 = %; sidefront = 0; sideback = 1; special = %; arg0 = %; }",
+    "linedef { v1 = %; v2 = %; sidefront = 0; special = 1; arg0 = 1; }",
+    "thing { x = %; y = %; angle = 1; type = 9300; } thing { x = %; y = %; angle = 1; type = 9301; }",
+    "sidedef { sector = %; offsetx = %; offsety = %; texturemiddle = \"\\\"\"; }",
+    "sector { heightfloor = %; heightceiling = %; lightlevel = %; textureceiling = \"F_SKY1\"; }",
+    "/* é",
+];
+
+fn words(words: &[i16]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// A room with a platform and a pillar, both askew.
+fn sketch() -> Sketch {
+    let mut map = Sketch::room(128);
+    map.outline(&[[-90, -70], [-60, 33], [-11, -50]], [1, 0]);
+    map.outline(&[[20, 10], [97, 31], [45, 80]], [0, NONE]);
+    map
+}
+
+/// With a polyobject, whose first line is the pillar's.
+fn hexen(doom: &RawWad) -> RawWad {
+    let mut wad = doom.clone().with("BEHAVIOR", b"ACS\0");
+    let thing = |[x, y, kind]: [i16; 3]| words(&[0, x, y, 0, 1, kind, 7, 0, 0, 0]);
+    *wad.lump_mut("THINGS") = [[0, 0, 1], [50, 40, 3000], [-50, -30, 3001]].map(thing).concat();
+    let line = |(number, line): (usize, &[u8])| {
+        [&line[..6], &[u8::from(number == 7); 2], &[0; 4], &line[10..]].concat()
+    };
+    *wad.lump_mut("LINEDEFS") = doom.lump("LINEDEFS").chunks(14).enumerate().flat_map(line).collect();
+    wad
+}
+
+fn with_textures(wad: RawWad) -> RawWad {
+    let texture = [&words(&[1, 0, 8, 0])[..], b"STARTAN2", &words(&[0, 0, 2, 4, 0, 0, 1]), &[0; 10]];
+    let patch = [&words(&[2, 4, 0, 0, 16, 0, 16, 0])[..], &[0, 4, 0, 1, 2, 3, 4, 0, 0xFF]];
+    wad.with("PLAYPAL", &[99; 768])
+        .with("PNAMES", b"\x01\0\0\0PATCH\0\0\0")
+        .with("TEXTURE1", &texture.concat())
+        .with("PATCH", &patch.concat())
+}
+
+fn built(source: &RawWad, format: NodeFormat) -> Vec<u8> {
+    let (mut options, mut out) = (Options::default(), Cursor::new(Vec::new()));
+    options.nodes = Some(format);
+    let source = Wad::open(Cursor::new(source.bytes())).unwrap();
+    source.build(&mut out, &options, Default::default()).unwrap();
+    out.into_inner()
+}
+
+fn binary_seeds() -> Vec<Files> {
+    let mut tricks = sketch().wad();
+    let specials = [[48, 3], [1048, 902], [1080, 902], [1084, 997], [1087, 0], [0, 999]];
+    for (line, special) in tricks.lump_mut("LINEDEFS").chunks_mut(14).zip(specials) {
+        line[6..10].copy_from_slice(&words(&special));
+    }
+    let plain = with_textures(sketch().wad());
+    let bare = [hexen(&sketch().wad()).bytes(), tricks.bytes()];
+    let wads = FORMATS.map(|format| built(&plain, format)).into_iter().chain(bare);
+    wads.map(|wad| Files([("in.wad", wad)].into())).collect()
+}
+
+fn text_seeds() -> Vec<Files> {
+    let [small, large] = [0.31, 250.0].map(|scale| RawWad::udmf(sketch().text(scale)));
+    let wads = [small.bytes(), large.bytes(), built(&small, NodeFormat::Xgl3)];
+    wads.map(|wad| Files([("in.wad", wad)].into())).into()
+}
+
+fn damage(rng: &mut Rng, bytes: &mut Vec<u8>) {
+    if Wad::open(Cursor::new(&bytes)).is_err() {
+        return;
+    }
+    if one_in(rng, 24) {
+        return mutate::binary(rng, bytes);
+    }
+    let mut wad = RawWad::parse(bytes);
+    if one_in(rng, 24) {
+        mutate::shuffle(rng, &mut wad.0);
+    } else {
+        let filled: Vec<_> = wad.0.iter_mut().filter(|(_, lump)| !lump.is_empty()).collect();
+        match rng.choice(filled) {
+            Some((name, lump)) if name == "TEXTMAP" => mutate::text(rng, lump, PHRASES),
+            Some((_, lump)) => mutate::binary(rng, lump),
+            None => {}
+        }
+    }
+    *bytes = wad.bytes();
+}
+
+fn run(rng: &mut Rng, files: &Files) -> Option<()> {
+    let bytes = &files.0["in.wad"];
+    let wad = Wad::open(Cursor::new(bytes)).ok()?;
+    if one_in(rng, 2) {
+        let (mut options, mut out) = (Options::default(), Cursor::new(Vec::new()));
+        (options.search, options.gl) = (any_search(rng), rng.bool());
+        options.reject = *pick(rng, &[Reject::Keep, Reject::Build]);
+        options.nodes = one_in(rng, 3).then(|| *pick(rng, &FORMATS));
+        let report = wad.build(&mut out, &options, Default::default()).ok()?;
+        let built = Wad::open(out).unwrap();
+        report.maps.iter().for_each(|map| drop(built.map_at(map.index).unwrap()));
+        return Some(());
+    }
+    let map = wad.map_at(0).ok()?;
+    map.figures();
+    map.limits(doom::Target::Vanilla).iter().for_each(|limit| drop(map.users_of(limit)));
+    if one_in(rng, 512) {
+        map.worst_views();
+    }
+    draw(rng, &map.scene(&[bytes]).ok()?)
+}

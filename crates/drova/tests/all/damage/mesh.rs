@@ -1,0 +1,78 @@
+//! OBJ files with their materials and images, and `.drova` files.
+
+use drova::mesh::{Mesh, Model};
+use drova::{DVec3, polygons};
+use fastrand::Rng;
+
+use super::{Files, Target, any_search, draw, mutate};
+use crate::mesh::shapes::{block, face, tilted};
+use crate::mesh::textures::quarters;
+
+pub const OBJ: Target = Target {
+    name: "OBJ",
+    share: 4,
+    seeds: sources,
+    damage: |rng, files| match rng.u32(..16) {
+        0 => mutate::binary(rng, files.edit("a.png")),
+        1 | 2 => mutate::text(rng, files.edit("a.mtl"), MATERIAL_PHRASES),
+        _ => mutate::text(rng, files.edit("in.obj"), PHRASES),
+    },
+    run: |rng, files| {
+        let bytes = compile(rng, files)?;
+        inspect(rng, &Model::read(&bytes).unwrap())
+    },
+    command: "build in.obj -o in.drova",
+};
+
+pub const STORED: Target = Target {
+    name: ".drova",
+    share: 4,
+    seeds: || {
+        let stored = |files| compile(&mut Rng::with_seed(0), files).unwrap();
+        sources().iter().map(|files| Files([("in.drova", stored(files))].into())).collect()
+    },
+    damage: |rng, files| damage_stored(rng, files.edit("in.drova")),
+    run: |rng, files| inspect(rng, &Model::read(&files.0["in.drova"]).ok()?),
+    command: "render in.drova --size 16x12 -o out.png",
+};
+
+const PHRASES: &[&str] =
+    &["v % % %", "vt % %", "f % % %", "f -1 -3 % -2 %", "f 1/% 2/% 3/% 4/%", "usemtl glass \\"];
+
+const MATERIAL_PHRASES: &[&str] =
+    &["Kd % % %", "d %", "Tr %", "map_Kd -s % % -o % % a.png", "map_Kd -mm % é.png"];
+
+fn sources() -> Vec<Files> {
+    let bent = [[0, 0], [4, 0], [4, 1], [1, 1], [1, 4], [0, 4]];
+    let bent = face(bent.map(|[x, y]| [x, y, 0].map(f64::from)));
+    let tiled = "v 0 0 -1\nv 2 0 1\nv 2 2 1\nv 0 2 -1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n\
+        usemtl tiles\nf 1/1 2/2 3/3 4/4\nusemtl glass\n";
+    let files = |obj: String| {
+        let materials = "newmtl glass\nKd 0.1 0.5 1\nd 0.5\nnewmtl tiles\nmap_Kd a.png\n";
+        let obj = format!("mtllib a.mtl\n{obj}");
+        Files([("in.obj", obj.into()), ("a.mtl", materials.into()), ("a.png", quarters(0))].into())
+    };
+    [format!("{tiled}{bent}"), block(DVec3::ZERO, tilted()) + &bent].map(files).into()
+}
+
+fn compile(rng: &mut Rng, files: &Files) -> Option<Vec<u8>> {
+    let (mut options, mut bytes) = (polygons::Options::default(), Vec::new());
+    options.search = any_search(rng);
+    let mesh = Mesh::from_obj(&files.0["in.obj"], &|name| files.read(name)).ok()?;
+    mesh.compile(&options, Default::default()).ok()?.write(&mut bytes).unwrap();
+    Some(bytes)
+}
+
+/// The checksum is mended, or it would catch nearly everything.
+fn damage_stored(rng: &mut Rng, bytes: &mut Vec<u8>) {
+    let mut sum = flate2::Crc::new();
+    bytes.truncate(bytes.len() - size_of_val(&sum.sum()));
+    mutate::binary(rng, bytes);
+    sum.update(bytes);
+    bytes.extend(sum.sum().to_le_bytes());
+}
+
+fn inspect(rng: &mut Rng, model: &Model) -> Option<()> {
+    model.scene().tree.figures();
+    draw(rng, model.scene())
+}
