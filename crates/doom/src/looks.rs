@@ -13,6 +13,9 @@ pub(crate) const SKY: u32 = 0;
 /// Walls that run north are this much brighter, and those that run east darker.
 const CONTRAST: i32 = 16;
 
+/// A few bytes can describe a vast texture, so none is made once they have so many texels in all.
+const MAX_TEXELS: usize = 1 << 27;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Use {
     Flat,
@@ -34,6 +37,7 @@ pub(crate) struct Looks<'a> {
     sky: Option<Texture>,
     materials: Vec<Material>,
     textures: Vec<Texture>,
+    texels: usize,
     /// The place of each texture, and whether it is the real one.
     known: FxHashMap<(Vec<u8>, Use), (usize, bool)>,
     missing: Vec<String>,
@@ -81,6 +85,7 @@ impl<'a> Looks<'a> {
             sky,
             materials: vec![Material::Sky],
             textures: Vec::new(),
+            texels: 0,
             known: FxHashMap::default(),
             missing: Vec::new(),
         }
@@ -88,6 +93,10 @@ impl<'a> Looks<'a> {
 
     fn texture(&mut self, name: &Name, usage: Use) -> (usize, bool) {
         *self.known.entry((name.bytes().to_ascii_uppercase(), usage)).or_insert_with(|| {
+            if self.texels >= MAX_TEXELS {
+                self.missing.extend((!is_blank(name)).then(|| name.to_string()));
+                return (0, false);
+            }
             let (flat, wall) =
                 (|| self.pictures.flat(name.bytes()), || self.pictures.texture(name.bytes()));
             let picture =
@@ -96,7 +105,9 @@ impl<'a> Looks<'a> {
                 picture.and_then(|picture| colour(&self.pictures, picture, usage == Use::Hanging));
             let is_real = real.is_some();
             self.missing.extend((!is_real && !is_blank(name)).then(|| name.to_string()));
-            self.textures.push(real.unwrap_or_else(|| Texture::stand_in(&name.to_string())));
+            let texture = real.unwrap_or_else(|| Texture::stand_in(&name.to_string()));
+            self.texels += texture.picture().len();
+            self.textures.push(texture);
             (self.textures.len() - 1, is_real)
         })
     }

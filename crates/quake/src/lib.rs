@@ -82,6 +82,16 @@ pub enum Error {
     /// It has too many clusters to be given visible sets.
     #[error("it has {0}; make more of it detail")]
     Clusters(Limit),
+    /// Its textures are so fine that its faces would be cut into too many parts.
+    #[error(
+        "it needs about {limit}; give its textures a larger scale, starting with the face here"
+    )]
+    Lightmaps {
+        /// How many.
+        limit: Limit,
+        /// The middle of the face that needs most.
+        worst: DVec3,
+    },
     /// Its tree is too large.
     #[error(transparent)]
     Tree(#[from] BuildError),
@@ -97,6 +107,7 @@ impl Error {
                 | Self::Leaks
                 | Self::Unsealed(_)
                 | Self::Clusters(_)
+                | Self::Lightmaps { .. }
         )
     }
 }
@@ -115,7 +126,9 @@ impl From<&Error> for Diagnostic {
             Error::Map(map::Error { line, .. })
             | Error::PortalFile(portals::Error { line, .. })
             | Error::External { line, .. } => diagnostic.line = Some(*line),
-            Error::StalePortals(place) => diagnostic.position = Some(place.to_array()),
+            Error::StalePortals(place) | Error::Lightmaps { worst: place, .. } => {
+                diagnostic.position = Some(place.to_array())
+            }
             _ => {}
         }
         diagnostic

@@ -2,6 +2,7 @@
 
 use drova_formats::quake::bsp::{Bsp, Format};
 use drova_report::{Diagnostic, Limit};
+use rustc_hash::FxHashMap;
 
 use crate::Error;
 
@@ -87,6 +88,8 @@ pub(crate) fn of_engine(bsp: &Bsp) -> Vec<Limit> {
 fn lightmap_pages(bsp: &Bsp) -> usize {
     // With each skyline, for each width, a height that is known not to fit.
     let mut pages: Vec<([u8; PAGE], [u8; PAGE])> = Vec::new();
+    // Pages only fill, so each size goes on from where it last found room.
+    let mut first_pages = FxHashMap::<_, usize>::default();
     for face in bsp.faces.iter().filter(|face| bsp.texinfo[face.texinfo].flags & 1 == 0) {
         let [width, height] = bsp.lightmap_extent(face).map(|(_, size)| size.min(PAGE - 1));
         let fits = |(skyline, too_tall): &mut ([u8; PAGE], [u8; PAGE])| {
@@ -104,7 +107,9 @@ fn lightmap_pages(bsp: &Bsp) -> usize {
             }
             is_room
         };
-        if !pages.iter_mut().any(fits) {
+        let first = first_pages.entry([width, height]).or_default();
+        *first += pages[*first..].iter_mut().map(fits).take_while(|is_room| !is_room).count();
+        if *first == pages.len() {
             pages.push(([0; PAGE], [u8::MAX; PAGE]));
             pages.last_mut().map(fits);
         }

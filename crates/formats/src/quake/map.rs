@@ -2,6 +2,9 @@
 
 use super::Entity;
 
+/// The most keys of one entity. Each is compared with all the others.
+const MAX_KEYS: usize = 4096;
+
 /// A syntax fault and its place.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {expected} in `{excerpt}`")]
@@ -97,6 +100,10 @@ impl<'a> Reader<'a> {
         while !self.take(b'}') {
             if self.take(b'{') {
                 block.brushes.push(self.brush()?);
+            } else if block.entity.pairs.len() == MAX_KEYS {
+                return Err(
+                    self.fault("a brush or `}`, as the entity has all the keys that one may")
+                );
             } else {
                 let key = self.string("a quoted key, a brush or `}`")?;
                 block.entity.set(key.trim_ascii(), self.string("a quoted value")?);
@@ -174,13 +181,17 @@ impl<'a> Reader<'a> {
     /// a folder's name may end in one.
     fn string(&mut self, expected: &'static str) -> Result<&'a [u8], Error> {
         self.expect(b'"', expected)?;
-        let line = self.rest.split(|&byte| ends_line(byte)).next().unwrap_or_default();
-        let is_end = |&at: &usize| {
-            line[at] == b'"' && !(line[..at].ends_with(b"\\") && line[at + 1..].contains(&b'"'))
-        };
-        let end = (0..line.len()).find(is_end).ok_or_else(|| self.fault("a closing quote"))?;
-        self.rest = &self.rest[end + 1..];
-        Ok(&line[..end])
+        let rest = self.rest;
+        let line = (0..rest.len()).take_while(|&at| !ends_line(rest[at]));
+        let mut quotes = line.filter(|&at| rest[at] == b'"');
+        let mut end = quotes.next().ok_or_else(|| self.fault("a closing quote"))?;
+        while rest[..end].ends_with(b"\\")
+            && let Some(next) = quotes.next()
+        {
+            end = next;
+        }
+        self.rest = &rest[end + 1..];
+        Ok(&rest[..end])
     }
 
     fn until(&mut self, is_end: impl Fn(u8) -> bool) -> &'a [u8] {

@@ -7,6 +7,9 @@ use super::merge::{Outline, SNAP};
 /// The most edges that the original engines take on one face.
 const MAX_EDGES: usize = 64;
 
+/// So many vertices beside an edge lie in a long row, and are sooner searched along it.
+const CROWD: usize = 4096;
+
 /// The vertices in use, in order along each axis, with their places on it.
 pub(super) struct Mender<'a> {
     points: &'a [DVec3],
@@ -60,13 +63,17 @@ impl<'a> Mender<'a> {
                 from.distance(to),
             );
             let longest = way.abs().max_position();
-            let slabs = [1, 2].map(|next| {
+            let slab = |next: usize| {
                 let axis = (longest + next) % 3;
                 let (vertices, places) = &self.sorted[axis];
                 let [first, last] =
                     [low, high].map(|bound| places.partition_point(|&place| place < bound[axis]));
                 &vertices[first..last]
-            });
+            };
+            let mut near = std::cmp::min_by_key(slab(1), slab(2), |slab| slab.len());
+            if near.len() > CROWD {
+                near = std::cmp::min_by_key(near, slab(0), |slab| slab.len());
+            }
             let along = |vertex: u32| (point(vertex) - from).dot(way);
             let is_on = |&vertex: &u32| {
                 (SNAP..length - SNAP).contains(&along(vertex))
@@ -75,15 +82,7 @@ impl<'a> Mender<'a> {
             };
             mended.push(start);
             let first = mended.len();
-            mended.extend(
-                slabs
-                    .into_iter()
-                    .min_by_key(|slab| slab.len())
-                    .unwrap_or_default()
-                    .iter()
-                    .copied()
-                    .filter(is_on),
-            );
+            mended.extend(near.iter().copied().filter(is_on));
             mended[first..].sort_by(|&a, &b| along(a).total_cmp(&along(b)));
         }
         mended

@@ -100,6 +100,9 @@ fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Co
     });
     let mut built = built.collect::<Result<Vec<_>, _>>()?;
 
+    if let Some(subdivide) = options.subdivide {
+        surfaces::check_lightmaps(built.iter().step_by(hulls), &source.paints.texinfo, subdivide)?;
+    }
     if let BuiltHull { body, tree, leak: None } = &mut built[0] {
         refine::cut_cells(body, tree, options)?;
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use drova_formats::quake::bsp::Texinfo;
-use drova_geom::{Bounds, DVec3, Side};
+use drova_geom::{Bounds, DVec3, DVec4, Side, edges};
+use drova_report::Limit;
 use drova_tree::{Child, NodeId, Partition};
 use rayon::prelude::*;
 
@@ -12,6 +13,10 @@ use super::medium::{Fill, Layer};
 use super::mend::Mender;
 use super::merge::{Outline, SNAP, Vertices};
 use super::paint::SPECIAL;
+use crate::Error;
+
+/// Full-size lightmaps. Each is a face, and a tiny scale on one wall could ask for billions.
+const MAX_LIGHTMAPS: usize = 1 << 19;
 
 pub(super) struct Surface {
     pub node: NodeId,
@@ -22,6 +27,34 @@ pub(super) struct Surface {
     pub outline: Outline,
     /// The leaves that it is seen from.
     pub leaves: Vec<usize>,
+}
+
+/// Refuses a level whose faces would be cut too small, before any is cut.
+pub(super) fn check_lightmaps<'a>(
+    hulls: impl Iterator<Item = &'a BuiltHull>,
+    texinfo: &[Texinfo],
+    subdivide: u16,
+) -> Result<(), Error> {
+    let (mut total, mut worst) = (0.0, (0.0, DVec3::ZERO));
+    for face in hulls.flat_map(|hull| hull.tree.pieces()) {
+        let info = face.data.map(|skin| &texinfo[skin.texinfo as usize]);
+        let Some(info) = info.filter(|info| info.flags & SPECIAL == 0) else { continue };
+        let step = f64::from(subdivide.max(16));
+        let [s, t] = info.axes.map(|axis| DVec4::from(axis.map(f64::from)).truncate() / step);
+        let (mut area, mut length) = (0.0, 0.0);
+        for (from, to) in edges(face.winding.points()) {
+            area += (s.dot(from) * t.dot(to) - s.dot(to) * t.dot(from)) / 2.0;
+            length += s.dot(to - from).abs().max(t.dot(to - from).abs()) / 2.0;
+        }
+        // A sliver has no area, but is still cut along its length.
+        let count = area.abs().max(length - 2.0);
+        total += count;
+        if count > worst.0 {
+            worst = (count, face.winding.bounds().centre());
+        }
+    }
+    let limit = Limit::new("lightmaps", total as usize, MAX_LIGHTMAPS);
+    if limit.is_broken() { Err(Error::Lightmaps { limit, worst: worst.1 }) } else { Ok(()) }
 }
 
 /// The vertices, and the surfaces in the order of their nodes.

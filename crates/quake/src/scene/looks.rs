@@ -19,6 +19,9 @@ const HOLE: u8 = 255;
 /// No engine takes a larger lightmap.
 const MAX_LUXELS: usize = 1 << 16;
 
+/// How many luxels lightmaps that overlap may add to those of the file.
+const MAX_OVERLAP: usize = 1 << 24;
+
 pub(super) struct Looks<'a> {
     bsp: &'a Bsp,
     /// With one more, for a face whose texture is not in the file at all.
@@ -98,6 +101,9 @@ impl<'a> Looks<'a> {
     fn lightmap(&mut self, face: &Face) -> Option<Light> {
         let (start, extent) = (face.lightmap?, self.bsp.lightmap_extent(face));
         let count = Some(extent[0].1 * extent[1].1).filter(|&count| count <= MAX_LUXELS)?;
+        if self.luxels.len() > self.bsp.lighting.len() + MAX_OVERLAP {
+            return None;
+        }
         let channels = if self.bsp.format == Format::Bsp30 { 3 } else { 1 };
         let styles = face.styles.iter().take_while(|&&style| style != u8::MAX).count();
         let maps = self

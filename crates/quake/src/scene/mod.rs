@@ -20,6 +20,9 @@ use self::replay::Replay;
 use crate::Resolver;
 use crate::level::plane;
 
+/// A level whose visible sets unpack to more is drawn without them.
+const MAX_SET_BYTES: usize = 1 << 30;
+
 /// The classes that a player starts at, best first.
 const STARTS: [&[u8]; 4] =
     [b"info_player_start", b"info_player_deathmatch", b"info_player_coop", b"info_player_"];
@@ -165,6 +168,9 @@ fn sets(bsp: &Bsp, tree: &PolygonTree) -> Option<VisibleSets> {
         cell.extend(
             bsp.marksurfaces[leaf.marks.clone()].iter().filter_map(|&face| place_of_face[face]),
         );
+    }
+    if numbers.len().saturating_mul(cells.len().div_ceil(8)) > MAX_SET_BYTES {
+        return None;
     }
     let mut rows = vec![FixedBitSet::with_capacity(cells.len()); numbers.len()];
     numbers.into_iter().for_each(|(offset, row)| rows[row].extend(bsp.row(offset).chain([0])));

@@ -56,12 +56,14 @@ fn hexen(doom: &RawWad) -> RawWad {
     let line = |(number, line): (usize, &[u8])| {
         [&line[..6], &[u8::from(number == 7); 2], &[0; 4], &line[10..]].concat()
     };
-    *wad.lump_mut("LINEDEFS") = doom.lump("LINEDEFS").chunks(14).enumerate().flat_map(line).collect();
+    *wad.lump_mut("LINEDEFS") =
+        doom.lump("LINEDEFS").chunks(14).enumerate().flat_map(line).collect();
     wad
 }
 
 fn with_textures(wad: RawWad) -> RawWad {
-    let texture = [&words(&[1, 0, 8, 0])[..], b"STARTAN2", &words(&[0, 0, 2, 4, 0, 0, 1]), &[0; 10]];
+    let texture =
+        [&words(&[1, 0, 8, 0])[..], b"STARTAN2", &words(&[0, 0, 2, 4, 0, 0, 1]), &[0; 10]];
     let patch = [&words(&[2, 4, 0, 0, 16, 0, 16, 0])[..], &[0, 4, 0, 1, 2, 3, 4, 0, 0xFF]];
     wad.with("PLAYPAL", &[99; 768])
         .with("PNAMES", b"\x01\0\0\0PATCH\0\0\0")

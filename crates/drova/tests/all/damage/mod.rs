@@ -2,6 +2,7 @@
 //!
 //! An input follows from its number alone. `cargo test` tries the first few, and `.ci/fuzz` any range.
 
+mod blow_ups;
 mod doom;
 mod mesh;
 mod mutate;
@@ -26,10 +27,10 @@ use crate::program::Folder;
 const TARGETS: [Target; 7] =
     [doom::WAD, doom::UDMF, quake::MAP, quake::PORTALS, quake::BSP, mesh::OBJ, mesh::STORED];
 
-const QUICK_RUN: Range<u64> = 0..2000;
+const QUICK_RUN: Range<u64> = 0..4000;
 
 /// For one input of a long run.
-const TIME_LIMIT: Duration = Duration::from_secs(20);
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// What Windows gives a program's main thread.
 const STACK_BYTES: usize = 1 << 20;
@@ -91,9 +92,9 @@ fn damaged_inputs_are_built_or_refused() {
     let is_wide = numbers.clone().count() >= QUICK_RUN.count();
 
     let (starts, started) = mpsc::channel();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().unwrap();
-    let worker =
-        std::thread::spawn(move || pool.install(|| try_all(numbers, starts)));
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().unwrap();
+    let worker = std::thread::spawn(move || pool.install(|| try_all(numbers, starts)));
     let mut last = None;
     loop {
         match started.recv_timeout(limit) {

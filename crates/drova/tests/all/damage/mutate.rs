@@ -57,8 +57,8 @@ pub fn shuffle<T: Clone>(rng: &mut Rng, items: &mut Vec<T>) {
 /// Changes a number, a word or some lines, or adds one of the format's `phrases`, in which each
 /// `%` stands for a number.
 pub fn text(rng: &mut Rng, bytes: &mut Vec<u8>, phrases: &[&str]) {
-    let (numbers, words): (Vec<_>, Vec<_>) = tokens(bytes)
-        .partition(|token| matches!(bytes[token.clone()], [b'-' | b'0'..=b'9', ..]));
+    let (numbers, words): (Vec<_>, Vec<_>) =
+        tokens(bytes).partition(|token| matches!(bytes[token.clone()], [b'-' | b'0'..=b'9', ..]));
     let (range, new) = match rng.u32(..16) {
         0..8 if !numbers.is_empty() => {
             let [own, other] = [(); 2].map(|()| pick(rng, &numbers).clone());

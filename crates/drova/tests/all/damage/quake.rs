@@ -1,8 +1,8 @@
 //! Brush maps with their textures, portal files, and compiled levels in each format.
 
+use drova::DVec3;
 use drova::quake::{self, Assets, Compiled, Embed, Format, Level, Options, VisOptions};
 use drova::vis::Quality;
-use drova::DVec3;
 use fastrand::Rng;
 
 use super::{Files, Target, any_search, draw, mutate, one_in, pick};
@@ -91,7 +91,7 @@ fn compile(files: &Files, options: &Options) -> Option<Compiled> {
     quake::compile(&files.0["in.map"], &|name| files.read(name), options, Default::default()).ok()
 }
 
-fn levels() -> Vec<Files> {
+pub fn levels() -> Vec<Files> {
     let level = |target| {
         let mut files = sources(if target == Format::Bsp30 { b"WAD3" } else { b"WAD2" }).remove(0);
         let door = entity("func_door", &block([99.0; 3], [150.0; 3], "brick"));
@@ -110,7 +110,8 @@ fn damage_source(rng: &mut Rng, files: &mut Files) {
     let mut replace = |rng: &mut Rng, old: &str, new: &str| {
         let at = rng.choice(map.match_indices(old).collect::<Vec<_>>()).map_or(0, |(at, _)| at);
         let count = *pick(rng, &[1, 6]);
-        *files.edit("in.map") = (map[..at].to_owned() + &map[at..].replacen(old, new, count)).into();
+        *files.edit("in.map") =
+            (map[..at].to_owned() + &map[at..].replacen(old, new, count)).into();
     };
     match rng.u32(..12) {
         0 => mutate::binary(rng, files.edit("art.wad")),
@@ -127,7 +128,6 @@ fn damage_source(rng: &mut Rng, files: &mut Files) {
     }
 }
 
-/// A damaged lump goes at the end, so that its length may change.
 fn damage_level(rng: &mut Rng, bytes: &mut Vec<u8>) {
     if one_in(rng, 24) {
         return mutate::binary(rng, bytes);
@@ -140,6 +140,11 @@ fn damage_level(rng: &mut Rng, bytes: &mut Vec<u8>) {
         0 => mutate::text(rng, &mut own, KEYS),
         _ => mutate::binary(rng, &mut own),
     }
+    set_lump(bytes, place, &own);
+}
+
+/// It goes at the end, so that its length may change.
+pub fn set_lump(bytes: &mut Vec<u8>, place: usize, own: &[u8]) {
     let entry = [bytes.len(), own.len()].map(|number| (number as u32).to_le_bytes());
     bytes[4 + 8 * place..][..8].copy_from_slice(entry.as_flattened());
     bytes.extend(own);

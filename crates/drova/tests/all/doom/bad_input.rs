@@ -1,11 +1,6 @@
 //! Damaged WADs get a message with a place, and the old output stays.
 
-use std::io::Cursor;
-
-use drova::doom::{Options, Reject, Target, Wad};
-use drova::render::{Camera, Renderer};
-
-use super::{RawWad, Sketch, build, build_with, options};
+use super::{RawWad, Sketch, build};
 use crate::program::Folder;
 
 #[track_caller]
@@ -63,36 +58,4 @@ fn nodes_that_loop_are_refused_for_drawing_and_mended_by_a_build() {
     folder.drova("render in.wad -o a.png").ends(2, &["MAP01", "rebuild"]);
     folder.drova("build in.wad -o in.wad").succeeds();
     folder.drova("render in.wad -o a.png --size 8x8").succeeds();
-}
-
-#[test]
-fn random_damage_is_built_or_refused_and_never_panics() {
-    let source = Sketch::platforms(2, 40).wad();
-    let mut zdoom = Options::default();
-    zdoom.target = Some(Target::Zdoom);
-    let gl = options(|own| (own.gl, own.reject) = (true, Reject::Build));
-    let text = RawWad::udmf(Sketch::platforms(2, 40).text(0.31));
-    let seeds = [build_with(&source, &gl).0, build_with(&source, &zdoom).0, build(&text)]
-        .map(|wad| wad.bytes());
-    let (mut rng, mut renderer) = (fastrand::Rng::with_seed(7), Renderer::new(16, 16).unwrap());
-    let mut drawn = 0;
-    for round in 0..3000 {
-        let mut bytes = seeds[round % 3].clone();
-        for _ in 0..rng.usize(1..6) {
-            let at = rng.usize(..bytes.len());
-            bytes[at] = [0, 1, 0x7F, 0x80, 0xFF, rng.u8(..), rng.u8(b'0'..=b'9')][rng.usize(..7)];
-        }
-        let Ok(wad) = Wad::open(Cursor::new(bytes)) else { continue };
-        let mut out = Cursor::new(Vec::new());
-        if let Ok(report) = wad.build(&mut out, &gl, Default::default()) {
-            let built = Wad::open(out).unwrap();
-            assert!(report.maps.iter().all(|map| built.map_at(map.index).is_ok()), "round {round}");
-        }
-        if let Ok(scene) = wad.map_at(0).and_then(|map| map.scene(&[])) {
-            drawn += usize::from(
-                renderer.draw(&scene, &Camera::at_start(&scene), &Default::default()).is_ok(),
-            );
-        }
-    }
-    assert!((300..2900).contains(&drawn), "{drawn}");
 }

@@ -1,9 +1,15 @@
 //! What must hold for the tables to be followed safely.
 
-use super::{Bsp, Error, Node};
+use super::{Bsp, Error, Face, Leaf, Model, Node};
 
 /// Half-Life's currents and translucency reach down to here.
 const LAST_CONTENTS: i32 = -15;
+
+/// Even one with no pixels takes memory, for its stand-in.
+const MAX_TEXTURES: usize = 1 << 14;
+
+/// Tools that shrink levels let leaves share marksurfaces, and models faces: up to so many in all.
+const MAX_SHARED: usize = 1 << 20;
 
 const NAMES_NOTHING: &str = "names a record that does not exist";
 const NOT_FINITE: &str = "has a number that is not finite";
@@ -47,6 +53,10 @@ impl Bsp {
         if self.models.is_empty() {
             return Err(Error::BadLump("models"));
         }
+        if self.textures.len() > MAX_TEXTURES {
+            let fault = "is beyond the limit on textures";
+            return Err(Error::Record { table: "texture", index: MAX_TEXTURES, fault });
+        }
         self.check_sharing()?;
         check_no_loop(&self.clipnodes)
     }
@@ -62,15 +72,23 @@ impl Bsp {
             .for_each(|child| parents[child] = parents[child].saturating_add(1));
         each("node", &parents, "is reached twice", |&count| count < 2)?;
         check_no_loop(&self.nodes)?;
-        let (mut faces, mut edges) = (0, 0);
-        each("node", &self.nodes, "shares its faces", |node| {
-            faces += node.faces.len();
-            faces <= self.faces.len()
-        })?;
-        each("face", &self.faces, "shares its edges", |face| {
-            edges += face.edges.len();
-            edges <= self.surfedges.len()
-        })
+        let (faces, edges, marks) =
+            (self.faces.len(), self.surfedges.len(), self.marksurfaces.len());
+        each("node", &self.nodes, "shares its faces", within(faces, |own: &Node| own.faces.len()))?;
+        each("face", &self.faces, "shares its edges", within(edges, |own: &Face| own.edges.len()))?;
+        let has_room = within(marks + MAX_SHARED, |own: &Leaf| own.marks.len());
+        each("leaf", &self.leaves, "shares too many marksurfaces", has_room)?;
+        let has_room = within(faces + MAX_SHARED, |own: &Model| own.faces.len());
+        each("model", &self.models, "shares too many faces", has_room)
+    }
+}
+
+/// Holds for each record until their sizes add up to more than `most`.
+fn within<T>(most: usize, size: impl Fn(&T) -> usize) -> impl FnMut(&T) -> bool {
+    let mut total = 0;
+    move |record| {
+        total += size(record);
+        total <= most
     }
 }
 
