@@ -104,19 +104,15 @@ fn quiet_prints_nothing() {
     assert_eq!(run.out + &run.err, "");
 }
 
-#[cfg(unix)]
 #[test]
-fn the_input_is_whole_after_a_full_disk_or_a_kill_in_mid_write() {
-    // Passing the limit on file size kills the process or, with the signal ignored, fails the write.
-    for (trap, status) in [("trap '' XFSZ;", 2), ("", -1)] {
-        let folder = Folder::with("in.wad", demo_wad());
-        let script =
-            format!("{trap} ulimit -c 0; ulimit -f 64; exec \"$0\" build in.wad -o in.wad");
-        let mut shell = std::process::Command::new("sh");
-        folder.run(shell.args(["-c", &script, env!("CARGO_BIN_EXE_drova")])).ends(status, &[]);
-        assert!(folder.read("in.wad") == demo_wad());
-        assert!(status == -1 || folder.file_count() == 1);
+fn completions_and_manual_pages_hold_the_flags_of_the_commands() {
+    let folder = Folder::new();
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        assert!(folder.drova(&format!("completions {shell}")).succeeds().out.contains("wad-path"));
     }
+    assert!(folder.drova("manual").succeeds().out.contains(r"drova\-build(1)"));
+    assert!(folder.drova("manual build").succeeds().out.contains(r"wad\-path"));
+    folder.drova("manual light").ends(2, &["name a command"]);
 }
 
 #[cfg(unix)]

@@ -8,6 +8,8 @@ mod damage;
 mod doom;
 mod engine;
 mod explain;
+#[cfg(unix)]
+mod interrupted;
 mod mesh;
 mod program;
 mod quake;

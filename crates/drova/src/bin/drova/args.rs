@@ -61,6 +61,17 @@ pub enum Command {
     Info(Info),
     /// Take another compiler's arguments, as a copy or link of drova with its name does
     As(As),
+    /// Print the script that completes drova's arguments in a shell
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print a manual page, for man
+    Manual {
+        /// The command to describe [default: drova itself]
+        command: Option<String>,
+    },
 }
 
 #[derive(Args)]

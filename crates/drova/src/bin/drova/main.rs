@@ -11,6 +11,7 @@ mod files;
 mod hints;
 mod info;
 mod level;
+mod reference;
 mod render;
 mod tools;
 #[cfg(feature = "window")]
@@ -52,6 +53,8 @@ fn main() -> ExitCode {
         Command::Explain(args) => explain::run(args, &mut console),
         Command::Info(args) => info::run(args, &mut console),
         Command::As(args) => tools::run(args, &mut console),
+        Command::Completions { shell } => reference::completions(*shell),
+        Command::Manual { command } => reference::manual(command.as_deref()),
     });
     console.finish(result)
 }
