@@ -81,6 +81,7 @@ fn nodes(
     let polyobjects = if options.no_polyobjects { Vec::new() } else { polyobjects::find(level) };
     let tree = build_tree(level, &walls, (tricks, &polyobjects), options, progress)?;
     warnings.extend(polyobjects::faults(&polyobjects, &tree, &walls));
+    warnings.extend(tricks.broken(level, &tree, &walls));
     let trees =
         choice::round(&Exact { level, walls: &walls, tree: &tree, tricks }, options, warnings)?;
     let is_turned = |linedef: &Linedef| tricks.angle(linedef, Side::Front, 0).is_some();

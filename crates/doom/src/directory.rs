@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek};
 
-use drova_formats::doom::{MAP_LUMPS, MapFormat, MapLayout};
+use drova_formats::doom::{Level, MAP_LUMPS, MapFormat, MapLayout};
 use drova_formats::wad::{Lump, MAX_BYTES, Name, Reader};
 use drova_report::Diagnostic;
 
@@ -113,8 +113,12 @@ fn fate_of_reject(
     let old = map.lump("REJECT");
     let old_size = old.map_or(0, |old| old.size());
     // Only a binary map's directory says how many sectors there are.
-    let size = map.reject_size().unwrap_or(old_size);
-    let fits = map.reject_size().is_none_or(|size| old.is_some() && old_size == size);
+    let needed = map.reject_size().or_else(|| {
+        let level = (old_size > 0).then(|| Level::read(wad, map).ok())??;
+        Some(level.sectors.len().pow(2).div_ceil(8))
+    });
+    let (size, fits) =
+        (needed.unwrap_or(0), needed.is_none_or(|size| old.is_some() && old_size == size));
     let asked = options.udmf_reject.filter(|_| map.format() == MapFormat::Udmf);
     let fate = match asked.unwrap_or(options.reject) {
         Reject::Keep if !fits => return Ok((Fate::Build, misfit(old_size, size, "built anew"))),

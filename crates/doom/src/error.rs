@@ -114,7 +114,7 @@ impl From<&Error> for Diagnostic {
         match *fault {
             doom::Error::Text { line, .. } => diagnostic.on_line(line),
             doom::Error::VertexOutOfRange { line, place: [x, y], .. } => {
-                diagnostic.on_line(line).at([x, y, 0.0].map(|at| at.clamp(f64::MIN, f64::MAX)))
+                diagnostic.on_line(line).at([x, y, 0.0].map(|at| at.clamp(-1e9, 1e9)))
             }
             _ => diagnostic,
         }

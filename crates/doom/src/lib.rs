@@ -25,6 +25,7 @@ mod limits;
 mod linedefs;
 mod looks;
 mod map;
+mod movers;
 mod options;
 mod outlines;
 mod overflow;

@@ -112,7 +112,7 @@ fn fault(
     Some(if is_point {
         ("zero-length-line", "has no length, so it gets no seg; delete it")
     } else if Side::BOTH.into_iter().any(|side| has_sidedef[side] && sectors[side].is_none()) {
-        ("missing-sector", "has a side in sector 65535, which gets no seg; give that side a sector")
+        ("missing-sector", "has a side in no sector, which gets no seg; give that side a sector")
     } else if !has_sidedef[Side::Front] {
         ("missing-side", "has no front side, so that side gets no seg; add one, or flip the line")
     } else if !has_sidedef[Side::Back] && linedef.flags & Linedef::TWO_SIDED != 0 {

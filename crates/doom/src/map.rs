@@ -3,17 +3,22 @@
 use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
-use drova_formats::doom::{Level, MapFormat, MapLayout, Pictures};
+use drova_formats::doom::{Level, Linedef, MapFormat, MapLayout, Pictures};
 use drova_formats::wad::{Name, Reader};
-use drova_geom::DVec3;
+use drova_geom::{DVec2, DVec3, Side};
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
+use drova_tree::walls::Seg;
 use drova_tree::{Fault, Figures, PolygonTree};
 
 use crate::compile::{Tables, compile};
 use crate::looks::Looks;
 use crate::replay::{MapTree, replay};
-use crate::{Error, MapFault, Options, Target, Viewpoint, overflow, scene, users};
+use crate::tricks::Tricks;
+use crate::{Error, MapFault, Options, Target, Viewpoint, movers, overflow, scene, users};
+
+/// No builder is known to put a seg further than this from its place.
+const SLOPPIEST: f64 = 10.0;
 
 /// A map with a tree: the one in its WAD, from any builder, or else one built in memory.
 pub struct Map {
@@ -30,20 +35,47 @@ impl Map {
         wad: &Reader<impl Read + Seek>,
         layout: &MapLayout,
     ) -> Result<Self, MapFault> {
-        let mut level = Level::read(wad, layout)?;
-        let stored = Nodes::read_all(wad, layout, &level)?.into_iter().next();
-        let is_stored = stored.is_some();
-        let (nodes, blockmap_words) = match stored {
-            Some(nodes) => (nodes, layout.lump("BLOCKMAP").map_or(0, |lump| lump.size() / 2)),
-            None => {
-                let tables = Tables { blockmap: level.format != MapFormat::Udmf, reject: false };
-                let mut compiled =
-                    compile(&mut level, tables, &Options::default(), Progress::default())?;
-                (compiled.trees.swap_remove(0), compiled.blockmap.len())
-            }
+        let level = Level::read(wad, layout)?;
+        let Some(nodes) = Nodes::read_all(wad, layout, &level)?.into_iter().next() else {
+            return Self::build(layout.name, level);
         };
+        let (tree, blockmap_words) =
+            (replay(&level, &nodes)?, layout.lump("BLOCKMAP").map_or(0, |lump| lump.size() / 2));
+        Ok(Self { name: layout.name, level, nodes, tree, blockmap_words, is_stored: true })
+    }
+
+    fn build(name: Name, mut level: Level) -> Result<Self, MapFault> {
+        let tables = Tables { blockmap: level.format != MapFormat::Udmf, reject: false };
+        let mut compiled = compile(&mut level, tables, &Options::default(), Progress::default())?;
+        let (nodes, blockmap_words) = (compiled.trees.swap_remove(0), compiled.blockmap.len());
         let tree = replay(&level, &nodes)?;
-        Ok(Self { name: layout.name, level, nodes, tree, blockmap_words, is_stored })
+        Ok(Self { name, level, nodes, tree, blockmap_words, is_stored: false })
+    }
+
+    /// The same map with a tree that is built in memory.
+    pub fn rebuilt(self) -> Result<Self, Error> {
+        Self::build(self.name, self.level).map_err(|fault| fault.in_map(self.name))
+    }
+
+    /// Whether lines seem to have been moved or added since the nodes in the WAD were built.
+    pub fn is_stale(&self) -> bool {
+        let (level, segs) = (&self.level, self.tree.pieces());
+        let is_astray = |seg: &Seg| {
+            let [from, to] = level.places_of(&level.linedefs[seg.wall()]).map(DVec2::from);
+            let way = (to - from).normalize_or_zero();
+            seg.ends().iter().any(|&end| way.perp_dot(end - from).abs() > SLOPPIEST)
+        };
+        let is_solid_wall = |linedef: &Linedef| {
+            let [from, to] = level.ends_of(linedef);
+            matches!(level.sectors_of(linedef), [Some(_), None])
+                && from != to
+                && Tricks::of(level, &Options::default()).has_seg(linedef, Side::Front)
+        };
+        let known = segs.iter().map(|seg| seg.wall() + 1).max().unwrap_or(0);
+        self.is_stored
+            && (level.linedefs[known..].iter().any(is_solid_wall)
+                || segs.iter().any(is_astray)
+                || self.validate(SLOPPIEST).is_err())
     }
 
     /// The map's name.
@@ -97,10 +129,10 @@ impl Map {
         users::of(limit, &self.level, &self.nodes, &self.tree)
     }
 
-    /// Estimates what the original engine must hold at once, with every door open. For each of its
+    /// Estimates what the original engine must hold at once, with doors open and lifts down. For each of its
     /// limits this gives the worst view that was found, and then other places that go over.
     pub fn worst_views(&self) -> Vec<Viewpoint> {
-        overflow::worst_views(&scene::with_doors_open(&self.level), &self.tree)
+        overflow::worst_views(&movers::at_its_most_open(&self.level), &self.tree)
     }
 
     /// Checks that no seg is more than `slack` map units across a partition above it.
@@ -111,7 +143,7 @@ impl Map {
     /// What a visitor bumps into: the scene's polygons, with every door open.
     pub fn obstacles(&self) -> Result<PolygonTree, Error> {
         let looks = Looks::new(Pictures::default(), "");
-        let scene = scene::raise(&scene::with_doors_open(&self.level), &self.tree, looks);
+        let scene = scene::raise(&movers::with_doors_open(&self.level), &self.tree, looks);
         Ok(scene.map_err(|error| MapFault::Tree(error).in_map(self.name))?.tree)
     }
 

@@ -12,7 +12,6 @@ use crate::looks::{Looks, SKY, SideLooks};
 use crate::replay::MapTree;
 
 pub(crate) const EYE_HEIGHT: f64 = 41.0;
-const DOOR_HEIGHT: i16 = 96;
 
 /// The furthest that any builder's rounding moves a split vertex along its linedef.
 const ROUNDING: f64 = 1.5;
@@ -39,22 +38,6 @@ pub(crate) fn raise(
     let mut scene = looks.into_scene(raised);
     scene.start = start(level, tree);
     Ok(scene)
-}
-
-/// A door is a shut sector that has a tag, or is behind a line with an action.
-pub(crate) fn with_doors_open(level: &Level) -> Level {
-    let mut open = level.clone();
-    let tagged = (0..level.sectors.len()).filter(|&index| level.sectors[index].tag != 0);
-    let switches = level.linedefs.iter().filter(|linedef| linedef.special != 0);
-    for index in tagged.chain(
-        switches.filter_map(|linedef| level.sectors_of(linedef)[1].map(|index| index as usize)),
-    ) {
-        let sector = &mut open.sectors[index];
-        if sector.ceiling <= sector.floor {
-            sector.ceiling = sector.floor.saturating_add(DOOR_HEIGHT);
-        }
-    }
-    open
 }
 
 /// The last start for player 1 is the real one; any before it are voodoo dolls.

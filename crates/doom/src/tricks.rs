@@ -3,9 +3,10 @@
 use drova_formats::doom::{Level, Linedef, MapFormat, NONE};
 use drova_geom::{DVec2, Side};
 use drova_report::Diagnostic;
+use drova_tree::walls::WallTree;
 
 use crate::Options;
-use crate::linedefs::about;
+use crate::linedefs::{Walls, about};
 
 const FIRST_PRECIOUS_TAG: u16 = 900;
 const BLOCKS_SIGHT: u16 = 997;
@@ -65,6 +66,26 @@ impl Tricks {
         }
     }
 
+    /// A warning for each line that was marked only to be kept whole, and was split.
+    pub fn broken(self, level: &Level, tree: &WallTree, walls: &Walls) -> Vec<Diagnostic> {
+        let sides = tree
+            .pieces()
+            .iter()
+            .map(|seg| (walls.linedefs[seg.wall()] as usize, seg.wall(), seg.side() == Side::Back));
+        let mut marked: Vec<_> = sides
+            .filter(|&(number, ..)| {
+                let linedef = &level.linedefs[number];
+                matches!(linedef.special, 0 | NO_SPLIT) && self.is_precious(linedef)
+            })
+            .collect();
+        marked.sort_unstable();
+        let mut split: Vec<_> =
+            marked.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0].0).collect();
+        split.dedup();
+        let fault = "is marked not to be split, but was; try another --effort or --optimize";
+        split.into_iter().map(|number| about(level, number, "split-line", fault)).collect()
+    }
+
     pub fn blocks_sight(self, linedef: &Linedef) -> bool {
         self.has_tag(linedef, BLOCKS_SIGHT)
     }
@@ -86,25 +107,29 @@ impl Tricks {
         Some(from.wrapping_add(by))
     }
 
-    /// A wall scrolls faster for each further line that scrolls its sidedef. Such lines have no
-    /// length and come last, and those of the last build are replaced.
+    /// A wall scrolls faster for each further line that scrolls its sidedef. Such lines have no length.
     pub fn add_scrollers(self, level: &mut Level, warnings: &mut Vec<Diagnostic>) {
-        let wishes = self.scroll_wishes(level);
-        let authored =
-            level.linedefs.iter().rposition(|own| !is_scroller(own)).map_or(0, |last| last + 1);
-        let scrolling =
-            level.linedefs[..authored].iter().filter(|own| own.special == SCROLL).count();
-        // Tags that would stop the game were not meant as speeds.
-        if wishes.is_empty()
-            || scrolling + wishes.iter().map(|wish| wish.1).sum::<usize>() > MAX_SCROLLERS
-        {
-            return;
+        let mut wishes = self.scroll_wishes(level);
+        for (number, count) in &mut wishes {
+            let sidedef = level.linedefs[*number].sidedefs[0];
+            let present =
+                level.linedefs.iter().filter(|own| is_scroller(own) && own.sidedefs[0] == sidedef);
+            *count = count.saturating_sub(present.count());
         }
-        level.linedefs.truncate(authored);
+        wishes.retain(|&(_, count)| count > 0);
+        let Some(&(first, _)) = wishes.first() else { return };
+        let scrolling = level.linedefs.iter().filter(|own| own.special == SCROLL).count();
+        if scrolling + wishes.iter().map(|wish| wish.1).sum::<usize>() > MAX_SCROLLERS {
+            let fault = format!(
+                "is not made to scroll faster, as the game stops past {MAX_SCROLLERS} scrollers"
+            );
+            return warnings.push(about(level, first, "fast-scroller", &fault));
+        }
         for (number, count) in wishes {
             let own = level.linedefs[number];
-            let fault =
-                format!("scrolls faster, by {count} added lines; --no-tricks turns that off");
+            let fault = format!(
+                "scrolls faster, by {count} lines added after the last; delete them to slow it"
+            );
             warnings.push(about(level, number, "fast-scroller", &fault));
             let (vertices, sidedefs) = ([own.vertices[0]; 2], [own.sidedefs[0], NONE]);
             let scroller = Linedef { vertices, sidedefs, flags: 0, special: SCROLL, tag: 0 };
@@ -131,7 +156,7 @@ impl Tricks {
                 others.min_by_key(|(_, other)| start(other).distance(start(own)).to_bits());
             Some((nearest?.0, usize::from(own.tag % 100)))
         };
-        asking.into_iter().filter_map(wish).filter(|&(_, count)| count > 0).collect()
+        asking.into_iter().filter_map(wish).collect()
     }
 }
 

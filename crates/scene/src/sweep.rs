@@ -5,8 +5,8 @@ use drova_tree::{Fragment, PolygonTree};
 
 use crate::Impact;
 
-/// Where a box that reaches `half` each way from its middle first meets the front of a polygon. Any
-/// that it starts deep in is passed through.
+/// Where a box that reaches `half` each way from its middle first meets the front of a polygon. It may
+/// leave one that it starts deep in, but go no deeper.
 pub fn sweep(tree: &PolygonTree, half: DVec3, from: DVec3, to: DVec3) -> Option<Impact> {
     let region = Bounds::around([from - half, from + half, to - half, to + half]);
     let impacts = tree.pieces_within(region).filter_map(|piece| meet(piece, half, from, to - from));
@@ -29,9 +29,13 @@ fn meet(piece: &Fragment, half: DVec3, from: DVec3, by: DVec3) -> Option<Impact>
             exit = exit.min(gap / closing);
         }
     }
-    let is_from_behind = !piece.surface().two_sided
-        && piece.plane().height(from) < 0.0
-        && piece.plane().normal.dot(by) > 0.0;
-    (entry.normal.is_some() && entry.fraction < exit && !is_from_behind)
+    let (plane, is_in_front) = (piece.plane(), piece.plane().height(from) >= 0.0);
+    let is_seen = is_in_front || piece.surface().two_sided;
+    if entry.normal.is_none() {
+        let normal = plane.normal.normalize() * if is_in_front { 1.0 } else { -1.0 };
+        return (is_seen && normal.dot(by) < -touch)
+            .then_some(Impact { fraction: 0.0, normal: Some(normal) });
+    }
+    (entry.fraction < exit && (is_seen || plane.normal.dot(by) <= 0.0))
         .then(|| Impact { fraction: entry.fraction.max(0.0), ..entry })
 }

@@ -10,6 +10,9 @@ const FASTEST_FALL: f64 = 2000.0;
 /// Someone who is this far into a floor is lifted out of it.
 const LIFT: u8 = 48;
 
+/// No level is this deep.
+const ABYSS: f64 = 65536.0;
+
 /// A move stops this far short of what it meets.
 const SKIN: f64 = 1.0 / 32.0;
 
@@ -53,10 +56,15 @@ impl Walker {
         self.is_standing
     }
 
-    /// Lets some seconds go by, trying to make a level move. One who is deep in solid drifts freely.
+    /// Lets some seconds go by, trying to make a level move. One who is deep in solid, or has
+    /// nothing below, drifts freely.
     pub fn advance(&mut self, stride: DVec3, jumps: bool, seconds: f64, trace: Trace<'_>) {
         let mut lifted = (0..=LIFT).map(|height| self.position + self.up * f64::from(height));
-        let Some(clear) = lifted.find(|&at| trace(at, at).is_none()) else {
+        let is_fit = |&at: &DVec3| {
+            let meets_ceiling = || trace(self.position, at).is_some_and(|met| met.normal.is_some());
+            trace(at, at).is_none() && trace(at, at - self.up * ABYSS).is_some() && !meets_ceiling()
+        };
+        let Some(clear) = lifted.find(is_fit) else {
             (self.position, self.rise, self.is_standing) = (self.position + stride, 0.0, true);
             return;
         };
@@ -66,7 +74,11 @@ impl Walker {
         let (stepped, floor) =
             self.go(self.slide(raised, stride, trace), self.position - raised, trace);
         let gain = (stepped - level).dot(stride);
-        let climbs = self.is_floor(floor) && gain > 1e-3 * stride.length_squared();
+        let (margin, is_sunk) = (
+            1e-3 * stride.length_squared(),
+            (stepped - level).dot(self.up) > self.up.length_squared() / 2.0,
+        );
+        let climbs = self.is_floor(floor) && (gain > margin || is_sunk && gain >= -margin);
         self.position = if climbs { stepped } else { level };
 
         self.rise = if jumps && self.is_standing {

@@ -73,7 +73,10 @@ fn describe_wad(
     for index in indices {
         let map = wad.map_at(index).map_err(failed)?;
         let mut json = describe_map(&map, target, console);
+        console
+            .warn(&args.level, map.is_stale().then(|| level::stale_nodes(&map, "build it again")));
         if matches!(args.target, Some(Target::Doom(doom::Target::Vanilla))) {
+            console.warn(&args.level, foreign_format(&map));
             json["worst_views"] = describe_views(&args.level, &map, console);
         }
         levels.push(json);
@@ -92,6 +95,18 @@ fn describe_map(map: &Map, target: doom::Target, console: &mut Console) -> Value
         json["limits"] = describe_limits(target, &map.limits(target), console);
     }
     json
+}
+
+fn foreign_format(map: &Map) -> Option<Diagnostic> {
+    let format = match map.stored_format() {
+        _ if map.is_udmf() => "UDMF".into(),
+        None | Some(doom::NodeFormat::Vanilla) => return None,
+        Some(format) => format!("{format} nodes"),
+    };
+    Some(Diagnostic::warning(
+        "extended-nodes",
+        format!("{}: the original engine cannot load {format}", map.name()),
+    ))
 }
 
 fn describe_views(path: &Path, map: &Map, console: &mut Console) -> Value {

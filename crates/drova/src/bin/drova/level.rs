@@ -84,7 +84,7 @@ pub fn open_scene(
     console: &mut Console,
 ) -> Result<Scene, Failure> {
     match Kind::of(path) {
-        Kind::Wad => doom_scene(path, &open_map(path, looks)?, looks, console),
+        Kind::Wad => doom_scene(path, &fresh_map(path, looks, console)?, looks, console),
         Kind::Map | Kind::Bsp => {
             quake_scene(path, &open_bsp(path, &looks.wad_path, stage, console)?.0, looks, console)
         }
@@ -99,6 +99,27 @@ pub fn open_map(path: &Path, looks: &args::Looks) -> Result<doom::Map, Failure> 
     let wad = open_wad(path)?;
     let map = looks.map.as_ref().map_or_else(|| wad.map_at(0), |name| wad.map(name));
     map.map_err(|error| Failure::doom(path, &error))
+}
+
+/// A map whose tree fits its lines.
+pub fn fresh_map(
+    path: &Path,
+    looks: &args::Looks,
+    console: &mut Console,
+) -> Result<doom::Map, Failure> {
+    let map = open_map(path, looks)?;
+    if !map.is_stale() {
+        return Ok(map);
+    }
+    console.warn(path, [stale_nodes(&map, "it is drawn with new ones")]);
+    map.rebuilt().map_err(|error| Failure::doom(path, &error))
+}
+
+pub fn stale_nodes(map: &doom::Map, outcome: &str) -> Diagnostic {
+    Diagnostic::warning(
+        "stale-nodes",
+        format!("{}: its nodes do not fit its lines; {outcome}", map.name()),
+    )
 }
 
 pub fn doom_scene(

@@ -116,3 +116,15 @@ fn a_scroller_is_sped_up_by_lines_that_a_second_build_does_not_add_again() {
     tagged_sector.lump_mut("SECTORS")[24] = 3;
     assert!(added(&tagged_sector).is_empty());
 }
+
+#[test]
+fn marked_lines_that_cannot_all_stay_whole_are_warned_of() {
+    // A pinwheel, in which the line of each blade runs through the next.
+    let mut map = Sketch::room(256);
+    for [x, y] in [[1, 0], [0, 1], [-1, 0], [0, -1]] {
+        let turned = |[a, b]: [i32; 2]| [a * x - b * y, a * y + b * x];
+        map.line(turned([-100, 40]), turned([30, 40]), [0, 0]);
+    }
+    let (_, warnings) = build_with(&mark(map.wad(), &[4, 5, 6, 7], 1087, 0), &options(|_| ()));
+    assert!(!warnings.is_empty() && warnings.iter().all(|own| own.code == "split-line"));
+}

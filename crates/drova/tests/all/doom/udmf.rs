@@ -103,3 +103,28 @@ fn a_fractional_map_may_reach_the_edge_of_the_range() {
     let built = build_with(&RawWad::udmf(text), &options(|own| own.reject = Reject::Build)).0;
     assert!(built.lump("ZNODES").starts_with(b"XGL3") && built.lump("REJECT") == [0]);
 }
+
+#[test]
+fn a_reject_that_sectors_have_outgrown_is_built_anew() {
+    let mut map = Sketch::room(256);
+    map.square([0, 0], 9, [4, 0]);
+    let mut source = RawWad::udmf(map.text(1.0));
+    source.0.insert(2, ("REJECT".into(), vec![0]));
+    let (built, warnings) = super::build_with(&source, &Default::default());
+    assert_eq!((built.lump("REJECT").len(), warnings[0].code), (4, "reject-size"));
+}
+
+#[test]
+fn a_map_that_was_edited_under_its_nodes_is_drawn_with_new_ones() {
+    let mut map = Sketch::platforms(2, 60);
+    let mut edited = super::build(&RawWad::udmf(map.text(1.0)));
+    let folder = Folder::with("old.wad", edited.bytes());
+    assert_eq!(folder.drova("info old.wad").succeeds().err, "");
+    map.lines[4..8].iter_mut().flat_map(|line| &mut line.0).for_each(|end| end[0] += 30);
+    *edited.lump_mut("TEXTMAP") = map.text(1.0).into();
+    folder.write("stale.wad", edited.bytes());
+    folder.write("bare.wad", RawWad::udmf(map.text(1.0)).bytes());
+    folder.drova("render stale.wad -o a.png --look 225,-20").ends(0, &["stale-nodes"]);
+    folder.drova("render bare.wad -o b.png --look 225,-20").succeeds();
+    assert!(folder.read("a.png") == folder.read("b.png"));
+}

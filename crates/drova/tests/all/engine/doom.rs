@@ -117,3 +117,18 @@ fn a_walker_steps_up_through_a_shut_door_and_stops_at_the_wall() {
     });
     assert!(walker.position.abs_diff_eq(DVec3::new(176.0, 48.0, 48.0), 0.5), "{walker:?}");
 }
+
+#[test]
+fn a_walker_rises_out_of_a_floor_and_does_not_fall_for_ever_outside() {
+    let obstacles =
+        Wad::open(Cursor::new(level(0, 20, "-"))).unwrap().map_at(0).unwrap().obstacles().unwrap();
+    let height = |x, z| {
+        let (half, mut walker) =
+            (DVec3::new(16.0, 16.0, 28.0), Walker::new(DVec3::new(x, 0.0, z), 24.0));
+        for _ in 0..50 {
+            walker.advance(DVec3::ZERO, false, 0.02, &|from, to| sweep(&obstacles, half, from, to));
+        }
+        walker.position.z.round()
+    };
+    assert_eq!([height(0.0, 20.0), height(0.0, -4.0), height(3000.0, 9.0)], [28.0, 28.0, 9.0]);
+}

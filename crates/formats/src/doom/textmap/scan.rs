@@ -169,14 +169,15 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn line_of(&self, at: usize) -> usize {
-        1 + self.text[..at].iter().filter(|&&byte| byte == b'\n').count()
+        let count = |end: u8| self.text[..at].iter().filter(|&&byte| byte == end).count();
+        1 + count(b'\n').max(count(b'\r'))
     }
 
     #[cold]
     pub fn fault(&self, at: usize, expected: &'static str) -> Error {
         let at = at.min(self.text.trim_ascii_end().len());
         let reach = |bytes: &mut dyn Iterator<Item = &u8>| {
-            bytes.take(EXCERPT_BYTES).take_while(|&&byte| byte != b'\n').count()
+            bytes.take(EXCERPT_BYTES).take_while(|&&byte| !b"\r\n".contains(&byte)).count()
         };
         let (before, after) = self.text.split_at(at);
         let shown = &self.text[at - reach(&mut before.iter().rev())..at + reach(&mut after.iter())];

@@ -39,7 +39,7 @@ impl World {
         let kind = Kind::of(path);
         let (scene, ground, leak) = match kind {
             Kind::Wad => {
-                let map = level::open_map(path, looks)?;
+                let map = level::fresh_map(path, looks, console)?;
                 let obstacles = map.obstacles().map_err(|error| Failure::doom(path, &error))?;
                 (level::doom_scene(path, &map, looks, console)?, Ground::Doom(obstacles), None)
             }
