@@ -1,6 +1,4 @@
-//! Times whole runs of `drova build` and `drova vis`, each straight after its peer, and prints ratios.
-//!
-//! `cargo bench --bench brushes -- MAP...`
+//! Times whole runs of `drova build` and `drova vis` on each `.map`, straight after the peer.
 //!
 //! `$PEER_BSP` and `$PEER_VIS` are the peers' command lines, to which a map's name is added without
 //! its extension. Several are parted by `;`. Both vis programs are given the peer's level and portals.
@@ -13,7 +11,7 @@ use std::process::Command;
 use self::timing::{drova, files, milliseconds};
 
 fn peer(variable: &str, name: &Path) -> f64 {
-    let lines = std::env::var(variable).unwrap_or_else(|_| panic!("${variable} is not set"));
+    let Ok(lines) = std::env::var(variable) else { return f64::NAN };
     let run = |line: &str| {
         let mut words = line.split_whitespace();
         milliseconds(Command::new(words.next().expect("a program")).args(words).arg(name))
@@ -23,7 +21,7 @@ fn peer(variable: &str, name: &Path) -> f64 {
 
 fn print(name: &str, [bsp, one, two, vis, full, both, fast]: [f64; 7]) {
     println!(
-        "| {name} | {bsp:.0} ms | {:.1}× | {:.2}× | {vis:.0} ms | {full:.0} ms, {:.1}× | {:.2}× | {:.1}× |",
+        "| {name} | {bsp:.0} ms | {one:.0} ms, {:.2}× | {:.2}× | {vis:.0} ms | {full:.0} ms, {:.1}× | {:.2}× | {:.1}× |",
         bsp / one,
         one / two,
         vis / full,
@@ -38,7 +36,7 @@ fn main() {
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let mut totals = [0.0; 7];
-    for map in files() {
+    for map in files(&[".map"]) {
         let (name, folder) =
             (Path::new(&map).with_extension(""), tempfile::tempdir().expect("a temporary folder"));
         let out = folder.path().join("out.bsp");
@@ -48,7 +46,7 @@ fn main() {
             )
         };
         let [bsp, one, two] = [peer("PEER_BSP", &name), build(1), build(2)];
-        for extension in ["bsp", "prt"] {
+        for extension in ["bsp", "prt"].into_iter().filter(|_| bsp.is_finite()) {
             std::fs::copy(name.with_extension(extension), out.with_extension(extension))
                 .expect("the peer's output");
         }

@@ -1,7 +1,5 @@
-//! Times turning on the spot at 1920×1080: in a WAD beside `dsda-doom`, and in any other level
+//! Times turning on the spot at 1920×1080: in `freedoom2.wad` beside `dsda-doom`, and in each `.bsp`
 //! beside a depth buffer and a plain fill.
-//!
-//! `cargo bench --bench frames -- freedoom2.wad LEVEL...`
 
 mod timing;
 
@@ -43,7 +41,7 @@ fn fill_ms() -> f64 {
 
 fn main() {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    for level in files() {
+    for level in files(&["freedoom2.wad", ".bsp"]) {
         let time = |flags: &str| frame_ms(&level, folder.path(), flags);
         if level.ends_with(".wad") {
             for map in [12, 15, 28] {

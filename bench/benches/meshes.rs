@@ -1,7 +1,5 @@
-//! Times mesh builds beside `plane-split` and rays beside `parry3d`, on one thread, and then how a
+//! Times the build of each `.obj` beside `plane-split` and rays beside `parry3d`, on one thread, and then how a
 //! build grows with its mesh.
-//!
-//! `cargo run --release --package drova-bench -- OBJ...`
 
 use std::f64::consts::TAU;
 use std::hint::black_box;
@@ -97,7 +95,7 @@ fn main() {
         println!("| mesh | triangles | pieces | its pieces | ms | its ms | M rays/s | `parry3d` |");
         println!("|---|--:|--:|--:|--:|--:|--:|--:|");
         let mut seconds = [0.0; 2];
-        for path in std::env::args().skip(1) {
+        for path in std::env::args().filter(|argument| argument.ends_with(".obj")) {
             let bytes = std::fs::read(&path).expect("the file can be read");
             let mesh = Mesh::from_obj(&bytes, &|_| Ok(Vec::new())).expect("the file is an OBJ");
             let outlines = mesh.polygons().iter().map(Polygon::corners);
