@@ -87,6 +87,11 @@ impl MapFault {
 }
 
 impl Error {
+    /// Whether the input is no WAD at all.
+    pub fn is_foreign(&self) -> bool {
+        matches!(self, Self::Wad(wad::Error::NotAWad))
+    }
+
     /// Whether the input was understood, and it is the level that is at fault.
     pub fn is_level_fault(&self) -> bool {
         match self {

@@ -16,6 +16,7 @@
 
 mod blockmap;
 mod cell;
+mod check;
 mod choice;
 mod compile;
 mod demo;
@@ -39,6 +40,7 @@ mod tricks;
 mod users;
 mod wad;
 
+pub use check::CheckOptions;
 pub use demo::demo_wad;
 pub use drova_formats::doom::nodes::NodeFormat;
 pub use error::{Error, MapFault};

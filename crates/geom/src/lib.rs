@@ -5,6 +5,7 @@
 //! ([`Candidates`]) whose estimates steer the search and never decide a side.
 
 mod bounds;
+mod box_tree;
 mod grid_plane;
 mod line;
 mod plane;
@@ -13,6 +14,7 @@ mod tally;
 mod vector;
 
 pub use bounds::Bounds;
+pub use box_tree::BoxTree;
 pub use glam::{DVec2, DVec3, DVec4, I64Vec2, I64Vec3, IVec2, IVec3, Vec3};
 pub use grid_plane::{GridPlane, gcd};
 pub use line::Line;

@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod check;
 mod error;
 mod gltf;
 mod model;
@@ -26,6 +27,7 @@ use drova_report::{Diagnostic, Progress};
 use drova_scene::{Material, Scene};
 use drova_tree::polygons::{self, Options, Polygon};
 
+pub use self::check::check;
 pub use self::error::Error;
 pub use self::model::Model;
 use self::textures::Textures;

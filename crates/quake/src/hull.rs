@@ -25,11 +25,28 @@ pub enum Contents {
     Sky,
 }
 
+impl Contents {
+    pub(crate) fn of(number: i32) -> Self {
+        match number {
+            -2 => Self::Solid,
+            -3 | -14..=-9 => Self::Water,
+            -4 => Self::Slime,
+            -5 => Self::Lava,
+            -6 => Self::Sky,
+            _ => Self::Empty,
+        }
+    }
+
+    pub(crate) fn is_opaque(self) -> bool {
+        matches!(self, Self::Solid | Self::Sky)
+    }
+}
+
 /// The space that is open to one size of mover. Its subtrees may be shared, so it is no `Tree`.
 #[derive(Clone, Copy, Debug)]
 pub struct Hull<'a> {
-    bsp: &'a Bsp,
-    head: i32,
+    pub(crate) bsp: &'a Bsp,
+    pub(crate) head: i32,
     is_for_points: bool,
 }
 
@@ -40,20 +57,17 @@ impl<'a> Hull<'a> {
         (head < 0 || hull.node(head).is_some()).then_some(hull)
     }
 
-    fn node(&self, child: i32) -> Option<&'a Node> {
+    pub(crate) fn node(&self, child: i32) -> Option<&'a Node> {
         let nodes = if self.is_for_points { &self.bsp.nodes } else { &self.bsp.clipnodes };
         nodes.get(usize::try_from(child).ok()?)
     }
 
-    fn contents(&self, leaf: i32) -> Contents {
-        match if self.is_for_points { self.bsp.leaves[!leaf as usize].contents } else { leaf } {
-            -2 => Contents::Solid,
-            -3 | -14..=-9 => Contents::Water,
-            -4 => Contents::Slime,
-            -5 => Contents::Lava,
-            -6 => Contents::Sky,
-            _ => Contents::Empty,
-        }
+    pub(crate) fn contents(&self, leaf: i32) -> Contents {
+        Contents::of(if self.is_for_points {
+            self.bsp.leaves[!leaf as usize].contents
+        } else {
+            leaf
+        })
     }
 
     /// What is at a point. One on a plane counts as in front of it, as in the game.

@@ -1,6 +1,7 @@
 //! The Quake and Half-Life front end: compiles `.map` files, reads any compiler's BSP29, BSP2 or
 //! BSP30, turns it into a scene, and traces through its hulls.
 
+mod check;
 mod compile;
 pub mod hints;
 mod hull;
@@ -11,6 +12,7 @@ mod stored;
 mod users;
 mod vis;
 
+pub use check::{CheckOptions, check};
 pub use compile::{
     ClipType, Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, compile, update_entities,
 };

@@ -78,6 +78,17 @@ impl Diagnostic {
     pub fn at(self, position: impl Into<[f64; 3]>) -> Self {
         Self { position: Some(position.into()), ..self }
     }
+
+    /// Adds a place that was worked out, to a hundredth of a unit.
+    #[must_use]
+    pub fn near(self, position: impl Into<[f64; 3]>) -> Self {
+        self.at(position.into().map(|at| (at * 100.0).round() / 100.0 + 0.0))
+    }
+
+    /// Whether it is more than a warning.
+    pub fn is_fault(&self) -> bool {
+        self.severity == Severity::Error
+    }
 }
 
 /// One line. Control characters, which only a file could have put there, are escaped.

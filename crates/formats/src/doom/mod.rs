@@ -1,12 +1,14 @@
 //! Doom, Hexen and UDMF maps inside a WAD.
 
 mod binary;
+mod digest;
 mod layout;
 mod level;
 pub mod nodes;
 mod pictures;
 mod textmap;
 
+pub use digest::Digest;
 pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps, gl_marker};
 pub use level::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
 pub use pictures::{Picture, Pictures};

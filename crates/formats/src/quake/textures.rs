@@ -43,6 +43,18 @@ impl Miptex {
         Some((size, rest.get(..(size[0] as usize).checked_mul(size[1] as usize)?)?))
     }
 
+    /// Whether its sides are multiples of 16, and it holds all four sizes of its pixels or none.
+    pub(super) fn is_whole(&self) -> bool {
+        Header::ref_from_prefix(&self.0).is_ok_and(|(Header { size, levels, .. }, _)| {
+            let [width, height] = size.map(u64::from);
+            let is_held = |(level, start): (u32, &U32)| {
+                u64::from(*start) + ((width * height) >> (2 * level)) <= self.0.len() as u64
+            };
+            [width, height].iter().all(|&side| side > 0 && side % 16 == 0)
+                && (levels[0] == 0 || (0..).zip(levels).all(is_held))
+        })
+    }
+
     /// The colours that follow the pixels of one of Half-Life's.
     pub fn palette(&self) -> Option<&[u8; 768]> {
         let ((header, _), (_, pixels)) = (Header::ref_from_prefix(&self.0).ok()?, self.pixels()?);

@@ -14,7 +14,7 @@ const TOUCH: f64 = 1e-4;
 const WALKABLE: f64 = 0.7;
 
 /// The low and high corners of the box of hulls 1 and up.
-fn mover(format: Format, hull: usize) -> [IVec3; 2] {
+pub(super) fn mover(format: Format, hull: usize) -> [IVec3; 2] {
     let [half, low, high] = match format {
         Format::Bsp30 => [[16, -36, 36], [32, -32, 32], [16, -18, 18]][hull - 1],
         _ => [[16, -24, 32], [32, -24, 64]][hull - 1],

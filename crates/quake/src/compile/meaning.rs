@@ -9,6 +9,7 @@ use super::Options;
 use super::brush::Role;
 use super::medium::{Fill, Layer};
 use super::special::{EVERY_HULL, Marker, Special};
+use crate::Error;
 
 const UNSUPPORTED_KEYS: [&str; 6] =
     ["_noclipfaces", "zhlt_chopdown", "zhlt_chopup", "zhlt_hull1", "zhlt_hull2", "zhlt_hull3"];
@@ -25,6 +26,17 @@ pub(super) fn is_world(entity: &Entity) -> bool {
     let class = class(entity);
     class.starts_with("func_detail")
         || ["worldspawn", "func_group", "func_illusionary_visblocker"].contains(&class.as_str())
+}
+
+pub(super) fn put_world_first(blocks: &mut [Block<'_>]) -> Result<(), Error> {
+    let world = blocks.iter().position(|block| class(&block.entity) == "worldspawn");
+    blocks[..=world.ok_or(Error::NoWorld)?].rotate_right(1);
+    Ok(())
+}
+
+/// Whether an entity takes the model of another.
+pub(super) fn is_borrower(entity: &Entity) -> bool {
+    entity.get("zhlt_usemodel").is_some_and(|name| !name.is_empty())
 }
 
 /// What a brush marks, if that is all that it does.

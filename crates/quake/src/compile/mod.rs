@@ -8,6 +8,7 @@ mod draft;
 mod expand;
 mod fill;
 mod gap;
+pub(crate) mod intent;
 mod leak;
 mod lighting;
 mod meaning;

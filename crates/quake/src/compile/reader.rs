@@ -17,7 +17,7 @@ use super::{lighting, meaning};
 const NEAR_GRID: f64 = 1e-3;
 
 /// The most sides of one brush. Shaping it takes time that grows with their square.
-const MAX_SIDES: usize = 1024;
+pub(crate) const MAX_SIDES: usize = 1024;
 
 pub(super) struct Reader {
     pub format: Format,

@@ -7,6 +7,7 @@ use drova_geom::{Bounds, DVec3};
 use drova_report::Diagnostic;
 
 use super::brush::Body;
+use super::meaning::is_borrower;
 use super::paint::Paints;
 use super::reader::Reader;
 use super::special::Marker;
@@ -47,11 +48,7 @@ impl Source {
         let externals = place::read_externals(&blocks, resolver)?;
         let mut blocks = blocks;
         place::import(&mut blocks, &externals)?;
-        let world = blocks
-            .iter()
-            .position(|block| meaning::class(&block.entity) == "worldspawn")
-            .ok_or(Error::NoWorld)?;
-        blocks[..=world].rotate_right(1);
+        meaning::put_world_first(&mut blocks)?;
         let mut warnings = Vec::new();
         meaning::apply_layers(&mut blocks, options.omit_layers, &mut warnings);
         meaning::apply_classes(&mut blocks, options);
@@ -186,8 +183,4 @@ fn lend_models(entities: &mut Vec<Entity>) {
         borrower.set(b"model", lender.and_then(|lender| lender.get("model")).unwrap_or_default());
         entities.push(borrower);
     }
-}
-
-fn is_borrower(entity: &Entity) -> bool {
-    entity.get("zhlt_usemodel").is_some_and(|name| !name.is_empty())
 }

@@ -57,6 +57,8 @@ pub enum Command {
     Hints(Hints),
     /// Write a page that shows how a level's tree works, or a still figure of it
     Explain(Explain),
+    /// Look for faults in any compiler's level, and against its source if that is given
+    Check(Check),
     /// Show what a level holds, the figures of its tree, and how much of each limit it uses
     Info(Info),
     /// Take another compiler's arguments, as a copy or link of drova with its name does
@@ -96,6 +98,9 @@ pub struct Build {
     /// How hard to look for a good tree
     #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
     pub effort: Effort,
+    /// Run drova check on the result
+    #[arg(long)]
+    pub check: bool,
     /// Build only this map, and copy the others
     #[arg(long, value_name = "NAME", help_heading = "WADs")]
     pub map: Option<String>,
@@ -297,6 +302,27 @@ pub struct Hints {
 }
 
 const AS_BUILT: &str = "As you give them to build";
+
+#[derive(Args)]
+pub struct Check {
+    /// A .wad, .bsp or .drova file
+    pub built: PathBuf,
+    /// The .wad, .map or mesh that it was built from
+    #[arg(long, value_name = "SRC")]
+    pub source: Option<PathBuf>,
+    /// The engines that must load it [default: any that reads its format]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    pub target: Option<Target>,
+    /// Check only this map of a WAD
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// A folder to look in for the maps that the source imports, before its own
+    #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
+    pub wad_path: Vec<PathBuf>,
+    /// Leave out the layers that are marked omit-from-export
+    #[arg(long, help_heading = AS_BUILT)]
+    pub omit_layers: bool,
+}
 
 #[derive(Args)]
 pub struct Info {

@@ -10,7 +10,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Output};
 use crate::level::{self, Kind};
-use crate::{args, brushes, info};
+use crate::{args, brushes, check, info};
 
 pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
     let mut search = Search::default();
@@ -23,7 +23,9 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
         (Kind::Map, output) => {
             let output = output.clone().unwrap_or_else(|| args.level.with_extension("bsp"));
             check_name(&output, "bsp")?;
-            brushes::build(args, search, &output, console)
+            check::after_build(args, &output, console, |console| {
+                brushes::build(args, search, &output, console)
+            })
         }
         (Kind::Wad, _) if matches!(args.target, Some(args::Target::Quake(_))) => {
             Err(Failure::usage("that --target is for a .map file"))
@@ -36,7 +38,9 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
             }
             (options.nodes, options.gl, options.no_tricks) = (args.nodes, args.gl, args.no_tricks);
             options.only_maps.extend(args.map.clone());
-            build_wad(&args.level, output, &options, console)
+            check::after_build(args, output, console, |console| {
+                build_wad(&args.level, output, &options, console)
+            })
         }
         (Kind::Wad, None) => {
             level::open_wad(&args.level)?;
@@ -48,7 +52,9 @@ pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
         _ if args.target.is_some() => Err(Failure::usage("--target is not for meshes")),
         (_, output) => {
             let output = output.clone().unwrap_or_else(|| args.level.with_extension("drova"));
-            build_mesh(&args.level, &output, search, console)
+            check::after_build(args, &output, console, |console| {
+                build_mesh(&args.level, &output, search, console)
+            })
         }
     }
 }

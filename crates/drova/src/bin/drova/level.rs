@@ -39,6 +39,15 @@ impl Kind {
             .find(|(extension, _)| files::has_extension(path, extension))
             .map_or(Self::Wad, |(_, kind)| kind)
     }
+
+    /// The kind that this one is compiled to.
+    pub fn built(self) -> Self {
+        match self {
+            Self::Wad => Self::Wad,
+            Self::Map | Self::Bsp => Self::Bsp,
+            Self::Obj | Self::Gltf | Self::Compiled => Self::Compiled,
+        }
+    }
 }
 
 /// How far a `.map` file is compiled.
@@ -62,19 +71,21 @@ pub fn open_model(
 ) -> Result<Model, Failure> {
     let failed = |error| Failure::mesh(path, &error);
     let bytes = read(path)?;
-    let resolver = |name: &str| files::search(&[], path, name);
-    let mesh = match Kind::of(path) {
-        Kind::Obj => Mesh::from_obj(&bytes, &resolver),
-        Kind::Gltf => Mesh::from_gltf(&bytes, &resolver),
-        _ => return Model::read(&bytes).map_err(failed),
-    };
-    let mesh = mesh.map_err(failed)?;
+    if !matches!(Kind::of(path), Kind::Obj | Kind::Gltf) {
+        return Model::read(&bytes).map_err(failed);
+    }
+    let mesh = read_mesh(path, &bytes)?;
     drop(bytes);
     console.warn(path, mesh.warnings().iter().cloned());
     let model =
         console.with_progress(|progress| mesh.compile(options, progress)).map_err(failed)?;
     console.warn(path, model.lost_polygons());
     Ok(model)
+}
+
+pub fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh, Failure> {
+    let read = if Kind::of(path) == Kind::Gltf { Mesh::from_gltf } else { Mesh::from_obj };
+    read(bytes, &|name| files::search(&[], path, name)).map_err(|error| Failure::mesh(path, &error))
 }
 
 pub fn open_scene(

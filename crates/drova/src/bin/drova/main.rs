@@ -3,6 +3,7 @@
 mod args;
 mod brushes;
 mod build;
+mod check;
 mod console;
 mod demo;
 mod explain;
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         Command::View(args) => view::run(args, &mut console),
         Command::Hints(args) => hints::run(args, &mut console),
         Command::Explain(args) => explain::run(args, &mut console),
+        Command::Check(args) => check::run(args, &mut console),
         Command::Info(args) => info::run(args, &mut console),
         Command::As(args) => tools::run(args, &mut console),
         Command::Completions { shell } => reference::completions(*shell),

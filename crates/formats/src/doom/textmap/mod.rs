@@ -1,6 +1,6 @@
 //! TEXTMAP. The keys that we read mean the same in every namespace.
 
-mod scan;
+pub(super) mod scan;
 
 use self::scan::{Scanner, Value};
 use super::level::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};

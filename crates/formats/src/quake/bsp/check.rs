@@ -3,7 +3,7 @@
 use super::{Bsp, Error, Face, Leaf, Model, Node};
 
 /// Half-Life's currents and translucency reach down to here.
-const LAST_CONTENTS: i32 = -15;
+pub(super) const LAST_CONTENTS: i32 = -15;
 
 /// Even one with no pixels takes memory, for its stand-in.
 const MAX_TEXTURES: usize = 1 << 14;
@@ -107,7 +107,7 @@ fn check_no_loop(nodes: &[Node]) -> Result<(), Error> {
     each("node or clipnode", &parents, "is on or below a loop", |&count| count == 0)
 }
 
-fn each<T>(
+pub(super) fn each<T>(
     table: &'static str,
     records: &[T],
     fault: &'static str,

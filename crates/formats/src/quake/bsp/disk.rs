@@ -15,7 +15,8 @@ pub struct Header {
 #[repr(C)]
 pub struct Plane {
     pub equation: [F32; 4],
-    axis: I32,
+    /// From 0 to 2 if it is square to that axis.
+    pub axis: I32,
 }
 
 #[derive(FromBytes)]

@@ -2,6 +2,7 @@
 
 mod check;
 mod disk;
+mod lapses;
 mod read;
 mod rows;
 mod splice;

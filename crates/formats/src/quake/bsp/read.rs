@@ -8,13 +8,18 @@ use zerocopy::little_endian::{F32, I16, I32, U16, U32};
 use super::{Bsp, Entity, Error, Face, Format, LUMPS, Leaf, Miptex, Model, Node, Texinfo, disk};
 use crate::quake::until_nul;
 
-struct File<'a> {
+pub(super) struct File<'a> {
     bytes: &'a [u8],
     header: disk::Header,
 }
 
-impl File<'_> {
-    fn lump(&self, name: &'static str) -> Result<&[u8], Error> {
+impl<'a> File<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
+        let (header, _) = disk::Header::read_from_prefix(bytes).map_err(|_| Error::NotABsp)?;
+        Ok(Self { bytes, header })
+    }
+
+    pub fn lump(&self, name: &'static str) -> Result<&[u8], Error> {
         let place = LUMPS.iter().position(|&own| own == name).expect("the name is a lump's");
         match self.header.lumps[place].map(|number| number.get() as usize) {
             [_, 0] => Ok(&[]),
@@ -24,7 +29,7 @@ impl File<'_> {
         }
     }
 
-    fn table<T: FromBytes, U>(
+    pub fn table<T: FromBytes, U>(
         &self,
         name: &'static str,
         widen: impl Fn(T) -> U,
@@ -39,8 +44,7 @@ impl File<'_> {
 impl Bsp {
     /// Reads a file. Every index is then in range, and no hull loops.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
-        let (header, _) = disk::Header::read_from_prefix(bytes).map_err(|_| Error::NotABsp)?;
-        let file = File { bytes, header };
+        let file = File::open(bytes)?;
         let formats = [Format::Bsp29, Format::Bsp2, Format::Bsp30];
         let bsp = match formats.into_iter().find(|format| format.version() == file.header.version) {
             Some(Format::Bsp2) => Self::read_tables::<U32, F32>(&file, Format::Bsp2),

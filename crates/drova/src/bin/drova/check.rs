@@ -1,0 +1,136 @@
+//! `drova check`, and `drova build --check`.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use drova::doom::{self, Wad};
+use drova::{Diagnostic, mesh, quake};
+
+use crate::args::{self, Target};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::level::{self, Kind};
+use crate::{brushes, files};
+
+/// A source's name and bytes.
+type Source<'a> = Option<(&'a Path, Vec<u8>)>;
+
+pub fn run(args: &args::Check, console: &mut Console) -> Result<(), Failure> {
+    let kind = Kind::of(&args.built);
+    let fits = |source: &Path| {
+        let source = Kind::of(source);
+        source.built() == kind && (source != kind || kind == Kind::Wad)
+    };
+    if kind != kind.built() {
+        return Err(Failure::usage("that is a source; build it, and give it with --source"));
+    } else if !args.source.as_deref().is_none_or(fits) {
+        return Err(Failure::usage("that --source is no source of this kind of level"));
+    }
+    let source = args.source.as_deref().map(|path| Ok::<_, Failure>((path, level::read(path)?)));
+    report(&args.built, findings(args, kind, source.transpose()?)?, console)
+}
+
+/// Runs `build`, which writes `output`, and checks the result if that was asked for.
+pub fn after_build(
+    args: &args::Build,
+    output: &Path,
+    console: &mut Console,
+    build: impl FnOnce(&mut Console) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    if !args.check {
+        return build(console);
+    }
+    // A WAD may be built in place.
+    let source = level::read(&args.level)?;
+    build(console)?;
+    let check = args::Check {
+        built: output.into(),
+        source: None,
+        target: args.target,
+        map: args.map.clone(),
+        wad_path: args.wad_path.clone(),
+        omit_layers: args.omit_layers,
+    };
+    let mut found = findings(&check, Kind::of(&args.level).built(), Some((&args.level, source)))?;
+    // The build has said more of these.
+    let is_known = |own: &Diagnostic| console.diagnostics().iter().any(|old| old.code == own.code);
+    found.retain(|own| own.is_fault() || !is_known(own));
+    report(output, found, console)
+}
+
+fn findings(
+    args: &args::Check,
+    kind: Kind,
+    source: Source<'_>,
+) -> Result<Vec<Diagnostic>, Failure> {
+    if kind != Kind::Wad && args.map.is_some() {
+        return Err(Failure::usage("--map is for a WAD"));
+    }
+    match (kind, args.target) {
+        (Kind::Bsp, _) => check_bsp(args, source),
+        (Kind::Wad, None) => check_wad(args, None, source),
+        (Kind::Wad, Some(Target::Doom(target))) => check_wad(args, Some(target), source),
+        (_, None) => check_mesh(&args.built, source),
+        (_, Some(_)) => Err(Failure::usage("that --target is for another kind of level")),
+    }
+}
+
+fn check_wad(
+    args: &args::Check,
+    target: Option<doom::Target>,
+    source: Source<'_>,
+) -> Result<Vec<Diagnostic>, Failure> {
+    let path = &args.built;
+    let built = match Wad::open(Cursor::new(level::read(path)?)) {
+        Err(error) if error.is_foreign() => return Err(Failure::doom(path, &error)),
+        Err(error) => return Ok(vec![Diagnostic::error("structure", error)]),
+        Ok(built) => built,
+    };
+    let mut options = doom::CheckOptions::default();
+    (options.target, options.only_map) = (target, args.map.clone());
+    // What fails after this is the source.
+    args.map
+        .iter()
+        .try_for_each(|name| built.find(name).map(drop))
+        .map_err(|error| Failure::doom(path, &error))?;
+    let (blamed, bytes) = source.unzip();
+    let source = bytes.map(|bytes| Wad::open(Cursor::new(bytes))).transpose();
+    let found = source.and_then(|source| built.check(source.as_ref(), &options));
+    found.map_err(|error| Failure::doom(blamed.unwrap_or(path), &error))
+}
+
+fn check_bsp(args: &args::Check, source: Source<'_>) -> Result<Vec<Diagnostic>, Failure> {
+    let (map, bytes) = source.unzip();
+    let map = map.unwrap_or(&args.built);
+    let resolver = |name: &str| files::search(&args.wad_path, map, name);
+    let mut options = quake::CheckOptions::default();
+    options.resolver = Some(&resolver);
+    options.source = bytes.as_deref();
+    (options.target, options.omit_layers) = (brushes::format(args.target)?, args.omit_layers);
+    let found = quake::check(&level::read(&args.built)?, &options).map_err(|error| {
+        Failure::quake(
+            if matches!(error, quake::Error::Bsp(_)) { &args.built } else { map },
+            &error,
+        )
+    })?;
+    // A line is one of the map's.
+    let place = |own: Diagnostic| if own.line.is_some() { own.in_file(map.display()) } else { own };
+    Ok(found.into_iter().map(place).collect())
+}
+
+fn check_mesh(path: &Path, source: Source<'_>) -> Result<Vec<Diagnostic>, Failure> {
+    let source = source.map(|(path, bytes)| level::read_mesh(path, &bytes)).transpose()?;
+    mesh::check(&level::read(path)?, source.as_ref()).map_err(|error| Failure::mesh(path, &error))
+}
+
+fn report(path: &Path, found: Vec<Diagnostic>, console: &mut Console) -> Result<(), Failure> {
+    let faults = found.iter().filter(|own| own.is_fault()).count();
+    console.warn(path, found);
+    console.set("faults", faults);
+    if faults > 0 {
+        let message = format!("it has {faults} {}", if faults == 1 { "fault" } else { "faults" });
+        return Err(Failure::about(path, Diagnostic::error("check", message), true));
+    }
+    console.say(format_args!("Found no fault in {}", path.display()));
+    Ok(())
+}

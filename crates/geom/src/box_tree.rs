@@ -1,0 +1,91 @@
+use crate::{Bounds, Vector};
+
+/// A hierarchy of boxes, for finding the things that are near a place without cutting any.
+#[derive(Clone, Debug)]
+pub struct BoxTree<V> {
+    /// Each before its two subtrees, so that a search needs no stack.
+    branches: Vec<Branch<V>>,
+}
+
+#[derive(Clone, Debug)]
+struct Branch<V> {
+    bounds: Bounds<V>,
+    /// How many branches its subtree has: one, for a single thing.
+    size: u32,
+    first_thing: u32,
+}
+
+impl<V: Vector> BoxTree<V> {
+    /// Things are known by their places in `boxes`. One whose box is empty is never found.
+    pub fn new(boxes: impl IntoIterator<Item = Bounds<V>>) -> Self {
+        let mut things: Vec<_> = (0..).zip(boxes).filter(|(_, own)| !own.is_empty()).collect();
+        let mut branches = Vec::with_capacity(2 * things.len());
+        let mut pending = vec![&mut things[..]];
+        while let Some(things) = pending.pop() {
+            let Some(&(first_thing, first)) = things.first() else { break };
+            let bounds = things.iter().fold(first, |all, thing| all.union(thing.1));
+            branches.push(Branch { bounds, size: 2 * things.len() as u32 - 1, first_thing });
+            if things.len() > 1 {
+                let Bounds { min, max } = Bounds::around(things.iter().map(|own| own.1.centre()));
+                let widest = V::AXES.iter().max_by_key(|axis| axis.dot(max - min).to_bits());
+                let place =
+                    |own: &(u32, Bounds<V>)| widest.map_or(0.0, |on| on.dot(own.1.centre()));
+                let half = things.len() / 2;
+                things.select_nth_unstable_by(half, |a, b| {
+                    place(a).total_cmp(&place(b)).then(a.0.cmp(&b.0))
+                });
+                let (low, high) = things.split_at_mut(half);
+                pending.extend([high, low]);
+            }
+        }
+        Self { branches }
+    }
+
+    /// The things whose boxes pass a test, which any box around such a box must pass too.
+    pub fn find(&self, passes: impl Fn(&Bounds<V>) -> bool) -> impl Iterator<Item = usize> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            loop {
+                let branch = self.branches.get(next)?;
+                let is_met = passes(&branch.bounds);
+                next += if is_met { 1 } else { branch.size as usize };
+                if is_met && branch.size == 1 {
+                    return Some(branch.first_thing as usize);
+                }
+            }
+        })
+    }
+
+    /// The things whose boxes touch `region`.
+    pub fn touching(&self, region: Bounds<V>) -> impl Iterator<Item = usize> {
+        self.find(move |bounds| bounds.touches(&region))
+    }
+
+    /// The things whose boxes hold `point`.
+    pub fn holding(&self, point: V) -> impl Iterator<Item = usize> {
+        self.find(move |bounds| bounds.contains(point))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec2;
+
+    use super::*;
+
+    #[test]
+    fn it_finds_the_same_boxes_as_a_look_at_each() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut any =
+            || Bounds::around([dvec2(rng.f64(), rng.f64())]).grown(rng.f64() / 8.0 - 0.01);
+        for count in [0, 1, 2, 200] {
+            let boxes: Vec<_> = (0..count).map(|_| any()).collect();
+            let tree = BoxTree::new(boxes.iter().copied());
+            for region in (0..50).map(|_| any()) {
+                let mut found: Vec<_> = tree.touching(region).collect();
+                found.sort_unstable();
+                assert!((0..count).filter(|&at| boxes[at].touches(&region)).eq(found));
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Checks a `.drova` file: its pieces against their partitions, and against the polygons of the mesh.
+
+use drova_formats::compiled;
+use drova_geom::{Bounds, DVec3, edges};
+use drova_report::Diagnostic;
+use drova_tree::polygons::Polygon;
+use drova_tree::{Fault, Fragment, PolygonTree};
+
+use crate::{Error, Mesh, Model};
+
+/// How far a piece may stray, as a share of the mesh's size: twice what a build allows itself.
+const SLACK: f64 = 1.0 / 65536.0;
+
+/// The faults of the bytes of a `.drova` file. With the `source` that it was built from, its pieces
+/// must also make up that mesh's polygons.
+///
+/// It fails only if the file has no known header.
+pub fn check(file: &[u8], source: Option<&Mesh>) -> Result<Vec<Diagnostic>, Error> {
+    let model = match Model::read(file) {
+        Err(cause @ Error::Compiled(compiled::Error::NotDrova | compiled::Error::Version(_))) => {
+            return Err(cause);
+        }
+        Err(cause) => return Ok(vec![Diagnostic::error("structure", cause)]),
+        Ok(model) => model,
+    };
+    let tree = &model.scene().tree;
+    // Polygons with no area have no piece, but have their say in the grid of a build.
+    let polygons = source.map_or(&[][..], Mesh::polygons);
+    let corners = polygons.iter().flat_map(Polygon::corners).copied();
+    let Bounds { min, max } = tree.bounds(tree.root()).union(Bounds::around(corners));
+    let slack = (max - min).max_element() * SLACK;
+
+    let mut found = Vec::from_iter(across_partition(tree, slack));
+    found.extend(tree.pieces().iter().filter_map(|piece| misshapen(piece, slack)));
+    if source.is_some() && polygons.len() != model.polygons() {
+        let (count, wanted) = (model.polygons(), polygons.len());
+        let message = format!("it was built of {count} polygons, and the source has {wanted}");
+        found.push(Diagnostic::error("changed", message));
+    } else if source.is_some() {
+        found.extend(against_polygons(tree, polygons, slack));
+    }
+    Ok(found)
+}
+
+fn centre(corners: &[DVec3]) -> DVec3 {
+    corners.iter().sum::<DVec3>() / corners.len() as f64
+}
+
+/// Along the normal. However a polygon is cut up, its pieces' areas add up to its own.
+fn area(corners: &[DVec3]) -> DVec3 {
+    edges(corners).map(|(from, to)| (from - corners[0]).cross(to - corners[0])).sum::<DVec3>() / 2.0
+}
+
+fn perimeter(corners: &[DVec3]) -> f64 {
+    edges(corners).map(|(from, to)| from.distance(to)).sum()
+}
+
+fn about(piece: &Fragment, code: &'static str, how: impl std::fmt::Display) -> Diagnostic {
+    let message = format!("a piece of polygon {} {how}", u64::from(piece.surface().source) + 1);
+    Diagnostic::error(code, message).at(centre(piece.corners()))
+}
+
+fn across_partition(tree: &PolygonTree, slack: f64) -> Option<Diagnostic> {
+    let Err(Fault::WrongSide { holder, node, distance }) = tree.validate(slack) else {
+        return None;
+    };
+    let message = format!("a piece is {distance:.3e} on the wrong side of node {}", node.index());
+    let corners = tree.pieces_at(holder).iter().flat_map(Fragment::corners).copied();
+    Some(Diagnostic::error("wrong-side", message).at(Bounds::around(corners).centre()))
+}
+
+fn misshapen(piece: &Fragment, slack: f64) -> Option<Diagnostic> {
+    let (corners, normal) = (piece.corners(), piece.plane().normal);
+    let (middle, size) = (centre(corners), perimeter(corners));
+    let turns = edges(corners).zip(corners.iter().cycle().skip(2));
+    let is_dent =
+        |((a, b), &c): ((DVec3, DVec3), &DVec3)| (b - a).cross(c - b).dot(normal) < -slack * size;
+    let is_turned =
+        |(from, to): (DVec3, DVec3)| (from - middle).cross(to - middle).dot(normal) < -slack * size;
+    ({ turns }.any(is_dent) || edges(corners).any(is_turned))
+        .then(|| about(piece, "bad-face", "is concave, or runs the wrong way round"))
+}
+
+fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec<Diagnostic> {
+    // What each polygon is still owed, and the box and the slab that it lies in.
+    let mut owed: Vec<_> = polygons.iter().map(|polygon| area(polygon.corners())).collect();
+    let room = |(polygon, area): (&Polygon, &DVec3)| {
+        let (corners, normal) = (polygon.corners().iter().copied(), area.normalize_or_zero());
+        let slab = Bounds::around(corners.clone().map(|at| DVec3::splat(normal.dot(at))));
+        (Bounds::around(corners).grown(slack), normal, slab.grown(slack))
+    };
+    let rooms: Vec<_> = polygons.iter().zip(&owed).map(room).collect();
+    let mut found = Vec::new();
+    for piece in tree.pieces() {
+        let source = piece.surface().source as usize;
+        let (bounds, normal, slab) = rooms[source];
+        let is_on =
+            |&at: &DVec3| bounds.contains(at) && slab.contains(DVec3::splat(normal.dot(at)));
+        if !piece.corners().iter().all(is_on) {
+            found.push(about(piece, "stray-face", "is not on that polygon"));
+        }
+        owed[source] -= area(piece.corners());
+    }
+    for (number, (polygon, owed)) in (1..).zip(polygons.iter().zip(owed)) {
+        if owed.length() > slack * perimeter(polygon.corners()) {
+            let message =
+                format!("the pieces of polygon {number} miss its area by {:.3e}", owed.length());
+            found.push(Diagnostic::error("hole", message).at(centre(polygon.corners())));
+        }
+    }
+    found
+}

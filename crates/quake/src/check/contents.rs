@@ -1,0 +1,198 @@
+//! What a hull holds, against what the brushes put there.
+
+use std::borrow::Borrow;
+
+use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
+use drova_report::Diagnostic;
+
+use super::cell::{HAIR, Polygon, SLIVER, heights, moved};
+use super::hulls::{Border, OpenCell, borders};
+use super::source::{Body, Solid};
+use super::{SLACK, fault};
+use crate::compile::intent::{self, Brush};
+use crate::{Contents, Hull};
+
+/// The places where a mover's origin cannot be without its box meeting a brush.
+struct Volume<'a> {
+    brush: &'a Brush,
+    contents: Contents,
+    bounds: Bounds<DVec3>,
+    /// One for each side and six for the box, which all compilers use; then those along edges.
+    planes: Vec<Plane<DVec3>>,
+    /// Those of the sides that need not move.
+    bevels: Vec<Plane<DVec3>>,
+}
+
+impl<'a> Volume<'a> {
+    /// Two convex solids are apart only if a plane along a face of one, or an edge of each, parts them.
+    fn new(Solid { brush, cell }: &'a Solid, contents: Contents, mover: Bounds<DVec3>) -> Self {
+        let grown = |plane: Plane<DVec3>| {
+            moved(plane, -plane.normal.dot(mover.corner_towards(-plane.normal)))
+        };
+        let Bounds { min, max } = cell.bounds();
+        let square =
+            DVec3::AXES.map(|axis| [Plane::through(min, -axis), Plane::through(max, axis)]);
+        let sides = brush.sides.iter().map(|side| side.plane);
+        let mut planes: Vec<_> = sides.chain(square.into_iter().flatten()).map(grown).collect();
+        let outlines = cell.facets.iter().filter(|_| mover.min != mover.max);
+        for (from, to) in outlines.flat_map(|facet| edges(&facet.1.0)) {
+            // The facet on its other side runs along an edge the other way, and gives the opposite normal.
+            for normal in
+                DVec3::AXES.into_iter().filter_map(|axis| (to - from).cross(axis).try_normalize())
+            {
+                let plane = Plane::through(from, normal);
+                if planes.iter().all(|known| !known.normal.abs_diff_eq(normal, 1e-6))
+                    && cell.corners().all(|corner| plane.height(corner) < HAIR)
+                {
+                    planes.push(grown(plane));
+                }
+            }
+        }
+        let bevels =
+            brush.sides.iter().filter(|side| side.is_bevel).map(|side| side.plane).collect();
+        let bounds = Bounds { min: min - mover.max, max: max - mover.min };
+        Self { brush, contents, bounds, planes, bevels }
+    }
+
+    /// The planes round what must be filled.
+    fn core(&self) -> impl Iterator<Item = Plane<DVec3>> {
+        self.planes.iter().chain(&self.bevels).map(|&plane| moved(plane, -SLACK))
+    }
+
+    /// The planes round what may be filled, by a compiler that bevels edges or by one that does not.
+    fn crust(&self, has_bevels: bool) -> impl Iterator<Item = Plane<DVec3>> {
+        let count = if has_bevels { self.planes.len() } else { self.brush.sides.len() + 6 };
+        self.planes[..count].iter().map(|&plane| moved(plane, SLACK))
+    }
+}
+
+/// The brushes of one model, as one of its hulls should have them.
+pub(super) struct Volumes<'a> {
+    body: &'a Body,
+    hull: Hull<'a>,
+    number: usize,
+    all: Vec<Volume<'a>>,
+    near: BoxTree<DVec3>,
+}
+
+impl<'a> Volumes<'a> {
+    pub fn new(body: &'a Body, hull: Hull<'a>, number: usize) -> Self {
+        let volume = |solid: &'a Solid| {
+            let Brush { contents, blocks, is_mixed, .. } = solid.brush;
+            let contents = match number {
+                0 => contents,
+                _ if blocks >> number & 1 == 1 => Contents::Solid,
+                _ => Contents::Empty,
+            };
+            (contents != Contents::Empty || is_mixed)
+                .then(|| Volume::new(solid, contents, intent::mover(hull.bsp.format, number)))
+        };
+        let all: Vec<_> = body.solids.iter().filter_map(volume).collect();
+        let near = BoxTree::new(all.iter().map(|volume| volume.bounds.grown(SLACK)));
+        Self { body, hull, number, all, near }
+    }
+
+    /// Space that no entity can reach may be filled, so solid is held to the brushes only where it
+    /// meets open space, and where players start.
+    pub fn check(&self, cells: impl IntoIterator<Item = impl Borrow<OpenCell>>) -> Vec<Diagnostic> {
+        let (mut found, mut room) = (Vec::new(), Vec::new());
+        let mut is_reported = vec![false; self.all.len()];
+        for open in cells {
+            let open = open.borrow();
+            for at in self.near.touching(
+                open.cell.bounds().grown(-SLACK).union(Bounds::around([open.cell.centre()])),
+            ) {
+                if !is_reported[at]
+                    && let Some(fault) = self.unfilled(&self.all[at], open)
+                {
+                    is_reported[at] = true;
+                    found.push(fault);
+                }
+            }
+            let walls = borders(self.hull, open, &mut room).filter(|own| own.beyond.is_opaque());
+            let strays = walls.filter_map(|wall| self.invisible_wall(wall));
+            found.extend(strays.min_by_key(|stray| !stray.is_fault()));
+            found.extend(self.stray_liquid(open));
+        }
+        found.extend(self.body.starts.iter().filter_map(|&(start, line)| self.buried(start, line)));
+        found
+    }
+
+    fn unfilled(&self, volume: &Volume<'_>, open: &OpenCell) -> Option<Diagnostic> {
+        // Liquids may overlap, and then compilers differ on which wins.
+        if volume.brush.is_mixed
+            || !volume.contents.is_opaque() && open.contents != Contents::Empty
+            || volume.core().any(|plane| heights(plane, open.cell.corners())[0] > -SLIVER)
+        {
+            return None;
+        }
+        let within = open.cell.clone().within(volume.core()).filter(|cell| !cell.is_sliver())?;
+        let (code, what) = match volume.contents {
+            Contents::Solid | Contents::Sky => ("not-solid", "open"),
+            _ => ("contents", "dry"),
+        };
+        let message = format!("hull {} is {what} inside this brush", self.number);
+        Some(fault(code, within.centre(), message).on_line(volume.brush.line))
+    }
+
+    /// A point of a polygon that is near no brush of the contents wanted.
+    fn bare_point(
+        &self,
+        outline: Polygon,
+        has_bevels: bool,
+        is_wanted: impl Fn(Contents) -> bool,
+    ) -> Option<DVec3> {
+        outline.bare_point(|point| {
+            let near = self.near.holding(point).map(|at| &self.all[at]);
+            let mut wanted =
+                near.filter(|volume| is_wanted(volume.contents) || volume.brush.is_mixed);
+            let holds = |volume: &&Volume<'_>| {
+                volume.crust(has_bevels).all(|plane| plane.height(point) < 0.0)
+            };
+            Some(wanted.find(holds)?.crust(has_bevels))
+        })
+    }
+
+    fn invisible_wall(&self, Border { outline, .. }: Border) -> Option<Diagnostic> {
+        let (number, snag) =
+            (self.number, self.bare_point(outline.clone(), true, Contents::is_opaque)?);
+        Some(match self.bare_point(outline, false, Contents::is_opaque) {
+            Some(point) => fault(
+                "invisible-wall",
+                point,
+                format_args!("hull {number} is solid where no brush is"),
+            ),
+            None => fault(
+                "snag",
+                snag,
+                format_args!("hull {number} lacks a bevel, so an edge juts out"),
+            )
+            .into_warning(),
+        })
+    }
+
+    fn stray_liquid(&self, open: &OpenCell) -> Option<Diagnostic> {
+        let mut facets = open
+            .cell
+            .facets
+            .iter()
+            .filter(|_| self.number == 0 && open.contents != Contents::Empty);
+        let point = facets.find_map(|facet| {
+            self.bare_point(facet.1.clone(), false, |own| own == open.contents)
+        })?;
+        let liquid = format!("{:?}", open.contents).to_lowercase();
+        Some(fault(
+            "contents",
+            point,
+            format_args!("leaf {} holds {liquid} where no brush does", open.leaf()),
+        ))
+    }
+
+    fn buried(&self, start: DVec3, line: usize) -> Option<Diagnostic> {
+        let is_near = |at: usize| self.all[at].crust(false).all(|plane| plane.height(start) < 0.0);
+        let is_buried = self.hull.contents_at(start) == Contents::Solid
+            && !self.near.holding(start).any(is_near);
+        let message = format_args!("hull {} is solid where this player starts", self.number);
+        is_buried.then(|| fault("invisible-wall", start, message).on_line(line))
+    }
+}

@@ -1,0 +1,139 @@
+//! The shapes that a stored hull stands for.
+
+use drova_geom::{Bounds, DVec3, Side};
+use drova_report::Diagnostic;
+
+use super::cell::{Cell, HAIR, Polygon, heights};
+use super::fault;
+use crate::level::plane;
+use crate::{Contents, Hull};
+
+/// A hull is looked at this far beyond its model, which is further than any mover reaches.
+const MARGIN: f64 = 96.0;
+
+/// Clipping hulls share subtrees, so a small file can stand for more nodes than could be visited.
+const MAX_VISITS: usize = 1 << 21;
+
+/// A leaf that can be entered, with its shape.
+pub(super) struct OpenCell {
+    pub cell: Cell,
+    /// The child that it is in the file.
+    pub child: i32,
+    pub contents: Contents,
+    /// Whether it reaches far beyond the model.
+    pub is_outside: bool,
+}
+
+impl OpenCell {
+    /// Its place among the leaves, if it is of hull 0.
+    pub fn leaf(&self) -> usize {
+        !self.child as usize
+    }
+}
+
+/// The open cells of a hull, slivers aside.
+pub(super) struct Cells<'a> {
+    hull: Hull<'a>,
+    fence: Bounds<DVec3>,
+    pending: Vec<(i32, Cell)>,
+    visits: usize,
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(hull: Hull<'a>, model: Bounds<DVec3>) -> Self {
+        let fence = model.grown(MARGIN);
+        let pending = Vec::from_iter((!model.is_empty()).then(|| (hull.head, Cell::of_box(fence))));
+        Self { hull, fence, pending, visits: 0 }
+    }
+
+    pub fn unfinished(&self, number: usize) -> Option<Diagnostic> {
+        let message =
+            format!("hull {number} unfolds to over {MAX_VISITS} nodes; the rest is unchecked");
+        self.pending.last().map(|(_, cell)| fault("limit", cell.centre(), message))
+    }
+}
+
+impl Iterator for Cells<'_> {
+    type Item = OpenCell;
+
+    fn next(&mut self) -> Option<OpenCell> {
+        let hull = self.hull;
+        let is_wanted = |child| child >= 0 || !hull.contents(child).is_opaque();
+        while self.visits < MAX_VISITS {
+            let (child, cell) = self.pending.pop()?;
+            let Some(node) = hull.node(child) else {
+                if !is_wanted(child) || cell.is_sliver() {
+                    continue;
+                }
+                let is_outside = cell.corners().any(|at| !self.fence.grown(-1.0).contains(at));
+                return Some(OpenCell { cell, child, contents: hull.contents(child), is_outside });
+            };
+            self.visits += 1;
+            let part = |cell: Cell, side: Side| {
+                Some((node.children[side], cell.behind(plane(hull.bsp, node.plane).facing(!side))?))
+            };
+            match node.children.map(is_wanted) {
+                [true, true] => {
+                    self.pending.extend(part(cell.clone(), Side::Back));
+                    self.pending.extend(part(cell, Side::Front));
+                }
+                [true, false] => self.pending.extend(part(cell, Side::Front)),
+                [false, true] => self.pending.extend(part(cell, Side::Back)),
+                [false, false] => {}
+            }
+        }
+        None
+    }
+}
+
+/// A part of a cell's surface, and what is beyond it.
+pub(super) struct Border {
+    pub outline: Polygon,
+    /// Out of the cell.
+    pub normal: DVec3,
+    pub beyond: Contents,
+}
+
+/// The parts of a cell's surface where the contents change, using `pending` as room.
+pub(super) fn borders<'a>(
+    hull: Hull<'a>,
+    open: &'a OpenCell,
+    pending: &'a mut Vec<(i32, Polygon)>,
+) -> impl Iterator<Item = Border> {
+    let (mut facets, mut normal) = (open.cell.facets.iter(), DVec3::ZERO);
+    pending.clear();
+    std::iter::from_fn(move || {
+        loop {
+            let (mut child, mut outline) = pending.pop().or_else(|| {
+                let (plane, outline) = facets.next()?;
+                normal = plane.normal;
+                Some((
+                    hull.head,
+                    Polygon(outline.corners().map(|at| at + normal * 4.0 * HAIR).collect()),
+                ))
+            })?;
+            while let Some(node) = hull.node(child) {
+                let plane = plane(hull.bsp, node.plane);
+                let [low, high] = heights(plane, outline.corners());
+                if low < -HAIR && high > HAIR {
+                    pending.push((
+                        node.children[Side::Front],
+                        Polygon(plane.clip(&outline.0).collect()),
+                    ));
+                    outline.trim(plane);
+                }
+                child = node.children[usize::from(low < -HAIR)];
+            }
+            if hull.contents(child) != open.contents {
+                return Some(Border { outline, normal, beyond: hull.contents(child) });
+            }
+        }
+    })
+}
+
+/// A world that is open to the void is playable, but has no visible sets.
+pub(super) fn leak(cells: &[OpenCell]) -> Option<Diagnostic> {
+    let message = "the level is open to the void; `drova build` on its map names the gap";
+    let outside = cells.iter().find(|open| open.is_outside)?;
+    Some(fault("leak", outside.cell.centre(), message).into_warning())
+}

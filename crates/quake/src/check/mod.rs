@@ -1,0 +1,112 @@
+//! Checks any compiler's level. Each hull is cut into its cells again, in floating point, and those
+//! are laid against the brushes of the map.
+
+mod cell;
+mod contents;
+mod entities;
+mod faces;
+mod hulls;
+mod sight;
+mod source;
+mod structure;
+mod walls;
+
+use drova_formats::quake::bsp::{self, Bsp, Format};
+use drova_geom::DVec3;
+use drova_report::{Diagnostic, Limit};
+use rayon::prelude::*;
+
+use self::contents::Volumes;
+use self::faces::Faces;
+use self::hulls::Cells;
+use self::source::{Body, Source};
+use crate::{Error, Hull, Resolver, limits};
+
+/// A level may differ from its map by this many units. Compilers weld planes and round vertices.
+const SLACK: f64 = 0.5;
+
+/// What [`check`] holds a level to.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct CheckOptions<'a> {
+    /// The bytes of its `.map` file. With none, the level is only checked against itself.
+    pub source: Option<&'a [u8]>,
+    /// For any map that the source imports.
+    pub resolver: Option<Resolver<'a>>,
+    /// Whether it was compiled without the layers that are marked as omitted from export.
+    pub omit_layers: bool,
+    /// The format whose limits it must keep. With none, that is its own.
+    pub target: Option<Format>,
+}
+
+/// The faults of the bytes of a `.bsp` file, as errors, and its blemishes, as warnings.
+///
+/// It fails only if the file has no known header, or the source cannot be read.
+pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>, Error> {
+    let misshapen = |cause| Diagnostic::error("structure", cause);
+    let bsp = match Bsp::read(file) {
+        Err(cause @ bsp::Error::NotABsp) => return Err(cause.into()),
+        Err(cause) => return Ok(vec![misshapen(cause)]),
+        Ok(bsp) => bsp,
+    };
+    let source = options.source.map(|map| Source::read(map, bsp.format, options)).transpose()?;
+    let mut found: Vec<_> = bsp.lapses(file)?.into_iter().map(misshapen).collect();
+    found.extend(structure::check(&bsp));
+    // The passes below follow the trees and trust the planes.
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    found.extend(broken_limits(&bsp, options.target.unwrap_or(bsp.format)));
+    found.extend(entities::check(&bsp));
+    let bodies = source.map_or(Vec::new(), |source| source.match_up(&bsp, &mut found));
+    let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
+    found.par_extend(models.flat_map_iter(|model| check_model(&bsp, model, bodies.get(model))));
+    Ok(found)
+}
+
+fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> {
+    let hard = limits::of(bsp, format).into_iter().filter(Limit::is_broken);
+    let soft = limits::of_engine(bsp).into_iter().filter(Limit::is_broken);
+    hard.map(move |limit| Diagnostic::error("limit", format!("it has {limit} for {format}"))).chain(
+        soft.map(|limit| {
+            Diagnostic::warning("engine-limit", format!("it has {limit} in the original engine"))
+        }),
+    )
+}
+
+fn check_model(bsp: &Bsp, model: usize, body: Option<&Body>) -> Vec<Diagnostic> {
+    let faces = Faces::of(bsp, model);
+    let of_hull = |number: usize| {
+        let mut found = Vec::new();
+        let Some(hull) = Hull::new(bsp, model, number) else { return found };
+        let volumes = body.map(|body| Volumes::new(body, hull, number));
+        let mut cells = Cells::new(hull, body.map_or(faces.bounds, |body| body.bounds));
+        if number == 0 {
+            let cells: Vec<_> = cells.collect();
+            found.extend(walls::check(hull, &cells, &faces, body));
+            found.extend(volumes.iter().flat_map(|volumes| volumes.check(&cells)));
+            if model == 0 {
+                found.extend(hulls::leak(&cells));
+                found.extend(sight::check(hull, &cells, &faces));
+            }
+        } else if let Some(volumes) = volumes {
+            found.extend(volumes.check(&mut cells));
+            found.extend(cells.unfinished(number));
+        }
+        found
+    };
+    let hulls = (0..bsp.format.hulls()).into_par_iter().with_max_len(1).flat_map_iter(of_hull);
+    let (mut found, of_hulls): (_, Vec<_>) = rayon::join(|| faces.check(body), || hulls.collect());
+    found.extend(of_hulls);
+    for fault in found.iter_mut().filter(|_| model > 0) {
+        fault.message.insert_str(0, &format!("model {model}: "));
+        // A model that turns has coordinates of its own.
+        let origin = body.map_or(DVec3::ZERO, |body| body.origin);
+        fault.position = fault.position.map(|place| (DVec3::from(place) + origin).into());
+    }
+    found
+}
+
+fn fault(code: &'static str, place: DVec3, message: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(code, message).near(place)
+}

@@ -1,0 +1,109 @@
+//! What engines take for granted about the trees.
+
+use drova_formats::quake::bsp::{Bsp, Node};
+use drova_geom::{Bounds, DVec3};
+use drova_report::Diagnostic;
+
+use super::fault;
+use crate::{Contents, Hull};
+
+/// The first fault of each kind.
+pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
+    let hulls = 1..bsp.format.hulls();
+    let heads = bsp.models.iter().map(|model| model.heads[0]);
+    let clip_heads = bsp.models.iter().flat_map(|model| &model.heads[hulls.clone()]).copied();
+    let is_rock = |contents| Contents::of(contents) == Contents::Solid;
+    let checks = [
+        (!bsp.leaves.first().is_some_and(|leaf| is_rock(leaf.contents)))
+            .then(|| Diagnostic::error("structure", "leaf 0 is not solid")),
+        headless_model(bsp),
+        stray_node("node", &bsp.nodes, heads.collect()),
+        stray_node("clipnode", &bsp.clipnodes, clip_heads.collect()),
+        stray_leaf(bsp),
+        shared_model(bsp),
+    ];
+    checks.into_iter().flatten().collect()
+}
+
+pub(super) fn unpack(bounds: [f32; 6]) -> Bounds<DVec3> {
+    let [a, b, c, d, e, f] = bounds.map(f64::from);
+    Bounds { min: DVec3::new(a, b, c), max: DVec3::new(d, e, f) }
+}
+
+/// The nodes of a model's hull 0, each after its parent.
+pub(super) fn nodes_of(bsp: &Bsp, model: usize) -> impl Iterator<Item = usize> {
+    let mut pending = Vec::from_iter(usize::try_from(bsp.models[model].heads[0]));
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        pending.extend(bsp.nodes[node].children.into_iter().flat_map(usize::try_from));
+        Some(node)
+    })
+}
+
+fn headless_model(bsp: &Bsp) -> Option<Diagnostic> {
+    let mut hulls = (0..bsp.models.len())
+        .flat_map(|model| (1..bsp.format.hulls()).map(move |hull| (model, hull)));
+    let (model, hull) = hulls.find(|&(model, hull)| Hull::new(bsp, model, hull).is_none())?;
+    let message = format!("hull {hull} of model {model} starts at a clipnode that does not exist");
+    Some(fault("structure", unpack(bsp.models[model].bounds).centre(), message))
+}
+
+/// Quake stops at a node that is numbered below the head of its hull. One that is in no hull has
+/// been cut off.
+fn stray_node(kind: &str, nodes: &[Node], mut heads: Vec<i32>) -> Option<Diagnostic> {
+    let stray = |message: String| Some(Diagnostic::error("structure", message));
+    let (mut is_reached, mut pending) = (vec![false; nodes.len()], Vec::new());
+    // From the highest head down, what has been reached already is known to be high enough.
+    heads.sort_unstable();
+    for head in heads.into_iter().rev().flat_map(usize::try_from).filter(|&head| head < nodes.len())
+    {
+        pending.push(head);
+        while let Some(node) = pending.pop() {
+            if node < head {
+                return stray(format!(
+                    "{kind} {node} is numbered below {head}, the head of its hull"
+                ));
+            } else if !std::mem::replace(&mut is_reached[node], true) {
+                pending.extend(nodes[node].children.into_iter().flat_map(usize::try_from));
+            }
+        }
+    }
+    stray(format!(
+        "{kind} {} is in no hull",
+        is_reached.iter().position(|&is_reached| !is_reached)?
+    ))
+}
+
+/// Each leaf of the world has one parent, and a bit in the visible sets.
+fn stray_leaf(bsp: &Bsp) -> Option<Diagnostic> {
+    let (count, mut is_reached) = (bsp.models[0].leaves, vec![false; bsp.leaves.len()]);
+    if count >= bsp.leaves.len() {
+        let message = format!("the world counts {count} leaves, which is more than there are");
+        return Some(Diagnostic::error("structure", message));
+    }
+    let children = nodes_of(bsp, 0).flat_map(|node| bsp.nodes[node].children);
+    children.filter(|&child| child < -1).map(|child| !child as usize).find_map(|leaf| {
+        let how = match std::mem::replace(&mut is_reached[leaf], true) {
+            true => "is in the world's tree twice",
+            false if leaf > count => "is beyond the world's count, so it is never drawn",
+            false => return None,
+        };
+        Some(fault(
+            "structure",
+            unpack(bsp.leaves[leaf].bounds).centre(),
+            format_args!("leaf {leaf} {how}"),
+        ))
+    })
+}
+
+/// Sharing would make a small file stand for a vast level.
+fn shared_model(bsp: &Bsp) -> Option<Diagnostic> {
+    let (mut nodes, mut faces) = (0, 0);
+    let model = (0..bsp.models.len()).find(|&model| {
+        nodes += nodes_of(bsp, model).count();
+        faces += bsp.models[model].faces.len();
+        nodes > bsp.nodes.len() || faces > bsp.faces.len()
+    })?;
+    let message = format!("model {model}, or one before it, shares its nodes or faces");
+    Some(fault("structure", unpack(bsp.models[model].bounds).centre(), message))
+}

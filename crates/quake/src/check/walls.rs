@@ -1,0 +1,75 @@
+//! Where the contents of hull 0 change, a face must be drawn.
+
+use drova_geom::DVec3;
+use drova_report::Diagnostic;
+use rayon::prelude::*;
+
+use super::cell::SLIVER;
+use super::faces::{BOX_SLACK, Faces};
+use super::hulls::{Border, OpenCell, borders};
+use super::source::Body;
+use super::structure::unpack;
+use super::{SLACK, fault};
+use crate::{Contents, Hull};
+
+/// A gap between faces that is narrower than twice this is a crack, and no hole.
+const MARGIN: f64 = SLACK / 2.0;
+
+pub(super) fn check(
+    hull: Hull<'_>,
+    cells: &[OpenCell],
+    faces: &Faces<'_>,
+    body: Option<&Body>,
+) -> Vec<Diagnostic> {
+    let found = cells.par_iter().map_init(Vec::new, |room, open| {
+        // Half-Life does not draw a liquid's surface from below.
+        let mut walls = borders(hull, open, room)
+            .filter(|border| border.beyond.is_opaque() || open.contents == Contents::Empty);
+        walls.find_map(|wall| {
+            hole(&wall, faces, body)
+                .or_else(|| unseen(hull, open, &wall, faces).filter(|_| faces.model == 0))
+        })
+    });
+    found.flatten_iter().collect()
+}
+
+/// A point of a wall that none of the faces that pass a test covers.
+fn bare_point(wall: &Border, faces: &Faces<'_>, passes: impl Fn(usize) -> bool) -> Option<DVec3> {
+    wall.outline.clone().bare_point(|point| {
+        let mut near = faces.at(point, MARGIN - SLIVER);
+        let face =
+            near.find(|face| face.plane.normal.dot(wall.normal) < -0.9 && passes(face.number))?;
+        Some(face.fence(MARGIN))
+    })
+}
+
+fn hole(wall: &Border, faces: &Faces<'_>, body: Option<&Body>) -> Option<Diagnostic> {
+    let point = bare_point(wall, faces, |_| true)?;
+    let Some(body) = body else {
+        let message = "a wall has no face; only the source can tell if that is meant";
+        return Some(fault("hole", point, message).into_warning());
+    };
+    let sides = || body.sides_at(point, wall.normal).map(|(_, side)| side);
+    let side = sides().next().filter(|_| sides().all(|side| side.is_drawn))?;
+    Some(fault("hole", point, "this side of a brush has no face here").on_line(side.line))
+}
+
+/// The world's faces are drawn only if a leaf that is in view marks them.
+fn unseen(hull: Hull<'_>, open: &OpenCell, wall: &Border, faces: &Faces<'_>) -> Option<Diagnostic> {
+    let (number, leaf) = (open.leaf(), &hull.bsp.leaves[open.leaf()]);
+    let marks = &hull.bsp.marksurfaces[leaf.marks.clone()];
+    let bounds = unpack(leaf.bounds).grown(BOX_SLACK);
+    if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner))
+        && wall.outline.is_wider_than(SLACK)
+    {
+        return Some(fault(
+            "bounds",
+            corner,
+            format_args!("leaf {number} reaches outside its box"),
+        ));
+    }
+    let point = bare_point(wall, faces, |face| marks.contains(&face))?;
+    let face = faces.at(point, -MARGIN).find(|face| face.plane.normal.dot(wall.normal) < -0.9)?;
+    let message = format!("leaf {number} does not mark face {}, which is on its wall", face.number);
+    Some(fault("hidden", point, message))
+}
