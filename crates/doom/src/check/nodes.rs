@@ -98,8 +98,6 @@ impl<'a> Built<'a> {
     /// The subsector that an engine finds for a point.
     pub fn subsector_at(&self, point: DVec2) -> usize {
         let point = (point * f64::from(UNIT)).round().as_i64vec2();
-        // Without GL nodes, the two products lose their fractions before they are compared.
-        let lost_bits = if self.nodes.format.is_gl() { 0 } else { 32 };
         let mut child = self.nodes.root();
         loop {
             match child {
@@ -107,6 +105,9 @@ impl<'a> Built<'a> {
                 Child::Node(index) => {
                     let Node { origin, direction, children, .. } = self.nodes.nodes[index as usize];
                     let offset = point - IVec2::from(origin).as_i64vec2();
+                    // The older engines compare two products that have lost their fractions.
+                    let is_exact = self.nodes.format.is_gl() || direction.contains(&0);
+                    let lost_bits = if is_exact { 0 } else { 32 };
                     let [left, right] = [(direction[1], offset.x), (direction[0], offset.y)]
                         .map(|(a, b)| (i128::from(a) * i128::from(b)) >> lost_bits);
                     child = children[usize::from(right >= left)];

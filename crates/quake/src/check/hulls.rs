@@ -49,7 +49,8 @@ impl<'a> Cells<'a> {
     pub fn unfinished(&self, number: usize) -> Option<Diagnostic> {
         let message =
             format!("hull {number} unfolds to over {MAX_VISITS} nodes; the rest is unchecked");
-        self.pending.last().map(|(_, cell)| fault("limit", cell.centre(), message))
+        let (_, cell) = self.pending.last().filter(|_| self.visits == MAX_VISITS)?;
+        Some(fault("limit", cell.centre(), message))
     }
 }
 

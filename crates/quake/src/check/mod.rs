@@ -6,7 +6,9 @@ mod contents;
 mod entities;
 mod faces;
 mod hulls;
+mod shapes;
 mod sight;
+mod skins;
 mod source;
 mod structure;
 mod walls;
@@ -24,6 +26,9 @@ use crate::{Error, Hull, Resolver, limits};
 
 /// A level may differ from its map by this many units. Compilers weld planes and round vertices.
 const SLACK: f64 = 0.5;
+
+/// Boxes are stored in whole units, and those of Quake's models a unit too small.
+const BOX_SLACK: f64 = 1.0 + SLACK;
 
 /// What [`check`] holds a level to.
 #[derive(Clone, Copy, Default)]
@@ -76,34 +81,49 @@ fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> 
 
 fn check_model(bsp: &Bsp, model: usize, body: Option<&Body>) -> Vec<Diagnostic> {
     let faces = Faces::of(bsp, model);
-    let of_hull = |number: usize| {
-        let mut found = Vec::new();
-        let Some(hull) = Hull::new(bsp, model, number) else { return found };
-        let volumes = body.map(|body| Volumes::new(body, hull, number));
-        let mut cells = Cells::new(hull, body.map_or(faces.bounds, |body| body.bounds));
-        if number == 0 {
-            let cells: Vec<_> = cells.collect();
-            found.extend(walls::check(hull, &cells, &faces, body));
-            found.extend(volumes.iter().flat_map(|volumes| volumes.check(&cells)));
-            if model == 0 {
-                found.extend(hulls::leak(&cells));
-                found.extend(sight::check(hull, &cells, &faces));
-            }
-        } else if let Some(volumes) = volumes {
-            found.extend(volumes.check(&mut cells));
-            found.extend(cells.unfinished(number));
-        }
-        found
-    };
-    let hulls = (0..bsp.format.hulls()).into_par_iter().with_max_len(1).flat_map_iter(of_hull);
-    let (mut found, of_hulls): (_, Vec<_>) = rayon::join(|| faces.check(body), || hulls.collect());
-    found.extend(of_hulls);
+    let mut found = check_faces(bsp, &faces, body);
+    let hulls = (0..bsp.format.hulls()).into_par_iter().with_max_len(1);
+    found.par_extend(hulls.flat_map_iter(|number| check_hull(bsp, number, &faces, body)));
     for fault in found.iter_mut().filter(|_| model > 0) {
         fault.message.insert_str(0, &format!("model {model}: "));
         // A model that turns has coordinates of its own.
         let origin = body.map_or(DVec3::ZERO, |body| body.origin);
         fault.position = fault.position.map(|place| (DVec3::from(place) + origin).into());
     }
+    found
+}
+
+fn check_faces(bsp: &Bsp, faces: &Faces, body: Option<&Body>) -> Vec<Diagnostic> {
+    let of_face = |face| {
+        shapes::misshapen(bsp, face)
+            .or_else(|| skins::check(bsp, face, body?))
+            .or_else(|| shapes::oversized(bsp, face))
+    };
+    let mut found: Vec<_> = faces.all.par_iter().filter_map(of_face).collect();
+    found.extend(shapes::against_nodes(bsp, faces));
+    if body.map_or(faces.model == 0, |body| !body.has_own_box) {
+        found.extend(shapes::outside_model(bsp, faces));
+    }
+    found
+}
+
+fn check_hull(bsp: &Bsp, number: usize, faces: &Faces, body: Option<&Body>) -> Vec<Diagnostic> {
+    let hull = Hull::new(bsp, faces.model, number).expect("the structure is sound");
+    let volumes = body.map(|body| Volumes::new(body, hull, number));
+    let mut cells = Cells::new(hull, body.map_or(faces.bounds, |body| body.bounds));
+    let mut found = Vec::new();
+    if number == 0 {
+        let open: Vec<_> = cells.by_ref().collect();
+        found.extend(volumes.iter().flat_map(|volumes| volumes.check(&open)));
+        found.extend(walls::check(hull, &open, faces, body));
+        if faces.model == 0 {
+            found.extend(hulls::leak(&open));
+            found.extend(sight::check(hull, &open, faces));
+        }
+    } else if let Some(volumes) = volumes {
+        found.extend(volumes.check(&mut cells));
+    }
+    found.extend(cells.unfinished(number));
     found
 }
 

@@ -22,13 +22,13 @@ type Stretch = (i32, [f64; 2]);
 
 struct Viewer<'a> {
     hull: Hull<'a>,
-    faces: &'a Faces<'a>,
+    faces: &'a Faces,
     /// For each leaf, whether it is in the set being checked.
     is_in_set: Vec<bool>,
     pending: Vec<Stretch>,
 }
 
-pub(super) fn check(hull: Hull<'_>, cells: &[OpenCell], faces: &Faces<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(hull: Hull<'_>, cells: &[OpenCell], faces: &Faces) -> Vec<Diagnostic> {
     let rays = (RAYS / cells.len().max(1)).clamp(RAYS_PER_LEAF[0], RAYS_PER_LEAF[1]);
     let is_in_set = vec![false; hull.bsp.leaves.len()];
     let viewer = || Viewer { hull, faces, is_in_set: is_in_set.clone(), pending: Vec::new() };

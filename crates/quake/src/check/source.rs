@@ -32,6 +32,7 @@ pub(super) struct Body {
     pub origin: DVec3,
     /// Where players start, with the lines that say so.
     pub starts: Vec<(DVec3, usize)>,
+    pub has_own_box: bool,
     near: BoxTree<DVec3>,
 }
 
@@ -46,7 +47,14 @@ impl Body {
         let solids: Vec<_> = brushes.into_par_iter().filter_map(solid).collect();
         let boxes = solids.iter().map(|solid| solid.cell.bounds().grown(SLACK));
         let bounds = boxes.clone().fold(Bounds::empty(), Bounds::union);
-        Self { near: BoxTree::new(boxes), solids, bounds, origin, starts: Vec::new() }
+        Self {
+            near: BoxTree::new(boxes),
+            solids,
+            bounds,
+            origin,
+            starts: Vec::new(),
+            has_own_box: false,
+        }
     }
 
     /// The sides that a point lies on, which run about the same way as a plane with this normal.
@@ -99,7 +107,10 @@ impl Source {
         let (world, others): (Vec<_>, _) = self.0.into_iter().partition(|part| part.is_world);
         let world = world.into_iter().flat_map(|part| part.brushes).collect();
         let models = others.into_iter().filter(|part| part.is_model).zip(origins);
-        let models = models.map(|(part, origin)| Body::new(part.brushes, origin));
+        let models = models.map(|(part, origin)| Body {
+            has_own_box: part.has_own_box,
+            ..Body::new(part.brushes, origin)
+        });
         [Body { starts, ..Body::new(world, DVec3::ZERO) }].into_iter().chain(models).collect()
     }
 }

@@ -1,15 +1,16 @@
 //! Where the contents of hull 0 change, a face must be drawn.
 
+use drova_formats::quake::bsp::Bsp;
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rayon::prelude::*;
 
 use super::cell::SLIVER;
-use super::faces::{BOX_SLACK, Faces};
+use super::faces::{Face, Faces};
 use super::hulls::{Border, OpenCell, borders};
 use super::source::Body;
 use super::structure::unpack;
-use super::{SLACK, fault};
+use super::{BOX_SLACK, SLACK, fault};
 use crate::{Contents, Hull};
 
 /// A gap between faces that is narrower than twice this is a crack, and no hole.
@@ -18,7 +19,7 @@ const MARGIN: f64 = SLACK / 2.0;
 pub(super) fn check(
     hull: Hull<'_>,
     cells: &[OpenCell],
-    faces: &Faces<'_>,
+    faces: &Faces,
     body: Option<&Body>,
 ) -> Vec<Diagnostic> {
     let found = cells.par_iter().map_init(Vec::new, |room, open| {
@@ -26,24 +27,24 @@ pub(super) fn check(
         let mut walls = borders(hull, open, room)
             .filter(|border| border.beyond.is_opaque() || open.contents == Contents::Empty);
         walls.find_map(|wall| {
-            hole(&wall, faces, body)
-                .or_else(|| unseen(hull, open, &wall, faces).filter(|_| faces.model == 0))
+            hole(&wall, faces, body).or_else(|| {
+                (faces.model == 0).then(|| unseen(hull.bsp, open.leaf(), &wall, faces))?
+            })
         })
     });
     found.flatten_iter().collect()
 }
 
 /// A point of a wall that none of the faces that pass a test covers.
-fn bare_point(wall: &Border, faces: &Faces<'_>, passes: impl Fn(usize) -> bool) -> Option<DVec3> {
+fn bare_point(wall: &Border, faces: &Faces, passes: impl Fn(usize) -> bool) -> Option<DVec3> {
     wall.outline.clone().bare_point(|point| {
         let mut near = faces.at(point, MARGIN - SLIVER);
-        let face =
-            near.find(|face| face.plane.normal.dot(wall.normal) < -0.9 && passes(face.number))?;
+        let face = near.find(|face| wall.is_faced_by(face) && passes(face.number))?;
         Some(face.fence(MARGIN))
     })
 }
 
-fn hole(wall: &Border, faces: &Faces<'_>, body: Option<&Body>) -> Option<Diagnostic> {
+fn hole(wall: &Border, faces: &Faces, body: Option<&Body>) -> Option<Diagnostic> {
     let point = bare_point(wall, faces, |_| true)?;
     let Some(body) = body else {
         let message = "a wall has no face; only the source can tell if that is meant";
@@ -55,10 +56,8 @@ fn hole(wall: &Border, faces: &Faces<'_>, body: Option<&Body>) -> Option<Diagnos
 }
 
 /// The world's faces are drawn only if a leaf that is in view marks them.
-fn unseen(hull: Hull<'_>, open: &OpenCell, wall: &Border, faces: &Faces<'_>) -> Option<Diagnostic> {
-    let (number, leaf) = (open.leaf(), &hull.bsp.leaves[open.leaf()]);
-    let marks = &hull.bsp.marksurfaces[leaf.marks.clone()];
-    let bounds = unpack(leaf.bounds).grown(BOX_SLACK);
+fn unseen(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diagnostic> {
+    let bounds = unpack(bsp.leaves[number].bounds).grown(BOX_SLACK);
     if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner))
         && wall.outline.is_wider_than(SLACK)
     {
@@ -68,8 +67,23 @@ fn unseen(hull: Hull<'_>, open: &OpenCell, wall: &Border, faces: &Faces<'_>) -> 
             format_args!("leaf {number} reaches outside its box"),
         ));
     }
-    let point = bare_point(wall, faces, |face| marks.contains(&face))?;
-    let face = faces.at(point, -MARGIN).find(|face| face.plane.normal.dot(wall.normal) < -0.9)?;
-    let message = format!("leaf {number} does not mark face {}, which is on its wall", face.number);
+    let marks =
+        |leaf: usize, face| bsp.marksurfaces[bsp.leaves[leaf].marks.clone()].contains(&face);
+    // A sliver of another leaf may lie between this one and the wall.
+    let is_drawn = |face| match bsp.leaves[number].row {
+        Some(row) => bsp.row(row).any(|leaf| marks(leaf, face)),
+        None => (1..=bsp.models[0].leaves).any(|leaf| marks(leaf, face)),
+    };
+    bare_point(wall, faces, |face| marks(number, face))?;
+    let point = bare_point(wall, faces, is_drawn)?;
+    let face = faces.at(point, -MARGIN).find(|face| wall.is_faced_by(face))?.number;
+    let message =
+        format!("face {face} is on a wall of leaf {number}, and no leaf in its set marks it");
     Some(fault("hidden", point, message))
+}
+
+impl Border {
+    fn is_faced_by(&self, face: &Face) -> bool {
+        face.plane.normal.dot(self.normal) < -0.9
+    }
 }

@@ -19,6 +19,8 @@ pub(crate) struct Part {
     pub is_world: bool,
     /// Whether it is to have a model of its own.
     pub is_model: bool,
+    /// Whether the map gives that model a box, which need not hold it.
+    pub has_own_box: bool,
     pub brushes: Vec<Brush>,
     pub origin_brushes: Vec<Brush>,
 }
@@ -32,7 +34,7 @@ pub(crate) struct Brush {
     pub blocks: u8,
     /// Its sides ask for different contents, which compilers settle differently.
     pub is_mixed: bool,
-    /// Whether its faces may be seen from inside too.
+    /// Whether any compiler gives it faces that look inwards too.
     pub is_mirrored: bool,
 }
 
@@ -91,6 +93,8 @@ fn part(block: &Block<'_>, format: Format) -> Part {
             || block.brushes.is_empty()
             || meaning::is_borrower(entity)
             || meaning::class(entity) == "info_hullshape"),
+        has_own_box: entity.get("zhlt_minsmaxs").is_some()
+            || marked(Some(Marker::Bounds)).next().is_some(),
         brushes: marked(None).filter(|_| !entity.flag("_omitbrushes")).collect(),
         origin_brushes: marked(Some(Marker::Origin)).collect(),
     }
@@ -113,13 +117,14 @@ fn brush(brush: &map::Brush<'_>, entity: &Entity, format: Format) -> Brush {
             is_bevel: is_all_bevels || special::is_bevel(side.texture, format),
         })
     };
+    let is_mixed = meaning::is_mixed(&specials, format);
     let fill = if role.layer == Layer::Illusion { Fill::Empty } else { role.fill };
     Brush {
         sides: brush.sides.iter().zip(&specials).filter_map(side).collect(),
         line: brush.line,
         contents: Contents::of(fill.contents()),
         blocks: role.blocks,
-        is_mixed: meaning::is_mixed(&specials, format),
-        is_mirrored: role.is_mirrored || fill != role.fill,
+        is_mixed,
+        is_mirrored: role.is_mirrored || is_mixed || fill != role.fill || fill == Fill::Sky,
     }
 }

@@ -1,0 +1,114 @@
+//! What a renderer needs of each face: a flat, convex outline, on its node and inside its boxes.
+
+use drova_formats::quake::bsp::{Bsp, Format};
+use drova_geom::{Bounds, DVec3, edges};
+use drova_report::Diagnostic;
+
+use super::cell::SLIVER;
+use super::faces::{Face, Faces};
+use super::structure::{nodes_of, unpack};
+use super::{BOX_SLACK, SLACK, fault};
+use crate::level::plane;
+
+/// The most texels across a lit face in the original engines, in Half-Life's with hardware, and in
+/// Quake's ports.
+const EXTENT: usize = 256;
+const HALF_LIFE_EXTENT: usize = 512;
+const PORT_EXTENT: usize = 2000;
+
+pub(super) fn misshapen(
+    bsp: &Bsp,
+    Face { number, plane, outline, .. }: &Face,
+) -> Option<Diagnostic> {
+    let surfedges = &bsp.surfedges[bsp.faces[*number].edges.clone()];
+    let end = |edge: i32| bsp.edges[edge.unsigned_abs() as usize][usize::from(edge >= 0)];
+    let ends = surfedges.iter().map(|&edge| DVec3::from(bsp.vertices[end(edge)].map(f64::from)));
+    let mut joints = ends.zip(edges(&outline.0));
+    let mut turns = edges(&outline.0).zip(outline.corners().cycle().skip(2));
+    let is_dent = |((before, corner), after): ((DVec3, DVec3), DVec3)| {
+        (corner - before).cross(after - before).dot(plane.normal) > SLACK * before.distance(after)
+    };
+    let how = if surfedges.len() < 3 {
+        "has fewer than three edges"
+    } else if joints.any(|(end, (_, next))| !end.abs_diff_eq(next, SLIVER)) {
+        "has edges that do not join up"
+    } else if outline.corners().any(|corner| plane.height(corner).abs() > SLACK) {
+        "has a corner off its plane"
+    } else if outline.area().dot(plane.normal) > 0.0 && outline.is_wider_than(SLIVER) {
+        "runs the wrong way round"
+    } else if turns.any(is_dent) {
+        "is concave"
+    } else {
+        return None;
+    };
+    let fault = Diagnostic::error("bad-face", format_args!("face {number} {how}"));
+    Some(if surfedges.is_empty() { fault } else { fault.near(outline.centre()) })
+}
+
+pub(super) fn oversized(bsp: &Bsp, Face { number, outline, .. }: &Face) -> Option<Diagnostic> {
+    let record = &bsp.faces[*number];
+    let [across, down] = bsp.lightmap_extent(record).map(|(_, luxels)| 16 * (luxels - 1));
+    let (extent, is_lit) = (across.max(down), bsp.texinfo[record.texinfo].flags & 1 == 0);
+    if !is_lit || extent <= EXTENT {
+        return None;
+    }
+    let message =
+        format!("face {number} is {extent} texels across, and the original engine lights {EXTENT}");
+    let fault = fault("extent", outline.centre(), message);
+    let most = if bsp.format == Format::Bsp30 { HALF_LIFE_EXTENT } else { PORT_EXTENT };
+    Some(if extent > most { fault } else { fault.into_warning() })
+}
+
+pub(super) fn outside_model(bsp: &Bsp, faces: &Faces) -> Option<Diagnostic> {
+    let stored = unpack(bsp.models[faces.model].bounds).grown(BOX_SLACK);
+    faces.all.iter().find_map(|Face { number, outline, .. }| {
+        let corner = outline.corners().find(|&corner| !stored.contains(corner))?;
+        Some(fault("bounds", corner, format_args!("face {number} is outside the model's box")))
+    })
+}
+
+/// A face is drawn when the walk passes its node. In the world, each box on the way must be in view.
+pub(super) fn against_nodes(bsp: &Bsp, faces: &Faces) -> Vec<Diagnostic> {
+    let first = bsp.models[faces.model].faces.start;
+    let (mut found, mut is_listed) = (Vec::new(), vec![false; faces.all.len()]);
+    // For each node still to come, the room that the boxes above it leave.
+    let mut rooms = vec![Bounds { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY }];
+    for number in nodes_of(bsp, faces.model) {
+        let (node, mut room) = (&bsp.nodes[number], rooms.pop().expect("its parent left one"));
+        let (partition, own) = (plane(bsp, node.plane), unpack(node.bounds).grown(BOX_SLACK));
+        if faces.model == 0 {
+            room = Bounds { min: room.min.max(own.min), max: room.max.min(own.max) };
+        }
+        rooms.extend(node.children.iter().filter(|&&child| child >= 0).map(|_| room));
+        for listed in node.faces.clone() {
+            let Some(face) = faces.all.get(listed.wrapping_sub(first)) else {
+                let message =
+                    format!("node {number} lists face {listed}, which is another model's");
+                found.push(fault("structure", own.centre(), message));
+                break;
+            };
+            is_listed[listed - first] = true;
+            let is_turned = partition.normal.dot(plane(bsp, bsp.faces[listed].plane).normal) < 0.0;
+            found.extend(face.outline.corners().find_map(|corner| {
+                let (code, how) = if is_turned || partition.height(corner).abs() > SLACK {
+                    ("bad-face", "is not on the plane of")
+                } else if !room.contains(corner) {
+                    ("bounds", "is outside a box at or above")
+                } else {
+                    return None;
+                };
+                Some(fault(code, corner, format_args!("face {listed} {how} node {number}")))
+            }));
+        }
+    }
+    for (Face { number, outline, .. }, is_listed) in faces.all.iter().zip(is_listed) {
+        if !is_listed && !outline.0.is_empty() {
+            found.push(fault(
+                "bad-face",
+                outline.centre(),
+                format_args!("face {number} is on no node"),
+            ));
+        }
+    }
+    found
+}
