@@ -25,7 +25,8 @@ pub(super) fn check(
     let found = cells.par_iter().map_init(Vec::new, |room, open| {
         // Half-Life does not draw a liquid's surface from below.
         let mut walls = borders(hull, open, room)
-            .filter(|border| border.beyond.is_opaque() || open.contents == Contents::Empty);
+            .filter(|border| border.beyond.is_opaque() || open.contents == Contents::Empty)
+            .filter(|border| border.outline.is_wider_than(SLACK));
         walls.find_map(|wall| {
             hole(&wall, faces, body).or_else(|| {
                 (faces.model == 0).then(|| unseen(hull.bsp, open.leaf(), &wall, faces))?
@@ -58,9 +59,7 @@ fn hole(wall: &Border, faces: &Faces, body: Option<&Body>) -> Option<Diagnostic>
 /// The world's faces are drawn only if a leaf that is in view marks them.
 fn unseen(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diagnostic> {
     let bounds = unpack(bsp.leaves[number].bounds).grown(BOX_SLACK);
-    if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner))
-        && wall.outline.is_wider_than(SLACK)
-    {
+    if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner)) {
         return Some(fault(
             "bounds",
             corner,
