@@ -72,11 +72,15 @@ impl<'a> Hull<'a> {
 
     /// What is at a point. One on a plane counts as in front of it, as in the game.
     pub fn contents_at(&self, point: DVec3) -> Contents {
+        self.contents(self.leaf_at(point))
+    }
+
+    pub(crate) fn leaf_at(&self, point: DVec3) -> i32 {
         let mut child = self.head;
         while let Some(node) = self.node(child) {
             child = node.children[usize::from(plane(self.bsp, node.plane).height(point) < 0.0)];
         }
-        self.contents(child)
+        child
     }
 
     /// Where a straight move first enters solid, if it does.

@@ -3,6 +3,7 @@
 //! Ignored tests need the Debian packages that `.ci/run` installs, and the corpus and judges in
 //! `shared` beside the checkout.
 
+mod check;
 mod command_line;
 mod damage;
 mod doom;

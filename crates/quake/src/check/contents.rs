@@ -92,16 +92,14 @@ impl<'a> Volumes<'a> {
         Self { body, hull, number, all, near }
     }
 
-    /// Space that no entity can reach may be filled, so solid is held to the brushes only where it
-    /// meets open space, and where players start.
+    /// Space that no entity can reach may be filled, in whole or in part, so solid is held to the
+    /// brushes only where it meets the rest, and where players start.
     pub fn check(&self, cells: impl IntoIterator<Item = impl Borrow<OpenCell>>) -> Vec<Diagnostic> {
         let (mut found, mut room) = (Vec::new(), Vec::new());
         let mut is_reported = vec![false; self.all.len()];
         for open in cells {
             let open = open.borrow();
-            for at in self.near.touching(
-                open.cell.bounds().grown(-SLACK).union(Bounds::around([open.cell.centre()])),
-            ) {
+            for at in self.near.touching(open.cell.bounds()) {
                 if !is_reported[at]
                     && let Some(fault) = self.unfilled(&self.all[at], open)
                 {
@@ -109,7 +107,8 @@ impl<'a> Volumes<'a> {
                     found.push(fault);
                 }
             }
-            let walls = borders(self.hull, open, &mut room).filter(|own| own.beyond.is_opaque());
+            let walls = borders(self.hull, open, &mut room)
+                .filter(|own| own.beyond.is_opaque() && !open.is_pocket);
             let strays = walls.filter_map(|wall| self.invisible_wall(wall));
             found.extend(strays.min_by_key(|stray| !stray.is_fault()));
             found.extend(self.stray_liquid(open));

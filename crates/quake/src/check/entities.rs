@@ -108,13 +108,14 @@ fn changed(part: &Part, how: &str) -> Diagnostic {
 /// Whether a built entity has all that the game would read of the source's.
 fn keeps(built: &Entity, source: &Entity) -> bool {
     // Half-Life's compilers rewrite the aim of a light, and keep a name on only one of those that share it.
-    class(source).starts_with(b"light") || source.pairs.iter().all(|pair @ (key, value)| {
-        let is_for_tools =
-            key.starts_with(b"_") || key.starts_with(b"zhlt_") || TOOL_KEYS.contains(&&key[..]);
-        // Compilers differ on escapes and on encodings.
-        let is_plain = value.is_ascii() && !value.contains(&b'\\');
-        is_for_tools || value.is_empty() || !is_plain || built.pairs.contains(pair)
-    })
+    class(source).starts_with(b"light")
+        || source.pairs.iter().all(|pair @ (key, value)| {
+            let is_for_tools =
+                key.starts_with(b"_") || key.starts_with(b"zhlt_") || TOOL_KEYS.contains(&&key[..]);
+            // Compilers differ on escapes and on encodings.
+            let is_plain = value.is_ascii() && !value.contains(&b'\\');
+            is_for_tools || value.is_empty() || !is_plain || built.pairs.contains(pair)
+        })
 }
 
 /// Where a model's coordinates start, if the map moves them.

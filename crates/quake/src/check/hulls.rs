@@ -2,6 +2,7 @@
 
 use drova_geom::{Bounds, DVec3, Side};
 use drova_report::Diagnostic;
+use rustc_hash::FxHashMap;
 
 use super::cell::{Cell, HAIR, Polygon, heights};
 use super::fault;
@@ -10,6 +11,9 @@ use crate::{Contents, Hull};
 
 /// A hull is looked at this far beyond its model, which is further than any mover reaches.
 const MARGIN: f64 = 96.0;
+
+/// A cell's surface is moved out by this, so that it lies in the cells around.
+const NUDGE: f64 = 4.0 * HAIR;
 
 /// Clipping hulls share subtrees, so a small file can stand for more nodes than could be visited.
 const MAX_VISITS: usize = 1 << 21;
@@ -22,6 +26,8 @@ pub(super) struct OpenCell {
     pub contents: Contents,
     /// Whether it reaches far beyond the model.
     pub is_outside: bool,
+    /// Whether it is known that no entity can reach it.
+    pub is_pocket: bool,
 }
 
 impl OpenCell {
@@ -67,7 +73,8 @@ impl Iterator for Cells<'_> {
                     continue;
                 }
                 let is_outside = cell.corners().any(|at| !self.fence.grown(-1.0).contains(at));
-                return Some(OpenCell { cell, child, contents: hull.contents(child), is_outside });
+                let contents = hull.contents(child);
+                return Some(OpenCell { cell, child, contents, is_outside, is_pocket: false });
             };
             self.visits += 1;
             let part = |cell: Cell, side: Side| {
@@ -95,41 +102,55 @@ pub(super) struct Border {
     pub beyond: Contents,
 }
 
-/// The parts of a cell's surface where the contents change, using `pending` as room.
+/// The parts of a cell's surface where the contents change, using `room` for those still to come.
 pub(super) fn borders<'a>(
     hull: Hull<'a>,
     open: &'a OpenCell,
-    pending: &'a mut Vec<(i32, Polygon)>,
+    room: &'a mut Vec<(i32, Polygon)>,
 ) -> impl Iterator<Item = Border> {
+    surface(hull, open, room).map(|(_, part)| part).filter(|part| part.beyond != open.contents)
+}
+
+/// Each part of a cell's surface, after the child that it meets.
+fn surface<'a>(
+    hull: Hull<'a>,
+    open: &'a OpenCell,
+    pending: &'a mut Vec<(i32, Polygon)>,
+) -> impl Iterator<Item = (i32, Border)> {
     let (mut facets, mut normal) = (open.cell.facets.iter(), DVec3::ZERO);
     pending.clear();
     std::iter::from_fn(move || {
-        loop {
-            let (mut child, mut outline) = pending.pop().or_else(|| {
-                let (plane, outline) = facets.next()?;
-                normal = plane.normal;
-                Some((
-                    hull.head,
-                    Polygon(outline.corners().map(|at| at + normal * 4.0 * HAIR).collect()),
-                ))
-            })?;
-            while let Some(node) = hull.node(child) {
-                let plane = plane(hull.bsp, node.plane);
-                let [low, high] = heights(plane, outline.corners());
-                if low < -HAIR && high > HAIR {
-                    pending.push((
-                        node.children[Side::Front],
-                        Polygon(plane.clip(&outline.0).collect()),
-                    ));
-                    outline.trim(plane);
-                }
-                child = node.children[usize::from(low < -HAIR)];
+        let (mut child, mut outline) = pending.pop().or_else(|| {
+            let (plane, outline) = facets.next()?;
+            normal = plane.normal;
+            Some((hull.head, Polygon(outline.corners().map(|at| at + normal * NUDGE).collect())))
+        })?;
+        while let Some(node) = hull.node(child) {
+            let plane = plane(hull.bsp, node.plane);
+            let [low, high] = heights(plane, outline.corners());
+            if low < -HAIR && high > HAIR {
+                let front = Polygon(plane.clip(&outline.0).collect());
+                pending.push((node.children[Side::Front], front));
+                outline.trim(plane);
             }
-            if hull.contents(child) != open.contents {
-                return Some(Border { outline, normal, beyond: hull.contents(child) });
-            }
+            child = node.children[usize::from(low < -HAIR)];
         }
+        Some((child, Border { outline, normal, beyond: hull.contents(child) }))
     })
+}
+
+/// Marks the cells of the world's hull 0 that no entity can reach, if any entity is in a cell.
+pub(super) fn mark_pockets(hull: Hull<'_>, cells: &mut [OpenCell]) {
+    let mut unreached: FxHashMap<_, _> = cells.iter().map(|open| open.child).zip(0..).collect();
+    let origins = hull.bsp.entities.iter().filter_map(|entity| entity.numbers("origin"));
+    let mut pending: Vec<usize> =
+        origins.filter_map(|origin| unreached.remove(&hull.leaf_at(origin.into()))).collect();
+    let (is_occupied, mut room) = (!pending.is_empty(), Vec::new());
+    while let Some(at) = pending.pop() {
+        let neighbours = surface(hull, &cells[at], &mut room);
+        pending.extend(neighbours.filter_map(|(child, _)| unreached.remove(&child)));
+    }
+    unreached.into_values().for_each(|at| cells[at].is_pocket = is_occupied);
 }
 
 /// A world that is open to the void is playable, but has no visible sets.

@@ -113,13 +113,14 @@ fn check_hull(bsp: &Bsp, number: usize, faces: &Faces, body: Option<&Body>) -> V
     let mut cells = Cells::new(hull, body.map_or(faces.bounds, |body| body.bounds));
     let mut found = Vec::new();
     if number == 0 {
-        let open: Vec<_> = cells.by_ref().collect();
-        found.extend(volumes.iter().flat_map(|volumes| volumes.check(&open)));
-        found.extend(walls::check(hull, &open, faces, body));
+        let mut open: Vec<_> = cells.by_ref().collect();
         if faces.model == 0 {
+            hulls::mark_pockets(hull, &mut open);
             found.extend(hulls::leak(&open));
             found.extend(sight::check(hull, &open, faces));
         }
+        found.extend(volumes.iter().flat_map(|volumes| volumes.check(&open)));
+        found.extend(walls::check(hull, &open, faces, body));
     } else if let Some(volumes) = volumes {
         found.extend(volumes.check(&mut cells));
     }

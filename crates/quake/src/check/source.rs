@@ -1,7 +1,7 @@
 //! The brushes of the map as solids, model by model.
 
 use drova_formats::quake::bsp::{Bsp, Format};
-use drova_geom::{Bounds, BoxTree, DVec3, Plane};
+use drova_geom::{Bounds, BoxTree, DVec3};
 use drova_report::Diagnostic;
 use rayon::prelude::*;
 
@@ -72,8 +72,7 @@ impl Body {
 fn shape(brush: &Brush) -> Option<Cell> {
     let space = Bounds::around([DVec3::ZERO]).grown(RANGE);
     let planes = brush.sides.iter().map(|side| side.plane);
-    let is_sound = |plane: Plane<DVec3>| plane.offset.is_finite();
-    if brush.sides.len() > MAX_SIDES || !planes.clone().all(is_sound) {
+    if brush.sides.len() > MAX_SIDES {
         return None;
     }
     let cell = Cell::of_box(space.grown(1.0)).within(planes)?;

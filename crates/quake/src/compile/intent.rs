@@ -9,7 +9,7 @@ use drova_geom::{Bounds, DVec3, Plane};
 use super::medium::{Fill, Layer};
 pub(crate) use super::reader::MAX_SIDES;
 use super::special::{self, Marker, Special};
-use super::{Resolver, expand, meaning, paint, place};
+use super::{Resolver, expand, meaning, paint, place, reader};
 use crate::{Contents, Error};
 
 /// An entity of the map.
@@ -106,8 +106,8 @@ fn brush(brush: &map::Brush<'_>, entity: &Entity, format: Format) -> Brush {
     let is_drawn = role.fill != Fill::Empty && !entity.flag("zhlt_invisible");
     let is_all_bevels = brush.sides.iter().any(|own| special::is_bevel_brush(own.texture, format));
     let side = |(side, special): (&map::Side<'_>, &Special)| {
-        let [a, b, c] = side.points.map(DVec3::from);
-        let normal = (c - a).cross(b - a).try_normalize()?;
+        let [a, b, c] = reader::points(side, DVec3::ZERO)?;
+        let normal = (b - a).cross(c - a).try_normalize()?;
         Some(Side {
             plane: Plane::through(a, normal),
             line: side.line,

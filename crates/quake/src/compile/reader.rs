@@ -179,7 +179,7 @@ impl Reader {
 }
 
 /// A side's points, anticlockwise, if they are in range.
-fn points(side: &map::Side<'_>, origin: DVec3) -> Option<[DVec3; 3]> {
+pub(super) fn points(side: &map::Side<'_>, origin: DVec3) -> Option<[DVec3; 3]> {
     let points = [0, 2, 1].map(|at| DVec3::from(side.points[at]) - origin);
     points.iter().all(|point| point.abs().cmple(DVec3::splat(1e6)).all()).then_some(points)
 }

@@ -86,7 +86,7 @@ fn every_format_is_read_back_as_the_same_tree_and_built_again_the_same() {
         ["nodes", "leaves", "max_depth"].map(|key| level[key].clone())
     };
     for name in FORMATS {
-        folder.drova(&format!("build in.wad -o a.wad --nodes {name}")).succeeds();
+        folder.drova(&format!("build in.wad -o a.wad --nodes {name} --check")).succeeds();
         folder.drova(&format!("build a.wad -o b.wad --nodes {name}")).succeeds();
         let mut built = RawWad::parse(&folder.read("a.wad"));
         assert!(built.0 == RawWad::parse(&folder.read("b.wad")).0, "{name}");

@@ -16,11 +16,12 @@ mod udmf;
 
 use std::io::Cursor;
 
-use drova::doom::{Options, Wad};
+use drova::doom::{CheckOptions, Options, Wad};
 use drova::{Diagnostic, Progress};
 
 use self::raw::RawWad;
 use self::sketch::Sketch;
+use crate::check::assert_sound;
 
 fn build_with(source: &RawWad, options: &Options) -> (RawWad, Vec<Diagnostic>) {
     let mut out = Cursor::new(Vec::new());
@@ -31,6 +32,9 @@ fn build_with(source: &RawWad, options: &Options) -> (RawWad, Vec<Diagnostic>) {
     for map in &report.maps {
         assert_eq!(wad.map_at(map.index).unwrap().validate(0.71), Ok(()), "{}", map.name);
     }
+    let mut wanted = CheckOptions::default();
+    wanted.only_map.clone_from(&options.only_map);
+    assert_sound(&wad.check(Some(&source), &wanted).unwrap());
     (built, report.warnings)
 }
 
@@ -40,7 +44,7 @@ fn options(change: impl FnOnce(&mut Options)) -> Options {
     options
 }
 
-fn build(source: &RawWad) -> RawWad {
+pub fn build(source: &RawWad) -> RawWad {
     build_with(source, &Options::default()).0
 }
 

@@ -61,7 +61,7 @@ fn gl_nodes_and_reject_pass_the_judge_and_do_as_well_as_the_peers() {
             shared(&format!("corpus/doom/{name}.wad"))
         };
         let folder = Folder::with("in.wad", stripped(path).without(&["ZNODES"]).bytes());
-        folder.drova("build in.wad -o out.wad --gl --reject build").succeeds();
+        folder.drova("build in.wad -o out.wad --gl --reject build --check").succeeds();
         folder.drova("build in.wad -o one.wad --gl --reject build --threads 1").succeeds();
         assert!(folder.read("out.wad") == folder.read("one.wad"), "{name}");
         let (parts, faults) = judge_parts(&folder, "out.wad");
@@ -77,7 +77,7 @@ fn every_format_passes_the_judge_and_those_that_dsda_doom_reads_are_played() {
     let map = stripped(freedoom(2)).0.into_iter().skip_while(|lump| lump.0 != "MAP01").take(6);
     let folder = Folder::with("in.wad", RawWad(map.collect()).bytes());
     for format in FORMATS {
-        folder.drova(&format!("build in.wad -o out.wad --nodes {format}")).succeeds();
+        folder.drova(&format!("build in.wad -o out.wad --nodes {format} --check")).succeeds();
         assert_eq!(judge(&folder, "out.wad").1, serde_json::json!({}), "{format}");
         if ["vanilla", "deepbsp", "xnod", "znod", "gl2"].contains(&format) {
             folder
@@ -107,7 +107,7 @@ fn every_binary_map_passes_the_judge_with_no_point_in_a_wrong_sector() {
             continue;
         }
         let folder = Folder::with("in.wad", source.bytes());
-        let run = folder.drova("build in.wad -o out.wad --reject zero").succeeds();
+        let run = folder.drova("build in.wad -o out.wad --reject zero --check").succeeds();
         let (totals, faults) = judge(&folder, "out.wad");
         assert_eq!(faults, serde_json::json!({}), "{path:?}");
         for name in ["wrong_ppm", "wrong_wall_ppm", "mixed_subsectors"] {
@@ -140,6 +140,7 @@ fn every_binary_map_passes_the_judge_with_no_point_in_a_wrong_sector() {
 fn freedoom_gets_a_smaller_tree_than_from_zdbsp() {
     let folder = Folder::with("in.wad", stripped(freedoom(2)).bytes());
     folder.run(Command::new("zdbsp").args(["-R", "-o", "peer.wad", "in.wad"])).succeeds();
+    folder.drova("check peer.wad --source in.wad").ends(0, &["slime-trail"]);
     folder.drova("build in.wad -o normal.wad").succeeds();
     folder.drova("build in.wad -o best.wad --effort best").succeeds();
     let [peer, normal, best] =

@@ -25,7 +25,14 @@ fn compile(obj: &str) -> Model {
         io::Result::Ok(MATERIALS.into())
     })
     .unwrap();
-    mesh.compile(&Default::default(), Default::default()).unwrap()
+    checked(&mesh, mesh.compile(&Default::default(), Default::default()).unwrap())
+}
+
+fn checked(mesh: &Mesh, model: Model) -> Model {
+    let mut file = Vec::new();
+    model.write(&mut file).unwrap();
+    crate::check::assert_sound(&drova::mesh::check(&file, Some(mesh)).unwrap());
+    model
 }
 
 /// A camera that takes in the whole scene.

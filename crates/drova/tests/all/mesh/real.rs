@@ -3,7 +3,7 @@
 use drova::mesh::{Mesh, Model};
 use drova::{Criterion, polygons};
 
-use super::worst_disagreement;
+use super::{checked, worst_disagreement};
 use crate::program::shared;
 
 /// What `plane-split` 0.18 makes of the six.
@@ -35,7 +35,7 @@ fn compile(mesh: &Mesh, criterion: Criterion) -> Model {
 fn the_default_tree_is_small_and_paints_as_a_depth_buffer_does() {
     let mut pieces = 0;
     for (name, mesh) in corpus() {
-        let scene = compile(&mesh, Criterion::Balanced).into_scene();
+        let scene = checked(&mesh, compile(&mesh, Criterion::Balanced)).into_scene();
         let bounds = scene.tree.bounds(scene.tree.root());
         assert_eq!(scene.tree.validate(bounds.min.distance(bounds.max) * 1e-5), Ok(()), "{name}");
         let worst = worst_disagreement(&scene, 36);

@@ -13,17 +13,23 @@ mod spellings;
 mod vis;
 
 use drova::DVec3;
-use drova::quake::{self, Compiled, Contents, Format, Options};
+use drova::quake::{self, CheckOptions, Compiled, Contents, Format, Options};
+
+use crate::check::assert_sound;
 
 fn try_compile(map: impl AsRef<[u8]>, format: Format) -> Result<Compiled, quake::Error> {
     let mut options = Options::default();
     (options.target, options.vis) = (Some(format), None);
-    quake::compile(
+    let compiled = quake::compile(
         map.as_ref(),
         &|_| Err(std::io::ErrorKind::NotFound.into()),
         &options,
         Default::default(),
-    )
+    )?;
+    let mut wanted = CheckOptions::default();
+    wanted.source = Some(map.as_ref());
+    assert_sound(&quake::check(&compiled.level.to_bytes(), &wanted).unwrap());
+    Ok(compiled)
 }
 
 fn compile(map: impl AsRef<[u8]>) -> Compiled {

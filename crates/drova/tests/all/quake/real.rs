@@ -39,6 +39,8 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
                 && folder.read("1.prt") == folder.read("3.prt"),
             "{name}"
         );
+        let mut check = Command::new(env!("CARGO_BIN_EXE_drova"));
+        folder.run(check.args(["check", "1.bsp", "--source"]).arg(&map)).succeeds();
         assert_eq!(Raw(&folder.read("1.bsp")).missing_pairs(1_000_000), [[0; 2]; 0], "{name}");
         let mut judge = Command::new("/usr/bin/python3");
         let run = folder
