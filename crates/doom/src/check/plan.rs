@@ -3,6 +3,7 @@
 use drova_formats::doom::{Level, Linedef};
 use drova_geom::{Bounds, BoxTree, DVec2, Side};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::Options;
 use crate::tricks::Tricks;
@@ -82,6 +83,8 @@ pub(super) struct Plan<'a> {
     pub tricks: Tricks,
     /// One for each linedef.
     pub lines: Vec<Line>,
+    /// For each sector, whether its sides fail to make loops.
+    pub is_unclosed: Vec<bool>,
     near: BoxTree<DVec2>,
 }
 
@@ -110,7 +113,7 @@ impl<'a> Plan<'a> {
         };
         let tangled: Vec<_> = lines.par_iter().enumerate().map(is_tangled).collect();
         lines.iter_mut().zip(tangled).for_each(|(line, is_tangled)| line.is_doubtful |= is_tangled);
-        Self { level, tricks, lines, near }
+        Self { level, tricks, lines, is_unclosed: unclosed_sectors(level), near }
     }
 
     pub fn has_line_within(&self, point: DVec2, reach: f64) -> bool {
@@ -149,4 +152,20 @@ impl<'a> Plan<'a> {
             room.pop()
         })
     }
+}
+
+/// In a closed sector, as many sides leave each corner as arrive there.
+fn unclosed_sectors(level: &Level) -> Vec<bool> {
+    let mut leaving = FxHashMap::<_, i32>::default();
+    for linedef in &level.linedefs {
+        let (ends, sectors) = (level.ends_of(linedef), level.sectors_of(linedef));
+        for (side, sector) in Side::BOTH.into_iter().filter_map(|side| Some((side, sectors[side]?)))
+        {
+            *leaving.entry((sector, ends[side])).or_default() += 1;
+            *leaving.entry((sector, ends[!side])).or_default() -= 1;
+        }
+    }
+    let mut is_unclosed = vec![false; level.sectors.len()];
+    leaving.into_iter().for_each(|((sector, _), count)| is_unclosed[sector as usize] |= count != 0);
+    is_unclosed
 }

@@ -62,6 +62,13 @@ fn dent(built: &Built<'_>, subsector: usize) -> Option<Diagnostic> {
 }
 
 fn opening(built: &Built<'_>, subsector: usize) -> Option<Diagnostic> {
+    let is_excused = |Wall { line, side, .. }: Wall<'_>| {
+        line.is_doubtful
+            || line.sectors[side].is_some_and(|own| built.plan.is_unclosed[own as usize])
+    };
+    if built.walls_of(subsector).any(is_excused) {
+        return None;
+    }
     let segs = built.segs_of(subsector);
     segs.clone().zip(segs.cycle().skip(1)).find_map(|(seg, next)| {
         let (end, start) = (built.ends_of(seg)[1], built.ends_of(next)[0]);

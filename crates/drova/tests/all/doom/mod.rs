@@ -33,7 +33,7 @@ fn build_with(source: &RawWad, options: &Options) -> (RawWad, Vec<Diagnostic>) {
         assert_eq!(wad.map_at(map.index).unwrap().validate(0.71), Ok(()), "{}", map.name);
     }
     let mut wanted = CheckOptions::default();
-    wanted.only_map.clone_from(&options.only_map);
+    wanted.only_map = options.only_maps.first().cloned();
     assert_sound(&wad.check(Some(&source), &wanted).unwrap());
     (built, report.warnings)
 }
