@@ -54,6 +54,8 @@ fn mispainted<'a>(
             .corners()
             .all(|at| (texel(meant, at + origin) - texel(built, at)).abs() <= TEXEL_SLACK)
     };
+    let is_meant =
+        |axes: Option<[[f32; 4]; 2]>| axes.into_iter().flatten().zip(info.axes).all(is_aligned);
     let mut nearest = None;
     for (brush, side) in sides {
         // A compiler that cannot find a texture may leave out its name.
@@ -62,7 +64,7 @@ fn mispainted<'a>(
         // Engines project the sky for themselves, and compilers put it on any side of its brush.
         let is_sky = brush.contents == Contents::Sky
             && (is_named || name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"sky")));
-        if is_sky || is_named && side.axes.into_iter().flatten().zip(info.axes).all(is_aligned) {
+        if is_sky || is_named && side.axes.into_iter().any(is_meant) {
             return None;
         }
         nearest = nearest.max(Some((is_named, side.line)));

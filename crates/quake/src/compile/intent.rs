@@ -12,6 +12,9 @@ use super::special::{self, Marker, Special};
 use super::{Resolver, expand, meaning, paint, place, reader};
 use crate::{Contents, Error};
 
+/// Welding a plane may change the parts of its normal by this much.
+const TIE: f64 = 1e-3;
+
 /// An entity of the map.
 pub(crate) struct Part {
     pub entity: Entity,
@@ -43,8 +46,9 @@ pub(crate) struct Side {
     pub plane: Plane<DVec3>,
     pub line: usize,
     pub texture: Vec<u8>,
-    /// For across and for down, a direction and a shift, unless those written make no sense.
-    pub axes: Option<[[f32; 4]; 2]>,
+    /// For across and for down, a direction and a shift, unless those written make no sense. A
+    /// side at a [`TIE`] may be projected along either axis, so there is one for a lean towards each.
+    pub axes: [Option<[[f32; 4]; 2]>; 3],
     pub is_drawn: bool,
     /// Whether it stays where it is in the clipping hulls.
     pub is_bevel: bool,
@@ -112,7 +116,8 @@ fn brush(brush: &map::Brush<'_>, entity: &Entity, format: Format) -> Brush {
             plane: Plane::through(a, normal),
             line: side.line,
             texture: side.texture.into(),
-            axes: paint::axes(side, normal, DVec3::ZERO).ok(),
+            axes: DVec3::AXES
+                .map(|lean| paint::axes(side, normal.abs() + lean * TIE, DVec3::ZERO).ok()),
             is_drawn: is_drawn && special.is_drawn(),
             is_bevel: is_all_bevels || special::is_bevel(side.texture, format),
         })
