@@ -3,7 +3,7 @@
 use drova_geom::{DVec3, Side};
 use drova_report::Progress;
 use drova_tree::solids::{self, Face, Portal, SolidTree, Winding};
-use drova_tree::{BuildError, Child, Effort, LeafId, Partition, Search};
+use drova_tree::{BuildError, Child, Effort, LeafId, Search};
 use rayon::prelude::*;
 
 use super::brush::Body;
@@ -25,8 +25,6 @@ pub(super) struct Sealing<'a> {
     pub seeds: Vec<Option<usize>>,
     /// The vertices to fill, unless the level leaks.
     outside: Option<Vec<bool>>,
-    /// Whether only hairline cracks join the inside to the void.
-    is_cracked: bool,
 }
 
 impl<'a> Sealing<'a> {
@@ -83,11 +81,8 @@ impl<'a> Sealing<'a> {
                     .find_map(|&nudge| vertex(Some(Child::Leaf(tree.leaf_at(seed + nudge)))))
             })
             .collect();
-        let mut sealing =
-            Self { body, tree, links, exits, seeds, outside: None, is_cracked: false };
-        let inside = sealing.flood(sealing.seeds.iter().flatten().copied(), |_, _| true);
-        sealing.is_cracked = inside[void].is_some();
-        sealing.outside = sealing.find_outside(&inside);
+        let mut sealing = Self { body, tree, links, exits, seeds, outside: None };
+        sealing.outside = sealing.find_outside();
         Ok(sealing)
     }
 
@@ -126,10 +121,11 @@ impl<'a> Sealing<'a> {
         self.links[link].1.iter().sum::<usize>() - from
     }
 
-    fn find_outside(&self, inside: &[Option<usize>]) -> Option<Vec<bool>> {
+    fn find_outside(&self) -> Option<Vec<bool>> {
         let seeds = || self.seeds.iter().flatten().copied();
         seeds().next()?;
-        if !self.is_cracked {
+        let inside = self.flood(seeds(), |_, _| true);
+        if inside[self.void()].is_none() {
             return Some(inside.iter().map(Option::is_none).collect());
         }
         // From the void now, so that a sliver of open air with only hairline portals stays open.
@@ -180,11 +176,6 @@ impl<'a> Sealing<'a> {
         let Some(open) = Side::BOTH.into_iter().find(|&side| !face.media[side].seals()) else {
             return Beside::Whole(false);
         };
-        if !self.is_cracked
-            && let Some(leaf) = self.leaf_beside(&face.winding, open)
-        {
-            return Beside::Whole(outside[leaf.index()]);
-        }
         let (mut parts, whole) = (Vec::new(), (self.tree.root(), face.winding.clone()));
         solids::sink(
             (&self.tree, &self.body.planes),
@@ -201,30 +192,12 @@ impl<'a> Sealing<'a> {
             Beside::Parts(parts)
         }
     }
-
-    /// The leaf on one side of a point of a winding, unless a partition is too near that to tell.
-    fn leaf_beside(&self, winding: &Winding, side: Side) -> Option<LeafId> {
-        // Off the centre, as partitions often run through that.
-        let point = winding.centre().lerp(winding.points()[0], 0.0137);
-        let mut child = self.tree.root();
-        loop {
-            let node = match child {
-                Child::Leaf(leaf) => return Some(leaf),
-                Child::Node(node) => &self.tree[node],
-            };
-            let height = node.partition.plane().height(point);
-            child = node.children[match height.abs() > HAIRLINE {
-                true => Side::BOTH[usize::from(height < 0.0)],
-                false => (node.partition.id == winding.plane()).then_some(side)?,
-            }];
-        }
-    }
 }
 
 /// Whether the open side of a face is outside.
 enum Beside {
     Whole(bool),
-    /// Only a face that runs through a hairline crack is partly in and partly out.
+    /// It runs through a hairline crack, or past the edge of a brush that only touches it.
     Parts(Vec<(Winding, bool)>),
 }
 

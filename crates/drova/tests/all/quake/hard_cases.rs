@@ -3,7 +3,7 @@
 use drova::DVec3;
 use drova::quake::{Contents, Format};
 
-use super::sketch::{block, entity, player, room, walls};
+use super::sketch::{block, entity, player, room, slab, walls};
 use super::{codes, compile, contents, holds, lump, try_compile, used};
 use crate::program::Folder;
 
@@ -288,4 +288,15 @@ fn detail_that_stands_on_a_floor_does_not_cut_it_up() {
             ),
     );
     assert_eq!(used(&compiled, "faces"), used(&compile(room("")), "faces") + 5);
+}
+
+#[test]
+fn a_brush_that_touches_the_walls_only_along_its_edges_parts_the_inside_from_pockets() {
+    let half = [[128.0, 0.0, 128.0], [0.0, 256.0, 0.0], [-128.0, 0.0, 128.0]].map(DVec3::from);
+    let compiled = compile(room(&slab(DVec3::ZERO, half, "stone")));
+    let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
+    assert_eq!(
+        corners.map(|[x, z]| contents(&compiled, 0, [x * 200.0, 0.0, z * 200.0])),
+        [Contents::Empty, Contents::Solid, Contents::Solid, Contents::Solid]
+    );
 }
