@@ -38,7 +38,7 @@ fn zokum_ms(wad: &str, out: &Path) -> f64 {
     let maps = Wad::open(Cursor::new(std::fs::read(wad).expect("a file"))).expect("a WAD");
     let time = |(index, name): (usize, String)| match maps.map_at(index).expect("a map").is_udmf() {
         true => f64::NAN,
-        false => milliseconds(peer("zokumbsp", "-n- -b- -rf").args([wad, &name, "-x"]).arg(out)),
+        false => milliseconds(peer("zokumbsp", "-n- -b- -rf").args([wad, &name, "-o"]).arg(out)),
     };
     maps.map_names().enumerate().map(time).sum()
 }

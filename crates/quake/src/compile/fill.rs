@@ -5,6 +5,7 @@ use drova_report::Progress;
 use drova_tree::solids::{self, Face, Portal, SolidTree, Winding};
 use drova_tree::{BuildError, Child, Effort, LeafId, Search};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::brush::Body;
 use super::csg::Boundary;
@@ -155,7 +156,8 @@ impl<'a> Sealing<'a> {
                     Face { winding: winding.clone(), media, is_detail: false, data: None }
                 },
             );
-        let verdicts: Vec<_> = faces.par_iter().map(|face| self.sort_out(face, outside)).collect();
+        let zones = Zones::new(&self.tree, outside);
+        let verdicts: Vec<_> = faces.par_iter().map(|face| self.sort_out(face, &zones)).collect();
         let mut parts = Vec::new();
         let mut verdicts = verdicts.into_iter();
         faces.retain_mut(|face| match verdicts.next().expect("each face has a verdict") {
@@ -172,24 +174,47 @@ impl<'a> Sealing<'a> {
         faces
     }
 
-    fn sort_out(&self, face: &Boundary, outside: &[bool]) -> Beside {
+    fn sort_out(&self, face: &Boundary, zones: &Zones<'_>) -> Beside {
         let Some(open) = Side::BOTH.into_iter().find(|&side| !face.media[side].seals()) else {
             return Beside::Whole(false);
         };
-        let (mut parts, whole) = (Vec::new(), (self.tree.root(), face.winding.clone()));
-        solids::sink(
-            (&self.tree, &self.body.planes),
-            whole,
-            open,
-            |_| false,
-            |cell, part| {
-                parts.push((part, matches!(cell, Child::Leaf(leaf) if outside[leaf.index()])));
-            },
-        );
+        let (mut parts, whole) =
+            (SmallVec::<[_; 2]>::new(), (self.tree.root(), face.winding.clone()));
+        let is_cell = |node| zones.of(Child::Node(node)) != [true; 2];
+        solids::sink((&self.tree, &self.body.planes), whole, open, is_cell, |cell, part| {
+            parts.push((part, zones.of(cell)[1]))
+        });
         if parts.iter().all(|part| part.1 == parts[0].1) {
             Beside::Whole(parts[0].1)
         } else {
-            Beside::Parts(parts)
+            Beside::Parts(parts.into_vec())
+        }
+    }
+}
+
+/// For each subtree, whether it has open space inside the level, and outside.
+struct Zones<'a> {
+    tree: &'a SolidTree<bool, ()>,
+    outside: &'a [bool],
+    nodes: Vec<[bool; 2]>,
+}
+
+impl<'a> Zones<'a> {
+    fn new(tree: &'a SolidTree<bool, ()>, outside: &'a [bool]) -> Self {
+        let mut zones = Self { tree, outside, nodes: vec![[false; 2]; tree.nodes().len()] };
+        for (at, node) in tree.nodes().iter().enumerate().rev() {
+            let [front, back] = node.children.map(|child| zones.of(child));
+            zones.nodes[at] = [front[0] | back[0], front[1] | back[1]];
+        }
+        zones
+    }
+
+    fn of(&self, child: Child) -> [bool; 2] {
+        match child {
+            Child::Node(node) => self.nodes[node.index()],
+            Child::Leaf(leaf) => [false, true].map(|is_outside| {
+                !self.tree[leaf].label && self.outside[leaf.index()] == is_outside
+            }),
         }
     }
 }
