@@ -158,12 +158,8 @@ fn is_deep_within(body: &Body, brush: &Brush, winding: &Winding, bounds: Bounds<
 /// If part of a winding is within a brush, cuts it down to that and lists the other parts.
 fn carve(body: &Body, brush: &Brush, winding: &mut Winding, outside: &mut Vec<Winding>) -> bool {
     // Most brushes that come near miss or only touch, and one of their planes shows it with no cutting.
-    let misses = |facet: &Facet| {
-        let plane = facet.plane(&body.planes);
-        winding.points().iter().all(|&point| plane.height(point) > -REACH)
-            && winding.plane() != facet.winding.plane()
-            && matches!(winding.divide(&body.planes, facet.winding.plane()), Division::Wholly(side) if side == facet.outside)
-    };
+    let misses =
+        |facet: &Facet| winding.keeps_to(&body.planes, facet.winding.plane(), facet.outside);
     if brush.facets.iter().any(misses) {
         return false;
     }

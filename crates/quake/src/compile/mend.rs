@@ -10,19 +10,26 @@ const MAX_EDGES: usize = 64;
 /// So many vertices beside an edge lie in a long row, and are sooner searched along it.
 const CROWD: usize = 4096;
 
-/// The vertices in use, in order along each axis, with their places on it.
+/// Roughly where a vertex is, and its number.
+type Rough = ([f32; 3], u32);
+
+/// The vertices in use, in order along each axis.
 pub(super) struct Mender<'a> {
     points: &'a [DVec3],
-    sorted: [(Vec<u32>, Vec<f64>); 3],
+    sorted: [Vec<Rough>; 3],
 }
 
 impl<'a> Mender<'a> {
     pub fn new(points: &'a [DVec3], mut used: Vec<u32>) -> Self {
         used.sort_unstable();
         used.dedup();
+        let mut rough: Vec<_> =
+            used.iter().map(|&vertex| (points[vertex as usize].as_vec3().into(), vertex)).collect();
         let sorted = [0, 1, 2].map(|axis| {
-            used.sort_by(|&a, &b| points[a as usize][axis].total_cmp(&points[b as usize][axis]));
-            (used.clone(), used.iter().map(|&vertex| points[vertex as usize][axis]).collect())
+            rough.sort_unstable_by(|a: &Rough, b| {
+                a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
+            });
+            rough.clone()
         });
         Self { points, sorted }
     }
@@ -56,24 +63,24 @@ impl<'a> Mender<'a> {
         let mut mended = Vec::with_capacity(outline.len());
         for (start, end) in edges(outline) {
             let (from, to) = (point(start), point(end));
-            let (low, high, way, length) = (
-                from.min(to) - SNAP,
-                from.max(to) + SNAP,
-                (to - from).normalize(),
-                from.distance(to),
-            );
+            let (way, length) = ((to - from).normalize(), from.distance(to));
+            let [low, high] =
+                [from.min(to) - 2.0 * SNAP, from.max(to) + 2.0 * SNAP].map(|at| at.as_vec3());
             let longest = way.abs().max_position();
             let slab = |next: usize| {
-                let axis = (longest + next) % 3;
-                let (vertices, places) = &self.sorted[axis];
-                let [first, last] =
-                    [low, high].map(|bound| places.partition_point(|&place| place < bound[axis]));
-                &vertices[first..last]
+                let (axis, sorted) = ((longest + next) % 3, &self.sorted[(longest + next) % 3]);
+                let first = sorted.partition_point(|own| own.0[axis] < low[axis]);
+                &sorted[first..sorted.partition_point(|own| own.0[axis] <= high[axis])]
             };
-            let mut near = std::cmp::min_by_key(slab(1), slab(2), |slab| slab.len());
-            if near.len() > CROWD {
-                near = std::cmp::min_by_key(near, slab(0), |slab| slab.len());
+            let mut thinnest = std::cmp::min_by_key(slab(1), slab(2), |slab| slab.len());
+            if thinnest.len() > CROWD {
+                thinnest = std::cmp::min_by_key(thinnest, slab(0), |slab| slab.len());
             }
+            let is_near = |(at, _): &&Rough| {
+                (0..3).fold(true, |is_near, axis| {
+                    is_near & (low[axis] <= at[axis]) & (at[axis] <= high[axis])
+                })
+            };
             let along = |vertex: u32| (point(vertex) - from).dot(way);
             let is_on = |&vertex: &u32| {
                 (SNAP..length - SNAP).contains(&along(vertex))
@@ -82,7 +89,7 @@ impl<'a> Mender<'a> {
             };
             mended.push(start);
             let first = mended.len();
-            mended.extend(near.iter().copied().filter(is_on));
+            mended.extend(thinnest.iter().filter(is_near).map(|own| own.1).filter(is_on));
             mended[first..].sort_by(|&a, &b| along(a).total_cmp(&along(b)));
         }
         mended

@@ -111,6 +111,27 @@ impl Winding {
             .map_or_else(|| self.divide_exactly(planes, knife), Division::Wholly)
     }
 
+    /// Whether it is wholly on one side of a plane, though it may touch. Quicker than [`Self::divide`].
+    #[inline]
+    pub fn keeps_to(&self, planes: &Planes, knife: PlaneId, side: Side) -> bool {
+        let (unit, points, edges) =
+            (planes.unit(knife).facing(side), &self.points[..], &self.edges[..]);
+        let least = points
+            .iter()
+            .map(|&point| unit.height(point))
+            .fold(f64::MAX, |a, b| if b < a { b } else { a });
+        if least.abs() > Planes::DOUBT || knife == self.plane {
+            return least > Planes::DOUBT;
+        }
+        let mut before = edges[edges.len() - 1];
+        points.iter().zip(edges).all(|(&point, &after)| {
+            let meeting = [self.plane, std::mem::replace(&mut before, after), after];
+            unit.height(point) > Planes::DOUBT
+                || meeting.contains(&knife)
+                || planes.side_of_meet(knife, meeting, point) != Some(!side)
+        })
+    }
+
     /// The side that it is on, if no corner is near the plane.
     #[inline]
     fn clear_side(&self, planes: &Planes, knife: PlaneId) -> Option<Side> {
