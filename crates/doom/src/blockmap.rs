@@ -41,6 +41,14 @@ pub(crate) fn build(level: &Level, tricks: Tricks, options: &Options) -> Vec<u16
         .map(Target::max_records)
         .filter(|&most| (most + 1..most + most / MOST_SAVED).contains(&usual.len()));
     let shorter = within_reach.next().and_then(|most| {
+        // A few tries show how much the origin matters, and so whether the rest are worth making.
+        let samples =
+            OTHER_MARGINS.into_iter().step_by(2).map(|own| attempt(I64Vec2::splat(own)).len());
+        let (least, greatest) = samples
+            .fold((usual.len(), usual.len()), |(low, high), own| (own.min(low), own.max(high)));
+        if least > most + (greatest - least) {
+            return None;
+        }
         let margins =
             OTHER_MARGINS.into_iter().flat_map(|x| OTHER_MARGINS.map(|y| I64Vec2::new(x, y)));
         margins.map(attempt).find(|words| words.len() <= most)
