@@ -11,6 +11,7 @@ mod engine;
 mod explain;
 #[cfg(unix)]
 mod interrupted;
+mod manual;
 mod mesh;
 mod program;
 mod quake;

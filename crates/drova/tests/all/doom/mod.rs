@@ -20,7 +20,7 @@ use drova::doom::{CheckOptions, Options, Wad};
 use drova::{Diagnostic, Progress};
 
 use self::raw::RawWad;
-use self::sketch::Sketch;
+pub use self::sketch::Sketch;
 use crate::check::assert_sound;
 
 fn build_with(source: &RawWad, options: &Options) -> (RawWad, Vec<Diagnostic>) {
