@@ -79,6 +79,11 @@ fn built(source: &RawWad, format: NodeFormat) -> Vec<u8> {
     out.into_inner()
 }
 
+/// The source stays whole, to check against.
+fn with_source(wad: Vec<u8>) -> Files {
+    Files([("in.wad", wad.clone()), ("source.wad", wad)].into())
+}
+
 fn binary_seeds() -> Vec<Files> {
     let mut tricks = sketch().wad();
     let specials = [[48, 3], [1048, 902], [1080, 902], [1084, 997], [1087, 0], [0, 999]];
@@ -88,13 +93,13 @@ fn binary_seeds() -> Vec<Files> {
     let plain = with_textures(sketch().wad());
     let bare = [hexen(&sketch().wad()).bytes(), tricks.bytes()];
     let wads = FORMATS.map(|format| built(&plain, format)).into_iter().chain(bare);
-    wads.map(|wad| Files([("in.wad", wad)].into())).collect()
+    wads.map(with_source).collect()
 }
 
 fn text_seeds() -> Vec<Files> {
     let [small, large] = [0.31, 250.0].map(|scale| RawWad::udmf(sketch().text(scale)));
     let wads = [small.bytes(), large.bytes(), built(&small, NodeFormat::Xgl3)];
-    wads.map(|wad| Files([("in.wad", wad)].into())).into()
+    wads.map(with_source).into()
 }
 
 fn damage(rng: &mut Rng, bytes: &mut Vec<u8>) {
@@ -121,6 +126,11 @@ fn damage(rng: &mut Rng, bytes: &mut Vec<u8>) {
 fn run(rng: &mut Rng, files: &Files) -> Option<()> {
     let bytes = &files.0["in.wad"];
     let wad = Wad::open(Cursor::new(bytes)).ok()?;
+    if one_in(rng, 4) {
+        let source = Wad::open(Cursor::new(&files.0["source.wad"])).unwrap();
+        let [built, source] = if one_in(rng, 4) { [source, wad] } else { [wad, source] };
+        return built.check(rng.bool().then_some(&source), &Default::default()).ok().map(drop);
+    }
     if one_in(rng, 2) {
         let (mut options, mut out) = (Options::default(), Cursor::new(Vec::new()));
         (options.search, options.gl) = (any_search(rng), rng.bool());

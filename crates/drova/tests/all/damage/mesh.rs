@@ -1,10 +1,10 @@
 //! OBJ files with their materials and images, and `.drova` files.
 
-use drova::mesh::{Mesh, Model};
+use drova::mesh::{self, Mesh, Model};
 use drova::{DVec3, polygons};
 use fastrand::Rng;
 
-use super::{Files, Target, any_search, draw, mutate};
+use super::{Files, Target, any_search, draw, mutate, one_in};
 use crate::mesh::shapes::{block, face, tilted};
 use crate::mesh::textures::quarters;
 
@@ -19,7 +19,8 @@ pub const OBJ: Target = Target {
     },
     run: |rng, files| {
         let bytes = compile(rng, files)?;
-        inspect(rng, &Model::read(&bytes).unwrap())
+        Model::read(&bytes).unwrap();
+        inspect(rng, &bytes, files)
     },
     command: "build in.obj -o in.drova",
 };
@@ -28,11 +29,14 @@ pub const STORED: Target = Target {
     name: ".drova",
     share: 4,
     seeds: || {
-        let stored = |files| compile(&mut Rng::with_seed(0), files).unwrap();
-        sources().iter().map(|files| Files([("in.drova", stored(files))].into())).collect()
+        let mut seeds = sources();
+        for files in &mut seeds {
+            files.0.insert("in.drova", compile(&mut Rng::with_seed(0), files).unwrap());
+        }
+        seeds
     },
     damage: |rng, files| damage_stored(rng, files.edit("in.drova")),
-    run: |rng, files| inspect(rng, &Model::read(&files.0["in.drova"]).ok()?),
+    run: |rng, files| inspect(rng, &files.0["in.drova"], files),
     command: "render in.drova --size 16x12 -o out.png",
 };
 
@@ -55,11 +59,14 @@ fn sources() -> Vec<Files> {
     [format!("{tiled}{bent}"), block(DVec3::ZERO, tilted()) + &bent].map(files).into()
 }
 
+fn read(files: &Files) -> Option<Mesh> {
+    Mesh::from_obj(&files.0["in.obj"], &|name| files.read(name)).ok()
+}
+
 fn compile(rng: &mut Rng, files: &Files) -> Option<Vec<u8>> {
     let (mut options, mut bytes) = (polygons::Options::default(), Vec::new());
     options.search = any_search(rng);
-    let mesh = Mesh::from_obj(&files.0["in.obj"], &|name| files.read(name)).ok()?;
-    mesh.compile(&options, Default::default()).ok()?.write(&mut bytes).unwrap();
+    read(files)?.compile(&options, Default::default()).ok()?.write(&mut bytes).unwrap();
     Some(bytes)
 }
 
@@ -72,7 +79,11 @@ fn damage_stored(rng: &mut Rng, bytes: &mut Vec<u8>) {
     bytes.extend(sum.sum().to_le_bytes());
 }
 
-fn inspect(rng: &mut Rng, model: &Model) -> Option<()> {
+fn inspect(rng: &mut Rng, bytes: &[u8], files: &Files) -> Option<()> {
+    if one_in(rng, 4) {
+        return mesh::check(bytes, read(files).as_ref()).ok().map(drop);
+    }
+    let model = Model::read(bytes).ok()?;
     model.scene().tree.figures();
     draw(rng, model.scene())
 }

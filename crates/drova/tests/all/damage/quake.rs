@@ -155,8 +155,20 @@ fn run_source(rng: &mut Rng, files: &Files) -> Option<()> {
     (options.search, options.embed_textures) = (any_search(rng), Embed::All);
     options.target = one_in(rng, 4).then(|| *pick(rng, &FORMATS));
     options.vis = *pick(rng, &[None, Some(Quality::Fast), Some(Quality::Full)]);
-    let level = Level::read(&compile(files, &options)?.level.to_bytes()).unwrap();
-    if one_in(rng, 4) { inspect(rng, &level, files) } else { Some(()) }
+    let bytes = compile(files, &options)?.level.to_bytes();
+    let level = Level::read(&bytes).unwrap();
+    match rng.u32(..8) {
+        0 => check(rng, &bytes, files),
+        1 | 2 => inspect(rng, &level, files),
+        _ => Some(()),
+    }
+}
+
+fn check(rng: &mut Rng, bsp: &[u8], files: &Files) -> Option<()> {
+    let (mut options, resolver) = (quake::CheckOptions::default(), |name: &str| files.read(name));
+    options.resolver = Some(&resolver);
+    options.source = rng.bool().then_some(&files.0["in.map"][..]);
+    quake::check(bsp, &options).ok().map(drop)
 }
 
 fn run_vis(rng: &mut Rng, files: &Files, portals: Option<&[u8]>) -> Option<()> {
@@ -177,6 +189,7 @@ fn run_level(rng: &mut Rng, files: &Files) -> Option<()> {
             let (map, options) = (&files.0["in.map"], Options::default());
             quake::update_entities(map, bytes, &|name| files.read(name), &options).ok().map(drop)
         }
+        5..8 => check(rng, bytes, files),
         _ => inspect(rng, &Level::read(bytes).ok()?, files),
     }
 }
