@@ -51,6 +51,23 @@ fn area(corners: &[DVec3]) -> DVec3 {
     edges(corners).map(|(from, to)| (from - corners[0]).cross(to - corners[0])).sum::<DVec3>() / 2.0
 }
 
+/// The moments of an outline's area up to the second, as seen along a polygon's normal. They add up
+/// as areas do, and tell apart shapes that have the same area and box.
+fn moments(corners: &[DVec3], bounds: Bounds<DVec3>, normal: DVec3) -> [DVec3; 3] {
+    let (middle, size) = (bounds.centre(), bounds.min.distance(bounds.max));
+    // With a unit along the normal, the products of a point's parts include the parts themselves.
+    let lift = |at: DVec3| (at - middle).reject_from_normalized(normal) / size + normal;
+    let mut sum = [DVec3::ZERO; 3];
+    for (from, to) in edges(corners) {
+        let weight = (from - middle).cross(to - middle).dot(normal) / 24.0;
+        let [from, to] = [from, to].map(lift);
+        for point in [normal, from, to, normal + from + to] {
+            (0..3).for_each(|axis| sum[axis] += point * point[axis] * weight);
+        }
+    }
+    sum
+}
+
 fn perimeter(corners: &[DVec3]) -> f64 {
     edges(corners).map(|(from, to)| from.distance(to)).sum()
 }
@@ -90,6 +107,10 @@ fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec
         (Bounds::around(corners).grown(slack), normal, slab.grown(slack))
     };
     let rooms: Vec<_> = polygons.iter().zip(&owed).map(room).collect();
+    let shape = |(polygon, &(bounds, normal, _)): (&Polygon, &(_, _, _))| {
+        moments(polygon.corners(), bounds, normal)
+    };
+    let mut shapes: Vec<_> = polygons.iter().zip(&rooms).map(shape).collect();
     let mut found = Vec::new();
     for piece in tree.pieces() {
         let source = piece.surface().source as usize;
@@ -100,13 +121,20 @@ fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec
             found.push(about(piece, "stray-face", "is not on that polygon"));
         }
         owed[source] -= area(piece.corners());
+        let own = moments(piece.corners(), bounds, normal);
+        shapes[source].iter_mut().zip(own).for_each(|(owed, own)| *owed -= own);
     }
-    for (number, (polygon, owed)) in (1..).zip(polygons.iter().zip(owed)) {
-        if owed.length() > slack * perimeter(polygon.corners()) {
-            let message =
-                format!("the pieces of polygon {number} miss its area by {:.3e}", owed.length());
-            found.push(Diagnostic::error("hole", message).at(centre(polygon.corners())));
-        }
+    for (number, ((polygon, owed), shape)) in (1..).zip(polygons.iter().zip(owed).zip(shapes)) {
+        let margin = slack * perimeter(polygon.corners());
+        let how = if owed.length() > margin {
+            format!("miss its area by {:.3e}", owed.length())
+        } else if shape.iter().any(|moment| moment.length() > 2.0 * margin) {
+            "make another shape".into()
+        } else {
+            continue;
+        };
+        let message = format!("the pieces of polygon {number} {how}");
+        found.push(Diagnostic::error("hole", message).at(centre(polygon.corners())));
     }
     found
 }

@@ -44,3 +44,14 @@ fn pieces_must_make_up_the_polygons_of_the_source() {
     assert_caught(&against(square(DVec3::Z / 100.0, 1.0)), "stray-face", "polygon 1");
     assert_caught(&against(square(DVec3::ZERO, 1.0).repeat(2)), "changed", "the source has 2");
 }
+
+#[test]
+fn another_shape_with_the_same_box_and_area_is_found() {
+    let points = "v 0 0 0\nv 1 0 0\nv 2 0 0\nv 0 1 0\nv 1 1 0\nv 2 1 0\n";
+    // The parallelograms share their middle too.
+    for faces in [["1 2 4", "1 2 5"], ["1 2 6 5", "2 3 5 4"]] {
+        let [built, meant] = faces.map(|face| format!("{points}f {face}\n"));
+        let found = mesh::check(&compile(&built), Some(&read(&meant))).unwrap();
+        assert_caught(&found, "hole", "another shape");
+    }
+}
