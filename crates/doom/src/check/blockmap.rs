@@ -42,6 +42,20 @@ impl Blockmap {
         (next.0 == word).then_some(next.1)
     }
 
+    /// The first block that lists a linedef beyond the map's `count`, and that linedef.
+    fn stray(&self, count: usize) -> Option<(IVec2, u16)> {
+        // Each list starts with a zero, whatever the map holds.
+        let is_stray = |&(word, _): &(u16, u16)| word != END && usize::from(word) >= count.max(1);
+        let strays: Vec<_> =
+            self.words.iter().copied().zip(0..=u16::MAX).filter(is_stray).collect();
+        let mut starts = (0..self.size.element_product()).zip(&self.words[HEADER_WORDS..]);
+        starts.find_map(|(block, &start)| {
+            let &(word, place) = strays.get(strays.partition_point(|own| own.1 < start))?;
+            let block = IVec2::new(block % self.size.x, block / self.size.x);
+            (Some(place) < self.find(END, start)).then_some((block, word))
+        })
+    }
+
     fn block_at(&self, point: DVec2) -> IVec2 {
         ((point - self.origin) / BLOCK).floor().as_ivec2()
     }
@@ -89,5 +103,12 @@ pub(super) fn check(plan: &Plan<'_>, lump: &[u8], target: Option<Target>) -> Vec
     };
     let linedefs = (0..END).zip(&plan.level.linedefs);
     let wanted = linedefs.filter(|(_, linedef)| plan.tricks.is_in_blockmap(linedef));
-    wanted.filter_map(|(number, _)| missing(number)).collect()
+    let stray =
+        blockmap.stray(plan.level.linedefs.len()).map(|(block @ IVec2 { x, y }, number)| {
+            let message = format_args!(
+                "block ({x} {y}) of BLOCKMAP lists linedef {number}, which does not exist"
+            );
+            fault("blockmap", blockmap.origin + (block.as_dvec2() + 0.5) * BLOCK, message)
+        });
+    stray.into_iter().chain(wanted.filter_map(|(number, _)| missing(number))).collect()
 }

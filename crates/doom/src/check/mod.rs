@@ -12,7 +12,7 @@ mod source;
 use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::Nodes;
-use drova_formats::doom::{self, Level, MapLayout};
+use drova_formats::doom::{self, Level, MapFormat, MapLayout};
 use drova_geom::DVec2;
 use drova_report::Diagnostic;
 use rayon::prelude::*;
@@ -72,10 +72,16 @@ impl<R: Read + Seek + Send> Wad<R> {
         &self,
         map: &MapLayout,
         original: Option<&source::Authored>,
-        target: Option<Target>,
+        mut target: Option<Target>,
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), doom::Error> {
         let level = Level::read(&self.reader, map)?;
+        if level.format == MapFormat::Udmf && target == Some(Target::Vanilla) {
+            let message = "it is a UDMF map, which the original engine cannot read";
+            found.push(Diagnostic::error("limit", message));
+            // No mending of its tables would help.
+            target = None;
+        }
         let (plan, reject) = (Plan::new(&level), self.bytes_of(map, "REJECT")?);
         let blockmap = self.bytes_of(map, "BLOCKMAP")?;
         if let Some(original) = original {

@@ -136,3 +136,20 @@ fn scrambled_bytes_never_panic_and_are_mostly_faults() {
     };
     assert!(scrambled(&built(&self::source()).bytes(), 400).filter(is_refused).count() > 200);
 }
+
+#[test]
+fn the_original_engine_refuses_a_text_map_for_its_format_alone() {
+    let wad = built(&RawWad::udmf(Sketch::platforms(2, 64).text(1.0)));
+    let mut options = CheckOptions::default();
+    options.target = Some(Target::Vanilla);
+    let found = open(&wad).check(None, &options).unwrap();
+    assert_caught(&found, "limit", "UDMF");
+    assert_eq!(found.len(), 1, "{found:#?}");
+}
+
+#[test]
+fn a_block_may_list_no_linedef_that_does_not_exist() {
+    let count = built(&source()).records::<7>("LINEDEFS").len() as i32;
+    let found = damaged(&source(), "BLOCKMAP", |own| own.insert(own.len() - 1, count));
+    assert_caught(&found, "blockmap", &format!("lists linedef {count}"));
+}
