@@ -10,6 +10,9 @@ use super::{Cost, NEGLIGIBLE, Study, Trial};
 use crate::Error;
 use crate::compile::Draft;
 
+/// Making the brushes that are named detail may put this share more faces in view, all together.
+const TOLERANCE: f64 = 0.05;
+
 /// What is known of a map's brushes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -17,6 +20,7 @@ pub struct Review {
     /// Every hint brush of the world, in the order of their lines.
     pub hints: Vec<Hint>,
     /// The structural brushes that cost vis most, hide little and seal nothing, the worst first.
+    /// They are only candidates while there is no `with_detail`.
     pub could_be_detail: Vec<CostlyBrush>,
     /// What the map costs with all of those as detail, once that has been built.
     pub with_detail: Option<Cost>,
@@ -87,7 +91,7 @@ pub(super) fn tries(study: &Study<'_>) -> Result<impl Iterator<Item = Review>, E
         position: brush.bounds.centre(),
         effect: None,
     });
-    let (brushes, could_be_detail): (Vec<_>, _) = costly.into_iter().unzip();
+    let could_be_detail = costly.iter().map(|&(_, named)| named).collect();
     let mut review = Review { hints: unmeasured.collect(), could_be_detail, with_detail: None };
 
     let cost_after = move |edit: &dyn Fn(Draft<'_>) -> Draft<'_>| {
@@ -99,15 +103,26 @@ pub(super) fn tries(study: &Study<'_>) -> Result<impl Iterator<Item = Review>, E
         hidden if hidden.abs() <= NEGLIGIBLE => (hidden, Verdict::DoesNothing),
         hidden => (hidden, if hidden > 0.0 { Verdict::Helps } else { Verdict::Harms }),
     };
-    let (untried, builds) = (review.clone(), hints.len() + usize::from(!brushes.is_empty()));
-    let tried = (0..builds).map(move |at| {
-        match hints.get(at) {
-            Some(&hint) => {
-                review.hints[at].effect = cost_after(&|draft| draft.without(hint)).map(effect)
-            }
-            None => review.with_detail = cost_after(&|draft| draft.with_detail(&brushes)),
+    let (untried, mut hints) = (review.clone(), hints.into_iter().enumerate());
+    // All are tried together, and only if that shows too much, each with those that have passed.
+    let mut batches = Vec::from_iter((!costly.is_empty()).then_some(0..costly.len()));
+    let mut passed = Vec::new();
+    let tried = std::iter::from_fn(move || {
+        if let Some((at, hint)) = hints.next() {
+            review.hints[at].effect = cost_after(&|draft| draft.without(hint)).map(effect);
+            return Some(review.clone());
         }
-        review.clone()
+        let batch = batches.pop()?;
+        let chosen = [&passed[..], &costly[batch.clone()]].concat();
+        let brushes: Vec<_> = chosen.iter().map(|&(brush, _)| brush).collect();
+        let cost = cost_after(&|draft| draft.with_detail(&brushes));
+        if cost.is_some_and(|cost| cost.faces_in_view <= faces * (1.0 + TOLERANCE)) {
+            (passed, review.with_detail) = (chosen, cost);
+        } else if batch.len() > 1 {
+            batches.extend(batch.rev().map(|at| at..at + 1));
+        }
+        review.could_be_detail = passed.iter().map(|&(_, named)| named).collect();
+        Some(review.clone())
     });
     Ok(std::iter::once(untried).chain(tried))
 }

@@ -129,7 +129,7 @@ pub fn build_wad(
 }
 
 /// A slip after `-o` must not cost anyone a file of another kind.
-fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
+pub fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
     let kinds = ["wad", "obj", "mtl", "gltf", "glb", "bin", "drova", "map", "bsp"];
     match kinds.into_iter().find(|&kind| kind != extension && files::has_extension(output, kind)) {
         Some(kind) => Err(Failure::usage(format!(

@@ -13,7 +13,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Output};
 use crate::level::{self, Kind};
-use crate::{args, brushes};
+use crate::{args, brushes, build};
 
 /// What the worker has found so far.
 enum News {
@@ -32,6 +32,7 @@ pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
     if Kind::of(path) != Kind::Map {
         return Err(Failure::usage("hints are brushes of a .map file; give it one"));
     }
+    args.output.iter().try_for_each(|output| build::check_name(output, "map"))?;
     let news = start_worker(args.clone(), level::read(path)?)?;
 
     let spinner = console.spinner();
@@ -195,6 +196,8 @@ fn report_detail(Review { could_be_detail, with_detail, .. }: &Review, console: 
     if let Some(cost) = *with_detail {
         console.say(format_args!("With all of those as detail: {}", describe(cost)));
         console.set("with_detail", cost_json(cost));
+    } else if !could_be_detail.is_empty() {
+        console.say("No build has tried those as detail, so some may hide much");
     }
 }
 

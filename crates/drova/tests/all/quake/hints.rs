@@ -150,6 +150,28 @@ fn a_pillar_could_be_detail_but_not_one_that_runs_out_through_the_roof() {
 }
 
 #[test]
+fn a_brush_that_hides_much_is_not_named_as_detail() {
+    let pillar = block([200.0, -200.0, -256.0], [208.0, -192.0, 256.0], "brick");
+    let occluder = block([-8.0, -200.0, -256.0], [8.0, 256.0, 256.0], "brick");
+    let map = room(&(occluder.clone() + &pillar));
+    let folder = Folder::with("m.map", &map);
+    let lines = |report: &Value| {
+        let named = column(&report["could_be_detail"], "line");
+        [&occluder, &pillar].map(|brush| named.contains(&&line_of(&map, brush).into()))
+    };
+    assert_eq!(lines(&folder.json("hints m.map --tries 0")), [true, true]);
+    assert_eq!(lines(&folder.json("hints m.map")), [false, true]);
+}
+
+#[test]
+fn suggestions_replace_no_file_of_another_kind() {
+    let folder = Folder::with("m.map", corner());
+    folder.write("m.bsp", "mine");
+    folder.drova("hints m.map --suggest -o m.bsp").ends(2, &["end its name in .map"]);
+    assert_eq!(folder.read("m.bsp"), b"mine");
+}
+
+#[test]
 fn a_leak_is_reported_with_its_gap_and_nothing_is_written() {
     let map =
         entity("worldspawn", &walls(DVec3::ZERO)[1..].concat()) + &player(DVec3::splat(-180.0));
