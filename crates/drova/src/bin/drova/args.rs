@@ -213,7 +213,7 @@ pub struct Explain {
     /// The .html page to write, or an .svg figure, which shows the eye if that is given
     #[arg(long, short, value_name = "PAGE")]
     pub output: PathBuf,
-    /// Whose limits to show [default: vanilla for a WAD, and a BSP's own format]
+    /// Whose limits to show, and what to compile a .map file for [default: vanilla for a WAD, and a BSP's own format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
     #[command(flatten)]
@@ -260,6 +260,9 @@ pub struct Looks {
     /// A palette.lmp to use in place of Quake's standard colours
     #[arg(long, value_name = "FILE")]
     pub palette: Option<PathBuf>,
+    /// Leave out the layers of a .map file that are marked omit-from-export
+    #[arg(long)]
+    pub omit_layers: bool,
 }
 
 #[derive(Args, Clone)]
@@ -331,9 +334,12 @@ pub struct Info {
     /// Show only this map of a WAD
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
-    /// Whose limits to show; naming vanilla also looks for views that overflow the engine [default: vanilla for a WAD, and a BSP's own format]
+    /// Whose limits to show, and what to compile a .map file for; naming vanilla also looks for views that overflow the engine [default: vanilla for a WAD, and a BSP's own format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
+    /// Leave out the layers of a .map file that are marked omit-from-export
+    #[arg(long)]
+    pub omit_layers: bool,
 }
 
 #[derive(Args)]

@@ -82,8 +82,14 @@ fn explain_bsp(
     target: Option<quake::Format>,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    let (path, folders) = (&args.level, &args.looks.wad_path);
-    let (level, leak) = level::open_bsp(path, folders, level::Stage::Whole, console)?;
+    let path = &args.level;
+    let (level, leak) = level::open_bsp(path, &args.looks, target, level::Stage::Whole, console)?;
+    // No compiler has spoken of this one.
+    if Kind::of(path) == Kind::Bsp {
+        let found = quake::check(&level::read(path)?, &quake::CheckOptions::default());
+        let found = found.map_err(|error| Failure::quake(path, &error))?;
+        console.warn(path, found.into_iter().map(Diagnostic::into_warning));
+    }
     let scene = level::quake_scene(path, &level.without_models(), &args.looks, console)?;
     let mut explanation = Explanation::new(info::name_of(path), &scene);
     (explanation.kind, explanation.sources) = (level.format().to_string(), Sources::Faces);

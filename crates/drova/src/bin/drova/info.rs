@@ -16,9 +16,9 @@ pub fn run(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
     match (Kind::of(&args.level), args.target) {
         (Kind::Wad, None) => describe_wad(args, doom::Target::Vanilla, console),
         (Kind::Wad, Some(Target::Doom(target))) => describe_wad(args, target, console),
-        (Kind::Map | Kind::Bsp, None) => describe_bsp(&args.level, None, console),
+        (Kind::Map | Kind::Bsp, None) => describe_bsp(args, None, console),
         (Kind::Map | Kind::Bsp, Some(Target::Quake(format))) => {
-            describe_bsp(&args.level, Some(format), console)
+            describe_bsp(args, Some(format), console)
         }
         (_, None) => describe_mesh(&args.level, console),
         (_, Some(_)) => Err(Failure::usage("that --target is for another kind of level")),
@@ -26,12 +26,14 @@ pub fn run(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
 }
 
 fn describe_bsp(
-    path: &Path,
+    args: &args::Info,
     target: Option<quake::Format>,
     console: &mut Console,
 ) -> Result<(), Failure> {
+    let path = &args.level;
+    let looks = args::Looks { omit_layers: args.omit_layers, ..Default::default() };
     let (level, name) =
-        (level::open_bsp(path, &[], level::Stage::Whole, console)?.0, name_of(path));
+        (level::open_bsp(path, &looks, target, level::Stage::Whole, console)?.0, name_of(path));
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
     console.say(format_args!("{name}: {}", level.format()));
     let mut json = describe_tree(&name, level.world_faces(), &figures, console);

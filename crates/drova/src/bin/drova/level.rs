@@ -97,7 +97,7 @@ pub fn open_scene(
     match Kind::of(path) {
         Kind::Wad => doom_scene(path, &fresh_map(path, looks, console)?, looks, console),
         Kind::Map | Kind::Bsp => {
-            quake_scene(path, &open_bsp(path, &looks.wad_path, stage, console)?.0, looks, console)
+            quake_scene(path, &open_bsp(path, looks, None, stage, console)?.0, looks, console)
         }
         _ => {
             let scene = open_model(path, &polygons::Options::default(), console)?.into_scene();
@@ -211,7 +211,8 @@ pub fn compile_map(
 /// Reads a compiled level, or compiles a source whether it leaks or not.
 pub fn open_bsp(
     path: &Path,
-    wad_folders: &[PathBuf],
+    looks: &args::Looks,
+    target: Option<quake::Format>,
     stage: Stage,
     console: &mut Console,
 ) -> Result<(quake::Level, Option<Box<quake::Leak>>), Failure> {
@@ -221,7 +222,9 @@ pub fn open_bsp(
     }
     let mut options = quake::Options::default();
     options.vis = options.vis.filter(|_| stage == Stage::Whole);
-    let compiled = compile_map(path, wad_folders, &options, console)?;
+    // A level that is too big for its target can still be shown, with the limits that it breaks.
+    (options.target, options.may_widen, options.omit_layers) = (target, true, looks.omit_layers);
+    let compiled = compile_map(path, &looks.wad_path, &options, console)?;
     let leak = compiled.portals.err();
     console.warn(path, leak.as_deref().map(|leak| Diagnostic::from(leak).into_warning()));
     Ok((compiled.level, leak))

@@ -10,6 +10,7 @@ use drova::scene::Scene;
 use super::{MARKUP, corridor, level_of};
 use crate::program::Folder;
 use crate::quake::leaks::slit;
+use crate::quake::sketch::{entity, room};
 use crate::worked_examples::column;
 
 #[test]
@@ -69,5 +70,36 @@ fn every_limit_has_places_that_use_it() {
         let total: f64 = level.users_of(&limit).iter().map(|&(_, amount)| amount).sum();
         let is_plain_count = ["faces", "nodes", "clipnodes", "marksurfaces"].contains(&limit.name);
         assert!(total > 0.0 && (!is_plain_count || total == limit.used as f64), "{limit}: {total}");
+    }
+}
+
+#[test]
+fn a_compiled_level_that_leaks_says_so() {
+    let folder = Folder::with("a.map", slit(8.0));
+    folder.drova("build a.map --allow-leak").succeeds();
+    folder.drova("explain a.bsp -o a.html").ends(0, &["warning[leak]"]);
+}
+
+#[test]
+fn a_map_is_compiled_for_the_target() {
+    // Only a build for Half-Life minds an entity this far out.
+    let folder = Folder::with(
+        "a.map",
+        room("") + &entity("light", "\"origin\" \"5000 0 0\"\n\"_nofill\" \"1\"\n"),
+    );
+    for command in ["explain a.map -o a.html", "info a.map"] {
+        assert!(!folder.drova(command).succeeds().err.contains("Half-Life"));
+        folder.drova(&format!("{command} --target halflife")).ends(0, &["Half-Life's own engine"]);
+    }
+}
+
+#[test]
+fn commands_that_advise_omitting_layers_can_omit_them() {
+    let layer = entity("func_group", "\"_tb_layer_omit_from_export\" \"1\"\n");
+    let folder = Folder::with("a.map", room("") + &layer);
+    for command in ["explain a.map -o a.html", "render a.map -o a.png --size 8x8", "info a.map"] {
+        folder.drova(command).ends(0, &["--omit-layers"]);
+        let run = folder.drova(&format!("{command} --omit-layers")).succeeds();
+        assert!(!run.err.contains("omitted-layer"));
     }
 }

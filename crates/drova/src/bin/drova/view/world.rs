@@ -44,7 +44,7 @@ impl World {
                 (level::doom_scene(path, &map, looks, console)?, Ground::Doom(obstacles), None)
             }
             Kind::Map | Kind::Bsp => {
-                let (level, leak) = level::open_bsp(path, &looks.wad_path, stage, console)?;
+                let (level, leak) = level::open_bsp(path, looks, None, stage, console)?;
                 let scene = level::quake_scene(path, &level, looks, console)?;
                 (scene, Ground::Brushes(level.into()), leak)
             }

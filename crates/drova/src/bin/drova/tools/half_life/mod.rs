@@ -81,7 +81,8 @@ fn stage(
     let call = Call { settings: &settings, words, map: &map, level: &level };
     settings.chores.run(&level.with_extension("log"), console, |console| {
         work(&call, console).inspect_err(|failure| halt(&level, &failure.diagnostic))?;
-        let chart = args::Info { level: level.clone(), map: None, target: None };
+        let chart =
+            args::Info { level: level.clone(), map: None, target: None, omit_layers: false };
         if settings.chart { info::run(&chart, console) } else { Ok(()) }
     })
 }
