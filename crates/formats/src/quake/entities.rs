@@ -1,5 +1,7 @@
 //! Entities: blocks of quoted keys and values.
 
+use super::map::ends_string;
+
 /// Keys and values, as bytes: Quake's text is in no standard encoding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Entity {
@@ -53,10 +55,22 @@ impl Entity {
         lump
     }
 
-    /// Reads an entity lump as the engines do: a quote always ends a string.
+    /// By turns, what is between the strings of an entity lump and what is in one.
+    pub(super) fn parts(lump: &[u8]) -> impl Iterator<Item = &[u8]> {
+        let (mut rest, mut is_string) = (Some(lump), false);
+        std::iter::from_fn(move || {
+            let text = rest?;
+            let is_end =
+                |&at: &usize| if is_string { ends_string(text, at) } else { text[at] == b'"' };
+            let end = (0..text.len()).find(is_end);
+            (rest, is_string) = (end.map(|end| &text[end + 1..]), !is_string);
+            Some(&text[..end.unwrap_or(text.len())])
+        })
+    }
+
     pub(super) fn read_all(lump: &[u8]) -> Vec<Self> {
         let (mut entities, mut key) = (Vec::<Self>::new(), None);
-        for (index, part) in lump.split(|&byte| byte == b'"').enumerate() {
+        for (index, part) in Self::parts(lump).enumerate() {
             if index % 2 == 0 {
                 if part.contains(&b'{') {
                     entities.push(Self::default());

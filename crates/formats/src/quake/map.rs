@@ -177,19 +177,12 @@ impl<'a> Reader<'a> {
         Ok(numbers)
     }
 
-    /// A backslash keeps a quote in the string only if another quote follows on the line, so that
-    /// a folder's name may end in one.
     fn string(&mut self, expected: &'static str) -> Result<&'a [u8], Error> {
         self.expect(b'"', expected)?;
         let rest = self.rest;
-        let line = (0..rest.len()).take_while(|&at| !ends_line(rest[at]));
-        let mut quotes = line.filter(|&at| rest[at] == b'"');
-        let mut end = quotes.next().ok_or_else(|| self.fault("a closing quote"))?;
-        while rest[..end].ends_with(b"\\")
-            && let Some(next) = quotes.next()
-        {
-            end = next;
-        }
+        let mut line = (0..rest.len()).take_while(|&at| !ends_line(rest[at]));
+        let end =
+            line.find(|&at| ends_string(rest, at)).ok_or_else(|| self.fault("a closing quote"))?;
         self.rest = &rest[end + 1..];
         Ok(&rest[..end])
     }
@@ -237,4 +230,11 @@ impl<'a> Reader<'a> {
 
 fn ends_line(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
+}
+
+/// A backslash keeps a quote in the string only if another quote follows on the line, so that
+/// a folder's name may end in one.
+pub(super) fn ends_string(text: &[u8], at: usize) -> bool {
+    let mut after = text[at + 1..].iter().take_while(|&&byte| !ends_line(byte));
+    text[at] == b'"' && !(text[..at].ends_with(b"\\") && after.any(|&byte| byte == b'"'))
 }

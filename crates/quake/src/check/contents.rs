@@ -7,7 +7,7 @@ use drova_report::Diagnostic;
 
 use super::cell::{HAIR, Polygon, SLIVER, heights, moved};
 use super::hulls::{Border, OpenCell, borders};
-use super::source::{Body, Solid};
+use super::source::{Body, Occupant, Solid};
 use super::{SLACK, fault};
 use crate::compile::intent::{self, Brush};
 use crate::{Contents, Hull};
@@ -93,7 +93,7 @@ impl<'a> Volumes<'a> {
     }
 
     /// Space that no entity can reach may be filled, in whole or in part, so solid is held to the
-    /// brushes only where it meets the rest, and where players start.
+    /// brushes only where it meets the rest, and where entities stand.
     pub fn check(&self, cells: impl IntoIterator<Item = impl Borrow<OpenCell>>) -> Vec<Diagnostic> {
         let (mut found, mut room) = (Vec::new(), Vec::new());
         let mut is_reported = vec![false; self.all.len()];
@@ -113,7 +113,9 @@ impl<'a> Volumes<'a> {
             found.extend(strays.min_by_key(|stray| !stray.is_fault()));
             found.extend(self.stray_liquid(open));
         }
-        found.extend(self.body.starts.iter().filter_map(|&(start, line)| self.buried(start, line)));
+        // A light may stand in a nook that no mover can enter, which a clipping hull need not keep.
+        let occupants = self.body.occupants.iter().filter(|own| own.is_player || self.number == 0);
+        found.extend(occupants.filter_map(|occupant| self.buried(occupant)));
         found
     }
 
@@ -187,11 +189,12 @@ impl<'a> Volumes<'a> {
         ))
     }
 
-    fn buried(&self, start: DVec3, line: usize) -> Option<Diagnostic> {
-        let is_near = |at: usize| self.all[at].crust(false).all(|plane| plane.height(start) < 0.0);
-        let is_buried = self.hull.contents_at(start) == Contents::Solid
-            && !self.near.holding(start).any(is_near);
-        let message = format_args!("hull {} is solid where this player starts", self.number);
-        is_buried.then(|| fault("invisible-wall", start, message).on_line(line))
+    fn buried(&self, &Occupant { origin, line, is_player }: &Occupant) -> Option<Diagnostic> {
+        let is_near = |at: usize| self.all[at].crust(false).all(|plane| plane.height(origin) < 0.0);
+        let is_buried = self.hull.contents_at(origin) == Contents::Solid
+            && !self.near.holding(origin).any(is_near);
+        let who = if is_player { "player starts" } else { "entity stands" };
+        let message = format_args!("hull {} is solid where this {who}", self.number);
+        is_buried.then(|| fault("invisible-wall", origin, message).on_line(line))
     }
 }

@@ -7,7 +7,7 @@ use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::source::pivot;
-use crate::compile::intent::Part;
+use crate::compile::intent::{Part, inner_quote, is_borrower};
 
 /// Some compilers round a model's origin to whole units.
 const ROUNDING: f64 = 1.0;
@@ -15,8 +15,8 @@ const ROUNDING: f64 = 1.0;
 /// Entities that are messages to a compiler, which may drop them.
 const TOOL_CLASSES: [&[u8]; 3] = [b"info_compile_parameters", b"info_hullshape", b"info_sunlight"];
 
-/// Keys that compilers and light tools write.
-const TOOL_KEYS: [&[u8]; 6] = [b"model", b"origin", b"style", b"wad", b"compiler", b"mapversion"];
+/// Keys that compilers write, whatever the entity.
+const TOOL_KEYS: [&[u8]; 4] = [b"origin", b"wad", b"compiler", b"mapversion"];
 
 fn class(entity: &Entity) -> &[u8] {
     entity.get("classname").unwrap_or_default()
@@ -46,7 +46,12 @@ pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
     };
     let lost = bsp.entities.iter().filter(is_lost);
     let lost = lost.map(|entity| about(entity, "entity", "names a model that does not exist"));
-    is_headless.then_some(headless).into_iter().chain(lost).collect()
+    let quotes = bsp.entities.iter().filter_map(|entity| {
+        let mut warning = inner_quote(entity)?;
+        warning.position = entity.numbers("origin");
+        Some(warning)
+    });
+    is_headless.then_some(headless).into_iter().chain(lost).chain(quotes).collect()
 }
 
 /// Finds each entity of the map in the level, and gives the origin of each model after the world.
@@ -62,7 +67,7 @@ pub(super) fn compare(parts: &[Part], bsp: &Bsp, found: &mut Vec<Diagnostic>) ->
     let mut owners = FxHashMap::default();
     owners.extend(bsp.entities.iter().rev().filter_map(|own| Some((model(own)??, own))));
     let origins = models.filter(|_| wanted + 1 == bsp.models.len()).map(|(number, part)| {
-        let owner = owners.get(&number).filter(|owner| keeps(owner, &part.entity));
+        let owner = owners.get(&number).filter(|owner| keeps(owner, part));
         let (built, meant) = (owner.and_then(|owner| origin(owner)), turns_about(part, parts));
         let is_placed = |place: DVec3| built.unwrap_or_default().abs_diff_eq(place, ROUNDING);
         if owner.is_none() {
@@ -92,9 +97,9 @@ fn lost_points(parts: &[Part], bsp: &Bsp) -> Vec<Diagnostic> {
         index == 0
             || !(part.is_world || part.is_model || TOOL_CLASSES.contains(&class(&part.entity)))
     });
-    let lost = points.filter(|(_, Part { entity, .. })| {
+    let lost = points.filter(|(_, part @ Part { entity, .. })| {
         let claimed = unclaimed.get_mut(&(class(entity), place(entity))).and_then(|others| {
-            Some(others.remove(others.iter().rposition(|other| keeps(other, entity))?))
+            Some(others.remove(others.iter().rposition(|other| keeps(other, part))?))
         });
         claimed.is_none()
     });
@@ -106,12 +111,18 @@ fn changed(part: &Part, how: &str) -> Diagnostic {
 }
 
 /// Whether a built entity has all that the game would read of the source's.
-fn keeps(built: &Entity, source: &Entity) -> bool {
+fn keeps(built: &Entity, Part { entity: source, is_model, .. }: &Part) -> bool {
     // Half-Life's compilers rewrite the aim of a light, and keep a name on only one of those that share it.
     class(source).starts_with(b"light")
         || source.pairs.iter().all(|pair @ (key, value)| {
-            let is_for_tools =
-                key.starts_with(b"_") || key.starts_with(b"zhlt_") || TOOL_KEYS.contains(&&key[..]);
+            let is_for_tools = match &key[..] {
+                b"model" => *is_model || is_borrower(source),
+                // In Half-Life, this asks the compiler for the style of a switched texture light.
+                b"style" => value.starts_with(b"-"),
+                key => {
+                    key.starts_with(b"_") || key.starts_with(b"zhlt_") || TOOL_KEYS.contains(&key)
+                }
+            };
             // Compilers differ on escapes and on encodings.
             let is_plain = value.is_ascii() && !value.contains(&b'\\');
             is_for_tools || value.is_empty() || !is_plain || built.pairs.contains(pair)

@@ -40,7 +40,7 @@ pub struct CheckOptions<'a> {
     pub resolver: Option<Resolver<'a>>,
     /// Whether it was compiled without the layers that are marked as omitted from export.
     pub omit_layers: bool,
-    /// The format whose limits it must keep. With none, that is its own.
+    /// The format whose engines must load it. With none, that is its own.
     pub target: Option<Format>,
 }
 
@@ -61,12 +61,19 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
     if !found.is_empty() {
         return Ok(found);
     }
+    found.extend(options.target.and_then(|target| foreign_format(bsp.format, target)));
     found.extend(broken_limits(&bsp, options.target.unwrap_or(bsp.format)));
     found.extend(entities::check(&bsp));
     let bodies = source.map_or(Vec::new(), |source| source.match_up(&bsp, &mut found));
     let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
     found.par_extend(models.flat_map_iter(|model| check_model(&bsp, model, bodies.get(model))));
     Ok(found)
+}
+
+fn foreign_format(format: Format, target: Format) -> Option<Diagnostic> {
+    let is_read = format == target || (format, target) == (Format::Bsp29, Format::Bsp2);
+    let message = format_args!("it is {format}, which an engine for {target} cannot load");
+    (!is_read).then(|| Diagnostic::error("limit", message))
 }
 
 fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> {

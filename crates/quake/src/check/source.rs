@@ -24,14 +24,20 @@ impl Solid {
     }
 }
 
+/// An entity whose surroundings may not be filled.
+pub(super) struct Occupant {
+    pub origin: DVec3,
+    pub line: usize,
+    pub is_player: bool,
+}
+
 /// The brushes of one model, in its own coordinates.
 pub(super) struct Body {
     pub solids: Vec<Solid>,
     pub bounds: Bounds<DVec3>,
     /// Where those coordinates start.
     pub origin: DVec3,
-    /// Where players start, with the lines that say so.
-    pub starts: Vec<(DVec3, usize)>,
+    pub occupants: Vec<Occupant>,
     pub has_own_box: bool,
     near: BoxTree<DVec3>,
 }
@@ -52,7 +58,7 @@ impl Body {
             solids,
             bounds,
             origin,
-            starts: Vec::new(),
+            occupants: Vec::new(),
             has_own_box: false,
         }
     }
@@ -98,11 +104,10 @@ impl Source {
     /// Compares the entities with the level's, and gives the body of each model that can be told.
     pub fn match_up(self, bsp: &Bsp, found: &mut Vec<Diagnostic>) -> Vec<Body> {
         let origins = entities::compare(&self.0, bsp, found);
-        let start = |part: &Part| {
-            let is_start = part.entity.get("classname")?.starts_with(b"info_player_");
-            Some((part.entity.numbers("origin").filter(|_| is_start)?.into(), part.line))
+        let occupant = |&Part { standpoint, line, is_player, .. }: &Part| {
+            Some(Occupant { origin: standpoint?, line, is_player })
         };
-        let starts = self.0.iter().filter_map(start).collect();
+        let occupants = self.0.iter().filter_map(occupant).collect();
         let (world, others): (Vec<_>, _) = self.0.into_iter().partition(|part| part.is_world);
         let world = world.into_iter().flat_map(|part| part.brushes).collect();
         let models = others.into_iter().filter(|part| part.is_model).zip(origins);
@@ -110,6 +115,6 @@ impl Source {
             has_own_box: part.has_own_box,
             ..Body::new(part.brushes, origin)
         });
-        [Body { starts, ..Body::new(world, DVec3::ZERO) }].into_iter().chain(models).collect()
+        [Body { occupants, ..Body::new(world, DVec3::ZERO) }].into_iter().chain(models).collect()
     }
 }

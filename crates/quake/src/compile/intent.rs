@@ -6,6 +6,7 @@ use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{self, Block};
 use drova_geom::{Bounds, DVec3, Plane};
 
+pub(crate) use super::meaning::{inner_quote, is_borrower};
 use super::medium::{Fill, Layer};
 pub(crate) use super::reader::MAX_SIDES;
 use super::special::{self, Marker, Special};
@@ -24,6 +25,9 @@ pub(crate) struct Part {
     pub is_model: bool,
     /// Whether the map gives that model a box, which need not hold it.
     pub has_own_box: bool,
+    /// Where it stands, if the space there may not be filled.
+    pub standpoint: Option<DVec3>,
+    pub is_player: bool,
     pub brushes: Vec<Brush>,
     pub origin_brushes: Vec<Brush>,
 }
@@ -95,10 +99,12 @@ fn part(block: &Block<'_>, format: Format) -> Part {
         is_world,
         is_model: !(is_world
             || block.brushes.is_empty()
-            || meaning::is_borrower(entity)
+            || is_borrower(entity)
             || meaning::class(entity) == "info_hullshape"),
         has_own_box: entity.get("zhlt_minsmaxs").is_some()
             || marked(Some(Marker::Bounds)).next().is_some(),
+        standpoint: meaning::standpoint(block),
+        is_player: meaning::is_player(entity),
         brushes: marked(None).filter(|_| !entity.flag("_omitbrushes")).collect(),
         origin_brushes: marked(Some(Marker::Origin)).collect(),
     }

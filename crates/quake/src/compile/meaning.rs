@@ -3,6 +3,7 @@
 use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{Block, Brush};
 use drova_formats::quake::{Entity, TextureWad};
+use drova_geom::DVec3;
 use drova_report::Diagnostic;
 
 use super::Options;
@@ -31,12 +32,27 @@ pub(super) fn is_world(entity: &Entity) -> bool {
 pub(super) fn put_world_first(blocks: &mut [Block<'_>]) -> Result<(), Error> {
     let world = blocks.iter().position(|block| class(&block.entity) == "worldspawn");
     blocks[..=world.ok_or(Error::NoWorld)?].rotate_right(1);
+    // Engines know no other spelling.
+    blocks[0].entity.set(b"classname", b"worldspawn");
     Ok(())
 }
 
 /// Whether an entity takes the model of another.
-pub(super) fn is_borrower(entity: &Entity) -> bool {
+pub(crate) fn is_borrower(entity: &Entity) -> bool {
     entity.get("zhlt_usemodel").is_some_and(|name| !name.is_empty())
+}
+
+pub(super) fn is_player(entity: &Entity) -> bool {
+    class(entity).starts_with("info_player")
+}
+
+/// Where an entity stands, if that keeps the space around it from being filled.
+pub(super) fn standpoint(Block { entity, brushes, .. }: &Block<'_>) -> Option<DVec3> {
+    let is_point = brushes.is_empty()
+        && !(is_world(entity) || is_borrower(entity) || class(entity) == "info_hullshape");
+    let origin = DVec3::from(entity.numbers("origin")?);
+    (is_point && !entity.flag("_nofill") && (origin != DVec3::ZERO || is_player(entity)))
+        .then_some(origin)
 }
 
 /// What a brush marks, if that is all that it does.
@@ -202,7 +218,7 @@ pub(super) fn unsupported(
 
 /// In a value, engines take a backslash and the letter after it for one character.
 pub(super) fn eaten_letters(block: &Block<'_>) -> Option<Diagnostic> {
-    let is_eaten = |pair: &[u8]| pair[0] == b'\\' && !matches!(pair[1], b'n' | b'\\');
+    let is_eaten = |pair: &[u8]| pair[0] == b'\\' && !matches!(pair[1], b'n' | b'\\' | b'"');
     let is_for_tools = |key: &[u8]| key.starts_with(b"_") || key == b"wad";
     let (key, _) = block
         .entity
@@ -214,4 +230,15 @@ pub(super) fn eaten_letters(block: &Block<'_>) -> Option<Diagnostic> {
         key.escape_ascii()
     );
     Some(Diagnostic::warning("backslash", message).on_line(block.line))
+}
+
+/// The original engines end a string at any quote, and then lose their place among the entities.
+pub(crate) fn inner_quote(entity: &Entity) -> Option<Diagnostic> {
+    let (key, _) =
+        entity.pairs.iter().find(|(key, value)| key.contains(&b'"') || value.contains(&b'"'))?;
+    let message = format!(
+        "`{}` holds a quote, which the original engine cannot parse even after a backslash; use '",
+        key.escape_ascii()
+    );
+    Some(Diagnostic::warning("quote", message))
 }

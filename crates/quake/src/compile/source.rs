@@ -111,13 +111,12 @@ impl Source {
                 if let Some(DVec3 { x, y, z }) = pivot {
                     entity.set(b"origin", format!("{x} {y} {z}").as_bytes());
                 }
-            } else if let Some(origin) = entity.numbers("origin").map(DVec3::from)
-                && (origin != DVec3::ZERO || class.starts_with("info_player"))
-                && !entity.flag("_nofill")
-                && index > 0
-            {
+            } else if let Some(origin) = meaning::standpoint(block) {
                 occupants.push(Occupant { origin, class, line: block.line });
             }
+            reader
+                .warnings
+                .extend(meaning::inner_quote(&entity).map(|own| own.on_line(block.line)));
             entities.push(entity);
         }
         lend_models(&mut entities);

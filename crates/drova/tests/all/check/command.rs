@@ -99,3 +99,14 @@ fn the_known_faults_of_other_builders_are_found() {
         .drova("check /usr/share/games/doom/freedoom2.wad --map MAP27")
         .ends(1, &["hides sector 224 from sector 195"]);
 }
+
+#[test]
+fn a_quote_in_a_value_is_a_warning_of_both_build_and_check() {
+    let map = room("").replacen("{\n", "{\n\"message\" \"say \\\"hi\\\" now\"\n", 1);
+    let folder = Folder::with("m.map", map);
+    for command in ["build m.map", "check m.bsp --source m.map"] {
+        let run = folder.drova(command);
+        run.ends(0, &["warning[quote]", "`message`"]);
+        assert!(!run.err.contains("[backslash]"), "{}", run.err);
+    }
+}

@@ -7,7 +7,7 @@ use drova::{DVec3, Diagnostic};
 use drova_formats::quake::bsp::{Bsp, Node};
 
 use super::{assert_caught, assert_sound, scrambled};
-use crate::quake::sketch::{block, entity, room, slab};
+use crate::quake::sketch::{block, entity, room, slab, walls};
 
 /// A room with a pillar, a pool and a door.
 static MAP: LazyLock<String> = LazyLock::new(|| {
@@ -214,4 +214,56 @@ fn scrambled_bytes_never_panic_and_are_mostly_faults() {
     bsp.visibility.clear();
     let is_refused = |file: &Vec<u8>| check(file, Some(&MAP)).iter().any(Diagnostic::is_fault);
     assert!(scrambled(&bsp.to_bytes(), 400).filter(is_refused).count() > 200);
+}
+
+#[test]
+fn a_target_loads_its_own_format_and_bsp2_engines_load_bsp29() {
+    let formats = [Format::Bsp29, Format::Bsp2, Format::Bsp30];
+    let loaded = formats.map(|format| {
+        let (file, mut options) = (compile(&room(""), format).to_bytes(), CheckOptions::default());
+        formats.map(|target| {
+            options.target = Some(target);
+            quake::check(&file, &options).unwrap().iter().all(|own| own.code != "limit")
+        })
+    });
+    assert_eq!(loaded, [[true, true, false], [false, true, false], [false, false, true]]);
+}
+
+#[test]
+fn a_room_may_be_filled_only_if_no_entity_holds_it_open() {
+    let rooms = room(&walls(DVec3::X * 1000.0).concat());
+    let mut bsp = compile(&rooms, Format::Bsp29);
+    let mut with = |class: &str, keys: &str| {
+        let map = rooms.clone() + &entity(class, &format!("\"origin\" \"1000 0 0\"\n{keys}"));
+        bsp.entities = compile(&map, Format::Bsp29).entities;
+        check(&bsp.to_bytes(), Some(&map))
+    };
+    assert_caught(&with("info_teleport_destination", ""), "invisible-wall", "entity stands");
+    assert_eq!(with("info_player_coop", "\"_nofill\" \"1\"\n"), []);
+}
+
+#[test]
+fn an_entity_at_the_origin_may_be_in_the_void() {
+    let world = entity("worldspawn", &walls(DVec3::X * 1000.0).concat());
+    let lights = [0, 1000].map(|x| entity("light", &format!("\"origin\" \"{x} 0 0\"\n")));
+    let map = world + &lights.concat();
+    assert_eq!(check(&compile(&map, Format::Bsp29).to_bytes(), Some(&map)), []);
+}
+
+#[test]
+fn a_point_entity_must_keep_its_model_and_style() {
+    let keys = "\"origin\" \"8 8 8\"\n\"model\" \"a.mdl\"\n\"style\" \"1\"\n";
+    let map = room("") + &entity("misc_model", keys);
+    for key in ["model", "style"] {
+        let mut bsp = compile(&map, Format::Bsp29);
+        assert_eq!(check(&bsp.to_bytes(), Some(&map)), []);
+        bsp.entities[2].set(key.as_bytes(), b"2");
+        assert_caught(&check(&bsp.to_bytes(), Some(&map)), "changed", "misc_model");
+    }
+}
+
+#[test]
+fn a_worldspawn_in_capitals_is_written_as_engines_spell_it() {
+    let map = room("").replace("worldspawn", "WorldSpawn");
+    assert_eq!(check(&compile(&map, Format::Bsp29).to_bytes(), Some(&map)), []);
 }

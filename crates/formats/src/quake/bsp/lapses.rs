@@ -6,7 +6,7 @@ use zerocopy::little_endian::I32;
 use super::check::{LAST_CONTENTS, each};
 use super::read::File;
 use super::{Bsp, Error, disk};
-use crate::quake::until_nul;
+use crate::quake::{Entity, until_nul};
 
 impl Bsp {
     /// The first lapse of each kind in `bytes`, the file that this was read from.
@@ -69,16 +69,20 @@ impl Bsp {
 
 /// Each entity must be pairs of strings between braces.
 fn check_braces(text: &[u8]) -> Result<(), Error> {
-    let (mut index, mut strings, mut is_quoted) = (0, None::<usize>, false);
+    let (mut index, mut strings) = (0, None::<usize>);
     let fault = |index| Error::Record { table: "entity", index, fault: "lacks a brace or a value" };
-    for &byte in text {
-        is_quoted ^= byte == b'"';
-        match (byte, is_quoted, strings) {
-            (b'"', true, Some(count)) => strings = Some(count + 1),
-            (b'{', false, None) => strings = Some(0),
-            (b'}', false, Some(count)) if count % 2 == 0 => (index, strings) = (index + 1, None),
-            (b'"', true, None) | (b'{' | b'}', false, _) => return Err(fault(index)),
-            _ => {}
+    for (at, part) in Entity::parts(text).enumerate() {
+        if at % 2 == 1 {
+            strings = Some(strings.ok_or(fault(index))? + 1);
+            continue;
+        }
+        for &byte in part {
+            match (byte, strings) {
+                (b'{', None) => strings = Some(0),
+                (b'}', Some(count)) if count % 2 == 0 => (index, strings) = (index + 1, None),
+                (b'{' | b'}', _) => return Err(fault(index)),
+                _ => {}
+            }
         }
     }
     strings.map_or(Ok(()), |_| Err(fault(index)))
