@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek};
 
-use drova_formats::doom::{Level, MAP_LUMPS, MapFormat, MapLayout};
+use drova_formats::doom::{Level, MAP_LUMPS, MapFormat, MapLayout, reject_size};
 use drova_formats::wad::{Lump, MAX_BYTES, Name, Reader};
 use drova_report::Diagnostic;
 
@@ -115,7 +115,7 @@ fn fate_of_reject(
     // Only a binary map's directory says how many sectors there are.
     let needed = map.reject_size().or_else(|| {
         let level = (old_size > 0).then(|| Level::read(wad, map).ok())??;
-        Some(level.sectors.len().pow(2).div_ceil(8))
+        Some(reject_size(level.sectors.len()))
     });
     let (size, fits) =
         (needed.unwrap_or(0), needed.is_none_or(|size| old.is_some() && old_size == size));

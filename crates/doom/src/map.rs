@@ -60,6 +60,7 @@ impl Map {
     /// Whether lines seem to have been moved or added since the nodes in the WAD were built.
     pub fn is_stale(&self) -> bool {
         let (level, segs) = (&self.level, self.tree.pieces());
+        let tricks = Tricks::of(level, &Options::default());
         let is_astray = |seg: &Seg| {
             let [from, to] = level.places_of(&level.linedefs[seg.wall()]).map(DVec2::from);
             let way = (to - from).normalize_or_zero();
@@ -69,7 +70,7 @@ impl Map {
             let [from, to] = level.ends_of(linedef);
             matches!(level.sectors_of(linedef), [Some(_), None])
                 && from != to
-                && Tricks::of(level, &Options::default()).has_seg(linedef, Side::Front)
+                && tricks.has_seg(linedef, Side::Front)
         };
         let known = segs.iter().map(|seg| seg.wall() + 1).max().unwrap_or(0);
         self.is_stored
@@ -143,7 +144,7 @@ impl Map {
     /// What a visitor bumps into: the scene's polygons, with every door open.
     pub fn obstacles(&self) -> Result<PolygonTree, Error> {
         let looks = Looks::new(Pictures::default(), "");
-        let scene = scene::raise(&movers::with_doors_open(&self.level), &self.tree, looks);
+        let scene = scene::raise(&movers::with_doors_open(self.level.clone()), &self.tree, looks);
         Ok(scene.map_err(|error| MapFault::Tree(error).in_map(self.name))?.tree)
     }
 

@@ -25,18 +25,17 @@ fn lowest_floors(level: &Level) -> Vec<i16> {
 }
 
 /// A door is a shut sector that has a tag, or is behind a line with an action.
-pub(crate) fn with_doors_open(level: &Level) -> Level {
-    let mut open = level.clone();
+pub(crate) fn with_doors_open(mut level: Level) -> Level {
     let tagged = (0..level.sectors.len()).filter(|&index| level.sectors[index].tag != 0);
     let switches = level.linedefs.iter().filter(|linedef| linedef.special != 0);
     let behind = switches.filter_map(|linedef| Some(level.sectors_of(linedef)[1]? as usize));
-    for index in tagged.chain(behind) {
-        let sector = &mut open.sectors[index];
+    for index in tagged.chain(behind).collect::<Vec<_>>() {
+        let sector = &mut level.sectors[index];
         if sector.ceiling <= sector.floor {
             sector.ceiling = sector.floor.saturating_add(DOOR_HEIGHT);
         }
     }
-    open
+    level
 }
 
 /// With its doors open and, in Doom's format, its lifts and lowering floors down.
@@ -50,5 +49,5 @@ pub(crate) fn at_its_most_open(level: &Level) -> Level {
             sector.floor = lowest;
         }
     }
-    with_doors_open(&open)
+    with_doors_open(open)
 }

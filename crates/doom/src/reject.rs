@@ -1,6 +1,6 @@
 //! REJECT: the pairs of sectors that walls hide from each other. Heights play no part, as they may change.
 
-use drova_formats::doom::{Level, NONE, UNIT};
+use drova_formats::doom::{Level, NONE, UNIT, reject_size};
 use drova_geom::Side;
 use drova_report::{Limit, Progress};
 use drova_tree::Effort;
@@ -137,7 +137,7 @@ fn group_sectors(
 /// A bit for each pair of sectors, row after row, which is set if neither sees the other.
 fn table(groups: &[u32], sets: &[FixedBitSet]) -> Vec<u8> {
     let count = groups.len();
-    let mut bytes = vec![u8::MAX; (count * count).div_ceil(8)];
+    let mut bytes = vec![u8::MAX; reject_size(count)];
     let mut clear = |bit: usize| bytes[bit / 8] &= !(1 << (bit % 8));
     (count * count..(count * count).next_multiple_of(8)).for_each(&mut clear);
     let followers: Vec<_> =

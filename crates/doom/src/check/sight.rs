@@ -1,5 +1,6 @@
 //! REJECT against straight lines across the map. Heights play no part, as they may change.
 
+use drova_formats::doom::reject_size;
 use drova_geom::{DVec2, Side};
 use drova_report::Diagnostic;
 use rayon::prelude::*;
@@ -23,7 +24,7 @@ type Sighting = ([u32; 2], [DVec2; 2]);
 
 pub(super) fn check(plan: &Plan<'_>, reject: &[u8], target: Option<Target>) -> Vec<Diagnostic> {
     let count = plan.level.sectors.len();
-    let (size, needed) = (reject.len(), count.saturating_mul(count).div_ceil(8));
+    let (size, needed) = (reject.len(), reject_size(count));
     // Ports take an empty table for one of zeros.
     if size < needed && (size > 0 || target == Some(Target::Vanilla)) {
         let message = format!("REJECT has {size} bytes where its sectors need {needed}");

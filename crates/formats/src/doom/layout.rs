@@ -65,7 +65,7 @@ impl MapLayout {
 
     /// How many bytes its REJECT needs.
     pub fn reject_size(&self) -> Option<usize> {
-        self.sectors().map(|sectors| sectors.saturating_mul(sectors).div_ceil(8))
+        self.sectors().map(super::reject_size)
     }
 
     /// The records of a lump that the map must have.

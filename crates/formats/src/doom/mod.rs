@@ -102,3 +102,8 @@ fn append<'a, T, R: IntoBytes + Immutable>(
     out.reserve(items.len() * size_of::<R>());
     items.iter().for_each(|item| out.extend_from_slice(record(item).as_bytes()));
 }
+
+/// The bytes of a REJECT for so many sectors: a bit for each pair.
+pub fn reject_size(sectors: usize) -> usize {
+    sectors.saturating_mul(sectors).div_ceil(8)
+}
