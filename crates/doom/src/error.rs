@@ -19,6 +19,7 @@ pub enum Error {
     NoMaps,
     /// It does not hold the map that was asked for.
     #[error("it holds no map called {}; it has {}", wanted, present.join(", "))]
+    #[non_exhaustive]
     NoSuchMap {
         /// The name asked for.
         wanted: String,
@@ -30,6 +31,7 @@ pub enum Error {
     TooLarge(u64),
     /// One of its maps is at fault.
     #[error("{map}: {fault}")]
+    #[non_exhaustive]
     Map {
         /// The map's name.
         map: String,
@@ -53,6 +55,7 @@ pub enum MapFault {
     Udmf(NodeFormat),
     /// It is too big for the format that was asked for.
     #[error("it has {limit} for {format} nodes; {holder} nodes would hold it")]
+    #[non_exhaustive]
     Format {
         /// The first limit that it breaks.
         limit: Limit,
@@ -63,6 +66,7 @@ pub enum MapFault {
     },
     /// It is too big for its target.
     #[error("it has {limit}; {}", remedy(*holder))]
+    #[non_exhaustive]
     Limit {
         /// The first limit that it breaks.
         limit: Limit,
@@ -87,11 +91,6 @@ impl MapFault {
 }
 
 impl Error {
-    /// Whether the input is no WAD at all.
-    pub fn is_foreign(&self) -> bool {
-        matches!(self, Self::Wad(wad::Error::NotAWad))
-    }
-
     /// Whether the input was understood, and it is the level that is at fault.
     pub fn is_level_fault(&self) -> bool {
         match self {

@@ -1,18 +1,7 @@
 //! The Doom front end: builds the nodes, BLOCKMAP and REJECT of Doom, Hexen and UDMF maps, and
 //! reads any builder's nodes back as a scene.
 //!
-//! ```
-//! use std::io::Cursor;
-//! use drova_doom::{Options, Wad};
-//!
-//! let source = Wad::open(Cursor::new(drova_doom::demo_wad()))?;
-//! let mut built = Cursor::new(Vec::new());
-//! source.build(&mut built, &Options::default(), Default::default())?;
-//!
-//! let scene = Wad::open(built)?.map("MAP01")?.scene(&[])?;
-//! assert!(scene.start.is_some());
-//! # Ok::<(), drova_doom::Error>(())
-//! ```
+//! Internal to `drova`, which alone is stable.
 
 mod blockmap;
 mod cell;
@@ -42,7 +31,9 @@ mod wad;
 
 pub use check::CheckOptions;
 pub use demo::demo_wad;
+pub use drova_formats::doom::Error as LumpError;
 pub use drova_formats::doom::nodes::NodeFormat;
+pub use drova_formats::wad::Error as WadError;
 pub use error::{Error, MapFault};
 pub use map::Map;
 pub use options::{Blockmap, Options, Reject, Target};

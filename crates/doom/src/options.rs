@@ -58,6 +58,7 @@ pub enum Blockmap {
 }
 
 /// How to build a WAD.
+// The hidden fields are other compilers' habits, which only `drova as` needs.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -69,25 +70,31 @@ pub struct Options {
     pub gl: bool,
     /// Overrules all those for a binary map, unless it is empty. Each entry is one set of nodes, as
     /// the formats to try in turn. Normal nodes come first, and no two sets may need the same lump.
+    #[doc(hidden)]
     pub binary_formats: Vec<Vec<NodeFormat>>,
     /// Likewise for the one set of a UDMF map.
+    #[doc(hidden)]
     pub udmf_formats: Vec<NodeFormat>,
     /// Copies each map's nodes and vertices, and makes only its tables.
     pub keep_nodes: bool,
     /// Takes no tag or special of a line as a message to the builder.
     pub no_tricks: bool,
     /// Avoids splitting lines that are tagged 900 or more, even with no other tricks.
+    #[doc(hidden)]
     pub precious_tags: bool,
     /// Takes no care over the rooms of polyobjects.
     pub no_polyobjects: bool,
     /// Gives no seg to a side with no middle texture whose line has one sector on both sides.
+    #[doc(hidden)]
     pub skip_unseen_sides: bool,
     /// What to write as REJECT.
     pub reject: Reject,
     /// Overrules that for a UDMF map.
+    #[doc(hidden)]
     pub udmf_reject: Option<Reject>,
     /// Keeps a REJECT that was made for its effects: one that has sight go only one way, or blinds
     /// a sector to itself.
+    #[doc(hidden)]
     pub keep_reject_effects: bool,
     /// What to write as BLOCKMAP.
     pub blockmap: Blockmap,

@@ -45,7 +45,7 @@ fn start(level: &Level, tree: &MapTree) -> Option<Start> {
     let player = level.things.iter().rfind(|thing| thing.kind == Thing::PLAYER_ONE)?;
     let spot = IVec2::from(player.position.map(i32::from)).as_dvec2();
     let sector = &level.sectors[tree[tree.leaf_at(spot)].label? as usize];
-    Some(Start { eye: spot.extend(f64::from(sector.floor) + EYE_HEIGHT), yaw: player.angle.into() })
+    Some(Start::new(spot.extend(f64::from(sector.floor) + EYE_HEIGHT), player.angle.into()))
 }
 
 struct Surveyed<'a> {

@@ -52,7 +52,9 @@ impl<R: Read + Seek> Wad<R> {
         Map::read(&self.reader, layout).map_err(|fault| fault.in_map(layout.name))
     }
 
-    fn missing(&self, name: &str) -> Error {
+    /// The failure to find a map of this name.
+    #[doc(hidden)]
+    pub fn missing(&self, name: &str) -> Error {
         Error::NoSuchMap { wanted: name.into(), present: self.map_names().collect() }
     }
 }

@@ -27,21 +27,167 @@
 //!
 //! Builds run on the current `rayon` thread pool, and give the same result on any number of
 //! threads. Turn off the default features to leave out the command line's dependencies.
+//!
+//! # Stability
+//!
+//! What this reference shows is stable. The `drova-*` crates behind it are internal, as is whatever
+//! they hide from it, and any release may change them.
 
-pub use drova_doom as doom;
-pub use drova_explain as explain;
-pub use drova_geom::{Bounds, DVec2, DVec3, IVec2, IVec3, Line, Plane, Side, Tally, Vector};
-pub use drova_mesh as mesh;
-pub use drova_quake as quake;
-pub use drova_render as render;
+pub use drova_geom::{Bounds, DVec2, DVec3, DVec4, IVec2, Line, Plane, Side, Tally, Vector};
 pub use drova_report::{Diagnostic, Limit, Progress, Severity};
-pub use drova_scene as scene;
 pub use drova_tree::{
     BuildError, Child, Cost, Criterion, Effort, Fault, Figures, Fragment, Hit, Leaf, LeafId, Node,
-    NodeId, Order, Partition, Piece, PolygonTree, Search, Surface, Tree, View, Walk, polygons,
-    walls,
+    NodeId, Order, Partition, Piece, PolygonTree, Search, Surface, Tree, View, Walk,
 };
-pub use drova_vis as vis;
+
+/// Trees of polygons in three dimensions, with every polygon in a node.
+pub mod polygons {
+    pub use drova_tree::polygons::{Options, Polygon, build};
+}
+
+/// Trees of walls in two dimensions, with convex leaves.
+///
+/// ```
+/// use drova::walls::{self, Options, Wall};
+/// use drova::{DVec2, IVec2, Order, View};
+///
+/// let fences = [0, 10].map(|x| Wall::two_faced(IVec2::new(x, 0), IVec2::new(x, 10)));
+/// let tree = walls::build(&fences, &Options::default(), Default::default())?;
+/// let view = View::all_round(DVec2::new(-5.0, 5.0));
+/// let order: Vec<_> = tree.walk(&view, Order::BackToFront).map(|seg| seg.wall()).collect();
+/// assert_eq!(order, [1, 0]);
+/// # Ok::<(), drova::BuildError>(())
+/// ```
+pub mod walls {
+    pub use drova_tree::walls::{OnPartition, Options, Seg, Wall, WallTree, build};
+}
+
+/// What can be seen from where, among convex cells and the portals between them.
+///
+/// ```
+/// use drova::DVec3;
+/// use drova::vis::{self, Portal, Quality};
+///
+/// let corners = [[0.0, 0.0, 0.0], [0.0, 64.0, 0.0], [0.0, 64.0, 64.0], [0.0, 0.0, 64.0]];
+/// let door = Portal::new(corners.map(DVec3::from), [0, 1]);
+/// let sets = vis::visible_sets(3, &[door], Quality::Full, Default::default());
+/// assert!(sets[0].contains(1) && !sets[0].contains(2));
+/// ```
+pub mod vis {
+    pub use drova_vis::{FixedBitSet, Portal, Quality, visible_sets};
+}
+
+/// Builds the nodes, BLOCKMAP and REJECT of Doom, Hexen and UDMF maps, and reads any builder's back.
+///
+/// ```
+/// use std::io::Cursor;
+/// use drova::doom::{self, Options, Wad};
+///
+/// let source = Wad::open(Cursor::new(doom::demo_wad()))?;
+/// let mut built = Cursor::new(Vec::new());
+/// source.build(&mut built, &Options::default(), Default::default())?;
+///
+/// let scene = Wad::open(built)?.map("MAP01")?.scene(&[])?;
+/// assert!(scene.start.is_some());
+/// # Ok::<(), doom::Error>(())
+/// ```
+pub mod doom {
+    pub use drova_doom::{
+        Blockmap, BuiltMap, CheckOptions, Error, LumpError, Map, MapFault, NodeFormat, Options,
+        Reject, Report, Target, Viewpoint, Wad, WadError, demo_wad,
+    };
+}
+
+/// Compiles Quake and Half-Life `.map` files, and reads any compiler's BSP29, BSP2 or BSP30.
+///
+/// ```no_run
+/// use drova::quake::{self, Options};
+///
+/// let map = std::fs::read("e1m1.map")?;
+/// let wads = |name: &str| std::fs::read(name);
+/// let compiled = quake::compile(&map, &wads, &Options::default(), Default::default())?;
+/// match compiled.portals {
+///     Ok(_) => std::fs::write("e1m1.bsp", compiled.level.to_bytes())?,
+///     Err(leak) => eprintln!("{leak}"),
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod quake {
+    pub use drova_quake::{
+        Ambient, Assets, BspError, CheckOptions, ClipType, Compiled, Contents, Embed, Error,
+        Format, Gap, Hull, Leak, Level, Liquids, MapError, Options, PortalFileError, Resolver,
+        SideFile, Survey, UpdatedVis, VisOptions, check, compile, update_entities, update_vis,
+    };
+
+    /// What a map's hints do for the faces in view, and where new ones would do more.
+    pub mod hints {
+        pub use drova_quake::hints::{Cost, CostlyBrush, Hint, Review, Study, Suggestion, Verdict};
+    }
+}
+
+/// Reads OBJ and glTF, compiles them, and stores the result as `.drova`.
+///
+/// ```
+/// use drova::mesh::{Mesh, Model};
+///
+/// let obj = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+/// let mesh = Mesh::from_obj(obj, &|name| std::fs::read(name))?;
+/// let model = mesh.compile(&Default::default(), Default::default())?;
+///
+/// let mut file = Vec::new();
+/// model.write(&mut file)?;
+/// assert_eq!(Model::read(&file)?, model);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod mesh {
+    pub use drova_mesh::{CompiledError, Error, Mesh, Model, ObjError, ObjFault, Resolver, check};
+}
+
+/// A compiled level of any kind in neutral form, and walking through it.
+pub mod scene {
+    pub use drova_scene::{
+        Blend, Impact, InSight, Light, Material, Scene, Setting, Skin, Sky, Start, Texture, Trace,
+        VisibleSets, Walker, sweep,
+    };
+}
+
+/// A scene and a camera to pixels or to SVG, in software.
+///
+/// ```
+/// use drova::doom::{Wad, demo_wad};
+/// use drova::render::{Camera, Options, Renderer};
+///
+/// let scene = Wad::open(std::io::Cursor::new(demo_wad()))?.map("MAP01")?.scene(&[])?;
+/// let mut renderer = Renderer::new(320, 200)?;
+/// renderer.draw(&scene, &Camera::at_start(&scene), &Options::default())?;
+/// assert_eq!(renderer.picture().size(), [320, 200]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod render {
+    pub use drova_render::{
+        Camera, Drawing, Error, Lens, Method, Options, Picture, Renderer, Statistics, Up,
+    };
+}
+
+/// Shows how a level's tree works: as a page to explore, or as a still figure.
+///
+/// ```
+/// use drova::explain::{Explanation, Figure};
+/// use drova::polygons::{self, Polygon};
+/// use drova::scene::{Material, Scene};
+///
+/// let floor = Polygon::new([[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0]]);
+/// let tree = polygons::build(&[floor], &Default::default(), Default::default())?;
+/// let scene = Scene::new(tree, vec![Material::Matte([0.5; 3])]);
+///
+/// let explanation = Explanation::new("A floor", &scene);
+/// assert!(explanation.page()?.starts_with("<!doctype html>"));
+/// assert!(explanation.figure(&Figure::default()).contains("A floor"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod explain {
+    pub use drova_explain::{Error, Explanation, Eye, Figure, Leak, Sources, Usage};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

@@ -1,19 +1,6 @@
 //! Shows how a level's tree works: as a page to explore, or as a still figure.
 //!
-//! ```
-//! use drova_explain::{Explanation, Figure};
-//! use drova_scene::{Material, Scene};
-//! use drova_tree::polygons::{self, Polygon};
-//!
-//! let floor = Polygon::new([[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0]]);
-//! let tree = polygons::build(&[floor], &Default::default(), Default::default())?;
-//! let scene = Scene::new(tree, vec![Material::Matte([0.5; 3])]);
-//!
-//! let explanation = Explanation::new("A floor", &scene);
-//! assert!(explanation.page()?.starts_with("<!doctype html>"));
-//! assert!(explanation.figure(&Figure::default()).contains("A floor"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Internal to `drova`, which alone is stable.
 
 mod compass;
 mod figure;

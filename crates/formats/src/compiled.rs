@@ -27,6 +27,7 @@ pub enum Error {
     Version(u32),
     /// The file is not as long as its header says.
     #[error("it is cut short or damaged: it has {length} bytes where its header needs {needed}")]
+    #[non_exhaustive]
     Length {
         /// The length of the file.
         length: usize,
@@ -35,6 +36,7 @@ pub enum Error {
     },
     /// A record makes no sense.
     #[error("it is damaged: {table} {index} {fault}")]
+    #[non_exhaustive]
     Record {
         /// The kind of record.
         table: &'static str,

@@ -1,4 +1,6 @@
 //! Level files: bytes to records and back. Nothing here knows any geometry.
+//!
+//! Internal to `drova`, which alone is stable.
 
 pub mod compiled;
 pub mod doom;

@@ -111,6 +111,7 @@ pub enum Error {
     NotAWad,
     /// The file ends before its directory does.
     #[error("the file is cut short: it has {length} bytes, and its directory ends at byte {end}")]
+    #[non_exhaustive]
     Truncated {
         /// The length of the file.
         length: u64,
@@ -119,9 +120,10 @@ pub enum Error {
     },
     /// The file ends before a lump does.
     #[error("lump {name} ends at byte {end}, outside the file of {length} bytes")]
+    #[non_exhaustive]
     LumpOutside {
         /// The lump.
-        name: Name,
+        name: String,
         /// The length of the file.
         length: u64,
         /// Where the lump ends.
@@ -193,7 +195,11 @@ impl<R: Read + Seek> Reader<R> {
     pub fn check(&self, lump: Lump) -> Result<(), Error> {
         let end = u64::from(lump.offset) + u64::from(lump.size);
         if lump.size() > 0 && end > self.length {
-            return Err(Error::LumpOutside { name: lump.name, length: self.length, end });
+            return Err(Error::LumpOutside {
+                name: lump.name.to_string(),
+                length: self.length,
+                end,
+            });
         }
         Ok(())
     }

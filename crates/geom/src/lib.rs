@@ -3,6 +3,8 @@
 //! Compilers decide sides exactly, on integers ([`Line`], [`GridPlane`]). Finished trees are drawn
 //! and queried in floating point ([`Plane`], [`Bounds`]). Splitters are ranked by a vector kernel
 //! ([`Candidates`]) whose estimates steer the search and never decide a side.
+//!
+//! Internal to `drova`, which alone is stable.
 
 mod bounds;
 mod box_tree;

@@ -78,7 +78,7 @@ fn about(piece: &Fragment, code: &'static str, how: impl std::fmt::Display) -> D
 }
 
 fn across_partition(tree: &PolygonTree, slack: f64) -> Option<Diagnostic> {
-    let Err(Fault::WrongSide { holder, node, distance }) = tree.validate(slack) else {
+    let Err(Fault::WrongSide { holder, node, distance, .. }) = tree.validate(slack) else {
         return None;
     };
     let message = format!("a piece is {distance:.3e} on the wrong side of node {}", node.index());

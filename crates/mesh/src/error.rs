@@ -18,12 +18,14 @@ pub enum Error {
         Polygon::MAX_CORNERS,
         Polygon::RANGE
     )]
+    #[non_exhaustive]
     LargeFace {
         /// Its line.
         line: usize,
     },
     /// A glTF file is at fault.
     #[error("{place}: {fault}")]
+    #[non_exhaustive]
     Gltf {
         /// The object at fault, such as `accessors[3]`.
         place: String,

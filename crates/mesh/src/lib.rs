@@ -1,17 +1,6 @@
 //! The mesh front end: reads OBJ and glTF, compiles them, and stores the result as `.drova`.
 //!
-//! ```
-//! use drova_mesh::{Mesh, Model};
-//!
-//! let obj = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
-//! let mesh = Mesh::from_obj(obj, &|name| std::fs::read(name))?;
-//! let model = mesh.compile(&Default::default(), Default::default())?;
-//!
-//! let mut file = Vec::new();
-//! model.write(&mut file)?;
-//! assert_eq!(Model::read(&file)?, model);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Internal to `drova`, which alone is stable.
 
 mod check;
 mod error;
@@ -23,6 +12,8 @@ mod srgb;
 mod stored_looks;
 mod textures;
 
+pub use drova_formats::compiled::Error as CompiledError;
+pub use drova_formats::wavefront::{Error as ObjError, Fault as ObjFault};
 use drova_report::{Diagnostic, Progress};
 use drova_scene::{Material, Scene};
 use drova_tree::polygons::{self, Options, Polygon};
@@ -50,10 +41,10 @@ pub struct Mesh {
 
 impl Mesh {
     /// The most polygons in a mesh, counting each instance.
-    pub const MAX_POLYGONS: usize = 1 << 22;
+    pub(crate) const MAX_POLYGONS: usize = 1 << 22;
 
     /// The most texels in all of a mesh's textures: 32 of the largest.
-    pub const MAX_TEXELS: usize = 1 << 29;
+    pub(crate) const MAX_TEXELS: usize = 1 << 29;
 
     fn new() -> Self {
         Self {

@@ -86,7 +86,7 @@ impl<'a> Hull<'a> {
     /// Where a straight move first enters solid, if it does.
     pub fn trace(&self, from: DVec3, to: DVec3) -> Option<Impact> {
         // Each subtree, with how the move enters it and where it leaves.
-        let mut pending = vec![(self.head, Impact { fraction: 0.0, normal: None }, 1.0)];
+        let mut pending = vec![(self.head, Impact::new(0.0, None), 1.0)];
         while let Some((child, entry, exit)) = pending.pop() {
             let Some(node) = self.node(child) else {
                 if self.contents(child) == Contents::Solid {
@@ -106,7 +106,7 @@ impl<'a> Hull<'a> {
             } else {
                 pending.push((
                     node.children[far],
-                    Impact { fraction, normal: Some(plane.facing(near).normal) },
+                    Impact::new(fraction, Some(plane.facing(near).normal)),
                     exit,
                 ));
                 pending.push((node.children[near], entry, fraction));

@@ -49,6 +49,7 @@ impl Level {
 
     /// The text of the `.ext` file, which gives `hlrad` the extents of each face's lightmap on
     /// systems where it cannot round as the engine does.
+    #[doc(hidden)]
     pub fn extent_file(&self) -> String {
         let lines = self.bsp.faces.iter().map(|face| {
             let [(s, width), (t, height)] = self.bsp.lightmap_extent(face);

@@ -1,5 +1,7 @@
 //! The Quake and Half-Life front end: compiles `.map` files, reads any compiler's BSP29, BSP2 or
 //! BSP30, turns it into a scene, and traces through its hulls.
+//!
+//! Internal to `drova`, which alone is stable.
 
 mod check;
 mod compile;
@@ -16,16 +18,16 @@ pub use check::{CheckOptions, check};
 pub use compile::{
     ClipType, Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, compile, update_entities,
 };
-pub use drova_formats::quake::bsp::Format;
-pub use drova_formats::quake::portals::PortalForm;
-use drova_formats::quake::{bsp, map, portals};
+pub use drova_formats::quake::bsp::{Error as BspError, Format};
+pub use drova_formats::quake::map::Error as MapError;
+pub use drova_formats::quake::portals::{Error as PortalFileError, PortalForm};
 use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit};
 use drova_tree::BuildError;
 pub use hull::{Contents, Hull};
 pub use level::Level;
-pub use scene::{Assets, standard_palette};
-pub use vis::{Ambient, Liquids, Survey, VisOptions, update_vis};
+pub use scene::Assets;
+pub use vis::{Ambient, Liquids, Survey, UpdatedVis, VisOptions, update_vis};
 
 /// Why a level was not read or compiled.
 #[derive(Debug, thiserror::Error)]
@@ -33,12 +35,13 @@ pub use vis::{Ambient, Liquids, Survey, VisOptions, update_vis};
 pub enum Error {
     /// The file is at fault.
     #[error(transparent)]
-    Bsp(#[from] bsp::Error),
+    Bsp(#[from] BspError),
     /// A line of a map is at fault.
     #[error(transparent)]
-    Map(#[from] map::Error),
+    Map(#[from] MapError),
     /// A `misc_external_map` cannot be used.
     #[error("cannot import `{name}`: {cause}")]
+    #[non_exhaustive]
     External {
         /// The entity's line.
         line: usize,
@@ -55,6 +58,7 @@ pub enum Error {
     ModelsChanged,
     /// It is too big for its format.
     #[error("it has {limit} for {format}{}", if *format == Format::Bsp29 { "; --target bsp2 would hold it" } else { "" })]
+    #[non_exhaustive]
     Limit {
         /// The first limit that it breaks.
         limit: Limit,
@@ -63,7 +67,7 @@ pub enum Error {
     },
     /// A line of a portal file is at fault.
     #[error(transparent)]
-    PortalFile(#[from] portals::Error),
+    PortalFile(#[from] PortalFileError),
     /// A portal file does not fit the tree, near this place.
     #[error("the portals belong to another build of the map; build it again, or delete this file")]
     StalePortals(DVec3),
@@ -88,6 +92,7 @@ pub enum Error {
     #[error(
         "it needs about {limit}; give its textures a larger scale, starting with the face here"
     )]
+    #[non_exhaustive]
     Lightmaps {
         /// How many.
         limit: Limit,
@@ -125,8 +130,8 @@ impl From<&Error> for Diagnostic {
         };
         let mut diagnostic = Self::error(code, error);
         match error {
-            Error::Map(map::Error { line, .. })
-            | Error::PortalFile(portals::Error { line, .. })
+            Error::Map(MapError { line, .. })
+            | Error::PortalFile(PortalFileError { line, .. })
             | Error::External { line, .. } => diagnostic.line = Some(*line),
             Error::StalePortals(place) | Error::Lightmaps { worst: place, .. } => {
                 diagnostic.position = Some(place.to_array())

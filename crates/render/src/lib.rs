@@ -1,4 +1,6 @@
 //! A scene and a camera to pixels, in software.
+//!
+//! Internal to `drova`, which alone is stable.
 
 mod camera;
 mod coverage;

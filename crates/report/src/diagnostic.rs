@@ -81,6 +81,7 @@ impl Diagnostic {
 
     /// Adds a place that was worked out, to a hundredth of a unit.
     #[must_use]
+    #[doc(hidden)]
     pub fn near(self, position: impl Into<[f64; 3]>) -> Self {
         self.at(position.into().map(|at| (at * 100.0).round() / 100.0 + 0.0))
     }

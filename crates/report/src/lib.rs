@@ -1,4 +1,6 @@
 //! What a compiler has to say, as plain values. The caller decides how to show them.
+//!
+//! Internal to `drova`, which alone is stable.
 
 mod diagnostic;
 mod limit;

@@ -13,11 +13,13 @@ impl<'a> Progress<'a> {
 
     /// The part of this share that `size` out of `total` makes up.
     #[must_use]
+    #[doc(hidden)]
     pub fn part(self, size: usize, total: usize) -> Self {
         Self { share: self.share * size as f64 / total.max(1) as f64, ..self }
     }
 
     /// Reports this share as done.
+    #[doc(hidden)]
     pub fn finish(self) {
         (self.listener)(self.share);
     }

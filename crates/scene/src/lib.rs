@@ -1,4 +1,6 @@
 //! A compiled level in neutral form. Front ends make scenes; the renderer knows nothing else.
+//!
+//! Internal to `drova`, which alone is stable.
 
 mod material;
 mod sets;
@@ -75,9 +77,17 @@ pub enum Setting {
 
 /// A place to stand and a way to look.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Start {
     /// Where the eye is.
     pub eye: DVec3,
     /// Degrees anticlockwise from +X.
     pub yaw: f64,
+}
+
+impl Start {
+    /// One that looks level.
+    pub fn new(eye: DVec3, yaw: f64) -> Self {
+        Self { eye, yaw }
+    }
 }

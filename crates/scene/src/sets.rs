@@ -31,6 +31,7 @@ fn number(child: Child) -> usize {
 
 impl VisibleSets {
     /// Each leaf may have a row, which is a set of cells. Each cell lists the places of its pieces.
+    #[doc(hidden)]
     pub fn new(
         tree: &PolygonTree,
         row_of_leaf: Vec<Option<usize>>,
@@ -52,16 +53,19 @@ impl VisibleSets {
     }
 
     /// For each leaf, its place among [`Self::rows`], if it has a set.
+    #[doc(hidden)]
     pub fn row_of_leaf(&self) -> &[Option<usize>] {
         &self.row_of_leaf
     }
 
     /// The sets, each of places among [`Self::cells`].
+    #[doc(hidden)]
     pub fn rows(&self) -> &[FixedBitSet] {
         &self.rows
     }
 
     /// For each cell, the places of its pieces.
+    #[doc(hidden)]
     pub fn cells(&self) -> &[Vec<u32>] {
         &self.cells
     }

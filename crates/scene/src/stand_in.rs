@@ -39,6 +39,7 @@ fn scramble(hash: u32, more: u32) -> u32 {
 
 impl Texture {
     /// The picture that a texture's name suggests.
+    #[doc(hidden)]
     pub fn stand_in(name: &str) -> Self {
         let name = name.to_ascii_uppercase();
         let hint = HINTS.iter().find(|(words, ..)| words.iter().any(|word| name.contains(word)));

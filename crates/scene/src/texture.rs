@@ -36,12 +36,14 @@ impl Texture {
     /// The size of a mip level or of the last, and where it starts among [`Self::texels`]. Level 0
     /// is the picture itself.
     #[inline]
+    #[doc(hidden)]
     pub fn level(&self, level: usize) -> ([u32; 2], u32) {
         self.levels[level.min(self.levels.len() - 1)]
     }
 
     /// The texels of each level in turn, row by row.
     #[inline]
+    #[doc(hidden)]
     pub fn texels(&self) -> &[u32] {
         &self.texels
     }
@@ -62,6 +64,7 @@ impl Texture {
     }
 
     /// Its mean colour, from 0 to 1.
+    #[doc(hidden)]
     pub fn colour(&self) -> [f32; 3] {
         let [_, channels @ ..] = self.texels[self.texels.len() - 1].to_be_bytes();
         channels.map(|channel| f32::from(channel) / 255.0)

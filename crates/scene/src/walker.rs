@@ -21,11 +21,19 @@ const LEVEL_ENOUGH: f64 = 0.7;
 
 /// Where a move was stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Impact {
     /// How much of the move was made, from 0 to 1.
     pub fraction: f64,
     /// The normal of the plane that was met, facing the mover. `None` if it began in solid.
     pub normal: Option<DVec3>,
+}
+
+impl Impact {
+    /// A stop after this much of a move, at a plane with this normal.
+    pub fn new(fraction: f64, normal: Option<DVec3>) -> Self {
+        Self { fraction, normal }
+    }
 }
 
 /// Says where a straight move is first stopped, if it is.

@@ -22,6 +22,7 @@ pub struct Surface {
 
 impl Surface {
     /// A surface that is seen from the front only.
+    #[doc(hidden)]
     pub fn new(source: u32, material: u32) -> Self {
         Self { source, material, two_sided: false }
     }
@@ -38,6 +39,7 @@ pub struct Fragment {
 
 impl Fragment {
     /// A fragment on `plane`. With each corner comes whether the edge that starts there is original.
+    #[doc(hidden)]
     pub fn new(
         corners: impl IntoIterator<Item = (DVec3, bool)>,
         plane: Plane<DVec3>,

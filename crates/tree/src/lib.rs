@@ -3,6 +3,8 @@
 //! There is one [`Tree`], grown by one loop ([`Tree::build`]) from any [`WorkingSet`], and read in
 //! drawing order by one [`Walk`]. The [`walls`] module builds trees from line segments,
 //! [`polygons`] from polygons, and [`solids`] from the faces of solids.
+//!
+//! Internal to `drova`, which alone is stable.
 
 mod build;
 mod criteria;

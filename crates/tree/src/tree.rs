@@ -4,8 +4,20 @@ use std::ops::{Index, Range};
 
 use drova_geom::{Bounds, DVec2, Line, Plane, Side, Vector};
 
+use crate::{Fragment, solids, walls};
+
+/// Keeps [`Partition`] and [`Piece`] to this crate's types, so that they can gain methods.
+pub trait Sealed {}
+
+impl Sealed for Line {}
+impl<V> Sealed for Plane<V> {}
+impl Sealed for solids::Splitter {}
+impl Sealed for Fragment {}
+impl Sealed for walls::Seg {}
+impl<M, T> Sealed for solids::Face<M, T> {}
+
 /// What divides a node's space in two: a line or a plane.
-pub trait Partition: Copy + Send + Sync {
+pub trait Partition: Sealed + Copy + Send + Sync {
     /// A point of that space.
     type Vector: Vector;
 
@@ -39,7 +51,7 @@ impl<V: Vector> Partition for Plane<V> {
 }
 
 /// What a tree holds: a flat, convex part of a wall or polygon.
-pub trait Piece<V>: Send + Sync {
+pub trait Piece<V>: Sealed + Send + Sync {
     /// The corners, in order.
     fn corners(&self) -> &[V];
 
@@ -147,6 +159,7 @@ impl<P: Partition, T, L> Tree<P, T, L> {
     }
 
     /// The pieces of each leaf in turn.
+    #[doc(hidden)]
     pub fn leaf_pieces(&self) -> impl Iterator<Item = &[T]> {
         (0..self.leaves.len() as u32).map(|leaf| self.pieces_at(Child::Leaf(LeafId(leaf))))
     }

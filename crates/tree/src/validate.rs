@@ -10,6 +10,7 @@ use crate::{Child, NodeId, Partition, Piece, Tree};
 pub enum Fault {
     /// A piece reaches across a partition above it, or off the partition that it is stored on.
     #[error("a piece of {holder:?} is {distance} on the wrong side of {node:?}")]
+    #[non_exhaustive]
     WrongSide {
         /// Where the piece is stored.
         holder: Child,

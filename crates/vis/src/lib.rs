@@ -4,6 +4,8 @@
 //! Instead each portal that is reached keeps a few octagons, which only grow, around the parts of
 //! it that sight gets to. The planes that separate one from the source bound what is seen beyond
 //! (Teller, "Computing the antipenumbra of an area light source", 1992).
+//!
+//! Internal to `drova`, which alone is stable.
 
 mod beam;
 mod flow;

@@ -31,6 +31,7 @@ pub enum Error {
     #[error(
         "{lump} is cut short or is another game's: {size} bytes do not make {record}-byte records"
     )]
+    #[non_exhaustive]
     PartRecord {
         /// The lump.
         lump: &'static str,
@@ -41,6 +42,7 @@ pub enum Error {
     },
     /// A record names another that does not exist.
     #[error("{owner} {number} names {target} {index}, but there are only {count}")]
+    #[non_exhaustive]
     BadIndex {
         /// The kind of record at fault.
         owner: &'static str,
@@ -55,6 +57,7 @@ pub enum Error {
     },
     /// TEXTMAP breaks its grammar, or says what cannot be.
     #[error("TEXTMAP line {line}: expected {expected} in `{excerpt}`")]
+    #[non_exhaustive]
     Text {
         /// The line, counted from 1.
         line: usize,
@@ -67,6 +70,7 @@ pub enum Error {
     #[error(
         "TEXTMAP line {line}: vertex {number} is beyond 32767 units from the origin; move it in"
     )]
+    #[non_exhaustive]
     VertexOutOfRange {
         /// Its number.
         number: usize,

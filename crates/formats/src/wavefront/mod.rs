@@ -25,6 +25,7 @@ pub enum Fault {
     NotAnIndex(String),
     /// A face names a vertex that does not exist.
     #[error("the face names vertex {index}, but there are {count}, counted from 1")]
+    #[non_exhaustive]
     BadIndex {
         /// The number that it gives.
         index: i64,

@@ -8,6 +8,7 @@ use drova_vis::Quality;
 use crate::Liquids;
 
 /// How to compile a map.
+// The hidden fields are other compilers' habits, which only `drova as` needs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -21,10 +22,13 @@ pub struct Options {
     /// Which textures a Half-Life level holds. A Quake level holds them all.
     pub embed_textures: Embed,
     /// Whatever the game, the level holds only the name and size of each texture.
+    #[doc(hidden)]
     pub no_pixels: bool,
     /// Likewise for the textures of the WADs with these file names, in any case.
+    #[doc(hidden)]
     pub external_wads: Vec<String>,
     /// Lists in the `wad` key only the WADs that the engine must open, by their bare names.
+    #[doc(hidden)]
     pub trim_wad_key: bool,
     /// Leaves out the layers that the editor marks as omitted from export.
     pub omit_layers: bool,
@@ -49,10 +53,12 @@ pub struct Options {
     pub vis: Option<Quality>,
     /// Shapes the tree for visible sets, even if it gets none yet, unless that might take it past the
     /// original engines' limit on leaves.
+    #[doc(hidden)]
     pub vis_follows: bool,
     /// With none, the game's custom decides.
     pub liquids: Option<Liquids>,
     /// The form of the portal file. With none, it is that of the game's usual tools.
+    #[doc(hidden)]
     pub portal_form: Option<PortalForm>,
 }
 

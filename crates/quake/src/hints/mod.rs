@@ -1,8 +1,4 @@
 //! What a map's hints do for the faces in view, and where new ones would do more.
-//!
-//! Every figure comes from a real build with visible sets. The work is done a try at a time, by
-//! iterators, so that the caller decides when to stop and the same number of tries always gives
-//! the same result.
 
 mod cells;
 mod confirm;
@@ -42,6 +38,10 @@ pub struct Cost {
 }
 
 /// A map, built as it stands.
+///
+/// Every figure comes from a real build with visible sets. The work is done a try at a time, by
+/// iterators, so that the caller decides when to stop and the same number of tries always gives
+/// the same result.
 pub struct Study<'a> {
     map: &'a [u8],
     resolver: Resolver<'a>,

@@ -15,7 +15,7 @@ use drova_tree::{BuildError, Child, Fragment, PolygonTree, Surface, Tree};
 use drova_vis::FixedBitSet;
 
 use self::looks::Looks;
-pub use self::palette::standard_palette;
+use self::palette::standard_palette;
 use self::replay::Replay;
 use crate::Resolver;
 use crate::level::plane;
@@ -190,9 +190,6 @@ fn start(bsp: &Bsp) -> Option<Start> {
 
     let yaw =
         player.numbers("angle").map(|[yaw]| yaw).or(player.numbers("angles").map(|[_, yaw]| yaw));
-    Some(Start {
-        eye: DVec3::from(player.numbers("origin").unwrap_or_default())
-            + DVec3::Z * eye_height(bsp.format),
-        yaw: yaw.unwrap_or(0.0),
-    })
+    let origin = DVec3::from(player.numbers("origin").unwrap_or_default());
+    Some(Start::new(origin + DVec3::Z * eye_height(bsp.format), yaw.unwrap_or(0.0)))
 }

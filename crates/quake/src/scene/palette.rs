@@ -37,6 +37,6 @@ const COLOURS: [u32; 256] = [
 ];
 
 /// The red, green and blue of each of Quake's 256 colours, as a `palette.lmp` has them.
-pub fn standard_palette() -> [u8; 768] {
+pub(super) fn standard_palette() -> [u8; 768] {
     std::array::from_fn(|at| COLOURS[at / 3].to_be_bytes()[1 + at % 3])
 }

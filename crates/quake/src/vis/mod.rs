@@ -54,12 +54,24 @@ pub struct VisOptions<'a> {
     pub max_distance: Option<f64>,
 }
 
-/// The bytes of any compiler's level, with new visible sets and ambient sounds and all else as it was; and what was noticed.
+/// A level with new visible sets.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct UpdatedVis {
+    /// Its `.bsp` file.
+    pub bytes: Vec<u8>,
+    /// How much the sets leave in view, unless no leaf can be entered.
+    pub survey: Option<Survey>,
+    /// What was noticed.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Gives any compiler's level new visible sets and ambient sounds, and leaves all else as it was.
 pub fn update_vis(
     file: &[u8],
     options: &VisOptions<'_>,
     progress: Progress<'_>,
-) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
+) -> Result<UpdatedVis, Error> {
     let Level { mut bsp } = Level::read(file)?;
     bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
     let read = || options.portal_file.map(|bytes| Portals::read(bytes, bsp.models[0].leaves));
@@ -78,7 +90,7 @@ pub fn update_vis(
         }
     };
     fill_in(&mut bsp, &portals, options, progress)?;
-    Ok((bsp::with_visibility(file, &bsp)?, warnings))
+    Ok(UpdatedVis { bytes: bsp::with_visibility(file, &bsp)?, survey: Survey::of(&bsp), warnings })
 }
 
 fn has_grates(bsp: &Bsp) -> bool {

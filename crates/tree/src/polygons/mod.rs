@@ -1,9 +1,4 @@
 //! Trees of polygons in three dimensions, with every polygon in a node.
-//!
-//! Corners are first moved to the nearest point of a grid with 2^26 to 2^27 steps across the
-//! model. A polygon that is flat, or coplanar with another, but for the last digits of its
-//! coordinates is taken to be so, and may overhang a partition by as much as it is off its plane.
-//! Everything else is decided exactly.
 
 mod convex;
 mod grid;
@@ -59,6 +54,7 @@ impl Polygon {
     }
 
     /// Whether it is within [`Self::MAX_CORNERS`] and [`Self::RANGE`], as a build requires.
+    #[doc(hidden)]
     pub fn is_in_range(&self) -> bool {
         let in_range = |corner: &DVec3| corner.abs().cmple(DVec3::splat(Self::RANGE)).all();
         self.corners.len() <= Self::MAX_CORNERS && self.corners.iter().all(in_range)
@@ -81,6 +77,11 @@ pub struct Options {
 }
 
 /// Divides `polygons` until each is in a node. Coplanar ones share it, the later on top.
+///
+/// Corners are first moved to the nearest point of a grid with 2^26 to 2^27 steps across the
+/// model. A polygon that is flat, or coplanar with another, but for the last digits of its
+/// coordinates is taken to be so, and may overhang a partition by as much as it is off its plane.
+/// Everything else is decided exactly.
 pub fn build(
     polygons: &[Polygon],
     options: &Options,

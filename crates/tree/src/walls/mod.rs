@@ -1,17 +1,4 @@
 //! Trees of walls in two dimensions, with convex leaves.
-//!
-//! ```
-//! use drova_geom::{DVec2, IVec2};
-//! use drova_tree::walls::{self, Options, Wall};
-//! use drova_tree::{Order, View};
-//!
-//! let fences = [0, 10].map(|x| Wall::two_faced(IVec2::new(x, 0), IVec2::new(x, 10)));
-//! let tree = walls::build(&fences, &Options::default(), Default::default())?;
-//! let view = View::all_round(DVec2::new(-5.0, 5.0));
-//! let order: Vec<_> = tree.walk(&view, Order::BackToFront).map(|seg| seg.wall()).collect();
-//! assert_eq!(order, [1, 0]);
-//! # Ok::<(), drova_tree::BuildError>(())
-//! ```
 
 mod guards;
 mod plan;
@@ -68,6 +55,7 @@ pub struct Seg {
 
 impl Seg {
     /// The seg from one end to the other, on the given side of a wall.
+    #[doc(hidden)]
     pub fn new(ends: [DVec2; 2], wall: u32, side: Side) -> Self {
         Self { ends, wall, side }
     }

@@ -103,7 +103,7 @@ pub fn compile(job: &Job<'_>, console: &mut Console) -> Result<Compiled, Failure
         );
     }
     console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
-    vis::report(&compiled.level, console);
+    vis::report(compiled.level.survey(), console);
     Ok(compiled)
 }
 

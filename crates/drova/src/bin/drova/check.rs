@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use drova::doom::{self, Wad};
+use drova::doom::{self, Wad, WadError};
 use drova::{Diagnostic, mesh, quake};
 
 use crate::args::{self, Target};
@@ -82,7 +82,9 @@ fn check_wad(
 ) -> Result<Vec<Diagnostic>, Failure> {
     let path = &args.built;
     let built = match Wad::open(Cursor::new(level::read(path)?)) {
-        Err(error) if error.is_foreign() => return Err(Failure::doom(path, &error)),
+        Err(error @ doom::Error::Wad(WadError::NotAWad)) => {
+            return Err(Failure::doom(path, &error));
+        }
         Err(error) => return Ok(vec![Diagnostic::error("structure", error)]),
         Ok(built) => built,
     };

@@ -37,7 +37,7 @@ fn describe_bsp(
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
     console.say(format_args!("{name}: {}", level.format()));
     let mut json = describe_tree(&name, level.world_faces(), &figures, console);
-    crate::vis::report(&level, console);
+    crate::vis::report(level.survey(), console);
     let target = target.unwrap_or(level.format());
     json["limits"] = describe_limits(target, &level.limits(target), console);
     json["engine_limits"] = describe_limits("the original engine", &level.engine_limits(), console);

@@ -141,7 +141,7 @@ pub fn doom_scene(
 ) -> Result<Scene, Failure> {
     let open = |path: &Path| {
         let bytes = read(path)?;
-        doom::check_resource(&bytes).map_err(|error| Failure::doom(path, &error))?;
+        drova_doom::check_resource(&bytes).map_err(|error| Failure::doom(path, &error))?;
         Ok(bytes)
     };
     let names = looks.iwad.iter().chain(&looks.resource).map(PathBuf::as_path).chain([path]);

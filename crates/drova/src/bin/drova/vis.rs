@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use drova::quake::{self, Level, Survey, VisOptions};
+use drova::quake::{self, Survey, UpdatedVis, VisOptions};
 use drova::vis::Quality;
 use serde_json::json;
 
@@ -39,20 +39,20 @@ pub fn update(path: &Path, options: VisOptions<'_>, console: &mut Console) -> Re
         }
         _ => Failure::quake(path, &error),
     };
-    let (new, warnings) = console
+    let UpdatedVis { bytes, survey, warnings, .. } = console
         .with_progress(|progress| quake::update_vis(&old, &options, progress))
         .map_err(failed)?;
     console.warn(path, warnings);
     let mut output = Output::begin(path)?;
-    output.file.write_all(&new).map_err(|cause| Failure::cannot_write(path, &cause))?;
+    output.file.write_all(&bytes).map_err(|cause| Failure::cannot_write(path, &cause))?;
     output.commit(Some(path))?;
     console.say(format_args!("Wrote the visible sets of {}", path.display()));
-    report(&Level::read(&new).map_err(failed)?, console);
+    report(survey, console);
     Ok(())
 }
 
-pub fn report(level: &Level, console: &mut Console) {
-    let Some(Survey { mean_faces, most_faces, worst_place, .. }) = level.survey() else { return };
+pub fn report(survey: Option<Survey>, console: &mut Console) {
+    let Some(Survey { mean_faces, most_faces, worst_place, .. }) = survey else { return };
     let [x, y, z] = worst_place.into();
     console.say(format_args!(
         "Faces in view: {mean_faces:.0} on average, and {most_faces} at worst, near ({x} {y} {z})"

@@ -175,7 +175,7 @@ fn run_vis(rng: &mut Rng, files: &Files, portals: Option<&[u8]>) -> Option<()> {
     let mut options = VisOptions::default();
     options.portal_file = portals;
     options.quality = *pick(rng, &[Quality::Fast, Quality::Full]);
-    let (new, _) = quake::update_vis(&files.0["in.bsp"], &options, Default::default()).ok()?;
+    let new = quake::update_vis(&files.0["in.bsp"], &options, Default::default()).ok()?.bytes;
     Level::read(&new).unwrap().survey();
     Some(())
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use drova::DVec3;
 use drova::doom::Wad;
 use drova::mesh::Mesh;
-use drova::quake::{Assets, Contents, standard_palette};
+use drova::quake::{Assets, Contents};
 use drova::render::{Camera, Method};
 use drova::scene::{Scene, Walker, sweep};
 
@@ -25,7 +25,7 @@ fn compare(name: &str, scene: &Scene, eyes: impl Iterator<Item = DVec3>) {
 #[ignore = "needs the corpus"]
 fn the_built_in_palette_is_quakes() {
     assert_eq!(
-        standard_palette()[..],
+        Assets::default().palette[..],
         std::fs::read(shared("corpus/quake/librequake/palette.lmp")).unwrap()
     );
 }

@@ -1,8 +1,9 @@
 //! Compiled Quake and Half-Life levels, written here byte by byte.
 
+use drova::DVec3;
 use drova::quake::{Contents, Level};
 use drova::render::{Camera, Renderer};
-use drova::{DVec3, IVec3};
+use drova_geom::IVec3;
 
 use crate::program::Folder;
 

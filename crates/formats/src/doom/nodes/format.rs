@@ -49,11 +49,13 @@ impl NodeFormat {
     }
 
     /// Whether it is one of ZDoom's, which alone a UDMF map can have.
+    #[doc(hidden)]
     pub fn is_extended(self) -> bool {
         Self::EXTENDED.contains(&self)
     }
 
     /// Whether it is packed with zlib.
+    #[doc(hidden)]
     pub fn is_compressed(self) -> bool {
         self.name().starts_with('Z')
     }

@@ -83,6 +83,7 @@ pub enum Error {
     BadLump(&'static str),
     /// A record makes no sense.
     #[error("{table} {index} {fault}")]
+    #[non_exhaustive]
     Record {
         /// The kind of record.
         table: &'static str,

@@ -160,13 +160,13 @@ impl Settings {
     }
 
     fn build(&self, input: &Path, console: &mut Console) -> Result<(), Failure> {
-        let (present, mut options) =
-            (level::open_wad(input)?.map_names().collect::<Vec<_>>(), self.options.clone());
-        options.only_maps = present.iter().filter(|map| self.is_chosen(map)).cloned().collect();
+        let (wad, mut options) = (level::open_wad(input)?, self.options.clone());
+        options.only_maps = wad.map_names().filter(|map| self.is_chosen(map)).collect();
         if options.only_maps.is_empty() && !self.maps.is_empty() {
-            let missing = doom::Error::NoSuchMap { wanted: self.maps.join(","), present };
-            return Err(Failure::doom(input, &missing));
+            return Err(Failure::doom(input, &wad.missing(&self.maps.join(","))));
         }
+        // Windows does not replace a file that is open.
+        drop(wad);
         if self.backup {
             if files::has_extension(input, "bak") {
                 return Err(Failure::usage("a .bak file would be its own backup; rename it"));

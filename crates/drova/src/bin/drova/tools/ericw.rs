@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use drova::quake::{Ambient, Embed, Format, Liquids, Options, PortalForm, VisOptions};
+use drova::quake::{Ambient, Embed, Format, Liquids, Options, VisOptions};
 use drova::vis::Quality;
+use drova_quake::PortalForm;
 
 use super::Tool;
 use super::chores::{self, Chores, MAX_THREADS};
