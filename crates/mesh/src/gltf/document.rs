@@ -25,7 +25,7 @@ pub(super) struct Document {
     pub has_instances: bool,
 }
 
-pub(super) fn fault(table: &str, index: usize, fault: impl Display) -> Error {
+pub(super) fn blame(table: &str, index: usize, fault: impl Display) -> Error {
     Error::Gltf { place: format!("{table}[{index}]"), fault: fault.to_string() }
 }
 
@@ -82,7 +82,7 @@ impl Document {
         let Some(accessor) = part.get(&Semantic::TexCoords(0)) else { return Ok(None) };
         check(&accessor, Dimensions::Vec2, &[DataType::U8, DataType::U16, DataType::F32])?;
         if accessor.count() < vertices {
-            return Err(fault("accessors", accessor.index(), "it is shorter than the positions"));
+            return Err(blame("accessors", accessor.index(), "it is shorter than the positions"));
         }
         part.reader(|buffer| self.buffers[buffer.index()].as_deref().ok())
             .read_tex_coords(0)
@@ -99,8 +99,8 @@ impl Document {
             .map(|view| view.buffer().index())
             .map(|buffer| (buffer, &self.buffers[buffer]))
         {
-            Some((buffer, Err(cause))) => fault("buffers", buffer, cause),
-            _ => fault("accessors", accessor.index(), "its data is not within its buffer"),
+            Some((buffer, Err(cause))) => blame("buffers", buffer, cause),
+            _ => blame("accessors", accessor.index(), "its data is not within its buffer"),
         }
     }
 
@@ -130,7 +130,7 @@ impl Document {
             .filter(|indices| indices.len() == list.count())
             .ok_or_else(|| self.lack(&list))?;
         match indices.iter().find(|&&index| index as usize >= positions.len()) {
-            Some(index) => Err(fault(
+            Some(index) => Err(blame(
                 "accessors",
                 list.index(),
                 format!("it names vertex {index}, but there are only {}", positions.len()),
@@ -174,7 +174,7 @@ fn check(accessor: &Accessor<'_>, dimensions: Dimensions, types: &[DataType]) ->
     if is_sound {
         Ok(())
     } else {
-        Err(fault(
+        Err(blame(
             "accessors",
             accessor.index(),
             "its type, count, offset or stride does not suit its use",

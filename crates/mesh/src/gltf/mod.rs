@@ -11,7 +11,7 @@ use drova_tree::polygons::Polygon;
 use glam::{DMat4, DVec2, Mat4, Vec2, Vec3};
 use gltf::mesh::Mode;
 
-use self::document::{Document, fault};
+use self::document::{Document, blame};
 use crate::skin::Coat;
 use crate::textures::Textures;
 use crate::{Error, Mesh, Resolver};
@@ -59,7 +59,7 @@ impl Mesh {
                     let polygon =
                         Polygon::new(order.map(|at| transform.transform_point3(corners[at])));
                     if !polygon.is_in_range() {
-                        return Err(fault(
+                        return Err(blame(
                             "meshes",
                             instance.index(),
                             "a position is not a finite number, or is out of range",
@@ -100,7 +100,7 @@ fn instances(json: &gltf::Document) -> Result<Vec<(gltf::Mesh<'_>, DMat4)>, Erro
     pending.reverse();
     while let Some((node, parent)) = pending.pop() {
         if std::mem::replace(&mut visited[node.index()], true) {
-            return Err(fault("nodes", node.index(), "it has two parents, or is its own ancestor"));
+            return Err(blame("nodes", node.index(), "it has two parents, or is its own ancestor"));
         }
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         instances.extend(node.mesh().map(|mesh| (mesh, transform)));

@@ -4,7 +4,7 @@
 use gltf::json::Value;
 
 use super::base_map::{self, BaseMap};
-use super::document::fault;
+use super::document::blame;
 use crate::Error;
 
 /// Extensions that leave the shapes alone, and so need not be understood.
@@ -18,7 +18,7 @@ pub(super) fn prune(root: &mut Value, base_maps: &[Option<BaseMap>]) -> Result<(
     if let Some((index, name)) =
         items(root, "extensionsRequired").enumerate().find(|(_, name)| !is_cosmetic(name))
     {
-        return Err(fault(
+        return Err(blame(
             "extensionsRequired",
             index,
             format!("{name} is not read; export without it"),
@@ -70,7 +70,7 @@ pub(super) fn prune(root: &mut Value, base_maps: &[Option<BaseMap>]) -> Result<(
             {
                 let slot = accessor.as_u64().and_then(|at| used.get_mut(usize::try_from(at).ok()?));
                 *slot.ok_or_else(|| {
-                    fault("meshes", index, format!("there is no accessor {accessor}"))
+                    blame("meshes", index, format!("there is no accessor {accessor}"))
                 })? = true;
             }
         }
