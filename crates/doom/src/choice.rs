@@ -17,41 +17,47 @@ pub(crate) fn round(
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Nodes>, MapFault> {
-    let Options { target, nodes: asked, gl, .. } = *options;
     let is_udmf = exact.level.format == MapFormat::Udmf;
     let listed =
         if is_udmf { std::slice::from_ref(&options.udmf_formats) } else { &options.binary_formats };
-    if let Some(&format) = listed.iter().flatten().find(|format| is_udmf && !format.is_extended()) {
+    let is_listed = listed.iter().any(|formats| !formats.is_empty());
+    let asked = options.nodes.or((options.target == Some(Target::Vanilla)).then_some(Vanilla));
+    let demanded = if is_listed { listed.concat() } else { Vec::from_iter(asked) };
+    if let Some(format) = demanded.into_iter().find(|format| is_udmf && !format.is_extended()) {
         return Err(MapFault::Udmf(format));
     }
-    if listed.iter().any(|formats| !formats.is_empty()) {
-        let fit = |formats: &Vec<_>| first_to_fit(exact, formats, options, warnings).transpose();
-        return listed.iter().filter_map(fit).collect();
+    let mut fit = |formats: &[NodeFormat]| first_to_fit(exact, formats, options, warnings);
+    if is_listed {
+        return listed.iter().filter_map(|formats| fit(formats).transpose()).collect();
     }
-    if is_udmf && asked.map_or(target == Some(Target::Vanilla), |format| !format.is_extended()) {
-        return Err(MapFault::Udmf(asked.unwrap_or(Vanilla)));
-    }
-    // ZNODES holds one tree, and ZDoom's GL nodes need no others.
-    let normal: &[_] = match (asked, target) {
-        (Some(format), _) if format.is_gl() && format.is_extended() => &[],
-        (Some(_), _) if is_udmf && gl => &[],
-        (Some(format), _) if !format.is_gl() => &[format],
-        _ if is_udmf => &[],
-        (Some(GlV2), _) | (_, Some(Target::Vanilla)) => &[Vanilla],
-        (_, Some(Target::Zdoom)) => &[Xnod],
-        _ => &[Vanilla, Xnod],
-    };
-    let normal = first_to_fit(exact, normal, options, warnings)?;
-    let closed: &[_] = match (asked, normal.as_ref().map(|nodes| nodes.format).or(asked)) {
-        (Some(format), _) if format.is_gl() => &[format],
-        _ if normal.is_some() && !gl => &[],
-        (_, Some(Vanilla)) => &[GlV2, GlV5],
-        (_, Some(Deep)) => &[GlV5],
-        (_, Some(Znod)) => &[Zgln, Zgl2, Zgl3],
-        _ => &[Xgln, Xgl2, Xgl3],
-    };
-    let closed = first_to_fit(exact, closed, options, warnings)?;
+    let normal = fit(&normal_formats(options, is_udmf))?;
+    let closed = fit(&gl_formats(options, normal.as_ref().map(|nodes| nodes.format)))?;
     Ok(normal.into_iter().chain(closed).collect())
+}
+
+/// Those to try in turn. ZNODES holds one tree, and ZDoom's GL nodes need no others.
+fn normal_formats(options: &Options, is_udmf: bool) -> Vec<NodeFormat> {
+    match (options.nodes, options.target) {
+        (Some(format), _) if format.is_gl() && format.is_extended() => vec![],
+        (Some(_), _) if is_udmf && options.gl => vec![],
+        (Some(format), _) if !format.is_gl() => vec![format],
+        _ if is_udmf => vec![],
+        (Some(GlV2), _) | (_, Some(Target::Vanilla)) => vec![Vanilla],
+        (_, Some(Target::Zdoom)) => vec![Xnod],
+        _ => vec![Vanilla, Xnod],
+    }
+}
+
+/// Those to try in turn, given the format of any normal nodes.
+fn gl_formats(options: &Options, normal: Option<NodeFormat>) -> Vec<NodeFormat> {
+    match (options.nodes, normal.or(options.nodes)) {
+        (Some(format), _) if format.is_gl() => vec![format],
+        _ if normal.is_some() && !options.gl => vec![],
+        (_, Some(Vanilla)) => vec![GlV2, GlV5],
+        (_, Some(Deep)) => vec![GlV5],
+        (_, Some(Znod)) => vec![Zgln, Zgl2, Zgl3],
+        _ => vec![Xgln, Xgl2, Xgl3],
+    }
 }
 
 fn first_to_fit(

@@ -28,32 +28,44 @@ pub(crate) fn build(
     if limit.is_broken() {
         return Err(MapFault::Limit { limit, holder: None });
     }
-    // A tree of its own, of every line and with no regard to sectors, has a cell for each bit of floor.
-    let walls =
-        Walls::of(level, |linedef| level.sectors_of(linedef).map(|sector| sector.and(Some(0))));
-    let mut options = walls.options();
-    options.search.effort = Effort::Fast;
-    let tree = walls::build(&walls.walls, &options, Progress::default())?;
+    let (walls, tree) = floor_tree(level)?;
     let is_solid = |wall: usize| {
         let linedef = &level.linedefs[walls.linedefs[wall] as usize];
         let is_drawn = Side::BOTH.into_iter().any(|side| tricks.has_seg(linedef, side));
         is_drawn && level.sectors_of(linedef).contains(&None) || tricks.blocks_sight(linedef)
     };
-    let outlines =
-        outlines::close(
-            &tree,
-            &walls,
-            |wall| if is_solid(wall) { Twins::None } else { Twins::Any },
-        );
+    let twins = |wall| if is_solid(wall) { Twins::None } else { Twins::Any };
+    let outlines = outlines::close(&tree, &walls, twins);
     let (groups, of_leaves) = group_sectors(level, &walls, &tree, &outlines);
+    let void = groups.len();
+    let plan = floor_plan(&outlines, &of_leaves, void, is_solid);
+    let sets = through_void(plan.visible_sets(void + 1, progress));
+    Ok(table(&groups, &sets))
+}
 
-    // Sight that leaves by a hole in an unclosed sector may come back by any other.
-    let (void, mut plan, mut holes) = (groups.len(), Plan::default(), Vec::new());
+/// A tree of every line, with no regard to sectors, which has a cell for each bit of floor.
+fn floor_tree(level: &Level) -> Result<(Walls, WallTree), MapFault> {
+    let walls =
+        Walls::of(level, |linedef| level.sectors_of(linedef).map(|sector| sector.and(Some(0))));
+    let mut options = walls.options();
+    options.search.effort = Effort::Fast;
+    let tree = walls::build(&walls.walls, &options, Progress::default())?;
+    Ok((walls, tree))
+}
+
+/// The leaves as cells of their groups. Each hole in an unclosed sector leads to the group `void`.
+fn floor_plan(
+    outlines: &Outlines,
+    groups: &[u32],
+    void: usize,
+    is_solid: impl Fn(usize) -> bool,
+) -> Plan {
+    let (mut plan, mut holes) = (Plan::default(), Vec::new());
     let is_hole = |edge: &Edge| {
         let [x, y] = [0, 1].map(|axis| edge.ends[0][axis].abs_diff(edge.ends[1][axis]));
         edge.face.is_none_or(|(wall, _)| !is_solid(wall as usize)) && x.max(y) > HAIRLINE
     };
-    for (edges, group) in outlines.leaves.iter().zip(of_leaves) {
+    for (edges, &group) in outlines.leaves.iter().zip(groups) {
         plan.add_cell(
             group,
             edges.clone().map(|number| {
@@ -74,13 +86,18 @@ pub(crate) fn build(
             [(from.as_dvec2(), Some(twin)), (to.as_dvec2(), None)].into_iter(),
         );
     }
-    let mut sets = plan.visible_sets(void + 1, progress);
+    plan
+}
+
+/// Sight that leaves by one hole may come back by any other. The last set is the void's, and is dropped.
+fn through_void(mut sets: Vec<FixedBitSet>) -> Vec<FixedBitSet> {
     let exposed = sets.pop().expect("the void has a set");
+    let void = sets.len();
     exposed
         .ones()
         .filter(|&group| group != void)
         .for_each(|group| sets[group].union_with(&exposed));
-    Ok(table(&groups, &sets))
+    sets
 }
 
 /// Whether a table has sight go only one way, or blinds a sector to itself, as no wall does.

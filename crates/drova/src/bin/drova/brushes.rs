@@ -7,10 +7,9 @@ use drova::quake::{self, Compiled, Embed, Format, Leak, SideFile};
 use drova::{DVec3, Diagnostic, Search};
 use serde_json::json;
 
-use crate::args::{self, Target};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::{files, info, level, vis};
+use crate::{args, files, info, level, vis};
 
 /// Engines draw a trail as dots, so its points are this close together.
 const TRAIL_STEP: f64 = 4.0;
@@ -27,6 +26,7 @@ pub struct Job<'a> {
 pub fn build(
     args: &args::Build,
     search: Search,
+    target: Option<Format>,
     path: &Path,
     console: &mut Console,
 ) -> Result<(), Failure> {
@@ -39,7 +39,7 @@ pub fn build(
     (options.search, options.embed_textures, options.omit_layers) =
         (search, embed, args.omit_layers);
     (options.vis, options.liquids) = (args.vis, args.liquids);
-    options.target = format(args.target)?;
+    options.target = target;
     let job = Job {
         source: &args.level,
         output: path,
@@ -99,20 +99,12 @@ pub fn compile(job: &Job<'_>, console: &mut Console) -> Result<Compiled, Failure
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
         console.set(
             "levels",
-            [info::level_json(&info::name_of(source), compiled.level.world_faces(), &figures)],
+            [info::level_json(&level::name_of(source), compiled.level.world_faces(), &figures)],
         );
     }
     console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
     vis::report(compiled.level.survey(), console);
     Ok(compiled)
-}
-
-pub fn format(target: Option<Target>) -> Result<Option<Format>, Failure> {
-    match target {
-        Some(Target::Doom(_)) => Err(Failure::usage("that --target is for a WAD")),
-        Some(Target::Quake(format)) => Ok(Some(format)),
-        None => Ok(None),
-    }
 }
 
 pub fn note_gap(leak: &Leak, console: &mut Console) {

@@ -1,7 +1,7 @@
 //! `drova build`.
 
 use std::io::{Cursor, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drova::doom::{self, Report, Wad};
 use drova::{Search, polygons};
@@ -9,54 +9,55 @@ use drova::{Search, polygons};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Output};
-use crate::level::{self, Kind};
+use crate::level::{self, FrontEnd, Kind};
 use crate::{args, brushes, check, info};
 
 pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
     let mut search = Search::default();
     (search.effort, search.criteria) = (args.effort, args.optimize.clone());
     let is_for_wad = args.reject.is_some() || args.nodes.is_some() || args.gl || args.no_tricks;
-    match (Kind::of(&args.level), &args.output) {
-        (kind, _) if kind != Kind::Wad && (is_for_wad || args.map.is_some()) => {
-            Err(Failure::usage("--map, --reject, --nodes, --gl and --no-tricks are for a WAD"))
-        }
-        (Kind::Map, output) => {
-            let output = output.clone().unwrap_or_else(|| args.level.with_extension("bsp"));
-            check_name(&output, "bsp")?;
-            check::after_build(args, &output, console, |console| {
-                brushes::build(args, search, &output, console)
-            })
-        }
-        (Kind::Wad, _) if matches!(args.target, Some(args::Target::Quake(_))) => {
-            Err(Failure::usage("that --target is for a .map file"))
-        }
-        (Kind::Wad, Some(output)) => {
-            let mut options = doom::Options::default();
-            (options.search, options.reject) = (search, args.reject.unwrap_or_default());
-            if let Some(args::Target::Doom(target)) = args.target {
-                options.target = Some(target);
-            }
-            (options.nodes, options.gl, options.no_tricks) = (args.nodes, args.gl, args.no_tricks);
-            options.only_maps.extend(args.map.clone());
-            check::after_build(args, output, console, |console| {
-                build_wad(&args.level, output, &options, console)
-            })
-        }
-        (Kind::Wad, None) => {
-            level::open_wad(&args.level)?;
-            Err(Failure::usage("say where to write the WAD with -o, which may name the input"))
-        }
-        (Kind::Compiled | Kind::Bsp, _) => {
-            Err(Failure::usage("that file is compiled already; build its source"))
-        }
-        _ if args.target.is_some() => Err(Failure::usage("--target is not for meshes")),
-        (_, output) => {
-            let output = output.clone().unwrap_or_else(|| args.level.with_extension("drova"));
-            check::after_build(args, &output, console, |console| {
-                build_mesh(&args.level, &output, search, console)
-            })
-        }
+    let kind = Kind::of(&args.level);
+    if kind != Kind::Wad && (is_for_wad || args.map.is_some()) {
+        return Err(Failure::usage("--map, --reject, --nodes, --gl and --no-tricks are for a WAD"));
+    } else if matches!(kind, Kind::Compiled | Kind::Bsp) {
+        return Err(Failure::usage("that file is compiled already; build its source"));
     }
+    let front_end = FrontEnd::of(kind, args.target)?;
+    let output = output_of(args, front_end)?;
+    check::after_build(args, &output, console, |console| match front_end {
+        FrontEnd::Doom(target) => {
+            build_wad(&args.level, &output, &wad_options(args, search, target), console)
+        }
+        FrontEnd::Quake(target) => brushes::build(args, search, target, &output, console),
+        FrontEnd::Mesh => build_mesh(&args.level, &output, search, console),
+    })
+}
+
+fn output_of(args: &args::Build, front_end: FrontEnd) -> Result<PathBuf, Failure> {
+    let extension = match (front_end, &args.output) {
+        (FrontEnd::Doom(_), Some(output)) => return Ok(output.clone()),
+        (FrontEnd::Doom(_), None) => {
+            // If it is no WAD at all, that is the thing to say.
+            level::open_wad(&args.level)?;
+            return Err(Failure::usage(
+                "say where to write the WAD with -o, which may name the input",
+            ));
+        }
+        (FrontEnd::Quake(_), _) => "bsp",
+        (FrontEnd::Mesh, _) => "drova",
+    };
+    let output = args.output.clone().unwrap_or_else(|| args.level.with_extension(extension));
+    check_name(&output, extension)?;
+    Ok(output)
+}
+
+fn wad_options(args: &args::Build, search: Search, target: Option<doom::Target>) -> doom::Options {
+    let mut options = doom::Options::default();
+    (options.search, options.target, options.reject) =
+        (search, target, args.reject.unwrap_or_default());
+    (options.nodes, options.gl, options.no_tricks) = (args.nodes, args.gl, args.no_tricks);
+    options.only_maps.extend(args.map.clone());
+    options
 }
 
 fn build_mesh(
@@ -65,7 +66,6 @@ fn build_mesh(
     search: Search,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    check_name(path, "drova")?;
     let mut options = polygons::Options::default();
     options.search = search;
     let model = level::open_model(source, &options, console)?;
@@ -74,7 +74,7 @@ fn build_mesh(
     if console.wants_json() {
         console.set(
             "levels",
-            [info::level_json(&info::name_of(source), model.polygons(), &tree.figures())],
+            [info::level_json(&level::name_of(source), model.polygons(), &tree.figures())],
         );
     }
     console.say(format_args!(

@@ -6,11 +6,10 @@ use std::path::Path;
 use drova::doom::{self, Wad, WadError};
 use drova::{Diagnostic, mesh, quake};
 
-use crate::args::{self, Target};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::level::{self, Kind};
-use crate::{brushes, files};
+use crate::level::{self, FrontEnd, Kind};
+use crate::{args, files};
 
 /// A source's name and bytes.
 type Source<'a> = Option<(&'a Path, Vec<u8>)>;
@@ -66,12 +65,10 @@ fn findings(
     if kind != Kind::Wad && args.map.is_some() {
         return Err(Failure::usage("--map is for a WAD"));
     }
-    match (kind, args.target) {
-        (Kind::Bsp, _) => check_bsp(args, source),
-        (Kind::Wad, None) => check_wad(args, None, source),
-        (Kind::Wad, Some(Target::Doom(target))) => check_wad(args, Some(target), source),
-        (_, None) => check_mesh(&args.built, source),
-        (_, Some(_)) => Err(Failure::usage("that --target is for another kind of level")),
+    match FrontEnd::of(kind, args.target)? {
+        FrontEnd::Doom(target) => check_wad(args, target, source),
+        FrontEnd::Quake(target) => check_bsp(args, target, source),
+        FrontEnd::Mesh => check_mesh(&args.built, source),
     }
 }
 
@@ -101,14 +98,18 @@ fn check_wad(
     found.map_err(|error| Failure::doom(blamed.unwrap_or(path), &error))
 }
 
-fn check_bsp(args: &args::Check, source: Source<'_>) -> Result<Vec<Diagnostic>, Failure> {
+fn check_bsp(
+    args: &args::Check,
+    target: Option<quake::Format>,
+    source: Source<'_>,
+) -> Result<Vec<Diagnostic>, Failure> {
     let (map, bytes) = source.unzip();
     let map = map.unwrap_or(&args.built);
     let resolver = |name: &str| files::search(&args.wad_path, map, name);
     let mut options = quake::CheckOptions::default();
     options.resolver = Some(&resolver);
     options.source = bytes.as_deref();
-    (options.target, options.omit_layers) = (brushes::format(args.target)?, args.omit_layers);
+    (options.target, options.omit_layers) = (target, args.omit_layers);
     let found = quake::check(&level::read(&args.built)?, &options).map_err(|error| {
         Failure::quake(
             if matches!(error, quake::Error::Bsp(_)) { &args.built } else { map },

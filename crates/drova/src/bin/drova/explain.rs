@@ -1,16 +1,17 @@
 //! `drova explain`.
 
+use std::fs::File;
 use std::io::{Cursor, Write};
+use std::path::Path;
 
 use drova::explain::{Explanation, Figure, Leak, Sources, Usage};
 use drova::render::{Lens, Up};
 use drova::{Diagnostic, Limit, Progress, doom, quake};
 
-use crate::args::{self, Target};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::level::{self, Kind};
-use crate::{files, info, render};
+use crate::level::{self, FrontEnd, Kind};
+use crate::{args, files, render};
 
 /// The shape of the window that the page's eye looks through.
 const WINDOW: [u32; 2] = [16, 9];
@@ -22,34 +23,32 @@ pub fn run(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
     if args.aim.parallel || args.aim.fov.is_some_and(|fov| !(1.0..=179.0).contains(&fov)) {
         return Err(Failure::usage("the eye needs a --fov from 1 to 179 degrees"));
     }
-    match (Kind::of(&args.level), args.target) {
-        (Kind::Wad, None) => explain_map(args, doom::Target::Vanilla, console),
-        (Kind::Wad, Some(Target::Doom(target))) => explain_map(args, target, console),
-        (Kind::Map | Kind::Bsp, None) => explain_bsp(args, None, console),
-        (Kind::Map | Kind::Bsp, Some(Target::Quake(format))) => {
-            explain_bsp(args, Some(format), console)
-        }
-        (_, None) => explain_mesh(args, console),
-        (_, Some(_)) => Err(Failure::usage("that --target is for another kind of level")),
+    match FrontEnd::of(Kind::of(&args.level), args.target)? {
+        FrontEnd::Doom(target) => explain_map(args, target, console),
+        FrontEnd::Quake(target) => explain_bsp(args, target, console),
+        FrontEnd::Mesh => explain_mesh(args, console),
     }
 }
 
 fn explain_map(
     args: &args::Explain,
-    target: doom::Target,
+    target: Option<doom::Target>,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    let map = level::open_map(&args.level, &args.looks)?;
-    console.warn(&args.level, faults_of(&map, args)?);
+    let wad = level::open_wad(&args.level)?;
+    let map = level::chosen_map(&args.level, &wad, &args.looks)?;
+    console.warn(&args.level, level::stale_nodes(&map, "build it again"));
+    console.warn(&args.level, faults_of(&map, &wad));
     let scene = level::doom_scene(&args.level, &map, &args.looks, console)?;
-    let name = format!("{} {}", info::name_of(&args.level), map.name());
+    let name = format!("{} {}", level::name_of(&args.level), map.name());
     let mut explanation = Explanation::new(name, &scene);
     explanation.kind = map.stored_format().map_or("Doom map".into(), |at| format!("{at} nodes"));
     explanation.figures = Some(map.figures());
     explanation.sources = Sources::Linedefs { count: map.linedefs() };
-    let usage = |limit| Usage::new(target, limit, map.users_of(&limit));
-    explanation.limits = map.limits(target).into_iter().map(usage).collect();
-    if matches!(args.target, Some(Target::Doom(doom::Target::Vanilla))) {
+    let holder = target.unwrap_or(doom::Target::Vanilla);
+    let usage = |limit| Usage::new(holder, limit, map.users_of(&limit));
+    explanation.limits = map.limits(holder).into_iter().map(usage).collect();
+    if target == Some(doom::Target::Vanilla) {
         explanation.limits.extend(view_limits(&map.worst_views()));
     }
     write(explanation, args, console)
@@ -65,16 +64,15 @@ fn view_limits(views: &[doom::Viewpoint]) -> Vec<Usage> {
 }
 
 /// What a build would say of a map. If it has nodes already, only what has a place still holds.
-fn faults_of(map: &doom::Map, args: &args::Explain) -> Result<Vec<Diagnostic>, Failure> {
+fn faults_of(map: &doom::Map, wad: &doom::Wad<File>) -> Vec<Diagnostic> {
     let mut options = doom::Options::default();
     (options.only_maps, options.reject) = (vec![map.name()], doom::Reject::Zero);
-    let wad = level::open_wad(&args.level)?;
     let mut faults = match wad.build(Cursor::new(Vec::new()), &options, Progress::default()) {
         Ok(report) => report.warnings,
         Err(error) => vec![Diagnostic::from(&error).into_warning()],
     };
     faults.retain(|fault| fault.position.is_some() || map.stored_format().is_none());
-    Ok(faults)
+    faults
 }
 
 fn explain_bsp(
@@ -83,15 +81,12 @@ fn explain_bsp(
     console: &mut Console,
 ) -> Result<(), Failure> {
     let path = &args.level;
-    let (level, leak) = level::open_bsp(path, &args.looks, target, level::Stage::Whole, console)?;
-    // No compiler has spoken of this one.
-    if Kind::of(path) == Kind::Bsp {
-        let found = quake::check(&level::read(path)?, &quake::CheckOptions::default());
-        let found = found.map_err(|error| Failure::quake(path, &error))?;
-        console.warn(path, found.into_iter().map(Diagnostic::into_warning));
-    }
+    let (level, leak) = match Kind::of(path) {
+        Kind::Bsp => (checked_bsp(path, console)?, None),
+        _ => level::open_bsp(path, &args.looks, target, level::Stage::Whole, console)?,
+    };
     let scene = level::quake_scene(path, &level.without_models(), &args.looks, console)?;
-    let mut explanation = Explanation::new(info::name_of(path), &scene);
+    let mut explanation = Explanation::new(level::name_of(path), &scene);
     (explanation.kind, explanation.sources) = (level.format().to_string(), Sources::Faces);
     let target = target.unwrap_or(level.format());
     let usage = |holder: &str, limit: Limit| Usage::new(holder, limit, level.users_of(&limit));
@@ -106,9 +101,19 @@ fn explain_bsp(
     write(explanation, args, console)
 }
 
+/// No compiler is here to speak of it, so what `check` finds is warned of.
+fn checked_bsp(path: &Path, console: &mut Console) -> Result<quake::Level, Failure> {
+    let bytes = level::read(path)?;
+    let level = level::read_bsp(path, &bytes)?;
+    let found = quake::check(&bytes, &quake::CheckOptions::default());
+    let found = found.map_err(|error| Failure::quake(path, &error))?;
+    console.warn(path, found.into_iter().map(Diagnostic::into_warning));
+    Ok(level)
+}
+
 fn explain_mesh(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
     let scene = level::open_scene(&args.level, &args.looks, level::Stage::Whole, console)?;
-    let mut explanation = Explanation::new(info::name_of(&args.level), &scene);
+    let mut explanation = Explanation::new(level::name_of(&args.level), &scene);
     explanation.kind = "mesh".into();
     write(explanation, args, console)
 }

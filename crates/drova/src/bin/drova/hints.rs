@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Output};
-use crate::level::{self, Kind};
+use crate::level::{self, FrontEnd, Kind};
 use crate::{args, brushes, build};
 
 /// What the worker has found so far.
@@ -29,11 +29,13 @@ enum Finding {
 
 pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
     let (start, path) = (Instant::now(), &args.level);
-    if Kind::of(path) != Kind::Map {
+    let (Kind::Map, FrontEnd::Quake(target)) =
+        (Kind::of(path), FrontEnd::of(Kind::Map, args.target)?)
+    else {
         return Err(Failure::usage("hints are brushes of a .map file; give it one"));
-    }
+    };
     args.output.iter().try_for_each(|output| build::check_name(output, "map"))?;
-    let news = start_worker(args.clone(), level::read(path)?)?;
+    let news = start_worker(args.clone(), target, level::read(path)?)?;
 
     let spinner = console.spinner();
     let (mut cost, mut latest) = (None, None);
@@ -84,14 +86,17 @@ pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
 }
 
 /// The work has threads of its own, so that when time is up the try in hand is simply left.
-fn start_worker(args: args::Hints, map: Vec<u8>) -> Result<mpsc::Receiver<News>, Failure> {
+fn start_worker(
+    args: args::Hints,
+    target: Option<quake::Format>,
+    map: Vec<u8>,
+) -> Result<mpsc::Receiver<News>, Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-    let pool =
-        pool.map_err(|cause| Failure::usage(format!("cannot start the threads: {cause}")))?;
+    let pool = pool.map_err(Failure::no_threads)?;
     let mut options = quake::Options::default();
     (options.search.effort, options.search.criteria) = (args.effort, args.optimize.clone());
     (options.omit_layers, options.liquids) = (args.omit_layers, args.liquids);
-    options.target = brushes::format(args.target)?;
+    options.target = target;
 
     let (sender, receiver) = mpsc::channel();
     pool.spawn(move || {

@@ -7,21 +7,16 @@ use drova::doom::{self, Map};
 use drova::{Bounds, Diagnostic, Figures, Limit, quake};
 use serde_json::{Value, json};
 
-use crate::args::{self, Target};
+use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::level::{self, Kind};
+use crate::level::{self, FrontEnd, Kind, name_of};
 
 pub fn run(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
-    match (Kind::of(&args.level), args.target) {
-        (Kind::Wad, None) => describe_wad(args, doom::Target::Vanilla, console),
-        (Kind::Wad, Some(Target::Doom(target))) => describe_wad(args, target, console),
-        (Kind::Map | Kind::Bsp, None) => describe_bsp(args, None, console),
-        (Kind::Map | Kind::Bsp, Some(Target::Quake(format))) => {
-            describe_bsp(args, Some(format), console)
-        }
-        (_, None) => describe_mesh(&args.level, console),
-        (_, Some(_)) => Err(Failure::usage("that --target is for another kind of level")),
+    match FrontEnd::of(Kind::of(&args.level), args.target)? {
+        FrontEnd::Doom(target) => describe_wad(args, target, console),
+        FrontEnd::Quake(target) => describe_bsp(args, target, console),
+        FrontEnd::Mesh => describe_mesh(&args.level, console),
     }
 }
 
@@ -56,13 +51,9 @@ fn describe_mesh(path: &Path, console: &mut Console) -> Result<(), Failure> {
     Ok(())
 }
 
-pub fn name_of(level: &Path) -> String {
-    level.file_stem().unwrap_or_default().to_string_lossy().into()
-}
-
 fn describe_wad(
     args: &args::Info,
-    target: doom::Target,
+    target: Option<doom::Target>,
     console: &mut Console,
 ) -> Result<(), Failure> {
     let wad = level::open_wad(&args.level)?;
@@ -74,10 +65,9 @@ fn describe_wad(
     let mut levels = Vec::new();
     for index in indices {
         let map = wad.map_at(index).map_err(failed)?;
-        let mut json = describe_map(&map, target, console);
-        console
-            .warn(&args.level, map.is_stale().then(|| level::stale_nodes(&map, "build it again")));
-        if matches!(args.target, Some(Target::Doom(doom::Target::Vanilla))) {
+        let mut json = describe_map(&map, target.unwrap_or(doom::Target::Vanilla), console);
+        console.warn(&args.level, level::stale_nodes(&map, "build it again"));
+        if target == Some(doom::Target::Vanilla) {
             console.warn(&args.level, foreign_format(&map));
             json["worst_views"] = describe_views(&args.level, &map, console);
         }

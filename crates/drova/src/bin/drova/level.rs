@@ -8,6 +8,7 @@ use drova::mesh::{Mesh, Model};
 use drova::scene::Scene;
 use drova::{Diagnostic, doom, polygons, quake};
 
+use crate::args::Target;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::{args, files};
@@ -47,6 +48,31 @@ impl Kind {
             Self::Map | Self::Bsp => Self::Bsp,
             Self::Obj | Self::Gltf | Self::Compiled => Self::Compiled,
         }
+    }
+}
+
+/// The front end for a level, with the target that was asked of it.
+#[derive(Clone, Copy)]
+pub enum FrontEnd {
+    Doom(Option<doom::Target>),
+    Quake(Option<quake::Format>),
+    Mesh,
+}
+
+impl FrontEnd {
+    pub fn of(kind: Kind, target: Option<Target>) -> Result<Self, Failure> {
+        let other = match (kind.built(), target) {
+            (Kind::Wad, None) => return Ok(Self::Doom(None)),
+            (Kind::Wad, Some(Target::Doom(target))) => return Ok(Self::Doom(Some(target))),
+            (Kind::Bsp, None) => return Ok(Self::Quake(None)),
+            (Kind::Bsp, Some(Target::Quake(format))) => return Ok(Self::Quake(Some(format))),
+            (_, None) => return Ok(Self::Mesh),
+            (_, Some(Target::Doom(_))) => "a WAD",
+            (_, Some(Target::Quake(_))) => "a .map or .bsp file",
+        };
+        Err(Failure::usage(format!(
+            "that --target is for {other}, and this is another kind of level"
+        )))
     }
 }
 
@@ -106,8 +132,7 @@ pub fn open_scene(
     }
 }
 
-pub fn open_map(path: &Path, looks: &args::Looks) -> Result<doom::Map, Failure> {
-    let wad = open_wad(path)?;
+pub fn chosen_map(path: &Path, wad: &Wad<File>, looks: &args::Looks) -> Result<doom::Map, Failure> {
     let map = looks.map.as_ref().map_or_else(|| wad.map_at(0), |name| wad.map(name));
     map.map_err(|error| Failure::doom(path, &error))
 }
@@ -118,19 +143,15 @@ pub fn fresh_map(
     looks: &args::Looks,
     console: &mut Console,
 ) -> Result<doom::Map, Failure> {
-    let map = open_map(path, looks)?;
-    if !map.is_stale() {
-        return Ok(map);
-    }
-    console.warn(path, [stale_nodes(&map, "it is drawn with new ones")]);
+    let map = chosen_map(path, &open_wad(path)?, looks)?;
+    let Some(warning) = stale_nodes(&map, "it is drawn with new ones") else { return Ok(map) };
+    console.warn(path, [warning]);
     map.rebuilt().map_err(|error| Failure::doom(path, &error))
 }
 
-pub fn stale_nodes(map: &doom::Map, outcome: &str) -> Diagnostic {
-    Diagnostic::warning(
-        "stale-nodes",
-        format!("{}: its nodes do not fit its lines; {outcome}", map.name()),
-    )
+pub fn stale_nodes(map: &doom::Map, outcome: &str) -> Option<Diagnostic> {
+    let message = format!("{}: its nodes do not fit its lines; {outcome}", map.name());
+    map.is_stale().then(|| Diagnostic::warning("stale-nodes", message))
 }
 
 pub fn doom_scene(
@@ -217,8 +238,7 @@ pub fn open_bsp(
     console: &mut Console,
 ) -> Result<(quake::Level, Option<Box<quake::Leak>>), Failure> {
     if Kind::of(path) != Kind::Map {
-        let level = quake::Level::read(&read(path)?);
-        return Ok((level.map_err(|error| Failure::quake(path, &error))?, None));
+        return Ok((read_bsp(path, &read(path)?)?, None));
     }
     let mut options = quake::Options::default();
     options.vis = options.vis.filter(|_| stage == Stage::Whole);
@@ -228,6 +248,15 @@ pub fn open_bsp(
     let leak = compiled.portals.err();
     console.warn(path, leak.as_deref().map(|leak| Diagnostic::from(leak).into_warning()));
     Ok((compiled.level, leak))
+}
+
+pub fn read_bsp(path: &Path, bytes: &[u8]) -> Result<quake::Level, Failure> {
+    quake::Level::read(bytes).map_err(|error| Failure::quake(path, &error))
+}
+
+/// What a level is called, going by its file.
+pub fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {

@@ -125,6 +125,9 @@ fn a_map_that_was_edited_under_its_nodes_is_drawn_with_new_ones() {
     folder.write("stale.wad", edited.bytes());
     folder.write("bare.wad", RawWad::udmf(map.text(1.0)).bytes());
     folder.drova("render stale.wad -o a.png --look 225,-20").ends(0, &["stale-nodes"]);
+    for command in ["info stale.wad", "explain stale.wad -o a.svg"] {
+        folder.drova(command).ends(0, &["stale-nodes"]);
+    }
     folder.drova("render bare.wad -o b.png --look 225,-20").succeeds();
     assert!(folder.read("a.png") == folder.read("b.png"));
 }

@@ -1,0 +1,150 @@
+//! The arguments of the commands that make or check a level.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use drova::doom::{NodeFormat, Reject};
+use drova::quake::Liquids;
+use drova::vis::Quality;
+use drova::{Criterion, Effort};
+
+use super::values::{
+    CRITERIA, EFFORTS, LIQUIDS, NODE_FORMATS, QUALITIES, REJECTS, TARGETS, Target, one_of, seconds,
+};
+
+const AS_BUILT: &str = "As you give them to build";
+
+#[derive(Args)]
+pub struct Build {
+    /// A .wad, .map, .obj, .gltf or .glb file
+    pub level: PathBuf,
+    /// The file to write, which is replaced only once the build has succeeded. A WAD needs it, and
+    /// it may be the input [default: the name with .bsp or .drova]
+    #[arg(long, short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// What the tree should be good at; in a list such as size,depth each breaks the ties of the last
+    #[arg(long, value_name = "LIST", default_value = "balanced", value_delimiter = ',')]
+    #[arg(ignore_case = true, value_parser = one_of(CRITERIA))]
+    pub optimize: Vec<Criterion>,
+    /// How hard to look for a good tree
+    #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
+    pub effort: Effort,
+    /// Run drova check on the result
+    #[arg(long)]
+    pub check: bool,
+    /// Build only this map, and copy the others
+    #[arg(long, value_name = "NAME", help_heading = "WADs")]
+    pub map: Option<String>,
+    /// The engines to build for [default: the plainest format of the level's game that it fits]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    pub target: Option<Target>,
+    /// What to write as REJECT [default: keep]
+    #[arg(long, ignore_case = true, value_parser = one_of(REJECTS))]
+    #[arg(help_heading = "WADs")]
+    pub reject: Option<Reject>,
+    /// The format of the nodes [default: the plainest that the target reads and the map fits]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of(NODE_FORMATS))]
+    #[arg(help_heading = "WADs")]
+    pub nodes: Option<NodeFormat>,
+    /// Add GL nodes, on the same tree
+    #[arg(long, help_heading = "WADs")]
+    pub gl: bool,
+    /// Take no tag or special of a line as a message to the builder
+    #[arg(long, help_heading = "WADs")]
+    pub no_tricks: bool,
+    /// A folder to look in for texture WADs, before the map's own
+    #[arg(long, value_name = "DIR", help_heading = "Brush maps")]
+    pub wad_path: Vec<PathBuf>,
+    /// Write a playable level even if it leaks
+    #[arg(long, help_heading = "Brush maps")]
+    pub allow_leak: bool,
+    /// Replace only the entities of the old output, keeping its lighting and visible sets
+    #[arg(long, help_heading = "Brush maps")]
+    pub only_entities: bool,
+    /// Leave out the layers that are marked omit-from-export
+    #[arg(long, help_heading = "Brush maps")]
+    pub omit_layers: bool,
+    /// Which textures a Half-Life level holds: all, none, or those of one WAD. A Quake level holds all
+    #[arg(long, value_name = "all|none|WAD", default_value = "none", help_heading = "Brush maps")]
+    pub embed_textures: String,
+    /// Which visible sets to work out
+    #[arg(long, value_name = "MODE", default_value = "full", ignore_case = true)]
+    #[arg(value_parser = one_of(QUALITIES), help_heading = "Brush maps")]
+    pub vis: std::option::Option<Quality>,
+    /// Whether sight passes the surface of a liquid [default: clear in Quake, opaque in Half-Life]
+    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS), help_heading = "Brush maps")]
+    pub liquids: Option<Liquids>,
+}
+
+#[derive(Args)]
+pub struct Vis {
+    /// The .bsp file, which is replaced only once the sets are done
+    pub level: PathBuf,
+    /// Finish sooner, with sets that are a little larger
+    #[arg(long)]
+    pub fast: bool,
+    /// Whether sight passes the surface of a liquid. The portals then come from the tree
+    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS))]
+    pub liquids: Option<Liquids>,
+}
+
+#[derive(Args, Clone)]
+pub struct Hints {
+    /// A .map file
+    pub level: PathBuf,
+    /// Search for hints that leave fewer faces in view, and add them as a group
+    #[arg(long, requires = "output")]
+    pub suggest: bool,
+    /// The map to write, which may be the input
+    #[arg(long, short, value_name = "OUT", requires = "suggest")]
+    pub output: Option<PathBuf>,
+    /// Stop after this long, and say which --tries gives the same result [default: run to the end]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "tries")]
+    pub time: Option<Duration>,
+    /// Stop after this many tries
+    #[arg(long, value_name = "N")]
+    pub tries: Option<usize>,
+    /// What the tree should be good at
+    #[arg(long, value_name = "LIST", default_value = "balanced", value_delimiter = ',')]
+    #[arg(ignore_case = true, value_parser = one_of(CRITERIA), help_heading = AS_BUILT)]
+    pub optimize: Vec<Criterion>,
+    /// How hard to look for a good tree
+    #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
+    #[arg(help_heading = AS_BUILT)]
+    pub effort: Effort,
+    /// The engines to build for
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    #[arg(help_heading = AS_BUILT)]
+    pub target: Option<Target>,
+    /// A folder to look in for texture WADs, before the map's own
+    #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
+    pub wad_path: Vec<PathBuf>,
+    /// Leave out the layers that are marked omit-from-export
+    #[arg(long, help_heading = AS_BUILT)]
+    pub omit_layers: bool,
+    /// Whether sight passes the surface of a liquid
+    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS), help_heading = AS_BUILT)]
+    pub liquids: Option<Liquids>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A .wad, .bsp or .drova file
+    pub built: PathBuf,
+    /// The .wad, .map or mesh that it was built from
+    #[arg(long, value_name = "SRC")]
+    pub source: Option<PathBuf>,
+    /// The engines that must load it [default: any that reads its format]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    pub target: Option<Target>,
+    /// Check only this map of a WAD
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// A folder to look in for the maps that the source imports, before its own
+    #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
+    pub wad_path: Vec<PathBuf>,
+    /// Leave out the layers that are marked omit-from-export
+    #[arg(long, help_heading = AS_BUILT)]
+    pub omit_layers: bool,
+}

@@ -1,0 +1,131 @@
+//! The arguments of the commands that show a level.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use drova::render::{Method, Up};
+
+use super::values::{AXES, METHODS, TARGETS, Target, numbers, one_of, size};
+
+#[derive(Args)]
+pub struct Render {
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    pub level: PathBuf,
+    /// The .png or .svg file to write
+    #[arg(long, short, value_name = "PIC")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub looks: Looks,
+    #[command(flatten)]
+    pub aim: Aim,
+    /// Draw the faces that look away from the eye as well
+    #[arg(long)]
+    pub back_faces: bool,
+    /// The size of the picture, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// How hidden surfaces are removed
+    #[arg(long, default_value = "spans", ignore_case = true, value_parser = one_of(METHODS))]
+    pub method: Method,
+    /// Visit every subtree, in view or not. Back faces are still dropped
+    #[arg(long)]
+    pub no_cull: bool,
+    /// Ignore visible sets, in a level that has them
+    #[arg(long)]
+    pub no_pvs: bool,
+    /// Turn a full circle in this many frames, for timing. The picture is the one looked at first
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    pub frames: u32,
+}
+
+#[cfg(feature = "window")]
+#[derive(Args, Clone)]
+pub struct View {
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. It is loaded again whenever it is saved
+    pub level: PathBuf,
+    #[command(flatten)]
+    pub looks: Looks,
+    #[command(flatten)]
+    pub aim: Aim,
+    /// The size of the window, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Ignore visible sets, in a level that has them
+    #[arg(long)]
+    pub no_pvs: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("parallel", |parallel| parallel.hide(true)))]
+pub struct Explain {
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    pub level: PathBuf,
+    /// The .html page to write, or an .svg figure, which shows the eye if that is given
+    #[arg(long, short, value_name = "PAGE")]
+    pub output: PathBuf,
+    /// Whose limits to show, and what to compile a .map file for [default: vanilla for a WAD, and a BSP's own format]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    pub target: Option<Target>,
+    #[command(flatten)]
+    pub looks: Looks,
+    #[command(flatten)]
+    pub aim: Aim,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file
+    pub level: PathBuf,
+    /// Show only this map of a WAD
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// Whose limits to show, and what to compile a .map file for; naming vanilla also looks for views that overflow the engine [default: vanilla for a WAD, and a BSP's own format]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
+    pub target: Option<Target>,
+    /// Leave out the layers of a .map file that are marked omit-from-export
+    #[arg(long)]
+    pub omit_layers: bool,
+}
+
+/// Where the camera is.
+#[derive(Args, Clone)]
+pub struct Aim {
+    /// Where the eye is [default: the player's start, or where a whole mesh is in view]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<3>)]
+    pub eye: Option<[f64; 3]>,
+    /// Degrees anticlockwise from +X, and degrees upwards [default: as the player starts, or at the mesh]
+    #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, value_parser = numbers::<2>)]
+    pub look: Option<[f64; 2]>,
+    /// The angle from the left edge of the picture to the right [default: 90, or 45 for a whole mesh]
+    #[arg(long, value_name = "DEGREES")]
+    pub fov: Option<f64>,
+    /// Project in parallel, at the scale that takes in the whole level
+    #[arg(long, conflicts_with = "fov")]
+    pub parallel: bool,
+    /// The axis to hold upright [default: y for a mesh, z for a game's level]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = one_of(AXES))]
+    pub up: Option<Up>,
+}
+
+/// Which level of a file to draw, and where its textures are.
+#[derive(Args, Clone, Default)]
+pub struct Looks {
+    /// The map of a WAD to draw [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// The game's own WAD, for a Doom map's textures
+    #[arg(long, value_name = "FILE")]
+    pub iwad: Option<PathBuf>,
+    /// Another WAD with textures; each overrides those before it
+    #[arg(long, value_name = "FILE")]
+    pub resource: Vec<PathBuf>,
+    /// A folder to look in for a brush level's texture WADs, before the level's own
+    #[arg(long, value_name = "DIR")]
+    pub wad_path: Vec<PathBuf>,
+    /// A palette.lmp to use in place of Quake's standard colours
+    #[arg(long, value_name = "FILE")]
+    pub palette: Option<PathBuf>,
+    /// Leave out the layers of a .map file that are marked omit-from-export
+    #[arg(long)]
+    pub omit_layers: bool,
+}

@@ -1,0 +1,129 @@
+//! What may follow a flag: names to choose from, and numbers.
+
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use drova::doom::{self, NodeFormat, Reject};
+use drova::quake::{Format, Liquids};
+use drova::render::{Method, Up};
+use drova::vis::Quality;
+use drova::{Criterion, Effort};
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    Doom(doom::Target),
+    Quake(Format),
+}
+
+/// A name, what it stands for, and its help.
+type Choices<T> = &'static [(&'static str, T, &'static str)];
+
+pub const CRITERIA: Choices<Criterion> = &[
+    (
+        "balanced",
+        Criterion::Balanced,
+        "Few pieces, in a tree that is not much deeper than it need be",
+    ),
+    ("size", Criterion::Size, "The fewest pieces"),
+    ("depth", Criterion::Depth, "The shortest longest path"),
+    ("locality", Criterion::Locality, "Polygons that touch lie close in the tree"),
+    (
+        "input-order",
+        Criterion::InputOrder,
+        "Split on the polygons in file order, and on no other plane",
+    ),
+];
+
+pub const AXES: Choices<Up> =
+    &[("y", Up::Y, "Yaw 90 looks along -Z"), ("z", Up::Z, "Yaw 90 looks along +Y")];
+
+pub const EFFORTS: Choices<Effort> = &[
+    ("fast", Effort::Fast, "A slightly larger tree, a little sooner"),
+    ("normal", Effort::Normal, "For every day"),
+    ("best", Effort::Best, "The best tree, tens of times slower"),
+];
+
+pub const TARGETS: Choices<Target> = &[
+    (
+        "vanilla",
+        Target::Doom(doom::Target::Vanilla),
+        "The original engine; a map too big for it is refused",
+    ),
+    ("boom", Target::Doom(doom::Target::Boom), "Limit-removing ports; XNOD beyond 65,535 segs"),
+    (
+        "zdoom",
+        Target::Doom(doom::Target::Zdoom),
+        "Always XNOD, which keeps the fractions of split vertices",
+    ),
+    ("quake", Target::Quake(Format::Bsp29), "BSP29"),
+    ("bsp2", Target::Quake(Format::Bsp2), "BSP2, for modern Quake engines"),
+    ("halflife", Target::Quake(Format::Bsp30), "BSP30"),
+];
+
+pub const QUALITIES: Choices<Option<Quality>> = &[
+    ("none", None, "No sets: everything is drawn from everywhere"),
+    ("fast", Some(Quality::Fast), "A little larger, and sooner"),
+    ("full", Some(Quality::Full), "The tightest"),
+];
+
+pub const LIQUIDS: Choices<Liquids> = &[
+    ("clear", Liquids::Clear, "What is beyond is drawn"),
+    ("opaque", Liquids::Opaque, "What is beyond is hidden"),
+];
+
+pub const REJECTS: Choices<Reject> = &[
+    (
+        "keep",
+        Reject::Keep,
+        "The map's own table; one is built if a binary map has none of the right size",
+    ),
+    ("zero", Reject::Zero, "Zeros, which reject nothing"),
+    ("build", Reject::Build, "Every pair of sectors that walls hide from each other"),
+];
+
+pub const NODE_FORMATS: Choices<NodeFormat> = &[
+    ("vanilla", NodeFormat::Vanilla, "The original"),
+    ("deepbsp", NodeFormat::Deep, "The original with 32-bit indices"),
+    ("xnod", NodeFormat::Xnod, "32-bit indices and fractional vertices"),
+    ("znod", NodeFormat::Znod, "XNOD, compressed"),
+    ("xgln", NodeFormat::Xgln, "ZDoom's GL nodes, alone"),
+    ("zgln", NodeFormat::Zgln, "XGLN, compressed"),
+    ("xgl2", NodeFormat::Xgl2, "XGLN for over 65,535 linedefs"),
+    ("zgl2", NodeFormat::Zgl2, "XGL2, compressed"),
+    ("xgl3", NodeFormat::Xgl3, "XGL2 with fractional partitions"),
+    ("zgl3", NodeFormat::Zgl3, "XGL3, compressed"),
+    ("gl2", NodeFormat::GlV2, "glBSP's version 2, beside normal nodes"),
+    ("gl5", NodeFormat::GlV5, "glBSP's version 5, beside normal nodes"),
+];
+
+pub const METHODS: Choices<Method> = &[
+    ("spans", Method::Spans, "Front to back, writing each pixel once"),
+    ("painter", Method::Painter, "Back to front in the tree's order, with no depth buffer"),
+    ("depth", Method::Depth, "With a depth buffer"),
+];
+
+pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).map(move |given| {
+        let choice = choices.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&given));
+        choice.expect("clap has checked the name").1
+    })
+}
+
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let number = |part: &str| part.trim().parse().ok().filter(|value: &f64| value.is_finite());
+    let all: Option<Vec<_>> = text.split(',').map(number).collect();
+    all.and_then(|all| all.try_into().ok()).ok_or(format!("give {N} numbers with commas between"))
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or("give a number of seconds, such as 120")
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| {
+        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
+    });
+    sides.ok_or("give a width and a height, such as 1280x720")
+}
