@@ -11,7 +11,6 @@ use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit};
 use drova_scene::Scene;
 use drova_tree::Figures;
-use serde::Serialize;
 
 pub use self::figure::Figure;
 pub use self::usage::Usage;
@@ -76,8 +75,7 @@ impl<'a> Explanation<'a> {
 }
 
 /// What the source of a piece numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sources {
     /// The polygon that it was cut from.

@@ -18,7 +18,7 @@ pub(super) struct Level<'a> {
     name: &'a str,
     kind: &'a str,
     y_is_up: bool,
-    sources: Sources,
+    sources: Value,
     figures: Value,
     subtrees: Vec<Subtree>,
     #[serde(flatten)]
@@ -50,7 +50,7 @@ impl<'a> Level<'a> {
             name: &level.name,
             kind: &level.kind,
             y_is_up: level.y_is_up,
-            sources: level.sources,
+            sources: sources(level.sources),
             figures: figures(level.figures()),
             subtrees: tree.descend().map(subtree).collect(),
             pieces: Pieces::of(level),
@@ -73,6 +73,14 @@ pub(super) fn point(level: &Explanation<'_>, at: DVec3) -> [f64; 3] {
 
 pub(super) fn equation(level: &Explanation<'_>, plane: Plane<DVec3>) -> [f64; 4] {
     level.on_plan(plane.normal).extend(plane.offset).into()
+}
+
+fn sources(sources: Sources) -> Value {
+    match sources {
+        Sources::Polygons => json!({ "kind": "polygons" }),
+        Sources::Faces => json!({ "kind": "faces" }),
+        Sources::Linedefs { count } => json!({ "kind": "linedefs", "count": count }),
+    }
 }
 
 fn figures(figures: Figures) -> Value {
