@@ -52,6 +52,7 @@ impl<V: Vector> Bounds<V> {
     /// How far along an endless line it enters the box, and leaves. `slowness` is one over each
     /// coordinate of its direction. It misses if it leaves before it enters.
     #[inline]
+    #[doc(hidden)]
     pub fn span(&self, origin: V, slowness: V) -> (f64, f64) {
         let near = (self.corner_towards(-slowness) - origin) * slowness;
         let far = (self.corner_towards(slowness) - origin) * slowness;
@@ -63,6 +64,7 @@ impl<V: Vector> Bounds<V> {
     }
 
     /// The corner that lies furthest in `direction`.
+    #[doc(hidden)]
     pub fn corner_towards(&self, direction: V) -> V {
         direction.choose(self.max, self.min)
     }

@@ -48,6 +48,7 @@ impl Line {
 
     /// Whether the two lines point less than a right angle apart.
     #[inline]
+    #[doc(hidden)]
     pub fn runs_with(&self, other: &Self) -> bool {
         self.direction().as_i64vec2().dot(other.direction().as_i64vec2()) > 0
     }
@@ -68,6 +69,7 @@ impl Line {
 
     /// The side on which two lines, which are not parallel, cross.
     #[inline]
+    #[doc(hidden)]
     pub fn side_of_crossing(&self, a: &Self, b: &Self) -> Option<Side> {
         // Heights above both `b` and `self` change linearly along `a`.
         let [b0, b1] = a.points().map(|point| i128::from(b.height(point)));
@@ -77,6 +79,7 @@ impl Line {
 
     /// Where this line crosses another that is not parallel to it, rounded.
     #[inline]
+    #[doc(hidden)]
     pub fn crossing(&self, other: &Self) -> DVec2 {
         let approach = I64Vec2::from(other.direction()).perp_dot(self.direction().into());
         // Dividing last makes a crossing on the grid come out exact.

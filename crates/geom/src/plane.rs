@@ -37,6 +37,7 @@ impl<V: Vector> Plane<V> {
 
     /// Cuts away the part of a convex winding that is behind the plane, using `spare` as room.
     #[inline]
+    #[doc(hidden)]
     pub fn trim(&self, winding: &mut Vec<V>, spare: &mut Vec<V>) {
         if winding.iter().any(|&corner| self.height(corner) < 0.0) {
             spare.clear();
@@ -46,6 +47,7 @@ impl<V: Vector> Plane<V> {
     }
 
     /// The corners of the part of a convex winding that is not behind the plane.
+    #[doc(hidden)]
     pub fn clip<'a>(&'a self, winding: &'a [V]) -> impl Iterator<Item = V> + 'a {
         edges(winding).flat_map(|(from, to)| {
             let (start, end) = (self.height(from), self.height(to));

@@ -3,9 +3,13 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{DVec2, DVec3};
 
+/// Keeps [`Vector`] to this crate's types, so that it can gain methods.
+pub trait Sealed {}
+
 /// A point or direction in two or three dimensions, so that one piece of code serves both.
 pub trait Vector:
-    Copy
+    Sealed
+    + Copy
     + Debug
     + PartialEq
     + Send
@@ -24,8 +28,10 @@ pub trait Vector:
     const AXES: &[Self];
 
     /// One over each coordinate.
+    #[doc(hidden)]
     fn recip(self) -> Self;
     /// Folds the coordinates into one number.
+    #[doc(hidden)]
     fn fold(self, start: f64, step: impl FnMut(f64, f64) -> f64) -> f64;
     /// The dot product.
     fn dot(self, other: Self) -> f64;
@@ -34,8 +40,10 @@ pub trait Vector:
     /// The greater of the two on each axis.
     fn max(self, other: Self) -> Self;
     /// On each axis, `positive` where this vector is above zero and `otherwise` elsewhere.
+    #[doc(hidden)]
     fn choose(self, positive: Self, otherwise: Self) -> Self;
     /// Whether no coordinate is greater than the other's.
+    #[doc(hidden)]
     fn at_most(self, other: Self) -> bool;
     /// The coordinates, padded with zero.
     fn to_3d(self) -> DVec3;
@@ -43,6 +51,8 @@ pub trait Vector:
 
 macro_rules! impl_vector {
     ($vector:ty, $to_3d:expr) => {
+        impl Sealed for $vector {}
+
         impl Vector for $vector {
             const INFINITY: Self = Self::INFINITY;
             const AXES: &[Self] = &Self::AXES;

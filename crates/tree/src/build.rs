@@ -192,6 +192,7 @@ impl<W: WorkingSet> Nursery<W> {
 
 impl<P: Partition, T: Piece<P::Vector>, L: Send> Tree<P, T, L> {
     /// Divides `root` until every set is a leaf, on the current `rayon` thread pool.
+    #[doc(hidden)]
     pub fn build<W>(root: W, progress: Progress<'_>) -> Result<Self, BuildError>
     where
         W: WorkingSet<Partition = P, Piece = T, Label = L>,
