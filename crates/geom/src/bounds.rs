@@ -16,11 +16,13 @@ impl<V: Vector> Bounds<V> {
     }
 
     /// The smallest box that holds all of `points`.
+    #[inline]
     pub fn around(points: impl IntoIterator<Item = V>) -> Self {
         points.into_iter().fold(Self::empty(), |all, at| all.union(Self { min: at, max: at }))
     }
 
     /// The smallest box that holds both.
+    #[inline]
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
@@ -45,6 +47,7 @@ impl<V: Vector> Bounds<V> {
     }
 
     /// Whether the two boxes have a point in common.
+    #[inline]
     pub fn touches(&self, other: &Self) -> bool {
         self.min.max(other.min).at_most(self.max.min(other.max))
     }

@@ -4,7 +4,7 @@ use drova_geom::{GridPlane, IVec3, Side};
 use drova_tree::solids::{Division, Planes, Winding};
 
 #[test]
-fn keeps_to_and_trim_agree_with_divide_on_planes_that_often_touch() {
+fn reaches_and_trim_agree_with_divide_on_planes_that_often_touch() {
     let (mut rng, mut planes) = (fastrand::Rng::with_seed(2), Planes::default());
     let fence = [0, 1, 2].map(|axis| [-2, 2].map(|at| planes.add_axial(axis, at)));
     let mut point = || IVec3::from([(); 3].map(|()| rng.i32(-2..=2)));
@@ -14,13 +14,16 @@ fn keeps_to_and_trim_agree_with_divide_on_planes_that_often_touch() {
     let mut outcomes = [0; 3];
     for winding in ids.iter().filter_map(|&id| Winding::within(&planes, id, &fence)) {
         for (&knife, side) in ids.iter().flat_map(|id| Side::BOTH.map(|side| (id, side))) {
-            let (outcome, keeps, rest) = match winding.divide(&planes, knife) {
-                Division::Wholly(own) => (0, own == side, (own == side).then(|| winding.clone())),
-                Division::On => (1, false, Some(winding.clone())),
-                Division::Cut(parts) => (2, false, Some(parts[side].clone())),
+            let (outcome, rest) = match winding.divide(&planes, knife) {
+                Division::Wholly(own) => (0, (own == side).then(|| winding.clone())),
+                Division::On => (1, Some(winding.clone())),
+                Division::Cut(parts) => (2, Some(parts[side].clone())),
             };
             outcomes[outcome] += 1;
-            assert_eq!(winding.keeps_to(&planes, knife, side), keeps);
+            // On so small a grid, no corner comes this near a plane without being on it.
+            let is_beyond = |&point: &_| planes.unit(knife).facing(side).height(point) > 1e-9;
+            let reaches = winding.points().iter().any(is_beyond);
+            assert_eq!(winding.reaches(&planes, knife)[side], reaches);
             let mut trimmed = winding.clone();
             let is_left = trimmed.trim(&planes, knife, side);
             assert_eq!(is_left.then(|| trimmed.points()), rest.as_ref().map(Winding::points));

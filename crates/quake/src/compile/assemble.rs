@@ -3,14 +3,13 @@
 use drova_formats::quake::TextureWad;
 use drova_formats::quake::bsp::{Bsp, Face, Format, Leaf, Model, Node};
 use drova_geom::{Bounds, DVec3, Plane, Side};
-use drova_tree::solids;
 use drova_tree::{Child, Partition};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::hulls::{BuiltHull, Drawn, HullTree};
 use super::source::Source;
-use super::surfaces::{self, Surface};
-use super::{BuiltHull, SideFile, lighting};
+use super::surfaces::Surface;
+use super::{SideFile, lighting};
 
 /// The child that stands for all solid leaves.
 const SOLID_LEAF: i32 = -1;
@@ -18,13 +17,9 @@ const SOLID_LEAF: i32 = -1;
 /// The level, and the files that its game's light tool reads beside it.
 pub(super) fn assemble(
     source: &Source,
-    built: &[BuiltHull],
-    subdivide: Option<u16>,
+    drawn: &Drawn,
+    clipping: &[HullTree],
 ) -> (Bsp, Vec<SideFile>) {
-    let drawn = built
-        .par_chunks(source.format.hulls())
-        .map(|hulls| surfaces::of(&hulls[0], &source.paints.texinfo, subdivide));
-    let (drawn, boxes): (Vec<_>, _) = rayon::join(|| drawn.collect(), || leaf_bounds(&built[0]));
     let mut tables = Tables {
         bsp: Bsp::new(source.format),
         planes: FxHashMap::default(),
@@ -33,17 +28,16 @@ pub(super) fn assemble(
         known_clipnodes: FxHashMap::default(),
     };
     (tables.bsp.entities, tables.bsp.textures) = (source.entities.clone(), source.textures.clone());
-    for ((hulls, (points, surfaces)), model) in
-        built.chunks(source.format.hulls()).zip(drawn).zip(&source.models)
+    let mut clipping = clipping.iter();
+    for ((hull, (points, surfaces)), model) in
+        drawn.hulls.iter().zip(&drawn.surfaces).zip(&source.models)
     {
         let (first_face, first_leaf) = (tables.bsp.faces.len(), tables.bsp.leaves.len());
-        tables.add_faces(&hulls[0], &points, &surfaces, source);
-        let mut heads = [tables.add_tree(&hulls[0], &surfaces, &boxes, first_face), 0, 0, 0];
-        hulls
-            .iter()
-            .enumerate()
-            .skip(1)
-            .for_each(|(number, hull)| heads[number] = tables.add_clipnodes(hull));
+        tables.add_faces(hull, points, surfaces, source);
+        let mut heads = [tables.add_tree(hull, surfaces, &drawn.boxes, first_face), 0, 0, 0];
+        for (head, tree) in heads[1..source.format.hulls()].iter_mut().zip(&mut clipping) {
+            *head = tables.add_clipnodes(tree);
+        }
         let Bounds { min, max } = model.bounds;
         // Quake adds a unit all round as it loads a model.
         let shrink = f64::from(source.format != Format::Bsp30 && !model.body.brushes.is_empty());
@@ -79,18 +73,6 @@ pub(super) fn assemble(
         ),
     ];
     (bsp, files.map(|(extension, bytes)| SideFile { extension, bytes }).into())
-}
-
-fn leaf_bounds(BuiltHull { body, tree, .. }: &BuiltHull) -> Vec<Bounds<DVec3>> {
-    let mut boxes = vec![Bounds::empty(); tree.leaves().len()];
-    for portal in solids::portals(tree, &body.planes, body.fence(), |_| false, |_| true) {
-        for cell in portal.cells {
-            if let Some(Child::Leaf(leaf)) = cell {
-                boxes[leaf.index()] = boxes[leaf.index()].union(portal.winding.bounds());
-            }
-        }
-    }
-    boxes
 }
 
 fn record(bounds: Bounds<DVec3>) -> [f32; 6] {
@@ -249,7 +231,7 @@ impl Tables {
     }
 
     /// Adds a clipping hull, sharing any subtree that is already there. Returns its head.
-    fn add_clipnodes(&mut self, BuiltHull { tree, .. }: &BuiltHull) -> i32 {
+    fn add_clipnodes(&mut self, tree: &HullTree) -> i32 {
         let mut done = vec![0; tree.nodes().len()];
         let number = |done: &[i32], child: Child| match child {
             Child::Node(node) => done[node.index()],

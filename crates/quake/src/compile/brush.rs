@@ -1,7 +1,7 @@
 //! Brushes as convex solids.
 
 use drova_geom::{Bounds, DVec3, Plane, Side};
-use drova_tree::solids::{PlaneId, Planes, Winding};
+use drova_tree::solids::{Fence, PlaneId, Planes, Winding};
 
 use super::medium::{Fill, Layer};
 
@@ -70,7 +70,7 @@ pub(super) struct Body {
     pub planes: Planes,
     pub brushes: Vec<Brush>,
     /// Far outside any brush.
-    horizon: [[PlaneId; 2]; 3],
+    horizon: Fence,
 }
 
 impl Body {
@@ -88,16 +88,8 @@ impl Body {
     pub fn shape(&self, sides: &[(PlaneId, Side, Finish)], role: Role) -> Option<Brush> {
         // Starting from the brush's own axial planes saves most of the cutting.
         let mut fence = self.horizon;
-        let offset = |plane| self.planes.unit(plane).offset;
         for &(plane, outside, _) in sides {
-            let Some(axis) =
-                DVec3::AXES.iter().position(|&axis| axis == self.planes.unit(plane).normal)
-            else {
-                continue;
-            };
-            if (offset(fence[axis][0]).next_up()..offset(fence[axis][1])).contains(&offset(plane)) {
-                fence[axis][!outside] = plane;
-            }
+            self.planes.narrow(&mut fence, plane, !outside);
         }
         let mut facets = Vec::with_capacity(sides.len());
         for (index, &(plane, outside, finish)) in sides.iter().enumerate() {
@@ -132,7 +124,7 @@ impl Body {
         });
     }
 
-    pub fn fence(&self) -> &[[PlaneId; 2]; 3] {
+    pub fn fence(&self) -> &Fence {
         &self.horizon
     }
 }

@@ -6,7 +6,7 @@ use drova_tree::solids;
 use drova_tree::{Child, NodeId};
 use rustc_hash::FxHashMap;
 
-use super::BuiltHull;
+use super::hulls::BuiltHull;
 use super::medium::{Fill, Layer};
 use crate::Liquids;
 

@@ -1,16 +1,21 @@
 //! The union of brushes: each side is cut by the brushes that reach it, and the parts that lie
 //! between two different media are kept.
 
-use drova_geom::{Bounds, DVec3, Side};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use drova_geom::{Bounds, BoxTree, DVec3, Side};
 use drova_tree::solids::{Division, Face, Winding};
 use rayon::prelude::*;
-use smallvec::{SmallVec, smallvec};
 
 use super::brush::{Body, Brush, Facet, Finish};
 use super::medium::{Fill, Layer, Medium};
 
 /// Boxes are grown by this, to cover the rounding of their corners.
 const REACH: f64 = 1e-3;
+
+/// So many brushes are one thread's task.
+const BATCH: usize = 64;
 
 /// What is drawn on a face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,63 +29,55 @@ pub(super) struct Skin {
 
 pub(super) type Boundary = Face<Medium, Option<Skin>>;
 
-/// Part of a side, and the brushes that fill the space in front of its plane and behind.
+/// A brush, and whether it fills the space in front of a side's plane, and behind.
+type Cover = (u32, [bool; 2]);
+
+/// Part of a side.
 struct Shred {
     winding: Winding,
-    bounds: Bounds<DVec3>,
-    cover: SmallVec<[(u32, [bool; 2]); 4]>,
+    /// How much of the shredder's `cover` it is within.
+    depth: usize,
+    /// The part of the shredder's `near` that it has still to meet.
+    unmet: Range<usize>,
 }
 
-#[derive(Default)]
-struct Scratch {
-    shreds: Vec<Shred>,
-    /// The neighbours that reach the side in hand.
-    near: Vec<u32>,
-    outside: Vec<Winding>,
+/// Cuts sides into shreds, depth first, so that each shred meets only the brushes near it.
+struct Shredder<'a> {
+    body: &'a Body,
+    pending: Vec<Shred>,
+    near: Vec<Cover>,
+    cover: Vec<Cover>,
+    crossing: Vec<&'a Facet>,
 }
 
 pub(super) fn boundary(body: &Body) -> Vec<Boundary> {
-    let neighbours = neighbours(&body.brushes);
-    let of_brush = |scratch: &mut Scratch, (index, brush): (usize, &Brush)| {
-        let mut faces = Vec::new();
-        for facet in brush.facets.iter().filter(|_| brush.role.fill != Fill::Empty) {
-            shred(body, index as u32, facet, &neighbours[index], scratch);
-            let shreds = scratch.shreds.drain(..);
-            faces.extend(shreds.filter_map(|shred| judge(body, index as u32, facet, shred)));
+    let fills = |brush: &Brush| brush.role.fill != Fill::Empty;
+    // The likeliest to hide a side come first.
+    let mut order: Vec<_> = (0..).zip(&body.brushes).filter(|(_, brush)| fills(brush)).collect();
+    order.sort_by_cached_key(|(_, Brush { bounds, role, .. })| {
+        Reverse((role.layer, (bounds.max - bounds.min).element_product().to_bits()))
+    });
+    let boxes = BoxTree::new(order.iter().map(|(_, brush)| brush.bounds));
+    let of_batch = |(batch, brushes): (usize, &[Brush])| {
+        let (mut shredder, mut faces, mut ranks) = (Shredder::new(body), Vec::new(), Vec::new());
+        for (own, brush) in ((batch * BATCH) as u32..).zip(brushes).filter(|own| fills(own.1)) {
+            ranks.clear();
+            ranks.extend(boxes.touching(brush.bounds.grown(REACH)));
+            ranks.sort_unstable();
+            let neighbours = ranks.iter().map(|&rank| order[rank]).filter(|other| other.0 != own);
+            for facet in &brush.facets {
+                shredder.shred(own, facet, neighbours.clone(), &mut faces);
+            }
         }
         faces
     };
-    let all: Vec<_> =
-        body.brushes.par_iter().enumerate().map_init(Scratch::default, of_brush).collect();
+    let all: Vec<_> = body.brushes.par_chunks(BATCH).enumerate().map(of_batch).collect();
     let mut faces = Vec::with_capacity(all.iter().map(Vec::len).sum());
     all.into_iter().for_each(|mut own| faces.append(&mut own));
     faces
 }
 
-/// For each brush, those that fill anything and whose boxes touch its own, the largest first.
-fn neighbours(brushes: &[Brush]) -> Vec<Vec<u32>> {
-    let mut order: Vec<_> =
-        (0..).zip(brushes).map(|(index, brush)| (brush.bounds.grown(REACH), index)).collect();
-    order.sort_by(|a, b| a.0.min.x.total_cmp(&b.0.min.x));
-    let mut lists = vec![Vec::new(); brushes.len()];
-    for (place, (bounds, index)) in order.iter().enumerate() {
-        let later = order[place + 1..].iter().take_while(|(other, _)| other.min.x <= bounds.max.x);
-        for &(_, other) in later.filter(|(other, _)| other.touches(bounds)) {
-            lists[*index as usize].push(other);
-            lists[other as usize].push(*index);
-        }
-    }
-    for list in &mut lists {
-        list.retain(|&other: &u32| brushes[other as usize].role.fill != Fill::Empty);
-        list.sort_by_cached_key(|&other| {
-            let Brush { bounds, role, .. } = &brushes[other as usize];
-            std::cmp::Reverse((role.layer, (bounds.max - bounds.min).element_product().to_bits()))
-        });
-    }
-    lists
-}
-
-fn media(body: &Body, cover: &[(u32, [bool; 2])]) -> [Medium; 2] {
+fn media(body: &Body, cover: &[Cover]) -> [Medium; 2] {
     Side::BOTH.map(|side| {
         let roles = cover
             .iter()
@@ -90,98 +87,132 @@ fn media(body: &Body, cover: &[(u32, [bool; 2])]) -> [Medium; 2] {
     })
 }
 
-/// Leaves the parts of a side that may matter in the scratch.
-fn shred(body: &Body, own: u32, facet: &Facet, neighbours: &[u32], scratch: &mut Scratch) {
-    let Scratch { shreds, near, outside } = scratch;
-    let bounds = facet.winding.bounds().grown(REACH);
-    let is_rock = |brush: u32| body.brushes[brush as usize].role.is_rock();
-    near.clear();
-    for &index in neighbours {
-        let other = &body.brushes[index as usize];
-        if other.bounds.touches(&bounds) {
-            if is_rock(index) && is_deep_within(body, other, &facet.winding, bounds) {
-                return;
-            }
-            near.push(index);
-        }
+impl<'a> Shredder<'a> {
+    fn new(body: &'a Body) -> Self {
+        Self { body, pending: vec![], near: vec![], cover: vec![], crossing: vec![] }
     }
-    let inside = Side::BOTH.map(|side| side != facet.outside);
-    shreds.push(Shred { bounds, winding: facet.winding.clone(), cover: smallvec![(own, inside)] });
-    for &index in &*near {
-        let other = &body.brushes[index as usize];
-        let flush = other.facets.iter().find(|side| side.winding.plane() == facet.winding.plane());
-        let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
+
+    /// Adds the faces that one side of a brush makes.
+    fn shred(
+        &mut self,
+        own: u32,
+        facet: &Facet,
+        neighbours: impl Iterator<Item = (u32, &'a Brush)>,
+        faces: &mut Vec<Boundary>,
+    ) {
+        let (body, inside) = (self.body, Side::BOTH.map(|side| side != facet.outside));
+        let is_rock = |brush: u32| body.brushes[brush as usize].role.is_rock();
         // Where rock is flush with another brush, nothing matters but which has the better claim.
-        let is_flush = sides == inside;
-        let is_beaten = is_flush && is_rock(index) && (index > own || !is_rock(own));
-        if is_flush && is_rock(own) && !is_beaten {
-            continue;
-        }
-        // Backwards, so that new shreds and those that fill a gap are not met again.
-        for at in (0..shreds.len()).rev() {
-            outside.clear();
-            let shred = &mut shreds[at];
-            if !shred.bounds.touches(&other.bounds)
-                || !carve(body, other, &mut shred.winding, outside)
-            {
+        let hides = |(other, sides): Cover| {
+            is_rock(other)
+                && if sides == inside {
+                    other > own || !is_rock(own)
+                } else {
+                    sides == [true; 2] || is_rock(own)
+                }
+        };
+        let bounds = facet.winding.bounds();
+        self.near.clear();
+        for (index, other) in
+            neighbours.filter(|other| other.1.bounds.touches(&bounds.grown(REACH)))
+        {
+            let flush =
+                other.facets.iter().find(|side| side.winding.plane() == facet.winding.plane());
+            let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
+            if hides((index, sides)) {
+                if holds(body, other, &facet.winding, bounds) {
+                    return;
+                }
+            } else if sides == inside && is_rock(own) {
                 continue;
             }
-            for winding in outside.drain(..) {
-                let (bounds, cover) =
-                    (winding.bounds().grown(REACH), SmallVec::from_slice(&shreds[at].cover));
-                shreds.push(Shred { winding, bounds, cover });
-            }
-            let shred = &mut shreds[at];
-            shred.cover.push((index, sides));
-            if is_beaten || media(body, &shred.cover) == [Medium::ROCK; 2] {
-                shreds.swap_remove(at);
-            } else {
-                shred.bounds = shred.winding.bounds().grown(REACH);
+            self.near.push((index, sides));
+        }
+        self.cover.clear();
+        self.cover.push((own, inside));
+        self.pending.push(Shred {
+            winding: facet.winding.clone(),
+            depth: 1,
+            unmet: 0..self.near.len(),
+        });
+        while let Some(mut shred) = self.pending.pop() {
+            if self.meet_all(&mut shred, hides) {
+                faces.extend(judge(body, own, facet, shred.winding, &self.cover));
             }
         }
-        if shreds.is_empty() {
-            return;
+    }
+
+    /// Cuts a shred down until no brush runs through it, and says whether it may still matter.
+    fn meet_all(&mut self, shred: &mut Shred, hides: impl Fn(Cover) -> bool) -> bool {
+        let (body, first) = (self.body, shred.unmet.end);
+        let mut bounds = shred.winding.bounds().grown(REACH);
+        let brush = |(index, _): Cover| &body.brushes[index as usize];
+        self.cover.truncate(shred.depth);
+        self.near.truncate(first);
+        for at in shred.unmet.clone() {
+            let other = self.near[at];
+            if brush(other).bounds.touches(&bounds) {
+                self.near.push(other);
+            }
         }
-    }
-}
-
-fn is_deep_within(body: &Body, brush: &Brush, winding: &Winding, bounds: Bounds<DVec3>) -> bool {
-    let is_behind = |facet: &Facet| {
-        let plane = facet.plane(&body.planes);
-        winding.points().iter().all(|&point| plane.height(point) < -REACH)
-    };
-    brush.bounds.contains(bounds.min)
-        && brush.bounds.contains(bounds.max)
-        && brush.facets.iter().all(is_behind)
-}
-
-/// If part of a winding is within a brush, cuts it down to that and lists the other parts.
-fn carve(body: &Body, brush: &Brush, winding: &mut Winding, outside: &mut Vec<Winding>) -> bool {
-    // Most brushes that come near miss or only touch, and one of their planes shows it with no cutting.
-    let misses =
-        |facet: &Facet| winding.keeps_to(&body.planes, facet.winding.plane(), facet.outside);
-    if brush.facets.iter().any(misses) {
-        return false;
-    }
-    let mut within = None;
-    for facet in &brush.facets {
-        match within.as_ref().unwrap_or(winding).divide(&body.planes, facet.winding.plane()) {
-            Division::Wholly(side) if side == facet.outside => return false,
-            Division::Cut(mut parts) => {
-                if facet.outside == Side::Back {
-                    parts.swap(0, 1);
+        for at in first..self.near.len() {
+            let other = self.near[at];
+            (shred.depth, shred.unmet) = (self.cover.len(), at + 1..self.near.len());
+            if brush(other).bounds.touches(&bounds) && self.carve(shred, brush(other)) {
+                self.cover.push(other);
+                if hides(other) || media(body, &self.cover) == [Medium::ROCK; 2] {
+                    return false;
                 }
-                let [out, rest] = *parts;
-                outside.push(out);
-                within = Some(rest);
+                bounds = shred.winding.bounds().grown(REACH);
             }
-            _ => {}
         }
+        true
     }
-    if let Some(within) = within {
-        *winding = within;
+
+    /// If part of a shred is within a brush, cuts it down to that and leaves the other parts pending.
+    fn carve(&mut self, shred: &mut Shred, brush: &'a Brush) -> bool {
+        let planes = &self.body.planes;
+        // Most brushes that come near miss or only touch, and one of their planes shows it.
+        self.crossing.clear();
+        for facet in &brush.facets {
+            let reached = shred.winding.reaches(planes, facet.winding.plane());
+            match [reached[facet.outside], reached[!facet.outside]] {
+                [true, false] => return false,
+                [true, true] => self.crossing.push(facet),
+                _ => {}
+            }
+        }
+        let (mut within, before) = (None, self.pending.len());
+        for facet in &self.crossing {
+            let rest = within.as_ref().unwrap_or(&shred.winding);
+            match rest.divide(planes, facet.winding.plane()) {
+                Division::Wholly(side) if side == facet.outside => {
+                    self.pending.truncate(before);
+                    return false;
+                }
+                Division::Cut(parts) => {
+                    let [front, back] = *parts;
+                    let (winding, rest) =
+                        if facet.outside == Side::Front { (front, back) } else { (back, front) };
+                    self.pending.push(Shred { winding, unmet: shred.unmet.clone(), ..*shred });
+                    within = Some(rest);
+                }
+                _ => {}
+            }
+        }
+        if let Some(within) = within {
+            shred.winding = within;
+        }
+        true
     }
-    true
+}
+
+/// Whether all of a winding, which has these bounds, is within a brush or on its skin.
+fn holds(body: &Body, brush: &Brush, winding: &Winding, bounds: Bounds<DVec3>) -> bool {
+    let around = brush.bounds.grown(REACH);
+    let escapes =
+        |facet: &Facet| winding.reaches(&body.planes, facet.winding.plane())[facet.outside];
+    around.contains(bounds.min) && around.contains(bounds.max) && !brush.facets.iter().any(escapes)
 }
 
 /// The face that a shred makes, unless it parts nothing or another brush has the better claim.
@@ -189,9 +220,10 @@ fn judge(
     body: &Body,
     own: u32,
     facet: &Facet,
-    Shred { winding, cover, .. }: Shred,
+    winding: Winding,
+    cover: &[Cover],
 ) -> Option<Boundary> {
-    let media = media(body, &cover);
+    let media = media(body, cover);
     let parts_structure = media[0].layer(Layer::Structure) != media[1].layer(Layer::Structure);
     // Of the brushes whose side this is and which make a difference, the strongest and latest.
     let claims = cover.iter().filter(|(_, sides)| sides[0] != sides[1]).filter_map(

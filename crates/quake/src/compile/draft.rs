@@ -57,8 +57,7 @@ impl<'a> Draft<'a> {
     pub fn rocks(&self) -> Result<Vec<Rock>, Error> {
         let body =
             expand::for_hull(&self.source.models[0].body, self.source.format, 0, self.options);
-        let seeds: Vec<_> = self.source.occupants.iter().map(|occupant| occupant.origin).collect();
-        let sealing = Sealing::find(&body, &csg::boundary(&body), &seeds)?;
+        let sealing = Sealing::find(&body, &csg::boundary(&body), &self.source.occupants)?;
         let faces_outside = |facet: &Facet| {
             let (tree, mut found) = (&sealing.tree, false);
             let (whole, is_cell) = ((tree.root(), facet.winding.clone()), |_| false);

@@ -3,7 +3,7 @@
 use drova_formats::quake::bsp::Format;
 use drova_geom::{DVec3, GridPlane, IVec3, edges};
 
-use super::brush::{Body, Brush, Finish, Role};
+use super::brush::{Body, Brush, Facet, Finish, Role};
 use super::medium::{Fill, Layer};
 use super::{ClipType, Options};
 
@@ -50,27 +50,21 @@ fn grow(model: &Body, mover: [IVec3; 2], hull: usize, options: &Options) -> Body
     let bevels_edges = !matches!(options.clip_type, ClipType::Smallest | ClipType::Legacy);
     let moved = |plane: GridPlane| plane.moved(reach(plane.normal().as_dvec3()));
     let blockers = || model.brushes.iter().filter(|brush| brush.role.blocks >> hull & 1 == 1);
-    let own_planes = |brush: &Brush| {
-        brush
-            .facets
-            .iter()
-            .map(|facet| {
-                let plane = model.planes.exact(facet.winding.plane()).facing(facet.outside);
-                if facet.finish == Finish::Bevel { plane } else { moved(plane) }
-            })
-            .collect::<Vec<_>>()
-    };
     // Exact planes go in first, so that bevels are welded to them and not the other way round.
-    blockers().flat_map(own_planes).for_each(|plane| _ = body.planes.add(plane));
+    let own_side = |facet: &Facet| {
+        let plane = model.planes.exact(facet.winding.plane()).facing(facet.outside);
+        body.planes.add(if facet.finish == Finish::Bevel { plane } else { moved(plane) })
+    };
+    let own_sides: Vec<_> = blockers().flat_map(|brush| &brush.facets).map(own_side).collect();
+    let (mut own_sides, mut sides) = (own_sides.into_iter(), Vec::new());
+    let hidden = |(plane, outside)| (plane, outside, Finish::Hidden);
     for brush in blockers() {
-        let own = own_planes(brush);
-        let mut sides: Vec<_> = own.iter().map(|&plane| body.planes.add(plane)).collect();
-        let normals = own.iter().map(|plane| plane.plane().normal).collect();
+        sides.clear();
+        sides.extend(own_sides.by_ref().take(brush.facets.len()).map(hidden));
+        let normals = brush.facets.iter().map(|facet| facet.plane(&model.planes).normal).collect();
         for (point, normal) in bevels(brush, normals, bevels_edges) {
-            sides.push(body.planes.add_near(point + reach(normal).as_dvec3(), normal));
+            sides.push(hidden(body.planes.add_near(point + reach(normal).as_dvec3(), normal)));
         }
-        let sides: Vec<_> =
-            sides.into_iter().map(|(plane, outside)| (plane, outside, Finish::Hidden)).collect();
         // Sky stops no mover, but it still seals.
         let is_open = options.no_sky_clip && brush.role.fill == Fill::Sky;
         let fill = if is_open { Fill::Sky } else { Fill::Solid };

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::brush::Body;
 use super::csg::Boundary;
 use super::medium::Medium;
+use super::source::Occupant;
 
 /// Where a level would otherwise leak, an opening narrower than this is a flaw of rounding.
 const HAIRLINE: f64 = 0.01;
@@ -29,7 +30,11 @@ pub(super) struct Sealing<'a> {
 }
 
 impl<'a> Sealing<'a> {
-    pub fn find(body: &'a Body, faces: &[Boundary], seeds: &[DVec3]) -> Result<Self, BuildError> {
+    pub fn find(
+        body: &'a Body,
+        faces: &[Boundary],
+        seeds: &[Occupant],
+    ) -> Result<Self, BuildError> {
         let walls = faces
             .iter()
             .map(|face| (face, face.media.map(Medium::seals)))
@@ -76,10 +81,10 @@ impl<'a> Sealing<'a> {
         let nudges: Vec<_> = [DVec3::ZERO].into_iter().chain((0..8).map(corner)).collect();
         let seeds = seeds
             .iter()
-            .map(|&seed| {
+            .map(|seed| {
                 nudges
                     .iter()
-                    .find_map(|&nudge| vertex(Some(Child::Leaf(tree.leaf_at(seed + nudge)))))
+                    .find_map(|&nudge| vertex(Some(Child::Leaf(tree.leaf_at(seed.origin + nudge)))))
             })
             .collect();
         let mut sealing = Self { body, tree, links, exits, seeds, outside: None };

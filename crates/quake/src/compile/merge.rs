@@ -1,14 +1,12 @@
 //! Faces as they will be stored: on shared vertices, as large as they can be, and no larger than a
 //! lightmap. This is where corners are rounded.
 
-use drova_geom::{DVec3, DVec4, IVec3, Plane, Side};
+use drova_geom::{DVec3, DVec4, IVec3, Plane, Side, edges};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Points this near each other, or a whole number, or an edge, are taken to be on it.
 pub(super) const SNAP: f64 = 0.01;
-
-/// Merging takes quadratic time, and so many parts are nearly all full-size anyway.
-const MAX_REMERGED: usize = 512;
 
 /// Vertex numbers, anticlockwise seen from the front of the plane.
 pub(super) type Outline = Vec<u32>;
@@ -17,7 +15,7 @@ type Axes = [[f32; 4]; 2];
 
 pub(super) struct Vertices {
     pub points: Vec<DVec3>,
-    cells: FxHashMap<IVec3, Vec<u32>>,
+    cells: FxHashMap<IVec3, SmallVec<[u32; 4]>>,
     /// A lightmap has at most this many steps of 16 texels each way.
     max_luxels: f64,
 }
@@ -75,31 +73,40 @@ impl Vertices {
     /// axes, fits a lightmap.
     pub fn merge(&self, mut rest: Vec<Outline>, normal: DVec3, axes: Option<Axes>) -> Vec<Outline> {
         let fits = |outline: &Outline| axes.is_none_or(|axes| self.knife(outline, axes).is_none());
-        let mut merged: Vec<Outline> = Vec::new();
+        if rest.len() < 2 {
+            return rest;
+        }
+        // An outline that has been joined to another leaves its place empty.
+        let mut merged: Vec<Option<Outline>> = Vec::with_capacity(rest.len());
+        let mut owners = FxHashMap::with_capacity_and_hasher(4 * rest.len(), Default::default());
         while let Some(mut outline) = rest.pop() {
-            while let Some((at, joined)) = merged.iter().enumerate().find_map(|(at, other)| {
-                Some((at, self.join(&outline, other, normal).filter(fits)?))
-            }) {
-                merged.swap_remove(at);
+            let mut absorb = |outline: &Outline| {
+                edges(outline).find_map(|(from, to)| {
+                    let other: &mut Option<_> = &mut merged[*owners.get(&(to, from))? as usize];
+                    let joined = self.join(outline, other.as_ref()?, normal).filter(fits)?;
+                    *other = None;
+                    Some(joined)
+                })
+            };
+            while let Some(joined) = absorb(&outline) {
                 outline = joined;
             }
-            merged.push(outline);
+            owners.extend(edges(&outline).map(|edge| (edge, merged.len() as u32)));
+            merged.push(Some(outline));
         }
-        merged
+        merged.into_iter().flatten().collect()
     }
 
-    fn join(&self, a: &[u32], b: &[u32], normal: DVec3) -> Option<Outline> {
+    fn join<'a>(&self, a: &'a [u32], b: &'a [u32], normal: DVec3) -> Option<Outline> {
         let (after_a, after_b) = (0..a.len()).find_map(|at| {
             let shared = b.iter().position(|&vertex| vertex == a[at])?;
             (b[(shared + b.len() - 1) % b.len()] == a[(at + 1) % a.len()])
                 .then_some((at + 1, shared))
         })?;
-        let around = |outline: &[u32], first: usize| {
-            (0..outline.len() - 1)
-                .map(|at| outline[(first + at) % outline.len()])
-                .collect::<Vec<_>>()
+        let around = |outline: &'a [u32], first: usize| {
+            outline[first..].iter().chain(outline).take(outline.len() - 1).copied()
         };
-        let mut joined = [around(a, after_a), around(b, after_b)].concat();
+        let mut joined = around(a, after_a).chain(around(b, after_b)).collect();
         self.straighten(&mut joined);
         (joined.len() >= 3 && (0..joined.len()).all(|at| self.turn(&joined, at).dot(normal) > 0.0))
             .then_some(joined)
@@ -113,7 +120,7 @@ impl Vertices {
             let second = (first.len() > 2).then(|| self.subdivide(whole, [axes[1], axes[0]]));
             parts.extend(second.filter(|second| second.len() < first.len()).unwrap_or(first));
         }
-        if parts.len() > MAX_REMERGED { parts } else { self.merge(parts, normal, Some(axes)) }
+        self.merge(parts, normal, Some(axes))
     }
 
     fn subdivide(&mut self, outline: Outline, axes: Axes) -> Vec<Outline> {

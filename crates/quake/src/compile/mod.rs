@@ -8,6 +8,7 @@ mod draft;
 mod expand;
 mod fill;
 mod gap;
+mod hulls;
 pub(crate) mod intent;
 mod leak;
 mod lighting;
@@ -28,20 +29,13 @@ mod wads;
 use drova_formats::quake::bsp::{self, Format};
 use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Progress};
-use drova_tree::BuildError;
-use drova_tree::solids::{self, SolidTree};
-use rayon::prelude::*;
 
-use self::brush::Body;
-use self::csg::Skin;
 pub(crate) use self::draft::{BrushRef, Draft, Rock};
-use self::fill::Sealing;
 pub use self::gap::Gap;
 pub use self::leak::Leak;
-use self::medium::Medium;
 pub use self::options::{ClipType, Embed, Options};
 use self::source::Source;
-use crate::{Error, Level, Liquids, PortalForm, VisOptions, limits, vis};
+use crate::{Error, Level, PortalForm, VisOptions, limits, vis};
 
 /// Gives the bytes of a file that a map names: a texture WAD, or another map.
 pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
@@ -70,13 +64,6 @@ pub struct SideFile {
     pub bytes: Option<Vec<u8>>,
 }
 
-/// One hull of one model.
-struct BuiltHull {
-    body: Body,
-    tree: SolidTree<Medium, Option<Skin>>,
-    leak: Option<Box<Leak>>,
-}
-
 /// Compiles the bytes of a `.map` file, with no lighting.
 pub fn compile(
     map: &[u8],
@@ -92,39 +79,21 @@ fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Co
     let vis_share = usize::from(options.vis.is_some()) * 3;
     let (progress, vis_progress) =
         (progress.part(1, 1 + vis_share), progress.part(vis_share, 1 + vis_share));
-    let hulls = source.format.hulls();
-    let total = hulls * source.models.iter().map(|model| model.body.brushes.len()).sum::<usize>();
-    let jobs = (0..source.models.len() * hulls).into_par_iter().with_max_len(1);
-    let built = jobs.map(|job| {
-        let progress = progress.part(source.models[job / hulls].body.brushes.len(), total);
-        build_hull(&source, job / hulls, job % hulls, options, progress)
-    });
-    let mut built = built.collect::<Result<Vec<_>, _>>()?;
-
-    if let Some(subdivide) = options.subdivide {
-        surfaces::check_lightmaps(built.iter().step_by(hulls), &source.paints.texinfo, subdivide)?;
-    }
-    if let BuiltHull { body, tree, leak: None } = &mut built[0] {
-        refine::cut_cells(body, tree, options)?;
-    }
-    let (leak, liquids) =
-        (built[0].leak.take(), options.liquids.unwrap_or(Liquids::of(source.format)));
-    let ((mut bsp, side_files), portals) = rayon::join(
-        || assemble::assemble(&source, &built, options.subdivide),
-        || leak.map_or_else(|| Ok(clusters::portals(&built[0], source.format, liquids)), Err),
+    let (drawn, clipping) = rayon::join(
+        || hulls::drawn(&source, options, progress),
+        || hulls::clipping(&source, options, progress),
     );
+    let ((drawn, portals), clipping) = (drawn?, clipping?);
     let usual_form =
         if source.format == Format::Bsp30 { PortalForm::HalfLife } else { PortalForm::Quake };
     let form = options.portal_form.unwrap_or(usual_form);
-    let mut warnings = source.warnings;
-    let (fitted, text) = rayon::join(
-        || limits::fit(&mut bsp, options.target.is_none() || options.may_widen, &mut warnings),
-        || {
-            built.into_par_iter().for_each(drop);
-            portals.as_ref().map(|portals| portals.to_text(form)).map_err(Box::clone)
-        },
+    let ((mut bsp, side_files), text) = rayon::join(
+        || assemble::assemble(&source, &drawn, &clipping),
+        || portals.as_ref().map(|portals| portals.to_text(form)).map_err(Box::clone),
     );
-    fitted?;
+    let mut warnings = source.warnings;
+    let may_widen = options.target.is_none() || options.may_widen;
+    rayon::join(|| limits::fit(&mut bsp, may_widen, &mut warnings), || drop((drawn, clipping))).0?;
     if let (Ok(portals), Some(quality)) = (&portals, options.vis) {
         let keys = side_files.iter().find(|file| file.extension == "texinfo.json");
         let texinfo_file = keys.and_then(|file| file.bytes.as_deref());
@@ -169,26 +138,4 @@ pub fn update_entities(
     }
     lighting::keep_light_styles(&mut source.entities, &level.bsp.entities);
     Ok(bsp::with_entities(old, &source.entities)?)
-}
-
-fn build_hull(
-    source: &Source,
-    model: usize,
-    hull: usize,
-    options: &Options,
-    progress: Progress<'_>,
-) -> Result<BuiltHull, BuildError> {
-    let body = expand::for_hull(&source.models[model].body, source.format, hull, options);
-    let (mut faces, mut leak) = (csg::boundary(&body), None);
-    if model == 0 && !options.no_fill {
-        let seeds: Vec<DVec3> = source.occupants.iter().map(|occupant| occupant.origin).collect();
-        let sealing = Sealing::find(&body, &faces, &seeds)?;
-        if sealing.is_sealed() {
-            faces = sealing.fill(faces);
-        } else if hull == 0 {
-            leak = Some(leak::explain(&sealing, source).into());
-        }
-    }
-    let tree = solids::build(&body.planes, faces, Medium::default(), &options.search, progress)?;
-    Ok(BuiltHull { body, tree, leak })
 }

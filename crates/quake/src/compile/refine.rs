@@ -6,18 +6,17 @@ use std::collections::BinaryHeap;
 
 use drova_geom::{DVec3, Side};
 use drova_report::Progress;
-use drova_tree::solids::{self, Division, Face, PlaneId, SolidTree, Splitter, Winding};
+use drova_tree::solids::{self, Division, Face, PlaneId, Splitter, Winding};
 use drova_tree::{BuildError, Child, Step, Tree, WorkingSet};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::brush::{Body, Brush, Finish, Role};
-use super::csg::{Boundary, Skin};
+use super::csg::Boundary;
+use super::hulls::HullTree;
 use super::medium::{Fill, Layer, Medium};
 use crate::limits::ENGINE_LEAVES;
-
-type World = SolidTree<Medium, Option<Skin>>;
 
 /// Halving a cell for each two that there are hides an eighth of the faces in view. As many again
 /// would hide a further twenty-fifth, and double the time of vis.
@@ -40,7 +39,7 @@ struct Part {
 
 pub(super) fn cut_cells(
     body: &mut Body,
-    tree: &mut World,
+    tree: &mut HullTree,
     Options { search, vis, vis_follows, .. }: &Options,
 ) -> Result<(), BuildError> {
     let is_for_vis = (vis.is_some() || *vis_follows) && !is_near_limit(tree);
@@ -90,7 +89,7 @@ pub(super) fn cut_cells(
 }
 
 /// Whether the original engines would load it as it is, and might not once its cells were halved.
-fn is_near_limit(tree: &World) -> bool {
+fn is_near_limit(tree: &HullTree) -> bool {
     let leaves = tree.leaves().iter().filter(|leaf| leaf.label.fill() != Fill::Solid).count();
     (leaves..leaves + leaves / CELLS_FOR_A_CUT).contains(&ENGINE_LEAVES)
 }
@@ -124,7 +123,7 @@ fn follow(body: &Body, parts: &mut Vec<Part>, cell: usize, hint: &Winding) {
 }
 
 /// The leaves of the structure that are not rock or sky.
-fn open_cells(body: &Body, tree: &World) -> Vec<(Child, Part)> {
+fn open_cells(body: &Body, tree: &HullTree) -> Vec<(Child, Part)> {
     let role =
         Role { layer: Layer::Structure, fill: Fill::Empty, blocks: 0, is_mirrored: false, line: 0 };
     let fence =
@@ -205,18 +204,18 @@ fn cut(body: &Body, parts: &mut Vec<Part>, place: usize, plane: PlaneId) {
 
 struct Plan<'a> {
     body: &'a Body,
-    tree: &'a World,
+    tree: &'a HullTree,
     halved: FxHashMap<Child, usize>,
     parts: &'a [Part],
     /// For each part that is new and not halved, its detail.
-    subtrees: Vec<Option<World>>,
+    subtrees: Vec<Option<HullTree>>,
 }
 
 #[derive(Clone, Copy)]
 enum At<'a> {
     Old(Child),
     Part(usize),
-    New(&'a World, Child),
+    New(&'a HullTree, Child),
 }
 
 /// The build loop, with every choice already made.

@@ -34,6 +34,8 @@ pub(super) struct Source {
     pub entities: Vec<Entity>,
     /// The world is first.
     pub models: Vec<Model>,
+    /// How many they were read with, in all.
+    pub brushes: usize,
     pub occupants: Vec<Occupant>,
     pub paints: Paints,
     pub textures: Vec<Miptex>,
@@ -131,7 +133,18 @@ impl Source {
         if options.trim_wad_key {
             wads::trim_key(&mut entities[0], &wads, &left_out, options);
         }
-        Ok(Self { format, entities, models, occupants, paints, textures, left_out, warnings })
+        let brushes = models.iter().map(|model| model.body.brushes.len()).sum();
+        Ok(Self {
+            format,
+            entities,
+            models,
+            brushes,
+            occupants,
+            paints,
+            textures,
+            left_out,
+            warnings,
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use drova_report::Limit;
 use drova_tree::{Child, NodeId, Partition};
 use rayon::prelude::*;
 
-use super::BuiltHull;
+use super::hulls::BuiltHull;
 use super::medium::{Fill, Layer};
 use super::mend::Mender;
 use super::merge::{Outline, SNAP, Vertices};
@@ -30,13 +30,13 @@ pub(super) struct Surface {
 }
 
 /// Refuses a level whose faces would be cut too small, before any is cut.
-pub(super) fn check_lightmaps<'a>(
-    hulls: impl Iterator<Item = &'a BuiltHull>,
+pub(super) fn check_lightmaps(
+    hulls: &[BuiltHull],
     texinfo: &[Texinfo],
     subdivide: u16,
 ) -> Result<(), Error> {
     let (mut total, mut worst) = (0.0, (0.0, DVec3::ZERO));
-    for face in hulls.flat_map(|hull| hull.tree.pieces()) {
+    for face in hulls.iter().flat_map(|hull| hull.tree.pieces()) {
         let info = face.data.map(|skin| &texinfo[skin.texinfo as usize]);
         let Some(info) = info.filter(|info| info.flags & SPECIAL == 0) else { continue };
         let step = f64::from(subdivide.max(16));

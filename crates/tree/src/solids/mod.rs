@@ -10,7 +10,7 @@ mod winding;
 use drova_geom::{DVec3, Plane};
 use drova_report::Progress;
 
-pub use self::planes::{PlaneId, Planes};
+pub use self::planes::{Fence, PlaneId, Planes};
 pub use self::portals::{Portal, portals, sink};
 use self::soup::FaceSoup;
 pub use self::winding::{Division, Winding};

@@ -16,6 +16,9 @@ const NORMAL_SCALE: f64 = (1_u64 << 32) as f64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PlaneId(u32);
 
+/// A box, as the low and the high plane of each axis.
+pub type Fence = [[PlaneId; 2]; 3];
+
 /// Exact planes in a world of up to [`Self::RANGE`]. Each faces up the axis that it faces most.
 #[derive(Clone, Debug, Default)]
 pub struct Planes {
@@ -75,6 +78,19 @@ impl Planes {
     /// The plane square to `axis` at a whole coordinate.
     pub fn add_axial(&mut self, axis: usize, at: i32) -> PlaneId {
         self.add(GridPlane::new(IVec3::splat(at), I64Vec3::AXES[axis])).0
+    }
+
+    /// Draws a fence in to one side of a plane, if that is axial and runs through it, and says whether.
+    /// A winding that starts from the narrower fence then needs no cutting by the plane.
+    pub fn narrow(&self, fence: &mut Fence, plane: PlaneId, side: Side) -> bool {
+        let Plane { normal, offset } = self.unit(plane);
+        let axis = normal.max_position();
+        let [low, high] = fence[axis].map(|end| self.unit(end).offset);
+        let narrows = normal == DVec3::AXES[axis] && low < offset && offset < high;
+        if narrows {
+            fence[axis][side] = plane;
+        }
+        narrows
     }
 
     /// A plane, exactly.

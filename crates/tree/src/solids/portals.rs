@@ -3,7 +3,7 @@
 use drova_geom::Side;
 use rayon::prelude::*;
 
-use super::{Division, PlaneId, Planes, Splitter, Winding};
+use super::{Division, Fence, PlaneId, Planes, Splitter, Winding};
 use crate::{Child, NodeId, Tree};
 
 /// Where two cells meet.
@@ -49,35 +49,40 @@ pub fn sink<T, L>(
     }
 }
 
-/// Every portal between cells that are wanted, within a fence of low and high axial planes that is
-/// clear of all faces.
+/// Every portal between cells that are wanted, within a fence that is clear of all faces.
 pub fn portals<T: Sync, L: Sync>(
     tree: &Tree<Splitter, T, L>,
     planes: &Planes,
-    fence: &[[PlaneId; 2]; 3],
+    fence: &Fence,
     is_cell: impl Fn(NodeId) -> bool + Sync,
     is_wanted: impl Fn(Child) -> bool + Sync,
 ) -> Vec<Portal> {
-    let (mut parents, mut divided, mut pending) =
-        (vec![None; tree.nodes().len()], Vec::new(), vec![(tree.root(), None)]);
-    while let Some((child, parent)) = pending.pop() {
+    // Each node's region is a fence, and a chain of the slanted planes above it.
+    let mut slants: Vec<(PlaneId, Side, Option<usize>)> = Vec::new();
+    let (mut divided, mut pending) = (Vec::new(), vec![(tree.root(), *fence, None)]);
+    while let Some((child, fence, slant)) = pending.pop() {
         if let Child::Node(node) = child
             && !is_cell(node)
         {
-            parents[node.index()] = parent;
-            divided.extend(tree[node].children.into_iter().all(&is_wanted).then_some(node));
-            pending.extend(Side::BOTH.map(|side| (tree[node].children[side], Some((node, side)))));
+            let (children, plane) = (tree[node].children, tree[node].partition.id);
+            divided.extend(children.into_iter().all(&is_wanted).then_some((node, fence, slant)));
+            for side in Side::BOTH {
+                let (mut fence, mut slant) = (fence, slant);
+                if !planes.narrow(&mut fence, plane, side) {
+                    slants.push((plane, side, slant.replace(slants.len())));
+                }
+                pending.push((children[side], fence, slant));
+            }
         }
     }
-    let on_node = |&node: &NodeId| {
-        let mut ancestors =
-            std::iter::successors(parents[node.index()], |(above, _)| parents[above.index()]);
-        let whole = Winding::within(planes, tree[node].partition.id, fence).and_then(|mut rest| {
-            ancestors
-                .all(|(above, side)| rest.trim(planes, tree[above].partition.id, side))
-                .then_some(rest)
-        });
-        let ([front, back], mut found) = (tree[node].children, Vec::new());
+    let on_node = |mut found: Vec<Portal>,
+                   &(node, fence, slant): &(NodeId, Fence, Option<usize>)| {
+        let mut above = std::iter::successors(slant, |&at| slants[at].2).map(|at| slants[at]);
+        let whole =
+            Winding::within(planes, tree[node].partition.id, &fence).and_then(|mut rest| {
+                above.all(|(plane, side, _)| rest.trim(planes, plane, side)).then_some(rest)
+            });
+        let [front, back] = tree[node].children;
         if let Some(whole) = whole {
             sink((tree, planes), (front, whole), Side::Front, &is_cell, |ahead, part| {
                 if !is_wanted(ahead) {
@@ -93,7 +98,11 @@ pub fn portals<T: Sync, L: Sync>(
         }
         found
     };
-    let mut all: Vec<_> = divided.par_iter().flat_map_iter(on_node).collect();
+    let mut all =
+        divided.par_iter().fold(Vec::new, on_node).reduce(Vec::new, |mut all, mut more| {
+            all.append(&mut more);
+            all
+        });
     for (&plane, inwards) in fence.iter().flat_map(|ends| ends.iter().zip(Side::BOTH)) {
         let whole =
             Winding::within(planes, plane, fence).expect("a side of the fence is within it");

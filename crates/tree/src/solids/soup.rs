@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{Division, Face, PlaneId, Planes, Splitter};
 use crate::criteria::Rates;
 use crate::search::{Candidate, Soup, sample};
+use crate::spare::Spare;
 use crate::{Criterion, Search};
 
 /// In map units. The first covers `f32` in any real level.
@@ -53,10 +54,16 @@ pub(super) struct FaceSoup<'a, M, T> {
     is_in_order: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Scratch {
+pub(super) struct Scratch<M, T> {
     candidates: Candidates<3>,
     nominees: Vec<PlaneId>,
+    spare: Spare<Entry<M, T>>,
+}
+
+impl<M, T> Default for Scratch<M, T> {
+    fn default() -> Self {
+        Self { candidates: Candidates::default(), nominees: Vec::new(), spare: Spare::default() }
+    }
 }
 
 impl<'a, M, T> FaceSoup<'a, M, T> {
@@ -73,20 +80,20 @@ impl<M: Copy + Send + Sync, T: Clone + Send + Sync> Soup for FaceSoup<'_, M, T> 
     type Partition = Splitter;
     type Piece = Face<M, T>;
     type Label = M;
-    type Scratch = Scratch;
+    type Scratch = Scratch<M, T>;
 
     fn size(&self) -> usize {
         self.entries.len()
     }
 
-    fn duplicate(&self, _: &mut Scratch) -> Self {
+    fn duplicate(&self, _: &mut Self::Scratch) -> Self {
         Self { entries: self.entries.clone(), ..*self }
     }
 
     fn survey(
         &mut self,
         breadth: usize,
-        Scratch { candidates, nominees }: &mut Scratch,
+        Scratch { candidates, nominees, .. }: &mut Self::Scratch,
         offers: &mut Vec<Candidate<PlaneId>>,
     ) -> Option<PlaneId> {
         let only_detail = self.entries.iter().all(|entry| entry.is_detail);
@@ -123,18 +130,16 @@ impl<M: Copy + Send + Sync, T: Clone + Send + Sync> Soup for FaceSoup<'_, M, T> 
     }
 
     fn divide(
-        self,
+        mut self,
         id: PlaneId,
-        _: &mut Scratch,
+        Scratch { spare, .. }: &mut Self::Scratch,
         settled: &mut Vec<Face<M, T>>,
     ) -> (Splitter, [Self; 2]) {
         let (planes, plane) = (self.planes, self.planes.unit(id));
         let [a, b, c, offset] = plane.normal.extend(plane.offset).as_vec4().into();
-        let mut halves = [(); 2].map(|()| Self {
-            entries: Vec::with_capacity(self.entries.len().min(16 + self.entries.len() * 2 / 3)),
-            ..self
-        });
-        for entry in self.entries {
+        let mut halves = [(); 2].map(|()| Self { entries: spare.take(), ..self });
+        halves.iter_mut().for_each(|half| half.entries.reserve(self.entries.len() * 2 / 3));
+        for entry in self.entries.drain(..) {
             let height =
                 entry.centre.iter().zip([a, b, c]).map(|(at, along)| at * along).sum::<f32>()
                     - offset;
@@ -166,10 +171,12 @@ impl<M: Copy + Send + Sync, T: Clone + Send + Sync> Soup for FaceSoup<'_, M, T> 
                 }
             }
         }
+        spare.give(self.entries);
         (planes.splitter(id), halves)
     }
 
-    fn into_leaf(self, _: &mut Scratch, _: &mut Vec<Face<M, T>>) -> M {
+    fn into_leaf(self, scratch: &mut Self::Scratch, _: &mut Vec<Face<M, T>>) -> M {
+        scratch.spare.give(self.entries);
         self.medium
     }
 }

@@ -1,9 +1,9 @@
 //! Convex polygons that are cut exactly.
 
 use drova_geom::{Bounds, DVec3, Side};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::{PlaneId, Planes};
+use super::{Fence, PlaneId, Planes};
 
 /// A convex polygon with an area. Its corners run anticlockwise, seen from the front of its plane.
 #[derive(Debug)]
@@ -27,9 +27,6 @@ fn copied<T: Copy>(items: &[T]) -> SmallVec<[T; 4]> {
     items.try_into().map_or_else(|_| SmallVec::from_slice(items), SmallVec::from_buf)
 }
 
-/// For each corner: 1 in front of a plane, 0 on it, and -1 behind.
-type Signs = SmallVec<[i8; 16]>;
-
 /// Where a winding is, against a plane.
 pub enum Division {
     /// All on one side, though it may touch.
@@ -41,8 +38,8 @@ pub enum Division {
 }
 
 impl Winding {
-    /// What `plane` has within a box, given as the low and the high plane of each axis.
-    pub fn within(planes: &Planes, plane: PlaneId, fence: &[[PlaneId; 2]; 3]) -> Option<Self> {
+    /// What `plane` has within a fence.
+    pub fn within(planes: &Planes, plane: PlaneId, fence: &Fence) -> Option<Self> {
         let axis = planes.unit(plane).normal.abs().max_position();
         let [[left, right], [bottom, top], [near, far]] =
             [1, 2, 0].map(|next| fence[(axis + next) % 3]);
@@ -82,74 +79,47 @@ impl Winding {
             .sum()
     }
 
+    /// Whether any of it is in front of a plane, and whether any is behind.
+    #[inline]
+    pub fn reaches(&self, planes: &Planes, knife: PlaneId) -> [bool; 2] {
+        let (unit, mut low, mut high) = (planes.unit(knife), f64::MAX, f64::MIN);
+        for height in self.points.iter().map(|&point| unit.height(point)) {
+            // Unlike `min` and `max`, these are one instruction each.
+            low = if height < low { height } else { low };
+            high = if height > high { height } else { high };
+        }
+        let mut reached = [high > Planes::DOUBT, low < -Planes::DOUBT];
+        if (low.abs() <= Planes::DOUBT || high.abs() <= Planes::DOUBT) && knife != self.plane {
+            for sign in self.signs(planes, knife) {
+                reached = [reached[0] | (sign > 0), reached[1] | (sign < 0)];
+            }
+        }
+        reached
+    }
+
     /// Cuts away what is on the other side of `knife`, and says whether any area is left.
     #[inline]
     pub fn trim(&mut self, planes: &Planes, knife: PlaneId, side: Side) -> bool {
-        if let Some(own) = self.clear_side(planes, knife) {
-            return own == side;
+        let reached = self.reaches(planes, knife);
+        if reached == [true; 2] {
+            let mut part = self.emptied();
+            self.cut(planes, knife, |own, point, edge| {
+                if own == side {
+                    part.push(point, edge)
+                }
+            });
+            *self = part;
         }
-        let mut signs = Signs::new();
-        match self.classify(planes, knife, &mut signs) {
-            [true, true] => {
-                let mut part = self.emptied();
-                self.cut(planes, knife, &signs, |own, point, edge| {
-                    if own == side {
-                        part.push(point, edge)
-                    }
-                });
-                *self = part;
-                true
-            }
-            reached => !reached[!side],
-        }
+        reached[side] || !reached[!side]
     }
 
     /// Places it against a plane, and cuts it if it crosses.
     #[inline]
     pub fn divide(&self, planes: &Planes, knife: PlaneId) -> Division {
-        self.clear_side(planes, knife)
-            .map_or_else(|| self.divide_exactly(planes, knife), Division::Wholly)
-    }
-
-    /// Whether it is wholly on one side of a plane, though it may touch. Quicker than [`Self::divide`].
-    #[inline]
-    pub fn keeps_to(&self, planes: &Planes, knife: PlaneId, side: Side) -> bool {
-        let (unit, points, edges) =
-            (planes.unit(knife).facing(side), &self.points[..], &self.edges[..]);
-        let least = points
-            .iter()
-            .map(|&point| unit.height(point))
-            .fold(f64::MAX, |a, b| if b < a { b } else { a });
-        if least.abs() > Planes::DOUBT || knife == self.plane {
-            return least > Planes::DOUBT;
-        }
-        let mut before = edges[edges.len() - 1];
-        points.iter().zip(edges).all(|(&point, &after)| {
-            let meeting = [self.plane, std::mem::replace(&mut before, after), after];
-            unit.height(point) > Planes::DOUBT
-                || meeting.contains(&knife)
-                || planes.side_of_meet(knife, meeting, point) != Some(!side)
-        })
-    }
-
-    /// The side that it is on, if no corner is near the plane.
-    #[inline]
-    fn clear_side(&self, planes: &Planes, knife: PlaneId) -> Option<Side> {
-        let unit = planes.unit(knife);
-        let (mut in_front, mut behind) = (true, true);
-        for height in self.points.iter().map(|&point| unit.height(point)) {
-            (in_front, behind) =
-                (in_front & (height > Planes::DOUBT), behind & (height < -Planes::DOUBT));
-        }
-        (in_front | behind).then_some(Side::BOTH[usize::from(behind)])
-    }
-
-    fn divide_exactly(&self, planes: &Planes, knife: PlaneId) -> Division {
-        let mut signs = Signs::new();
-        match self.classify(planes, knife, &mut signs) {
+        match self.reaches(planes, knife) {
             [true, true] => {
                 let mut parts = Box::new([self.emptied(), self.emptied()]);
-                self.cut(planes, knife, &signs, |side, point, edge| parts[side].push(point, edge));
+                self.cut(planes, knife, |side, point, edge| parts[side].push(point, edge));
                 Division::Cut(parts)
             }
             [false, false] => Division::On,
@@ -157,43 +127,30 @@ impl Winding {
         }
     }
 
-    /// Finds each corner's sign, and says whether any is in front, and any behind.
+    /// For each corner: 1 in front of a plane, 0 on it, and -1 behind.
     #[inline]
-    fn classify(&self, planes: &Planes, knife: PlaneId, signs: &mut Signs) -> [bool; 2] {
-        if knife == self.plane {
-            return [false; 2];
-        }
-        let (unit, points, edges) = (planes.unit(knife), &self.points[..], &self.edges[..]);
-        *signs = if points.len() <= 16 {
-            Signs::from_buf_and_len([0; 16], points.len())
-        } else {
-            smallvec![0; points.len()]
-        };
-        let (mut before, mut reached) = (edges[edges.len() - 1], [false; 2]);
-        for ((sign, &point), &after) in signs.iter_mut().zip(points).zip(edges) {
+    fn signs(&self, planes: &Planes, knife: PlaneId) -> impl Iterator<Item = i8> {
+        let (unit, mut last) = (planes.unit(knife), self.edges[self.edges.len() - 1]);
+        self.points.iter().zip(&self.edges[..]).map(move |(&point, &after)| {
             // Sides are too hard to predict to branch on.
-            let height = unit.height(point);
-            *sign = i8::from(height > Planes::DOUBT) - i8::from(height < -Planes::DOUBT);
-            if (*sign == 0) & (before != knife) & (after != knife) {
-                let side = planes.side_of_meet(knife, [self.plane, before, after], point);
-                *sign = side.map_or(0, |side| [1, -1][side]);
+            let (height, before) = (unit.height(point), std::mem::replace(&mut last, after));
+            let sign = i8::from(height > Planes::DOUBT) - i8::from(height < -Planes::DOUBT);
+            if (sign != 0) | (before == knife) | (after == knife) {
+                return sign;
             }
-            (before, reached) = (after, [reached[0] | (*sign > 0), reached[1] | (*sign < 0)]);
-        }
-        reached
+            let side = planes.side_of_meet(knife, [self.plane, before, after], point);
+            side.map_or(0, |side| [1, -1][side])
+        })
     }
 
     /// Gives `add` each corner of the part on each side, with the edge that follows it.
-    #[inline]
-    fn cut(
-        &self,
-        planes: &Planes,
-        knife: PlaneId,
-        signs: &[i8],
-        mut add: impl FnMut(Side, DVec3, PlaneId),
-    ) {
-        for (at, (&point, &edge)) in self.points.iter().zip(&self.edges).enumerate() {
-            let (own, next) = (signs[at], *signs.get(at + 1).unwrap_or(&signs[0]));
+    #[inline(never)]
+    fn cut(&self, planes: &Planes, knife: PlaneId, mut add: impl FnMut(Side, DVec3, PlaneId)) {
+        let mut signs = self.signs(planes, knife);
+        let first = signs.next().expect("a winding has corners");
+        let mut next = first;
+        for (&point, &edge) in self.points.iter().zip(&self.edges[..]) {
+            let own = std::mem::replace(&mut next, signs.next().unwrap_or(first));
             // A convex outline that crosses a plane has no edge on it.
             let side = Side::BOTH[usize::from(if own == 0 { next } else { own } < 0)];
             add(side, point, edge);
