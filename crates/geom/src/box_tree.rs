@@ -22,8 +22,7 @@ impl<V: Vector> BoxTree<V> {
         let mut branches = Vec::with_capacity(2 * things.len());
         let mut pending = vec![&mut things[..]];
         while let Some(things) = pending.pop() {
-            let Some(&(first_thing, first)) = things.first() else { break };
-            let bounds = things.iter().fold(first, |all, thing| all.union(thing.1));
+            let Some(&(first_thing, bounds)) = things.first() else { break };
             branches.push(Branch { bounds, size: 2 * things.len() as u32 - 1, first_thing });
             if things.len() > 1 {
                 let Bounds { min, max } = Bounds::around(things.iter().map(|own| own.1.centre()));
@@ -36,6 +35,12 @@ impl<V: Vector> BoxTree<V> {
                 });
                 let (low, high) = things.split_at_mut(half);
                 pending.extend([high, low]);
+            }
+        }
+        for at in (0..branches.len()).rev() {
+            if branches[at].size > 1 {
+                let low = &branches[at + 1];
+                branches[at].bounds = low.bounds.union(branches[at + 1 + low.size as usize].bounds);
             }
         }
         Self { branches }

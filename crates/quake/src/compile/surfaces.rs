@@ -112,10 +112,8 @@ pub(super) fn of(
         }
     }
     let points = vertices.points;
-    let mender = Mender::new(
-        &points,
-        surfaces.iter().flat_map(|surface| &surface.outline).copied().collect(),
-    );
+    let mender =
+        Mender::new(&points, surfaces.iter().flat_map(|surface| &surface.outline).copied());
     let finish = |surface: Surface| {
         let corners: Vec<_> =
             surface.outline.iter().map(|&vertex| points[vertex as usize]).collect();
@@ -131,7 +129,8 @@ pub(super) fn of(
         } else {
             leaves_touching(hull, hull.tree[surface.node].children[surface.side], corners, SNAP)
         };
-        mender.mend(&surface.outline).into_iter().map(move |outline| Surface {
+        let plane = hull.tree[surface.node].partition.plane();
+        mender.mend(&surface.outline, plane).into_iter().map(move |outline| Surface {
             outline,
             leaves: leaves.clone(),
             ..surface
