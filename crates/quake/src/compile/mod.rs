@@ -24,10 +24,10 @@ mod refine;
 mod source;
 mod special;
 mod surfaces;
+mod update;
 mod wads;
 
-use drova_formats::quake::bsp::{self, Format};
-use drova_geom::{Bounds, DVec3};
+use drova_formats::quake::bsp::Format;
 use drova_report::{Diagnostic, Progress};
 
 pub(crate) use self::draft::{BrushRef, Draft, Rock};
@@ -35,6 +35,7 @@ pub use self::gap::Gap;
 pub use self::leak::Leak;
 pub use self::options::{ClipType, Embed, Options};
 use self::source::Source;
+pub use self::update::update_entities;
 use crate::{Error, Level, PortalForm, VisOptions, limits, vis};
 
 /// Gives the bytes of a file that a map names: a texture WAD, or another map.
@@ -101,41 +102,4 @@ fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Co
         vis::fill_in(&mut bsp, portals, &options, vis_progress)?;
     }
     Ok(Compiled { level: Level { bsp }, portals: text, side_files, warnings })
-}
-
-/// The bytes of the compiled level `old`, with the entities of `map` and all else as it was.
-pub fn update_entities(
-    map: &[u8],
-    old: &[u8],
-    resolver: Resolver<'_>,
-    options: &Options,
-) -> Result<Vec<u8>, Error> {
-    let level = Level::read(old)?;
-    let options = Options { target: Some(level.format()), ..options.clone() };
-    let mut source = Source::read(map, resolver, &options)?;
-    // Compilers differ on some models' boxes, so one that is not the same must have the same owner.
-    let is_same = |(number, (new, old)): (usize, (&source::Model, &bsp::Model))| {
-        let corners =
-            old.bounds.as_chunks::<3>().0.iter().map(|corner| DVec3::from(corner.map(f64::from)));
-        let (old, name) = (Bounds::around(corners), format!("*{number}"));
-        let [now, then] = [&source.entities, &level.bsp.entities].map(|entities| {
-            let owner = entities.iter().find(|entity| entity.get("model") == Some(name.as_bytes()));
-            owner.map(|owner| (owner.get("classname"), owner.numbers::<3>("origin")))
-        });
-        let is_close =
-            old.min.abs_diff_eq(new.bounds.min, 2.0) && old.max.abs_diff_eq(new.bounds.max, 2.0);
-        is_close || now == then && (new.body.brushes.is_empty() || old.touches(&new.bounds))
-    };
-    if source.models.len() != level.bsp.models.len()
-        || !source.models.iter().zip(&level.bsp.models).enumerate().all(is_same)
-    {
-        return Err(Error::ModelsChanged);
-    }
-    // Which WADs the engine needs was settled when the textures were stored.
-    let old_wads = level.bsp.entities.first().and_then(|world| world.get("wad"));
-    if let Some(wads) = old_wads.filter(|_| options.trim_wad_key) {
-        source.entities[0].set(b"wad", wads);
-    }
-    lighting::keep_light_styles(&mut source.entities, &level.bsp.entities);
-    Ok(bsp::with_entities(old, &source.entities)?)
 }
