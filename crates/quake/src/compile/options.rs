@@ -27,6 +27,9 @@ pub struct Options {
     /// Likewise for the textures of the WADs with these file names, in any case.
     #[doc(hidden)]
     pub external_wads: Vec<String>,
+    /// Embeds the textures of the compilers' own WADs, whatever becomes of the rest.
+    #[doc(hidden)]
+    pub embed_tool_wads: bool,
     /// Lists in the `wad` key only the WADs that the engine must open, by their bare names.
     #[doc(hidden)]
     pub trim_wad_key: bool,
@@ -71,6 +74,7 @@ impl Default for Options {
             embed_textures: Embed::None,
             no_pixels: false,
             external_wads: Vec::new(),
+            embed_tool_wads: false,
             trim_wad_key: false,
             omit_layers: false,
             omit_classes: Vec::new(),
@@ -98,7 +102,7 @@ pub enum Embed {
     None,
     /// All of them.
     All,
-    /// Those of each WAD whose name holds one of these texts, in any case.
+    /// Those of each WAD whose name holds one of these texts, or ends as that path does, in any case.
     Wads(Vec<String>),
 }
 

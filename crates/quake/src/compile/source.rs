@@ -54,7 +54,7 @@ impl Source {
         let mut warnings = Vec::new();
         meaning::apply_layers(&mut blocks, options.omit_layers, &mut warnings);
         meaning::apply_classes(&mut blocks, options);
-        let wads = wads::open(&blocks[0], resolver, &mut warnings);
+        let wads = wads::open(&blocks[0], resolver, options, &mut warnings);
         let format = options
             .target
             .unwrap_or_else(|| meaning::guess_format(bytes, wads.first().map(|wad| &wad.file)));

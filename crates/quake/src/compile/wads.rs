@@ -6,6 +6,9 @@ use drova_report::Diagnostic;
 
 use super::{Embed, Options, Resolver};
 
+/// Those of the compilers' own textures, which players do not have.
+const TOOL_WADS: [&str; 2] = ["sdhlt.wad", "zhlt.wad"];
+
 pub(super) struct Wad {
     /// As the map has it.
     name: String,
@@ -15,9 +18,12 @@ pub(super) struct Wad {
 impl Wad {
     /// Whether a level of its game holds the pixels of its textures.
     pub fn is_embedded(&self, options: &Options) -> bool {
-        let is_named = |part: &String| self.name.to_lowercase().contains(&part.to_lowercase());
+        let is_named = |part: &String| self.answers_to(part);
         let is_wanted = match &options.embed_textures {
             _ if !self.file.is_half_life() => true,
+            _ if options.embed_tool_wads && TOOL_WADS.iter().any(|own| self.answers_to(own)) => {
+                true
+            }
             Embed::None => false,
             Embed::All => true,
             Embed::Wads(parts) => parts.iter().any(is_named),
@@ -25,12 +31,19 @@ impl Wad {
         let is_this = |name: &String| name.eq_ignore_ascii_case(bare(&self.name));
         is_wanted && !options.no_pixels && !options.external_wads.iter().any(is_this)
     }
+
+    /// The map and the command line often reach one file by different paths.
+    fn answers_to(&self, part: &str) -> bool {
+        let [name, part] = [&self.name, part].map(|text| text.to_lowercase().replace('\\', "/"));
+        name.contains(&part) || bare(&name) == bare(&part)
+    }
 }
 
 /// Each that can be read.
 pub(super) fn open(
     world: &Block<'_>,
     resolver: Resolver<'_>,
+    options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Vec<Wad> {
     let mut wads = Vec::new();
@@ -42,6 +55,13 @@ pub(super) fn open(
                 let message = format!("cannot read {name}: {cause}");
                 warnings.push(Diagnostic::warning("missing-wad", message).on_line(world.line));
             }
+        }
+    }
+    if let Embed::Wads(parts) = &options.embed_textures {
+        for part in parts.iter().filter(|part| !wads.iter().any(|wad| wad.answers_to(part))) {
+            let message =
+                format!("`{part}` is to be embedded, but no WAD of the map has that name");
+            warnings.push(Diagnostic::warning("missing-wad", message).on_line(world.line));
         }
     }
     wads

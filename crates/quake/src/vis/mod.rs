@@ -84,7 +84,7 @@ pub fn update_vis(
         (_, Err(error)) => return Err(error.into()),
         (Ok(cells), Ok(Some(listed))) => cells.vouch_for(listed)?,
         (Ok(cells), Ok(None)) => {
-            let message = "with no portal file, a grate in detail may be taken for a wall, and hide what is behind it";
+            let message = "without the compiler's whole portal file, a grate in detail may be taken for a wall, and hide what is behind it";
             warnings.extend(has_grates(&bsp).then(|| Diagnostic::warning("grates", message)));
             cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?
         }

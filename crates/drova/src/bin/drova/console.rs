@@ -15,6 +15,10 @@ use crate::failure::Failure;
 /// How many diagnostics of one kind are shown as text. JSON has them all.
 const MAX_REPEATS: usize = 20;
 
+/// Remedies name our own flags, which the command lines of other tools do not have.
+const STAND_IN_NOTE: &str = "note: the flags named above are those of `drova build`; \
+    for WADs, qbsp has -wadpath and hlcsg has WADROOT\n";
+
 const BAR_STEPS: f64 = 1e9;
 
 /// Gathers what a command has to say, and prints it when the command ends.
@@ -27,11 +31,17 @@ pub struct Console {
     diagnostics: Vec<Diagnostic>,
     /// What JSON adds to the diagnostic of a leak.
     gap: Value,
+    stands_in: bool,
 }
 
 impl Console {
     pub fn new(quiet: bool, json: bool) -> Self {
         Self { quiet, json: json.then(Map::new), ..Self::default() }
+    }
+
+    /// Notes that the command line was another tool's.
+    pub fn stand_in(&mut self) {
+        self.stands_in = true;
     }
 
     pub fn wants_json(&self) -> bool {
@@ -119,6 +129,9 @@ impl Console {
             out = disguise(&self.text, |_| "*".into());
         }
         describe(&self.diagnostics, &mut err);
+        if self.stands_in && err.contains(" --") {
+            err += STAND_IN_NOTE;
+        }
         if status == 0 {
             err = disguise(&err, |_| "*".into());
         }

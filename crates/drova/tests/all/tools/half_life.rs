@@ -46,12 +46,32 @@ fn the_wad_key_lists_only_what_players_need() {
         ("-wadinclude mine", [false, true], "art.wad;lost.wad;"),
         ("-onlyents", [false, true], "art.wad;lost.wad;"),
         ("-wadinclude MINE.WAD -wadinclude art", [true, true], "lost.wad;"),
+        ("-wadinclude ./mine.wad -wadinclude C:/game", [true, true], "lost.wad;"),
     ] {
         let bsp = folder.level_after(&format!("hlcsg a {flags}; hlbsp a"));
         assert!(holds(lump(&bsp, 0), format!("\"{key}\"").as_bytes()), "{flags}");
         assert_eq!([b"RRRR", b"EEEE"].map(|pixels| holds(lump(&bsp, 2), pixels)), embedded);
         assert_eq!([b"BRICK", b"METAL"].map(|name| !holds(&folder.read("a.wa_"), name)), embedded);
     }
+}
+
+#[test]
+fn a_wad_to_embed_that_the_map_lacks_is_warned_of() {
+    textured().tool("hlcsg a -wadinclude mien").ends(0, &["`mien` is to be embedded"]);
+}
+
+#[test]
+fn the_textures_of_the_tools_are_always_embedded() {
+    let folder = Folder::with("a.map", with_wads(room(""), "tools/zhlt.wad"));
+    folder.write("zhlt.wad", wad(b"WAD3", &["BRICK"]));
+    assert!(holds(lump(&folder.level_after("hlcsg a"), 2), b"RRRR"));
+}
+
+#[test]
+fn advice_that_names_a_flag_says_whose_it_is() {
+    let folder = Folder::with("a.map", room(""));
+    folder.tool("hlcsg a").ends(0, &["--wad-path", "those of `drova build`", "WADROOT"]);
+    assert!(!folder.drova("build a.map").succeeds().err.contains("WADROOT"));
 }
 
 #[test]

@@ -55,6 +55,7 @@ fn a_flag_that_we_lack_is_refused_by_name_with_the_status_of_the_tool() {
         ("zdbsp --no a.wad", 20, "--no"),
         ("zdbsp a.wad -o", 20, "-o needs a value"),
         ("zennode -rzm a.wad", 2, "-rm"),
+        ("zennode a.wad -ot", 2, "-ot"),
         ("ajbsp --xyz a.wad", 3, "--xyz"),
         ("elfbsp -t 6 a.wad", 3, "from 0 to 5"),
         ("qbsp -wrbrushes a", 1, "-wrbrushes"),

@@ -60,6 +60,16 @@ fn a_leak_is_a_warning_unless_it_is_tested_for_and_leaves_nothing_for_vis() {
 }
 
 #[test]
+fn vis_does_not_take_the_old_level_for_one_that_failed_to_compile() {
+    let folder = Folder::with("a.map", room(""));
+    let old = folder.level_after("qbsp a");
+    folder.write("a.map", slit(8.0));
+    folder.tool("qbsp -leaktest a").ends(1, &[]);
+    folder.tool("vis a").ends(1, &["no portal file"]);
+    assert!(folder.read("a.bsp") == old);
+}
+
+#[test]
 fn nofill_leaves_the_outside_open_and_noclip_the_clipping_hulls_empty() {
     let folder = Folder::with("a.map", room(""));
     let probe = |flags| {

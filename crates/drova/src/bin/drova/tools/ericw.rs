@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use drova::Diagnostic;
 use drova::quake::{Ambient, Embed, Format, Liquids, Options, VisOptions};
 use drova::vis::Quality;
 use drova_quake::PortalForm;
@@ -169,6 +170,12 @@ fn vis(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
     let mut log = path.with_extension("").into_os_string();
     log.push("-vis.log");
     own.chores.run(&own.log.unwrap_or(log.into()), console, |console| {
+        // After a failed `qbsp` the level is an old one, which must not pass for the new.
+        if path.exists() && !path.with_extension("prt").exists() {
+            let message =
+                "it has no portal file, so the map leaks or qbsp failed; `drova vis` needs none";
+            return Err(Failure::about(&path, Diagnostic::error("earlier-stage", message), true));
+        }
         crate::vis::update(&path, options, console)
     })
 }

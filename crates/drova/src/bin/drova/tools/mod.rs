@@ -71,5 +71,8 @@ pub fn run(args: &args::As, console: &mut Console) -> Result<(), Failure> {
         return Ok(());
     }
     let result = (tool.run)(words, console);
+    if !result.as_ref().is_err_and(|failure| failure.diagnostic.code == "usage") {
+        console.stand_in();
+    }
     result.map_err(|failure| Failure { status: (tool.status)(&failure), ..failure })
 }

@@ -101,6 +101,9 @@ fn spell_out(word: &OsString) -> Vec<OsString> {
     if let Some(("o" | "O", file)) = text.split_once(':') {
         return vec!["-o".into(), file.into()];
     }
+    if text.starts_with(['o', 'O']) {
+        return vec![word.clone()];
+    }
     let (mut letters, mut group, mut flags) = (text.chars().peekable(), None, Vec::new());
     while let Some(letter) = letters.next() {
         let off = if letters.next_if(|sign| "+-".contains(*sign)) == Some('-') { "-" } else { "" };

@@ -87,8 +87,7 @@ impl Settings {
         let mut options = Options::default();
         (options.target, options.trim_wad_key) = (Some(Format::Bsp30), true);
         (options.vis, options.vis_follows) = (None, true);
-        // Players do not have the WADs of tool textures.
-        options.embed_textures = Embed::Wads(vec!["sdhlt.wad".into(), "zhlt.wad".into()]);
+        (options.embed_textures, options.embed_tool_wads) = (Embed::Wads(Vec::new()), true);
         Self { options, ..Self::default() }
     }
 
