@@ -9,6 +9,7 @@ use drova::{Diagnostic, doom, mesh, quake, render};
 const LEVEL_FAULT: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
+#[derive(Debug)]
 pub struct Failure {
     pub diagnostic: Box<Diagnostic>,
     pub status: u8,

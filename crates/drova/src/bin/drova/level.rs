@@ -229,7 +229,7 @@ pub fn compile_map(
     Ok(compiled)
 }
 
-/// Reads a compiled level, or compiles a source whether it leaks or not.
+/// Reads a compiled level, or compiles a source.
 pub fn open_bsp(
     path: &Path,
     looks: &args::Looks,
@@ -240,14 +240,26 @@ pub fn open_bsp(
     if Kind::of(path) != Kind::Map {
         return Ok((read_bsp(path, &read(path)?)?, None));
     }
+    let compiled = compile_to_show(path, looks, target, stage, console)?;
+    Ok((compiled.level, compiled.portals.err()))
+}
+
+/// Compiles a map whether it leaks or not.
+pub fn compile_to_show(
+    path: &Path,
+    looks: &args::Looks,
+    target: Option<quake::Format>,
+    stage: Stage,
+    console: &mut Console,
+) -> Result<quake::Compiled, Failure> {
     let mut options = quake::Options::default();
     options.vis = options.vis.filter(|_| stage == Stage::Whole);
     // A level that is too big for its target can still be shown, with the limits that it breaks.
     (options.target, options.may_widen, options.omit_layers) = (target, true, looks.omit_layers);
     let compiled = compile_map(path, &looks.wad_path, &options, console)?;
-    let leak = compiled.portals.err();
-    console.warn(path, leak.as_deref().map(|leak| Diagnostic::from(leak).into_warning()));
-    Ok((compiled.level, leak))
+    let leak = compiled.portals.as_ref().err();
+    console.warn(path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));
+    Ok(compiled)
 }
 
 pub fn read_bsp(path: &Path, bytes: &[u8]) -> Result<quake::Level, Failure> {

@@ -10,11 +10,9 @@ use winit::event_loop::EventLoop;
 
 use self::visit::Visit;
 use self::window::App;
-use self::world::World;
 use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::level::Stage;
 
 pub fn run(args: &args::View, console: &mut Console) -> Result<(), Failure> {
     let events = EventLoop::with_user_event().build().map_err(|_| {
@@ -23,10 +21,10 @@ pub fn run(args: &args::View, console: &mut Console) -> Result<(), Failure> {
     let proxy = events.create_proxy();
     // A save during the first load must not be missed.
     let saves = reload::Saves::of(&args.level)?;
-    let world = World::load(args, Stage::Quick, console)?;
+    let mut world = saves.load_first(args, console)?;
     console.flush_warnings();
     let _watcher =
-        saves.rebuild(args, world.lacks_sets, move |loaded| proxy.send_event(loaded).is_ok())?;
+        saves.rebuild(args, world.unvised.take(), move |loaded| proxy.send_event(loaded).is_ok());
     let mut app = App::new(args, Visit::new(args, world)?);
     events.run_app(&mut app).map_err(window::failed)?;
     let camera = app.finish()?;

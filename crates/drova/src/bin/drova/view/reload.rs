@@ -7,11 +7,10 @@ use std::time::Duration;
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::world::World;
+use super::world::{Unvised, World};
 use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::level::Stage;
 
 /// A save is taken to be over when nothing more has happened for this long.
 const QUIET: Duration = Duration::from_millis(50);
@@ -23,6 +22,10 @@ pub type Loaded = Result<Box<World>, String>;
 pub struct Saves {
     watcher: RecommendedWatcher,
     signals: mpsc::Receiver<()>,
+    /// Builds have threads of their own, so that a frame never waits for one.
+    quick: ThreadPool,
+    /// Sets can take a while, and must not hold up the next save.
+    slow: ThreadPool,
 }
 
 impl Saves {
@@ -37,32 +40,34 @@ impl Saves {
         };
         let mut watcher = notify::recommended_watcher(on_event).map_err(failed)?;
         watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(failed)?;
-        Ok(Self { watcher, signals })
+        let pool = || ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+        Ok(Self { watcher, signals, quick: pool().map_err(failed)?, slow: pool().map_err(failed)? })
+    }
+
+    /// Allocators keep what each thread frees for that thread, so every build uses the same ones.
+    pub fn load_first(&self, args: &args::View, console: &mut Console) -> Result<World, Failure> {
+        self.quick.install(|| World::load(args, console))
     }
 
     /// It goes on until the watcher is dropped, or `deliver` returns false.
     pub fn rebuild(
         self,
         args: &args::View,
-        mut lacks_sets: bool,
+        mut unvised: Option<Unvised>,
         deliver: impl Fn(Loaded) -> bool + Send + 'static,
-    ) -> Result<RecommendedWatcher, Failure> {
-        // Threads of its own, so that a frame never waits for a build. Sets can take a while, so
-        // they have a second pool, and do not hold up the next save either.
-        let pool = || ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-        let [quick, slow] = [pool().map_err(failed)?, pool().map_err(failed)?];
-        let (args, signals) = (Arc::new(args.clone()), self.signals);
+    ) -> RecommendedWatcher {
+        let (args, Self { watcher, signals, quick, slow }) = (Arc::new(args.clone()), self);
         let mut sets = None;
         std::thread::spawn(move || {
             loop {
-                if lacks_sets && sets.is_none() {
-                    (sets, lacks_sets) = (Some((start_sets(&slow, args.clone()), true)), false);
+                if let Some(unvised) = unvised.take_if(|_| sets.is_none()) {
+                    sets = Some((start_sets(&slow, unvised, args.clone()), true));
                 }
                 let loaded = match signals.recv_timeout(QUIET) {
                     Ok(()) => {
                         while signals.recv_timeout(QUIET).is_ok() {}
-                        let loaded = quick.install(|| load(&args));
-                        lacks_sets = loaded.as_ref().is_ok_and(|world| world.lacks_sets);
+                        let mut loaded = quick.install(|| load(&args));
+                        unvised = loaded.as_mut().ok().and_then(|world| world.unvised.take());
                         sets.iter_mut().for_each(|(_, is_current)| *is_current = false);
                         loaded
                     }
@@ -81,7 +86,7 @@ impl Saves {
                 }
             }
         });
-        Ok(self.watcher)
+        watcher
     }
 }
 
@@ -89,17 +94,21 @@ fn failed(cause: impl std::error::Error) -> Failure {
     Failure::usage(format!("cannot watch the level for changes: {cause}"))
 }
 
-fn start_sets(pool: &ThreadPool, args: Arc<args::View>) -> mpsc::Receiver<Option<World>> {
+fn start_sets(
+    pool: &ThreadPool,
+    unvised: Unvised,
+    args: Arc<args::View>,
+) -> mpsc::Receiver<Option<World>> {
     let (sender, receiver) = mpsc::channel();
     pool.spawn(move || {
-        _ = sender.send(World::load(&args, Stage::Whole, &mut Console::new(true, false)).ok());
+        _ = sender.send(World::with_sets(unvised, &args));
     });
     receiver
 }
 
 fn load(args: &args::View) -> Loaded {
     let mut console = Console::new(true, false);
-    let loaded = World::load(args, Stage::Quick, &mut console).map(Box::new).map_err(|failure| {
+    let loaded = World::load(args, &mut console).map(Box::new).map_err(|failure| {
         let warning = failure.diagnostic.into_warning();
         console.warn(&args.level, [warning.clone()]);
         warning.to_string()

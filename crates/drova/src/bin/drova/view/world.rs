@@ -1,9 +1,9 @@
 //! A level as the viewer needs it: something to draw, and something to walk on.
 
-use drova::quake::{self, Leak};
+use drova::quake::{self, Compiled, Leak, VisOptions};
 use drova::render::Camera;
 use drova::scene::{self, Impact, Scene, Walker};
-use drova::{DVec3, PolygonTree};
+use drova::{DVec3, PolygonTree, Progress};
 
 use crate::args;
 use crate::console::Console;
@@ -22,36 +22,75 @@ enum Ground {
     Mesh,
 }
 
+/// A sealed map as it was compiled, from which its visible sets can be worked out.
+pub struct Unvised {
+    level: Vec<u8>,
+    portals: String,
+    texinfo: Option<Vec<u8>>,
+}
+
 pub struct World {
     pub scene: Scene,
     pub leak: Option<Box<Leak>>,
-    /// Whether a load of the whole would add visible sets.
-    pub lacks_sets: bool,
+    pub unvised: Option<Unvised>,
     ground: Ground,
 }
 
 impl World {
-    pub fn load(
-        args::View { level: path, looks, .. }: &args::View,
-        stage: Stage,
-        console: &mut Console,
-    ) -> Result<Self, Failure> {
-        let kind = Kind::of(path);
-        let (scene, ground, leak) = match kind {
+    /// A map is compiled without visible sets.
+    pub fn load(args: &args::View, console: &mut Console) -> Result<Self, Failure> {
+        let args::View { level: path, looks, .. } = args;
+        match Kind::of(path) {
             Kind::Wad => {
                 let map = level::fresh_map(path, looks, console)?;
                 let obstacles = map.obstacles().map_err(|error| Failure::doom(path, &error))?;
-                (level::doom_scene(path, &map, looks, console)?, Ground::Doom(obstacles), None)
+                Ok(Self::new(
+                    level::doom_scene(path, &map, looks, console)?,
+                    Ground::Doom(obstacles),
+                ))
             }
-            Kind::Map | Kind::Bsp => {
-                let (level, leak) = level::open_bsp(path, looks, None, stage, console)?;
-                let scene = level::quake_scene(path, &level, looks, console)?;
-                (scene, Ground::Brushes(level.into()), leak)
+            Kind::Map => {
+                let Compiled { level, portals, side_files, .. } =
+                    level::compile_to_show(path, looks, None, Stage::Quick, console)?;
+                let keys = side_files.into_iter().find(|file| file.extension == "texinfo.json");
+                let (texinfo, bytes) = (keys.and_then(|file| file.bytes), level.to_bytes());
+                let mut world = Self::of_brushes(level, args, console)?;
+                match portals {
+                    Ok(portals) => world.unvised = Some(Unvised { level: bytes, portals, texinfo }),
+                    Err(leak) => world.leak = Some(leak),
+                }
+                Ok(world)
             }
-            _ => (level::open_scene(path, looks, stage, console)?, Ground::Mesh, None),
-        };
-        let lacks_sets = kind == Kind::Map && stage == Stage::Quick && leak.is_none();
-        Ok(Self { scene, leak, lacks_sets, ground })
+            Kind::Bsp => {
+                Self::of_brushes(level::read_bsp(path, &level::read(path)?)?, args, console)
+            }
+            _ => {
+                Ok(Self::new(level::open_scene(path, looks, Stage::Quick, console)?, Ground::Mesh))
+            }
+        }
+    }
+
+    /// If this fails, the map is still drawn rightly without them.
+    pub fn with_sets(unvised: Unvised, args: &args::View) -> Option<Self> {
+        let mut options = VisOptions::default();
+        options.portal_file = Some(unvised.portals.as_bytes());
+        options.texinfo_file = unvised.texinfo.as_deref();
+        let bytes = quake::update_vis(&unvised.level, &options, Progress::default()).ok()?.bytes;
+        Self::of_brushes(quake::Level::read(&bytes).ok()?, args, &mut Console::new(true, false))
+            .ok()
+    }
+
+    fn new(scene: Scene, ground: Ground) -> Self {
+        Self { scene, leak: None, unvised: None, ground }
+    }
+
+    fn of_brushes(
+        level: quake::Level,
+        args: &args::View,
+        console: &mut Console,
+    ) -> Result<Self, Failure> {
+        let scene = level::quake_scene(&args.level, &level, &args.looks, console)?;
+        Ok(Self::new(scene, Ground::Brushes(level.into())))
     }
 
     pub fn brushes(&self) -> Option<&quake::Level> {
@@ -87,5 +126,52 @@ impl World {
                 scene::sweep(&self.scene.tree, half, from, to)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    /// Two rooms, with a wall between them.
+    fn rooms() -> String {
+        let side = |axis: usize, at: f64, out: f64| {
+            let [normal, u, v] = [0, 1, 2].map(|next| DVec3::AXES[(axis + next) % 3]);
+            let points = [u * out, DVec3::ZERO, v].map(|step| normal * at + step);
+            points.map(|DVec3 { x, y, z }| format!("( {x} {y} {z} ) ")).concat() + "a 0 0 0 1 1\n"
+        };
+        let wall = |(across, at): (usize, f64)| {
+            let sides = [0, 1, 2].map(|axis| {
+                let (middle, half) = if axis == across { (at, 8.0) } else { (0.0, 208.0) };
+                side(axis, middle - half, -1.0) + &side(axis, middle + half, 1.0)
+            });
+            format!("{{\n{}}}\n", sides.concat())
+        };
+        let walls = (0..3).flat_map(|axis| [(axis, -200.0), (axis, 200.0)]).chain([(0, 0.0)]);
+        let lights =
+            [-99, 99].map(|x| format!("{{ \"classname\" \"light\" \"origin\" \"{x} 0 0\" }}\n"));
+        format!(
+            "{{ \"classname\" \"worldspawn\"\n{}}}\n{}",
+            walls.map(wall).collect::<String>(),
+            lights.concat()
+        )
+    }
+
+    #[test]
+    fn a_map_gets_its_visible_sets_without_being_read_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.map");
+        std::fs::write(&path, rooms()).unwrap();
+        let matches = args::View::augment_args(Command::new("view"))
+            .get_matches_from(["view".as_ref(), path.as_os_str()]);
+        let args = args::View::from_arg_matches(&matches).unwrap();
+        let quick = World::load(&args, &mut Console::new(true, false)).unwrap();
+        drop(folder);
+
+        let whole = World::with_sets(quick.unvised.unwrap(), &args).unwrap();
+        let level = whole.brushes().unwrap();
+        assert_eq!(level.survey().unwrap().most_faces * 2, level.world_faces());
     }
 }
