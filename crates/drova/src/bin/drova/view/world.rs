@@ -26,7 +26,6 @@ enum Ground {
 pub struct Unvised {
     level: Vec<u8>,
     portals: String,
-    texinfo: Option<Vec<u8>>,
 }
 
 pub struct World {
@@ -50,16 +49,13 @@ impl World {
                 ))
             }
             Kind::Map => {
-                let Compiled { level, portals, side_files, .. } =
+                let Compiled { level, portals, .. } =
                     level::compile_to_show(path, looks, None, Stage::Quick, console)?;
-                let keys = side_files.into_iter().find(|file| file.extension == "texinfo.json");
-                let (texinfo, bytes) = (keys.and_then(|file| file.bytes), level.to_bytes());
-                let mut world = Self::of_brushes(level, args, console)?;
-                match portals {
-                    Ok(portals) => world.unvised = Some(Unvised { level: bytes, portals, texinfo }),
-                    Err(leak) => world.leak = Some(leak),
-                }
-                Ok(world)
+                let (unvised, leak) = match portals {
+                    Ok(portals) => (Some(Unvised { level: level.to_bytes(), portals }), None),
+                    Err(leak) => (None, Some(leak)),
+                };
+                Ok(Self { unvised, leak, ..Self::of_brushes(level, args, console)? })
             }
             Kind::Bsp => {
                 Self::of_brushes(level::read_bsp(path, &level::read(path)?)?, args, console)
@@ -74,7 +70,6 @@ impl World {
     pub fn with_sets(unvised: Unvised, args: &args::View) -> Option<Self> {
         let mut options = VisOptions::default();
         options.portal_file = Some(unvised.portals.as_bytes());
-        options.texinfo_file = unvised.texinfo.as_deref();
         let bytes = quake::update_vis(&unvised.level, &options, Progress::default()).ok()?.bytes;
         Self::of_brushes(quake::Level::read(&bytes).ok()?, args, &mut Console::new(true, false))
             .ok()
