@@ -18,24 +18,19 @@ pub(super) struct Wad {
 impl Wad {
     /// Whether a level of its game holds the pixels of its textures.
     pub fn is_embedded(&self, options: &Options) -> bool {
-        let is_named = |part: &String| self.answers_to(part);
         let is_wanted = match &options.embed_textures {
             _ if !self.file.is_half_life() => true,
-            _ if options.embed_tool_wads && TOOL_WADS.iter().any(|own| self.answers_to(own)) => {
+            _ if options.embed_tool_wads
+                && TOOL_WADS.iter().any(|own| answers_to(&self.name, own)) =>
+            {
                 true
             }
             Embed::None => false,
             Embed::All => true,
-            Embed::Wads(parts) => parts.iter().any(is_named),
+            Embed::Wads(parts) => parts.iter().any(|part| answers_to(&self.name, part)),
         };
         let is_this = |name: &String| name.eq_ignore_ascii_case(bare(&self.name));
         is_wanted && !options.no_pixels && !options.external_wads.iter().any(is_this)
-    }
-
-    /// The map and the command line often reach one file by different paths.
-    fn answers_to(&self, part: &str) -> bool {
-        let [name, part] = [&self.name, part].map(|text| text.to_lowercase().replace('\\', "/"));
-        name.contains(&part) || bare(&name) == bare(&part)
     }
 }
 
@@ -46,11 +41,11 @@ pub(super) fn open(
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Vec<Wad> {
-    let mut wads = Vec::new();
-    for name in world.entity.wads() {
-        let bytes = resolver(&name).map_err(|cause| cause.to_string());
+    let (names, mut wads) = (world.entity.wads(), Vec::new());
+    for name in &names {
+        let bytes = resolver(name).map_err(|cause| cause.to_string());
         match bytes.and_then(|bytes| TextureWad::new(bytes).ok_or("it is no WAD2 or WAD3".into())) {
-            Ok(file) => wads.push(Wad { name, file }),
+            Ok(file) => wads.push(Wad { name: name.clone(), file }),
             Err(cause) => {
                 let message = format!("cannot read {name}: {cause}");
                 warnings.push(Diagnostic::warning("missing-wad", message).on_line(world.line));
@@ -58,7 +53,7 @@ pub(super) fn open(
         }
     }
     if let Embed::Wads(parts) = &options.embed_textures {
-        for part in parts.iter().filter(|part| !wads.iter().any(|wad| wad.answers_to(part))) {
+        for part in parts.iter().filter(|part| !names.iter().any(|name| answers_to(name, part))) {
             let message =
                 format!("`{part}` is to be embedded, but no WAD of the map has that name");
             warnings.push(Diagnostic::warning("missing-wad", message).on_line(world.line));
@@ -79,6 +74,12 @@ pub(super) fn trim_key(world: &mut Entity, wads: &[Wad], left_out: &[Miptex], op
     names.retain(|name| wads.iter().find(|wad| wad.name == *name).is_none_or(is_needed));
     let list: String = names.iter().flat_map(|name| [bare(name), ";"]).collect();
     world.set(b"wad", list.as_bytes());
+}
+
+/// The map and the command line often reach one file by different paths.
+fn answers_to(name: &str, part: &str) -> bool {
+    let [name, part] = [name, part].map(|text| text.to_lowercase().replace('\\', "/"));
+    name.contains(&part) || bare(&name) == bare(&part)
 }
 
 fn bare(name: &str) -> &str {

@@ -58,6 +58,8 @@ fn the_wad_key_lists_only_what_players_need() {
 #[test]
 fn a_wad_to_embed_that_the_map_lacks_is_warned_of() {
     textured().tool("hlcsg a -wadinclude mien").ends(0, &["`mien` is to be embedded"]);
+    let unread = textured().tool("hlcsg a -wadinclude lost").succeeds().err;
+    assert!(unread.contains("cannot read lost.wad") && !unread.contains("to be embedded"));
 }
 
 #[test]
