@@ -9,8 +9,7 @@ mod damage;
 mod doom;
 mod engine;
 mod explain;
-#[cfg(unix)]
-mod interrupted;
+mod files;
 mod manual;
 mod mesh;
 mod program;

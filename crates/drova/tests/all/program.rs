@@ -45,10 +45,7 @@ impl Folder {
     }
 
     pub fn run(&self, command: &mut Command) -> Run {
-        let output = command.current_dir(self.0.path()).output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into());
-        Run { status: output.status.code().unwrap_or(-1), out, err }
+        Run::of(command.current_dir(self.0.path()))
     }
 
     pub fn drova(&self, arguments: &str) -> Run {
@@ -62,6 +59,13 @@ impl Folder {
 }
 
 impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into());
+        Self { status: output.status.code().unwrap_or(-1), out, err }
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert_eq!(self.status, 0, "{}{}", self.out, self.err);

@@ -107,12 +107,13 @@ fn limit(level: &Explanation<'_>, Usage { holder, limit, users }: &Usage) -> Val
     })
 }
 
+/// Pages are shared, so the file is named without its folder.
 fn diagnostic(level: &Explanation<'_>, diagnostic: &Diagnostic) -> Value {
     json!({
         "severity": diagnostic.severity.to_string(),
         "code": diagnostic.code,
         "message": diagnostic.message,
-        "file": diagnostic.file,
+        "file": diagnostic.file.as_ref().and_then(|path| path.rsplit(['/', '\\']).next()),
         "line": diagnostic.line,
         "position": diagnostic.position.map(|at| point(level, at.into())),
     })

@@ -1,20 +1,21 @@
 //! `drova build` on a `.map` file, and the files beside its output.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use drova::quake::{self, Compiled, Embed, Format, Leak, SideFile};
+use drova::quake::{self, Compiled, Embed, Format, Leak};
 use drova::{DVec3, Diagnostic, Search};
 use serde_json::json;
 
-use crate::console::Console;
 use crate::failure::Failure;
-use crate::{args, files, info, level, vis};
+use crate::files::Files;
+use crate::run::Run;
+use crate::{args, info, level, vis};
 
 /// Engines draw a trail as dots, so its points are this close together.
 const TRAIL_STEP: f64 = 4.0;
 
 /// A map to compile.
+#[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub source: &'a Path,
     pub output: &'a Path,
@@ -27,8 +28,9 @@ pub fn build(
     args: &args::Build,
     search: Search,
     target: Option<Format>,
+    source: &Path,
     path: &Path,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
     let embed = match args.embed_textures.to_ascii_lowercase().as_str() {
         "all" => Embed::All,
@@ -41,100 +43,99 @@ pub fn build(
     (options.vis, options.liquids) = (args.vis, args.liquids);
     options.target = target;
     let job = Job {
-        source: &args.level,
+        source,
         output: path,
         wad_folders: &args.wad_path,
         options: &options,
         allow_leak: args.allow_leak,
     };
-    if args.only_entities {
-        update_entities(&job, console)
-    } else {
-        compile(&job, console).map(drop)
-    }
+    if args.only_entities { update_entities(&job, run) } else { compile(&job, run).map(drop) }
 }
 
-pub fn update_entities(job: &Job<'_>, console: &mut Console) -> Result<(), Failure> {
-    let Job { source, output: path, wad_folders, options, .. } = *job;
-    let resolver = |name: &str| files::search(wad_folders, source, name);
+pub fn update_entities(job: &Job<'_>, run: &mut Run) -> Result<(), Failure> {
+    let (Job { source, output: path, wad_folders, options, .. }, files) = (*job, &run.files);
+    let resolver = |name: &str| files.search(wad_folders, source, name);
     let updated =
-        quake::update_entities(&level::read(source)?, &level::read(path)?, &resolver, options);
+        quake::update_entities(&files.read(source)?, &files.read(path)?, &resolver, options);
     let blame = |error| {
         Failure::quake(if matches!(error, quake::Error::Bsp(_)) { path } else { source }, &error)
     };
-    let bytes = updated.map_err(blame)?;
-    console.say(format_args!("Updated the entities of {}", path.display()));
-    files::write(path, |mut file| file.write_all(&bytes))
+    files.update(path, updated.map_err(blame)?)?;
+    files.remove(&path.with_extension("err"))?;
+    run.console.say(format_args!("Updated the entities of {}", path.display()));
+    Ok(())
 }
 
-pub fn compile(job: &Job<'_>, console: &mut Console) -> Result<Compiled, Failure> {
+/// Drafts the level and its side files. A leak that is not allowed leaves only its pointfile.
+pub fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled, Failure> {
     let Job { source, output: path, wad_folders, options, allow_leak } = *job;
-    // These would describe an older map, and Half-Life's tools stop while the last one exists.
-    for extension in ["prt", "pts", "lin", "err"] {
-        _ = std::fs::remove_file(path.with_extension(extension));
-    }
-    let compiled = level::compile_map(source, wad_folders, options, console)?;
+    let compiled = level::compile_map(source, wad_folders, options, run)?;
     let format = compiled.level.format();
-    if let Err(leak) = &compiled.portals {
-        write_trail(leak, format, path)?;
-        note_gap(leak, console);
+    let leak = compiled.portals.as_ref().err();
+    if let Some(leak) = leak {
+        note_gap(source, leak, run);
         let diagnostic = Diagnostic::from(&**leak);
         if !allow_leak {
+            draft_side_files(path, pointfiles(&leak.trail, format), &run.files)?;
+            run.files.commit()?;
             return Err(Failure::about(source, diagnostic, true));
         }
-        console.warn(source, [diagnostic.into_warning()]);
+        run.console.warn(source, [diagnostic.into_warning()]);
     }
-    files::write(path, |mut file| file.write_all(&compiled.level.to_bytes()))?;
-    if let Ok(portals) = &compiled.portals {
-        files::write(&path.with_extension("prt"), |mut file| file.write_all(portals.as_bytes()))?;
-    }
-    for SideFile { extension, bytes, .. } in &compiled.side_files {
-        let path = path.with_extension(extension);
-        match bytes {
-            Some(bytes) => files::write(&path, |mut file| file.write_all(bytes))?,
-            None => _ = std::fs::remove_file(path),
-        }
-    }
-    if console.wants_json() {
+    run.files.write(path, compiled.level.to_bytes())?;
+    draft_side_files(path, pointfiles(leak.map_or(&[], |leak| &leak.trail), format), &run.files)?;
+    // The later stages of other tools stop while there is an `.err` file.
+    let portals = [("prt", compiled.portals.as_ref().ok()), ("ext", None), ("err", None)];
+    draft_side_files(path, portals, &run.files)?;
+    let others = compiled.side_files.iter().map(|side| (side.extension, side.bytes.as_ref()));
+    draft_side_files(path, others, &run.files)?;
+    if run.console.wants_json() {
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
-        console.set(
-            "levels",
-            [info::level_json(&level::name_of(source), compiled.level.world_faces(), &figures)],
-        );
+        let name = level::name_of(source);
+        run.console.add_level(info::level_json(&name, compiled.level.world_faces(), &figures));
     }
-    console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
-    vis::report(compiled.level.survey(), console);
+    run.console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
+    vis::report(compiled.level.survey(), run);
     Ok(compiled)
 }
 
-pub fn note_gap(leak: &Leak, console: &mut Console) {
+/// A side file with no contents is deleted, as it would describe an older map.
+fn draft_side_files(
+    level: &Path,
+    sides: impl IntoIterator<Item = (&'static str, Option<impl AsRef<[u8]>>)>,
+    files: &Files,
+) -> Result<(), Failure> {
+    // Nothing belongs beside a device, such as `/dev/null`.
+    if level.exists() && !level.is_file() {
+        return Ok(());
+    }
+    sides.into_iter().try_for_each(|(extension, contents)| match contents {
+        Some(contents) => files.write(&level.with_extension(extension), contents),
+        None => files.remove(&level.with_extension(extension)),
+    })
+}
+
+pub fn note_gap(map: &Path, leak: &Leak, run: &mut Run) {
     if let Some(gap) = &leak.gap {
-        console.set_gap(
+        run.console.set_gap(
+            map,
             json!({ "position": gap.position.to_array(), "width": gap.width, "lines": gap.lines }),
         );
     }
 }
 
-fn write_trail(leak: &Leak, format: Format, output: &Path) -> Result<(), Failure> {
-    if leak.trail.is_empty() {
-        return Ok(());
-    }
+/// The leak's trail as dots, and as the lines that Half-Life's editors read.
+fn pointfiles(trail: &[DVec3], format: Format) -> [(&'static str, Option<String>); 2] {
     let text = |DVec3 { x, y, z }| format!("{x:.3} {y:.3} {z:.3}");
-    let dots = leak.trail.windows(2).flat_map(|leg| {
+    let dots = trail.windows(2).flat_map(|leg| {
         let steps = (leg[0].distance(leg[1]) / TRAIL_STEP).clamp(1.0, 4096.0) as u32;
         (0..=steps)
             .map(move |step| text(leg[0].lerp(leg[1], f64::from(step) / f64::from(steps))) + "\n")
     });
-    files::write(&output.with_extension("pts"), |mut file| {
-        file.write_all(dots.collect::<String>().as_bytes())
-    })?;
-    if format == Format::Bsp30 {
-        let lines: String = leak
-            .trail
-            .windows(2)
-            .map(|leg| format!("{} - {}\n", text(leg[0]), text(leg[1])))
-            .collect();
-        files::write(&output.with_extension("lin"), |mut file| file.write_all(lines.as_bytes()))?;
-    }
-    Ok(())
+    let lines = trail.windows(2).map(|leg| format!("{} - {}\n", text(leg[0]), text(leg[1])));
+    let leaks = !trail.is_empty();
+    [
+        ("pts", leaks.then(|| dots.collect())),
+        ("lin", (leaks && format == Format::Bsp30).then(|| lines.collect())),
+    ]
 }

@@ -1,54 +1,79 @@
 //! `drova build`.
 
+use std::collections::HashSet;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use drova::doom::{self, Report, Wad};
 use drova::{Search, polygons};
 
-use crate::console::Console;
 use crate::failure::Failure;
-use crate::files::{self, Output};
 use crate::level::{self, FrontEnd, Kind};
-use crate::{args, brushes, check, info};
+use crate::run::Run;
+use crate::{args, brushes, check, files, info};
 
-pub fn run(args: &args::Build, console: &mut Console) -> Result<(), Failure> {
+pub fn run(args: &args::Build, run: &mut Run) -> Result<(), Failure> {
+    let folder = args.output.as_deref().filter(|output| args.levels.len() > 1 || output.is_dir());
+    let outputs = args.levels.iter().map(|source| output_of(source, args, folder, run));
+    let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+    let mut seen = HashSet::new();
+    if let Some(output) = outputs.iter().find(|&output| !seen.insert(output)) {
+        return Err(Failure::usage(format!("two levels would both be {}", output.display())));
+    }
+    if let Some(folder) = folder {
+        std::fs::create_dir_all(folder).map_err(|cause| Failure::cannot_write(folder, &cause))?;
+    }
+    for (source, output) in args.levels.iter().zip(&outputs) {
+        run.next_source();
+        let build = |run: &mut Run| run.commit(|run| build(args, source, output, run));
+        let built = check::after_build(args, source, output, run, build);
+        built.unwrap_or_else(|failure| run.console.fail(failure));
+    }
+    Ok(())
+}
+
+fn build(args: &args::Build, source: &Path, output: &Path, run: &mut Run) -> Result<(), Failure> {
     let mut search = Search::default();
     (search.effort, search.criteria) = (args.effort, args.optimize.clone());
     let is_for_wad = args.reject.is_some() || args.nodes.is_some() || args.gl || args.no_tricks;
-    let kind = Kind::of(&args.level);
+    let kind = Kind::of(source);
     if kind != Kind::Wad && (is_for_wad || args.map.is_some()) {
         return Err(Failure::usage("--map, --reject, --nodes, --gl and --no-tricks are for a WAD"));
-    } else if matches!(kind, Kind::Compiled | Kind::Bsp) {
-        return Err(Failure::usage("that file is compiled already; build its source"));
     }
-    let front_end = FrontEnd::of(kind, args.target)?;
-    let output = output_of(args, front_end)?;
-    check::after_build(args, &output, console, |console| match front_end {
+    match FrontEnd::of(kind, args.target)? {
         FrontEnd::Doom(target) => {
-            build_wad(&args.level, &output, &wad_options(args, search, target), console)
+            build_wad(source, output, &wad_options(args, search, target), run)
         }
-        FrontEnd::Quake(target) => brushes::build(args, search, target, &output, console),
-        FrontEnd::Mesh => build_mesh(&args.level, &output, search, console),
-    })
+        FrontEnd::Quake(target) => brushes::build(args, search, target, source, output, run),
+        FrontEnd::Mesh => build_mesh(source, output, &args.texture_path, search, run),
+    }
 }
 
-fn output_of(args: &args::Build, front_end: FrontEnd) -> Result<PathBuf, Failure> {
-    let extension = match (front_end, &args.output) {
-        (FrontEnd::Doom(_), Some(output)) => return Ok(output.clone()),
-        (FrontEnd::Doom(_), None) => {
+fn output_of(
+    source: &Path,
+    args: &args::Build,
+    folder: Option<&Path>,
+    run: &Run,
+) -> Result<PathBuf, Failure> {
+    let (extension, default) = match Kind::of(source) {
+        Kind::Compiled | Kind::Bsp => {
+            let name = source.display();
+            return Err(Failure::usage(format!("{name} is compiled already; build its source")));
+        }
+        Kind::Wad if args.output.is_none() => {
             // If it is no WAD at all, that is the thing to say.
-            level::open_wad(&args.level)?;
+            level::open_wad(source, &run.files)?;
             return Err(Failure::usage(
                 "say where to write the WAD with -o, which may name the input",
             ));
         }
-        (FrontEnd::Quake(_), _) => "bsp",
-        (FrontEnd::Mesh, _) => "drova",
+        Kind::Wad => ("wad", source.into()),
+        Kind::Map => ("bsp", source.with_extension("bsp")),
+        Kind::Obj | Kind::Gltf => ("drova", source.with_extension("drova")),
     };
-    let output = args.output.clone().unwrap_or_else(|| args.level.with_extension(extension));
-    check_name(&output, extension)?;
-    Ok(output)
+    let in_folder = folder.map(|folder| folder.join(default.file_name().unwrap_or_default()));
+    let output = in_folder.or(args.output.clone()).unwrap_or(default);
+    files::check_name(&output, extension).map(|()| output)
 }
 
 fn wad_options(args: &args::Build, search: Search, target: Option<doom::Target>) -> doom::Options {
@@ -63,27 +88,29 @@ fn wad_options(args: &args::Build, search: Search, target: Option<doom::Target>)
 fn build_mesh(
     source: &Path,
     path: &Path,
+    texture_folders: &[PathBuf],
     search: Search,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
     let mut options = polygons::Options::default();
     options.search = search;
-    let model = level::open_model(source, &options, console)?;
-    files::write(path, |file| model.write(file))?;
+    let model = level::open_model(source, texture_folders, &options, run)?;
+    run.files.write_with(path, |file| model.write(file))?;
     let tree = &model.scene().tree;
-    if console.wants_json() {
-        console.set(
-            "levels",
-            [info::level_json(&level::name_of(source), model.polygons(), &tree.figures())],
-        );
+    if run.console.wants_json() {
+        run.console.add_level(info::level_json(
+            &level::name_of(source),
+            model.polygons(),
+            &tree.figures(),
+        ));
     }
-    console.say(format_args!(
+    run.console.say(format_args!(
         "{} polygons in {} pieces; {} nodes",
         model.polygons(),
         tree.pieces().len(),
         tree.nodes().len()
     ));
-    console.say(format_args!("Wrote {}", path.display()));
+    run.console.say(format_args!("Wrote {}", path.display()));
     Ok(())
 }
 
@@ -91,62 +118,48 @@ pub fn build_wad(
     source: &Path,
     path: &Path,
     options: &doom::Options,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
     let failed = |error| match error {
         doom::Error::Write(cause) => Failure::cannot_write(path, &cause),
         error => Failure::doom(source, &error),
     };
-    let wad = level::open_wad(source)?;
-    check_name(path, "wad")?;
-    let mut output = Output::begin(path)?;
-    let report = if console.wants_json() {
+    let wad = level::open_wad(source, &run.files)?;
+    files::check_name(path, "wad")?;
+    let mut output = run.files.begin_update(path)?;
+    let report = if run.console.wants_json() {
         // The figures are those of the bytes written, so they are read back.
         let mut bytes = Cursor::new(Vec::new());
-        let report = console
+        let report = run
+            .console
             .with_progress(|progress| wad.build(&mut bytes, options, progress))
             .map_err(failed)?;
-        output
-            .file
-            .write_all(bytes.get_ref())
-            .map_err(|cause| Failure::cannot_write(path, &cause))?;
+        output.write_all(bytes.get_ref()).map_err(|cause| Failure::cannot_write(path, &cause))?;
         let built = Wad::open(bytes).map_err(failed)?;
-        let levels = report.maps.iter().map(|map| Ok(info::map_json(&built.map_at(map.index)?)));
-        console.set("levels", levels.collect::<Result<Vec<_>, _>>().map_err(failed)?);
+        for map in &report.maps {
+            run.console.add_level(info::map_json(&built.map_at(map.index).map_err(failed)?));
+        }
         report
     } else {
-        console
-            .with_progress(|progress| wad.build(&output.file, options, progress))
+        run.console
+            .with_progress(|progress| wad.build(&output, options, progress))
             .map_err(failed)?
     };
-    // Windows does not replace a file that is open.
-    drop(wad);
-    output.commit(Some(source))?;
-    summarise(&report, console);
-    console.say(format_args!("Wrote {}", path.display()));
-    console.warn(source, report.warnings);
+    run.files.check_unchanged(source)?;
+    summarise(&report, run);
+    run.console.say(format_args!("Wrote {}", path.display()));
+    run.console.warn(source, report.warnings);
     Ok(())
 }
 
-/// A slip after `-o` must not cost anyone a file of another kind.
-pub fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
-    let kinds = ["wad", "obj", "mtl", "gltf", "glb", "bin", "drova", "map", "bsp"];
-    match kinds.into_iter().find(|&kind| kind != extension && files::has_extension(output, kind)) {
-        Some(kind) => Err(Failure::usage(format!(
-            "the output is no .{kind} file; end its name in .{extension}"
-        ))),
-        None => Ok(()),
-    }
-}
-
-pub fn summarise(report: &Report, console: &mut Console) {
+pub fn summarise(report: &Report, run: &mut Run) {
     for map in &report.maps {
         if map.formats.is_empty() {
-            console.say(format_args!("{:8} {:6} linedefs; nodes kept", map.name, map.linedefs));
+            run.console.say(format_args!("{:8} {:6} linedefs; nodes kept", map.name, map.linedefs));
             continue;
         }
         let formats: Vec<_> = map.formats.iter().map(ToString::to_string).collect();
-        console.say(format_args!(
+        run.console.say(format_args!(
             "{:8} {:6} linedefs {:6} segs {:6} subsectors  {} nodes",
             map.name,
             map.linedefs,

@@ -1,7 +1,8 @@
 //! Everything that is printed: results, diagnostics and the progress bar.
 
+use std::collections::BTreeMap;
 use std::fmt::{Display, Write as _};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -25,18 +26,30 @@ const BAR_STEPS: f64 = 1e9;
 #[derive(Default)]
 pub struct Console {
     quiet: bool,
+    wants_json: bool,
     /// The keys of the object to print, under `--json`.
-    json: Option<Map<String, Value>>,
+    json: Map<String, Value>,
+    /// Its `levels`.
+    levels: Vec<Value>,
     text: String,
     diagnostics: Vec<Diagnostic>,
-    /// What JSON adds to the diagnostic of a leak.
-    gap: Value,
+    /// What JSON adds to the diagnostic of a leak, by the name of its map.
+    gaps: BTreeMap<String, Value>,
+    /// That of the worst failure so far.
+    status: u8,
     stands_in: bool,
+}
+
+/// How much had been said of the results at some moment.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    text: usize,
+    levels: usize,
 }
 
 impl Console {
     pub fn new(quiet: bool, json: bool) -> Self {
-        Self { quiet, json: json.then(Map::new), ..Self::default() }
+        Self { quiet, wants_json: json, ..Self::default() }
     }
 
     /// Notes that the command line was another tool's.
@@ -45,23 +58,45 @@ impl Console {
     }
 
     pub fn wants_json(&self) -> bool {
-        self.json.is_some()
+        self.wants_json
     }
 
     /// Adds a line to the text results.
     pub fn say(&mut self, line: impl Display) {
-        _ = writeln!(self.text, "{line}");
+        self.text += &escape_controls(&format!("{line}\n"), char::escape_default);
     }
 
     /// Adds a key to the JSON results.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
-        if let Some(object) = &mut self.json {
-            object.insert(key.into(), value.into());
-        }
+        self.json.insert(key.into(), value.into());
     }
 
-    pub fn set_gap(&mut self, gap: Value) {
-        self.gap = gap;
+    /// Adds to a count among the JSON results.
+    pub fn add_to(&mut self, key: &str, count: usize) {
+        self.set(key, self.json.get(key).and_then(Value::as_u64).unwrap_or(0) + count as u64);
+    }
+
+    pub fn add_level(&mut self, level: Value) {
+        self.levels.push(level);
+    }
+
+    pub fn results_so_far(&self) -> Mark {
+        Mark { text: self.text.len(), levels: self.levels.len() }
+    }
+
+    pub fn take_back(&mut self, since: Mark) {
+        self.text.truncate(since.text);
+        self.levels.truncate(since.levels);
+    }
+
+    pub fn set_gap(&mut self, map: &Path, gap: Value) {
+        self.gaps.insert(map.display().to_string(), gap);
+    }
+
+    /// Notes the failure of one source, where the command goes on to others.
+    pub fn fail(&mut self, failure: Failure) {
+        self.status = self.status.max(failure.status);
+        self.diagnostics.push(*failure.diagnostic);
     }
 
     pub fn diagnostics(&self) -> &[Diagnostic] {
@@ -83,7 +118,7 @@ impl Console {
     /// Prints the warnings so far, for a command that goes on running. JSON keeps them for the end.
     #[cfg(feature = "window")]
     pub fn flush_warnings(&mut self) {
-        if self.json.is_none() {
+        if !self.wants_json {
             let mut text = String::new();
             describe(&std::mem::take(&mut self.diagnostics), &mut text);
             _ = io::stderr().write_all(disguise(&text, |_| "*".into()).as_bytes());
@@ -113,33 +148,57 @@ impl Console {
     }
 
     pub fn finish(mut self, result: Result<(), Failure>) -> ExitCode {
-        let status = result.as_ref().map_or_else(|failure| failure.status, |()| 0);
-        self.diagnostics.extend(result.err().map(|failure| *failure.diagnostic));
-        let (mut out, mut err) = (String::new(), String::new());
-        if let Some(mut object) = self.json {
-            object.insert(
-                "diagnostics".into(),
-                self.diagnostics.iter().map(|diagnostic| to_json(diagnostic, &self.gap)).collect(),
-            );
-            out = format!("{:#}\n", Value::from(object));
-            if status == 0 {
-                out = disguise(&out, |letter| format!("\\u{letter:04x}"));
-            }
-        } else if status == 0 && !self.quiet {
-            out = disguise(&self.text, |_| "*".into());
-        }
+        result.unwrap_or_else(|failure| self.fail(failure));
+        let results = self.results();
+        let mut out = io::stdout();
+        let written = out.write_all(results.as_bytes()).and_then(|()| out.flush());
+        printed(written).unwrap_or_else(|failure| self.fail(failure));
+
+        let mut err = String::new();
         describe(&self.diagnostics, &mut err);
         if self.stands_in && err.contains(" --") {
             err += STAND_IN_NOTE;
         }
-        if status == 0 {
+        if self.status == 0 {
             err = disguise(&err, |_| "*".into());
         }
-        // A reader that has gone away is no failure of the build.
         _ = io::stderr().write_all(err.as_bytes());
-        _ = io::stdout().write_all(out.as_bytes());
-        status.into()
+        self.status.into()
     }
+
+    fn results(&mut self) -> String {
+        if !self.wants_json {
+            return if self.quiet { String::new() } else { disguise(&self.text, |_| "*".into()) };
+        }
+        let mut object = std::mem::take(&mut self.json);
+        if !self.levels.is_empty() {
+            object.insert("levels".into(), std::mem::take(&mut self.levels).into());
+        }
+        let diagnostics = self.diagnostics.iter().map(|diagnostic| to_json(diagnostic, &self.gaps));
+        object.insert("diagnostics".into(), diagnostics.collect());
+        let escape = |letter: u32| format!("\\u{letter:04x}");
+        let text = format!("{:#}\n", Value::from(object));
+        let text = escape_controls(&text, |letter| escape(letter.into()));
+        if self.status == 0 { disguise(&text, |letter| escape(letter.into())) } else { text }
+    }
+}
+
+/// Whether standard output took what was written. A reader that has gone away is no failure.
+pub fn printed(result: io::Result<()>) -> Result<(), Failure> {
+    let cause = result.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
+    cause.map_or(Ok(()), |cause| Err(Failure::cannot_write("standard output".as_ref(), &cause)))
+}
+
+/// A file's name could hold commands for the terminal.
+fn escape_controls<T: Display>(text: &str, escape: impl Fn(char) -> T) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            _ if letter.is_control() && letter != '\n' => _ = write!(safe, "{}", escape(letter)),
+            _ => safe.push(letter),
+        }
+    }
+    safe
 }
 
 /// Ultimate Doom Builder takes the word "error" as failure, even in the name of a file or map.
@@ -155,7 +214,7 @@ fn disguise(text: &str, respell: impl Fn(u8) -> String) -> String {
 }
 
 fn describe(diagnostics: &[Diagnostic], out: &mut String) {
-    let mut counts = std::collections::BTreeMap::new();
+    let mut counts = BTreeMap::new();
     for diagnostic in diagnostics {
         let count = counts.entry(diagnostic.code).or_insert(0);
         *count += 1;
@@ -172,7 +231,8 @@ fn describe(diagnostics: &[Diagnostic], out: &mut String) {
     }
 }
 
-fn to_json(diagnostic: &Diagnostic, gap: &Value) -> Value {
+fn to_json(diagnostic: &Diagnostic, gaps: &BTreeMap<String, Value>) -> Value {
+    let leaking_map = diagnostic.file.as_ref().filter(|_| diagnostic.code == "leak");
     let fields = [
         ("severity", json!(diagnostic.severity.to_string())),
         ("code", json!(diagnostic.code)),
@@ -180,7 +240,7 @@ fn to_json(diagnostic: &Diagnostic, gap: &Value) -> Value {
         ("file", json!(diagnostic.file)),
         ("line", json!(diagnostic.line)),
         ("position", json!(diagnostic.position)),
-        ("gap", if diagnostic.code == "leak" { gap.clone() } else { Value::Null }),
+        ("gap", json!(leaking_map.and_then(|map| gaps.get(map)))),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
 }

@@ -1,42 +1,51 @@
 //! `drova demo`.
 
-use std::io::Write;
+use std::io::Cursor;
 
-use drova::doom;
+use drova::Progress;
+use drova::doom::{self, Wad};
 use drova::render::{Camera, Options, Renderer};
+use drova::scene::Scene;
 
-use crate::console::Console;
+use crate::args;
 use crate::failure::Failure;
-use crate::{args, build, files, level, render};
+use crate::run::Run;
 
-pub fn run(args::Demo { dir }: &args::Demo, console: &mut Console) -> Result<(), Failure> {
-    let [source, built, picture] =
-        ["garden-source.wad", "garden.wad", "garden.png"].map(|name| dir.join(name));
-    std::fs::create_dir_all(dir).map_err(|cause| Failure::cannot_write(dir, &cause))?;
-    files::write(&source, |mut file| file.write_all(&doom::demo_wad()))?;
-    console.say(format_args!("Wrote {}", source.display()));
-
-    build::build_wad(&source, &built, &doom::Options::default(), console)?;
-
-    // It is meant to be seen with stand-ins, so they are not warned of.
-    let scene = level::open_scene(
-        &built,
-        &args::Looks::default(),
-        level::Stage::Whole,
-        &mut Console::new(true, false),
-    )?;
-    let mut renderer = Renderer::new(1280, 720)?;
+pub fn run(args::Demo { dir }: &args::Demo, run: &mut Run) -> Result<(), Failure> {
+    let source = doom::demo_wad();
+    let (built, scene) = build(&source).map_err(|error| Failure::doom(dir, &error))?;
+    let (mut renderer, mut picture) = (Renderer::new(1280, 720)?, Vec::new());
     renderer.draw(&scene, &Camera::at_start(&scene), &Options::default())?;
-    render::save(renderer.picture(), &picture, console)?;
+    let ready = renderer.picture().write_png(&mut picture).and(std::fs::create_dir_all(dir));
+    ready.map_err(|cause| Failure::cannot_write(dir, &cause))?;
 
-    console.say(format_args!(
+    for (name, bytes) in
+        [("garden-source.wad", source), ("garden.wad", built), ("garden.png", picture)]
+    {
+        let path = dir.join(name);
+        let name = path.display();
+        if run.files.read_if_there(&path)?.is_some_and(|old| old != bytes) {
+            run.console.say(format_args!("Kept {name}, as it differs from the demo's own"));
+        } else {
+            run.files.update(&path, bytes)?;
+            run.console.say(format_args!("Wrote {name}"));
+        }
+    }
+    run.console.say(format_args!(
         "\nOpen the picture. Then, in {}, try:
   drova render garden.wad -o temple.png --eye 600,1100,420 --look 125,-10
-    drova info garden.wad
+  drova info garden.wad
   drova build garden-source.wad -o garden.wad --effort best
 To walk through it: drova view garden.wad
 It plays in limit-removing Doom II ports: dsda-doom -iwad freedoom2.wad -file garden.wad -warp 1",
         dir.display()
     ));
     Ok(())
+}
+
+fn build(source: &[u8]) -> Result<(Vec<u8>, Scene), doom::Error> {
+    let mut built = Cursor::new(Vec::new());
+    Wad::open(Cursor::new(source))?.build(&mut built, &Default::default(), Progress::default())?;
+    let scene = Wad::open(Cursor::new(built.get_ref()))?.map_at(0)?.scene(&[])?;
+    Ok((built.into_inner(), scene))
 }

@@ -1,22 +1,22 @@
 //! `drova explain`.
 
 use std::fs::File;
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 use std::path::Path;
 
 use drova::explain::{Explanation, Figure, Leak, Sources, Usage};
 use drova::render::{Lens, Up};
 use drova::{Diagnostic, Limit, Progress, doom, quake};
 
-use crate::console::Console;
 use crate::failure::Failure;
 use crate::level::{self, FrontEnd, Kind};
+use crate::run::Run;
 use crate::{args, files, render};
 
 /// The shape of the window that the page's eye looks through.
 const WINDOW: [u32; 2] = [16, 9];
 
-pub fn run(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
+pub fn run(args: &args::Explain, run: &mut Run) -> Result<(), Failure> {
     if !["html", "htm", "svg"].iter().any(|kind| files::has_extension(&args.output, kind)) {
         return Err(Failure::usage("the page's name must end in .html or .svg"));
     }
@@ -24,22 +24,22 @@ pub fn run(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
         return Err(Failure::usage("the eye needs a --fov from 1 to 179 degrees"));
     }
     match FrontEnd::of(Kind::of(&args.level), args.target)? {
-        FrontEnd::Doom(target) => explain_map(args, target, console),
-        FrontEnd::Quake(target) => explain_bsp(args, target, console),
-        FrontEnd::Mesh => explain_mesh(args, console),
+        FrontEnd::Doom(target) => explain_map(args, target, run),
+        FrontEnd::Quake(target) => explain_bsp(args, target, run),
+        FrontEnd::Mesh => explain_mesh(args, run),
     }
 }
 
 fn explain_map(
     args: &args::Explain,
     target: Option<doom::Target>,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
-    let wad = level::open_wad(&args.level)?;
+    let wad = level::open_wad(&args.level, &run.files)?;
     let map = level::chosen_map(&args.level, &wad, &args.looks)?;
-    console.warn(&args.level, level::stale_nodes(&map, "build it again"));
-    console.warn(&args.level, faults_of(&map, &wad));
-    let scene = level::doom_scene(&args.level, &map, &args.looks, console)?;
+    run.console.warn(&args.level, level::stale_nodes(&map, "build it again"));
+    run.console.warn(&args.level, faults_of(&map, &wad));
+    let scene = level::doom_scene(&args.level, &map, &args.looks, run)?;
     let name = format!("{} {}", level::name_of(&args.level), map.name());
     let mut explanation = Explanation::new(name, &scene);
     explanation.kind = map.stored_format().map_or("Doom map".into(), |at| format!("{at} nodes"));
@@ -51,7 +51,7 @@ fn explain_map(
     if target == Some(doom::Target::Vanilla) {
         explanation.limits.extend(view_limits(&map.worst_views()));
     }
-    write(explanation, args, console)
+    write(explanation, args, run)
 }
 
 /// Each of the original engine's tables, as its worst view fills it.
@@ -78,14 +78,14 @@ fn faults_of(map: &doom::Map, wad: &doom::Wad<File>) -> Vec<Diagnostic> {
 fn explain_bsp(
     args: &args::Explain,
     target: Option<quake::Format>,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
     let path = &args.level;
     let (level, leak) = match Kind::of(path) {
-        Kind::Bsp => (checked_bsp(path, console)?, None),
-        _ => level::open_bsp(path, &args.looks, target, level::Stage::Whole, console)?,
+        Kind::Bsp => (checked_bsp(path, run)?, None),
+        _ => level::open_bsp(path, &args.looks, target, level::Stage::Whole, run)?,
     };
-    let scene = level::quake_scene(path, &level.without_models(), &args.looks, console)?;
+    let scene = level::quake_scene(path, &level.without_models(), &args.looks, run)?;
     let mut explanation = Explanation::new(level::name_of(path), &scene);
     (explanation.kind, explanation.sources) = (level.format().to_string(), Sources::Faces);
     let target = target.unwrap_or(level.format());
@@ -98,30 +98,30 @@ fn explain_bsp(
         (leak.trail, leak.gap) = (found.trail, found.gap.map(|gap| (gap.position, gap.width)));
         leak
     });
-    write(explanation, args, console)
+    write(explanation, args, run)
 }
 
 /// No compiler is here to speak of it, so what `check` finds is warned of.
-fn checked_bsp(path: &Path, console: &mut Console) -> Result<quake::Level, Failure> {
-    let bytes = level::read(path)?;
+fn checked_bsp(path: &Path, run: &mut Run) -> Result<quake::Level, Failure> {
+    let bytes = run.files.read(path)?;
     let level = level::read_bsp(path, &bytes)?;
     let found = quake::check(&bytes, &quake::CheckOptions::default());
     let found = found.map_err(|error| Failure::quake(path, &error))?;
-    console.warn(path, found.into_iter().map(Diagnostic::into_warning));
+    run.console.warn(path, found.into_iter().map(Diagnostic::into_warning));
     Ok(level)
 }
 
-fn explain_mesh(args: &args::Explain, console: &mut Console) -> Result<(), Failure> {
-    let scene = level::open_scene(&args.level, &args.looks, level::Stage::Whole, console)?;
+fn explain_mesh(args: &args::Explain, run: &mut Run) -> Result<(), Failure> {
+    let scene = level::open_scene(&args.level, &args.looks, level::Stage::Whole, run)?;
     let mut explanation = Explanation::new(level::name_of(&args.level), &scene);
     explanation.kind = "mesh".into();
-    write(explanation, args, console)
+    write(explanation, args, run)
 }
 
 fn write(
     mut explanation: Explanation<'_>,
     args: &args::Explain,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
     let camera = render::aim(&args.aim, explanation.scene, WINDOW, 0.0);
     let eye = &mut explanation.eye;
@@ -130,7 +130,7 @@ fn write(
         eye.width = width;
     }
     explanation.y_is_up = camera.up == Up::Y;
-    explanation.diagnostics = console.diagnostics().into();
+    explanation.diagnostics = run.console.diagnostics().into();
     let text = if files::has_extension(&args.output, "svg") {
         let mut figure = Figure::default();
         figure.shows_eye = args.aim.eye.is_some() || args.aim.look.is_some();
@@ -140,7 +140,7 @@ fn write(
             |error| Failure::about(&args.level, Diagnostic::error("limit", error), true);
         explanation.page().map_err(too_large)?
     };
-    files::write(&args.output, |mut file| file.write_all(text.as_bytes()))?;
-    console.say(format_args!("Wrote {}", args.output.display()));
+    run.files.write(&args.output, text)?;
+    run.console.say(format_args!("Wrote {}", args.output.display()));
     Ok(())
 }

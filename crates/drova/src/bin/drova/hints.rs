@@ -1,6 +1,5 @@
 //! `drova hints`.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -9,11 +8,11 @@ use drova::quake::hints::{Cost, CostlyBrush, Hint, Review, Study, Suggestion, Ve
 use drova::{DVec3, Diagnostic, quake};
 use serde_json::{Value, json};
 
-use crate::console::Console;
 use crate::failure::Failure;
-use crate::files::{self, Output};
-use crate::level::{self, FrontEnd, Kind};
-use crate::{args, brushes, build};
+use crate::files::{self, Files};
+use crate::level::{FrontEnd, Kind};
+use crate::run::Run;
+use crate::{args, brushes};
 
 /// What the worker has found so far.
 enum News {
@@ -27,17 +26,17 @@ enum Finding {
     Suggestion(Suggestion),
 }
 
-pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
+pub fn run(args: &args::Hints, run: &mut Run) -> Result<(), Failure> {
     let (start, path) = (Instant::now(), &args.level);
     let (Kind::Map, FrontEnd::Quake(target)) =
         (Kind::of(path), FrontEnd::of(Kind::Map, args.target)?)
     else {
         return Err(Failure::usage("hints are brushes of a .map file; give it one"));
     };
-    args.output.iter().try_for_each(|output| build::check_name(output, "map"))?;
-    let news = start_worker(args.clone(), target, level::read(path)?)?;
+    args.output.iter().try_for_each(|output| files::check_name(output, "map"))?;
+    let news = start_worker(args.clone(), target, run.files.read(path)?, run.files.clone())?;
 
-    let spinner = console.spinner();
+    let spinner = run.console.spinner();
     let (mut cost, mut latest) = (None, None);
     loop {
         // With no build at all there is nothing to say, so the first is waited for.
@@ -45,12 +44,13 @@ pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
         match news.recv_timeout(time.saturating_sub(start.elapsed())) {
             Ok(News::Built(built, warnings)) => {
                 cost = Some(built);
-                console.warn(path, warnings);
+                run.console.warn(path, warnings);
             }
             Ok(News::Tried(finding)) => {
                 // After every try, so that a long search can be interrupted.
                 if let (Finding::Suggestion(best), Some(output)) = (&finding, &args.output) {
-                    write(&best.map, output, path)?;
+                    run.files.update(output, &best.map)?;
+                    run.files.commit()?;
                 }
                 let tries = latest.map_or(0, |(tries, _)| tries + 1);
                 spinner.set_message(finding.headline());
@@ -58,7 +58,7 @@ pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
             }
             Ok(News::Failed(error)) => {
                 if let quake::Error::Unsealed(leak) = &error {
-                    brushes::note_gap(leak, console);
+                    brushes::note_gap(path, leak, run);
                 }
                 return Err(Failure::quake(path, &error));
             }
@@ -68,19 +68,21 @@ pub fn run(args: &args::Hints, console: &mut Console) -> Result<(), Failure> {
     drop(spinner);
 
     let (cost, (tries, finding)) = cost.zip(latest).expect("the worker fails, or builds the map");
-    console.say(format_args!("As it stands: {}", describe(cost)));
-    console.set("before", cost_json(cost));
+    run.console.say(format_args!("As it stands: {}", describe(cost)));
+    run.console.set("before", cost_json(cost));
     match finding {
-        Finding::Suggestion(suggestion) => report_suggestion(&suggestion, cost, console),
+        Finding::Suggestion(suggestion) => report_suggestion(&suggestion, cost, run),
         Finding::Review(review) => {
-            report_hints(&review.hints, path, console);
-            report_detail(&review, console);
+            report_hints(&review.hints, path, run);
+            report_detail(&review, run);
         }
     }
-    args.output.iter().for_each(|output| console.say(format_args!("Wrote {}", output.display())));
-    console.set("tries", tries);
+    args.output
+        .iter()
+        .for_each(|output| run.console.say(format_args!("Wrote {}", output.display())));
+    run.console.set("tries", tries);
     if args.time.is_some() {
-        console.say(format_args!("To repeat this, give --tries {tries} in place of --time"));
+        run.console.say(format_args!("To repeat this, give --tries {tries} in place of --time"));
     }
     Ok(())
 }
@@ -90,6 +92,7 @@ fn start_worker(
     args: args::Hints,
     target: Option<quake::Format>,
     map: Vec<u8>,
+    files: Files,
 ) -> Result<mpsc::Receiver<News>, Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
     let pool = pool.map_err(Failure::no_threads)?;
@@ -101,7 +104,7 @@ fn start_worker(
     let (sender, receiver) = mpsc::channel();
     pool.spawn(move || {
         let tell = |news| _ = sender.send(news);
-        work(&args, &map, &options, tell).unwrap_or_else(|error| tell(News::Failed(error)));
+        work(&args, &map, &options, &files, tell).unwrap_or_else(|error| tell(News::Failed(error)));
     });
     Ok(receiver)
 }
@@ -110,9 +113,10 @@ fn work(
     args: &args::Hints,
     map: &[u8],
     options: &quake::Options,
+    files: &Files,
     tell: impl Fn(News),
 ) -> Result<(), quake::Error> {
-    let resolver = |name: &str| files::search(&args.wad_path, &args.level, name);
+    let resolver = |name: &str| files.search(&args.wad_path, &args.level, name);
     let study = Study::new(map, &resolver, options)?;
     tell(News::Built(study.cost(), study.warnings().into()));
     let findings: Box<dyn Iterator<Item = _>> = if args.suggest {
@@ -140,69 +144,59 @@ impl Finding {
     }
 }
 
-fn write(map: &[u8], path: &Path, source: &Path) -> Result<(), Failure> {
-    let mut output = Output::begin(path)?;
-    output.file.write_all(map).map_err(|cause| Failure::cannot_write(path, &cause))?;
-    output.commit(Some(source))
-}
-
-fn report_suggestion(
-    &Suggestion { hints, cost, .. }: &Suggestion,
-    before: Cost,
-    console: &mut Console,
-) {
+fn report_suggestion(&Suggestion { hints, cost, .. }: &Suggestion, before: Cost, run: &mut Run) {
     if hints == 0 {
-        console.say("Found no new hint, so the map is unchanged");
+        run.console.say("Found no new hint, so the map is unchanged");
     } else {
         let fewer = 100.0 * (1.0 - cost.faces_in_view / before.faces_in_view);
-        console.say(format_args!("With {}: {}", new_hints(hints), describe(cost)));
-        console.say(format_args!("That is {fewer:.1}% fewer faces"));
+        run.console.say(format_args!("With {}: {}", new_hints(hints), describe(cost)));
+        run.console.say(format_args!("That is {fewer:.1}% fewer faces"));
     }
-    console.set("hints_added", hints);
-    console.set("after", cost_json(cost));
+    run.console.set("hints_added", hints);
+    run.console.set("after", cost_json(cost));
 }
 
-fn report_hints(hints: &[Hint], path: &Path, console: &mut Console) {
-    console.say(match hints.len() {
+fn report_hints(hints: &[Hint], path: &Path, run: &mut Run) {
+    run.console.say(match hints.len() {
         0 => "\nIt has no hints; --suggest searches for some",
         _ => "\nIts hints, and how many more faces are in view without each:",
     });
     for &Hint { line, position, effect, .. } in hints {
         let hidden = effect.map(|(hidden, _)| format!("{hidden:+.2}")).unwrap_or_default();
-        console.say(format_args!(
+        run.console.say(format_args!(
             "  line {line:<7}{hidden:>8}  {:<14}{}",
             verdict(effect),
             place(position)
         ));
     }
-    console.warn(path, hints.iter().filter_map(Hint::warning));
+    run.console.warn(path, hints.iter().filter_map(Hint::warning));
     let hint_json = |&Hint { line, position, effect, .. }: &Hint| {
         let hidden = effect.map(|(hidden, _)| hidden);
         json!({ "line": line, "position": position.to_array(), "faces_hidden": hidden, "verdict": verdict(effect) })
     };
-    console.set("hints", Value::from_iter(hints.iter().map(hint_json)));
+    run.console.set("hints", Value::from_iter(hints.iter().map(hint_json)));
 }
 
-fn report_detail(Review { could_be_detail, with_detail, .. }: &Review, console: &mut Console) {
+fn report_detail(Review { could_be_detail, with_detail, .. }: &Review, run: &mut Run) {
     if !could_be_detail.is_empty() {
-        console.say(
+        run.console.say(
             "\nBrushes that could be detail without a leak, and their share in the work of vis:",
         );
     }
     for &CostlyBrush { line, position, portals, share, .. } in could_be_detail {
         let percent = 100.0 * share;
-        console.say(format_args!(
+        run.console.say(format_args!(
             "  line {line:<7}{percent:>7.1}%  {portals:>4} portals  {}",
             place(position)
         ));
     }
     let brush_json = |&CostlyBrush { line, position, portals, share, .. }: &CostlyBrush| json!({ "line": line, "position": position.to_array(), "portals": portals, "share": share });
-    console.set("could_be_detail", Value::from_iter(could_be_detail.iter().map(brush_json)));
+    run.console.set("could_be_detail", Value::from_iter(could_be_detail.iter().map(brush_json)));
     if let Some(cost) = *with_detail {
-        console.say(format_args!("With all of those as detail: {}", describe(cost)));
-        console.set("with_detail", cost_json(cost));
+        run.console.say(format_args!("With all of those as detail: {}", describe(cost)));
+        run.console.set("with_detail", cost_json(cost));
     } else if !could_be_detail.is_empty() {
-        console.say("No build has tried those as detail, so some may hide much");
+        run.console.say("No build has tried those as detail, so some may hide much");
     }
 }
 

@@ -8,83 +8,82 @@ use drova::{Bounds, Diagnostic, Figures, Limit, quake};
 use serde_json::{Value, json};
 
 use crate::args;
-use crate::console::Console;
 use crate::failure::Failure;
 use crate::level::{self, FrontEnd, Kind, name_of};
+use crate::run::Run;
 
-pub fn run(args: &args::Info, console: &mut Console) -> Result<(), Failure> {
+pub fn run(args: &args::Info, run: &mut Run) -> Result<(), Failure> {
     match FrontEnd::of(Kind::of(&args.level), args.target)? {
-        FrontEnd::Doom(target) => describe_wad(args, target, console),
-        FrontEnd::Quake(target) => describe_bsp(args, target, console),
-        FrontEnd::Mesh => describe_mesh(&args.level, console),
+        FrontEnd::Doom(target) => describe_wad(args, target, run),
+        FrontEnd::Quake(target) => describe_bsp(args, target, run),
+        FrontEnd::Mesh => describe_mesh(args, run),
     }
 }
 
 fn describe_bsp(
     args: &args::Info,
     target: Option<quake::Format>,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
     let path = &args.level;
     let looks = args::Looks { omit_layers: args.omit_layers, ..Default::default() };
     let (level, name) =
-        (level::open_bsp(path, &looks, target, level::Stage::Whole, console)?.0, name_of(path));
+        (level::open_bsp(path, &looks, target, level::Stage::Whole, run)?.0, name_of(path));
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
-    console.say(format_args!("{name}: {}", level.format()));
-    let mut json = describe_tree(&name, level.world_faces(), &figures, console);
-    crate::vis::report(level.survey(), console);
+    run.console.say(format_args!("{name}: {}", level.format()));
+    let mut json = describe_tree(&name, level.world_faces(), &figures, run);
+    crate::vis::report(level.survey(), run);
     let target = target.unwrap_or(level.format());
-    json["limits"] = describe_limits(target, &level.limits(target), console);
-    json["engine_limits"] = describe_limits("the original engine", &level.engine_limits(), console);
-    console.set("levels", [json]);
+    json["limits"] = describe_limits(target, &level.limits(target), run);
+    json["engine_limits"] = describe_limits("the original engine", &level.engine_limits(), run);
+    run.console.add_level(json);
     Ok(())
 }
 
-fn describe_mesh(path: &Path, console: &mut Console) -> Result<(), Failure> {
-    let model = level::open_model(path, &Default::default(), console)?;
+fn describe_mesh(args: &args::Info, run: &mut Run) -> Result<(), Failure> {
+    let path = &args.level;
+    let model = level::open_model(path, &args.texture_path, &Default::default(), run)?;
     let (name, scene) = (name_of(path), model.scene());
     let (figures, Bounds { min, max }) =
         (scene.tree.figures(), scene.tree.bounds(scene.tree.root()));
-    console.say(format_args!("{name}: a mesh from {min:.3} to {max:.3}"));
-    let json = describe_tree(&name, model.polygons(), &figures, console);
-    console.set("levels", [json]);
+    run.console.say(format_args!("{name}: a mesh from {min:.3} to {max:.3}"));
+    let json = describe_tree(&name, model.polygons(), &figures, run);
+    run.console.add_level(json);
     Ok(())
 }
 
 fn describe_wad(
     args: &args::Info,
     target: Option<doom::Target>,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(), Failure> {
-    let wad = level::open_wad(&args.level)?;
+    let wad = level::open_wad(&args.level, &run.files)?;
     let failed = |error| Failure::doom(&args.level, &error);
     let indices = match &args.map {
         Some(name) => vec![wad.find(name).map_err(failed)?],
         None => (0..wad.map_names().count()).collect(),
     };
-    let mut levels = Vec::new();
     for index in indices {
         let map = wad.map_at(index).map_err(failed)?;
-        let mut json = describe_map(&map, target.unwrap_or(doom::Target::Vanilla), console);
-        console.warn(&args.level, level::stale_nodes(&map, "build it again"));
+        let mut json = describe_map(&map, target.unwrap_or(doom::Target::Vanilla), run);
+        run.console.warn(&args.level, level::stale_nodes(&map, "build it again"));
         if target == Some(doom::Target::Vanilla) {
-            console.warn(&args.level, foreign_format(&map));
-            json["worst_views"] = describe_views(&args.level, &map, console);
+            run.console.warn(&args.level, foreign_format(&map));
+            json["worst_views"] = describe_views(&args.level, &map, run);
         }
-        levels.push(json);
+        run.console.add_level(json);
     }
-    console.set("levels", levels);
     Ok(())
 }
 
-fn describe_map(map: &Map, target: doom::Target, console: &mut Console) -> Value {
+fn describe_map(map: &Map, target: doom::Target, run: &mut Run) -> Value {
     let nodes = map
         .stored_format()
         .map_or("no nodes, so built in memory".into(), |format| format!("{format} nodes"));
-    console.say(format_args!("{}: {nodes}", map.name()));
-    let mut json = describe_tree(&map.name(), map.sides(), &map.figures(), console);
+    run.console.say(format_args!("{}: {nodes}", map.name()));
+    let mut json = describe_tree(&map.name(), map.sides(), &map.figures(), run);
     if !map.is_udmf() {
-        json["limits"] = describe_limits(target, &map.limits(target), console);
+        json["limits"] = describe_limits(target, &map.limits(target), run);
     }
     json
 }
@@ -101,15 +100,15 @@ fn foreign_format(map: &Map) -> Option<Diagnostic> {
     ))
 }
 
-fn describe_views(path: &Path, map: &Map, console: &mut Console) -> Value {
-    console.say("  in view at once, by estimate:");
+fn describe_views(path: &Path, map: &Map, run: &mut Run) -> Value {
+    run.console.say("  in view at once, by estimate:");
     let describe = |&doom::Viewpoint { limit, eye, yaw, .. }| {
-        let mut json = describe_limit(&limit, console);
+        let mut json = describe_limit(&limit, run);
         let view = format!("--eye {},{},{} --look {yaw},0", eye.x, eye.y, eye.z);
-        console.say(format_args!("      {view}"));
+        run.console.say(format_args!("      {view}"));
         if limit.is_broken() {
             let message = format!("{}: a view has about {limit}; see it with {view}", map.name());
-            console.warn(path, [Diagnostic::warning("vanilla-overflow", message).at(eye)]);
+            run.console.warn(path, [Diagnostic::warning("vanilla-overflow", message).at(eye)]);
         }
         (json["position"], json["yaw"]) = (json!(eye.to_array()), yaw.into());
         json
@@ -117,25 +116,26 @@ fn describe_views(path: &Path, map: &Map, console: &mut Console) -> Value {
     map.worst_views().iter().map(describe).collect()
 }
 
-fn describe_tree(name: &str, polygons: usize, figures: &Figures, console: &mut Console) -> Value {
+fn describe_tree(name: &str, polygons: usize, figures: &Figures, run: &mut Run) -> Value {
     let Figures { pieces, nodes, leaves, max_depth, mean_depth, neighbour_distance, .. } = figures;
-    console.say(format_args!(
+    run.console.say(format_args!(
         "  {polygons} polygons in {pieces} pieces; {nodes} nodes, {leaves} leaves"
     ));
-    console.say(format_args!(
+    run.console.say(format_args!(
         "  depth {max_depth} at most, {mean_depth:.1} on average; neighbours {neighbour_distance:.1} edges apart" ));
     level_json(name, polygons, figures)
 }
 
-fn describe_limits(target: impl Display, limits: &[Limit], console: &mut Console) -> Value {
-    console.say(format_args!("  limits of {target}:"));
-    limits.iter().map(|limit| describe_limit(limit, console)).collect()
+fn describe_limits(target: impl Display, limits: &[Limit], run: &mut Run) -> Value {
+    run.console.say(format_args!("  limits of {target}:"));
+    limits.iter().map(|limit| describe_limit(limit, run)).collect()
 }
 
-fn describe_limit(limit: &Limit, console: &mut Console) -> Value {
+fn describe_limit(limit: &Limit, run: &mut Run) -> Value {
     let Limit { name, used, max, .. } = limit;
     let verdict = if limit.is_broken() { "  too many" } else { "" };
-    console.say(format_args!("    {name:21} {used:7} of {max} {:4}%{verdict}", 100 * used / max));
+    run.console
+        .say(format_args!("    {name:21} {used:7} of {max} {:4}%{verdict}", 100 * used / max));
     json!({ "name": name, "used": used, "max": max })
 }
 

@@ -8,10 +8,11 @@ use drova::mesh::{Mesh, Model};
 use drova::scene::Scene;
 use drova::{Diagnostic, doom, polygons, quake};
 
+use crate::args;
 use crate::args::Target;
-use crate::console::Console;
 use crate::failure::Failure;
-use crate::{args, files};
+use crate::files::{self, Files};
+use crate::run::Run;
 
 /// What a file is, going by its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,50 +85,57 @@ pub enum Stage {
     Whole,
 }
 
-pub fn open_wad(path: &Path) -> Result<Wad<File>, Failure> {
-    let file = File::open(path).map_err(|cause| Failure::unreadable(path, &cause))?;
-    Wad::open(file).map_err(|error| Failure::doom(path, &error))
+pub fn open_wad(path: &Path, files: &Files) -> Result<Wad<File>, Failure> {
+    Wad::open(files.open(path)?).map_err(|error| Failure::doom(path, &error))
 }
 
 /// Reads a compiled mesh, or compiles a source.
 pub fn open_model(
     path: &Path,
+    texture_folders: &[PathBuf],
     options: &polygons::Options,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<Model, Failure> {
     let failed = |error| Failure::mesh(path, &error);
-    let bytes = read(path)?;
+    let bytes = run.files.read(path)?;
     if !matches!(Kind::of(path), Kind::Obj | Kind::Gltf) {
         return Model::read(&bytes).map_err(failed);
     }
-    let mesh = read_mesh(path, &bytes)?;
+    let mesh = read_mesh(path, &bytes, texture_folders, &run.files)?;
     drop(bytes);
-    console.warn(path, mesh.warnings().iter().cloned());
+    run.console.warn(path, mesh.warnings().iter().cloned());
     let model =
-        console.with_progress(|progress| mesh.compile(options, progress)).map_err(failed)?;
-    console.warn(path, model.lost_polygons());
+        run.console.with_progress(|progress| mesh.compile(options, progress)).map_err(failed)?;
+    run.console.warn(path, model.lost_polygons());
     Ok(model)
 }
 
-pub fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh, Failure> {
+pub fn read_mesh(
+    path: &Path,
+    bytes: &[u8],
+    texture_folders: &[PathBuf],
+    files: &Files,
+) -> Result<Mesh, Failure> {
     let read = if Kind::of(path) == Kind::Gltf { Mesh::from_gltf } else { Mesh::from_obj };
-    read(bytes, &|name| files::search(&[], path, name)).map_err(|error| Failure::mesh(path, &error))
+    let mesh = files.confined(texture_folders, path, |resolver| read(bytes, resolver))?;
+    mesh.map_err(|error| Failure::mesh(path, &error))
 }
 
 pub fn open_scene(
     path: &Path,
     looks: &args::Looks,
     stage: Stage,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<Scene, Failure> {
     match Kind::of(path) {
-        Kind::Wad => doom_scene(path, &fresh_map(path, looks, console)?, looks, console),
+        Kind::Wad => doom_scene(path, &fresh_map(path, looks, run)?, looks, run),
         Kind::Map | Kind::Bsp => {
-            quake_scene(path, &open_bsp(path, looks, None, stage, console)?.0, looks, console)
+            quake_scene(path, &open_bsp(path, looks, None, stage, run)?.0, looks, run)
         }
         _ => {
-            let scene = open_model(path, &polygons::Options::default(), console)?.into_scene();
-            Ok(warn_of_stand_ins(path, scene, "put them beside its source", console))
+            let scene = open_model(path, &looks.texture_path, &polygons::Options::default(), run)?
+                .into_scene();
+            Ok(warn_of_stand_ins(path, scene, "put them beside its source", run))
         }
     }
 }
@@ -138,14 +146,10 @@ pub fn chosen_map(path: &Path, wad: &Wad<File>, looks: &args::Looks) -> Result<d
 }
 
 /// A map whose tree fits its lines.
-pub fn fresh_map(
-    path: &Path,
-    looks: &args::Looks,
-    console: &mut Console,
-) -> Result<doom::Map, Failure> {
-    let map = chosen_map(path, &open_wad(path)?, looks)?;
+pub fn fresh_map(path: &Path, looks: &args::Looks, run: &mut Run) -> Result<doom::Map, Failure> {
+    let map = chosen_map(path, &open_wad(path, &run.files)?, looks)?;
     let Some(warning) = stale_nodes(&map, "it is drawn with new ones") else { return Ok(map) };
-    console.warn(path, [warning]);
+    run.console.warn(path, [warning]);
     map.rebuilt().map_err(|error| Failure::doom(path, &error))
 }
 
@@ -158,10 +162,10 @@ pub fn doom_scene(
     path: &Path,
     map: &doom::Map,
     looks: &args::Looks,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<Scene, Failure> {
     let open = |path: &Path| {
-        let bytes = read(path)?;
+        let bytes = read_resource(path, &run.files)?;
         drova_doom::check_resource(&bytes).map_err(|error| Failure::doom(path, &error))?;
         Ok(bytes)
     };
@@ -172,7 +176,7 @@ pub fn doom_scene(
         path,
         scene.map_err(|error| Failure::doom(path, &error))?,
         "try --iwad or --resource",
-        console,
+        run,
     ))
 }
 
@@ -180,9 +184,9 @@ pub fn quake_scene(
     path: &Path,
     level: &quake::Level,
     looks: &args::Looks,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<Scene, Failure> {
-    let resolver = |name: &str| files::search(&looks.wad_path, path, name);
+    let resolver = |name: &str| run.files.search(&looks.wad_path, path, name);
     let mut assets = quake::Assets::default();
     assets.resolver = &resolver;
     if let Some(palette) = &looks.palette {
@@ -193,23 +197,23 @@ pub fn quake_scene(
                 false,
             )
         };
-        assets.palette = read(palette)?.try_into().map_err(|_| fault())?;
+        assets.palette = read_resource(palette, &run.files)?.try_into().map_err(|_| fault())?;
     }
     let scene = level.scene(&assets).map_err(|error| Failure::quake(path, &error))?;
     // The compiler has named them already.
     Ok(if Kind::of(path) == Kind::Map {
         scene
     } else {
-        warn_of_stand_ins(path, scene, "try --wad-path", console)
+        warn_of_stand_ins(path, scene, "try --wad-path", run)
     })
 }
 
-fn warn_of_stand_ins(path: &Path, scene: Scene, remedy: &str, console: &mut Console) -> Scene {
+fn warn_of_stand_ins(path: &Path, scene: Scene, remedy: &str, run: &mut Run) -> Scene {
     if !scene.missing_textures.is_empty() {
         let names = scene.missing_textures.join(" ");
         let message =
             format!("these textures are missing or damaged, and get stand-ins; {remedy}: {names}");
-        console.warn(path, [Diagnostic::warning("missing-texture", message)]);
+        run.console.warn(path, [Diagnostic::warning("missing-texture", message)]);
     }
     scene
 }
@@ -218,14 +222,14 @@ pub fn compile_map(
     path: &Path,
     wad_folders: &[PathBuf],
     options: &quake::Options,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<quake::Compiled, Failure> {
-    let bytes = read(path)?;
-    let resolver = |name: &str| files::search(wad_folders, path, name);
+    let bytes = run.files.read(path)?;
+    let resolver = |name: &str| run.files.search(wad_folders, path, name);
     let compiled =
-        console.with_progress(|progress| quake::compile(&bytes, &resolver, options, progress));
+        run.console.with_progress(|progress| quake::compile(&bytes, &resolver, options, progress));
     let mut compiled = compiled.map_err(|error| Failure::quake(path, &error))?;
-    console.warn(path, compiled.warnings.drain(..));
+    run.console.warn(path, compiled.warnings.drain(..));
     Ok(compiled)
 }
 
@@ -235,12 +239,12 @@ pub fn open_bsp(
     looks: &args::Looks,
     target: Option<quake::Format>,
     stage: Stage,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<(quake::Level, Option<Box<quake::Leak>>), Failure> {
     if Kind::of(path) != Kind::Map {
-        return Ok((read_bsp(path, &read(path)?)?, None));
+        return Ok((read_bsp(path, &run.files.read(path)?)?, None));
     }
-    let compiled = compile_to_show(path, looks, target, stage, console)?;
+    let compiled = compile_to_show(path, looks, target, stage, run)?;
     Ok((compiled.level, compiled.portals.err()))
 }
 
@@ -250,15 +254,15 @@ pub fn compile_to_show(
     looks: &args::Looks,
     target: Option<quake::Format>,
     stage: Stage,
-    console: &mut Console,
+    run: &mut Run,
 ) -> Result<quake::Compiled, Failure> {
     let mut options = quake::Options::default();
     options.vis = options.vis.filter(|_| stage == Stage::Whole);
     // A level that is too big for its target can still be shown, with the limits that it breaks.
     (options.target, options.may_widen, options.omit_layers) = (target, true, looks.omit_layers);
-    let compiled = compile_map(path, &looks.wad_path, &options, console)?;
+    let compiled = compile_map(path, &looks.wad_path, &options, run)?;
     let leak = compiled.portals.as_ref().err();
-    console.warn(path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));
+    run.console.warn(path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));
     Ok(compiled)
 }
 
@@ -271,6 +275,6 @@ pub fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    std::fs::read(path).map_err(|cause| Failure::unreadable(path, &cause))
+fn read_resource(path: &Path, files: &Files) -> Result<Vec<u8>, Failure> {
+    files.read_resource(path).map_err(|cause| Failure::unreadable(path, &cause))
 }

@@ -1,12 +1,13 @@
 //! `drova completions` and `drova manual`, which come from the definitions of the arguments.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
 use crate::args::Cli;
+use crate::console::printed;
 use crate::failure::Failure;
 
 pub fn completions(shell: Shell) -> Result<(), Failure> {
@@ -22,10 +23,4 @@ pub fn manual(command: Option<&str>) -> Result<(), Failure> {
     let subject = command.map_or(Some(&program), |name| program.find_subcommand(name));
     let subject = subject.ok_or_else(|| Failure::usage("name a command that --help lists"))?;
     printed(Man::new(subject.clone()).render(&mut io::stdout()))
-}
-
-/// A reader that has gone away is no failure.
-fn printed(result: io::Result<()>) -> Result<(), Failure> {
-    let cause = result.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
-    cause.map_or(Ok(()), |cause| Err(Failure::cannot_write("standard output".as_ref(), &cause)))
 }

@@ -1,16 +1,15 @@
 //! `drova render`.
 
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::BufWriter;
 use std::time::Instant;
 
-use drova::render::{Camera, Drawing, Lens, Options, Picture, Renderer, Statistics, Up};
+use drova::render::{Camera, Drawing, Lens, Options, Renderer, Statistics, Up};
 use drova::scene::{Scene, Setting};
 use drova::{Diagnostic, Order, View};
 
-use crate::console::Console;
 use crate::failure::Failure;
 use crate::level::Stage;
+use crate::run::Run;
 use crate::{args, files, level};
 
 /// A whole mesh is shown from its front, a little to one side and above, through a long lens.
@@ -18,36 +17,31 @@ const PORTRAIT_YAW: f64 = 125.0;
 const PORTRAIT_PITCH: f64 = -25.0;
 const PORTRAIT_FIELD_OF_VIEW: f64 = 45.0;
 
-pub fn run(args: &args::Render, console: &mut Console) -> Result<(), Failure> {
+pub fn run(args: &args::Render, run: &mut Run) -> Result<(), Failure> {
     let is_vector = files::has_extension(&args.output, "svg");
     if !is_vector && !files::has_extension(&args.output, "png") {
         return Err(Failure::usage("the picture's name must end in .png or .svg"));
     }
 
     let stage = if args.no_pvs { Stage::Quick } else { Stage::Whole };
-    let scene = level::open_scene(&args.level, &args.looks, stage, console)?;
+    let scene = level::open_scene(&args.level, &args.looks, stage, run)?;
     let mut options = Options::default();
     (options.method, options.no_cull, options.back_faces) =
         (args.method, args.no_cull, args.back_faces);
     options.no_pvs = args.no_pvs;
-    if !is_vector {
+    if is_vector {
+        let mut last = None;
+        turn_circle(args, &scene, run, |camera| {
+            Ok(last.insert(Drawing::new(&scene, camera, &options, args.size)?).statistics())
+        })?;
+        run.files.write(&args.output, last.expect("there is at least one frame").to_string())?;
+    } else {
         let mut renderer = Renderer::new(args.size[0], args.size[1])?;
-        turn_circle(args, &scene, console, |camera| Ok(renderer.draw(&scene, camera, &options)?))?;
-        return save(renderer.picture(), &args.output, console);
+        turn_circle(args, &scene, run, |camera| Ok(renderer.draw(&scene, camera, &options)?))?;
+        let picture = renderer.picture();
+        run.files.write_with(&args.output, |file| picture.write_png(BufWriter::new(file)))?;
     }
-    let mut last = None;
-    turn_circle(args, &scene, console, |camera| {
-        Ok(last.insert(Drawing::new(&scene, camera, &options, args.size)?).statistics())
-    })?;
-    let text = last.expect("there is at least one frame").to_string();
-    files::write(&args.output, |mut file| file.write_all(text.as_bytes()))?;
-    console.say(format_args!("Wrote {}", args.output.display()));
-    Ok(())
-}
-
-pub fn save(picture: &Picture, path: &Path, console: &mut Console) -> Result<(), Failure> {
-    files::write(path, |file| picture.write_png(BufWriter::new(file)))?;
-    console.say(format_args!("Wrote {}", path.display()));
+    run.console.say(format_args!("Wrote {}", args.output.display()));
     Ok(())
 }
 
@@ -55,7 +49,7 @@ pub fn save(picture: &Picture, path: &Path, console: &mut Console) -> Result<(),
 fn turn_circle(
     args: &args::Render,
     scene: &Scene,
-    console: &mut Console,
+    run: &mut Run,
     mut draw: impl FnMut(&Camera) -> Result<Statistics, Failure>,
 ) -> Result<(), Failure> {
     let mut totals = [0.0; 4];
@@ -76,14 +70,14 @@ fn turn_circle(
         totals.map(|total| total / f64::from(args.frames));
     if polygons == 0.0 {
         let message = "no polygon faces the camera; try another --look or --eye, or --back-faces";
-        console.warn(&args.level, [Diagnostic::warning("nothing-drawn", message)]);
+        run.console.warn(&args.level, [Diagnostic::warning("nothing-drawn", message)]);
     }
     for (key, mean) in
         ["nodes_visited", "polygons_drawn", "pixels_written", "frame_ms"].into_iter().zip(means)
     {
-        console.set(key, mean);
+        run.console.set(key, mean);
     }
-    console.say(format_args!("A frame visits {nodes:.0} nodes, draws {polygons:.0} polygons and writes {pixels:.0} pixels in {time:.2} ms"));
+    run.console.say(format_args!("A frame visits {nodes:.0} nodes, draws {polygons:.0} polygons and writes {pixels:.0} pixels in {time:.2} ms"));
     Ok(())
 }
 

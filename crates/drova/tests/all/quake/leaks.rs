@@ -21,7 +21,7 @@ pub fn slit(width: f64) -> String {
 fn a_half_unit_slit_is_placed_and_measured_and_the_old_level_stays() {
     let folder = Folder::with("a.map", slit(0.5));
     folder.write("a.bsp", "old");
-    folder.write("a.prt", "stale");
+    folder.write("a.prt", "old");
     let run = folder.drova("build a.map --json");
     run.ends(1, &["0.5 units wide"]);
     let output: serde_json::Value = serde_json::from_str(&run.out).unwrap();
@@ -37,7 +37,7 @@ fn a_half_unit_slit_is_placed_and_measured_and_the_old_level_stays() {
         "{gap}"
     );
     assert!([3, 11].iter().all(|&line| gap["lines"].as_array().unwrap().contains(&line.into())));
-    assert!(folder.read("a.bsp") == b"old" && !folder.path("a.prt").exists());
+    assert!(folder.read("a.bsp") == b"old" && folder.read("a.prt") == b"old");
 
     let compiled = compile(slit(0.5));
     for dot in String::from_utf8(folder.read("a.pts")).unwrap().lines() {

@@ -65,8 +65,10 @@ fn vis_does_not_take_the_old_level_for_one_that_failed_to_compile() {
     let old = folder.level_after("qbsp a");
     folder.write("a.map", slit(8.0));
     folder.tool("qbsp -leaktest a").ends(1, &[]);
-    folder.tool("vis a").ends(1, &["no portal file"]);
-    assert!(folder.read("a.bsp") == old);
+    folder.tool("vis a").ends(1, &["an earlier stage failed"]);
+    assert!(folder.read("a.bsp") == old && folder.has("a.prt"));
+    folder.write("a.map", room(""));
+    folder.level_after("qbsp a; vis a");
 }
 
 #[test]

@@ -17,10 +17,11 @@ const AS_BUILT: &str = "As you give them to build";
 
 #[derive(Args)]
 pub struct Build {
-    /// A .wad, .map, .obj, .gltf or .glb file
-    pub level: PathBuf,
+    /// A .wad, .map, .obj, .gltf or .glb file. Of several, each is built or fails on its own
+    #[arg(required = true, value_name = "LEVEL")]
+    pub levels: Vec<PathBuf>,
     /// The file to write, which is replaced only once the build has succeeded. A WAD needs it, and
-    /// it may be the input [default: the name with .bsp or .drova]
+    /// it may be the input. With several levels, a folder [default: the name with .bsp or .drova]
     #[arg(long, short, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// What the tree should be good at; in a list such as size,depth each breaks the ties of the last
@@ -56,6 +57,9 @@ pub struct Build {
     /// A folder to look in for texture WADs, before the map's own
     #[arg(long, value_name = "DIR", help_heading = "Brush maps")]
     pub wad_path: Vec<PathBuf>,
+    /// Another folder that a mesh may take its materials, images and buffers from
+    #[arg(long, value_name = "DIR", help_heading = "Meshes")]
+    pub texture_path: Vec<PathBuf>,
     /// Write a playable level even if it leaks
     #[arg(long, help_heading = "Brush maps")]
     pub allow_leak: bool,
@@ -144,6 +148,9 @@ pub struct Check {
     /// A folder to look in for the maps that the source imports, before its own
     #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
     pub wad_path: Vec<PathBuf>,
+    /// Another folder that a mesh may take its materials, images and buffers from
+    #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
+    pub texture_path: Vec<PathBuf>,
     /// Leave out the layers that are marked omit-from-export
     #[arg(long, help_heading = AS_BUILT)]
     pub omit_layers: bool,

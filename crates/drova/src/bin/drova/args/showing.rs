@@ -82,6 +82,9 @@ pub struct Info {
     /// Whose limits to show, and what to compile a .map file for; naming vanilla also looks for views that overflow the engine [default: vanilla for a WAD, and a BSP's own format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
+    /// Another folder that a mesh may take its materials, images and buffers from
+    #[arg(long, value_name = "DIR")]
+    pub texture_path: Vec<PathBuf>,
     /// Leave out the layers of a .map file that are marked omit-from-export
     #[arg(long)]
     pub omit_layers: bool,
@@ -122,6 +125,9 @@ pub struct Looks {
     /// A folder to look in for a brush level's texture WADs, before the level's own
     #[arg(long, value_name = "DIR")]
     pub wad_path: Vec<PathBuf>,
+    /// Another folder that a mesh may take its materials, images and buffers from
+    #[arg(long, value_name = "DIR")]
+    pub texture_path: Vec<PathBuf>,
     /// A palette.lmp to use in place of Quake's standard colours
     #[arg(long, value_name = "FILE")]
     pub palette: Option<PathBuf>,

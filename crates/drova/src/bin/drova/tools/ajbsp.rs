@@ -12,8 +12,8 @@ use drova::doom::{self, Options, Reject};
 use super::Tool;
 use super::flags::Effect::{Choice, Idle, IdleValue, Number, Set, Text};
 use super::flags::{Row, Syntax, Table};
-use crate::console::Console;
 use crate::failure::Failure;
+use crate::run::Run;
 use crate::{build, files, level};
 
 const USAGE: &str = "[FLAGS] FILE.wad...";
@@ -90,7 +90,7 @@ const TYPES: [[&[NodeFormat]; 2]; 6] = [
     [&[Xgl3], &[Zgl3]],
 ];
 
-fn ajbsp(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+fn ajbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let mut own = Settings::default();
     (own.options.no_tricks, own.options.precious_tags) = (true, true);
     let files = AJBSP_FLAGS.read(words, &mut own)?;
@@ -103,16 +103,16 @@ fn ajbsp(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
     own.options.binary_formats = sets.into_iter().flatten().collect();
     own.options.udmf_formats = vec![Xgl3];
     (own.options.reject, own.options.udmf_reject) = (Reject::Build, Some(Reject::Keep));
-    own.build_all(&files, console)
+    own.build_all(&files, run)
 }
 
-fn elfbsp(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+fn elfbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let mut own = Settings { node_type: 2, ..Settings::default() };
     let files = ELFBSP_FLAGS.read(words, &mut own)?;
     own.options.binary_formats = vec![TYPES[own.node_type][usize::from(own.compress)].into()];
     own.options.udmf_formats = vec![if own.compress { Zgl3 } else { Xgl3 }];
     own.options.reject = Reject::Build;
-    own.build_all(&files, console)
+    own.build_all(&files, run)
 }
 
 fn status(failure: &Failure) -> u8 {
@@ -137,7 +137,7 @@ impl Settings {
     }
 
     /// Only a fatal failure keeps it from the next file.
-    fn build_all(&self, files: &[PathBuf], console: &mut Console) -> Result<(), Failure> {
+    fn build_all(&self, files: &[PathBuf], run: &mut Run) -> Result<(), Failure> {
         if files.is_empty() {
             return Err(Failure::usage("name a WAD; --help shows how"));
         } else if self.output.is_some() && (self.backup || files.len() > 1) {
@@ -145,7 +145,8 @@ impl Settings {
         }
         let mut failures = Vec::new();
         for file in files {
-            match self.build(file, console) {
+            run.next_source();
+            match run.commit(|run| self.build(file, run)) {
                 Err(failure) if status(&failure) == FATAL => return Err(failure),
                 result => failures.extend(result.err().map(|failure| (file, failure))),
             }
@@ -154,25 +155,24 @@ impl Settings {
         let is_none_built = failures.len() == files.len();
         let worst = failures.pop_if(|(_, last)| is_none_built || status(last) == MAP_FAILED);
         for (file, failure) in failures {
-            console.warn(file, [failure.diagnostic.into_warning()]);
+            run.console.warn(file, [failure.diagnostic.into_warning()]);
         }
         worst.map_or(Ok(()), |(_, failure)| Err(failure))
     }
 
-    fn build(&self, input: &Path, console: &mut Console) -> Result<(), Failure> {
-        let (wad, mut options) = (level::open_wad(input)?, self.options.clone());
+    fn build(&self, input: &Path, run: &mut Run) -> Result<(), Failure> {
+        let (wad, mut options) = (level::open_wad(input, &run.files)?, self.options.clone());
         options.only_maps = wad.map_names().filter(|map| self.is_chosen(map)).collect();
         if options.only_maps.is_empty() && !self.maps.is_empty() {
             return Err(Failure::doom(input, &wad.missing(&self.maps.join(","))));
         }
-        // Windows does not replace a file that is open.
-        drop(wad);
+        build::build_wad(input, self.output.as_deref().unwrap_or(input), &options, run)?;
         if self.backup {
             if files::has_extension(input, "bak") {
                 return Err(Failure::usage("a .bak file would be its own backup; rename it"));
             }
-            files::copy(input, &input.with_extension("bak"))?;
+            run.files.write(&input.with_extension("bak"), run.files.read(input)?)?;
         }
-        build::build_wad(input, self.output.as_deref().unwrap_or(input), &options, console)
+        Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! What the brush tools have in common: their names of files, their threads and their logs.
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
-use crate::console::Console;
+use drova::Diagnostic;
+
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Files};
+use crate::run::Run;
 
 pub const MAX_THREADS: u32 = 1024;
 
@@ -24,26 +25,46 @@ impl Chores {
     pub fn run(
         &self,
         log: &Path,
-        console: &mut Console,
-        job: impl FnOnce(&mut Console) -> Result<(), Failure> + Send,
+        run: &mut Run,
+        job: impl FnOnce(&mut Run) -> Result<(), Failure> + Send,
     ) -> Result<(), Failure> {
+        if !self.no_log {
+            files::check_name(log, "log")?;
+        }
         let result = if self.threads == 0 {
-            job(console)
+            job(run)
         } else {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads as usize).build();
-            pool.map_err(Failure::no_threads)?.install(|| job(console))
+            pool.map_err(Failure::no_threads)?.install(|| job(run))
         };
         if self.no_log {
             return result;
         }
-        let mut text =
-            if self.appends_log { std::fs::read(log).unwrap_or_default() } else { Vec::new() };
-        text.extend(console.transcript().as_bytes());
-        if let Err(failure) = &result {
-            _ = writeln!(text, "{}", failure.diagnostic);
-        }
-        result.and(files::write(log, |mut file| file.write_all(&text)))
+        let mut text = run.console.transcript();
+        text.extend(result.as_ref().err().map(|failure| format!("{}\n", failure.diagnostic)));
+        result.and(run.files.log(log, &text, self.appends_log))
     }
+}
+
+/// Editors run every stage whatever happens, so one that fails leaves an `.err` file to stop the rest.
+pub fn halt(beside: &Path, reason: &Diagnostic) {
+    let files = Files::default();
+    // If this cannot be written, nor can the later stages write anything.
+    _ = files
+        .write(&beside.with_extension("err"), format!("{reason}\n"))
+        .and_then(|()| files.commit());
+}
+
+/// Fails if an earlier stage did, as the level is then an old one, which must not pass for the new.
+pub fn check_not_halted(level: &Path, first_stage: &str) -> Result<(), Failure> {
+    let marker = level.with_extension("err");
+    if !marker.exists() {
+        return Ok(());
+    }
+    let message = format!(
+        "an earlier stage failed, as this file says; mend that, and start again from {first_stage}"
+    );
+    Err(Failure::about(&marker, Diagnostic::error("earlier-stage", message), true))
 }
 
 /// The file of this kind for a name that is the map's, the level's, or has no extension. Any other

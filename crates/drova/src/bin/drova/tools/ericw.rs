@@ -13,8 +13,8 @@ use super::chores::{self, Chores, MAX_THREADS};
 use super::flags::Effect::{Idle, IdleValue, Number, Set, Switch, Text};
 use super::flags::{Row, Syntax, Table, only_file};
 use crate::brushes::{self, Job};
-use crate::console::Console;
 use crate::failure::Failure;
+use crate::run::Run;
 
 pub const QBSP: Tool = Tool {
     name: "qbsp",
@@ -131,7 +131,7 @@ const VIS_FLAGS: Table<Settings> = Table {
     ],
 };
 
-fn qbsp(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+fn qbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let mut own = Settings::for_qbsp();
     let mut files = QBSP_FLAGS.read(words, &mut own)?;
     let named = (files.len() == 2).then(|| files.remove(1));
@@ -152,16 +152,16 @@ fn qbsp(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
         options: &own.options,
         allow_leak: !own.leak_test,
     };
-    own.chores.run(&own.log.unwrap_or(output.with_extension("log")), console, |console| {
-        if own.only_entities {
-            brushes::update_entities(&job, console)
-        } else {
-            brushes::compile(&job, console).map(drop)
-        }
+    own.chores.run(&own.log.unwrap_or(output.with_extension("log")), run, |run| {
+        let done = run.commit(|run| match own.only_entities {
+            true => brushes::update_entities(&job, run),
+            false => brushes::compile(&job, run).map(drop),
+        });
+        done.inspect_err(|failure| chores::halt(&output, &failure.diagnostic))
     })
 }
 
-fn vis(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+fn vis(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let mut own = Settings::default();
     let path = chores::file_of(&only_file(VIS_FLAGS.read(words, &mut own)?)?, "bsp");
     let mut options = VisOptions::default();
@@ -169,14 +169,13 @@ fn vis(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
     options.max_distance = (own.max_distance > 0).then_some(own.max_distance.into());
     let mut log = path.with_extension("").into_os_string();
     log.push("-vis.log");
-    own.chores.run(&own.log.unwrap_or(log.into()), console, |console| {
-        // After a failed `qbsp` the level is an old one, which must not pass for the new.
+    own.chores.run(&own.log.unwrap_or(log.into()), run, |run| {
+        chores::check_not_halted(&path, "qbsp")?;
         if path.exists() && !path.with_extension("prt").exists() {
-            let message =
-                "it has no portal file, so the map leaks or qbsp failed; `drova vis` needs none";
+            let message = "it has no portal file, so the map leaks; `drova vis` needs none";
             return Err(Failure::about(&path, Diagnostic::error("earlier-stage", message), true));
         }
-        crate::vis::update(&path, options, console)
+        run.commit(|run| crate::vis::update(&path, options, run))
     })
 }
 

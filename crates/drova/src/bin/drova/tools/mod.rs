@@ -12,15 +12,15 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use crate::args;
-use crate::console::Console;
 use crate::failure::Failure;
+use crate::run::Run;
 
 struct Tool {
     name: &'static str,
     /// What follows its name on a command line.
     usage: &'static str,
     flags: fn() -> String,
-    run: fn(&[OsString], &mut Console) -> Result<(), Failure>,
+    run: fn(&[OsString], &mut Run) -> Result<(), Failure>,
     /// The exit status that it has for a failure.
     status: fn(&Failure) -> u8,
 }
@@ -55,7 +55,7 @@ pub fn arguments() -> Vec<OsString> {
     words
 }
 
-pub fn run(args: &args::As, console: &mut Console) -> Result<(), Failure> {
+pub fn run(args: &args::As, run: &mut Run) -> Result<(), Failure> {
     let known = args.words.split_first().and_then(|(name, rest)| Some((Tool::named(name)?, rest)));
     let Some((tool, words)) = known else {
         let names = TOOLS.map(|tool| tool.name).join(", ");
@@ -64,15 +64,20 @@ pub fn run(args: &args::As, console: &mut Console) -> Result<(), Failure> {
     let has = |flags: &[&str]| words.iter().any(|word| flags.iter().any(|flag| word == flag));
     let wants_help = has(&["--help", "-help", "-h", "-?"]);
     if wants_help || has(&["--version", "-V"]) {
-        console.say(format_args!("drova {}, as {}", env!("CARGO_PKG_VERSION"), tool.name));
+        run.console.say(format_args!("drova {}, as {}", env!("CARGO_PKG_VERSION"), tool.name));
         if wants_help {
-            console.say(format_args!("Usage: {} {}\n{}", tool.name, tool.usage, (tool.flags)()));
+            run.console.say(format_args!(
+                "Usage: {} {}\n{}",
+                tool.name,
+                tool.usage,
+                (tool.flags)()
+            ));
         }
         return Ok(());
     }
-    let result = (tool.run)(words, console);
+    let result = (tool.run)(words, run);
     if !result.as_ref().is_err_and(|failure| failure.diagnostic.code == "usage") {
-        console.stand_in();
+        run.console.stand_in();
     }
     result.map_err(|failure| Failure { status: (tool.status)(&failure), ..failure })
 }

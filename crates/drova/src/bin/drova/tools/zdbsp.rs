@@ -11,8 +11,8 @@ use drova::doom::{Blockmap, Options, Reject, Target};
 use super::Tool;
 use super::flags::Effect::{Idle, IdleValue, Set, Text};
 use super::flags::{Syntax, Table, only_file};
-use crate::console::Console;
 use crate::failure::Failure;
+use crate::run::Run;
 use crate::{build, files};
 
 pub const ZDBSP: Tool =
@@ -63,7 +63,7 @@ const FLAGS: Table<Settings> = Table {
     ]],
 };
 
-fn run(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+fn run(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let mut own = Settings::default();
     (own.options.target, own.options.no_tricks) = (Some(Target::Boom), true);
     (own.options.reject, own.options.udmf_reject) = (Reject::KeepOrEmpty, Some(Reject::Empty));
@@ -71,11 +71,12 @@ fn run(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
     files.extend(own.input.take());
     own.choose_formats();
     let (input, output) = (only_file(files)?, own.output.unwrap_or("tmp.wad".into()));
-    match build::build_wad(&input, &output, &own.options, console) {
+    match build::build_wad(&input, &output, &own.options, run) {
         // Scripts pass it every WAD of a project, with maps or without.
         Err(failure) if failure.diagnostic.code == "no-map" => {
-            console.warn(&input, [failure.diagnostic.into_warning()]);
-            files::copy(&input, &output)
+            run.console.warn(&input, [failure.diagnostic.into_warning()]);
+            files::check_name(&output, "wad")?;
+            run.files.update(&output, run.files.read(&input)?)
         }
         result => result,
     }

@@ -10,8 +10,8 @@ use drova::{Criterion, Effort};
 use super::Tool;
 use super::flags::Effect::{Idle, Set, Switch, Text};
 use super::flags::{Syntax, Table, only_file};
-use crate::console::Console;
 use crate::failure::Failure;
+use crate::run::Run;
 use crate::{build, files, level};
 
 /// Its own status is 0 whatever happens, which would hide a failure from any script.
@@ -53,7 +53,7 @@ const FLAGS: Table<Settings> = Table {
     ]],
 };
 
-fn run(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
+fn run(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let mut own = Settings::default();
     own.search(Criterion::Size, Effort::Normal);
     (own.options.no_tricks, own.options.keep_reject_effects) = (true, true);
@@ -68,10 +68,10 @@ fn run(words: &[OsString], console: &mut Console) -> Result<(), Failure> {
     }
     let input = with_wad(&only_file(files)?);
     if own.is_trial {
-        return try_out(&input, &own.options, console);
+        return try_out(&input, &own.options, run);
     }
     let output = own.output.as_deref().map_or(input.clone(), with_wad);
-    build::build_wad(&input, &output, &own.options, console)
+    build::build_wad(&input, &output, &own.options, run)
 }
 
 impl Settings {
@@ -125,13 +125,13 @@ fn with_wad(name: &Path) -> PathBuf {
     whole.into()
 }
 
-fn try_out(input: &Path, options: &Options, console: &mut Console) -> Result<(), Failure> {
-    let wad = level::open_wad(input)?;
+fn try_out(input: &Path, options: &Options, run: &mut Run) -> Result<(), Failure> {
+    let wad = level::open_wad(input, &run.files)?;
     let report =
-        console.with_progress(|progress| wad.build(Cursor::new(Vec::new()), options, progress));
+        run.console.with_progress(|progress| wad.build(Cursor::new(Vec::new()), options, progress));
     let report = report.map_err(|error| Failure::doom(input, &error))?;
-    build::summarise(&report, console);
-    console.say("Wrote nothing, as this is a trial");
-    console.warn(input, report.warnings);
+    build::summarise(&report, run);
+    run.console.say("Wrote nothing, as this is a trial");
+    run.console.warn(input, report.warnings);
     Ok(())
 }

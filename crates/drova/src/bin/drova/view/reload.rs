@@ -9,8 +9,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::world::{Unvised, World};
 use crate::args;
-use crate::console::Console;
 use crate::failure::Failure;
+use crate::run::Run;
 
 /// A save is taken to be over when nothing more has happened for this long.
 const QUIET: Duration = Duration::from_millis(50);
@@ -45,8 +45,8 @@ impl Saves {
     }
 
     /// Allocators keep what each thread frees for that thread, so every build uses the same ones.
-    pub fn load_first(&self, args: &args::View, console: &mut Console) -> Result<World, Failure> {
-        self.quick.install(|| World::load(args, console))
+    pub fn load_first(&self, args: &args::View, run: &mut Run) -> Result<World, Failure> {
+        self.quick.install(|| World::load(args, run))
     }
 
     /// It goes on until the watcher is dropped, or `deliver` returns false.
@@ -107,12 +107,12 @@ fn start_sets(
 }
 
 fn load(args: &args::View) -> Loaded {
-    let mut console = Console::new(true, false);
-    let loaded = World::load(args, &mut console).map(Box::new).map_err(|failure| {
+    let mut run = Run::quiet();
+    let loaded = World::load(args, &mut run).map(Box::new).map_err(|failure| {
         let warning = failure.diagnostic.into_warning();
-        console.warn(&args.level, [warning.clone()]);
+        run.console.warn(&args.level, [warning.clone()]);
         warning.to_string()
     });
-    console.flush_warnings();
+    run.console.flush_warnings();
     loaded
 }

@@ -14,7 +14,8 @@ use super::hud;
 use super::reload::Loaded;
 use super::world::World;
 use crate::failure::Failure;
-use crate::{args, files, render};
+use crate::files::Files;
+use crate::{args, render};
 
 /// In the games' units, or degrees, to the second.
 const SPEED: f64 = 320.0;
@@ -212,8 +213,9 @@ impl Visit {
     fn screenshot(&self) -> String {
         let mut names = (1..).map(|number| PathBuf::from(format!("drova-shot-{number}.png")));
         let path = names.find(|path| !path.exists()).unwrap_or_default();
-
-        match files::write(&path, |file| self.renderer.picture().write_png(BufWriter::new(file))) {
+        let (files, picture) = (Files::default(), self.renderer.picture());
+        let written = files.write_with(&path, |file| picture.write_png(BufWriter::new(file)));
+        match written.and_then(|()| files.commit()) {
             Ok(()) => format!("Wrote {}", path.display()),
             Err(failure) => failure.diagnostic.to_string(),
         }

@@ -6,9 +6,9 @@ use drova::scene::{self, Impact, Scene, Walker};
 use drova::{DVec3, PolygonTree, Progress};
 
 use crate::args;
-use crate::console::Console;
 use crate::failure::Failure;
 use crate::level::{self, Kind, Stage};
+use crate::run::Run;
 
 /// Half the box of Doom's player, which stands for anyone among polygons.
 const HALF_BOX: DVec3 = DVec3::new(16.0, 16.0, 28.0);
@@ -37,32 +37,27 @@ pub struct World {
 
 impl World {
     /// A map is compiled without visible sets.
-    pub fn load(args: &args::View, console: &mut Console) -> Result<Self, Failure> {
+    pub fn load(args: &args::View, run: &mut Run) -> Result<Self, Failure> {
         let args::View { level: path, looks, .. } = args;
         match Kind::of(path) {
             Kind::Wad => {
-                let map = level::fresh_map(path, looks, console)?;
+                let map = level::fresh_map(path, looks, run)?;
                 let obstacles = map.obstacles().map_err(|error| Failure::doom(path, &error))?;
-                Ok(Self::new(
-                    level::doom_scene(path, &map, looks, console)?,
-                    Ground::Doom(obstacles),
-                ))
+                Ok(Self::new(level::doom_scene(path, &map, looks, run)?, Ground::Doom(obstacles)))
             }
             Kind::Map => {
                 let Compiled { level, portals, .. } =
-                    level::compile_to_show(path, looks, None, Stage::Quick, console)?;
+                    level::compile_to_show(path, looks, None, Stage::Quick, run)?;
                 let (unvised, leak) = match portals {
                     Ok(portals) => (Some(Unvised { level: level.to_bytes(), portals }), None),
                     Err(leak) => (None, Some(leak)),
                 };
-                Ok(Self { unvised, leak, ..Self::of_brushes(level, args, console)? })
+                Ok(Self { unvised, leak, ..Self::of_brushes(level, args, run)? })
             }
             Kind::Bsp => {
-                Self::of_brushes(level::read_bsp(path, &level::read(path)?)?, args, console)
+                Self::of_brushes(level::read_bsp(path, &run.files.read(path)?)?, args, run)
             }
-            _ => {
-                Ok(Self::new(level::open_scene(path, looks, Stage::Quick, console)?, Ground::Mesh))
-            }
+            _ => Ok(Self::new(level::open_scene(path, looks, Stage::Quick, run)?, Ground::Mesh)),
         }
     }
 
@@ -71,20 +66,15 @@ impl World {
         let mut options = VisOptions::default();
         options.portal_file = Some(unvised.portals.as_bytes());
         let bytes = quake::update_vis(&unvised.level, &options, Progress::default()).ok()?.bytes;
-        Self::of_brushes(quake::Level::read(&bytes).ok()?, args, &mut Console::new(true, false))
-            .ok()
+        Self::of_brushes(quake::Level::read(&bytes).ok()?, args, &mut Run::quiet()).ok()
     }
 
     fn new(scene: Scene, ground: Ground) -> Self {
         Self { scene, leak: None, unvised: None, ground }
     }
 
-    fn of_brushes(
-        level: quake::Level,
-        args: &args::View,
-        console: &mut Console,
-    ) -> Result<Self, Failure> {
-        let scene = level::quake_scene(&args.level, &level, &args.looks, console)?;
+    fn of_brushes(level: quake::Level, args: &args::View, run: &mut Run) -> Result<Self, Failure> {
+        let scene = level::quake_scene(&args.level, &level, &args.looks, run)?;
         Ok(Self::new(scene, Ground::Brushes(level.into())))
     }
 
@@ -162,7 +152,7 @@ mod tests {
         let matches = args::View::augment_args(Command::new("view"))
             .get_matches_from(["view".as_ref(), path.as_os_str()]);
         let args = args::View::from_arg_matches(&matches).unwrap();
-        let quick = World::load(&args, &mut Console::new(true, false)).unwrap();
+        let quick = World::load(&args, &mut Run::quiet()).unwrap();
         drop(folder);
 
         let whole = World::with_sets(quick.unvised.unwrap(), &args).unwrap();

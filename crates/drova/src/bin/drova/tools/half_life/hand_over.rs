@@ -1,11 +1,12 @@
 //! The `.csg` file, in which `hlcsg` leaves its arguments for `hlbsp`.
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use serde_json::json;
+
 use crate::failure::Failure;
-use crate::files;
+use crate::files::Files;
 
 #[derive(Default)]
 pub struct HandOver {
@@ -16,23 +17,16 @@ pub struct HandOver {
 
 impl HandOver {
     /// With no such file, `hlbsp` has all the work to do.
-    pub fn read(level: &Path) -> Result<Self, Failure> {
+    pub fn read(level: &Path, files: &Files) -> Result<Self, Failure> {
         let path = level.with_extension("csg");
-        let parse =
-            |bytes: Vec<u8>| io::Result::Ok(serde_json::from_slice::<(bool, Vec<String>)>(&bytes)?);
-        match std::fs::read(&path).and_then(parse) {
-            Ok((is_done, words)) => {
-                Ok(Self { words: words.into_iter().map(OsString::from).collect(), is_done })
-            }
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            Err(cause) => Err(Failure::unreadable(&path, &cause)),
-        }
+        let Some(bytes) = files.read_if_there(&path)? else { return Ok(Self::default()) };
+        let (is_done, words) = serde_json::from_slice::<(bool, Vec<String>)>(&bytes)
+            .map_err(|cause| Failure::unreadable(&path, &cause.into()))?;
+        Ok(Self { words: words.into_iter().map(OsString::from).collect(), is_done })
     }
 
-    pub fn write(&self, level: &Path) -> Result<(), Failure> {
+    pub fn write(&self, level: &Path, files: &Files) -> Result<(), Failure> {
         let words: Vec<_> = self.words.iter().map(|word| word.to_string_lossy()).collect();
-        files::write(&level.with_extension("csg"), |file| {
-            Ok(serde_json::to_writer(file, &(self.is_done, words))?)
-        })
+        files.update(&level.with_extension("csg"), json!([self.is_done, words]).to_string())
     }
 }

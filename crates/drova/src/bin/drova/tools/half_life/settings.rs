@@ -26,7 +26,7 @@ const SHARED: &[Row<Settings>] = &[
     ("-chart", Set(|own| own.chart = true)),
     ("-nolog", Set(|own| own.chores.no_log = true)),
     ("-noresetlog", Set(|own| own.chores.appends_log = true)),
-    ("-texdata -lightdata -console -dev -lang", IdleValue),
+    ("-texdata -lightdata -run -dev -lang", IdleValue),
     ("-estimate -noestimate -low -high -verbose -noinfo", Idle),
 ];
 

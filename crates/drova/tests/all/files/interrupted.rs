@@ -1,10 +1,10 @@
-//! A kill or a full disk in mid-write leaves each file old or new.
+//! A kill or a full disk in mid-write leaves all the old files.
 
-use std::collections::BTreeMap;
 use std::process::Command;
 
 use drova::DVec3;
 
+use super::{Files, files};
 use crate::mesh::shapes::{block, tilted};
 use crate::program::Folder;
 use crate::quake::sketch::{entity, player, room, walls};
@@ -28,14 +28,6 @@ const COMMANDS: [&str; 13] = [
     "as zdbsp in.wad -o in.wad",
 ];
 
-type Files = BTreeMap<String, Vec<u8>>;
-
-fn files(folder: &Folder) -> Files {
-    let entries = folder.path("").read_dir().unwrap();
-    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    names.map(|name| (name.clone(), folder.read(&name))).collect()
-}
-
 /// Passing the limit on file size kills the process or, with the signal ignored, fails the write.
 fn run(old: &Files, command: &str, limit: &str) -> (i32, Files) {
     let folder = Folder::new();
@@ -46,7 +38,7 @@ fn run(old: &Files, command: &str, limit: &str) -> (i32, Files) {
 }
 
 #[test]
-fn every_output_is_old_or_new_after_a_kill_or_a_full_disk() {
+fn the_old_files_all_stay_after_a_kill_or_a_full_disk() {
     let folder = Folder::with("in.wad", drova::doom::demo_wad());
     folder.write("a.map", room(""));
     let open = entity("worldspawn", &walls(DVec3::ZERO)[1..].concat());
@@ -60,18 +52,15 @@ fn every_output_is_old_or_new_after_a_kill_or_a_full_disk() {
         let (status, new) = run(&old, command, "");
         assert_eq!(status, 0, "{command}");
         let written = new.iter().filter(|&(name, bytes)| old.get(name) != Some(bytes));
+        let written = written.filter(|(name, _)| !name.ends_with(".log"));
         let last = written.map(|(_, bytes)| (bytes.len() - 1) / BLOCK).max().unwrap_or(0);
         for (blocks, is_kill) in [(0, true), (last / 2, false), (last, true), (last, false)] {
             let trap = if is_kill { "" } else { "trap '' XFSZ;" };
-            let (status, left) = run(&old, command, &format!("{trap} ulimit -f {blocks};"));
+            let (status, mut left) = run(&old, command, &format!("{trap} ulimit -f {blocks};"));
             assert!(status != 0 && (status == -1) == is_kill, "{command}: {status}");
-            // A build starts by removing the portals of the last.
-            assert!(old.keys().all(|name| name == "a.prt" || left.contains_key(name)), "{command}");
-            for (name, bytes) in &left {
-                let is_whole = [&old, &new].iter().any(|files| files.get(name) == Some(bytes));
-                let is_draft = is_kill && name.starts_with(".drova");
-                assert!(is_whole || is_draft || name.ends_with(".log"), "{command}: {name}");
-            }
+            left.retain(|name, _| !(is_kill && name.starts_with(".drova")));
+            left.retain(|name, _| !name.ends_with(".log") && !name.ends_with(".err"));
+            assert!(left == old, "{command}: {:?}", left.keys());
         }
     }
 }
