@@ -1,6 +1,6 @@
 //! What each format can index, and what each original engine holds.
 
-use drova_formats::quake::bsp::{Bsp, Format};
+use drova_formats::quake::bsp::{Bsp, Format, MAX_TEXTURES};
 use drova_report::{Diagnostic, Limit};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +19,12 @@ pub(crate) fn fit(
     may_widen: bool,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(), Error> {
+    let limit = Limit::new("textures", bsp.textures.len(), MAX_TEXTURES);
+    if limit.is_broken() {
+        // No wider format would help.
+        let format = if bsp.format == Format::Bsp29 { Format::Bsp2 } else { bsp.format };
+        return Err(Error::Limit { limit, format });
+    }
     if let Some(limit) = of(bsp, bsp.format).into_iter().find(Limit::is_broken) {
         if !may_widen || bsp.format != Format::Bsp29 {
             return Err(Error::Limit { limit, format: bsp.format });

@@ -1,9 +1,11 @@
 //! What a hull holds, against what the brushes put there.
 
 use std::borrow::Borrow;
+use std::collections::BTreeMap;
 
 use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
 use drova_report::Diagnostic;
+use rustc_hash::FxHashMap;
 
 use super::cell::{HAIR, Polygon, SLIVER, heights, moved};
 use super::hulls::{Border, OpenCell, borders};
@@ -189,10 +191,47 @@ impl<'a> Volumes<'a> {
         ))
     }
 
+    /// Whether the mover is clear of all brushes there.
+    fn fits(&self, place: DVec3) -> bool {
+        let is_near = |at: usize| self.all[at].crust(false).all(|plane| plane.height(place) < 0.0);
+        !self.near.holding(place).any(is_near)
+    }
+
+    /// The rooms of hull 0 that this clipping hull has filled, though the mover fits in them. Many
+    /// compilers fill a nook that cannot be walked into, which matters only if a teleporter leads there.
+    pub fn filled_rooms(&self, drawn: Hull<'_>, cells: &[OpenCell]) -> Vec<Diagnostic> {
+        let mover = intent::mover(drawn.bsp.format, self.number);
+        let rooms: FxHashMap<_, _> =
+            cells.iter().filter_map(|open| Some((open.child, open.room?))).collect();
+        let room_at = |place| rooms.get(&drawn.leaf_at(place)).copied();
+        let is_solid = |place| self.hull.contents_at(place) == Contents::Solid;
+        // For each room, a place that is wrongly solid, until one is found that is open.
+        let mut filled = BTreeMap::new();
+        filled.extend(cells.iter().filter(|open| open.is_outside).map(|open| (open.room, None)));
+        for OpenCell { cell, room, .. } in cells.iter().filter(|open| open.room.is_some()) {
+            let against = cell.facets.iter().map(|(Plane { normal, .. }, outline)| {
+                outline.centre() - normal * (normal.dot(mover.corner_towards(*normal)) + 1.0)
+            });
+            for place in [cell.centre()].into_iter().chain(against) {
+                if filled.get(room) != Some(&None) && room_at(place) == *room && self.fits(place) {
+                    filled.insert(*room, is_solid(place).then_some(place));
+                }
+            }
+        }
+        let arrivals = drawn.bsp.entities.iter().filter_map(|entity| {
+            entity.get("classname").filter(|&class| class == b"info_teleport_destination")?;
+            let place = DVec3::from(entity.numbers("origin")?) + DVec3::Z * (1.0 - mover.min.z);
+            let is_known = filled.get(&room_at(place)).is_some_and(Option::is_some);
+            (room_at(place).is_some() && !is_known && self.fits(place) && is_solid(place))
+                .then_some(place)
+        });
+        let message = format!("hull {} is solid in a room that holds an entity", self.number);
+        let places = filled.values().flatten().copied().chain(arrivals);
+        places.map(|place| fault("invisible-wall", place, &message)).collect()
+    }
+
     fn buried(&self, &Occupant { origin, line, is_player }: &Occupant) -> Option<Diagnostic> {
-        let is_near = |at: usize| self.all[at].crust(false).all(|plane| plane.height(origin) < 0.0);
-        let is_buried = self.hull.contents_at(origin) == Contents::Solid
-            && !self.near.holding(origin).any(is_near);
+        let is_buried = self.hull.contents_at(origin) == Contents::Solid && self.fits(origin);
         let who = if is_player { "player starts" } else { "entity stands" };
         let message = format_args!("hull {} is solid where this {who}", self.number);
         is_buried.then(|| fault("invisible-wall", origin, message).on_line(line))

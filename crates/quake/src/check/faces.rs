@@ -4,18 +4,21 @@ use drova_formats::quake::bsp::Bsp;
 use drova_geom::{Bounds, BoxTree, DVec3, Plane, Side, edges};
 
 use super::SLACK;
-use super::cell::{Polygon, heights, moved};
+use super::cell::{Polygon, SLIVER, heights, moved};
 use crate::level::plane;
 
 /// A face with more edges than this has a sample of them taken as its rim.
 const MAX_RIMS: usize = 256;
 
-pub(super) struct Face {
+/// A gap between faces that is narrower than twice this is a crack, and no hole.
+pub(super) const MARGIN: f64 = SLACK / 2.0;
+
+pub(crate) struct Face {
     pub number: usize,
     /// It faces the side that the face is seen from.
     pub plane: Plane<DVec3>,
     /// Clockwise, seen from there.
-    pub outline: Polygon,
+    pub(super) outline: Polygon,
     /// A plane along each edge, with the whole face behind it.
     rims: Vec<Plane<DVec3>>,
 }
@@ -41,7 +44,7 @@ impl Face {
     }
 }
 
-pub(super) struct Faces {
+pub(crate) struct Faces {
     pub model: usize,
     pub all: Vec<Face>,
     pub bounds: Bounds<DVec3>,
@@ -55,6 +58,13 @@ impl Faces {
         let boxes = all.iter().map(|face| face.outline.bounds().grown(SLACK));
         let bounds = boxes.clone().fold(Bounds::empty(), Bounds::union);
         Self { model, near: BoxTree::new(boxes), all, bounds }
+    }
+
+    /// A point of a polygon that none of the faces that pass a test covers.
+    pub fn bare_point(&self, outline: &[DVec3], passes: impl Fn(&Face) -> bool) -> Option<DVec3> {
+        Polygon(outline.into()).bare_point(|point| {
+            Some(self.at(point, MARGIN - SLIVER).find(|face| passes(face))?.fence(MARGIN))
+        })
     }
 
     /// The faces that a point is on, or within `margin` of the edge of.

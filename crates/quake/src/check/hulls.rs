@@ -28,6 +28,8 @@ pub(super) struct OpenCell {
     pub is_outside: bool,
     /// Whether it is known that no entity can reach it.
     pub is_pocket: bool,
+    /// The same for the cells that one entity can reach.
+    pub room: Option<usize>,
 }
 
 impl OpenCell {
@@ -74,7 +76,14 @@ impl Iterator for Cells<'_> {
                 }
                 let is_outside = cell.corners().any(|at| !self.fence.grown(-1.0).contains(at));
                 let contents = hull.contents(child);
-                return Some(OpenCell { cell, child, contents, is_outside, is_pocket: false });
+                return Some(OpenCell {
+                    cell,
+                    child,
+                    contents,
+                    is_outside,
+                    is_pocket: false,
+                    room: None,
+                });
             };
             self.visits += 1;
             let part = |cell: Cell, side: Side| {
@@ -139,17 +148,26 @@ fn surface<'a>(
     })
 }
 
-/// Marks the cells of the world's hull 0 that no entity can reach, if any entity is in a cell.
-pub(super) fn mark_pockets(hull: Hull<'_>, cells: &mut [OpenCell]) {
+/// Sorts the cells of the world's hull 0 into the rooms that entities are in and, if there is any
+/// such room, the pockets that none can reach.
+pub(super) fn mark_rooms(hull: Hull<'_>, cells: &mut [OpenCell]) {
     let mut unreached: FxHashMap<_, _> = cells.iter().map(|open| open.child).zip(0..).collect();
     let origins = hull.bsp.entities.iter().filter_map(|entity| entity.numbers("origin"));
-    let mut pending: Vec<usize> =
-        origins.filter_map(|origin| unreached.remove(&hull.leaf_at(origin.into()))).collect();
-    let (is_occupied, mut room) = (!pending.is_empty(), Vec::new());
-    while let Some(at) = pending.pop() {
-        let neighbours = surface(hull, &cells[at], &mut room);
-        pending.extend(neighbours.filter_map(|(child, _)| unreached.remove(&child)));
+    // An entity may rest on any surface.
+    let places = origins.flat_map(|origin| {
+        let nudges = [DVec3::ZERO, DVec3::ONE, DVec3::NEG_ONE, DVec3::new(-1.0, -1.0, 1.0)];
+        nudges.map(|nudge| DVec3::from(origin) + nudge * NUDGE)
+    });
+    let (mut pending, mut scratch) = (Vec::new(), Vec::new());
+    for (room, place) in places.enumerate() {
+        pending.extend(unreached.remove(&hull.leaf_at(place)));
+        while let Some::<usize>(at) = pending.pop() {
+            cells[at].room = Some(room);
+            let neighbours = surface(hull, &cells[at], &mut scratch);
+            pending.extend(neighbours.filter_map(|(child, _)| unreached.remove(&child)));
+        }
     }
+    let is_occupied = unreached.len() < cells.len();
     unreached.into_values().for_each(|at| cells[at].is_pocket = is_occupied);
 }
 

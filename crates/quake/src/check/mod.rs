@@ -19,8 +19,8 @@ use drova_report::{Diagnostic, Limit};
 use rayon::prelude::*;
 
 use self::contents::Volumes;
-use self::faces::Faces;
-use self::hulls::Cells;
+pub(crate) use self::faces::{Face, Faces};
+use self::hulls::{Cells, OpenCell};
 use self::source::{Body, Source};
 use crate::{Error, Hull, Resolver, limits};
 
@@ -89,8 +89,19 @@ fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> 
 fn check_model(bsp: &Bsp, model: usize, body: Option<&Body>) -> Vec<Diagnostic> {
     let faces = Faces::of(bsp, model);
     let mut found = check_faces(bsp, &faces, body);
+    let drawn = Hull::new(bsp, model, 0).expect("the structure is sound");
+    let mut cells = Cells::new(drawn, body.map_or(faces.bounds, |body| body.bounds));
+    let mut open: Vec<_> = cells.by_ref().collect();
+    found.extend(cells.unfinished(0));
+    if model == 0 {
+        hulls::mark_rooms(drawn, &mut open);
+    }
     let hulls = (0..bsp.format.hulls()).into_par_iter().with_max_len(1);
-    found.par_extend(hulls.flat_map_iter(|number| check_hull(bsp, number, &faces, body)));
+    found.par_extend(hulls.flat_map_iter(|number| match (number, body) {
+        (0, _) => check_drawn(drawn, &open, &faces, body),
+        (_, Some(body)) => check_clipping((drawn, &open), model, number, body),
+        (_, None) => Vec::new(),
+    }));
     for fault in found.iter_mut().filter(|_| model > 0) {
         fault.message.insert_str(0, &format!("model {model}: "));
         // A model that turns has coordinates of its own.
@@ -114,23 +125,32 @@ fn check_faces(bsp: &Bsp, faces: &Faces, body: Option<&Body>) -> Vec<Diagnostic>
     found
 }
 
-fn check_hull(bsp: &Bsp, number: usize, faces: &Faces, body: Option<&Body>) -> Vec<Diagnostic> {
-    let hull = Hull::new(bsp, faces.model, number).expect("the structure is sound");
-    let volumes = body.map(|body| Volumes::new(body, hull, number));
-    let mut cells = Cells::new(hull, body.map_or(faces.bounds, |body| body.bounds));
+fn check_drawn(
+    hull: Hull<'_>,
+    open: &[OpenCell],
+    faces: &Faces,
+    body: Option<&Body>,
+) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    if number == 0 {
-        let mut open: Vec<_> = cells.by_ref().collect();
-        if faces.model == 0 {
-            hulls::mark_pockets(hull, &mut open);
-            found.extend(hulls::leak(&open));
-            found.extend(sight::check(hull, &open, faces));
-        }
-        found.extend(volumes.iter().flat_map(|volumes| volumes.check(&open)));
-        found.extend(walls::check(hull, &open, faces, body));
-    } else if let Some(volumes) = volumes {
-        found.extend(volumes.check(&mut cells));
+    if faces.model == 0 {
+        found.extend(hulls::leak(open));
+        found.extend(sight::check(hull, open, faces));
     }
+    found.extend(body.iter().flat_map(|body| Volumes::new(body, hull, 0).check(open)));
+    found.extend(walls::check(hull, open, faces, body));
+    found
+}
+
+fn check_clipping(
+    (drawn, open): (Hull<'_>, &[OpenCell]),
+    model: usize,
+    number: usize,
+    body: &Body,
+) -> Vec<Diagnostic> {
+    let hull = Hull::new(drawn.bsp, model, number).expect("the structure is sound");
+    let (volumes, mut cells) = (Volumes::new(body, hull, number), Cells::new(hull, body.bounds));
+    let mut found = volumes.check(&mut cells);
+    found.extend(volumes.filled_rooms(drawn, open));
     found.extend(cells.unfinished(number));
     found
 }

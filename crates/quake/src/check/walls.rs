@@ -5,16 +5,12 @@ use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rayon::prelude::*;
 
-use super::cell::SLIVER;
-use super::faces::{Face, Faces};
+use super::faces::{Face, Faces, MARGIN};
 use super::hulls::{Border, OpenCell, borders};
 use super::source::Body;
 use super::structure::unpack;
 use super::{BOX_SLACK, SLACK, fault};
 use crate::{Contents, Hull};
-
-/// A gap between faces that is narrower than twice this is a crack, and no hole.
-const MARGIN: f64 = SLACK / 2.0;
 
 pub(super) fn check(
     hull: Hull<'_>,
@@ -38,11 +34,7 @@ pub(super) fn check(
 
 /// A point of a wall that none of the faces that pass a test covers.
 fn bare_point(wall: &Border, faces: &Faces, passes: impl Fn(usize) -> bool) -> Option<DVec3> {
-    wall.outline.clone().bare_point(|point| {
-        let mut near = faces.at(point, MARGIN - SLIVER);
-        let face = near.find(|face| wall.is_faced_by(face) && passes(face.number))?;
-        Some(face.fence(MARGIN))
-    })
+    faces.bare_point(&wall.outline.0, |face| wall.is_faced_by(face) && passes(face.number))
 }
 
 fn hole(wall: &Border, faces: &Faces, body: Option<&Body>) -> Option<Diagnostic> {

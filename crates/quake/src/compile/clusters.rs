@@ -1,13 +1,16 @@
 //! The clusters of the world, which are the leaves of its structure, and the portals between them.
 
-use drova_formats::quake::bsp::Format;
 use drova_formats::quake::portals::{Portal, Portals};
+use drova_geom::BoxTree;
 use drova_tree::solids;
 use drova_tree::{Child, NodeId};
 use rustc_hash::FxHashMap;
 
+use super::brush::{Brush, Facet, Finish};
 use super::hulls::BuiltHull;
 use super::medium::{Fill, Layer};
+use super::merge::SNAP;
+use super::source::Source;
 use crate::Liquids;
 
 /// Other vis programs take a portal's plane from its first three corners, which a smaller one
@@ -15,8 +18,8 @@ use crate::Liquids;
 const LEAST_AREA: f64 = 0.001;
 
 pub(super) fn portals(
-    BuiltHull { body, tree, .. }: &BuiltHull,
-    format: Format,
+    BuiltHull { body, tree }: &BuiltHull,
+    source: &Source,
     liquids: Liquids,
 ) -> Portals {
     let is_cell =
@@ -35,11 +38,19 @@ pub(super) fn portals(
             let next = numbers.len();
             let (number, _) =
                 *numbers.entry(cell).or_insert((next, medium.layer(Layer::Structure)));
-            found.leaves.extend(medium.fill().has_leaf(format).then_some(number));
+            found.leaves.extend(medium.fill().has_leaf(source.format).then_some(number));
         }
     }
-    found.clusters = numbers.len();
+    // Sight may pass one that is all detail too, if that is glass or a grate.
+    let glass = body.brushes.iter().filter(|brush| is_glass(brush, source));
+    let glass = BoxTree::new(glass.map(|brush| brush.bounds.grown(SNAP)));
 
+    let first_leaf = |mut child| loop {
+        match child {
+            Child::Node(node) => child = tree[node].children[0],
+            Child::Leaf(leaf) => break leaf,
+        }
+    };
     let is_open = |cell| !matches!(cell, Child::Leaf(leaf) if tree[leaf].label.seals());
     let conducts = |fills: [Fill; 2]| {
         fills[0] == fills[1] || liquids == Liquids::Clear && !fills.contains(&Fill::Mist)
@@ -47,7 +58,16 @@ pub(super) fn portals(
     for solids::Portal { winding, cells } in
         solids::portals(tree, &body.planes, body.fence(), is_cell, is_open)
     {
-        let [Some(front), Some(back)] = cells.map(|cell| numbers.get(&cell?)) else { continue };
+        let [Some(front), Some(back)] = cells else { continue };
+        for cell in [front, back] {
+            if !numbers.contains_key(&cell) && glass.touching(winding.bounds()).next().is_some() {
+                let structure = tree[first_leaf(cell)].label.layer(Layer::Structure);
+                numbers.insert(cell, (numbers.len(), structure));
+            }
+        }
+        let [Some(front), Some(back)] = [front, back].map(|cell| numbers.get(&cell)) else {
+            continue;
+        };
         if conducts([front.1, back.1]) && winding.area() > LEAST_AREA {
             // Rounded as the file has them, so that the sets are the same with it and without.
             let corners =
@@ -55,5 +75,18 @@ pub(super) fn portals(
             found.portals.push(Portal { corners: corners.collect(), clusters: [front.0, back.0] });
         }
     }
-    found
+    Portals { clusters: numbers.len(), ..found }
+}
+
+/// Whether a brush is solid detail with a side that is not drawn, or is drawn with holes.
+fn is_glass(brush: &Brush, source: &Source) -> bool {
+    let is_clear = |facet: &Facet| match facet.finish {
+        Finish::Drawn(texinfo) => {
+            let texture = source.textures.get(source.paints.texinfo[texinfo as usize].texture);
+            texture.is_some_and(|texture| texture.name().starts_with(b"{"))
+        }
+        _ => true,
+    };
+    (brush.role.layer, brush.role.fill) == (Layer::Detail, Fill::Solid)
+        && brush.facets.iter().any(is_clear)
 }

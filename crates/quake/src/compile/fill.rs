@@ -92,6 +92,28 @@ impl<'a> Sealing<'a> {
         Ok(sealing)
     }
 
+    /// Keeps all of a clipping hull that lies in the level's rooms. Entities cannot show those, as
+    /// most stand nearer to a wall than a mover can, and a teleporter may lead anywhere. A level
+    /// that leaks has no rooms, so all that is shut off from the void is kept.
+    pub fn keep(&mut self, rooms: Option<&Rooms>) {
+        let void = self.flood([self.void()], |link, _| self.is_wide(link));
+        let beside = |face: &Face<bool, ()>| {
+            let plane = self.body.planes.unit(face.winding.plane());
+            let open = Side::BOTH[usize::from(face.media[Side::Front])];
+            let point = face.winding.centre() + plane.facing(open).normal * HAIRLINE;
+            let leaf = self.tree.leaf_at(point);
+            let is_kept = || rooms.map_or(void[leaf.index()].is_none(), |own| own.hold(point));
+            (!self.tree[leaf].label && is_kept()).then_some(Some(leaf.index()))
+        };
+        let seeds: Vec<_> = self.tree.pieces().iter().filter_map(beside).collect();
+        self.seeds.extend(seeds);
+        self.outside = self.find_outside();
+    }
+
+    pub fn into_rooms(self) -> Option<Rooms> {
+        Some(Rooms { outside: self.outside?, tree: self.tree })
+    }
+
     pub fn void(&self) -> usize {
         self.exits.len() - 1
     }
@@ -194,6 +216,19 @@ impl<'a> Sealing<'a> {
         } else {
             Beside::Parts(parts.into_vec())
         }
+    }
+}
+
+/// The space that the fill of hull 0 leaves open.
+pub(super) struct Rooms {
+    tree: SolidTree<bool, ()>,
+    outside: Vec<bool>,
+}
+
+impl Rooms {
+    fn hold(&self, point: DVec3) -> bool {
+        let leaf = self.tree.leaf_at(point);
+        !self.tree[leaf].label && !self.outside[leaf.index()]
     }
 }
 

@@ -80,9 +80,10 @@ fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Co
     let vis_share = usize::from(options.vis.is_some()) * 3;
     let (progress, vis_progress) =
         (progress.part(1, 1 + vis_share), progress.part(vis_share, 1 + vis_share));
+    let (world, rooms) = hulls::world(&source, options)?;
     let (drawn, clipping) = rayon::join(
-        || hulls::drawn(&source, options, progress),
-        || hulls::clipping(&source, options, progress),
+        || hulls::drawn(&source, world, options, progress),
+        || hulls::clipping(&source, rooms.as_ref(), options, progress),
     );
     let ((drawn, portals), clipping) = (drawn?, clipping?);
     let usual_form =

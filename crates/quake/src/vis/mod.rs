@@ -74,31 +74,21 @@ pub fn update_vis(
 ) -> Result<UpdatedVis, Error> {
     let Level { mut bsp } = Level::read(file)?;
     bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
-    let read = || options.portal_file.map(|bytes| Portals::read(bytes, bsp.models[0].leaves));
-    let (cells, listed) = rayon::join(|| Cells::of(&bsp), read);
-    let mut warnings = Vec::new();
-    let portals = match (cells, listed.transpose().map(Option::flatten)) {
+    let listed = options.portal_file.map(|bytes| Portals::read(bytes, bsp.models[0].leaves));
+    let listed = listed.transpose().map(Option::flatten);
+    let portals = match (Cells::of(&bsp, matches!(listed, Ok(None))), listed) {
         // No compiler lists portals after a leak, so this one was told not to fill the outside.
         (Err(Error::Leaks), Ok(Some(listed))) => listed,
         (Err(error), _) => return Err(error),
         (_, Err(error)) => return Err(error.into()),
         (Ok(cells), Ok(Some(listed))) => cells.vouch_for(listed)?,
         (Ok(cells), Ok(None)) => {
-            let message = "without the compiler's whole portal file, a grate in detail may be taken for a wall, and hide what is behind it";
-            warnings.extend(has_grates(&bsp).then(|| Diagnostic::warning("grates", message)));
             cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?
         }
     };
     fill_in(&mut bsp, &portals, options, progress)?;
-    Ok(UpdatedVis { bytes: bsp::with_visibility(file, &bsp)?, survey: Survey::of(&bsp), warnings })
-}
-
-fn has_grates(bsp: &Bsp) -> bool {
-    let textures =
-        bsp.faces[bsp.models[0].faces.clone()].iter().map(|face| bsp.texinfo[face.texinfo].texture);
-    textures
-        .filter_map(|texture| bsp.textures.get(texture))
-        .any(|texture| texture.name().starts_with(b"{"))
+    let bytes = bsp::with_visibility(file, &bsp)?;
+    Ok(UpdatedVis { bytes, survey: Survey::of(&bsp), warnings: Vec::new() })
 }
 
 pub(crate) fn fill_in(

@@ -267,3 +267,14 @@ fn a_worldspawn_in_capitals_is_written_as_engines_spell_it() {
     let map = room("").replace("worldspawn", "WorldSpawn");
     assert_eq!(check(&compile(&map, Format::Bsp29).to_bytes(), Some(&map)), []);
 }
+
+#[test]
+fn a_room_that_is_filled_only_in_the_clipping_hulls_is_found() {
+    let rooms = room(&walls(DVec3::X * 1024.0).concat());
+    let map = rooms.clone() + &entity("light", "\"origin\" \"1024 0 256\"\n");
+    let plug = block([768.0, -256.0, -256.0], [1280.0, 256.0, 256.0], "clip");
+    let file = compile(&(map.clone() + &entity("func_group", &plug)), Format::Bsp29).to_bytes();
+    let found = check(&file, Some(&map));
+    assert_caught(&found, "invisible-wall", "hull 1 is solid in a room");
+    assert_caught(&found, "invisible-wall", "hull 2 is solid in a room");
+}

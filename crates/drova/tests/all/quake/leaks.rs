@@ -95,3 +95,18 @@ fn a_narrow_door_between_two_entities_is_not_blamed_for_a_wide_hole() {
     let gap = compile(map).portals.unwrap_err().gap.unwrap();
     assert!(gap.width == 128.0 && gap.position.x >= 256.0, "{gap:?}");
 }
+
+#[test]
+fn a_room_is_open_in_every_hull_wherever_its_entity_stands() {
+    let far = DVec3::X * 1024.0;
+    for origin in ["1024 0 -256", "1280 0 0", "1280 -256 256", "1024 0 -248"] {
+        let guest = entity("info_teleport_destination", &format!("\"origin\" \"{origin}\"\n"));
+        let sealed = room(&walls(far).concat()) + &guest;
+        let leaking = sealed.clone() + &player(DVec3::splat(-900.0));
+        for compiled in [sealed, leaking].map(compile) {
+            let found = [0, 1, 2].map(|hull| contents(&compiled, hull, far));
+            assert_eq!(found, [Contents::Empty; 3], "{origin}");
+        }
+    }
+    assert_eq!(contents(&compile(room(&walls(far).concat())), 1, far), Contents::Solid);
+}

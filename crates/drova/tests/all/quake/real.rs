@@ -64,6 +64,26 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
 }
 
 #[test]
+#[ignore = "needs the corpus"]
+fn every_real_map_gives_a_level_that_check_passes_and_info_opens() {
+    let mut pending = vec![shared("corpus/quake"), shared("corpus/halflife")];
+    let (folder, mut count) = (Folder::new(), 0);
+    while let Some(path) = pending.pop() {
+        pending.extend(path.read_dir().into_iter().flatten().map(|own| own.unwrap().path()));
+        if path.extension().is_some_and(|extension| extension == "map") {
+            for words in ["build --vis fast -o m.bsp", "check m.bsp --source"] {
+                let mut drova = Command::new(env!("CARGO_BIN_EXE_drova"));
+                folder.run(drova.args(words.split(' ')).arg(&path)).succeeds();
+            }
+            folder.drova("check m.bsp").succeeds();
+            folder.drova("info m.bsp").succeeds();
+            count += 1;
+        }
+    }
+    assert!(count > 0);
+}
+
+#[test]
 #[ignore = "needs the judge"]
 fn a_level_with_a_fence_passes_the_judge() {
     let folder = Folder::with(

@@ -2,6 +2,7 @@
 
 use drova::DVec3;
 
+use super::hard_cases::wad;
 use super::rays::Raw;
 use super::sketch::{block, entity, room, slab};
 use super::{holds, lump};
@@ -72,6 +73,53 @@ fn sight_passes_a_fence_that_fills_a_doorway_with_the_portal_file_or_without() {
         let bytes = folder.read("m.bsp");
         assert!(Raw(&bytes).sees([-200.0, 220.0, 0.0], [-50.0, 220.0, 0.0]), "{command}");
         assert!(!Raw(&bytes).sees(NEAR, FAR), "{command}");
+    }
+}
+
+/// A wall across the room with a window in it, and a pane of detail that reaches so far each way.
+fn window(pane: &str, reach: f64) -> String {
+    let wall = |[y, z]: [f64; 2], [far_y, far_z]: [f64; 2]| {
+        block([-8.0, y, z], [8.0, far_y, far_z], "brick")
+    };
+    let frame = wall([-256.0; 2], [-32.0, 256.0])
+        + &wall([32.0, -256.0], [256.0; 2])
+        + &wall([-32.0, -256.0], [32.0, -32.0])
+        + &wall([-32.0, 32.0], [32.0, 256.0]);
+    let pane = block([-reach, -32.0, -32.0], [reach, 32.0, 32.0], pane);
+    room(&frame) + &entity("func_detail", &format!("\"zhlt_detaillevel\" \"1\"\n{pane}"))
+}
+
+fn sees_across(folder: &Folder) -> bool {
+    Raw(&folder.read("m.bsp")).sees([-200.0, 1.0, 1.0], [200.0, 1.0, 1.0])
+}
+
+#[test]
+fn sight_passes_glass_and_grates_of_detail_with_the_portal_file_or_without() {
+    for (pane, reach) in [("skip", 2.0), ("skip", 8.0), ("skip", 12.0), ("{bars", 8.0)] {
+        let folder = Folder::with("m.map", window(pane, reach));
+        for command in ["build m.map", "vis m.bsp", "vis m.bsp --liquids opaque"] {
+            folder.drova(command).succeeds();
+            assert!(sees_across(&folder), "{pane} {reach}: {command}");
+        }
+        std::fs::remove_file(folder.path("m.prt")).unwrap();
+        folder.drova("vis m.bsp").succeeds();
+        assert!(sees_across(&folder), "{pane} {reach}");
+    }
+    let folder = Folder::with("m.map", window("brick", 2.0));
+    folder.drova("build m.map").succeeds();
+    folder.drova("vis m.bsp --liquids clear").succeeds();
+    assert!(!sees_across(&folder));
+}
+
+#[test]
+fn hlvis_run_again_still_sees_through_a_grate() {
+    let map = window("{bars", 2.0).replacen('\n', "\n\"wad\" \"art.wad\"\n", 1);
+    let folder = Folder::with("m.map", map);
+    folder.write("art.wad", wad(b"WAD3", &["brick", "{bars"]));
+    folder.drova("as hlcsg m").succeeds();
+    for flag in ["-fast", "-full"] {
+        folder.drova(&format!("as hlvis {flag} m")).succeeds();
+        assert!(sees_across(&folder), "{flag}");
     }
 }
 

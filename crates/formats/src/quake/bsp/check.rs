@@ -5,8 +5,8 @@ use super::{Bsp, Error, Face, Leaf, Model, Node};
 /// Half-Life's currents and translucency reach down to here.
 pub(super) const LAST_CONTENTS: i32 = -15;
 
-/// Even one with no pixels takes memory, for its stand-in.
-const MAX_TEXTURES: usize = 1 << 14;
+/// The most textures that are read. Even one with no pixels takes memory, for its stand-in.
+pub const MAX_TEXTURES: usize = 1 << 14;
 
 /// Tools that shrink levels let leaves share marksurfaces, and models faces: up to so many in all.
 const MAX_SHARED: usize = 1 << 20;

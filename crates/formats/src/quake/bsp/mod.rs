@@ -11,6 +11,7 @@ mod write;
 use std::fmt;
 use std::ops::Range;
 
+pub use self::check::MAX_TEXTURES;
 pub use self::splice::{with_entities, with_visibility};
 use super::{Entity, Miptex};
 
