@@ -2,9 +2,10 @@
 
 use std::process::Command;
 
+use base64::prelude::*;
+
 use super::textured_mesh;
 use crate::program::{Folder, Run};
-use crate::quake::holds;
 use crate::quake::sketch::room;
 
 fn from_model_folder(folder: &Folder, line: &str) -> Run {
@@ -71,8 +72,11 @@ fn a_page_names_its_level_without_the_folder() {
     let mut drova = Command::new(env!("CARGO_BIN_EXE_drova"));
     drova.arg("explain").arg(folder.path("secret-project/a.map")).args(["-o", "a.html"]);
     folder.run(&mut drova).ends(0, &["secret-project", "missing-texture"]);
-    let page = folder.read("a.html");
-    assert!(holds(&page, b"\"a.map\"") && !holds(&page, b"secret-project"));
+    let page = String::from_utf8(folder.read("a.html")).unwrap();
+    let packed = page.split("text/plain\">").nth(1).unwrap().split_whitespace().next().unwrap();
+    let packed = BASE64_STANDARD.decode(packed).unwrap();
+    let level = std::io::read_to_string(flate2::read::GzDecoder::new(&packed[..])).unwrap();
+    assert!(level.contains("\"a.map\"") && !(level + &page).contains("secret-project"));
 }
 
 #[cfg(unix)]
