@@ -16,7 +16,8 @@ mod vis;
 
 pub use check::{CheckOptions, check};
 pub use compile::{
-    ClipType, Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, compile, update_entities,
+    ClipType, Compiled, Embed, Gap, Leak, Options, Resolver, SideFile, StandIn, compile,
+    update_entities,
 };
 pub use drova_formats::quake::bsp::{Error as BspError, Format};
 pub use drova_formats::quake::map::Error as MapError;
@@ -53,6 +54,20 @@ pub enum Error {
     /// A map has nothing to compile.
     #[error("it has no worldspawn entity, or no brush in its world")]
     NoWorld,
+    /// A map cannot be built as its author meant it. The diagnostic has the cause and the line.
+    #[error("{}", .0.message)]
+    Source(Box<Diagnostic>),
+    /// Neither a header nor a texture WAD tells a map's game, and it has signs of both.
+    #[error(
+        "line {quake} looks like Quake and line {half_life} like Half-Life, and no texture WAD tells which; give --target"
+    )]
+    #[non_exhaustive]
+    UnknownGame {
+        /// The line of a sign of Quake.
+        quake: usize,
+        /// The line of a sign of Half-Life.
+        half_life: usize,
+    },
     /// Only entities were to be updated, but the brush entities are not those of the old level.
     #[error("brush entities have been added, moved or removed, so it needs a full build")]
     ModelsChanged,
@@ -110,6 +125,7 @@ impl Error {
         matches!(
             self,
             Self::Limit { .. }
+                | Self::Source(_)
                 | Self::Tree(_)
                 | Self::Leaks
                 | Self::Unsealed(_)
@@ -123,6 +139,8 @@ impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
         let code = match error {
             Error::Unsealed(leak) => return Self::from(&**leak),
+            Error::Source(fault) => return (**fault).clone(),
+            Error::UnknownGame { .. } => "unknown-game",
             Error::Leaks => "leak",
             Error::StalePortals(_) => "stale-portals",
             _ if error.is_level_fault() => "limit",

@@ -80,6 +80,13 @@ impl Miptex {
         )
     }
 
+    /// The same picture under another name.
+    #[must_use]
+    pub fn renamed(mut self, name: &[u8]) -> Self {
+        self.0[..16].copy_from_slice(&pad(name));
+        self
+    }
+
     /// Just the name and size, which tell Half-Life to look in its WADs.
     #[must_use]
     pub fn without_pixels(mut self) -> Self {

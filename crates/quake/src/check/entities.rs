@@ -7,7 +7,7 @@ use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::source::pivot;
-use crate::compile::intent::{Part, inner_quote, is_borrower};
+use crate::compile::intent::{Part, is_borrower, shipped};
 
 /// Some compilers round a model's origin to whole units.
 const ROUNDING: f64 = 1.0;
@@ -46,10 +46,13 @@ pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
     };
     let lost = bsp.entities.iter().filter(is_lost);
     let lost = lost.map(|entity| about(entity, "entity", "names a model that does not exist"));
+    // Engines end a string at any quote, and then lose their place among the entities.
     let quotes = bsp.entities.iter().filter_map(|entity| {
-        let mut warning = inner_quote(entity)?;
-        warning.position = entity.numbers("origin");
-        Some(warning)
+        let has_quote =
+            |(key, value): &&(Vec<u8>, Vec<u8>)| key.contains(&b'"') || value.contains(&b'"');
+        let key = entity.pairs.iter().find(has_quote)?.0.escape_ascii();
+        let how = format_args!("has a quote in `{key}`, which the original engine cannot parse");
+        Some(about(entity, "quote", how).into_warning())
     });
     is_headless.then_some(headless).into_iter().chain(lost).chain(quotes).collect()
 }
@@ -125,7 +128,11 @@ fn keeps(built: &Entity, Part { entity: source, is_model, .. }: &Part) -> bool {
             };
             // Compilers differ on escapes and on encodings.
             let is_plain = value.is_ascii() && !value.contains(&b'\\');
-            is_for_tools || value.is_empty() || !is_plain || built.pairs.contains(pair)
+            is_for_tools
+                || value.is_empty()
+                || !is_plain
+                || built.pairs.contains(pair)
+                || shipped(key, value).is_none_or(|pair| built.pairs.contains(&pair))
         })
 }
 

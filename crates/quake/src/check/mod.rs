@@ -31,17 +31,24 @@ const SLACK: f64 = 0.5;
 const BOX_SLACK: f64 = 1.0 + SLACK;
 
 /// What [`check`] holds a level to.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct CheckOptions<'a> {
     /// The bytes of its `.map` file. With none, the level is only checked against itself.
     pub source: Option<&'a [u8]>,
     /// For any map that the source imports.
     pub resolver: Option<Resolver<'a>>,
-    /// Whether it was compiled without the layers that are marked as omitted from export.
+    /// Whether it was compiled without the layers that are marked as omitted from export, as it is
+    /// by default.
     pub omit_layers: bool,
     /// The format whose engines must load it. With none, that is its own.
     pub target: Option<Format>,
+}
+
+impl Default for CheckOptions<'_> {
+    fn default() -> Self {
+        Self { source: None, resolver: None, omit_layers: true, target: None }
+    }
 }
 
 /// The faults of the bytes of a `.bsp` file, as errors, and its blemishes, as warnings.

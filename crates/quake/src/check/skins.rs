@@ -10,7 +10,7 @@ use super::faces::Face;
 use super::fault;
 use super::source::Body;
 use crate::Contents;
-use crate::compile::intent::{Brush, Side};
+use crate::compile::intent::{Brush, Side, stands_for};
 
 /// A texture may be this many texels from where the map puts it.
 const TEXEL_SLACK: f64 = 0.5;
@@ -59,8 +59,7 @@ fn mispainted<'a>(
     let mut nearest = None;
     for (brush, side) in sides {
         // A compiler that cannot find a texture may leave out its name.
-        let meant = &side.texture[..side.texture.len().min(Miptex::MAX_NAME)];
-        let is_named = name.is_empty() || name.eq_ignore_ascii_case(meant);
+        let is_named = name.is_empty() || stands_for(name, &side.texture);
         // Engines project the sky for themselves, and compilers put it on any side of its brush.
         let is_sky = brush.contents == Contents::Sky
             && (is_named || name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"sky")));

@@ -42,6 +42,8 @@ pub(super) struct Role {
     pub blocks: u8,
     /// Whether its faces are seen from inside too.
     pub is_mirrored: bool,
+    /// Whether it keeps its faces within other brushes of its kind.
+    pub keeps_faces: bool,
     pub line: usize,
 }
 
@@ -77,10 +79,13 @@ impl Body {
     /// The largest coordinate of a brush. It leaves room for hulls, and for the slant of a plane.
     pub const RANGE: f64 = (Planes::RANGE / 2) as f64;
 
+    /// Where an open brush ends.
+    pub const HORIZON: f64 = (Planes::RANGE - 1) as f64;
+
     pub fn new() -> Self {
         let mut planes = Planes::default();
         let horizon = [0, 1, 2]
-            .map(|axis| [-1, 1].map(|end| planes.add_axial(axis, end * (Planes::RANGE - 1))));
+            .map(|axis| [-1, 1].map(|end| planes.add_axial(axis, end * Self::HORIZON as i32)));
         Self { planes, brushes: Vec::new(), horizon }
     }
 

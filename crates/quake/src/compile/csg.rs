@@ -225,22 +225,27 @@ fn judge(
 ) -> Option<Boundary> {
     let media = media(body, cover);
     let parts_structure = media[0].layer(Layer::Structure) != media[1].layer(Layer::Structure);
+    let role = body.brushes[own as usize].role;
     // Of the brushes whose side this is and which make a difference, the strongest and latest.
-    let claims = cover.iter().filter(|(_, sides)| sides[0] != sides[1]).filter_map(
-        |&(brush, [in_front, _])| {
-            let (role, inside) = (body.brushes[brush as usize].role, usize::from(!in_front));
-            let counts = media[inside].layer(role.layer) == role.fill
-                && media[1 - inside].layer(role.layer) < role.fill;
-            counts.then_some((role.layer != Layer::Illusion, role.fill, role.layer, brush))
-        },
-    );
+    let claims =
+        cover.iter().filter(|(_, sides)| sides[0] != sides[1]).filter_map(|&(brush, sides)| {
+            let (other, inside) = (body.brushes[brush as usize].role, usize::from(!sides[0]));
+            let [within, beyond] = [inside, 1 - inside].map(|at| media[at].layer(other.layer));
+            // Kept faces that are back to back are both drawn, unless one shows both ways.
+            let is_kept = other.keeps_faces
+                && media[0] == media[1]
+                && !media[0].fill().is_opaque()
+                && (!sides[facet.outside] || other.is_mirrored && role.is_mirrored);
+            let counts = within == other.fill && (beyond < other.fill || is_kept);
+            counts.then_some((other.layer != Layer::Illusion, other.fill, other.layer, brush))
+        });
     if claims.max()?.3 != own {
         return None;
     }
-    let role = body.brushes[own as usize].role;
     let is_seen = |side: Side| {
         let fill = media[side].fill();
-        let from_outside = side == facet.outside && (fill != role.fill || !fill.is_liquid());
+        let from_outside =
+            side == facet.outside && (fill != role.fill || !fill.is_liquid() || role.keeps_faces);
         !fill.is_opaque()
             && (from_outside
                 || side != facet.outside && role.is_mirrored && !media[!side].fill().is_opaque())

@@ -6,11 +6,13 @@ use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{self, Block};
 use drova_geom::{Bounds, DVec3, Plane};
 
-pub(crate) use super::meaning::{inner_quote, is_borrower};
+pub(crate) use super::meaning::is_borrower;
 use super::medium::{Fill, Layer};
+pub(crate) use super::names::stands_for;
 pub(crate) use super::reader::MAX_SIDES;
 use super::special::{self, Marker, Special};
-use super::{Resolver, expand, meaning, paint, place, reader};
+pub(crate) use super::values::shipped;
+use super::{Resolver, expand, layers, meaning, paint, place, reader};
 use crate::{Contents, Error};
 
 /// Welding a plane may change the parts of its normal by this much.
@@ -73,12 +75,13 @@ pub(crate) fn read(
     (format, omit_layers): (Format, bool),
     pivot: fn(&[Brush]) -> Option<DVec3>,
 ) -> Result<Vec<Part>, Error> {
-    let blocks = map::read(bytes)?;
+    let mut blocks = map::read(bytes)?;
+    if omit_layers {
+        layers::omit(&mut blocks);
+    }
     let externals = place::read_externals(&blocks, resolver)?;
-    let mut blocks = blocks;
-    place::import(&mut blocks, &externals)?;
+    place::import(&mut blocks, &externals, omit_layers)?;
     meaning::put_world_first(&mut blocks)?;
-    meaning::apply_layers(&mut blocks, omit_layers, &mut Vec::new());
     for block in blocks.iter_mut().filter(|block| block.entity.get("zhlt_transform").is_some()) {
         let centre = pivot(&part(block, format).origin_brushes);
         place::transform(block, centre.unwrap_or_default());

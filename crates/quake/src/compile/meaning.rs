@@ -1,19 +1,16 @@
 //! What each game makes of special classes and keys, and of the textures on one brush together.
 
+use drova_formats::quake::Entity;
 use drova_formats::quake::bsp::Format;
 use drova_formats::quake::map::{Block, Brush};
-use drova_formats::quake::{Entity, TextureWad};
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
 
-use super::Options;
 use super::brush::Role;
 use super::medium::{Fill, Layer};
 use super::special::{EVERY_HULL, Marker, Special};
+use super::{ClipType, Options, StandIn};
 use crate::Error;
-
-const UNSUPPORTED_KEYS: [&str; 6] =
-    ["_noclipfaces", "zhlt_chopdown", "zhlt_chopup", "zhlt_hull1", "zhlt_hull2", "zhlt_hull3"];
 
 /// The two names of the key that says whether an entity's liquids have lightmaps.
 const LIT_LIQUID_KEYS: [&str; 2] = ["_litwater", "_splitturb"];
@@ -29,12 +26,32 @@ pub(super) fn is_world(entity: &Entity) -> bool {
         || ["worldspawn", "func_group", "func_illusionary_visblocker"].contains(&class.as_str())
 }
 
-pub(super) fn put_world_first(blocks: &mut [Block<'_>]) -> Result<(), Error> {
-    let world = blocks.iter().position(|block| class(&block.entity) == "worldspawn");
-    blocks[..=world.ok_or(Error::NoWorld)?].rotate_right(1);
+/// Puts the worldspawn first, and gives it the keys of any others. Where they differ, its own stay.
+pub(super) fn put_world_first(blocks: &mut [Block<'_>]) -> Result<Vec<Diagnostic>, Error> {
+    let is_worldspawn = |block: &Block<'_>| class(&block.entity) == "worldspawn";
+    let world = blocks.iter().position(is_worldspawn).ok_or(Error::NoWorld)?;
+    blocks[..=world].rotate_right(1);
+    let (first, rest) = blocks.split_at_mut(1);
+    let (world, mut warnings) = (&mut first[0].entity, Vec::new());
     // Engines know no other spelling.
-    blocks[0].entity.set(b"classname", b"worldspawn");
-    Ok(())
+    world.set(b"classname", b"worldspawn");
+    for other in rest.iter().filter(|block| is_worldspawn(block)) {
+        for (key, value) in other.entity.pairs.iter().filter(|(key, _)| key != b"classname") {
+            match world.pairs.iter_mut().find(|(own, _)| own == key) {
+                None => world.pairs.push((key.clone(), value.clone())),
+                Some((_, own)) if own == value => {}
+                Some((_, own)) if key == b"wad" => own.extend([b";", &value[..]].concat()),
+                Some(_) => {
+                    let message = format!(
+                        "this second worldspawn has another `{}`, and the first one's is used",
+                        key.escape_ascii()
+                    );
+                    warnings.push(Diagnostic::warning("second-world", message).on_line(other.line));
+                }
+            }
+        }
+    }
+    Ok(warnings)
 }
 
 /// Whether an entity takes the model of another.
@@ -145,42 +162,8 @@ pub(super) fn role(specials: &[Special], line: usize, entity: &Entity, format: F
         fill,
         blocks,
         is_mirrored: fill.is_liquid() || entity.flag("_mirrorinside"),
+        keeps_faces: entity.flag("_noclipfaces"),
         line,
-    }
-}
-
-/// By the editor's `// Game:` header, and failing that by the kind of texture WAD.
-pub(super) fn guess_format(map: &[u8], first_wad: Option<&TextureWad>) -> Format {
-    let start = String::from_utf8_lossy(&map[..map.len().min(256)]).to_ascii_lowercase();
-    match start.split_once("// game:").and_then(|(_, rest)| rest.lines().next()).map(str::trim) {
-        Some("quake") => Format::Bsp29,
-        Some("half-life" | "halflife") => Format::Bsp30,
-        _ if first_wad.is_some_and(TextureWad::is_half_life) => Format::Bsp30,
-        _ => Format::Bsp29,
-    }
-}
-
-/// Drops the layers that are omitted from export, with all that is in them, or else warns of them.
-pub(super) fn apply_layers(
-    blocks: &mut Vec<Block<'_>>,
-    omit: bool,
-    warnings: &mut Vec<Diagnostic>,
-) {
-    let is_omitted = |block: &Block<'_>| {
-        block.entity.flag("_tb_layer_omit_from_export") && class(&block.entity) != "worldspawn"
-    };
-    if !omit {
-        return warnings.extend(blocks.iter().filter(|block| is_omitted(block)).map(|block| {
-            let name = String::from_utf8_lossy(block.entity.get("_tb_name").unwrap_or_default());
-            Diagnostic::warning("omitted-layer", format!("the layer `{name}` is marked omit-from-export, but is compiled; --omit-layers leaves it out")).on_line(block.line)
-        }));
-    }
-    let mut dropped: Vec<_> = blocks.extract_if(1.., |block| is_omitted(block)).collect();
-    while let Some(container) = dropped.pop() {
-        let Some(id) = container.entity.get("_tb_id") else { continue };
-        dropped.extend(blocks.extract_if(1.., |block| {
-            ["_tb_layer", "_tb_group"].iter().any(|key| block.entity.get(key) == Some(id))
-        }));
     }
 }
 
@@ -197,48 +180,31 @@ pub(super) fn apply_classes(blocks: &mut Vec<Block<'_>>, options: &Options) {
     }
 }
 
-pub(super) fn shuns_light(entity: &Entity) -> bool {
-    LIT_LIQUID_KEYS.iter().find_map(|key| entity.numbers(key)).is_some_and(|[value]| value <= 0.0)
+/// Whether an entity's liquids have lightmaps, if it says.
+pub(super) fn lit_liquids(entity: &Entity) -> Option<bool> {
+    LIT_LIQUID_KEYS.iter().find_map(|key| entity.numbers(key)).map(|[value]| value > 0.0)
 }
 
-/// The special class and keys of an entity that have no effect here.
-pub(super) fn unsupported(
-    entity: &Entity,
-    lit_liquids: bool,
-) -> impl Iterator<Item = &'static str> {
-    let is_set = |key: &&str| entity.get(key).is_some_and(|value| !matches!(value, b"" | b"0"));
-    let is_ranked = entity.numbers("zhlt_clipnodedetaillevel").is_some_and(|[level]| level > 1.0);
-    let others = [
-        (class(entity) == "info_hullshape").then_some("info_hullshape"),
-        is_ranked.then_some("zhlt_clipnodedetaillevel"),
-    ];
-    let idle = LIT_LIQUID_KEYS.into_iter().filter(move |_| !lit_liquids);
-    UNSUPPORTED_KEYS.into_iter().chain(idle).filter(is_set).chain(others.into_iter().flatten())
+/// The key with which an entity asks for clipping hulls of other shapes than the game's.
+pub(super) fn custom_hull(entity: &Entity) -> Option<&'static str> {
+    let keys: &[_] = match class(entity).as_str() {
+        "info_hullshape" if !entity.flag("disabled") => &["defaulthulls"],
+        "info_compile_parameters" => &["hullfile"],
+        _ => &["zhlt_hull1", "zhlt_hull2", "zhlt_hull3"],
+    };
+    keys.iter().copied().find(|key| entity.get(key).is_some_and(|own| !matches!(own, b"" | b"0")))
 }
 
-/// In a value, engines take a backslash and the letter after it for one character.
-pub(super) fn eaten_letters(block: &Block<'_>) -> Option<Diagnostic> {
-    let is_eaten = |pair: &[u8]| pair[0] == b'\\' && !matches!(pair[1], b'n' | b'\\' | b'"');
-    let is_for_tools = |key: &[u8]| key.starts_with(b"_") || key == b"wad";
-    let (key, _) = block
-        .entity
-        .pairs
-        .iter()
-        .rfind(|(key, value)| !is_for_tools(key) && value.windows(2).any(is_eaten))?;
-    let message = format!(
-        "the engine will eat the letter after the backslash in `{}`; use /",
-        key.escape_ascii()
-    );
-    Some(Diagnostic::warning("backslash", message).on_line(block.line))
-}
-
-/// The original engines end a string at any quote, and then lose their place among the entities.
-pub(crate) fn inner_quote(entity: &Entity) -> Option<Diagnostic> {
-    let (key, _) =
-        entity.pairs.iter().find(|(key, value)| key.contains(&b'"') || value.contains(&b'"'))?;
-    let message = format!(
-        "`{}` holds a quote, which the original engine cannot parse even after a backslash; use '",
-        key.escape_ascii()
-    );
-    Some(Diagnostic::warning("quote", message))
+/// The options, as an `info_compile_parameters` changes them. It holds flags for `hlcsg`.
+pub(super) fn with_parameters(options: &Options, entities: &[Entity]) -> Options {
+    use ClipType::{Legacy, Normalized, Precise, Simple, Smallest};
+    let mut options = options.clone();
+    let parameters = entities.iter().rfind(|entity| class(entity) == "info_compile_parameters");
+    if let Some(entity) = parameters.filter(|_| options.stand_in == Some(StandIn::Hlcsg)) {
+        let number = entity.numbers("cliptype").map_or(0, |[number]| number as usize);
+        options.clip_type = [Smallest, Normalized, Simple, Precise, Legacy][number.min(4)];
+        options.no_sky_clip = entity.flag("noskyclip");
+        options.omit_hulls.extend((1..=3).filter(|_| entity.flag("nocliphull")));
+    }
+    options
 }

@@ -8,14 +8,17 @@ mod draft;
 mod expand;
 mod fill;
 mod gap;
+mod guess;
 mod hulls;
 pub(crate) mod intent;
+pub(crate) mod layers;
 mod leak;
 mod lighting;
 mod meaning;
 mod medium;
 mod mend;
 mod merge;
+mod names;
 mod options;
 mod paint;
 mod place;
@@ -25,6 +28,7 @@ mod source;
 mod special;
 mod surfaces;
 mod update;
+mod values;
 mod wads;
 
 use drova_formats::quake::bsp::Format;
@@ -33,7 +37,7 @@ use drova_report::{Diagnostic, Progress};
 pub(crate) use self::draft::{BrushRef, Draft, Rock};
 pub use self::gap::Gap;
 pub use self::leak::Leak;
-pub use self::options::{ClipType, Embed, Options};
+pub use self::options::{ClipType, Embed, Options, StandIn};
 use self::source::Source;
 pub use self::update::update_entities;
 use crate::{Error, Level, PortalForm, VisOptions, limits, vis};
@@ -76,6 +80,7 @@ pub fn compile(
 }
 
 fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Compiled, Error> {
+    let options = &meaning::with_parameters(options, &source.entities);
     // Vis takes about this share of the time.
     let vis_share = usize::from(options.vis.is_some()) * 3;
     let (progress, vis_progress) =

@@ -12,8 +12,8 @@ use crate::Liquids;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// With none, the map's `// Game:` header decides, then the kind of its texture WAD, and a
-    /// Quake map that outgrows BSP29 becomes BSP2.
+    /// With none, the map's `// Game:` header decides, then the kind of its texture WAD, then
+    /// what it holds. A Quake map that outgrows BSP29 becomes BSP2.
     pub target: Option<Format>,
     /// Lets a level that outgrows BSP29 become BSP2 even though that is its target.
     pub may_widen: bool,
@@ -33,7 +33,7 @@ pub struct Options {
     /// Lists in the `wad` key only the WADs that the engine must open, by their bare names.
     #[doc(hidden)]
     pub trim_wad_key: bool,
-    /// Leaves out the layers that the editor marks as omitted from export.
+    /// Leaves out the layers that the editor marks as omitted from export. It is on by default.
     pub omit_layers: bool,
     /// Leaves out each entity whose class starts with one of these.
     pub omit_classes: Vec<String>,
@@ -63,6 +63,9 @@ pub struct Options {
     /// The form of the portal file. With none, it is that of the game's usual tools.
     #[doc(hidden)]
     pub portal_form: Option<PortalForm>,
+    /// Refuses the maps that this compiler refuses.
+    #[doc(hidden)]
+    pub stand_in: Option<StandIn>,
 }
 
 impl Default for Options {
@@ -76,7 +79,7 @@ impl Default for Options {
             external_wads: Vec::new(),
             embed_tool_wads: false,
             trim_wad_key: false,
-            omit_layers: false,
+            omit_layers: true,
             omit_classes: Vec::new(),
             no_detail: false,
             no_fill: false,
@@ -89,8 +92,18 @@ impl Default for Options {
             vis_follows: false,
             liquids: None,
             portal_form: None,
+            stand_in: None,
         }
     }
+}
+
+/// A compiler that drova stands in for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StandIn {
+    /// ericw-tools', which goes on without the textures that it was to embed.
+    Qbsp,
+    /// SDHLT's, which needs every WAD, texture and brush whole, and obeys `info_compile_parameters`.
+    Hlcsg,
 }
 
 /// Which textures a level holds, rather than leaving the engine to find them.

@@ -9,15 +9,19 @@ use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::Options;
 use super::lighting::Keys;
+use super::names::{self, as_frame, cut};
 use super::wads::Wad;
+use super::{Embed, Options, StandIn};
 
 /// The flag for a surface with no lightmap, which need not be subdivided.
 pub(super) const SPECIAL: u32 = 1;
 
 /// More texels than this to the unit would subdivide a wall without end.
 const MAX_DENSITY: f64 = 256.0;
+
+/// The bits of its axes, its texture, its lighting keys, and whether it is special.
+type TexinfoKey = ([[u32; 4]; 2], usize, usize, bool);
 
 /// The textures and projections that a map's sides name.
 #[derive(Default)]
@@ -29,7 +33,7 @@ pub(super) struct Paints {
     lit_by: Vec<usize>,
     keys: Vec<Keys>,
     known_names: FxHashMap<Vec<u8>, usize>,
-    known_texinfo: FxHashMap<([[u32; 4]; 2], usize, usize), u32>,
+    known_texinfo: FxHashMap<TexinfoKey, u32>,
 }
 
 impl Paints {
@@ -45,7 +49,6 @@ impl Paints {
     }
 
     pub fn add(&mut self, name: &[u8], axes: [[f32; 4]; 2], is_special: bool, keys: usize) -> u32 {
-        let name = &name[..name.len().min(Miptex::MAX_NAME)];
         let texture = self.known_names.get(name).copied().unwrap_or_else(|| {
             self.known_names.insert(name.into(), self.names.len());
             self.names.push(name.into());
@@ -53,7 +56,7 @@ impl Paints {
         });
         *self
             .known_texinfo
-            .entry((axes.map(|axis| axis.map(f32::to_bits)), texture, keys))
+            .entry((axes.map(|axis| axis.map(f32::to_bits)), texture, keys, is_special))
             .or_insert_with(|| {
                 self.lit_by.push(keys);
                 self.texinfo.push(Texinfo {
@@ -72,24 +75,37 @@ impl Paints {
         wads: &[Wad],
         format: Format,
         options: &Options,
-        warnings: &mut Vec<Diagnostic>,
+        found: &mut Vec<Diagnostic>,
     ) -> [Vec<Miptex>; 2] {
-        let suited =
-            wads.iter().rev().filter(|wad| wad.file.is_half_life() == (format == Format::Bsp30));
+        let is_half_life = format == Format::Bsp30;
+        let suited = wads.iter().rev().filter(|wad| wad.file.is_half_life() == is_half_life);
         let offered = suited.flat_map(|wad| {
             let embed = wad.is_embedded(options);
             wad.file.textures().map(move |(name, load)| (name.to_ascii_lowercase(), (load, embed)))
         });
         let offered: BTreeMap<_, _> = offered.collect();
-        let is_frame = |name: &&Vec<u8>| {
-            let is_kin = |used: &Vec<u8>| used[0] == name[0] && used.get(2..) == name.get(2..);
-            matches!(name[..], [b'+' | b'-', _, ..])
-                && !self.known_names.contains_key(*name)
-                && self.names.iter().filter(|used| !used.is_empty()).any(is_kin)
+        // Each name in the level, and in a WAD. A WAD has room for one more byte than a level.
+        let in_wad = |name| {
+            let mut spellings = [1, 0].map(|more| cut(name, Miptex::MAX_NAME + more)).into_iter();
+            spellings.find(|own| offered.contains_key(*own)).unwrap_or(name)
         };
+        let stored = names::stored(&self.names, found);
+        let used: Vec<_> =
+            stored.into_iter().zip(self.names.iter().map(|own| in_wad(own))).collect();
+        let mut frames = BTreeMap::new();
+        for frame in offered.keys().filter(|name| names::is_frame(name)) {
+            let kin = used
+                .iter()
+                .filter(|(_, own)| own.first() == frame.first() && own.get(2..) == frame.get(2..));
+            frames.extend(kin.map(|(stored, _)| (as_frame(stored, frame), &frame[..])));
+        }
+        used.iter().for_each(|(stored, _)| _ = frames.remove(stored));
         let (mut missing, mut left_out) = (Vec::new(), Vec::new());
-        let textures = self.names.iter().chain(offered.keys().filter(is_frame)).map(|name| {
+        let textures = used.into_iter().chain(frames).map(|(stored, name)| {
             match offered.get(name) {
+                // Under another name, the engine would not find it in its WAD.
+                Some((load, _)) if stored != name && !options.no_pixels => load().renamed(&stored),
+                Some((load, _)) if stored != name => load().renamed(&stored).without_pixels(),
                 Some((load, true)) => load(),
                 Some((load, _)) => {
                     left_out.push(load());
@@ -98,10 +114,10 @@ impl Paints {
                 None => {
                     missing.push(String::from_utf8_lossy(name));
                     let stand_in = Miptex::chequer(
-                        name,
+                        &stored,
                         if name.starts_with(b"sky") { [256, 128] } else { [64, 64] },
                     );
-                    if format == Format::Bsp30 || options.no_pixels {
+                    if is_half_life || options.no_pixels {
                         stand_in.without_pixels()
                     } else {
                         stand_in
@@ -110,12 +126,18 @@ impl Paints {
             }
         });
         let textures = textures.collect();
+        let are_needed = match options.stand_in {
+            Some(tool) => tool == StandIn::Hlcsg && !wads.is_empty(),
+            None => is_half_life && options.embed_textures == Embed::All,
+        };
         if !missing.is_empty() {
+            let outcome = if are_needed { "" } else { ", so only their names are kept" };
             let message = format!(
-                "no texture WAD holds these, so only their names are kept; try --wad-path: {}",
+                "no texture WAD holds these{outcome}; try --wad-path: {}",
                 missing.join(" ")
             );
-            warnings.push(Diagnostic::warning("missing-texture", message));
+            let fault = Diagnostic::error("missing-texture", message);
+            found.push(if are_needed { fault } else { fault.into_warning() });
         }
         [textures, left_out]
     }

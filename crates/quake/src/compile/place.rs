@@ -6,7 +6,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use drova_formats::quake::map::{self, Block, Brush, Projection};
 use drova_geom::DVec3;
 
-use super::{Resolver, meaning, paint};
+use super::{Resolver, layers, meaning, paint};
 use crate::Error;
 
 /// The most brushes that a map may take from others, counting each use.
@@ -39,12 +39,19 @@ pub(super) fn read_externals(
 }
 
 /// Gives each `misc_external_map` the world's brushes of its map, and the class that it asks for.
-pub(super) fn import<'a>(blocks: &mut [Block<'a>], externals: &'a Externals) -> Result<(), Error> {
+pub(super) fn import<'a>(
+    blocks: &mut [Block<'a>],
+    externals: &'a Externals,
+    omit_layers: bool,
+) -> Result<(), Error> {
     let mut imported = 0;
     for block in blocks {
         let Some(name) = external_name(block) else { continue };
-        let parts = map::read(&externals[&name])
+        let mut parts = map::read(&externals[&name])
             .map_err(|cause| fault(block, &name, format!("on its line {}, {cause}", cause.line)))?;
+        if omit_layers {
+            layers::omit(&mut parts);
+        }
         let parts = parts.into_iter().filter(|part| meaning::is_world(&part.entity));
         block.brushes = parts.flat_map(|part| part.brushes).collect();
         imported += block.brushes.len();

@@ -11,7 +11,7 @@ use super::brush::{Body, Brush, Finish};
 use super::medium::Fill;
 use super::paint::{self, Paints};
 use super::special::{self, Marker, Special};
-use super::{lighting, meaning};
+use super::{StandIn, lighting, meaning};
 
 /// A plane's point this near the grid was meant to be on it.
 const NEAR_GRID: f64 = 1e-3;
@@ -24,7 +24,9 @@ pub(super) struct Reader {
     pub lit_liquids: bool,
     pub world: Entity,
     pub paints: Paints,
-    pub warnings: Vec<Diagnostic>,
+    pub stand_in: Option<StandIn>,
+    /// Warnings, and the faults for which the map is refused.
+    pub found: Vec<Diagnostic>,
 }
 
 /// The entity whose brushes are being read.
@@ -38,14 +40,20 @@ struct Owner<'a> {
 
 impl Reader {
     pub fn warn(&mut self, code: &'static str, message: impl std::fmt::Display, line: usize) {
-        self.warnings.push(Diagnostic::warning(code, message).on_line(line));
+        self.found.push(Diagnostic::warning(code, message).on_line(line));
     }
 
-    pub fn warn_unsupported(&mut self, name: &str, line: usize) {
-        let message = format!("{name} is not supported, here or later in the map");
-        if self.warnings.iter().all(|warning| warning.message != message) {
-            self.warn("unsupported", message, line);
+    pub fn fault(&mut self, code: &'static str, message: impl std::fmt::Display, line: usize) {
+        self.found.push(Diagnostic::error(code, message).on_line(line));
+    }
+
+    /// Notes a part of the map that stands for nothing, which `hlcsg` alone refuses.
+    fn skip(&mut self, mut fault: Diagnostic) {
+        if self.stand_in != Some(StandIn::Hlcsg) {
+            fault = fault.into_warning();
+            fault.message += ", so it is skipped";
         }
+        self.found.push(fault);
     }
 
     /// The box around an entity's brushes of one marker.
@@ -78,7 +86,11 @@ impl Reader {
                         let shaped = self.brush(&mut body, brush, &owner);
                         body.brushes.extend(shaped);
                     }
-                    Some(Marker::Region) => self.warn_unsupported("a region brush", brush.line),
+                    Some(Marker::Region) => {
+                        let message =
+                            "region brushes are not supported, so the whole map is compiled";
+                        self.warn("unsupported", message, brush.line);
+                    }
                     Some(_) if meaning::is_world(entity) => {
                         let message = "an origin or boundingbox brush means nothing in the world, so it is skipped";
                         self.warn("bad-brush", message, brush.line);
@@ -96,27 +108,39 @@ impl Reader {
         brush: &map::Brush<'_>,
         owner: &Owner<'_>,
     ) -> Option<Brush> {
+        if brush.sides.len() > MAX_SIDES {
+            self.fault(
+                "limit",
+                format!("the brush has over {MAX_SIDES} sides; split it"),
+                brush.line,
+            );
+            return None;
+        }
         let format = self.format;
         let specials: Vec<_> =
             brush.sides.iter().map(|side| Special::of(side.texture, format)).collect();
         let role = meaning::role(&specials, brush.line, owner.entity, format);
-        if meaning::is_world(owner.entity) && meaning::is_mixed(&specials, format) {
-            let message = "the brush's textures ask for different contents, and the first decides";
-            self.warn("mixed-contents", message, brush.line);
+        if meaning::is_mixed(&specials, format) {
+            let message = "the brush's textures ask for different contents";
+            // Quake's maps rely on the order of sides. Half-Life's own compiler refuses to.
+            if format == Format::Bsp30 && self.stand_in != Some(StandIn::Qbsp) {
+                self.fault("mixed-contents", format!("{message}; give it one kind"), brush.line);
+            } else if meaning::is_world(owner.entity) {
+                self.warn(
+                    "mixed-contents",
+                    format!("{message}, and the first decides"),
+                    brush.line,
+                );
+            }
         }
         let is_drawn = role.fill != Fill::Empty && !owner.entity.flag("zhlt_invisible");
         let is_all_bevels =
             brush.sides.iter().any(|side| special::is_bevel_brush(side.texture, format));
         let mut sides = Vec::with_capacity(brush.sides.len());
-        for (side, special) in
-            brush.sides.iter().zip(specials).filter(|_| brush.sides.len() <= MAX_SIDES)
-        {
+        for (side, special) in brush.sides.iter().zip(specials) {
             let Some((plane, outside)) = add_plane(&mut body.planes, side, owner.origin) else {
-                self.warn(
-                    "bad-side",
-                    "the side's three points make no plane, so it is skipped",
-                    side.line,
-                );
+                let message = "the side's three points make no plane";
+                self.skip(Diagnostic::error("bad-side", message).on_line(side.line));
                 continue;
             };
             let finish = if special == Special::Hint {
@@ -130,24 +154,44 @@ impl Reader {
             };
             sides.push((plane, outside, finish));
         }
-        let is_closed = |brush: &Brush| {
-            brush.bounds.min.abs().max(brush.bounds.max.abs()).max_element() <= Body::RANGE
+        let shaped = body.shape(&sides, role);
+        let reach =
+            shaped.as_ref().map(|own| own.bounds.min.abs().max(own.bounds.max.abs()).max_element());
+        if reach.is_some_and(|reach| reach <= Body::RANGE) {
+            return shaped;
+        }
+        self.misshapen(brush, reach);
+        None
+    }
+
+    /// Says why a brush is not built. It reaches so far from the origin, if it has a volume.
+    fn misshapen(&mut self, brush: &map::Brush<'_>, reach: Option<f64>) {
+        let mut points = brush
+            .sides
+            .iter()
+            .flat_map(|side| side.points)
+            .map(DVec3::from)
+            .filter(|point| point.is_finite());
+        let first = points.clone().next().map(|point| point.to_array());
+        let placed = |mut diagnostic: Diagnostic| {
+            diagnostic.position = first;
+            diagnostic.on_line(brush.line)
         };
-        let shaped = body.shape(&sides, role).filter(is_closed);
-        if shaped.is_none() {
+        // An open brush runs on to the horizon, and so may a closed one that is drawn out there.
+        let is_vast = reach.is_some_and(|reach| reach < Body::HORIZON - 1.0)
+            || points.any(|point| point.abs().max_element() > Body::RANGE);
+        if is_vast {
             let message = format!(
-                "the brush is open, has no volume, has over {MAX_SIDES} sides or reaches beyond {}, so it is skipped",
+                "the brush reaches over {} units from the origin; move it nearer",
                 Body::RANGE
             );
-            let mut warning = Diagnostic::warning("bad-brush", message).on_line(brush.line);
-            warning.position = brush
-                .sides
-                .first()
-                .map(|side| side.points[0])
-                .filter(|point| DVec3::from(*point).is_finite());
-            self.warnings.push(warning);
+            self.found.push(placed(Diagnostic::error("limit", message)));
+        } else if reach.is_some() {
+            self.skip(placed(Diagnostic::error("bad-brush", "the brush is open")));
+        } else {
+            let message = "the brush has no volume, so it is skipped";
+            self.found.push(placed(Diagnostic::warning("bad-brush", message)));
         }
-        shaped
     }
 
     fn texinfo(
@@ -171,7 +215,7 @@ impl Reader {
             keys = self.paints.add_keys(own);
         }
         let is_lit = |fill: Fill| {
-            self.lit_liquids && fill.is_liquid() && !meaning::shuns_light(owner.entity)
+            fill.is_liquid() && meaning::lit_liquids(owner.entity).unwrap_or(self.lit_liquids)
         };
         let is_special = matches!(special, Special::Unlit(fill) if !is_lit(fill));
         self.paints.add(&side.texture.to_ascii_lowercase(), axes, is_special, keys)

@@ -124,8 +124,14 @@ fn follow(body: &Body, parts: &mut Vec<Part>, cell: usize, hint: &Winding) {
 
 /// The leaves of the structure that are not rock or sky.
 fn open_cells(body: &Body, tree: &HullTree) -> Vec<(Child, Part)> {
-    let role =
-        Role { layer: Layer::Structure, fill: Fill::Empty, blocks: 0, is_mirrored: false, line: 0 };
+    let role = Role {
+        layer: Layer::Structure,
+        fill: Fill::Empty,
+        blocks: 0,
+        is_mirrored: false,
+        keeps_faces: false,
+        line: 0,
+    };
     let fence =
         body.fence().iter().flat_map(|&[low, high]| [(low, Side::Back), (high, Side::Front)]);
     let sides: Vec<_> = fence.map(|(plane, outside)| (plane, outside, Finish::Hidden)).collect();

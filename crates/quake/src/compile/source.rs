@@ -11,7 +11,7 @@ use super::meaning::is_borrower;
 use super::paint::Paints;
 use super::reader::Reader;
 use super::special::Marker;
-use super::{Options, Resolver, lighting, meaning, place, wads};
+use super::{Options, Resolver, guess, layers, lighting, meaning, place, values, wads};
 use crate::Error;
 
 /// An entity that shows which side of the walls is the inside.
@@ -46,25 +46,30 @@ pub(super) struct Source {
 
 impl Source {
     pub fn read(bytes: &[u8], resolver: Resolver<'_>, options: &Options) -> Result<Self, Error> {
-        let blocks = map::read(bytes)?;
+        let mut blocks = map::read(bytes)?;
+        let mut found = Vec::new();
+        if options.omit_layers {
+            layers::omit(&mut blocks);
+        } else {
+            found.extend(layers::compiled_anyway(&blocks));
+        }
         let externals = place::read_externals(&blocks, resolver)?;
-        let mut blocks = blocks;
-        place::import(&mut blocks, &externals)?;
-        meaning::put_world_first(&mut blocks)?;
-        let mut warnings = Vec::new();
-        meaning::apply_layers(&mut blocks, options.omit_layers, &mut warnings);
+        place::import(&mut blocks, &externals, options.omit_layers)?;
+        found.extend(meaning::put_world_first(&mut blocks)?);
         meaning::apply_classes(&mut blocks, options);
-        let wads = wads::open(&blocks[0], resolver, options, &mut warnings);
-        let format = options
-            .target
-            .unwrap_or_else(|| meaning::guess_format(bytes, wads.first().map(|wad| &wad.file)));
+        let wads = wads::open(&blocks[0], resolver, options, &mut found);
+        let format = options.target.map_or_else(|| guess::format(bytes, &blocks, &wads), Ok)?;
+        // The key is trimmed by the names that the WADs were opened by.
+        let wad_names = blocks[0].entity.wads();
+        found.extend(blocks.iter_mut().filter_map(values::ship));
         let world = blocks[0].entity.clone();
         let mut reader = Reader {
             format,
             lit_liquids: options.lit_liquids,
             world,
             paints: Paints::default(),
-            warnings,
+            stand_in: options.stand_in,
+            found,
         };
         for block in blocks.iter_mut().filter(|block| block.entity.get("zhlt_transform").is_some())
         {
@@ -77,29 +82,32 @@ impl Source {
         in_world.sort_by_key(|block| meaning::rank(&block.entity));
         let body = reader.body(&in_world, DVec3::ZERO);
         if body.brushes.is_empty() {
-            return Err(Error::NoWorld);
+            return Err(refusal(&reader.found).unwrap_or(Error::NoWorld));
         }
         let mut models = vec![Model { bounds: body.bounds(), body, origin: DVec3::ZERO }];
         let (mut entities, mut occupants) = (Vec::new(), Vec::new());
         for (index, block) in blocks.iter().enumerate() {
-            meaning::unsupported(&block.entity, options.lit_liquids)
-                .for_each(|name| reader.warn_unsupported(name, block.line));
-            reader.warnings.extend(meaning::eaten_letters(block));
+            if let Some(key) = meaning::custom_hull(&block.entity) {
+                let message =
+                    format!("`{key}` asks for hulls of other shapes, which are not built");
+                reader.fault("unsupported", message, block.line);
+            }
             let (mut entity, class) = (block.entity.clone(), meaning::class(&block.entity));
-            entity.pairs.retain(|(key, _)| !key.starts_with(b"_tb_"));
             if index > 0 && meaning::is_world(&entity) || class == "info_hullshape" {
-                if class == "worldspawn" {
-                    let message =
-                        "this is a second worldspawn; its brushes are used, but not its keys";
-                    reader.warn("second-world", message, block.line);
-                }
                 continue;
             } else if index > 0 && (!block.brushes.is_empty() || is_borrower(&entity)) {
                 let pivot = match entity.get("zhlt_usemodel").filter(|_| is_borrower(&entity)) {
                     Some(name) => {
-                        if named(&blocks, name).is_none() && !name.eq_ignore_ascii_case(b"null") {
-                            let message = "no entity has the name that zhlt_usemodel gives";
-                            reader.warn("missing-model", message, block.line);
+                        let lends = |Block { entity, .. }: &Block<'_>| {
+                            entity.get("targetname") == Some(name)
+                                && !(is_borrower(entity) || meaning::is_world(entity))
+                        };
+                        if !blocks.iter().any(lends) && !name.eq_ignore_ascii_case(b"null") {
+                            let message = format!(
+                                "zhlt_usemodel names `{}`, but no entity of that name has a model of its own",
+                                name.escape_ascii()
+                            );
+                            reader.fault("missing-model", message, block.line);
                         }
                         marked_origin(&mut reader, block)
                     }
@@ -116,9 +124,6 @@ impl Source {
             } else if let Some(origin) = meaning::standpoint(block) {
                 occupants.push(Occupant { origin, class, line: block.line });
             }
-            reader
-                .warnings
-                .extend(meaning::inner_quote(&entity).map(|own| own.on_line(block.line)));
             entities.push(entity);
         }
         lend_models(&mut entities);
@@ -128,10 +133,13 @@ impl Source {
                 return Err(Error::Limit { limit, format });
             }
         }
-        let Reader { paints, mut warnings, .. } = reader;
-        let [textures, left_out] = paints.textures(&wads, format, options, &mut warnings);
+        let Reader { paints, mut found, .. } = reader;
+        let [textures, left_out] = paints.textures(&wads, format, options, &mut found);
+        if let Some(error) = refusal(&found) {
+            return Err(error);
+        }
         if options.trim_wad_key {
-            wads::trim_key(&mut entities[0], &wads, &left_out, options);
+            wads::trim_key(&mut entities[0], wad_names, &wads, &left_out, options);
         }
         let brushes = models.iter().map(|model| model.body.brushes.len()).sum();
         Ok(Self {
@@ -143,9 +151,13 @@ impl Source {
             paints,
             textures,
             left_out,
-            warnings,
+            warnings: found,
         })
     }
+}
+
+fn refusal(found: &[Diagnostic]) -> Option<Error> {
+    found.iter().find(|own| own.is_fault()).map(|fault| Error::Source(fault.clone().into()))
 }
 
 /// The middle of an entity's origin brushes.

@@ -120,6 +120,6 @@ pub(super) fn is_bevel_brush(name: &[u8], format: Format) -> bool {
         && (starts_with(name, "bevelbrush") || starts_with(name, "clipbevelbrush"))
 }
 
-fn starts_with(name: &[u8], start: &str) -> bool {
+pub(super) fn starts_with(name: &[u8], start: &str) -> bool {
     name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
 }

@@ -1,10 +1,10 @@
 //! New entities for a level that is already compiled.
 
-use drova_formats::quake::bsp;
+use drova_formats::quake::bsp::{self, Format};
 use drova_geom::{Bounds, DVec3};
 
 use super::source::{self, Source};
-use super::{Options, Resolver, lighting};
+use super::{Embed, Options, Resolver, StandIn, lighting, values};
 use crate::{Error, Level};
 
 /// The bytes of the compiled level `old`, with the entities of `map` and all else as it was.
@@ -15,7 +15,10 @@ pub fn update_entities(
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
     let level = Level::read(old)?;
-    let options = Options { target: Some(level.format()), ..options.clone() };
+    // The level keeps its textures and its brushes, so no tool asks more of those.
+    let (target, embed_textures) = (Some(level.format()), Embed::None);
+    let stand_in = options.stand_in.filter(|&tool| tool != StandIn::Hlcsg);
+    let options = Options { target, embed_textures, stand_in, ..options.clone() };
     let mut source = Source::read(map, resolver, &options)?;
     // Compilers differ on some models' boxes, so one that is not the same must have the same owner.
     let is_same = |(number, (new, old)): (usize, (&source::Model, &bsp::Model))| {
@@ -37,9 +40,13 @@ pub fn update_entities(
     }
     // Which WADs the engine needs was settled when the textures were stored.
     let old_wads = level.bsp.entities.first().and_then(|world| world.get("wad"));
-    if let Some(wads) = old_wads.filter(|_| options.trim_wad_key) {
-        source.entities[0].set(b"wad", wads);
+    let old_wads = old_wads.filter(|_| options.trim_wad_key);
+    if let Some((key, wads)) = old_wads.and_then(|wads| values::shipped(b"wad", wads)) {
+        source.entities[0].set(&key, &wads);
     }
     lighting::keep_light_styles(&mut source.entities, &level.bsp.entities);
+    if level.format() != Format::Bsp30 {
+        lighting::keep_light_edits(&mut source.entities, &level.bsp);
+    }
     Ok(bsp::with_entities(old, &source.entities)?)
 }

@@ -4,7 +4,7 @@ use drova_formats::quake::map::Block;
 use drova_formats::quake::{Entity, Miptex, TextureWad};
 use drova_report::Diagnostic;
 
-use super::{Embed, Options, Resolver};
+use super::{Embed, Options, Resolver, StandIn};
 
 /// Those of the compilers' own textures, which players do not have.
 const TOOL_WADS: [&str; 2] = ["sdhlt.wad", "zhlt.wad"];
@@ -39,38 +39,50 @@ pub(super) fn open(
     world: &Block<'_>,
     resolver: Resolver<'_>,
     options: &Options,
-    warnings: &mut Vec<Diagnostic>,
+    found: &mut Vec<Diagnostic>,
 ) -> Vec<Wad> {
     let (names, mut wads) = (world.entity.wads(), Vec::new());
+    let mut note = |message: String, is_needed: bool| {
+        let fault = Diagnostic::error("missing-wad", message).on_line(world.line);
+        found.push(if is_needed { fault } else { fault.into_warning() });
+    };
+    let wanted = match &options.embed_textures {
+        Embed::Wads(parts) => &parts[..],
+        _ => &[],
+    };
     for name in &names {
         let bytes = resolver(name).map_err(|cause| cause.to_string());
         match bytes.and_then(|bytes| TextureWad::new(bytes).ok_or("it is no WAD2 or WAD3".into())) {
             Ok(file) => wads.push(Wad { name: name.clone(), file }),
             Err(cause) => {
-                let message = format!("cannot read {name}: {cause}");
-                warnings.push(Diagnostic::warning("missing-wad", message).on_line(world.line));
+                let is_needed = options.stand_in == Some(StandIn::Hlcsg)
+                    || wanted.iter().any(|part| answers_to(name, part));
+                note(format!("cannot read {name}: {cause}"), is_needed);
             }
         }
     }
-    if let Embed::Wads(parts) = &options.embed_textures {
-        for part in parts.iter().filter(|part| !names.iter().any(|name| answers_to(name, part))) {
-            let message =
-                format!("`{part}` is to be embedded, but no WAD of the map has that name");
-            warnings.push(Diagnostic::warning("missing-wad", message).on_line(world.line));
-        }
+    // Scripts give `hlcsg` one list for all their maps.
+    for part in wanted.iter().filter(|part| !names.iter().any(|name| answers_to(name, part))) {
+        let message = format!("`{part}` is to be embedded, but no WAD of the map has that name");
+        note(message, options.stand_in.is_none());
     }
     wads
 }
 
 /// Half-Life stops if a player lacks any WAD on the list, used or not. One that could not be read
 /// stays, as there is no telling.
-pub(super) fn trim_key(world: &mut Entity, wads: &[Wad], left_out: &[Miptex], options: &Options) {
+pub(super) fn trim_key(
+    world: &mut Entity,
+    mut names: Vec<String>,
+    wads: &[Wad],
+    left_out: &[Miptex],
+    options: &Options,
+) {
     let is_left_out =
         |name: &[u8]| left_out.iter().any(|own| own.name().eq_ignore_ascii_case(name));
     let is_needed = |wad: &Wad| {
         !wad.is_embedded(options) && wad.file.textures().any(|(name, _)| is_left_out(name))
     };
-    let mut names = world.wads();
     names.retain(|name| wads.iter().find(|wad| wad.name == *name).is_none_or(is_needed));
     let list: String = names.iter().flat_map(|name| [bare(name), ";"]).collect();
     world.set(b"wad", list.as_bytes());

@@ -4,6 +4,7 @@ use drova_formats::quake::map::{self, Projection};
 use drova_geom::IVec3;
 
 use super::sheet::Sheet;
+use crate::compile::layers;
 
 /// A `func_group`, which every compiler merges into the world. Its keys make it a named group in
 /// TrenchBroom.
@@ -12,6 +13,8 @@ pub(super) struct Group<'a> {
     around: (&'a [u8], &'a [u8]),
     /// No layer or group of the map has it.
     id: u64,
+    /// The layer to join, if the default one would leave the hints out.
+    layer: Option<u64>,
     line_end: &'static str,
     /// Editors read only one form of side in a file.
     is_valve: bool,
@@ -31,6 +34,7 @@ impl<'a> Group<'a> {
         Self {
             around: map.split_at(end),
             id: ids.map(|[id]| id as u64).max().unwrap_or(0).saturating_add(1),
+            layer: layers::other_than_default(&blocks),
             line_end: match map[first_end..] {
                 [b'\r', b'\n', ..] => "\r\n",
                 [b'\r', ..] => "\r",
@@ -60,7 +64,8 @@ impl<'a> Group<'a> {
             ("_tb_id", &self.id.to_string()),
         ];
         let keys = keys.map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).concat();
-        let text = format!("{start}{{\n{keys}{brushes}}}\n").replace('\n', self.line_end);
+        let layer = self.layer.map(|id| format!("\"_tb_layer\" \"{id}\"\n")).unwrap_or_default();
+        let text = format!("{start}{{\n{keys}{layer}{brushes}}}\n").replace('\n', self.line_end);
         [before, text.as_bytes(), after].concat()
     }
 

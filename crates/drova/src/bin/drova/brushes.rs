@@ -39,7 +39,7 @@ pub fn build(
     };
     let mut options = quake::Options::default();
     (options.search, options.embed_textures, options.omit_layers) =
-        (search, embed, args.omit_layers);
+        (search, embed, args.layers.omit_layers);
     (options.vis, options.liquids) = (args.vis, args.liquids);
     options.target = target;
     let job = Job {

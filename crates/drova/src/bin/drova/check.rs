@@ -51,7 +51,7 @@ pub fn after_build(
         map: args.map.clone(),
         wad_path: args.wad_path.clone(),
         texture_path: args.texture_path.clone(),
-        omit_layers: args.omit_layers,
+        layers: args.layers,
     };
     let mut found = findings(&check, Kind::of(path).built(), Some((path, source)), &run.files)?;
     // The build has said more of these.
@@ -116,7 +116,7 @@ fn check_bsp(
     let mut options = quake::CheckOptions::default();
     options.resolver = Some(&resolver);
     options.source = bytes.as_deref();
-    (options.target, options.omit_layers) = (target, args.omit_layers);
+    (options.target, options.omit_layers) = (target, args.layers.omit_layers);
     let found = quake::check(&files.read(&args.built)?, &options).map_err(|error| {
         Failure::quake(
             if matches!(error, quake::Error::Bsp(_)) { &args.built } else { map },

@@ -98,7 +98,7 @@ fn start_worker(
     let pool = pool.map_err(Failure::no_threads)?;
     let mut options = quake::Options::default();
     (options.search.effort, options.search.criteria) = (args.effort, args.optimize.clone());
-    (options.omit_layers, options.liquids) = (args.omit_layers, args.liquids);
+    (options.omit_layers, options.liquids) = (args.layers.omit_layers, args.liquids);
     options.target = target;
 
     let (sender, receiver) = mpsc::channel();

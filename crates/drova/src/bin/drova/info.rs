@@ -26,7 +26,7 @@ fn describe_bsp(
     run: &mut Run,
 ) -> Result<(), Failure> {
     let path = &args.level;
-    let looks = args::Looks { omit_layers: args.omit_layers, ..Default::default() };
+    let looks = args::Looks { layers: args.layers, ..Default::default() };
     let (level, name) =
         (level::open_bsp(path, &looks, target, level::Stage::Whole, run)?.0, name_of(path));
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;

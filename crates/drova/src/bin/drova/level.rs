@@ -259,7 +259,8 @@ pub fn compile_to_show(
     let mut options = quake::Options::default();
     options.vis = options.vis.filter(|_| stage == Stage::Whole);
     // A level that is too big for its target can still be shown, with the limits that it breaks.
-    (options.target, options.may_widen, options.omit_layers) = (target, true, looks.omit_layers);
+    (options.target, options.may_widen, options.omit_layers) =
+        (target, true, looks.layers.omit_layers);
     let compiled = compile_map(path, &looks.wad_path, &options, run)?;
     let leak = compiled.portals.as_ref().err();
     run.console.warn(path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));

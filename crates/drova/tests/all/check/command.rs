@@ -101,12 +101,13 @@ fn the_known_faults_of_other_builders_are_found() {
 }
 
 #[test]
-fn a_quote_in_a_value_is_a_warning_of_both_build_and_check() {
+fn a_quote_that_another_compiler_left_in_a_value_is_a_warning() {
     let map = room("").replacen("{\n", "{\n\"message\" \"say \\\"hi\\\" now\"\n", 1);
     let folder = Folder::with("m.map", map);
-    for command in ["build m.map", "check m.bsp --source m.map"] {
-        let run = folder.drova(command);
-        run.ends(0, &["warning[quote]", "`message`"]);
-        assert!(!run.err.contains("[backslash]"), "{}", run.err);
-    }
+    assert!(!folder.drova("build m.map --check").succeeds().err.contains("[quote]"));
+    let mut bsp = folder.read("m.bsp");
+    let at = bsp.windows(4).position(|text| text == b"'hi'").unwrap();
+    bsp[at..][..4].copy_from_slice(br#"\"hi"#);
+    folder.write("m.bsp", bsp);
+    folder.drova("check m.bsp --source m.map").ends(0, &["warning[quote]", "`message`"]);
 }

@@ -92,14 +92,3 @@ fn a_map_is_compiled_for_the_target() {
         folder.drova(&format!("{command} --target halflife")).ends(0, &["Half-Life's own engine"]);
     }
 }
-
-#[test]
-fn commands_that_advise_omitting_layers_can_omit_them() {
-    let layer = entity("func_group", "\"_tb_layer_omit_from_export\" \"1\"\n");
-    let folder = Folder::with("a.map", room("") + &layer);
-    for command in ["explain a.map -o a.html", "render a.map -o a.png --size 8x8", "info a.map"] {
-        folder.drova(command).ends(0, &["--omit-layers"]);
-        let run = folder.drova(&format!("{command} --omit-layers")).succeeds();
-        assert!(!run.err.contains("omitted-layer"));
-    }
-}

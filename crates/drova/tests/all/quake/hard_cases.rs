@@ -77,12 +77,12 @@ fn an_origin_brush_moves_its_model_and_is_gone() {
 fn a_world_with_no_brush_is_refused_but_one_held_in_a_layer_compiles_and_finds_its_wad() {
     let world = entity("worldspawn", "\"wad\" \"gone.wad\"\n") + &player(DVec3::ONE);
     Folder::with("a.map", &world).drova("build a.map").ends(2, &["no brush"]);
-    let layer = "\"_tb_name\" \"Old\"\n\"_tb_id\" \"2\"\n\"_tb_layer_omit_from_export\" \"1\"\n"
+    let layer = "\"_tb_type\" \"_tb_layer\"\n\"_tb_name\" \"Old\"\n\"_tb_id\" \"2\"\n\"_tb_layer_omit_from_export\" \"1\"\n"
         .to_owned()
         + &walls(DVec3::ZERO).concat();
     let folder = Folder::with("a.map", world + &entity("func_group", &layer));
-    folder.drova("build a.map").ends(0, &["gone.wad", "`Old`", "--omit-layers"]);
-    folder.drova("build a.map --omit-layers").ends(2, &["no brush"]);
+    folder.drova("build a.map --omit-layers=false").ends(0, &["gone.wad", "`Old`"]);
+    folder.drova("build a.map").ends(2, &["no brush"]);
 }
 
 #[test]
@@ -125,10 +125,10 @@ fn t_junctions_are_mended_in_a_brush_entity() {
 }
 
 #[test]
-fn values_keep_their_backslashes_and_their_bytes() {
+fn values_keep_their_bytes() {
     let values: [&[u8]; 4] = [
-        br#""a" "c:\path\""#,
-        br#""b" "progs\ball.mdl""#,
+        br#""_a" "some\path\""#,
+        br#""b" "one\ntwo""#,
         b"\"message\" \"\x80\xe9\xff\"",
         br#""c" "{ // }""#,
     ];
@@ -136,12 +136,6 @@ fn values_keep_their_backslashes_and_their_bytes() {
         .concat();
     let compiled = compile(map);
     assert!(values.iter().all(|pair| holds(lump(&compiled.level.to_bytes(), 0), pair)));
-    assert!(
-        compiled
-            .warnings
-            .iter()
-            .any(|warning| warning.code == "backslash" && warning.message.contains("`b`"))
-    );
 }
 
 /// A WAD of 16 by 16 textures, each filled with the second letter of its name.
@@ -184,12 +178,9 @@ fn every_frame_of_an_animation_is_taken_from_a_wad_found_by_its_bare_name() {
     );
 
     folder.write("wads/art.wad", wad(b"WAD3", &["BRICK", "+0slip"]));
-    for (flag, is_embedded) in [
-        ("", false),
-        ("--embed-textures all", true),
-        ("--embed-textures art.wad", true),
-        ("--embed-textures other", false),
-    ] {
+    for (flag, is_embedded) in
+        [("", false), ("--embed-textures all", true), ("--embed-textures art.wad", true)]
+    {
         assert!(
             folder
                 .drova(&format!("build a.map --wad-path wads {flag}"))

@@ -1,6 +1,7 @@
 //! Quake and Half-Life levels.
 
 mod compiled;
+mod defaults;
 pub mod hard_cases;
 mod hints;
 pub mod leaks;

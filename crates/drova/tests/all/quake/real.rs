@@ -26,7 +26,7 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
         for threads in ["1", "3"] {
             let mut build = Command::new(env!("CARGO_BIN_EXE_drova"));
             folder
-                .run(build.arg("build").arg(&map).args([
+                .run(build.arg("build").arg(&map).arg("--omit-layers=false").args([
                     "-o",
                     &format!("{threads}.bsp"),
                     "--threads",
@@ -40,7 +40,9 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
             "{name}"
         );
         let mut check = Command::new(env!("CARGO_BIN_EXE_drova"));
-        folder.run(check.args(["check", "1.bsp", "--source"]).arg(&map)).succeeds();
+        folder
+            .run(check.args(["check", "1.bsp", "--omit-layers=false", "--source"]).arg(&map))
+            .succeeds();
         assert_eq!(Raw(&folder.read("1.bsp")).missing_pairs(1_000_000), [[0; 2]; 0], "{name}");
         let mut judge = Command::new("/usr/bin/python3");
         let run = folder

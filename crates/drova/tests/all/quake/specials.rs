@@ -170,11 +170,6 @@ fn what_is_ignored_or_doubtful_is_warned_of() {
     assert_eq!(codes(&room(&cube("region"))), ["unsupported"]);
     assert_eq!(codes(&room(&cube("origin"))), ["bad-brush"]);
     assert_eq!(codes(&room(&cube("*water").replacen("*water", "crate", 1))), ["mixed-contents"]);
-    assert_eq!(codes(&(room("") + &entity("worldspawn", ""))), ["second-world"]);
-    assert_eq!(
-        codes(&(room("") + &entity("func_group", "\"_noclipfaces\" \"1\""))),
-        ["unsupported"]
-    );
 }
 
 #[test]

@@ -13,8 +13,7 @@ use crate::quake::{holds, lump};
 
 fn textured() -> Folder {
     let map = room(&block([0.0; 3], [64.0; 3], "metal"));
-    let folder =
-        Folder::with("a.map", with_wads(map, "C:\\game\\art.wad;unused.wad;mine.wad;lost.wad"));
+    let folder = Folder::with("a.map", with_wads(map, "C:\\game\\art.wad;unused.wad;mine.wad"));
     for (name, texture) in [("art.wad", "BRICK"), ("mine.wad", "METAL"), ("unused.wad", "WOOD")] {
         folder.write(name, wad(b"WAD3", &[texture]));
     }
@@ -42,14 +41,14 @@ fn a_flag_has_the_same_effect_at_either_stage() {
 fn the_wad_key_lists_only_what_players_need() {
     let folder = textured();
     for (flags, embedded, key) in [
-        ("", [false, false], "art.wad;mine.wad;lost.wad;"),
-        ("-wadinclude mine", [false, true], "art.wad;lost.wad;"),
-        ("-onlyents", [false, true], "art.wad;lost.wad;"),
-        ("-wadinclude MINE.WAD -wadinclude art", [true, true], "lost.wad;"),
-        ("-wadinclude ./mine.wad -wadinclude C:/game", [true, true], "lost.wad;"),
+        ("", [false, false], "art.wad;mine.wad;"),
+        ("-wadinclude mine", [false, true], "art.wad;"),
+        ("-onlyents", [false, true], "art.wad;"),
+        ("-wadinclude MINE.WAD -wadinclude art", [true, true], ""),
+        ("-wadinclude ./mine.wad -wadinclude C:/game", [true, true], ""),
     ] {
         let bsp = folder.level_after(&format!("hlcsg a {flags}; hlbsp a"));
-        assert!(holds(lump(&bsp, 0), format!("\"{key}\"").as_bytes()), "{flags}");
+        assert!(holds(lump(&bsp, 0), format!("\"wad\" \"{key}\"").as_bytes()), "{flags}");
         assert_eq!([b"RRRR", b"EEEE"].map(|pixels| holds(lump(&bsp, 2), pixels)), embedded);
         assert_eq!([b"BRICK", b"METAL"].map(|name| !holds(&folder.read("a.wa_"), name)), embedded);
     }
@@ -58,8 +57,6 @@ fn the_wad_key_lists_only_what_players_need() {
 #[test]
 fn a_wad_to_embed_that_the_map_lacks_is_warned_of() {
     textured().tool("hlcsg a -wadinclude mien").ends(0, &["`mien` is to be embedded"]);
-    let unread = textured().tool("hlcsg a -wadinclude lost").succeeds().err;
-    assert!(unread.contains("cannot read lost.wad") && !unread.contains("to be embedded"));
 }
 
 #[test]

@@ -10,7 +10,8 @@ use drova::vis::Quality;
 use drova::{Criterion, Effort};
 
 use super::values::{
-    CRITERIA, EFFORTS, LIQUIDS, NODE_FORMATS, QUALITIES, REJECTS, TARGETS, Target, one_of, seconds,
+    CRITERIA, EFFORTS, LIQUIDS, Layers, NODE_FORMATS, QUALITIES, REJECTS, TARGETS, Target, one_of,
+    seconds,
 };
 
 const AS_BUILT: &str = "As you give them to build";
@@ -66,9 +67,8 @@ pub struct Build {
     /// Replace only the entities of the old output, keeping its lighting and visible sets
     #[arg(long, help_heading = "Brush maps")]
     pub only_entities: bool,
-    /// Leave out the layers that are marked omit-from-export
-    #[arg(long, help_heading = "Brush maps")]
-    pub omit_layers: bool,
+    #[command(flatten)]
+    pub layers: Layers,
     /// Which textures a Half-Life level holds: all, none, or those of one WAD. A Quake level holds all
     #[arg(long, value_name = "all|none|WAD", default_value = "none", help_heading = "Brush maps")]
     pub embed_textures: String,
@@ -124,9 +124,8 @@ pub struct Hints {
     /// A folder to look in for texture WADs, before the map's own
     #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
     pub wad_path: Vec<PathBuf>,
-    /// Leave out the layers that are marked omit-from-export
-    #[arg(long, help_heading = AS_BUILT)]
-    pub omit_layers: bool,
+    #[command(flatten)]
+    pub layers: Layers,
     /// Whether sight passes the surface of a liquid
     #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS), help_heading = AS_BUILT)]
     pub liquids: Option<Liquids>,
@@ -151,7 +150,6 @@ pub struct Check {
     /// Another folder that a mesh may take its materials, images and buffers from
     #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
     pub texture_path: Vec<PathBuf>,
-    /// Leave out the layers that are marked omit-from-export
-    #[arg(long, help_heading = AS_BUILT)]
-    pub omit_layers: bool,
+    #[command(flatten)]
+    pub layers: Layers,
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 use drova::render::{Method, Up};
 
-use super::values::{AXES, METHODS, TARGETS, Target, numbers, one_of, size};
+use super::values::{AXES, Layers, METHODS, TARGETS, Target, numbers, one_of, size};
 
 #[derive(Args)]
 pub struct Render {
@@ -85,9 +85,8 @@ pub struct Info {
     /// Another folder that a mesh may take its materials, images and buffers from
     #[arg(long, value_name = "DIR")]
     pub texture_path: Vec<PathBuf>,
-    /// Leave out the layers of a .map file that are marked omit-from-export
-    #[arg(long)]
-    pub omit_layers: bool,
+    #[command(flatten)]
+    pub layers: Layers,
 }
 
 /// Where the camera is.
@@ -131,7 +130,6 @@ pub struct Looks {
     /// A palette.lmp to use in place of Quake's standard colours
     #[arg(long, value_name = "FILE")]
     pub palette: Option<PathBuf>,
-    /// Leave out the layers of a .map file that are marked omit-from-export
-    #[arg(long)]
-    pub omit_layers: bool,
+    #[command(flatten)]
+    pub layers: Layers,
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Args};
 use drova::doom::{self, NodeFormat, Reject};
 use drova::quake::{Format, Liquids};
 use drova::render::{Method, Up};
@@ -13,6 +14,22 @@ use drova::{Criterion, Effort};
 pub enum Target {
     Doom(doom::Target),
     Quake(Format),
+}
+
+// The flag of every command that reads a `.map` file.
+#[derive(Args, Clone, Copy)]
+pub struct Layers {
+    /// Leave out the layers that are marked omit-from-export, as TrenchBroom's export does
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, help_heading = "Brush maps")]
+    #[arg(num_args = 0..=1, require_equals = true, ignore_case = true)]
+    #[arg(default_value = "true", default_missing_value = "true")]
+    pub omit_layers: bool,
+}
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self { omit_layers: true }
+    }
 }
 
 /// A name, what it stands for, and its help.

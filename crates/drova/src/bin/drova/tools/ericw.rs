@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use drova::Diagnostic;
 use drova::quake::{Ambient, Embed, Format, Liquids, Options, VisOptions};
 use drova::vis::Quality;
-use drova_quake::PortalForm;
+use drova_quake::{PortalForm, StandIn};
 
 use super::Tool;
 use super::chores::{self, Chores, MAX_THREADS};
@@ -133,6 +133,9 @@ const VIS_FLAGS: Table<Settings> = Table {
 
 fn qbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let mut own = Settings::for_qbsp();
+    if let Some(text) = run.files.read_if_there("qbsp.ini".as_ref())? {
+        QBSP_FLAGS.read(&words_of(&String::from_utf8_lossy(&text)), &mut own)?;
+    }
     let mut files = QBSP_FLAGS.read(words, &mut own)?;
     let named = (files.len() == 2).then(|| files.remove(1));
     let input = only_file(files)?;
@@ -186,12 +189,36 @@ impl Settings {
         (options.vis, options.vis_follows) = (None, true);
         (options.liquids, options.lit_liquids) = (Some(Liquids::Clear), true);
         (options.embed_textures, options.portal_form) = (Embed::All, Some(PortalForm::Quake));
+        (options.stand_in, options.omit_layers) = (Some(StandIn::Qbsp), false);
         Self { options, ..Self::default() }
     }
 
     fn omit(&mut self, class: &str) {
         self.options.omit_classes.push(class.into());
     }
+}
+
+/// The flags in a `qbsp.ini`, which may hold quotes and comments.
+fn words_of(text: &str) -> Vec<OsString> {
+    let mut words = Vec::new();
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        for (at, part) in line.split('"').enumerate() {
+            if at % 2 == 1 {
+                words.push(part.into());
+                continue;
+            }
+            let bare = part.split_whitespace();
+            words.extend(bare.clone().take_while(|word| !is_comment(word)).map(OsString::from));
+            if bare.clone().any(is_comment) {
+                break;
+            }
+        }
+    }
+    words
+}
+
+fn is_comment(word: &str) -> bool {
+    word.starts_with("//") || word.starts_with(';')
 }
 
 /// The names of the files that are first found in a folder whose WADs are left out.

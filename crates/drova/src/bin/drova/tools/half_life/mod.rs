@@ -80,7 +80,7 @@ fn stage(
             map: None,
             target: None,
             texture_path: Vec::new(),
-            omit_layers: false,
+            layers: Default::default(),
         };
         if settings.chart { info::run(&chart, run) } else { Ok(()) }
     })

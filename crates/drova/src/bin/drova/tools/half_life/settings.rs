@@ -2,6 +2,7 @@
 
 use drova::quake::{ClipType, Embed, Format, Options};
 use drova::vis::Quality;
+use drova_quake::StandIn;
 
 use crate::tools::chores::{Chores, MAX_THREADS};
 use crate::tools::flags::Effect::{Choice, Idle, IdleValue, Number, Set, Text};
@@ -26,7 +27,7 @@ const SHARED: &[Row<Settings>] = &[
     ("-chart", Set(|own| own.chart = true)),
     ("-nolog", Set(|own| own.chores.no_log = true)),
     ("-noresetlog", Set(|own| own.chores.appends_log = true)),
-    ("-texdata -lightdata -run -dev -lang", IdleValue),
+    ("-texdata -lightdata -console -dev -lang", IdleValue),
     ("-estimate -noestimate -low -high -verbose -noinfo", Idle),
 ];
 
@@ -88,6 +89,7 @@ impl Settings {
         (options.target, options.trim_wad_key) = (Some(Format::Bsp30), true);
         (options.vis, options.vis_follows) = (None, true);
         (options.embed_textures, options.embed_tool_wads) = (Embed::Wads(Vec::new()), true);
+        (options.stand_in, options.omit_layers) = (Some(StandIn::Hlcsg), false);
         Self { options, ..Self::default() }
     }
 
