@@ -28,7 +28,9 @@ pub fn check(file: &[u8], source: Option<&Mesh>) -> Result<Vec<Diagnostic>, Erro
     let polygons = source.map_or(&[][..], Mesh::polygons);
     let corners = polygons.iter().flat_map(Polygon::corners).copied();
     let Bounds { min, max } = tree.bounds(tree.root()).union(Bounds::around(corners));
-    let slack = (max - min).max_element() * SLACK;
+    // Very far from the origin, the stored numbers are coarser than the grid.
+    let rounding = min.abs().max(max.abs()).max_element() * 8.0 * f64::EPSILON;
+    let slack = (max - min).max_element() * SLACK + rounding;
 
     let mut found = Vec::from_iter(across_partition(tree, slack));
     found.extend(tree.pieces().iter().filter_map(|piece| misshapen(piece, slack)));
@@ -47,7 +49,7 @@ fn centre(corners: &[DVec3]) -> DVec3 {
 }
 
 /// Along the normal. However a polygon is cut up, its pieces' areas add up to its own.
-fn area(corners: &[DVec3]) -> DVec3 {
+pub(crate) fn area(corners: &[DVec3]) -> DVec3 {
     edges(corners).map(|(from, to)| (from - corners[0]).cross(to - corners[0])).sum::<DVec3>() / 2.0
 }
 

@@ -4,6 +4,7 @@ use drova_tree::BuildError;
 use drova_tree::polygons::Polygon;
 
 use crate::Mesh;
+use crate::textures::MAX_IMAGE_SIDE;
 
 /// Why a mesh was not read or compiled.
 #[derive(Debug, thiserror::Error)]
@@ -44,6 +45,30 @@ pub enum Error {
     /// Its textures are too large together.
     #[error("its textures hold more than {} texels", Mesh::MAX_TEXELS)]
     TooManyTexels,
+    /// An image is sound, but is of a kind or a size that is not read.
+    #[error(
+        "{name} is not a PNG, JPEG, TGA or BMP image of at most {MAX_IMAGE_SIDE} pixels each way; save it as one"
+    )]
+    #[non_exhaustive]
+    Image {
+        /// Its file's name, or its place in a glTF document.
+        name: String,
+    },
+    /// A real polygon would vanish on the grid that spans the mesh.
+    #[error(
+        "a polygon {width:.3e} wide is too small to keep in a mesh {span:.3e} across; remove what lies far away, or split the mesh"
+    )]
+    #[non_exhaustive]
+    SmallPolygon {
+        /// Its width.
+        width: f64,
+        /// The mesh's longest side.
+        span: f64,
+        /// One of its corners.
+        position: [f64; 3],
+        /// Its line, in an OBJ file.
+        line: Option<usize>,
+    },
     /// It has no tree.
     #[error(transparent)]
     Tree(#[from] BuildError),
@@ -52,7 +77,10 @@ pub enum Error {
 impl Error {
     /// Whether the input was understood, and it is the mesh that is at fault.
     pub fn is_level_fault(&self) -> bool {
-        matches!(self, Self::TooManyPolygons | Self::TooManyTexels | Self::Tree(_))
+        matches!(
+            self,
+            Self::TooManyPolygons | Self::TooManyTexels | Self::SmallPolygon { .. } | Self::Tree(_)
+        )
     }
 }
 
@@ -63,6 +91,9 @@ impl From<&Error> for Diagnostic {
         match *error {
             Error::Obj(wavefront::Error { line, .. }) | Error::LargeFace { line } => {
                 diagnostic.on_line(line)
+            }
+            Error::SmallPolygon { line, position, .. } => {
+                line.into_iter().fold(diagnostic.at(position), Diagnostic::on_line)
             }
             _ => diagnostic,
         }

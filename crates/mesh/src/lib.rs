@@ -5,12 +5,15 @@
 mod check;
 mod error;
 mod gltf;
+mod lost;
 mod model;
 mod obj;
 mod skin;
 mod srgb;
 mod stored_looks;
 mod textures;
+
+use std::collections::HashMap;
 
 pub use drova_formats::compiled::Error as CompiledError;
 pub use drova_formats::wavefront::{Error as ObjError, Fault as ObjFault};
@@ -35,6 +38,11 @@ pub struct Mesh {
     polygons: Vec<Polygon>,
     /// The first is for polygons that name none. Skins come after all the plain colours.
     materials: Vec<Material>,
+    /// While reading: each textured polygon with its skin, and the material of each vertex colour.
+    skins: Vec<(usize, Material)>,
+    shades: HashMap<[u8; 4], u32>,
+    /// The line of each polygon of an OBJ file.
+    lines: Vec<usize>,
     textures: Textures,
     warnings: Vec<Diagnostic>,
 }
@@ -50,12 +58,43 @@ impl Mesh {
         Self {
             polygons: Vec::new(),
             materials: vec![Material::Matte(CLAY)],
+            skins: Vec::new(),
+            shades: HashMap::new(),
+            lines: Vec::new(),
             textures: Textures::default(),
             warnings: Vec::new(),
         }
     }
 
-    fn unless_empty(self) -> Result<Self, Error> {
+    /// The plain material of a colour that vertices give.
+    fn shade(&mut self, channels: [f32; 4]) -> u32 {
+        let levels = channels.map(|channel| (channel * 255.0 + 0.5) as u8);
+        *self.shades.entry(levels).or_insert_with(|| {
+            self.materials.push(material(levels.map(|level| f32::from(level) / 255.0)));
+            self.materials.len() as u32 - 1
+        })
+    }
+
+    /// Says once that something is drawn more simply than the file asks.
+    fn simplify(&mut self, how: &str) {
+        if !self.warnings.iter().any(|warning| warning.message == how) {
+            self.warnings.push(Diagnostic::warning("simplified", how));
+        }
+    }
+
+    fn finish(mut self) -> Result<Self, Error> {
+        for (at, skin) in std::mem::take(&mut self.skins) {
+            self.polygons[at] =
+                self.polygons[at].clone().with_material(self.materials.len() as u32);
+            self.materials.push(skin);
+        }
+        if !self.textures.missing.is_empty() {
+            let names = self.textures.missing.join(", ");
+            let message = format!(
+                "these images are missing or damaged, and get stand-ins: {names}; put them beside the mesh"
+            );
+            self.warnings.push(Diagnostic::warning("missing-texture", message));
+        }
         if self.polygons.is_empty() { Err(Error::Empty) } else { Ok(self) }
     }
 
@@ -72,7 +111,14 @@ impl Mesh {
 
     /// Builds the tree.
     pub fn compile(&self, options: &Options, progress: Progress<'_>) -> Result<Model, Error> {
-        let tree = polygons::build(&self.polygons, options, progress)?;
+        let mut tree = polygons::build(&self.polygons, options, progress)?;
+        let lost = lost::lost(&tree, self.polygons.len());
+        if !lost.is_empty() {
+            self.refuse_real_loss(&lost)?;
+            if let Some(polygons) = self.without_strays(&lost) {
+                tree = polygons::build(&polygons, options, progress)?;
+            }
+        }
         if tree.pieces().is_empty() {
             return Err(Error::Empty);
         }

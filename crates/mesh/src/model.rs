@@ -9,6 +9,7 @@ use drova_scene::{Scene, Setting};
 use drova_tree::{Child, Fragment, Step, Surface, Tree, WorkingSet};
 
 use crate::Error;
+use crate::lost::lost;
 use crate::stored_looks::{self, Looks};
 
 /// A compiled mesh.
@@ -41,16 +42,8 @@ impl Model {
 
     /// A warning, if some polygons had no area and so have no piece.
     pub fn lost_polygons(&self) -> Option<Diagnostic> {
-        let mut is_kept = vec![false; self.polygons()];
-        self.scene
-            .tree
-            .pieces()
-            .iter()
-            .for_each(|piece| is_kept[piece.surface().source as usize] = true);
-        let (first, count) = (
-            is_kept.iter().position(|&kept| !kept)? + 1,
-            is_kept.iter().filter(|&&kept| !kept).count(),
-        );
+        let lost = lost(&self.scene.tree, self.polygons());
+        let (first, count) = (lost.first()? + 1, lost.len());
         let message = format!(
             "polygons with no area at the mesh's scale are left out: {count} in all, starting with number {first}"
         );

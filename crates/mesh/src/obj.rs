@@ -2,17 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drova_formats::wavefront::{self, Mapping, Mention, Obj, TextureMap};
+use drova_formats::wavefront::{
+    self, Face, Mapping, MaterialNames, Mention, Obj, TextureMap, file_name,
+};
 use drova_report::Diagnostic;
+use drova_scene::Material;
 use drova_tree::polygons::Polygon;
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3, Vec3};
 
 use crate::skin::Coat;
 use crate::textures::Dye;
 use crate::{CLAY, Error, Mesh, Resolver, material};
 
 /// `Kd` does not tint an image, because exporters fill it with grey or black beside one.
-const DYE: Dye = Dye { tint: [1.0; 3], cutoff: 0.5 };
+const DYE: Dye = Dye { tint: [1.0; 3], cutoff: None };
 
 /// A material's `map_Kd`, which is read when a face first needs it.
 struct Image<'a> {
@@ -40,6 +43,9 @@ impl Mesh {
         }
         let is_textured = materials.iter().any(|&material| images[material as usize].is_some());
         let mapping = if is_textured { mesh.read_mapping(bytes) } else { Vec::new() };
+        // Some scanners write colours from 0 to 255.
+        let is_in_bytes = obj.colours.iter().flatten().flatten().any(|&level| level > 2.0);
+        let white = if is_in_bytes { 255.0 } else { 1.0 };
         mesh.polygons.reserve(obj.faces.len());
         for face in &obj.faces {
             let polygon = Polygon::new(
@@ -55,11 +61,26 @@ impl Mesh {
             {
                 let coat = mesh.coat(image, resolver)?;
                 mesh.push_coated((polygon, false), &places, &coat)?;
+            } else if let Some(colour) = mean_colour(&obj, face) {
+                let shade = mesh.tinted(material, colour / white);
+                mesh.polygons.push(polygon.with_material(shade));
             } else {
                 mesh.polygons.push(polygon);
             }
+            mesh.lines.resize(mesh.polygons.len(), face.line);
         }
-        mesh.unless_empty()
+        mesh.finish()
+    }
+
+    /// A plain material times a vertex colour, which alone counts where there is no `Kd`.
+    fn tinted(&mut self, material: u32, tint: DVec3) -> u32 {
+        let (colour, opacity) = match self.materials[material as usize] {
+            Material::Matte(colour) => (colour, 1.0),
+            Material::Translucent(colour, opacity) => (colour, opacity),
+            _ => unreachable!("skins are added last"),
+        };
+        let colour = if colour == CLAY { Vec3::ONE } else { colour.into() };
+        self.shade((colour * tint.as_vec3()).extend(opacity).into())
     }
 
     fn read_mapping(&mut self, bytes: &[u8]) -> Vec<Option<[f64; 2]>> {
@@ -75,19 +96,25 @@ impl Mesh {
         if let Some(coat) = image.coat {
             return Ok(coat);
         }
-        let TextureMap { file, scale, offset } = &image.map;
+        let TextureMap { file, scale, offset, repeats } = &image.map;
         // An image is named from the folder of its material file.
         let folder = image.library.trim_end_matches(|letter| !matches!(letter, '/' | '\\'));
         let is_absolute = file.starts_with(['/', '\\']) || file.contains(':');
         let path = if is_absolute { file.clone() } else { format!("{folder}{file}") };
         let read = |name: &str| resolver(&name.replace('\\', "/")).ok();
-        let texture = self.textures.place(&path, DYE, || read(&path).or_else(|| read(file)))?;
+        let (texture, opacity) =
+            self.textures.place(&path, DYE, || read(&path).or_else(|| read(file)))?;
         // `v` runs up the image. The hair keeps a constant `v` of 0 on the bottom row.
         let flip = DAffine2::from_cols(DVec2::X, -DVec2::Y, DVec2::Y * (1.0 - 1e-9));
         let transform = flip
             * DAffine2::from_translation((*offset).into())
             * DAffine2::from_scale((*scale).into());
-        Ok(*image.coat.insert(Coat { texture, transform, opacity: image.opacity }))
+        Ok(*image.coat.insert(Coat {
+            texture,
+            transform,
+            opacity: opacity * image.opacity,
+            repeats: *repeats,
+        }))
     }
 
     /// The material that each `usemtl` stands for, and the image of each material.
@@ -96,16 +123,21 @@ impl Mesh {
         obj: &'a Obj,
         resolver: Resolver<'_>,
     ) -> (Vec<u32>, Vec<Option<Image<'a>>>) {
-        let (mut exact, mut any_case, mut seen) = (HashMap::new(), HashMap::new(), HashSet::new());
-        let mut images = vec![None];
+        let (mut names, mut seen) = (MaterialNames::default(), HashSet::new());
+        // A missing file explains every missing name.
+        let (mut images, mut names_matter) = (vec![None], !obj.libraries.is_empty());
         for library in obj.libraries.iter().filter(|library| seen.insert(&library.name)) {
-            for wavefront::Material { name, colour, opacity, map } in
-                self.read_library(library, resolver)
+            let materials = self.read_library(library, resolver);
+            names_matter &= materials.is_some();
+            for wavefront::Material { name, colour, opacity, map, mask } in
+                materials.into_iter().flatten()
             {
+                if mask.is_some() && mask.as_ref() != map.as_ref().map(|map| &map.file) {
+                    self.simplify("`map_d` cuts no holes; put them in the alpha of `map_Kd`");
+                }
                 let [red, green, blue] =
                     colour.map_or(CLAY, |colour| colour.map(|channel| channel as f32));
-                any_case.insert(name.to_lowercase(), self.materials.len() as u32);
-                exact.insert(name, self.materials.len() as u32);
+                names.insert(name, self.materials.len() as u32);
                 let opacity = opacity.unwrap_or(1.0) as f32;
                 self.materials.push(material([red, green, blue, opacity]));
                 images.push(map.map(|map| Image {
@@ -116,12 +148,13 @@ impl Mesh {
                 }));
             }
         }
-        // A missing file has explained every missing name.
-        let names_matter = self.warnings.is_empty() && !obj.libraries.is_empty();
-        let mut resolve = |Mention { name, line }: &Mention| {
-            *exact.entry(name.clone()).or_insert_with(|| {
-                let found = any_case.get(&name.to_lowercase()).copied();
+        let mut resolved = HashMap::new();
+        let mut resolve = |Mention { name, line }: &'a Mention| {
+            *resolved.entry(name).or_insert_with(|| {
+                let found = names.find(name);
                 if found.is_none() && names_matter {
+                    // Some exporters name a material after the path of its image.
+                    let name = file_name(name);
                     let message =
                         format!("no material is called `{name}`, so its faces get a plain colour");
                     self.warnings
@@ -137,21 +170,30 @@ impl Mesh {
         &mut self,
         Mention { name, line }: &Mention,
         resolver: Resolver<'_>,
-    ) -> Vec<wavefront::Material> {
-        let bytes = resolver(name).unwrap_or_else(|cause| {
+    ) -> Option<Vec<wavefront::Material>> {
+        // Warnings go into the `explain` page, so they hold no folder, nor words that might.
+        let (bytes, name) = (resolver(name), file_name(name));
+        let Ok(bytes) = bytes else {
             let message =
-                format!("cannot read {name}, so its materials get a plain colour: {cause}");
+                format!("cannot find or read {name}, so its materials get a plain colour");
             self.warnings.push(Diagnostic::warning("missing-material", message).on_line(*line));
-            Vec::new()
-        });
+            return None;
+        };
         let (materials, faults) = wavefront::read_materials(&bytes);
         self.warnings.extend(faults.into_iter().map(|error| {
             Diagnostic::warning("bad-material", format!("{error}, so the line is skipped"))
                 .in_file(name)
                 .on_line(error.line)
         }));
-        materials
+        Some(materials)
     }
+}
+
+/// The mean colour of a face's vertices, if every one has a colour.
+fn mean_colour(obj: &Obj, face: &Face) -> Option<DVec3> {
+    let corners = &obj.corners[face.corners.clone()];
+    let colours = corners.iter().map(|&vertex| obj.colours.get(vertex)?.map(DVec3::from));
+    Some(colours.sum::<Option<DVec3>>()? / corners.len() as f64)
 }
 
 /// The texture coordinates of a face, if every corner has them.

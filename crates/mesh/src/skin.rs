@@ -18,6 +18,8 @@ pub(crate) struct Coat {
     /// From the file's coordinates to whole textures, across and down.
     pub transform: DAffine2,
     pub opacity: f32,
+    /// Whether the file wants it to repeat, as it will.
+    pub repeats: bool,
 }
 
 /// A position, and its place on the texture.
@@ -34,10 +36,15 @@ impl Mesh {
     ) -> Result<(), Error> {
         let places = places.iter().map(|&place| coat.transform.transform_point2(place));
         let pins: Vec<Pin> = polygon.corners().iter().copied().zip(places).collect();
+        // Exporters overshoot the edge of an image by a little.
+        let is_outside = |(_, place): &Pin| (*place - 0.5).abs().max_element() > 0.51;
+        if !coat.repeats && pins.iter().any(is_outside) {
+            self.simplify("an image that is clamped or mirrored is repeated instead");
+        }
         let size = self.textures.list[coat.texture].size();
         let mut push = |polygon: Polygon, axes| {
-            self.polygons.push(polygon.with_material(self.materials.len() as u32));
-            self.materials.push(skin(coat.texture, axes, coat.opacity));
+            self.skins.push((self.polygons.len(), skin(coat.texture, axes, coat.opacity)));
+            self.polygons.push(polygon);
         };
         match widest(&pins).and_then(fit) {
             Some(map) if pins.len() == 3 || pins.iter().all(|pin| is_on(map, pin)) => {
@@ -107,7 +114,7 @@ fn in_texels(map: [DVec4; 2], size: [u32; 2]) -> [DVec4; 2] {
     })
 }
 
-/// Triangles that cover an outline and face the way it does: a fan, unless that folds over.
+/// Triangles that cover an outline and face the way it does: a fan, unless that folds over and ears do not.
 fn triangles(pins: &[Pin]) -> Vec<[Pin; 3]> {
     let fan: Vec<_> = pins[1..].windows(2).map(|edge| [pins[0], edge[0], edge[1]]).collect();
     let normal: DVec3 = fan.iter().copied().map(area).sum();
@@ -120,5 +127,9 @@ fn triangles(pins: &[Pin]) -> Vec<[Pin; 3]> {
     let mut ears: Vec<u32> = Vec::new();
     Earcut::new().earcut(flat, &[], &mut ears);
     let ears = ears.as_chunks::<3>().0.iter().map(|ear| ear.map(|at| pins[at as usize]));
-    ears.map(|[a, b, c]| if is_folded([a, b, c]) { [a, c, b] } else { [a, b, c] }).collect()
+    let ears: Vec<_> =
+        ears.map(|[a, b, c]| if is_folded([a, b, c]) { [a, c, b] } else { [a, b, c] }).collect();
+    // A part of a warped outline that is seen edge on gets no ear.
+    let covered: DVec3 = ears.iter().copied().map(area).sum();
+    if covered.distance(normal) <= normal.length() / 1024.0 { ears } else { fan }
 }

@@ -2,12 +2,14 @@
 
 mod mapping;
 mod mtl;
+mod names;
 mod obj;
 
 use std::borrow::Cow;
 
 pub use mapping::Mapping;
 pub use mtl::{Material, TextureMap, read_materials};
+pub use names::{MaterialNames, file_name};
 pub use obj::{Face, Mention, Obj};
 
 /// What is wrong with a line.
@@ -38,6 +40,9 @@ pub enum Fault {
     /// A texture has no file.
     #[error("it names no image file")]
     NoImage,
+    /// A curved surface, which would be missing from the mesh.
+    #[error("free-form surfaces are not read; export them as polygons")]
+    Surface,
 }
 
 /// A [`Fault`] and its place.
@@ -56,7 +61,7 @@ fn for_each_statement<E>(
     bytes: &[u8],
     mut read: impl FnMut(usize, &str, &str) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = decode(bytes);
     let text = if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
@@ -70,9 +75,12 @@ fn for_each_statement<E>(
             continue;
         }
         let mut statement = Cow::from(statement);
-        while statement.ends_with('\\') {
+        let mut goes_on = is_continued(&statement);
+        while goes_on {
+            let next = lines.next().map_or("", |(_, next)| next);
             statement.to_mut().pop();
-            statement.to_mut().extend([" ", lines.next().map_or("", |(_, next)| next)]);
+            statement.to_mut().extend([" ", next]);
+            goes_on = is_continued(next);
         }
         let (first, rest) = statement.split_once([' ', '\t']).unwrap_or((&statement, ""));
         first.clone_into(&mut keyword);
@@ -82,22 +90,39 @@ fn for_each_statement<E>(
     Ok(())
 }
 
+/// A byte that is not UTF-8 is spelt out, so that names in an old code page stay apart.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let (text, encoding, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    if !is_lossy || encoding != encoding_rs::UTF_8 {
+        return text;
+    }
+    let mut text = String::with_capacity(text.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\u{fffd}{byte:X}")));
+    }
+    text.into()
+}
+
+/// A backslash that ends a comment or a Windows folder joins no lines.
+fn is_continued(line: &str) -> bool {
+    line.strip_suffix('\\').is_some_and(|rest| !rest.contains(['#', '\\']))
+}
+
 /// The words before any comment.
 fn words(rest: &str) -> impl Iterator<Item = &str> {
     rest[..rest.bytes().position(|byte| byte == b'#').unwrap_or(rest.len())]
         .split_ascii_whitespace()
 }
 
-/// A name, without any comment. A `#` may be part of it, as in `Material #25`.
-fn name(rest: &str) -> &str {
-    let starts_comment = |three: &[u8]| {
-        three[0].is_ascii_whitespace() && three[1] == b'#' && !three[2].is_ascii_digit()
-    };
-    rest[..rest.as_bytes().windows(3).position(starts_comment).unwrap_or(rest.len())].trim()
+fn numbers<const N: usize>(rest: &str) -> Result<[f64; N], Fault> {
+    next_numbers(&mut words(rest))
 }
 
-fn numbers<const N: usize>(rest: &str) -> Result<[f64; N], Fault> {
-    let (mut words, mut numbers) = (words(rest), [0.0; N]);
+fn next_numbers<'a, const N: usize>(
+    words: &mut impl Iterator<Item = &'a str>,
+) -> Result<[f64; N], Fault> {
+    let mut numbers = [0.0; N];
     for number in &mut numbers {
         let word = words.next().ok_or(Fault::TooFewNumbers(N))?;
         *number = word

@@ -1,11 +1,11 @@
 use std::convert::Infallible;
 
-use super::{Error, Fault, for_each_statement, name, numbers, words};
+use super::{Error, Fault, for_each_statement, names, numbers, words};
 
 /// A material of an MTL file.
 #[derive(Clone, Debug)]
 pub struct Material {
-    /// Its name.
+    /// Its name, with any comment.
     pub name: String,
     /// `Kd`.
     pub colour: Option<[f64; 3]>,
@@ -13,6 +13,8 @@ pub struct Material {
     pub opacity: Option<f64>,
     /// `map_Kd`.
     pub map: Option<TextureMap>,
+    /// The file of `map_d`.
+    pub mask: Option<String>,
 }
 
 /// An image, and how it lies on texture coordinates.
@@ -24,6 +26,8 @@ pub struct TextureMap {
     pub scale: [f64; 2],
     /// `-o`, which is then added.
     pub offset: [f64; 2],
+    /// Unless it has `-clamp on`.
+    pub repeats: bool,
 }
 
 /// The materials of an MTL file, and the lines that had to be skipped.
@@ -41,18 +45,22 @@ pub fn read_materials(bytes: &[u8]) -> (Vec<Material>, Vec<Error>) {
 fn read_statement(keyword: &str, rest: &str, materials: &mut Vec<Material>) -> Result<(), Fault> {
     match (keyword, materials.last_mut()) {
         ("newmtl", _) => materials.push(Material {
-            name: name(rest).into(),
+            name: rest.into(),
             colour: None,
             opacity: None,
             map: None,
+            mask: None,
         }),
-        ("kd", Some(material)) => material.colour = colour(rest)?,
+        ("kd", Some(material)) => material.colour = Some(colour(rest)?),
         ("map_kd", Some(material)) => material.map = Some(texture_map(rest)?),
+        ("map_d", Some(material)) => material.mask = texture_map(rest).ok().map(|map| map.file),
         ("d", Some(material)) => {
             material.opacity = Some(numbers::<1>(rest.trim_start_matches("-halo"))?[0])
         }
         ("tr", Some(material)) => {
-            material.opacity = material.opacity.or(Some(1.0 - numbers::<1>(rest)?[0]))
+            // MeshLab and others write `Tr 1` for opaque, and nobody means a face to vanish.
+            let [clearness] = numbers(rest)?;
+            material.opacity = material.opacity.or((clearness < 1.0).then_some(1.0 - clearness))
         }
         _ => {}
     }
@@ -61,20 +69,25 @@ fn read_statement(keyword: &str, rest: &str, materials: &mut Vec<Material>) -> R
 
 /// The file is whatever follows the options, because its name may hold spaces.
 fn texture_map(rest: &str) -> Result<TextureMap, Fault> {
-    let (mut rest, mut scale, mut offset) = (name(rest), [1.0; 2], [0.0; 2]);
+    let (mut rest, mut scale, mut offset) = (names::paths(rest), [1.0; 2], [0.0; 2]);
+    let mut repeats = true;
     loop {
         let (option, after) = first_word(rest);
         rest = match option.to_ascii_lowercase().as_str() {
             "-s" => read_numbers(after, &mut scale),
             "-o" => read_numbers(after, &mut offset),
             "-t" | "-mm" => read_numbers(after, &mut []),
-            "-blendu" | "-blendv" | "-bm" | "-boost" | "-cc" | "-clamp" | "-colorspace"
-            | "-imfchan" | "-texres" | "-type" => first_word(after).1,
+            "-clamp" => {
+                repeats = !first_word(after).0.eq_ignore_ascii_case("on");
+                first_word(after).1
+            }
+            "-blendu" | "-blendv" | "-bm" | "-boost" | "-cc" | "-colorspace" | "-imfchan"
+            | "-texres" | "-type" => first_word(after).1,
             _ => break,
         };
     }
     let file = Some(rest.trim_matches('"')).filter(|file| !file.is_empty());
-    Ok(TextureMap { file: file.ok_or(Fault::NoImage)?.into(), scale, offset })
+    Ok(TextureMap { file: file.ok_or(Fault::NoImage)?.into(), scale, offset, repeats })
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -95,10 +108,6 @@ fn read_numbers<'a>(mut text: &'a str, kept: &mut [f64]) -> &'a str {
     text
 }
 
-fn colour(rest: &str) -> Result<Option<[f64; 3]>, Fault> {
-    Ok(match words(rest).collect::<Vec<_>>()[..] {
-        ["spectral" | "xyz", ..] => None,
-        [grey] => Some([numbers::<1>(grey)?[0]; 3]),
-        _ => Some(numbers(rest)?),
-    })
+fn colour(rest: &str) -> Result<[f64; 3], Fault> {
+    if words(rest).nth(1).is_some() { numbers(rest) } else { numbers(rest).map(|[grey]| [grey; 3]) }
 }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::{Error, Fault, excerpt, for_each_statement, name, numbers, words};
+use super::{Error, Fault, excerpt, file_name, for_each_statement, names, next_numbers, words};
 
 /// Statements that add nothing to the shape or the materials.
 const IGNORED: [&str; 17] = [
@@ -48,15 +48,17 @@ pub struct Mention {
 pub struct Obj {
     /// The vertices.
     pub vertices: Vec<[f64; 3]>,
+    /// The colour of each vertex, up to the last that has one.
+    pub colours: Vec<Option<[f64; 3]>>,
     /// The vertex at each corner of each face, counted from 0 and in range.
     pub corners: Vec<usize>,
     /// The faces.
     pub faces: Vec<Face>,
-    /// Each `usemtl`.
+    /// Each `usemtl`, with any comment.
     pub materials: Vec<Mention>,
     /// Each material file.
     pub libraries: Vec<Mention>,
-    /// The first statement that was not understood, such as a curved surface.
+    /// The first statement that was not understood, such as a curve.
     pub unknown: Option<Mention>,
 }
 
@@ -68,12 +70,13 @@ impl Obj {
             let here = |fault| Error { line, fault };
             let mention = |name: &str| Mention { name: name.into(), line };
             match keyword {
-                "v" => obj.vertices.push(numbers(rest).map_err(here)?),
+                "v" => obj.read_vertex(rest).map_err(here)?,
                 "f" | "fo" => obj.read_face(rest, line).map_err(here)?,
-                "usemtl" => obj.materials.push(mention(name(rest))),
-                "mtllib" => obj.libraries.extend(file_names(name(rest)).map(mention)),
+                "usemtl" => obj.materials.push(mention(rest)),
+                "mtllib" => obj.libraries.extend(file_names(names::paths(rest)).map(mention)),
+                "surf" => return Err(here(Fault::Surface)),
                 _ if IGNORED.contains(&keyword) => {}
-                _ => _ = obj.unknown.get_or_insert_with(|| mention(&excerpt(keyword))),
+                _ => _ = obj.unknown.get_or_insert_with(|| mention(&excerpt(file_name(keyword)))),
             }
             Ok(())
         })?;
@@ -90,6 +93,16 @@ impl Obj {
             }
         }
         Ok(obj)
+    }
+
+    fn read_vertex(&mut self, rest: &str) -> Result<(), Fault> {
+        let mut words = words(rest);
+        self.vertices.push(next_numbers(&mut words)?);
+        if let Ok(colour) = next_numbers(&mut words) {
+            self.colours.resize(self.vertices.len() - 1, None);
+            self.colours.push(Some(colour));
+        }
+        Ok(())
     }
 
     fn read_face(&mut self, rest: &str, line: usize) -> Result<(), Fault> {

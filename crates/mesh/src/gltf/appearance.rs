@@ -1,44 +1,43 @@
 //! How a glTF material looks.
 
-use drova_scene::Material;
+use glam::Vec4;
 use gltf::material::AlphaMode;
 
+use super::base_map::BaseMap;
 use super::document::Document;
 use crate::skin::Coat;
 use crate::textures::{Dye, Textures};
-use crate::{Error, Resolver, material, srgb};
+use crate::{Error, Resolver, srgb};
 
-/// Its colour where there is no texture.
-pub(super) fn flat(source: &gltf::Material<'_>) -> Material {
-    let [red, green, blue, alpha] = source.pbr_metallic_roughness().base_color_factor();
-    let opacity = match source.alpha_mode() {
+/// Its colour and opacity where there is no texture, times the colour of some vertices.
+pub(super) fn flat(source: Option<&gltf::Material<'_>>, tint: Vec4) -> [f32; 4] {
+    let factor = source.map_or([1.0; 4], |own| own.pbr_metallic_roughness().base_color_factor());
+    let [red, green, blue, alpha] = (Vec4::from(factor) * tint).to_array();
+    let opacity = source.map_or(1.0, |source| match source.alpha_mode() {
         AlphaMode::Opaque => 1.0,
         AlphaMode::Mask => f32::from(alpha >= cutoff(source)),
         AlphaMode::Blend => alpha,
-    };
-    material([srgb::encode(red), srgb::encode(green), srgb::encode(blue), opacity])
+    });
+    [srgb::encode(red), srgb::encode(green), srgb::encode(blue), opacity]
 }
 
-/// Its texture, if it has one.
+/// Its texture.
 pub(super) fn coat(
     source: &gltf::Material<'_>,
+    map: &BaseMap<'_>,
     document: &Document,
     resolver: Resolver<'_>,
     textures: &mut Textures,
-) -> Result<Option<Coat>, Error> {
-    let Some(map) = source.index().and_then(|at| document.base_maps.get(at)?.as_ref()) else {
-        return Ok(None);
-    };
+) -> Result<Coat, Error> {
     let [tint @ .., alpha] = source.pbr_metallic_roughness().base_color_factor();
     let (cutoff, opacity) = match source.alpha_mode() {
-        AlphaMode::Opaque => (0.0, 1.0),
-        AlphaMode::Mask => (cutoff(source) / alpha, 1.0),
-        // A skin has one opacity, so each texel is either there or not.
-        AlphaMode::Blend => (cutoff(source), alpha),
+        AlphaMode::Opaque => (Some(0.0), 1.0),
+        AlphaMode::Mask => (Some(cutoff(source) / alpha), 1.0),
+        AlphaMode::Blend => (None, alpha),
     };
-    let fetch = || document.read_image(map.source.as_ref()?, resolver);
-    let texture = textures.place(&map.name, Dye { tint, cutoff }, fetch)?;
-    Ok(Some(Coat { texture, transform: map.transform, opacity }))
+    let fetch = || document.read_image(map.image, resolver);
+    let (texture, own) = textures.place(&map.name, Dye { tint, cutoff }, fetch)?;
+    Ok(Coat { texture, transform: map.transform, opacity: opacity * own, repeats: map.repeats })
 }
 
 fn cutoff(source: &gltf::Material<'_>) -> f32 {

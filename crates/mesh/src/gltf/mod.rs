@@ -1,162 +1,207 @@
 //! A glTF scene to polygons and materials.
 
+mod accessor;
 mod appearance;
 mod base_map;
 mod document;
+mod pose;
 mod prune;
 
-use drova_geom::DVec3;
-use drova_report::Diagnostic;
 use drova_tree::polygons::Polygon;
-use glam::{DMat4, DVec2, Mat4, Vec2, Vec3};
-use gltf::mesh::Mode;
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec4};
+use gltf::json::Value;
 
-use self::document::{Document, blame};
+use self::accessor::Scale;
+use self::base_map::base_map;
+use self::document::{Document, blame, index, list};
+use self::pose::Pose;
 use crate::skin::Coat;
-use crate::textures::Textures;
-use crate::{Error, Mesh, Resolver};
+use crate::{Error, Mesh, Resolver, material};
+
+/// The modes of a primitive that make triangles.
+const TRIANGLES: usize = 4;
+const STRIP: usize = 5;
+const FAN: usize = 6;
+
+/// A primitive.
+#[derive(Clone)]
+struct Part<'a> {
+    source: &'a Value,
+    positions: Vec<DVec3>,
+    /// The vertices and the plain material of each.
+    triangles: Vec<([usize; 3], u32)>,
+    /// Its texture, and where each vertex lies on it.
+    coated: Option<(Coat, Vec<[f64; 2]>)>,
+    two_sided: bool,
+}
 
 impl Mesh {
     /// Reads the default scene of a `.gltf` or `.glb` file, with each node's transform applied.
     pub fn from_gltf(bytes: &[u8], resolver: Resolver<'_>) -> Result<Self, Error> {
         let document = Document::open(bytes, resolver)?;
         let mut mesh = Self::new();
-        if document.has_instances {
-            let message = "EXT_mesh_gpu_instancing is not read, so each such node is drawn once; export without it";
-            mesh.warnings.push(Diagnostic::warning("unknown-statement", message));
-        }
-        mesh.materials
-            .extend(document.json.materials().map(|material| appearance::flat(&material)));
-        let instances = instances(&document.json)?;
+        let colours = document.json.materials().map(|own| appearance::flat(Some(&own), Vec4::ONE));
+        mesh.materials.extend(colours.map(material));
+        let (pose, meshes) = (Pose::of(&document)?, list(&document.rest["meshes"]));
+        let parts = |mesh: usize| {
+            let parts = list(&meshes[mesh]["primitives"]).iter();
+            parts.map(|part| (part, triangle_count(&document, part))).filter(|part| part.1 > 0)
+        };
         // Counted first, because a small file can hold very many instances.
-        let sizes: Vec<_> = document
-            .json
-            .meshes()
-            .map(|mesh| {
-                mesh.primitives().map(|part| triangle_count(&part)).fold(0, usize::saturating_add)
-            })
-            .collect();
-        if instances
-            .iter()
-            .map(|(instance, _)| sizes[instance.index()])
-            .fold(0, usize::saturating_add)
-            > Self::MAX_POLYGONS
-        {
+        let size = |mesh| parts(mesh).map(|part| part.1).fold(0, usize::saturating_add);
+        let sizes: Vec<_> = (0..meshes.len()).map(size).collect();
+        let totals = pose.uses.iter().map(|used| sizes[used.mesh].saturating_mul(pose.count(used)));
+        if totals.fold(0, usize::saturating_add) > Self::MAX_POLYGONS {
             return Err(Error::TooManyPolygons);
         }
-        let mut shapes = vec![None; sizes.len()];
-        for (instance, transform) in instances {
-            let shape = match &mut shapes[instance.index()] {
+        let mut shapes: Vec<Option<Vec<Part<'_>>>> = vec![None; meshes.len()];
+        for used in pose.uses.iter().filter(|used| sizes[used.mesh] > 0) {
+            let shape = match &mut shapes[used.mesh] {
                 Some(shape) => shape,
                 unread => {
-                    unread.insert(read_shape(&document, &instance, resolver, &mut mesh.textures)?)
+                    let read = |(part, count)| mesh.read_part(&document, part, count, resolver);
+                    unread.insert(parts(used.mesh).map(read).collect::<Result<_, _>>()?)
                 }
             };
-            // A mirror turns each outline round, and the format says to turn it back.
-            let order = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+            let copies = pose.copies(used)?;
             for part in shape.iter() {
-                for (index, corners) in part.triangles.iter().enumerate() {
-                    let polygon =
-                        Polygon::new(order.map(|at| transform.transform_point3(corners[at])));
-                    if !polygon.is_in_range() {
-                        return Err(blame(
-                            "meshes",
-                            instance.index(),
-                            "a position is not a finite number, or is out of range",
-                        ));
-                    }
-                    let polygon =
-                        polygon.with_material(part.material).with_two_sides(part.two_sided);
-                    if let Some((coat, places)) = &part.coated {
-                        let places = order.map(|at| places[index][at]);
-                        mesh.push_coated((polygon, part.two_sided), &places, coat)?;
-                    } else {
-                        mesh.polygons.push(polygon);
-                    }
+                let mut positions = part.positions.clone();
+                pose.deform(used, part.source, &mut positions)?;
+                for &copy in &copies {
+                    mesh.push_part(part, &positions, copy, used.mesh)?;
                 }
             }
         }
-        mesh.unless_empty()
+        mesh.finish()
     }
-}
 
-/// A primitive.
-#[derive(Clone)]
-struct Part {
-    triangles: Vec<[DVec3; 3]>,
-    /// Its texture, and where each triangle lies on it.
-    coated: Option<(Coat, Vec<[DVec2; 3]>)>,
-    material: u32,
-    two_sided: bool,
-}
-
-/// Each use of a mesh, with its place in the world, parents first.
-fn instances(json: &gltf::Document) -> Result<Vec<(gltf::Mesh<'_>, DMat4)>, Error> {
-    let Some(scene) = json.default_scene().or_else(|| json.scenes().next()) else {
-        return Ok(json.meshes().map(|mesh| (mesh, DMat4::IDENTITY)).collect());
-    };
-    let (mut instances, mut visited) = (Vec::new(), vec![false; json.nodes().len()]);
-    let mut pending: Vec<_> = scene.nodes().map(|node| (node, DMat4::IDENTITY)).collect();
-    pending.reverse();
-    while let Some((node, parent)) = pending.pop() {
-        if std::mem::replace(&mut visited[node.index()], true) {
-            return Err(blame("nodes", node.index(), "it has two parents, or is its own ancestor"));
+    fn push_part(
+        &mut self,
+        part: &Part<'_>,
+        positions: &[DVec3],
+        transform: DMat4,
+        mesh: usize,
+    ) -> Result<(), Error> {
+        // A mirror turns each outline round, and the format says to turn it back.
+        let order = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+        for &(vertices, material) in &part.triangles {
+            let vertices = order.map(|at| vertices[at]);
+            let polygon =
+                Polygon::new(vertices.map(|at| transform.transform_point3(positions[at])));
+            if !polygon.is_in_range() {
+                let fault = "a position is not a finite number, or is out of range";
+                return Err(blame("meshes", mesh, fault));
+            }
+            let polygon = polygon.with_material(material).with_two_sides(part.two_sided);
+            if let Some((coat, places)) = &part.coated {
+                let places = vertices.map(|at| DVec2::from(places[at]));
+                self.push_coated((polygon, part.two_sided), &places, coat)?;
+            } else {
+                self.polygons.push(polygon);
+            }
         }
-        let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
-        instances.extend(node.mesh().map(|mesh| (mesh, transform)));
-        let first_child = pending.len();
-        pending.extend(node.children().map(|child| (child, transform)));
-        pending[first_child..].reverse();
+        Ok(())
     }
-    Ok(instances)
-}
 
-fn triangle_count(part: &gltf::Primitive<'_>) -> usize {
-    let corners = part
-        .indices()
-        .or_else(|| part.get(&gltf::Semantic::Positions))
-        .map_or(0, |list| list.count());
-    match part.mode() {
-        Mode::Triangles => corners / 3,
-        Mode::TriangleStrip | Mode::TriangleFan => corners.saturating_sub(2),
-        _ => 0,
-    }
-}
-
-fn read_shape(
-    document: &Document,
-    mesh: &gltf::Mesh<'_>,
-    resolver: Resolver<'_>,
-    textures: &mut Textures,
-) -> Result<Vec<Part>, Error> {
-    let mut parts = Vec::new();
-    for part in mesh.primitives().filter(|part| triangle_count(part) > 0) {
-        let (positions, indices) = document.read_part(&part)?;
-        let vertices = (0..triangle_count(&part)).map(|at| {
-            let corners = match part.mode() {
-                Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2],
-                Mode::TriangleFan => [at + 1, at + 2, 0],
+    fn read_part<'a>(
+        &mut self,
+        document: &Document,
+        part: &'a Value,
+        count: usize,
+        resolver: Resolver<'_>,
+    ) -> Result<Part<'a>, Error> {
+        let attributes = &part["attributes"];
+        let positions = document.read::<3>(&attributes["POSITION"], Scale::Whole, 1)?;
+        let vertices = positions.len();
+        let indices = read_indices(document, &part["indices"], vertices)?;
+        let number = part
+            .get("material")
+            .map(|own| document.entry("materials", own))
+            .transpose()?
+            .map(|entry| entry.0);
+        let material = number.and_then(|at| document.json.materials().nth(at));
+        let mut coated = None;
+        if let Some((material, map)) =
+            material.as_ref().zip(number.and_then(|at| base_map(&document.rest, at)))
+            && let Some(places) = attributes.get(&map.attribute)
+        {
+            let coat = appearance::coat(material, &map, document, resolver, &mut self.textures)?;
+            coated = Some((coat, document.read(places, Scale::Unit, vertices)?));
+        }
+        let mut colours = attributes
+            .get("COLOR_0")
+            .map(|own| read_colours(document, own, vertices))
+            .transpose()?;
+        let tints = colours.take_if(|_| coated.is_some()).unwrap_or_default();
+        if tints.iter().any(|tint| tint.min_element() < 0.99) {
+            self.simplify("vertex colours do not tint a texture; bake them into its image");
+        }
+        let mode = mode(part);
+        let triangles = (0..count).map(|at| {
+            let corners = match mode {
+                Some(STRIP) => [at, at + 1 + at % 2, at + 2 - at % 2],
+                Some(FAN) => [at + 1, at + 2, 0],
                 _ => [3 * at, 3 * at + 1, 3 * at + 2],
             };
-            corners.map(|corner| indices[corner] as usize)
+            let three = corners.map(|corner| indices[corner]);
+            let Some(colours) = &colours else {
+                return (three, number.map_or(0, |at| at as u32 + 1));
+            };
+            let mean = three.iter().map(|&at| colours[at]).sum::<DVec4>() / 3.0;
+            (three, self.shade(appearance::flat(material.as_ref(), mean.as_vec4())))
         });
-        let material = part.material();
-        let coated = match document.read_places(&part, positions.len())? {
-            Some(places) => {
-                appearance::coat(&material, document, resolver, textures)?.map(|coat| {
-                    let place = |vertex: usize| Vec2::from(places[vertex]).as_dvec2();
-                    (coat, vertices.clone().map(|three| three.map(place)).collect())
-                })
-            }
-            None => None,
-        };
-        let position = |vertex: usize| Vec3::from(positions[vertex]).as_dvec3();
-        parts.push(Part {
-            triangles: vertices.map(|three| three.map(position)).collect(),
+        Ok(Part {
+            source: part,
+            positions: positions.into_iter().map(DVec3::from).collect(),
+            triangles: triangles.collect(),
             coated,
-            material: material.index().map_or(0, |index| index as u32 + 1),
-            two_sided: material.double_sided(),
-        });
+            two_sided: material.is_some_and(|material| material.double_sided()),
+        })
     }
-    Ok(parts)
+}
+
+fn mode(part: &Value) -> Option<usize> {
+    part.get("mode").map_or(Some(TRIANGLES), index)
+}
+
+fn triangle_count(document: &Document, part: &Value) -> usize {
+    let Some(positions) = part["attributes"].get("POSITION") else { return 0 };
+    let corners =
+        document.count(part.get("indices").filter(|own| !own.is_null()).unwrap_or(positions));
+    match mode(part) {
+        Some(mode) if mode < TRIANGLES => 0,
+        Some(STRIP | FAN) => corners.saturating_sub(2),
+        _ => corners / 3,
+    }
+}
+
+/// The vertex at each corner, in range.
+fn read_indices(
+    document: &Document,
+    accessor: &Value,
+    vertices: usize,
+) -> Result<Vec<usize>, Error> {
+    if accessor.is_null() {
+        return Ok((0..vertices).collect());
+    }
+    let (number, _) = document.entry("accessors", accessor)?;
+    let checked = |[vertex]: [f64; 1]| {
+        let fault = || format!("it names vertex {vertex}, but there are only {vertices}");
+        let is_sound = (0.0..vertices as f64).contains(&vertex);
+        is_sound.then_some(vertex as usize).ok_or_else(|| blame("accessors", number, fault()))
+    };
+    document.read(accessor, Scale::Whole, 1)?.into_iter().map(checked).collect()
+}
+
+fn read_colours(
+    document: &Document,
+    accessor: &Value,
+    vertices: usize,
+) -> Result<Vec<DVec4>, Error> {
+    Ok(if document.entry("accessors", accessor)?.1["type"] == "VEC3" {
+        let colours = document.read::<3>(accessor, Scale::Unit, vertices)?;
+        colours.into_iter().map(|colour| DVec3::from(colour).extend(1.0)).collect()
+    } else {
+        document.read::<4>(accessor, Scale::Unit, vertices)?.into_iter().map(DVec4::from).collect()
+    })
 }

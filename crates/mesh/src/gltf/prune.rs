@@ -1,101 +1,57 @@
-//! Cuts a glTF document down to its shapes and colours. The `gltf` crate refuses much that is legal
-//! in the rest, and a fault there is no reason to refuse the shapes.
+//! Cuts out of a glTF document what the `gltf` crate is to read. It refuses much that is legal in
+//! the rest, and a fault there is no reason to refuse the shapes.
 
 use gltf::json::Value;
 
-use super::base_map::{self, BaseMap};
-use super::document::blame;
+use super::document::{blame, list};
 use crate::Error;
 
-/// Extensions that leave the shapes alone, and so need not be understood.
-const COSMETIC: [&str; 4] = ["_materials_", "_texture_", "_lights_", "_animation_"];
+/// Parts of the names of extensions that are read, or that leave the shapes alone.
+const HARMLESS: [&str; 6] =
+    ["_materials_", "_texture_", "_lights_", "_animation_", "_node_", "_gpu_instancing"];
 
-/// The coordinates that a primitive's base map uses become its `TEXCOORD_0`.
-pub(super) fn prune(root: &mut Value, base_maps: &[Option<BaseMap>]) -> Result<(), Error> {
-    let is_cosmetic = |name: &Value| {
-        name.as_str().is_some_and(|name| COSMETIC.iter().any(|kind| name.contains(kind)))
-    };
-    if let Some((index, name)) =
-        items(root, "extensionsRequired").enumerate().find(|(_, name)| !is_cosmetic(name))
-    {
-        return Err(blame(
-            "extensionsRequired",
-            index,
-            format!("{name} is not read; export without it"),
-        ));
-    }
-    keep(
-        root,
-        &[
-            "asset",
-            "scene",
-            "scenes",
-            "nodes",
-            "meshes",
-            "materials",
-            "accessors",
-            "bufferViews",
-            "buffers",
-        ],
-    );
-    items(root, "scenes").for_each(|scene| supply(scene, "nodes", Value::Array(Vec::new())));
-    items(root, "nodes").for_each(|node| {
-        keep(node, &["children", "mesh", "matrix", "translation", "rotation", "scale"])
-    });
+/// Makes each diffuse colour and texture of the specular-glossiness extension the base one.
+pub(super) fn take_base_colours(root: &mut Value) {
     for material in items(root, "materials") {
+        let old = &material["extensions"]["KHR_materials_pbrSpecularGlossiness"];
+        if old.is_object() {
+            let keys =
+                [("baseColorFactor", "diffuseFactor"), ("baseColorTexture", "diffuseTexture")];
+            let new =
+                keys.iter().filter_map(|&(new, old_key)| Some((new, old.get(old_key)?.clone())));
+            material["pbrMetallicRoughness"] = new.collect();
+        }
+    }
+}
+
+/// The buffers are moved, because one may hold the whole mesh.
+pub(super) fn prune(root: &mut Value) -> Result<Value, Error> {
+    let is_harmless = |name: &Value| {
+        name.as_str().is_some_and(|name| HARMLESS.iter().any(|kind| name.contains(kind)))
+    };
+    let required = list(&root["extensionsRequired"]);
+    if let Some(at) = required.iter().position(|name| !is_harmless(name)) {
+        let fault = format!("{} is not read; export without it", required[at]);
+        return Err(blame("extensionsRequired", at, fault));
+    }
+    let buffers = root.get_mut("buffers").map(|buffers| ("buffers", buffers.take()));
+    let tables = ["asset", "scene", "scenes", "nodes", "materials", "bufferViews"];
+    let copies = tables.into_iter().filter_map(|key| Some((key, root.get(key)?.clone())));
+    let mut part: Value = copies.chain(buffers).collect();
+    items(&mut part, "scenes").for_each(|scene| supply(scene, "nodes", Value::Array(Vec::new())));
+    items(&mut part, "nodes")
+        .for_each(|node| keep(node, &["children", "matrix", "translation", "rotation", "scale"]));
+    for material in items(&mut part, "materials") {
         keep(material, &["doubleSided", "alphaMode", "alphaCutoff", "pbrMetallicRoughness"]);
         material
             .get_mut("pbrMetallicRoughness")
             .into_iter()
             .for_each(|model| keep(model, &["baseColorFactor"]));
     }
-
-    let mut used = vec![false; items(root, "accessors").count()];
-    for (index, mesh) in items(root, "meshes").enumerate() {
-        if let Some(Value::Array(parts)) = mesh.get_mut("primitives") {
-            parts.retain(|part| part.pointer("/attributes/POSITION").is_some());
-        }
-        for part in items(mesh, "primitives") {
-            keep(part, &["attributes", "indices", "material", "mode"]);
-            let places = base_map::index(&part["material"])
-                .and_then(|material| base_maps.get(material)?.as_ref())
-                .and_then(|map| part["attributes"].get(&map.attribute).cloned());
-            keep(&mut part["attributes"], &["POSITION"]);
-            if let Some(places) = places {
-                supply(&mut part["attributes"], "TEXCOORD_0", places);
-            }
-            for accessor in ["/attributes/POSITION", "/attributes/TEXCOORD_0", "/indices"]
-                .into_iter()
-                .filter_map(|path| part.pointer(path))
-            {
-                let slot = accessor.as_u64().and_then(|at| used.get_mut(usize::try_from(at).ok()?));
-                *slot.ok_or_else(|| {
-                    blame("meshes", index, format!("there is no accessor {accessor}"))
-                })? = true;
-            }
-        }
-    }
-    // The others become copies of one that is used, so that nothing is renumbered.
-    let filler = used
-        .iter()
-        .position(|&used| used)
-        .map(|at| root["accessors"][at].clone())
-        .ok_or(Error::Empty)?;
-    for (accessor, used) in items(root, "accessors").zip(used) {
-        if !used {
-            accessor.clone_from(&filler);
-        }
-        for bound in ["min", "max"] {
-            supply(accessor, bound, [0; 3].into());
-        }
-    }
-    Ok(())
+    Ok(part)
 }
 
-pub(super) fn items<'a>(
-    object: &'a mut Value,
-    key: &str,
-) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
     object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }
 

@@ -67,10 +67,22 @@ impl Decomposer {
                 .filter(|ear| area(**ear) < 0)
                 .for_each(|ear| ear.reverse());
         }
-        // Ears that do not add up mean an outline that crosses itself. Other programs draw a fan.
+        // Ears that do not add up mean an outline that crosses itself, or one so warped that a part
+        // was seen edge on and dropped. Other programs draw a fan.
+        let true_area = |triangle: [u32; 3]| {
+            let [a, b, c] = triangle.map(|at| outline[at as usize].as_dvec3());
+            (b - a).cross(c - a)
+        };
+        let ears = triangles.as_chunks().0.iter().copied();
+        let is_short = || {
+            let owed = fan.clone().map(true_area).sum::<DVec3>()
+                - ears.clone().map(true_area).sum::<DVec3>();
+            let edges = outline.windows(2).map(|edge| (edge[1] - edge[0]).as_dvec3().length());
+            owed.length() > 2.0 * tolerance * edges.sum::<f64>()
+        };
         if triangles.is_empty()
-            || triangles.as_chunks().0.iter().copied().map(area).sum::<i128>()
-                != fan.clone().map(area).sum()
+            || ears.clone().map(area).sum::<i128>() != fan.clone().map(area).sum()
+            || is_short()
         {
             triangles.clear();
             triangles.extend(fan.flatten());

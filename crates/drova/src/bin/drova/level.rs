@@ -135,6 +135,10 @@ pub fn open_scene(
         _ => {
             let scene = open_model(path, &looks.texture_path, &polygons::Options::default(), run)?
                 .into_scene();
+            // Reading a source has warned of them.
+            if matches!(Kind::of(path), Kind::Obj | Kind::Gltf) {
+                return Ok(scene);
+            }
             Ok(warn_of_stand_ins(path, scene, "put them beside its source", run))
         }
     }

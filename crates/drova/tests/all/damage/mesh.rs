@@ -1,4 +1,4 @@
-//! OBJ files with their materials and images, and `.drova` files.
+//! OBJ and glTF files with those that they name, and `.drova` files.
 
 use drova::mesh::{self, Mesh, Model};
 use drova::{DVec3, polygons};
@@ -7,22 +7,35 @@ use fastrand::Rng;
 use super::{Files, Target, any_search, draw, mutate, one_in};
 use crate::mesh::shapes::{block, face, tilted};
 use crate::mesh::textures::quarters;
+use crate::mesh::{checked, gltf};
 
 pub const OBJ: Target = Target {
     name: "OBJ",
-    share: 4,
+    share: 3,
     seeds: sources,
     damage: |rng, files| match rng.u32(..16) {
         0 => mutate::binary(rng, files.edit("a.png")),
         1 | 2 => mutate::text(rng, files.edit("a.mtl"), MATERIAL_PHRASES),
         _ => mutate::text(rng, files.edit("in.obj"), PHRASES),
     },
-    run: |rng, files| {
-        let bytes = compile(rng, files)?;
-        Model::read(&bytes).unwrap();
-        inspect(rng, &bytes, files)
-    },
+    run: build,
     command: "build in.obj -o in.drova",
+};
+
+pub const GLTF: Target = Target {
+    name: "glTF",
+    share: 1,
+    seeds: || {
+        let (document, buffer) = gltf::everything();
+        let text = format!("{document:#}");
+        vec![Files([("in.gltf", text.into()), ("a.bin", buffer), ("a.png", quarters(0))].into())]
+    },
+    damage: |rng, files| match rng.u32(..2) {
+        0 => mutate::binary(rng, files.edit("a.bin")),
+        _ => mutate::text(rng, files.edit("in.gltf"), &["\"mode\": %,", "\"byteStride\": %,"]),
+    },
+    run: build,
+    command: "build in.gltf -o in.drova",
 };
 
 pub const STORED: Target = Target {
@@ -31,7 +44,9 @@ pub const STORED: Target = Target {
     seeds: || {
         let mut seeds = sources();
         for files in &mut seeds {
-            files.0.insert("in.drova", compile(&mut Rng::with_seed(0), files).unwrap());
+            let (model, mut bytes) = (compile(&mut Rng::with_seed(0), files).unwrap(), Vec::new());
+            model.write(&mut bytes).unwrap();
+            files.0.insert("in.drova", bytes);
         }
         seeds
     },
@@ -40,8 +55,15 @@ pub const STORED: Target = Target {
     command: "render in.drova --size 16x12 -o out.png",
 };
 
-const PHRASES: &[&str] =
-    &["v % % %", "vt % %", "f % % %", "f -1 -3 % -2 %", "f 1/% 2/% 3/% 4/%", "usemtl glass \\"];
+const PHRASES: &[&str] = &[
+    "v % % %",
+    "v % % % % % %",
+    "vt % %",
+    "f % % %",
+    "f -1 -3 % -2 %",
+    "f 1/% 2/% 3/% 4/%",
+    "usemtl glass \\",
+];
 
 const MATERIAL_PHRASES: &[&str] =
     &["Kd % % %", "d %", "Tr %", "map_Kd -s % % -o % % a.png", "map_Kd -mm % é.png"];
@@ -60,14 +82,22 @@ fn sources() -> Vec<Files> {
 }
 
 fn read(files: &Files) -> Option<Mesh> {
-    Mesh::from_obj(&files.0["in.obj"], &|name| files.read(name)).ok()
+    let resolver = |name: &str| files.read(name);
+    match files.0.get("in.gltf") {
+        Some(bytes) => Mesh::from_gltf(bytes, &resolver).ok(),
+        None => Mesh::from_obj(&files.0["in.obj"], &resolver).ok(),
+    }
 }
 
-fn compile(rng: &mut Rng, files: &Files) -> Option<Vec<u8>> {
-    let (mut options, mut bytes) = (polygons::Options::default(), Vec::new());
+fn compile(rng: &mut Rng, files: &Files) -> Option<Model> {
+    let (mesh, mut options) = (read(files)?, polygons::Options::default());
     options.search = any_search(rng);
-    read(files)?.compile(&options, Default::default()).ok()?.write(&mut bytes).unwrap();
-    Some(bytes)
+    Some(checked(&mesh, mesh.compile(&options, Default::default()).ok()?))
+}
+
+fn build(rng: &mut Rng, files: &Files) -> Option<()> {
+    let model = compile(rng, files)?;
+    draw(rng, model.scene())
 }
 
 /// The checksum is mended, or it would catch nearly everything.

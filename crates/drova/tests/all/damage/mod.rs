@@ -24,8 +24,16 @@ use fastrand::Rng;
 
 use crate::program::Folder;
 
-const TARGETS: [Target; 7] =
-    [doom::WAD, doom::UDMF, quake::MAP, quake::PORTALS, quake::BSP, mesh::OBJ, mesh::STORED];
+const TARGETS: [Target; 8] = [
+    doom::WAD,
+    doom::UDMF,
+    quake::MAP,
+    quake::PORTALS,
+    quake::BSP,
+    mesh::OBJ,
+    mesh::GLTF,
+    mesh::STORED,
+];
 
 const QUICK_RUN: Range<u64> = 0..4000;
 

@@ -4,6 +4,7 @@ use drova::mesh::Mesh;
 use drova::scene::Material;
 use serde_json::{Value, json};
 
+use super::{codes, looks};
 use crate::program::Folder;
 
 /// The corners of a unit square, in the order of a strip, and then the indices of one triangle.
@@ -33,11 +34,102 @@ fn read(document: &Value) -> Result<Mesh, drova::mesh::Error> {
 }
 
 fn corners(document: &Value) -> Vec<Vec<[i32; 3]>> {
-    let mesh = read(document).unwrap();
+    rounded(&read(document).unwrap())
+}
+
+fn rounded(mesh: &Mesh) -> Vec<Vec<[i32; 3]>> {
     mesh.polygons()
         .iter()
         .map(|polygon| polygon.corners().iter().map(|at| at.round().as_ivec3().into()).collect())
         .collect()
+}
+
+/// A document whose nodes each show one triangle in another way, and its `a.bin`.
+pub fn everything() -> (Value, Vec<u8>) {
+    let bind = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., -2., 1.];
+    let lists: [(&str, usize, &[f32]); 7] = [
+        ("VEC3", 3, &[0., 0., 0., 1., 0., 0., 0., 1., 0.]),
+        ("VEC2", 3, &[0., 0., 1., 0., 0., 1.]),
+        ("VEC3", 3, &[0., 1., 1., 0., 1., 1., 0., 1., 1.]),
+        ("VEC3", 2, &[0., 0., 3., 0., 0., 4.]),
+        ("VEC4", 3, &[0.; 12]),
+        ("VEC4", 3, &[0.25; 12]),
+        ("MAT4", 1, &bind),
+    ];
+    let mut buffer = Vec::new();
+    let accessors = lists.map(|(kind, count, numbers)| {
+        let offset = buffer.len();
+        buffer.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+        json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind})
+    });
+    let document = json!({
+        "asset": {"version": "2.0"},
+        "extensionsRequired": ["KHR_node_visibility", "EXT_mesh_gpu_instancing"],
+        "scenes": [{"nodes": [0, 1, 2, 3, 4, 5]}],
+        "nodes": [
+            {"mesh": 0},
+            {"mesh": 1, "scale": [2, 2, 2], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 3}}}},
+            {"mesh": 2, "skin": 0, "translation": [50, 0, 0]},
+            {"translation": [0, 0, 11]},
+            {"mesh": 2, "weights": [5]},
+            {"mesh": 0, "children": [6], "extensions": {"KHR_node_visibility": {"visible": false}}},
+            {"mesh": 0},
+        ],
+        "skins": [{"joints": [3], "inverseBindMatrices": 6}],
+        "meshes": [
+            {"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]},
+            {"primitives": [{"attributes": {"POSITION": 0, "COLOR_0": 2}}]},
+            {"primitives": [{"attributes": {"POSITION": 0, "JOINTS_0": 4, "WEIGHTS_0": 5}, "targets": [{"POSITION": 2}], "material": 1}]},
+        ],
+        "materials": [
+            {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}},
+            {"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [0, 0, 1, 1]}}},
+        ],
+        "textures": [{"source": 0}],
+        "images": [{"uri": "a.png"}],
+        "accessors": accessors,
+        "bufferViews": [{"buffer": 0, "byteLength": buffer.len()}],
+        "buffers": [{"uri": "a.bin", "byteLength": buffer.len()}],
+    });
+    (document, buffer)
+}
+
+fn read_everything(change: impl FnOnce(&mut Value)) -> Mesh {
+    let (mut document, buffer) = everything();
+    change(&mut document);
+    Mesh::from_gltf(document.to_string().as_bytes(), &|_| Ok(buffer.clone())).unwrap()
+}
+
+#[test]
+fn instances_joints_and_morphs_place_a_mesh_and_a_hidden_node_hides_its_children() {
+    let at = |size, y, z| [[0, y, z], [size, y, z], [0, y + size, z]];
+    let wanted = [at(1, 0, 0), at(2, 0, 6), at(2, 0, 8), at(1, 0, 9), at(1, 5, 5)];
+    assert_eq!(rounded(&read_everything(|_| {})), wanted);
+}
+
+#[test]
+fn vertex_colours_and_a_diffuse_factor_show() {
+    let colours =
+        looks(&read_everything(|_| {})).into_iter().skip(2).take(2).map(|look| match look {
+            Material::Matte(colour) => colour.map(f32::round),
+            other => panic!("{other:?}"),
+        });
+    assert_eq!(Vec::from_iter(colours), [[0.0, 1.0, 1.0], [0.0, 0.0, 1.0]]);
+    let tinted = read_everything(|all| {
+        all["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = 2.into()
+    });
+    assert_eq!(codes(&tinted), ["simplified", "missing-texture"]);
+}
+
+#[test]
+fn a_sparse_accessor_without_a_view_starts_from_zeros() {
+    let mut document = document();
+    document["accessors"][0] = json!({"componentType": 5126, "count": 3, "type": "VEC3", "sparse": {
+        "count": 2,
+        "indices": {"bufferView": 0, "byteOffset": 49, "componentType": 5121},
+        "values": {"bufferView": 0, "byteOffset": 24},
+    }});
+    assert_eq!(corners(&document), [[[0, 0, 0], [0, 1, 0], [1, 1, 0]]]);
 }
 
 #[test]
@@ -113,7 +205,7 @@ fn a_fault_names_its_object() {
         ("/accessors/0/count", json!(2), "accessors[1]: it names vertex 2"),
         ("/accessors/0/count", json!(40), "accessors[0]"),
         ("/accessors/1/type", json!("VEC3"), "accessors[1]"),
-        ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "meshes[0]"),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "accessors: there is no number 7"),
         ("/nodes/0", json!({"mesh": 0, "children": [0]}), "nodes[0]"),
         ("/nodes/0", json!({"mesh": 0, "scale": [1e38, 1, 1]}), "meshes[0]"),
         ("/nodes/0", json!({}), "no polygon"),

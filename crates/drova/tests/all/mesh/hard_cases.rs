@@ -39,6 +39,27 @@ fn a_warped_quad_becomes_two_triangles_whose_diagonal_is_not_original() {
 }
 
 #[test]
+fn a_quad_so_warped_that_one_half_is_seen_edge_on_keeps_both() {
+    let model =
+        compile(&face([[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 3.0, 0.0], [0.0, 3.0, -3.0]]));
+    assert_eq!(model.scene().tree.pieces().len(), 2);
+}
+
+#[test]
+fn a_far_face_without_area_does_not_coarsen_the_grid() {
+    let ball = sphere(5, |at| at);
+    let [alone, beside] =
+        [ball.clone(), ball + &face([DVec3::X * 3e5; 3])].map(|obj| compile(&obj));
+    assert!(alone.scene().tree == beside.scene().tree);
+}
+
+#[test]
+fn a_mesh_where_f64_is_coarser_than_the_grid_passes_check() {
+    let balls = [0.0, 0.8].map(|offset| sphere(5, |at| at + offset + 1e13));
+    assert!(compile(&balls.concat()).scene().tree.nodes().len() > 1);
+}
+
+#[test]
 fn duplicate_empty_concave_and_overlapping_faces_keep_their_area_in_one_node() {
     let square = tile(DVec3::ZERO, DVec3::X, DVec3::Y);
     let ell = face(

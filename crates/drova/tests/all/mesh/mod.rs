@@ -1,7 +1,8 @@
 //! Polygon meshes.
 
-mod gltf;
+pub mod gltf;
 mod hard_cases;
+mod names;
 mod obj;
 mod pictures;
 mod real;
@@ -9,11 +10,12 @@ pub mod shapes;
 mod stored;
 pub mod textures;
 
+use std::collections::BTreeMap;
 use std::io;
 
 use drova::mesh::{Mesh, Model};
 use drova::render::{Camera, Lens, Method, Options, Renderer, Up};
-use drova::scene::Scene;
+use drova::scene::{Material, Scene};
 
 const SIZE: [u32; 2] = [320, 240];
 
@@ -28,11 +30,30 @@ fn compile(obj: &str) -> Model {
     checked(&mesh, mesh.compile(&Default::default(), Default::default()).unwrap())
 }
 
-fn checked(mesh: &Mesh, model: Model) -> Model {
+/// Whatever is built must pass `check`, alone and against its source, and open for `info`.
+pub fn checked(mesh: &Mesh, model: Model) -> Model {
     let mut file = Vec::new();
     model.write(&mut file).unwrap();
-    crate::check::assert_sound(&drova::mesh::check(&file, Some(mesh)).unwrap());
+    for source in [None, Some(mesh)] {
+        crate::check::assert_sound(&drova::mesh::check(&file, source).unwrap());
+    }
+    let stored = Model::read(&file).unwrap();
+    assert_eq!(stored.scene().tree.figures().pieces, model.scene().tree.pieces().len());
     model
+}
+
+/// The material of each polygon that has a piece, in order.
+fn looks(mesh: &Mesh) -> Vec<Material> {
+    let scene =
+        checked(mesh, mesh.compile(&Default::default(), Default::default()).unwrap()).into_scene();
+    let surfaces = scene.tree.pieces().iter().map(|piece| piece.surface());
+    let by_source: BTreeMap<_, _> =
+        surfaces.map(|own| (own.source, scene.materials[own.material as usize])).collect();
+    by_source.into_values().collect()
+}
+
+fn codes(mesh: &Mesh) -> Vec<&'static str> {
+    mesh.warnings().iter().map(|warning| warning.code).collect()
 }
 
 /// A camera that takes in the whole scene.

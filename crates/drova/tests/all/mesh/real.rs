@@ -51,7 +51,7 @@ fn the_default_tree_is_small_and_paints_as_a_depth_buffer_does() {
 fn each_criterion_is_strictly_the_best_on_its_own_measure() {
     for (name, mesh) in corpus() {
         let measures = [Criterion::Size, Criterion::Depth, Criterion::Locality].map(|criterion| {
-            let figures = compile(&mesh, criterion).scene().tree.figures();
+            let figures = checked(&mesh, compile(&mesh, criterion)).scene().tree.figures();
             [figures.pieces as f64, figures.max_depth as f64, figures.neighbour_distance]
         });
         println!("{name}: {measures:.2?}");

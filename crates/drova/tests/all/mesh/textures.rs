@@ -5,7 +5,7 @@ use std::io;
 use drova::DVec3;
 use drova::mesh::{Mesh, Model};
 use drova::render::{Camera, Lens, Method};
-use drova::scene::{Material, Texture};
+use drova::scene::{Blend, Material, Texture};
 use serde_json::{Value, json};
 
 use super::{SIZE, draw};
@@ -144,13 +144,35 @@ fn a_face_without_coordinates_keeps_its_colour() {
 
 #[test]
 fn a_missing_or_damaged_image_gets_a_stand_in_and_is_named_once() {
-    for name in ["bricks.png", "art/my tiles.png"] {
-        let scene = obj(&FACE.repeat(2), name, &quarters(255)[..45]).into_scene();
+    for (path, name) in [("bricks.png", "bricks.png"), ("art/my tiles.png", "my tiles.png")] {
+        let scene = obj(&FACE.repeat(2), path, &quarters(255)[..45]).into_scene();
         assert_eq!(scene.missing_textures, [name]);
         assert!(scene.textures == [Texture::stand_in(name)]);
     }
     let embedded = gltf(|document| document["images"][0]["bufferView"] = 0.into());
     assert_eq!(embedded.scene().missing_textures, ["images[0]"]);
+}
+
+#[test]
+fn an_image_that_is_faint_all_over_is_translucent() {
+    let scene = obj(FACE, "art/my tiles.png", &png([1, 1], &[[9, 9, 9, 51]])).into_scene();
+    let Some(Material::Textured(skin)) = scene.materials.last() else { panic!("no skin") };
+    assert!(skin.blend == Blend::Translucent(0.2) && !scene.textures[0].has_holes());
+}
+
+#[test]
+fn a_sound_image_is_read_or_refused_and_never_gets_a_stand_in() {
+    let read = |name: &str, image: &[u8]| {
+        let mtl = format!("newmtl a\nmap_Kd {name}");
+        let resolver = |file: &str| Ok(if file == name { image } else { mtl.as_bytes() }.into());
+        Mesh::from_obj(format!("{SQUARE}{FACE}").as_bytes(), &resolver)
+    };
+    let tga = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 255, 255, 0];
+    assert_eq!(seen(&compiled(read("a.TGA", &tga).unwrap())), "cccc");
+    let vast = png([16_385, 1], &vec![[0; 4]; 16_385]);
+    for (name, image) in [("a.png", &vast[..]), ("a.webp", b"RIFF\0\0\0\0WEBPVP8 ")] {
+        assert!(read(name, image).unwrap_err().to_string().starts_with(name));
+    }
 }
 
 #[test]
@@ -194,9 +216,12 @@ fn the_base_colour_tints_the_texture() {
 
 #[test]
 fn texels_below_the_cutoff_are_holes() {
-    for (mode, cutoff, colours) in
-        [("MASK", 0.5, "rgb."), ("BLEND", 0.5, "rgb."), ("MASK", 0.3, "rgbw")]
-    {
+    for (mode, cutoff, colours) in [
+        ("MASK", 0.5, "rgb."),
+        ("BLEND", 0.5, "rgb."),
+        ("BLEND", 0.3, "rgb."),
+        ("MASK", 0.3, "rgbw"),
+    ] {
         let model = gltf(|document| {
             document["materials"][0]["alphaMode"] = mode.into();
             document["materials"][0]["alphaCutoff"] = cutoff.into();
