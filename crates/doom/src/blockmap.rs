@@ -30,7 +30,7 @@ const MAX_ENTRIES: usize = 1 << 22;
 const HEADER_WORDS: usize = 4;
 
 /// The words of the lump. They are sound only if there are fewer than 65,536.
-pub(crate) fn build(level: &Level, tricks: Tricks, options: &Options) -> Vec<u16> {
+pub(crate) fn build(level: &Level, tricks: &Tricks, options: &Options) -> Vec<u16> {
     let (target, shares_lists) = (options.target, options.blockmap != Blockmap::Unshared);
     let attempt = |margin| with_margin(level, tricks, margin, shares_lists);
     let usual = attempt(I64Vec2::splat(MARGIN));
@@ -81,7 +81,7 @@ pub(crate) fn fit(
     Ok(words)
 }
 
-fn with_margin(level: &Level, tricks: Tricks, margin: I64Vec2, shares_lists: bool) -> Vec<u16> {
+fn with_margin(level: &Level, tricks: &Tricks, margin: I64Vec2, shares_lists: bool) -> Vec<u16> {
     if level.linedefs.len() > u16::MAX.into() {
         return vec![0; level.linedefs.len()];
     }

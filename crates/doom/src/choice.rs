@@ -2,7 +2,7 @@
 
 use drova_formats::doom::MapFormat;
 use drova_formats::doom::nodes::NodeFormat::{
-    Deep, GlV2, GlV5, Vanilla, Xgl2, Xgl3, Xgln, Xnod, Zgl2, Zgl3, Zgln, Znod,
+    Deep, GlV2, GlV5, Vanilla, Xgl2, Xgl3, Xgln, Xnod, Zgl2, Zgl3, Zgln,
 };
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_report::{Diagnostic, Limit};
@@ -11,9 +11,11 @@ use crate::limits::first_broken;
 use crate::rounding::Exact;
 use crate::{MapFault, Options, Target};
 
-/// The normal nodes and then the GL nodes, of those that the map is to have.
+/// The normal nodes and then the GL nodes, of those that the map is to have. `kept` are those of
+/// its old formats that it is to stay in.
 pub(crate) fn round(
     exact: &Exact<'_>,
+    kept: &[NodeFormat],
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Nodes>, MapFault> {
@@ -30,18 +32,32 @@ pub(crate) fn round(
     if is_listed {
         return listed.iter().filter_map(|formats| fit(formats).transpose()).collect();
     }
-    let normal = fit(&normal_formats(options, is_udmf))?;
-    let closed = fit(&gl_formats(options, normal.as_ref().map(|nodes| nodes.format)))?;
+    let [old_normal, old_gl] =
+        [false, true].map(|is_gl| kept.iter().copied().find(|format| format.is_gl() == is_gl));
+    let normal = if kept.is_empty() || is_udmf {
+        fit(&normal_formats(options, is_udmf))?
+    } else {
+        fit(old_normal.as_slice())?
+    };
+    let closed = match old_gl.or(old_normal.filter(|_| is_udmf)) {
+        Some(old) => fit(closed_from(old))?,
+        None => fit(&gl_formats(options, normal.as_ref().map(|nodes| nodes.format)))?,
+    };
     Ok(normal.into_iter().chain(closed).collect())
 }
 
-/// Those to try in turn. ZNODES holds one tree, and ZDoom's GL nodes need no others.
+/// ZDoom's GL formats that are packed like `format`, from the first that holds as much.
+fn closed_from(format: NodeFormat) -> &'static [NodeFormat] {
+    let all = if format.is_compressed() { &[Zgln, Zgl2, Zgl3] } else { &[Xgln, Xgl2, Xgl3] };
+    &all[all.iter().position(|&own| own == format).unwrap_or(0)..]
+}
+
+/// Those to try in turn. ZNODES holds GL nodes alone, and ZDoom's GL nodes need no others.
 fn normal_formats(options: &Options, is_udmf: bool) -> Vec<NodeFormat> {
     match (options.nodes, options.target) {
         (Some(format), _) if format.is_gl() && format.is_extended() => vec![],
-        (Some(_), _) if is_udmf && options.gl => vec![],
-        (Some(format), _) if !format.is_gl() => vec![format],
         _ if is_udmf => vec![],
+        (Some(format), _) if !format.is_gl() => vec![format],
         (Some(GlV2), _) | (_, Some(Target::Vanilla)) => vec![Vanilla],
         (_, Some(Target::Zdoom)) => vec![Xnod],
         _ => vec![Vanilla, Xnod],
@@ -55,8 +71,7 @@ fn gl_formats(options: &Options, normal: Option<NodeFormat>) -> Vec<NodeFormat> 
         _ if normal.is_some() && !options.gl => vec![],
         (_, Some(Vanilla)) => vec![GlV2, GlV5],
         (_, Some(Deep)) => vec![GlV5],
-        (_, Some(Znod)) => vec![Zgln, Zgl2, Zgl3],
-        _ => vec![Xgln, Xgl2, Xgl3],
+        (_, other) => closed_from(other.unwrap_or(Xnod)).into(),
     }
 }
 

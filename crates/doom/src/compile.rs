@@ -1,12 +1,14 @@
 //! One map, from linedefs to nodes, BLOCKMAP and REJECT.
 
+use std::borrow::Cow;
+
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, Linedef, MapFormat};
 use drova_geom::{DVec2, Side};
 use drova_report::{Diagnostic, Progress};
 use drova_tree::walls::{self, WallTree};
 
-use crate::limits::first_broken;
+use crate::limits::within;
 use crate::linedefs::{self, Walls};
 use crate::polyobjects::{self, Polyobject};
 use crate::rounding::Exact;
@@ -31,22 +33,25 @@ pub(crate) struct Compiled {
 pub(crate) fn compile(
     level: &mut Level,
     tables: Tables,
+    kept_formats: &[NodeFormat],
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Compiled, MapFault> {
-    let (tricks, mut warnings) = (Tricks::of(level, options), Vec::new());
+    let (tricks, mut warnings) = (&Tricks::of(level, options), Vec::new());
     tricks.add_scrollers(level, &mut warnings);
-    if level.format != MapFormat::Udmf
-        && let Some(limit) = first_broken(Target::Zdoom.level_limits(level))
-    {
-        return Err(MapFault::Limit { limit, holder: None });
+    if level.format != MapFormat::Udmf {
+        Target::Zdoom.level_limits(level).into_iter().try_for_each(within)?;
     }
+    tolerate(linedefs::faults(level, options.target), &mut warnings)?;
     // REJECT takes about this share of the time.
     let share = 3 * usize::from(tables.reject);
     let [for_nodes, for_reject] = [1, share].map(|own| progress.part(own, 1 + share));
     // The tables fill the time before the tree has work for a second thread.
     let (trees, (blockmap, reject)) = rayon::join(
-        || (!options.keep_nodes).then(|| nodes(level, tricks, options, &mut warnings, for_nodes)),
+        || {
+            (!options.keep_nodes)
+                .then(|| nodes(level, tricks, kept_formats, options, &mut warnings, for_nodes))
+        },
         || {
             rayon::join(
                 || tables.blockmap.then(|| blockmap::build(level, tricks, options)),
@@ -59,14 +64,28 @@ pub(crate) fn compile(
     Ok(Compiled { trees, blockmap, reject: reject.transpose()?.unwrap_or_default(), warnings })
 }
 
+/// Notes the warnings among `found`, and fails at the first fault.
+fn tolerate(
+    found: impl IntoIterator<Item = Diagnostic>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), MapFault> {
+    for own in found {
+        if own.is_fault() {
+            return Err(MapFault::Unplayable(own.into()));
+        }
+        warnings.push(own);
+    }
+    Ok(())
+}
+
 fn nodes(
     level: &Level,
-    tricks: Tricks,
+    tricks: &Tricks,
+    kept_formats: &[NodeFormat],
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
     progress: Progress<'_>,
 ) -> Result<Vec<Nodes>, MapFault> {
-    warnings.extend(linedefs::faults(level));
     let walls = Walls::of(level, |linedef| {
         let sectors = level.sectors_of(linedef);
         let is_skipped = |side| options.skip_unseen_sides && is_unseen(level, linedef, side);
@@ -76,14 +95,20 @@ fn nodes(
     });
     if walls.walls.is_empty() {
         let message = "it has no walls, so it gets no nodes; draw a sector";
-        warnings.push(Diagnostic::warning("empty-map", message));
+        let is_fatal = options.target == Some(Target::Vanilla);
+        let fault = Diagnostic::error("empty-map", message);
+        tolerate([if is_fatal { fault } else { fault.into_warning() }], warnings)?;
     }
-    let polyobjects = if options.no_polyobjects { Vec::new() } else { polyobjects::find(level) };
+    let polyobjects = if options.no_polyobjects { Vec::new() } else { polyobjects::find(level)? };
     let tree = build_tree(level, &walls, (tricks, &polyobjects), options, progress)?;
-    warnings.extend(polyobjects::faults(&polyobjects, &tree, &walls));
+    tolerate(polyobjects::faults(&polyobjects, &tree, &walls, options.target), warnings)?;
     warnings.extend(tricks.broken(level, &tree, &walls));
-    let trees =
-        choice::round(&Exact { level, walls: &walls, tree: &tree, tricks }, options, warnings)?;
+    let trees = choice::round(
+        &Exact { level, walls: &walls, tree: &tree, tricks },
+        kept_formats,
+        options,
+        warnings,
+    )?;
     let is_turned = |linedef: &Linedef| tricks.angle(linedef, Side::Front, 0).is_some();
     if !matches!(trees[0].format, NodeFormat::Vanilla | NodeFormat::Deep)
         && let Some(number) = level.linedefs.iter().position(is_turned)
@@ -97,14 +122,13 @@ fn nodes(
 /// The side must face a sector.
 fn is_unseen(level: &Level, linedef: &Linedef, side: Side) -> bool {
     let [front, back] = level.sectors_of(linedef);
-    let middle = level.sidedefs[linedef.sidedefs[side] as usize].middle;
-    front == back && matches!(middle.bytes(), b"" | b"-")
+    front == back && level.sidedefs[linedef.sidedefs[side] as usize].middle.is_blank()
 }
 
 fn build_tree(
     level: &Level,
     walls: &Walls,
-    (tricks, polyobjects): (Tricks, &[Polyobject]),
+    (tricks, polyobjects): (&Tricks, &[Polyobject]),
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<WallTree, MapFault> {
@@ -118,5 +142,8 @@ fn build_tree(
     let shapes = lines.chain(polyobjects.iter().flat_map(|own| own.shapes.clone()));
     let on_grid = |shape: Vec<DVec2>| shape.into_iter().map(|at| walls.grid_point(at)).collect();
     settings.keep_whole = shapes.map(on_grid).collect();
-    Ok(walls::build(&walls.walls, &settings, progress)?)
+    settings.keep_apart = polyobjects.iter().map(|own| walls.grid_point(own.middle)).collect();
+    let mut all = Cow::from(&walls.walls);
+    polyobjects::dividers(polyobjects, walls).for_each(|wall| all.to_mut().push(wall));
+    Ok(walls::build(&all, &settings, progress)?)
 }

@@ -2,12 +2,13 @@
 
 use std::io::{Read, Seek};
 
+use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, MAP_LUMPS, MapFormat, MapLayout, reject_size};
 use drova_formats::wad::{Lump, MAX_BYTES, Name, Reader};
 use drova_report::Diagnostic;
 
 use crate::compile::Tables;
-use crate::{Blockmap, Error, Options, Reject, reject};
+use crate::{Blockmap, Error, MapFault, Options, Reject, Target, old_reject};
 
 /// Where the data of one lump of the output comes from.
 #[derive(Clone, Copy)]
@@ -26,6 +27,8 @@ enum Fate {
     Keep,
     Zeros(usize),
     Build,
+    /// Kept if it proves to fit the map, and else built.
+    Review,
 }
 
 const EMPTY: Fate = Fate::Zeros(0);
@@ -35,6 +38,8 @@ pub(crate) struct Job<'a> {
     pub map: &'a MapLayout,
     /// Why its REJECT is not to be what was asked for.
     pub warning: Option<Diagnostic>,
+    /// The formats of its old nodes, if the new ones are to have them too.
+    pub kept_formats: Vec<NodeFormat>,
     nodes: Fate,
     reject: Fate,
     blockmap: Fate,
@@ -53,9 +58,22 @@ impl<'a> Job<'a> {
             _ if map.format() == MapFormat::Udmf && map.lump("BLOCKMAP").is_none() => EMPTY,
             Blockmap::Build | Blockmap::Unshared => Fate::Build,
         };
-        let (reject, warning) = fate_of_reject(wad, map, options)?;
+        let mut kept_formats = Nodes::wide_formats(wad, map)
+            .map_err(|cause| MapFault::Unreadable(cause).in_map(map.name))?;
+        let stays_wide = match options.nodes {
+            Some(format) => format.is_extended() || format == NodeFormat::Deep,
+            None => matches!(options.target, None | Some(Target::Zdoom)),
+        };
+        let (reject, warning) =
+            fate_of_reject(wad, map, stays_wide && !kept_formats.is_empty(), options)?;
+        kept_formats.retain(|_| options.nodes.is_none() && options.target.is_none());
         let nodes = if options.keep_nodes { Fate::Keep } else { Fate::Build };
-        Ok(Self { map, warning, nodes, reject, blockmap })
+        Ok(Self { map, warning, kept_formats, nodes, reject, blockmap })
+    }
+
+    /// Its REJECT, if that is to be kept only if it fits.
+    pub fn reject_to_review(&self) -> Option<Lump> {
+        self.map.lump("REJECT").filter(|_| self.reject == Fate::Review)
     }
 
     pub fn tables(&self) -> Tables {
@@ -100,14 +118,16 @@ impl Fate {
         match self {
             Self::Keep => old.map_or(Source::Zeros(Name::new(name), 0), Source::Copy),
             Self::Zeros(size) => Source::Zeros(Name::new(name), size),
-            Self::Build => Source::Built(name, place),
+            Self::Build | Self::Review => Source::Built(name, place),
         }
     }
 }
 
+/// `is_for_ports` if its nodes were and will be such as only ports read.
 fn fate_of_reject(
     wad: &Reader<impl Read + Seek>,
     map: &MapLayout,
+    is_for_ports: bool,
     options: &Options,
 ) -> Result<(Fate, Option<Diagnostic>), Error> {
     let old = map.lump("REJECT");
@@ -119,11 +139,17 @@ fn fate_of_reject(
     });
     let (size, fits) =
         (needed.unwrap_or(0), needed.is_none_or(|size| old.is_some() && old_size == size));
+    let hides_any =
+        || old.map_or(Ok(false), |old| wad.read(old).map(|own| old_reject::hides_any(&own)));
     let asked = options.udmf_reject.filter(|_| map.format() == MapFormat::Udmf);
     let fate = match asked.unwrap_or(options.reject) {
-        Reject::Keep if !fits => return Ok((Fate::Build, misfit(old_size, size, "built anew"))),
+        Reject::Auto | Reject::Keep if is_for_ports && old_size == 0 => EMPTY,
+        Reject::Auto | Reject::Keep if !fits => {
+            return Ok((Fate::Build, misfit(old_size, size, "built anew")));
+        }
         Reject::KeepOrEmpty if !fits => return Ok((EMPTY, misfit(old_size, size, "left empty"))),
-        Reject::Keep | Reject::KeepOrEmpty => return Ok((Fate::Keep, None)),
+        Reject::Auto if needed.is_some() && hides_any()? => return Ok((Fate::Review, None)),
+        Reject::Auto | Reject::Keep | Reject::KeepOrEmpty => return Ok((Fate::Keep, None)),
         Reject::Zero => Fate::Zeros(size),
         Reject::Empty => EMPTY,
         Reject::Build => Fate::Build,
@@ -131,10 +157,9 @@ fn fate_of_reject(
     if let Some((old, sectors)) = old.zip(map.sectors())
         && options.keep_reject_effects
         && fits
-        && reject::has_effects(&wad.read(old)?, sectors)
+        && old_reject::has_effects(&wad.read(old)?, sectors)
     {
-        let message = "REJECT seems to hold special effects, so it is kept";
-        return Ok((Fate::Keep, Some(Diagnostic::warning("reject-effects", message))));
+        return Ok((Fate::Keep, Some(old_reject::kept_for_effects())));
     }
     Ok((fate, None))
 }
@@ -149,7 +174,7 @@ pub(crate) fn plan(lumps: &[Lump], jobs: &[Job<'_>]) -> Result<Vec<Source>, Erro
     let mut kept: Vec<_> = lumps.iter().copied().map(Some).collect();
     for Job { map, nodes, .. } in jobs {
         let stale = map.gl_entries.iter().copied().filter(|_| *nodes == Fate::Build);
-        map.entries.clone().chain(stale).for_each(|at| kept[at] = None);
+        map.own_entries().chain(stale).for_each(|at| kept[at] = None);
     }
     let mut jobs = jobs.iter().enumerate().peekable();
     let mut sources = Vec::with_capacity(kept.len());

@@ -73,6 +73,9 @@ pub enum MapFault {
         /// A target that would hold it.
         holder: Option<Target>,
     },
+    /// The engine that it is for would stop at it, for this cause and at this place.
+    #[error("{}", .0.message)]
+    Unplayable(Box<Diagnostic>),
     /// It has no tree.
     #[error(transparent)]
     Tree(#[from] BuildError),
@@ -104,6 +107,11 @@ impl Error {
 
 impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
+        if let Error::Map { fault: MapFault::Unplayable(cause), .. } = error {
+            let mut diagnostic = Self::error(cause.code, error);
+            diagnostic.position = cause.position;
+            return diagnostic;
+        }
         let code = match error {
             _ if error.is_level_fault() => "limit",
             Error::NoMaps | Error::NoSuchMap { .. } => "no-map",

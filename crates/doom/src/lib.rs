@@ -16,6 +16,7 @@ mod linedefs;
 mod looks;
 mod map;
 mod movers;
+mod old_reject;
 mod options;
 mod outlines;
 mod overflow;

@@ -4,7 +4,7 @@ use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, UNIT};
 use drova_report::Limit;
 
-use crate::Target;
+use crate::{MapFault, Target};
 
 const SIGNED: usize = i16::MAX as usize;
 const UNSIGNED: usize = u16::MAX as usize;
@@ -74,4 +74,9 @@ impl Target {
 
 pub(crate) fn first_broken(limits: impl IntoIterator<Item = Limit>) -> Option<Limit> {
     limits.into_iter().find(Limit::is_broken)
+}
+
+/// Fails if a limit that holds for every target is broken.
+pub(crate) fn within(limit: Limit) -> Result<(), MapFault> {
+    if limit.is_broken() { Err(MapFault::Limit { limit, holder: None }) } else { Ok(()) }
 }

@@ -2,10 +2,10 @@
 
 use drova_formats::doom::{Level, Linedef, NONE, UNIT};
 use drova_geom::{DVec2, IVec2, Line, Side, gcd};
-use drova_report::Diagnostic;
+use drova_report::{Diagnostic, Severity};
 use drova_tree::walls::{self, OnPartition, Seg, Wall};
 
-use crate::tricks;
+use crate::{Target, tricks};
 
 /// The longest step along either axis that a node's direction can hold.
 const MAX_STEP: i32 = i16::MAX as i32;
@@ -94,29 +94,43 @@ pub(crate) fn about(level: &Level, number: usize, code: &'static str, fault: &st
     warning.at(from.midpoint(to).extend(0.0))
 }
 
-pub(crate) fn faults(level: &Level) -> impl Iterator<Item = Diagnostic> {
-    let authored = level.linedefs.iter().enumerate().filter(|(_, own)| !tricks::is_scroller(own));
-    authored.filter_map(|(number, linedef)| {
-        let [from, to] = level.ends_of(linedef);
-        let (code, fault) = fault(linedef, from == to, level.sectors_of(linedef))?;
-        Some(about(level, number, code, fault))
+/// Each faulty linedef: as a fault if the engines of `target` stop at it, and else as a warning.
+pub(crate) fn faults(level: &Level, target: Option<Target>) -> impl Iterator<Item = Diagnostic> {
+    level.linedefs.iter().enumerate().filter_map(move |(number, linedef)| {
+        let (code, fault, stops_vanilla) = fault(level, linedef)?;
+        let mut found = about(level, number, code, fault);
+        if stops_vanilla && target == Some(Target::Vanilla) {
+            found.severity = Severity::Error;
+        }
+        Some(found)
     })
 }
 
-fn fault(
-    linedef: &Linedef,
-    is_point: bool,
-    sectors: [Option<u32>; 2],
-) -> Option<(&'static str, &'static str)> {
+fn fault(level: &Level, linedef: &Linedef) -> Option<(&'static str, &'static str, bool)> {
+    let ([from, to], sectors) = (level.ends_of(linedef), level.sectors_of(linedef));
     let has_sidedef = linedef.sidedefs.map(|sidedef| sidedef != NONE);
-    Some(if is_point {
-        ("zero-length-line", "has no length, so it gets no seg; delete it")
+    Some(if !has_sidedef[Side::Front] {
+        (
+            "missing-side",
+            "has no front side, which stops the original engine; add one, or flip the line",
+            true,
+        )
     } else if Side::BOTH.into_iter().any(|side| has_sidedef[side] && sectors[side].is_none()) {
-        ("missing-sector", "has a side in no sector, which gets no seg; give that side a sector")
-    } else if !has_sidedef[Side::Front] {
-        ("missing-side", "has no front side, so that side gets no seg; add one, or flip the line")
+        (
+            "missing-sector",
+            "has a side in no sector, which gets no seg; give that side a sector",
+            true,
+        )
+    } else if tricks::is_scroller(linedef) {
+        return None;
+    } else if from == to {
+        ("zero-length-line", "has no length, so it gets no seg; delete it", false)
     } else if !has_sidedef[Side::Back] && linedef.flags & Linedef::TWO_SIDED != 0 {
-        ("missing-side", "is marked two-sided but has no back side; add one, or clear the flag")
+        (
+            "missing-side",
+            "is marked two-sided but has no back side; add one, or clear the flag",
+            false,
+        )
     } else {
         return None;
     })

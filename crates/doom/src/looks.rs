@@ -1,7 +1,6 @@
 //! How walls and flats look: their textures, offsets, pegging and light.
 
-use drova_formats::doom::{Level, Linedef, Picture, Pictures, Sector};
-use drova_formats::wad::Name;
+use drova_formats::doom::{Level, Linedef, Picture, Pictures, Sector, TextureName};
 use drova_geom::{DVec2, DVec3, DVec4, Side};
 use drova_scene::{Light, Material, Scene, Skin, Sky, Texture};
 use drova_tree::PolygonTree;
@@ -13,8 +12,8 @@ pub(crate) const SKY: u32 = 0;
 /// Walls that run north are this much brighter, and those that run east darker.
 const CONTRAST: i32 = 16;
 
-/// A few bytes can describe a vast texture, so none is made once they have so many texels in all.
-const MAX_TEXELS: usize = 1 << 27;
+/// A few bytes can describe a vast texture, so a map may have no more texels than this.
+pub(crate) const MAX_TEXELS: usize = 1 << 27;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Use {
@@ -44,12 +43,9 @@ pub(crate) struct Looks<'a> {
 }
 
 /// Doom and Heretic's name, Hexen's, and Strife's.
-pub(crate) fn is_sky(flat: &Name) -> bool {
-    ["F_SKY1", "F_SKY", "F_SKY001"].iter().any(|name| flat.is(name))
-}
-
-pub(crate) fn is_blank(texture: &Name) -> bool {
-    matches!(texture.bytes(), b"" | b"-")
+pub(crate) fn is_sky(flat: &TextureName) -> bool {
+    let names = ["F_SKY1", "F_SKY", "F_SKY001"];
+    matches!(flat, TextureName::Short(flat) if names.iter().any(|name| flat.is(name)))
 }
 
 /// An episode has its own sky, and Doom II's changes at maps 12 and 21.
@@ -91,21 +87,22 @@ impl<'a> Looks<'a> {
         }
     }
 
-    fn texture(&mut self, name: &Name, usage: Use) -> (usize, bool) {
-        *self.known.entry((name.bytes().to_ascii_uppercase(), usage)).or_insert_with(|| {
-            if self.texels >= MAX_TEXELS {
-                self.missing.extend((!is_blank(name)).then(|| name.to_string()));
+    fn texture(&mut self, level: &Level, name: &TextureName, usage: Use) -> (usize, bool) {
+        let key = (level.name(name).to_ascii_uppercase(), usage);
+        *self.known.entry(key).or_insert_with_key(|(whole, _)| {
+            // The scene is going to be refused.
+            if self.texels > MAX_TEXELS {
                 return (0, false);
             }
-            let (flat, wall) =
-                (|| self.pictures.flat(name.bytes()), || self.pictures.texture(name.bytes()));
+            let (flat, wall) = (|| self.pictures.flat(whole), || self.pictures.texture(whole));
             let picture =
                 if usage == Use::Flat { flat().or_else(wall) } else { wall().or_else(flat) };
             let real =
                 picture.and_then(|picture| colour(&self.pictures, picture, usage == Use::Hanging));
             let is_real = real.is_some();
-            self.missing.extend((!is_real && !is_blank(name)).then(|| name.to_string()));
-            let texture = real.unwrap_or_else(|| Texture::stand_in(&name.to_string()));
+            let shown = whole.escape_ascii().to_string();
+            let texture = real.unwrap_or_else(|| Texture::stand_in(&shown));
+            self.missing.extend((!is_real && !name.is_blank()).then_some(shown));
             self.texels += texture.picture().len();
             self.textures.push(texture);
             (self.textures.len() - 1, is_real)
@@ -118,12 +115,12 @@ impl<'a> Looks<'a> {
     }
 
     /// The floor's and the ceiling's.
-    pub fn flats(&mut self, sector: &Sector) -> [u32; 2] {
+    pub fn flats(&mut self, level: &Level, sector: &Sector) -> [u32; 2] {
         [&sector.floor_flat, &sector.ceiling_flat].map(|flat| {
             if is_sky(flat) {
                 return SKY;
             }
-            let (texture, _) = self.texture(flat, Use::Flat);
+            let (texture, _) = self.texture(level, flat, Use::Flat);
             self.material(texture, [DVec4::X, -DVec4::Y], sector.light.into())
         })
     }
@@ -147,8 +144,8 @@ impl<'a> Looks<'a> {
         let ([floor, ceiling], [step, lintel]) = (heights(here), heights(there.unwrap_or(here)));
 
         // `top` gives the height of the texture's first row, from how tall it is.
-        let mut hang = |name: &Name, usage, top: &dyn Fn(i32) -> i32| {
-            let (texture, is_real) = self.texture(name, usage);
+        let mut hang = |name: &TextureName, usage, top: &dyn Fn(i32) -> i32| {
+            let (texture, is_real) = self.texture(level, name, usage);
             let height = self.textures[texture].size()[1] as i32;
             let top = top(height) + drop;
             (
@@ -178,7 +175,7 @@ impl<'a> Looks<'a> {
             .0;
         }
         // A stand-in has no holes, and would shut the opening.
-        if !is_blank(&sidedef.middle)
+        if !sidedef.middle.is_blank()
             && let (material, Some(ends)) = hang(&sidedef.middle, Use::Hanging, &middle)
         {
             (looks.materials[1], looks.hanging) =

@@ -12,7 +12,8 @@ use drova_tree::walls::Seg;
 use drova_tree::{Fault, Figures, PolygonTree};
 
 use crate::compile::{Tables, compile};
-use crate::looks::Looks;
+use crate::limits::within;
+use crate::looks::{Looks, MAX_TEXELS};
 use crate::replay::{MapTree, replay};
 use crate::tricks::Tricks;
 use crate::{Error, MapFault, Options, Target, Viewpoint, movers, overflow, scene, users};
@@ -46,7 +47,12 @@ impl Map {
 
     fn build(name: Name, mut level: Level) -> Result<Self, MapFault> {
         let tables = Tables { blockmap: level.format != MapFormat::Udmf, reject: false };
-        let mut compiled = compile(&mut level, tables, &Options::default(), Progress::default())?;
+        // A map is shown even if the game would stop at its polyobjects.
+        let mut build = |no_polyobjects| {
+            let options = Options { no_polyobjects, ..Options::default() };
+            compile(&mut level, tables, &[], &options, Progress::default())
+        };
+        let mut compiled = build(false).or_else(|_| build(true))?;
         let (nodes, blockmap_words) = (compiled.trees.swap_remove(0), compiled.blockmap.len());
         let tree = replay(&level, &nodes)?;
         Ok(Self { name, level, nodes, tree, blockmap_words, is_stored: false })
@@ -60,7 +66,7 @@ impl Map {
     /// Whether lines seem to have been moved or added since the nodes in the WAD were built.
     pub fn is_stale(&self) -> bool {
         let (level, segs) = (&self.level, self.tree.pieces());
-        let tricks = Tricks::of(level, &Options::default());
+        let tricks = Tricks::of(level, &Options { tricks: true, ..Options::default() });
         let is_astray = |seg: &Seg| {
             let [from, to] = level.places_of(&level.linedefs[seg.wall()]).map(DVec2::from);
             let way = (to - from).normalize_or_zero();
@@ -154,7 +160,10 @@ impl Map {
     /// Textures come from the bytes of `wads`, the later first. Any that is missing gets a stand-in.
     pub fn scene(&self, wads: &[&[u8]]) -> Result<Scene, Error> {
         let looks = Looks::new(Pictures::new(wads)?, &self.name());
-        scene::raise(&self.level, &self.tree, looks)
-            .map_err(|error| MapFault::Tree(error).in_map(self.name))
+        let scene = scene::raise(&self.level, &self.tree, looks)
+            .map_err(|error| MapFault::Tree(error).in_map(self.name))?;
+        let texels = scene.textures.iter().map(|texture| texture.picture().len()).sum();
+        let limit = Limit::new("texels in its textures", texels, MAX_TEXELS);
+        within(limit).map(|()| scene).map_err(|fault| fault.in_map(self.name))
     }
 }

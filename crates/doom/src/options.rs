@@ -29,8 +29,8 @@ impl fmt::Display for Target {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reject {
-    /// The map's own table. If that of a binary map is missing or has the wrong size, it is built.
-    #[default]
+    /// The map's own table. If that of a binary map is missing or has the wrong size, it is built,
+    /// but an empty one stays beside extended nodes.
     Keep,
     /// Zeros, which reject nothing.
     Zero,
@@ -40,6 +40,10 @@ pub enum Reject {
     Empty,
     /// The map's own table. If that of a binary map is missing or has the wrong size, no bytes.
     KeepOrEmpty,
+    /// Like [`Self::Keep`], but a table that hides what is in sight is built anew, unless it holds
+    /// effects or the map's old nodes show that its lines are unchanged.
+    #[default]
+    Auto,
 }
 
 /// What to write as BLOCKMAP, the lines in each square of the map.
@@ -62,7 +66,8 @@ pub enum Blockmap {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// With none, a map gets vanilla nodes if it fits them, and otherwise XNOD and a warning.
+    /// With none, a map keeps its extended, compressed or DeePBSP format. Any other gets vanilla
+    /// nodes if it fits them, and otherwise XNOD and a warning.
     pub target: Option<Target>,
     /// Overrules the target's format. GL v2 and v5 come beside normal nodes, and other GL formats alone.
     pub nodes: Option<NodeFormat>,
@@ -77,7 +82,10 @@ pub struct Options {
     pub udmf_formats: Vec<NodeFormat>,
     /// Copies each map's nodes and vertices, and makes only its tables.
     pub keep_nodes: bool,
-    /// Takes no tag or special of a line as a message to the builder.
+    /// Takes ordinary tags and specials as messages to the builder too, and not only the specials
+    /// that no game uses.
+    pub tricks: bool,
+    /// Takes no tag or special of a line as a message to the builder, whatever `tricks` says.
     pub no_tricks: bool,
     /// Avoids splitting lines that are tagged 900 or more, even with no other tricks.
     #[doc(hidden)]

@@ -1,14 +1,17 @@
 //! Polyobjects: walls that are drawn apart, moved to a start spot, and then drawn with the one
-//! subsector that their middle is in. So that must be the whole of their room.
+//! subsector that their middle is in. So that must be the whole of their room, or their own part of
+//! a room that they share.
 
 use drova_formats::doom::{Level, MapFormat, Thing};
-use drova_geom::{DVec2, Side};
-use drova_report::Diagnostic;
+use drova_geom::{DVec2, IVec2, Side};
+use drova_report::{Diagnostic, Limit};
 use drova_tree::Child;
-use drova_tree::walls::WallTree;
+use drova_tree::walls::{Wall, WallTree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::limits::within;
 use crate::linedefs::Walls;
+use crate::{MapFault, Target};
 
 /// The special of a polyobject's first line, and that of each line of one that is listed in full.
 const START_LINE: u16 = 1;
@@ -20,7 +23,9 @@ const MAX_POLYOBJECTS: usize = 1024;
 pub(crate) struct Polyobject {
     number: i16,
     spot: DVec2,
-    middle: DVec2,
+    /// Whether the map is one that Hexen itself could load.
+    is_hexens: bool,
+    pub middle: DVec2,
     /// Its room, itself in that room, and itself where it was drawn.
     pub shapes: [Vec<DVec2>; 3],
 }
@@ -35,7 +40,7 @@ fn anchor_kind(spot: &Thing) -> Option<u16> {
     }
 }
 
-pub(crate) fn find(level: &Level) -> Vec<Polyobject> {
+pub(crate) fn find(level: &Level) -> Result<Vec<Polyobject>, MapFault> {
     let things = || level.things.iter().filter(|_| level.format != MapFormat::Doom);
     let place = |thing: &Thing| DVec2::from(thing.position.map(f64::from));
     let anchors = things().filter(|thing| matches!(thing.kind, 3000 | 9300));
@@ -52,11 +57,26 @@ pub(crate) fn find(level: &Level) -> Vec<Polyobject> {
         Polyobject {
             number: thing.angle,
             spot,
+            is_hexens: level.format == MapFormat::Hexen && anchor_kind(thing) == Some(3000),
             middle,
             shapes: [room(level, middle), moved, drawn],
         }
     };
-    spots.take(MAX_POLYOBJECTS).map(polyobject).collect()
+    let spots: Vec<_> = spots.collect();
+    within(Limit::new("polyobjects", spots.len(), MAX_POLYOBJECTS))?;
+    Ok(spots.into_iter().map(polyobject).collect())
+}
+
+/// Walls with no face, halfway from each polyobject to the next along either axis.
+pub(crate) fn dividers(all: &[Polyobject], walls: &Walls) -> impl Iterator<Item = Wall> {
+    [DVec2::X, DVec2::Y].into_iter().flat_map(move |axis| {
+        let mut places: Vec<_> = all.iter().map(|own| own.middle.dot(axis)).collect();
+        places.sort_by(f64::total_cmp);
+        (1..places.len()).map(move |at| {
+            let from = walls.grid_point(axis * places[at - 1].midpoint(places[at]).round());
+            Wall::between(from, from + IVec2::ONE - axis.as_ivec2(), [None; 2])
+        })
+    })
 }
 
 /// The sides that face a sector, each from its start to its end.
@@ -112,28 +132,38 @@ fn follow([start, mut at]: [DVec2; 2], lines: impl Iterator<Item = [DVec2; 2]>) 
     corners
 }
 
-/// A warning for each that will not be drawn rightly.
-pub(crate) fn faults(all: &[Polyobject], tree: &WallTree, walls: &Walls) -> Vec<Diagnostic> {
+/// A fault for each that would stop Hexen, and a warning for each that may be drawn wrongly.
+pub(crate) fn faults(
+    all: &[Polyobject],
+    tree: &WallTree,
+    walls: &Walls,
+    target: Option<Target>,
+) -> Vec<Diagnostic> {
+    let leaf_at = |place: DVec2| tree.leaf_at(place * walls.steps_to_the_unit());
+    let rooms: Vec<_> =
+        all.iter().map(|own| own.shapes[0].iter().copied().map(key).min()).collect();
     let mut tenants = FxHashMap::default();
-    let fault = |own: &Polyobject| {
-        let leaf = tree.leaf_at(own.middle * walls.steps_to_the_unit());
-        let ends = tree
-            .pieces_at(Child::Leaf(leaf))
-            .iter()
-            .map(|seg| seg.ends().map(|end| walls.fixed(end)));
+    let fault = |(own, room): (&Polyobject, &Option<_>)| {
+        let leaf = leaf_at(own.middle);
+        let segs = tree.pieces_at(Child::Leaf(leaf)).iter();
+        let ends = segs.map(|seg| seg.ends().map(|end| walls.fixed(end)));
         let starts: FxHashSet<_> = ends.clone().map(|[start, _]| start).collect();
-        let fault = if let Some(other) = tenants.insert(leaf, own.number) {
-            format!(
-                "shares a subsector with polyobject {other}, which stops Hexen; draw a line between them"
-            )
-        } else if ends.clone().any(|[_, end]| !starts.contains(&end)) {
-            "starts in a room that has to be split, and may be drawn wrongly; give it a convex sector".into()
+        let is_split = if room.is_some() && rooms.iter().filter(|&other| other == room).count() > 1
+        {
+            own.shapes[1].iter().any(|corner| leaf_at(corner.move_towards(own.middle, 1.0)) != leaf)
         } else {
-            return None;
+            ends.clone().any(|[_, end]| !starts.contains(&end))
         };
-        let warning =
-            Diagnostic::warning("polyobject", format_args!("polyobject {} {fault}", own.number));
-        Some(warning.at(own.spot.extend(0.0)))
+        let other = tenants.insert(leaf, own.number);
+        let fault = match other {
+            Some(other) => format!("cannot be parted from polyobject {other}, and two in one subsector stop Hexen; move them apart, or draw a line between them"),
+            None if is_split => "starts in a room that has to be split, and may be drawn wrongly; give it a convex sector".into(),
+            None => return None,
+        };
+        let message = format_args!("polyobject {} {fault}", own.number);
+        let fault = Diagnostic::error("polyobject", message).at(own.spot.extend(0.0));
+        let is_fatal = other.is_some() && own.is_hexens && target != Some(Target::Zdoom);
+        Some(if is_fatal { fault } else { fault.into_warning() })
     };
-    all.iter().filter_map(fault).collect()
+    all.iter().zip(&rooms).filter_map(fault).collect()
 }

@@ -2,15 +2,15 @@
 
 use std::io::{Read, Seek, Write};
 
-use drova_formats::doom::nodes::NodeFormat;
-use drova_formats::doom::{Level, MapFormat, gl_marker};
+use drova_formats::doom::nodes::{NodeFormat, Nodes};
+use drova_formats::doom::{Level, MapFormat, MapLayout, gl_marker};
 use drova_formats::wad::{Lump, Name, Writer};
 use drova_report::{Diagnostic, Progress};
 use rayon::prelude::*;
 
 use crate::compile::{Compiled, compile};
 use crate::directory::{self, Job, Source};
-use crate::{Error, MapFault, Options, Wad};
+use crate::{Error, LumpError, MapFault, Options, Wad, old_reject};
 
 /// What [`Wad::build`] did.
 #[derive(Clone, Debug, Default)]
@@ -123,6 +123,11 @@ impl<R: Read + Seek + Send> Wad<R> {
         outputs.collect::<Vec<_>>().into_iter().collect()
     }
 
+    fn is_unchanged(&self, map: &MapLayout, level: &Level) -> bool {
+        let trees = Nodes::read_all(&self.reader, map, level).unwrap_or_default();
+        trees.first().is_some_and(|nodes| old_reject::is_unchanged(level, nodes))
+    }
+
     fn compile_one(
         &self,
         job @ Job { map, .. }: &Job<'_>,
@@ -130,8 +135,22 @@ impl<R: Read + Seek + Send> Wad<R> {
         progress: Progress<'_>,
     ) -> Result<Output, MapFault> {
         let mut level = Level::read(&self.reader, map)?;
-        let Compiled { trees, blockmap, reject, warnings } =
-            compile(&mut level, job.tables(), options, progress)?;
+        let (mut tables, mut warnings) = (job.tables(), Vec::new());
+        let old = job.reject_to_review().map(|lump| self.reader.read::<u8>(lump));
+        let old = old.transpose().map_err(LumpError::from)?;
+        if let Some(old) = old.as_ref().filter(|_| !self.is_unchanged(map, &level)) {
+            tables.reject = !old_reject::has_effects(old, level.sectors.len());
+            warnings.extend((!tables.reject).then(old_reject::kept_for_effects));
+        }
+        let Compiled { trees, blockmap, mut reject, warnings: more } =
+            compile(&mut level, tables, &job.kept_formats, options, progress)?;
+        warnings.extend(more);
+        if let Some(old) = old {
+            match old_reject::staleness(&old, &reject, level.sectors.len()) {
+                Some(warning) => warnings.push(warning),
+                None => reject = old,
+            }
+        }
         let mut lumps: Vec<_> =
             trees.iter().flat_map(|nodes| nodes.to_lumps(level.format)).collect();
         lumps.push(("BLOCKMAP", blockmap.into_iter().flat_map(u16::to_le_bytes).collect()));

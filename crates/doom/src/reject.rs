@@ -9,6 +9,7 @@ use drova_vis::FixedBitSet;
 use drova_vis::plan::Plan;
 
 use crate::MapFault;
+use crate::limits::within;
 use crate::linedefs::Walls;
 use crate::outlines::{self, Edge, Outlines, Twins};
 use crate::tricks::Tricks;
@@ -21,13 +22,10 @@ const HAIRLINE: u32 = UNIT as u32 / 256;
 
 pub(crate) fn build(
     level: &Level,
-    tricks: Tricks,
+    tricks: &Tricks,
     progress: Progress<'_>,
 ) -> Result<Vec<u8>, MapFault> {
-    let limit = Limit::new("sectors for a REJECT", level.sectors.len(), MAX_SECTORS);
-    if limit.is_broken() {
-        return Err(MapFault::Limit { limit, holder: None });
-    }
+    within(Limit::new("sectors for a REJECT", level.sectors.len(), MAX_SECTORS))?;
     let (walls, tree) = floor_tree(level)?;
     let is_solid = |wall: usize| {
         let linedef = &level.linedefs[walls.linedefs[wall] as usize];
@@ -98,15 +96,6 @@ fn through_void(mut sets: Vec<FixedBitSet>) -> Vec<FixedBitSet> {
         .filter(|&group| group != void)
         .for_each(|group| sets[group].union_with(&exposed));
     sets
-}
-
-/// Whether a table has sight go only one way, or blinds a sector to itself, as no wall does.
-pub(crate) fn has_effects(table: &[u8], sectors: usize) -> bool {
-    let bit = |at: usize| table[at / 8] >> (at % 8) & 1 == 1;
-    let hides = |row, column| bit(row * sectors + column);
-    (0..sectors).any(|row| {
-        hides(row, row) || (0..row).any(|column| hides(row, column) != hides(column, row))
-    })
 }
 
 /// The group of each sector and of each leaf, which is named after its first sector.

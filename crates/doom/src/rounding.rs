@@ -25,7 +25,7 @@ pub(crate) struct Exact<'a> {
     pub level: &'a Level,
     pub walls: &'a Walls,
     pub tree: &'a WallTree,
-    pub tricks: Tricks,
+    pub tricks: &'a Tricks,
 }
 
 impl Exact<'_> {

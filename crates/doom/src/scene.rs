@@ -24,7 +24,7 @@ pub(crate) fn raise(
     let map = Surveyed {
         level,
         tree,
-        flats: level.sectors.iter().map(|sector| looks.flats(sector)).collect(),
+        flats: level.sectors.iter().map(|sector| looks.flats(level, sector)).collect(),
         sides: level
             .linedefs
             .iter()

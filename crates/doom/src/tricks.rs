@@ -4,6 +4,7 @@ use drova_formats::doom::{Level, Linedef, MapFormat, NONE};
 use drova_geom::{DVec2, Side};
 use drova_report::Diagnostic;
 use drova_tree::walls::WallTree;
+use rustc_hash::FxHashSet;
 
 use crate::Options;
 use crate::linedefs::{Walls, about};
@@ -28,46 +29,63 @@ const NO_SPLIT: u16 = 1087;
 const MAX_SCROLLERS: usize = 64;
 
 /// Reads a map's lines for tricks, or finds none in any.
-#[derive(Clone, Copy)]
 pub(crate) struct Tricks {
-    are_on: bool,
+    /// Whether the specials that no game uses count.
+    markers: bool,
+    /// Whether tags count too, and the speed of an ordinary scroller.
+    ordinary: bool,
     spares_tagged: bool,
+    /// The tags that specials act on: a teleporter may well use 999.
+    in_use: FxHashSet<u16>,
 }
 
 impl Tricks {
     /// Other formats give these numbers other meanings.
     pub fn of(level: &Level, options: &Options) -> Self {
         let is_doom = level.format == MapFormat::Doom;
-        let are_on = is_doom && !options.no_tricks;
-        Self { are_on, spares_tagged: are_on || is_doom && options.precious_tags }
+        let markers = is_doom && !options.no_tricks;
+        let ordinary = markers && options.tricks;
+        let lines = if ordinary { &level.linedefs[..] } else { &[] };
+        let acting =
+            lines.iter().filter(|own| !matches!(own.special, 0 | SCROLL | TURN_DEGREES..=NO_SPLIT));
+        let in_use = acting.map(|linedef| linedef.tag).collect();
+        Self { markers, ordinary, spares_tagged: is_doom && options.precious_tags, in_use }
     }
 
-    fn special(self, linedef: &Linedef) -> u16 {
-        if self.are_on { linedef.special } else { 0 }
+    fn special(&self, linedef: &Linedef) -> u16 {
+        if self.markers { linedef.special } else { 0 }
     }
 
-    /// The tag of a line with a special belongs to that: a teleporter may well use 999.
-    fn has_tag(self, linedef: &Linedef, tag: u16) -> bool {
-        self.are_on && linedef.tag == tag && matches!(linedef.special, 0 | NO_BACK_SEG..=NO_SPLIT)
+    fn is_message(&self, tag: u16) -> bool {
+        self.ordinary && !self.in_use.contains(&tag)
     }
 
-    pub fn has_seg(self, linedef: &Linedef, side: Side) -> bool {
+    fn has_tag(&self, linedef: &Linedef, tag: u16) -> bool {
+        linedef.tag == tag
+            && matches!(linedef.special, 0 | NO_BACK_SEG..=NO_SPLIT)
+            && self.is_message(tag)
+    }
+
+    pub fn has_seg(&self, linedef: &Linedef, side: Side) -> bool {
         let special = self.special(linedef);
         special != NO_SEG
             && special != [NO_FRONT_SEG, NO_BACK_SEG][side]
             && !self.has_tag(linedef, NO_SEGS)
     }
 
-    pub fn is_precious(self, linedef: &Linedef) -> bool {
+    pub fn is_precious(&self, linedef: &Linedef) -> bool {
         match self.special(linedef) {
             NO_SPLIT => true,
             TURN_DEGREES..=SET_BAMS => false,
-            _ => self.spares_tagged && linedef.tag >= FIRST_PRECIOUS_TAG,
+            _ => {
+                linedef.tag >= FIRST_PRECIOUS_TAG
+                    && (self.spares_tagged || self.is_message(linedef.tag))
+            }
         }
     }
 
     /// A warning for each line that was marked only to be kept whole, and was split.
-    pub fn broken(self, level: &Level, tree: &WallTree, walls: &Walls) -> Vec<Diagnostic> {
+    pub fn broken(&self, level: &Level, tree: &WallTree, walls: &Walls) -> Vec<Diagnostic> {
         let sides = tree
             .pieces()
             .iter()
@@ -86,16 +104,16 @@ impl Tricks {
         split.into_iter().map(|number| about(level, number, "split-line", fault)).collect()
     }
 
-    pub fn blocks_sight(self, linedef: &Linedef) -> bool {
+    pub fn blocks_sight(&self, linedef: &Linedef) -> bool {
         self.has_tag(linedef, BLOCKS_SIGHT)
     }
 
-    pub fn is_in_blockmap(self, linedef: &Linedef) -> bool {
+    pub fn is_in_blockmap(&self, linedef: &Linedef) -> bool {
         !self.has_tag(linedef, NOT_IN_BLOCKMAP)
     }
 
     /// The angle of a seg, in 65,536ths of a turn, if it is not to be its `own`.
-    pub fn angle(self, linedef: &Linedef, side: Side, own: u16) -> Option<u16> {
+    pub fn angle(&self, linedef: &Linedef, side: Side, own: u16) -> Option<u16> {
         let degrees = || ((i64::from(linedef.tag as i16) << 16) / 360) as u16;
         let (from, by) = match self.special(linedef) {
             TURN_DEGREES => (own, degrees()),
@@ -108,7 +126,7 @@ impl Tricks {
     }
 
     /// A wall scrolls faster for each further line that scrolls its sidedef. Such lines have no length.
-    pub fn add_scrollers(self, level: &mut Level, warnings: &mut Vec<Diagnostic>) {
+    pub fn add_scrollers(&self, level: &mut Level, warnings: &mut Vec<Diagnostic>) {
         let mut wishes = self.scroll_wishes(level);
         for (number, count) in &mut wishes {
             let sidedef = level.linedefs[*number].sidedefs[0];
@@ -138,7 +156,7 @@ impl Tricks {
     }
 
     /// Each line that is to scroll faster, and how many more scrollers it needs.
-    fn scroll_wishes(self, level: &Level) -> Vec<(usize, usize)> {
+    fn scroll_wishes(&self, level: &Level) -> Vec<(usize, usize)> {
         let tagged = || level.linedefs.iter().enumerate().filter(|(_, own)| own.tag != 0);
         let asking: Vec<_> = tagged()
             .filter(|(_, own)| matches!(self.special(own), SCROLL | SCROLL_OTHER))
@@ -147,7 +165,8 @@ impl Tricks {
         let wish = |(number, own): (usize, &Linedef)| {
             if own.special == SCROLL {
                 // A tag that a sector has too was left by an editor, and asks for nothing.
-                let is_speed = level.sectors.iter().all(|sector| sector.tag != own.tag);
+                let is_speed = self.is_message(own.tag)
+                    && level.sectors.iter().all(|sector| sector.tag != own.tag);
                 return is_speed.then_some((number, usize::from(own.tag - 1)));
             }
             let start = |linedef| DVec2::from(level.places_of(linedef)[0]);

@@ -78,6 +78,11 @@ impl Lump {
         self.size.get() as usize
     }
 
+    /// No more than its first `size` bytes.
+    pub fn head(self, size: u32) -> Self {
+        Self { size: self.size.get().min(size).into(), ..self }
+    }
+
     /// Its bytes, from those of its whole file.
     pub fn within<'a>(&self, file: &'a [u8]) -> Option<&'a [u8]> {
         file.get(self.offset.get() as usize..)?.get(..self.size())

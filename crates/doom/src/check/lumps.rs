@@ -44,6 +44,11 @@ pub(super) fn limits(
         let has_walls = plan.lines.iter().any(|line| line.is_drawn != [false; 2]);
         return vec![if has_walls && !is_playable { fault } else { fault.into_warning() }];
     };
+    if is_udmf && !nodes.format.is_gl() {
+        let message =
+            format!("ports ignore its {} nodes, which are no GL nodes; build it", nodes.format);
+        return vec![Diagnostic::warning("no-nodes", message)];
+    }
     let reader = target.unwrap_or(Target::Boom);
     if reader == Target::Vanilla && nodes.format != NodeFormat::Vanilla {
         let message =
@@ -78,7 +83,7 @@ impl<R: Read + Seek> Wad<R> {
         let mut names: Vec<_> = lumps.iter().map(name).collect();
         for map in &self.maps {
             map.gl_entries.iter().for_each(|&at| names[at] = None);
-            for at in map.entries.clone() {
+            for at in map.own_entries() {
                 let mut rebuilt = MAP_LUMPS[..DOOM_LUMPS].iter().chain(&["TEXTMAP", "ZNODES"]);
                 let is_wanted = only_map.is_none_or(|name| map.name.is(name))
                     && !rebuilt.any(|name| lumps[at].name.is(name));

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 
 use self::nodes::Built;
 use self::plan::Plan;
-use crate::{Error, Target, Wad};
+use crate::{Error, Target, Wad, linedefs};
 
 /// How far a builder may misplace a seg, in map units. Rounding a cut costs up to 0.71, and some
 /// builders cut the rounded seg again.
@@ -33,6 +33,8 @@ pub struct CheckOptions {
     pub target: Option<Target>,
     /// Check only the map of this name.
     pub only_map: Option<String>,
+    /// Excuse what ordinary tags ask of a builder, as [`Options::tricks`](crate::Options::tricks) obeys them.
+    pub tricks: bool,
 }
 
 impl<R: Read + Seek + Send> Wad<R> {
@@ -53,7 +55,7 @@ impl<R: Read + Seek + Send> Wad<R> {
             let original = source.map(|source| source.original_of(self, index)).transpose()?;
             let map = &self.maps[index];
             let mut found = lumps::order(self.reader.lumps(), map).into_iter().collect();
-            if let Err(cause) = self.check_map(map, original.as_ref(), options.target, &mut found) {
+            if let Err(cause) = self.check_map(map, original.as_ref(), options, &mut found) {
                 found.push(Diagnostic::error("structure", cause));
             }
             found.iter_mut().for_each(|own| own.message.insert_str(0, &format!("{}: ", map.name)));
@@ -72,21 +74,25 @@ impl<R: Read + Seek + Send> Wad<R> {
         &self,
         map: &MapLayout,
         original: Option<&source::Authored>,
-        mut target: Option<Target>,
+        options: &CheckOptions,
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), doom::Error> {
-        let level = Level::read(&self.reader, map)?;
+        let (level, mut target) = (Level::read(&self.reader, map)?, options.target);
         if level.format == MapFormat::Udmf && target == Some(Target::Vanilla) {
             let message = "it is a UDMF map, which the original engine cannot read";
             found.push(Diagnostic::error("limit", message));
             // No mending of its tables would help.
             target = None;
         }
-        let (plan, reject) = (Plan::new(&level), self.bytes_of(map, "REJECT")?);
+        let (plan, reject) = (Plan::new(&level, options.tricks), self.bytes_of(map, "REJECT")?);
         let blockmap = self.bytes_of(map, "BLOCKMAP")?;
         if let Some(original) = original {
             found.extend(original.changes(&level, &doom::Digest::read(&self.reader, map)?));
         }
+        // With no target named, a line must at least have its front.
+        let is_fault =
+            |own: &Diagnostic| own.is_fault() && (target.is_some() || own.code == "missing-side");
+        found.extend(linedefs::faults(&level, target.or(Some(Target::Vanilla))).filter(is_fault));
         found.extend(blockmap::check(&plan, &blockmap, target));
         // A table that was kept is the author's, who may want its effects.
         let is_kept = original.is_some_and(|original| original.reject == reject);

@@ -89,8 +89,8 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(level: &'a Level) -> Self {
-        let tricks = Tricks::of(level, &Options::default());
+    pub fn new(level: &'a Level, tricks: bool) -> Self {
+        let tricks = Tricks::of(level, &Options { tricks, ..Options::default() });
         let line = |linedef: &Linedef| {
             let (ends, sectors) =
                 (level.places_of(linedef).map(DVec2::from), level.sectors_of(linedef));

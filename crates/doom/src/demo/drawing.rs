@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use drova_formats::doom::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
+use drova_formats::doom::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
 use drova_formats::wad::Name;
 use drova_geom::{DVec2, IVec2};
 
@@ -36,8 +36,8 @@ impl Drawing {
         self.level.sectors.push(Sector {
             floor: style.floor,
             ceiling: style.ceiling,
-            floor_flat: Name::new(style.ground),
-            ceiling_flat: Name::new(style.roof),
+            floor_flat: named(style.ground),
+            ceiling_flat: named(style.roof),
             light: style.light,
             tag: 0,
         });
@@ -69,7 +69,7 @@ impl Drawing {
         for vertex in first..end {
             let sidedefs = [Some(front), back].map(|area| {
                 let Some(area) = area else { return NONE };
-                let [upper, lower, middle] = [steps, steps, solid].map(Name::new);
+                let [upper, lower, middle] = [steps, steps, solid].map(named);
                 level.sidedefs.push(Sidedef {
                     offset: [0; 2],
                     upper,
@@ -103,4 +103,8 @@ pub fn ring(centre: [i32; 2], radius: i32, sides: i32) -> Vec<IVec2> {
         IVec2::from(centre) + (DVec2::new(cos, sin) * f64::from(radius)).round().as_ivec2()
     };
     (0..sides).map(corner).collect()
+}
+
+fn named(name: &str) -> TextureName {
+    TextureName::Short(Name::new(name))
 }

@@ -5,14 +5,13 @@
 
 use std::ops::Range;
 
-use drova_formats::doom::{Level, Sector};
-use drova_formats::wad::Name;
+use drova_formats::doom::{Level, Sector, TextureName};
 use drova_geom::{Bounds, DVec2, DVec3, Side};
 use drova_tree::walls::Seg;
 use drova_tree::{Child, Order, Partition, View};
 use rustc_hash::FxHashMap;
 
-use crate::looks::{is_blank, is_sky};
+use crate::looks::is_sky;
 use crate::replay::MapTree;
 
 const WIDTH: usize = 320;
@@ -38,10 +37,11 @@ pub(super) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(level: &'a Level, tree: &'a MapTree) -> Self {
         let mut known = FxHashMap::default();
-        let mut look = |height: i16, flat: &Name, light: i16| {
+        let mut look = |height: i16, flat: &TextureName, light: i16| {
             let next = known.len() as Look + 1;
-            let own =
-                *known.entry((height, flat.bytes().to_ascii_uppercase(), light)).or_insert(next);
+            let own = *known
+                .entry((height, level.name(flat).to_ascii_uppercase(), light))
+                .or_insert(next);
             if is_sky(flat) { SKY } else { own }
         };
         let both = |own: &Sector| {
@@ -218,7 +218,7 @@ impl Screen {
         let is_relit = level.sectors[sector].light != level.sectors[beyond].light;
         let marks = [0, 1].map(|at| is_solid || is_relit || looks[0][at] != looks[1][at]);
         let sidedef = level.sidedefs.get(linedef.sidedefs[seg.side()] as usize)?;
-        if marks == [false; 2] && [step, lintel] == [floor, ceiling] && is_blank(&sidedef.middle) {
+        if marks == [false; 2] && [step, lintel] == [floor, ceiling] && sidedef.middle.is_blank() {
             return None;
         } else if looks[0][1] == SKY && looks[1][1] == SKY {
             ceiling = lintel;

@@ -5,12 +5,15 @@ use std::io::{Read, Seek};
 use zerocopy::little_endian::{I16, U16};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::level::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
+use super::level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
 use super::{Error, MapFormat, MapLayout, check_index};
 use crate::wad::{Name, Reader};
 
 /// The flags of a thing that is there at every skill level.
 const EVERY_SKILL: u16 = 7;
+
+/// The bytes of a linedef in Doom's format.
+pub(super) const DOOM_LINEDEF: usize = size_of::<DiskLinedef<[U16; 2]>>();
 
 /// `A` is the special and what it acts on.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
@@ -99,12 +102,13 @@ pub(super) fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Le
     };
     let sidedef = |DiskSidedef { offset, textures: [upper, lower, middle], sector }| Sidedef {
         offset: offset.map(I16::get),
-        upper,
-        lower,
-        middle,
+        upper: TextureName::Short(upper),
+        lower: TextureName::Short(lower),
+        middle: TextureName::Short(middle),
         sector: widen(sector),
     };
-    let sector = |DiskSector { heights, flats: [floor_flat, ceiling_flat], light, tag, .. }| {
+    let sector = |DiskSector { heights, flats, light, tag, .. }| {
+        let [floor_flat, ceiling_flat] = flats.map(TextureName::Short);
         let [floor, ceiling] = heights.map(I16::get);
         Sector { floor, ceiling, floor_flat, ceiling_flat, light: light.get(), tag: tag.get() }
     };
@@ -115,6 +119,7 @@ pub(super) fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Le
         sidedefs: map.convert(wad, "SIDEDEFS", sidedef)?,
         vertices: map.convert(wad, "VERTEXES", |at: [I16; 2]| at.map(|at| i32::from(at) * UNIT))?,
         sectors: map.convert(wad, "SECTORS", sector)?,
+        long_names: Vec::new(),
     };
     check_indices(&level)?;
     Ok(level)
@@ -162,6 +167,7 @@ impl Level {
 
     /// The five lumps that an editor saves in Doom's format, for a map that was made in memory.
     pub fn to_lumps(&self) -> [(&'static str, Vec<u8>); 5] {
+        let short = |name: TextureName| self.name(&name).iter().copied().collect();
         let things = lump(&self.things, |own| DoomThing {
             position: own.position.map(I16::new),
             angle: own.angle.into(),
@@ -170,12 +176,12 @@ impl Level {
         });
         let sidedefs = lump(&self.sidedefs, |own| DiskSidedef {
             offset: own.offset.map(I16::new),
-            textures: [own.upper, own.lower, own.middle],
+            textures: [own.upper, own.lower, own.middle].map(short),
             sector: narrow(own.sector),
         });
         let sectors = lump(&self.sectors, |own| DiskSector {
             heights: [own.floor, own.ceiling].map(I16::new),
-            flats: [own.floor_flat, own.ceiling_flat],
+            flats: [own.floor_flat, own.ceiling_flat].map(short),
             light: own.light.into(),
             special: U16::ZERO,
             tag: own.tag.into(),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::Error;
-use super::binary::DiskSector;
+use super::binary::{DOOM_LINEDEF, DiskSector};
 use crate::wad::{Lump, Name, Reader};
 
 /// The lumps of a binary map, in the order that engines count on. The last two are Hexen's.
@@ -14,6 +14,9 @@ pub const MAP_LUMPS: [&str; 12] = [
     "THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SEGS", "SSECTORS", "NODES", "SECTORS", "REJECT",
     "BLOCKMAP", "BEHAVIOR", "SCRIPTS",
 ];
+
+/// A map's lumps may lie this many others apart. One that is further off only has the same name.
+const MAX_STRAYS: usize = 8;
 
 const GL_LUMPS: [&str; 5] = ["GL_VERT", "GL_SEGS", "GL_SSECT", "GL_NODES", "GL_PVS"];
 
@@ -36,6 +39,8 @@ pub struct MapLayout {
     pub name: Name,
     /// The entries after the marker that make up the map.
     pub entries: Range<usize>,
+    /// Those of them that only lie among its lumps.
+    strays: Vec<usize>,
     /// The entries that hold GL nodes for it, their markers included.
     pub gl_entries: Vec<usize>,
     /// Those of both kinds of entry.
@@ -46,6 +51,11 @@ impl MapLayout {
     /// The map's lump of this name.
     pub fn lump(&self, name: &str) -> Option<Lump> {
         self.lumps.iter().copied().find(|lump| lump.name.is(name))
+    }
+
+    /// Its entries, without any stray lumps among them.
+    pub fn own_entries(&self) -> impl Iterator<Item = usize> {
+        self.entries.clone().filter(|at| !self.strays.contains(at))
     }
 
     /// How the map is stored.
@@ -99,23 +109,45 @@ impl MapLayout {
 /// Every map in a directory, whatever it is called.
 pub fn find_maps(directory: &[Lump]) -> Vec<MapLayout> {
     let mut maps: Vec<MapLayout> = Vec::new();
-    let mut at = 0;
-    while let Some(lump) = directory.get(at) {
+    let mut gl_owner = 0;
+    for (at, lump) in directory.iter().enumerate() {
         let rest = &directory[at + 1..];
-        let length = map_length(rest);
-        if length > 0 {
-            let entries = at + 1..at + 1 + length;
-            let lumps = rest[..length].to_vec();
-            maps.push(MapLayout { name: lump.name, entries, gl_entries: Vec::new(), lumps });
-        } else if let Some(map) = maps.last_mut()
-            && (is_gl(lump) || is_gl_marker(lump, rest))
-        {
+        if let Some(map) = maps.last_mut().filter(|map| map.entries.contains(&at)) {
+            if directory[map.entries.start].name.is("TEXTMAP") || kind_of(lump).is_some() {
+                map.lumps.push(*lump);
+                continue;
+            }
+            map.strays.push(at);
+        } else if let length @ 1.. = map_length(rest) {
+            let (entries, [strays, gl_entries]) = (at + 1..at + 1 + length, Default::default());
+            gl_owner = maps.len();
+            maps.push(MapLayout {
+                name: lump.name,
+                entries,
+                strays,
+                gl_entries,
+                lumps: Vec::new(),
+            });
+            continue;
+        }
+        if is_gl_marker(lump, rest) {
+            // GL nodes may follow another map than their own.
+            let is_named = |map: &MapLayout| gl_marker(&map.name).0.is(&lump.name.to_string());
+            gl_owner = maps.iter().rposition(is_named).unwrap_or(maps.len().saturating_sub(1));
+        } else if !is_gl(lump) {
+            continue;
+        }
+        if let Some(map) = maps.get_mut(gl_owner) {
             map.gl_entries.push(at);
             map.lumps.push(*lump);
         }
-        at += 1 + length;
     }
     maps
+}
+
+/// Its place among [`MAP_LUMPS`].
+fn kind_of(lump: &Lump) -> Option<usize> {
+    MAP_LUMPS.iter().position(|name| lump.name.is(name))
 }
 
 /// How many of the lumps after a marker make up a map; zero if it is no marker.
@@ -125,13 +157,32 @@ fn map_length(lumps: &[Lump]) -> usize {
             lumps[1..].iter().position(|lump| lump.name.is("ENDMAP") || lump.name.is("TEXTMAP"));
         return next.filter(|&at| lumps[at + 1].name.is("ENDMAP")).map_or(1, |at| at + 2);
     }
-    let mut seen = [false; MAP_LUMPS.len()];
-    let mut is_new = |lump: &&Lump| {
-        let known = MAP_LUMPS.iter().position(|name| lump.name.is(name));
-        known.is_some_and(|kind| !std::mem::replace(&mut seen[kind], true))
-    };
+    let mut seen = [None; MAP_LUMPS.len()];
+    let mut length = take_new(lumps, &mut seen);
+    while let [Some(_things), linedefs, ..] = seen {
+        let is_elsewhere =
+            |lump: &Lump| lump.name.is("TEXTMAP") || lump.name.bytes().ends_with(b"_START");
+        let near = lumps[length..].iter().take(MAX_STRAYS + 1);
+        let gap = near.take_while(|own| !is_elsewhere(own)).position(|own| kind_of(own).is_some());
+        let Some(gap) = gap else { break };
+        let run = &lumps[length + gap..];
+        let count = take_new(run, &mut seen);
+        // A lump that comes again is the next map's, and scripts are no part of one in Doom's format.
+        let is_doom = linedefs.is_some_and(|own| own.size().is_multiple_of(DOOM_LINEDEF));
+        let is_script = run[0].name.is("BEHAVIOR") || run[0].name.is("SCRIPTS");
+        if run.get(count).and_then(kind_of).is_some() || is_doom && is_script {
+            break;
+        }
+        length += gap + count;
+    }
     // One lump alone may be anything that happens to have the name.
-    Some(lumps.iter().take_while(&mut is_new).count()).filter(|&length| length > 1).unwrap_or(0)
+    if length > 1 { length } else { 0 }
+}
+
+/// How many lumps, from the first, are a map's and not yet `seen`.
+fn take_new(lumps: &[Lump], seen: &mut [Option<Lump>]) -> usize {
+    let is_new = |lump: &&Lump| kind_of(lump).is_some_and(|at| seen[at].replace(**lump).is_none());
+    lumps.iter().take_while(is_new).count()
 }
 
 /// The name and the text of the marker before a map's GL lumps.

@@ -37,17 +37,38 @@ impl Linedef {
     pub const LOWER_UNPEGGED: u16 = 16;
 }
 
+/// The name of a texture or a flat, which [`Level::name`] spells out.
+#[derive(Clone, Copy, Debug)]
+pub enum TextureName {
+    /// Up to eight bytes.
+    Short(Name),
+    /// A place among [`Level::long_names`].
+    Long(u32),
+}
+
+impl TextureName {
+    /// The name that stands for no texture.
+    pub fn blank() -> Self {
+        Self::Short(Name::new("-"))
+    }
+
+    /// Whether it names no texture.
+    pub fn is_blank(&self) -> bool {
+        matches!(self, Self::Short(name) if matches!(name.bytes(), b"" | b"-"))
+    }
+}
+
 /// One side of one or more lines.
 #[derive(Clone, Copy, Debug)]
 pub struct Sidedef {
     /// How far the textures are shifted, across and down.
     pub offset: [i16; 2],
     /// The texture above an opening.
-    pub upper: Name,
+    pub upper: TextureName,
     /// The texture below an opening.
-    pub lower: Name,
+    pub lower: TextureName,
     /// The texture of a solid wall.
-    pub middle: Name,
+    pub middle: TextureName,
     /// The sector that it faces, or [`NONE`].
     pub sector: u32,
 }
@@ -60,9 +81,9 @@ pub struct Sector {
     /// The height of the ceiling.
     pub ceiling: i16,
     /// The floor's texture.
-    pub floor_flat: Name,
+    pub floor_flat: TextureName,
     /// The ceiling's texture.
-    pub ceiling_flat: Name,
+    pub ceiling_flat: TextureName,
     /// From 0, black, to 255.
     pub light: i16,
     /// What lines call it.
@@ -100,6 +121,8 @@ pub struct Level {
     pub vertices: Vec<[i32; 2]>,
     /// The sectors.
     pub sectors: Vec<Sector>,
+    /// The names of over eight bytes, which only a UDMF map has.
+    pub long_names: Vec<Vec<u8>>,
 }
 
 impl Level {
@@ -110,6 +133,14 @@ impl Level {
         }
         map.lump("ENDMAP").ok_or(Error::MissingLump("ENDMAP"))?;
         textmap::read(&map.read(wad, "TEXTMAP")?)
+    }
+
+    /// The whole name of a texture or a flat.
+    pub fn name<'a>(&'a self, name: &'a TextureName) -> &'a [u8] {
+        match name {
+            TextureName::Short(name) => name.bytes(),
+            TextureName::Long(index) => &self.long_names[*index as usize],
+        }
     }
 
     /// The sectors in front of and behind a linedef.

@@ -10,7 +10,7 @@ mod textmap;
 
 pub use digest::Digest;
 pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps, gl_marker};
-pub use level::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
+pub use level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
 pub use pictures::{Picture, Pictures};
 
 use zerocopy::{Immutable, IntoBytes};
@@ -103,8 +103,7 @@ fn append<'a, T, R: IntoBytes + Immutable>(
     items: &'a [T],
     record: impl Fn(&'a T) -> R,
 ) {
-    out.reserve(items.len() * size_of::<R>());
-    items.iter().for_each(|item| out.extend_from_slice(record(item).as_bytes()));
+    out.extend_from_slice(items.iter().map(record).collect::<Vec<_>>().as_bytes());
 }
 
 /// The bytes of a REJECT for so many sectors: a bit for each pair.

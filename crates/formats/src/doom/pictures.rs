@@ -75,7 +75,7 @@ impl<'a> Pictures<'a> {
 
     /// A floor or ceiling, unless it is missing or damaged.
     pub fn flat(&self, name: &[u8]) -> Option<Picture> {
-        let bytes = self.flats.get(&key(name))?;
+        let bytes = self.flats.get(&name.to_ascii_uppercase())?;
         let side = [256, 128, 64].into_iter().find(|side| side * side <= bytes.len())?;
         Some(Picture {
             size: [side; 2],
@@ -85,7 +85,7 @@ impl<'a> Pictures<'a> {
 
     /// A wall's texture, unless it or a patch of it is missing or damaged.
     pub fn texture(&self, name: &[u8]) -> Option<Picture> {
-        let &(record, names) = self.textures.get(&key(name))?;
+        let &(record, names) = self.textures.get(&name.to_ascii_uppercase())?;
         let side =
             |at| Some(short(record, at)? as usize).filter(|side| (1..=MAX_SIDE).contains(side));
         let size = [side(12)?, side(14)?];

@@ -115,6 +115,10 @@ pub struct Options {
     pub search: Search,
     /// Shapes, each given by its corners, that no partition is to pass through if another will do.
     pub keep_whole: Vec<Vec<IVec2>>,
+    /// Points that are to have a leaf each. Where no other wall parts two, the line of a wall with
+    /// no face does, if it leaves segs on both sides.
+    #[doc(hidden)]
+    pub keep_apart: Vec<IVec2>,
     /// A cut that leaves less than this many grid steps of a wall is avoided, as it would not
     /// survive rounding.
     pub sliver: f32,
@@ -126,6 +130,7 @@ impl Default for Options {
             on_partition: OnPartition::default(),
             search: Search::default(),
             keep_whole: Vec::new(),
+            keep_apart: Vec::new(),
             sliver: 1.0,
         }
     }

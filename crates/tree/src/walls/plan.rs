@@ -36,6 +36,7 @@ pub(super) struct Plan<'a> {
     pub ranks: Vec<u32>,
     pub on_partition: OnPartition,
     pub keep_whole: &'a [Vec<IVec2>],
+    pub keep_apart: &'a [IVec2],
 }
 
 impl<'a> Plan<'a> {
@@ -65,6 +66,7 @@ impl<'a> Plan<'a> {
             ranks: options.search.ranks(walls.len()),
             on_partition: options.on_partition,
             keep_whole: &options.keep_whole,
+            keep_apart: &options.keep_apart,
         })
     }
 

@@ -126,6 +126,13 @@ impl<'a> WallSoup<'a> {
         self.first_to_hide(scratch.nominees.iter().map(|&index| index as usize))
     }
 
+    /// Whether there are spans on both sides of a face's line.
+    fn lies_across(&self, face: Face) -> bool {
+        let knife = Knife::new(self.plan, face);
+        let heights = || self.spans.iter().flat_map(|span| knife.heights(span));
+        heights().any(|height| height > 0.0) && heights().any(|height| height < 0.0)
+    }
+
     /// In a convex set, a face whose region is not the one that keeps the space.
     ///
     /// Only an unclosed sector or a mapping trick makes one. Its own line parts it from the rest:
@@ -189,6 +196,7 @@ impl Soup for WallSoup<'_> {
         }
         self.first_to_hide(0..self.spans.len())
             .or_else(|| self.descends().then(|| self.stray_face())?)
+            .or_else(|| self.guards.divider(self.plan, |face| self.lies_across(face)))
     }
 
     fn divide(

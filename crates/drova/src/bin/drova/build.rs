@@ -35,10 +35,13 @@ pub fn run(args: &args::Build, run: &mut Run) -> Result<(), Failure> {
 fn build(args: &args::Build, source: &Path, output: &Path, run: &mut Run) -> Result<(), Failure> {
     let mut search = Search::default();
     (search.effort, search.criteria) = (args.effort, args.optimize.clone());
-    let is_for_wad = args.reject.is_some() || args.nodes.is_some() || args.gl || args.no_tricks;
+    let is_for_wad =
+        args.reject.is_some() || args.nodes.is_some() || args.gl || args.tricks || args.no_tricks;
     let kind = Kind::of(source);
     if kind != Kind::Wad && (is_for_wad || args.map.is_some()) {
-        return Err(Failure::usage("--map, --reject, --nodes, --gl and --no-tricks are for a WAD"));
+        return Err(Failure::usage(
+            "--map, --reject, --nodes, --gl, --tricks and --no-tricks are for a WAD",
+        ));
     }
     match FrontEnd::of(kind, args.target)? {
         FrontEnd::Doom(target) => {
@@ -80,7 +83,8 @@ fn wad_options(args: &args::Build, search: Search, target: Option<doom::Target>)
     let mut options = doom::Options::default();
     (options.search, options.target, options.reject) =
         (search, target, args.reject.unwrap_or_default());
-    (options.nodes, options.gl, options.no_tricks) = (args.nodes, args.gl, args.no_tricks);
+    (options.nodes, options.gl) = (args.nodes, args.gl);
+    (options.tricks, options.no_tricks) = (args.tricks, args.no_tricks);
     options.only_maps.extend(args.map.clone());
     options
 }

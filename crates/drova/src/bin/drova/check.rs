@@ -49,6 +49,7 @@ pub fn after_build(
         source: None,
         target: args.target,
         map: args.map.clone(),
+        tricks: args.tricks,
         wad_path: args.wad_path.clone(),
         texture_path: args.texture_path.clone(),
         layers: args.layers,
@@ -92,7 +93,7 @@ fn check_wad(
         Ok(built) => built,
     };
     let mut options = doom::CheckOptions::default();
-    (options.target, options.only_map) = (target, args.map.clone());
+    (options.target, options.only_map, options.tricks) = (target, args.map.clone(), args.tricks);
     // What fails after this is the source.
     args.map
         .iter()

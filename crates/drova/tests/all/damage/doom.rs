@@ -6,7 +6,8 @@ use drova::doom::{self, NodeFormat, Options, Reject, Wad};
 use fastrand::Rng;
 
 use super::{Files, Target, any_search, draw, mutate, one_in, pick};
-use crate::doom::raw::RawWad;
+use crate::doom::assert_passes_check;
+use crate::doom::raw::{RawWad, words};
 use crate::doom::sketch::{NONE, Sketch};
 
 pub const WAD: Target = Target {
@@ -36,10 +37,6 @@ const PHRASES: &[&str] = &[
     "/* é",
 ];
 
-fn words(words: &[i16]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
-}
-
 /// A room with a platform and a pillar, both askew.
 fn sketch() -> Sketch {
     let mut map = Sketch::room(128);
@@ -61,16 +58,6 @@ fn hexen(doom: &RawWad) -> RawWad {
     wad
 }
 
-fn with_textures(wad: RawWad) -> RawWad {
-    let texture =
-        [&words(&[1, 0, 8, 0])[..], b"STARTAN2", &words(&[0, 0, 2, 4, 0, 0, 1]), &[0; 10]];
-    let patch = [&words(&[2, 4, 0, 0, 16, 0, 16, 0])[..], &[0, 4, 0, 1, 2, 3, 4, 0, 0xFF]];
-    wad.with("PLAYPAL", &[99; 768])
-        .with("PNAMES", b"\x01\0\0\0PATCH\0\0\0")
-        .with("TEXTURE1", &texture.concat())
-        .with("PATCH", &patch.concat())
-}
-
 fn built(source: &RawWad, format: NodeFormat) -> Vec<u8> {
     let (mut options, mut out) = (Options::default(), Cursor::new(Vec::new()));
     options.nodes = Some(format);
@@ -90,7 +77,7 @@ fn binary_seeds() -> Vec<Files> {
     for (line, special) in tricks.lump_mut("LINEDEFS").chunks_mut(14).zip(specials) {
         line[6..10].copy_from_slice(&words(&special));
     }
-    let plain = with_textures(sketch().wad());
+    let plain = sketch().wad().with_textures();
     let bare = [hexen(&sketch().wad()).bytes(), tricks.bytes()];
     let wads = FORMATS.map(|format| built(&plain, format)).into_iter().chain(bare);
     wads.map(with_source).collect()
@@ -125,20 +112,24 @@ fn damage(rng: &mut Rng, bytes: &mut Vec<u8>) {
 
 fn run(rng: &mut Rng, files: &Files) -> Option<()> {
     let bytes = &files.0["in.wad"];
-    let wad = Wad::open(Cursor::new(bytes)).ok()?;
+    let wad = Wad::open(Cursor::new(bytes.clone())).ok()?;
     if one_in(rng, 4) {
-        let source = Wad::open(Cursor::new(&files.0["source.wad"])).unwrap();
+        let source = Wad::open(Cursor::new(files.0["source.wad"].clone())).unwrap();
         let [built, source] = if one_in(rng, 4) { [source, wad] } else { [wad, source] };
         return built.check(rng.bool().then_some(&source), &Default::default()).ok().map(drop);
     }
     if one_in(rng, 2) {
         let (mut options, mut out) = (Options::default(), Cursor::new(Vec::new()));
         (options.search, options.gl) = (any_search(rng), rng.bool());
-        options.reject = *pick(rng, &[Reject::Keep, Reject::Build]);
+        options.reject = *pick(rng, &[Reject::Auto, Reject::Keep, Reject::Build]);
+        options.tricks = rng.bool();
         options.nodes = one_in(rng, 3).then(|| *pick(rng, &FORMATS));
+        options.target =
+            (options.nodes.is_none() && one_in(rng, 4)).then_some(doom::Target::Vanilla);
         let report = wad.build(&mut out, &options, Default::default()).ok()?;
         let built = Wad::open(out).unwrap();
         report.maps.iter().for_each(|map| drop(built.map_at(map.index).unwrap()));
+        assert_passes_check(&built, &wad, &options, &report.warnings);
         return Some(());
     }
     let map = wad.map_at(0).ok()?;

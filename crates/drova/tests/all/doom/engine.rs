@@ -38,13 +38,21 @@ impl Engine {
     }
 
     pub fn sector_at(&self, point: impl Into<DVec2>) -> i32 {
+        self.sector_of_subsector(self.subsector_at(point))
+    }
+
+    pub fn subsector_at(&self, point: impl Into<DVec2>) -> usize {
         self.locate(point.into(), is_behind)
+    }
+
+    fn sector_of_subsector(&self, subsector: usize) -> i32 {
+        self.sector_of_seg(&self.segs_of(self.subsectors[subsector])[0])
     }
 
     /// The same with no truncation, or `None` for a point within 1/4096 unit of a partition.
     pub fn exact_sector_at(&self, point: DVec2) -> Option<i32> {
         let is_clear = std::cell::Cell::new(true);
-        let sector = self.locate(point, |&[left, bottom, run, rise, ..], [x, y]| {
+        let subsector = self.locate(point, |&[left, bottom, run, rise, ..], [x, y]| {
             let [across, up] = [(x, left), (y, bottom)]
                 .map(|(at, origin)| i64::from(at) - (i64::from(origin) << 16));
             let height = i64::from(rise) * across - i64::from(run) * up;
@@ -52,17 +60,17 @@ impl Engine {
                 .set(is_clear.get() && height.abs() > i64::from(run.abs().max(rise.abs())) * 16);
             height < 0
         });
-        is_clear.get().then_some(sector)
+        is_clear.get().then(|| self.sector_of_subsector(subsector))
     }
 
-    fn locate(&self, point: DVec2, is_behind: impl Fn(&[i32; 14], [i32; 2]) -> bool) -> i32 {
+    fn locate(&self, point: DVec2, is_behind: impl Fn(&[i32; 14], [i32; 2]) -> bool) -> usize {
         let point = (point * 65536.0).round().as_ivec2().to_array();
         let mut child =
             if self.nodes.is_empty() { i16::MIN.into() } else { self.nodes.len() as i32 - 1 };
         while let Ok(node) = usize::try_from(child) {
             child = self.nodes[node][12 + usize::from(is_behind(&self.nodes[node], point))];
         }
-        self.sector_of_seg(&self.segs_of(self.subsectors[child as usize & 0x7FFF])[0])
+        child as usize & 0x7FFF
     }
 }
 

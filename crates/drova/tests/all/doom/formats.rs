@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use drova::DVec2;
-use drova::doom::{NodeFormat, Target, Wad};
+use drova::doom::{NodeFormat, Reject, Target, Wad};
 
 use super::sketch::NONE;
 use super::{RawWad, Sketch, build, build_with, options};
@@ -145,4 +145,24 @@ fn compressed_nodes_that_unpack_past_the_limit_are_refused() {
     let bomb = [&b"ZNOD"[..], &header, &vec![0; 300_000]].concat();
     let folder = Folder::with("in.wad", Sketch::room(64).wad().with("NODES", &bomb).bytes());
     folder.drova("info in.wad").ends(2, &["MAP01", "256 MiB"]);
+}
+
+#[test]
+fn a_rebuild_keeps_a_ports_format_and_its_empty_reject_unless_told_otherwise() {
+    use NodeFormat::{Deep, Xgl3, Xnod, Zgl2, Znod};
+    let map = Sketch::platforms(2, 40);
+    for (format, gl) in [(Deep, false), (Xnod, false), (Znod, true), (Zgl2, false), (Xgl3, false)] {
+        let asked =
+            options(|own| (own.nodes, own.gl, own.reject) = (Some(format), gl, Reject::Empty));
+        let old = build_with(&map.wad(), &asked).0;
+        assert!(build(&old) == old, "{format}");
+        assert!(
+            build_with(&old, &options(|own| own.target = Some(Target::Vanilla))).0
+                == build(&map.wad())
+        );
+        if format != Deep {
+            let old = build_with(&RawWad::udmf(map.text(1.0)), &asked).0;
+            assert!(build(&old) == old, "{format}");
+        }
+    }
 }

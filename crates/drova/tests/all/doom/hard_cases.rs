@@ -175,6 +175,7 @@ fn one_convex_room_is_one_subsector_and_no_node() {
 #[test]
 fn a_map_with_no_walls_builds_with_a_warning_and_draws() {
     let folder = Folder::with("in.wad", Sketch::default().wad().bytes());
+    folder.drova("build in.wad -o out.wad --target vanilla").ends(1, &["MAP01", "no walls"]);
     folder.drova("build in.wad -o out.wad").ends(0, &["MAP01", "no walls"]);
     assert_eq!(folder.json("render out.wad -o a.png --size 8x8")["polygons_drawn"], 0.0);
 }
@@ -215,4 +216,15 @@ fn a_missing_empty_or_short_reject_becomes_full_size() {
 fn a_wall_cut_between_grid_points_is_drawn_on_its_own_side_of_the_cut() {
     let scene = Wad::open(Cursor::new(demo_wad())).unwrap().map_at(0).unwrap().scene(&[]).unwrap();
     assert_eq!(scene.tree.validate(1e-6), Ok(()));
+}
+
+#[test]
+fn a_line_with_no_front_side_fails_check_and_a_build_for_the_original_engine() {
+    let mut map = Sketch::room(256);
+    map.lines[1].1 = [NONE; 2];
+    let folder = Folder::with("in.wad", map.wad().bytes());
+    folder.drova("build in.wad -o out.wad --target vanilla").ends(1, &["linedef 1", "no front"]);
+    assert_eq!(folder.file_count(), 1);
+    folder.drova("build in.wad -o out.wad").ends(0, &["linedef 1", "no front"]);
+    folder.drova("check out.wad").ends(1, &["linedef 1", "no front"]);
 }

@@ -1,8 +1,8 @@
 //! What is rebuilt, what is copied and what is dropped.
 
-use drova::doom::{Options, Reject, Target, demo_wad};
+use drova::doom::{NodeFormat, Options, Reject, Target, demo_wad};
 
-use super::{RawWad, Sketch, build, build_with};
+use super::{RawWad, Sketch, build, build_with, options};
 use crate::program::Folder;
 
 const MAP: &str =
@@ -15,7 +15,8 @@ fn building_twice_gives_the_same_bytes_in_either_format() {
     zdoom.target = Some(Target::Zdoom);
     let (plain, extended) = (build(&source), build_with(&source, &zdoom).0);
     assert!(plain.lump("VERTEXES").len() > source.lump("VERTEXES").len());
-    assert!(build(&plain) == plain && build(&extended) == plain);
+    let vanilla = options(|own| own.nodes = Some(NodeFormat::Vanilla));
+    assert!(build(&plain) == plain && build_with(&extended, &vanilla).0 == plain);
     assert!(
         build_with(&plain, &zdoom).0 == extended && extended.lump("NODES").starts_with(b"XNOD")
     );
@@ -68,13 +69,13 @@ fn a_hexen_map_gets_the_same_nodes_and_keeps_its_scripts() {
 }
 
 #[test]
-fn a_reject_of_the_right_size_is_kept_unless_zeros_are_asked_for() {
-    let source = Sketch::platforms(1, 40).wad().with("REJECT", &[6]);
+fn a_reject_with_effects_is_kept_unless_zeros_are_asked_for() {
+    let source = Sketch::platforms(1, 40).wad().with("REJECT", &[2]);
     let mut options = Options::default();
     options.reject = Reject::Zero;
     assert_eq!(
         [build(&source).lump("REJECT"), build_with(&source, &options).0.lump("REJECT")],
-        [[6], [0]]
+        [[2], [0]]
     );
 }
 
@@ -133,4 +134,31 @@ fn a_blockmap_that_is_a_little_too_long_gets_an_origin_that_makes_it_fit() {
     let (built, warnings) = build_with(&map.wad(), &Options::default());
     assert_eq!(built.records::<1>("BLOCKMAP").concat()[..4], [0, 0, 180, 180]);
     assert!(built.lump("BLOCKMAP").len() < 1 << 16 && warnings.is_empty());
+}
+
+#[test]
+fn a_stray_lump_among_those_of_a_map_is_kept_after_it() {
+    let clean = build(&Sketch::platforms(2, 40).wad());
+    for place in 2..clean.0.len() {
+        let mut source = clean.clone();
+        source.0.insert(place, ("NOTES".into(), b"mine".into()));
+        assert!(build(&source) == clean.clone().with("NOTES", b"mine"), "{place}");
+    }
+}
+
+#[test]
+fn a_later_lump_that_only_has_the_name_of_a_maps_is_not_taken_for_one() {
+    for (between, name) in [("NOTES", "BEHAVIOR"), ("S_START", "NODES")] {
+        let built = build(&Sketch::room(64).wad().with(between, b"").with(name, b"mine"));
+        assert_eq!(built.names(), format!("{MAP} {between} {name}"));
+    }
+}
+
+#[test]
+fn gl_nodes_belong_to_the_map_that_they_name() {
+    let mut source = Sketch::room(64).wad();
+    source.0[0].0 = "E1M1".into();
+    source.0.extend(Sketch::room(64).wad().with("GL_E1M1", b"").with("GL_VERT", b"gNd2").0);
+    let built = build_with(&source, &options(|own| own.only_maps = vec!["MAP01".into()])).0;
+    assert!(built.names().ends_with("BLOCKMAP GL_E1M1 GL_VERT"));
 }

@@ -5,6 +5,7 @@ mod engine;
 mod formats;
 mod hard_cases;
 mod lumps;
+mod old_reject;
 mod overflow;
 mod polyobjects;
 pub mod raw;
@@ -14,7 +15,7 @@ pub mod sketch;
 mod tricks;
 mod udmf;
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Seek};
 
 use drova::doom::{CheckOptions, Options, Wad};
 use drova::{Diagnostic, Progress};
@@ -32,10 +33,26 @@ fn build_with(source: &RawWad, options: &Options) -> (RawWad, Vec<Diagnostic>) {
     for map in &report.maps {
         assert_eq!(wad.map_at(map.index).unwrap().validate(0.71), Ok(()), "{}", map.name);
     }
+    assert_passes_check(&wad, &source, options, &report.warnings);
+    (built, report.warnings)
+}
+
+/// `check` may reject only a fault of the source that the build warned of.
+#[track_caller]
+pub fn assert_passes_check<R: Read + Seek + Send>(
+    built: &Wad<R>,
+    source: &Wad<R>,
+    options: &Options,
+    warnings: &[Diagnostic],
+) {
     let mut wanted = CheckOptions::default();
     wanted.only_map = options.only_maps.first().cloned();
-    assert_sound(&wad.check(Some(&source), &wanted).unwrap());
-    (built, report.warnings)
+    (wanted.target, wanted.tricks) = (options.target, options.tricks);
+    let mut found = built.check(Some(source), &wanted).unwrap();
+    found.retain(|own| {
+        own.code != "missing-side" || !warnings.contains(&own.clone().into_warning())
+    });
+    assert_sound(&found);
 }
 
 fn options(change: impl FnOnce(&mut Options)) -> Options {

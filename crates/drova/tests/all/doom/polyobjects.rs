@@ -1,11 +1,14 @@
 //! The rooms of polyobjects stay whole.
 
+use std::collections::BTreeSet;
+
 use drova::doom::NodeFormat;
 use drova::{Criterion, Diagnostic};
 
 use super::engine::Engine;
 use super::sketch::NONE;
 use super::{RawWad, Sketch, build_with, options};
+use crate::program::Folder;
 
 const SQUARE: [[i32; 2]; 4] = [[-1, -1], [1, -1], [1, 1], [-1, 1]];
 
@@ -26,8 +29,8 @@ fn add_polyobjects(
     (things.concat(), firsts)
 }
 
-/// A Hexen map's nodes, beside Doom's form of its lines.
-fn build_hexen(mut map: Sketch, spots: &[[i32; 2]], anchor: i32) -> (Engine, Vec<Diagnostic>) {
+/// A map in Doom's format and in Hexen's.
+fn wads(mut map: Sketch, spots: &[[i32; 2]], anchor: i32) -> [RawWad; 2] {
     let (things, firsts) = add_polyobjects(&mut map, spots, anchor);
     let (doom, mut hexen) = (map.wad(), map.wad().with("BEHAVIOR", b"ACS\0"));
     let thing = |[x, y, number, kind]: [i32; 4]| {
@@ -41,6 +44,12 @@ fn build_hexen(mut map: Sketch, spots: &[[i32; 2]], anchor: i32) -> (Engine, Vec
     };
     *hexen.lump_mut("LINEDEFS") =
         doom.lump("LINEDEFS").chunks(14).enumerate().flat_map(line).collect();
+    [doom, hexen]
+}
+
+/// A Hexen map's nodes, beside Doom's form of its lines.
+fn build_hexen(map: Sketch, spots: &[[i32; 2]], anchor: i32) -> (Engine, Vec<Diagnostic>) {
+    let [doom, hexen] = wads(map, spots, anchor);
     let (mut built, warnings) =
         build_with(&hexen, &options(|own| own.search.criteria = vec![Criterion::Depth]));
     *built.lump_mut("LINEDEFS") = doom.lump("LINEDEFS").into();
@@ -75,16 +84,34 @@ fn a_convex_room_that_would_be_split_is_not() {
 }
 
 #[test]
-fn a_room_that_must_be_split_or_is_shared_is_warned_of_at_its_spot() {
+fn a_room_that_must_be_split_is_warned_of_at_its_spot() {
     let mut map = Sketch::default();
     map.outline(&[[0, 0], [0, 400], [200, 400], [200, 200], [400, 200], [400, 0]], [0, NONE]);
     let (_, warnings) = build_hexen(map, &[[100, 100]], 3000);
     assert_eq!((warnings[0].code, warnings[0].position), ("polyobject", Some([100.0, 100.0, 0.0])));
-    let (_, warnings) = build_hexen(Sketch::room(256), &[[-100, 0], [100, 0]], 3000);
-    assert!(
-        warnings.len() == 1
-            && warnings[0].message.contains("2 shares a subsector with polyobject 1")
-    );
+}
+
+#[test]
+fn a_room_is_split_between_the_polyobjects_that_share_it() {
+    let spots = [[-100, 0], [100, 0], [100, 150], [-99, -120]];
+    let (engine, warnings) = build_hexen(Sketch::room(256), &spots, 3000);
+    let homes = spots.map(|[x, y]| {
+        let homes =
+            SQUARE.map(|[dx, dy]| engine.subsector_at([x + 8 * dx, y + 8 * dy].map(f64::from)));
+        assert_eq!(homes, [homes[0]; 4]);
+        homes[0]
+    });
+    assert_eq!((BTreeSet::from(homes).len(), warnings), (4, vec![]));
+}
+
+#[test]
+fn polyobjects_that_cannot_be_parted_or_are_too_many_are_refused() {
+    let folder = Folder::with("in.wad", wads(Sketch::room(256), &[[9, 9]; 2], 3000)[1].bytes());
+    folder.drova("build in.wad -o out.wad").ends(1, &["2 cannot be parted from polyobject 1"]);
+    folder.drova("build in.wad -o out.wad --target zdoom").succeeds();
+    let things = "thing { type = 9300; } thing { type = 9301; }".repeat(1025);
+    folder.write("in.wad", RawWad::udmf(Sketch::room(256).text(1.0) + &things).bytes());
+    folder.drova("build in.wad -o out.wad").ends(1, &["1025 polyobjects"]);
 }
 
 #[test]

@@ -2,6 +2,10 @@
 
 pub const BUILT_LUMPS: [&str; 5] = ["SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP"];
 
+pub fn words(words: &[i16]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
 #[derive(Clone, PartialEq)]
 pub struct RawWad(pub Vec<(String, Vec<u8>)>);
 
@@ -61,6 +65,17 @@ impl RawWad {
     pub fn with(mut self, name: &str, data: &[u8]) -> Self {
         self.0.push((name.into(), data.into()));
         self
+    }
+
+    /// With a palette and the texture STARTAN2.
+    pub fn with_textures(self) -> Self {
+        let texture =
+            [&words(&[1, 0, 8, 0])[..], b"STARTAN2", &words(&[0, 0, 2, 4, 0, 0, 1]), &[0; 10]];
+        let patch = [&words(&[2, 4, 0, 0, 16, 0, 16, 0])[..], &[0, 4, 0, 1, 2, 3, 4, 0, 0xFF]];
+        self.with("PLAYPAL", &[99; 768])
+            .with("PNAMES", b"\x01\0\0\0PATCH\0\0\0")
+            .with("TEXTURE1", &texture.concat())
+            .with("PATCH", &patch.concat())
     }
 
     pub fn without(mut self, names: &[&str]) -> Self {

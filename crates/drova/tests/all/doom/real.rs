@@ -136,6 +136,23 @@ fn every_binary_map_passes_the_judge_with_no_point_in_a_wrong_sector() {
 }
 
 #[test]
+#[ignore = "needs the corpus and Freedoom"]
+fn a_default_build_keeps_each_shipped_reject_and_passes_check_and_info() {
+    let corpus = shared("corpus/doom").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let paths = corpus.filter(|path| path.extension().is_some_and(|kind| kind == "wad"));
+    let tables = |wad: RawWad| wad.0.into_iter().filter(|lump| lump.0 == "REJECT");
+    for path in paths.chain([1, 2].map(freedoom)) {
+        let folder = Folder::with("in.wad", std::fs::read(&path).unwrap());
+        let run = folder.drova("build in.wad -o out.wad --check").succeeds();
+        assert!(!run.err.contains("reject-"), "{path:?}");
+        let [old, new] =
+            ["in.wad", "out.wad"].map(|name| tables(RawWad::parse(&folder.read(name))));
+        assert!(old.zip(new).all(|(old, new)| old == new), "{path:?}");
+        assert_eq!(folder.drova("info out.wad").succeeds().err, "", "{path:?}");
+    }
+}
+
+#[test]
 #[ignore = "needs the judge, Freedoom and ZDBSP"]
 fn freedoom_gets_a_smaller_tree_than_from_zdbsp() {
     let folder = Folder::with("in.wad", stripped(freedoom(2)).bytes());

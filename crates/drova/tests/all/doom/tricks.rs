@@ -4,7 +4,12 @@ use drova::doom::Target;
 
 use super::engine::Engine;
 use super::reject::sees;
-use super::{RawWad, Sketch, build, build_with, options};
+use super::{RawWad, Sketch, build_with, options};
+use crate::program::Folder;
+
+fn build(source: &RawWad) -> RawWad {
+    build_with(source, &options(|own| own.tricks = true)).0
+}
 
 /// A room with a platform, whose lines are 4 to 7. Some have a special and a tag.
 fn marked(lines: &[usize], special: u16, tag: u16) -> RawWad {
@@ -83,7 +88,7 @@ fn a_precious_line_is_not_split() {
     let split: Vec<_> = (4..map.lines.len()).filter(|&line| is_split(&plain, line)).collect();
     assert!(split.len() > 2);
     for line in split {
-        for (special, tag) in [(0, 900), (62, 1234), (1087, 0)] {
+        for (special, tag) in [(0, 900), (0, 1234), (1087, 0)] {
             assert!(!is_split(&build(&mark(map.wad(), &[line], special, tag)), line), "{line}");
         }
     }
@@ -127,4 +132,32 @@ fn marked_lines_that_cannot_all_stay_whole_are_warned_of() {
     }
     let (_, warnings) = build_with(&mark(map.wad(), &[4, 5, 6, 7], 1087, 0), &options(|_| ()));
     assert!(!warnings.is_empty() && warnings.iter().all(|own| own.code == "split-line"));
+}
+
+#[test]
+fn ordinary_tags_and_specials_say_nothing_unless_tricks_are_asked_for() {
+    let made = |wad: RawWad| wad.without(&["LINEDEFS"]);
+    let plain = made(super::build(&marked(&[], 0, 0)));
+    for (special, tag) in [(0, 997), (0, 998), (0, 999), (48, 3)] {
+        let source = marked(&[4, 5, 6, 7], special, tag);
+        let built = super::build(&source);
+        assert!(built.lump("LINEDEFS") == source.lump("LINEDEFS") && made(built) == plain, "{tag}");
+    }
+    assert!(segs(&super::build(&marked(&[4], 1086, 0)), 4).is_empty());
+}
+
+#[test]
+fn a_tag_that_a_special_acts_on_is_no_message() {
+    for (special, tag) in [(0, 997), (0, 998), (0, 999), (48, 3)] {
+        let source = mark(marked(&[4, 5, 6, 7], special, tag), &[0], 254, tag);
+        assert!(build(&source) == super::build(&source), "{tag}");
+    }
+}
+
+#[test]
+fn check_excuses_what_a_tag_asked_for_only_when_told_of_tricks() {
+    let folder = Folder::with("in.wad", marked(&[0], 0, 998).bytes());
+    folder.drova("build in.wad -o out.wad --tricks --check").succeeds();
+    folder.drova("check out.wad --tricks").succeeds();
+    folder.drova("check out.wad").ends(1, &["linedef 0 have no seg"]);
 }

@@ -1,6 +1,8 @@
 //! Maps in the text format.
 
-use drova::doom::Reject;
+use std::io::Cursor;
+
+use drova::doom::{NodeFormat, Reject, Wad};
 
 use super::{RawWad, Sketch, build, build_with, options};
 use crate::program::Folder;
@@ -12,7 +14,7 @@ fn text() -> String {
 #[test]
 fn only_znodes_is_added_and_every_other_lump_stays_in_its_place() {
     let mut source = RawWad::udmf(text()).with("AFTER", b"z");
-    source.0.splice(2..2, [("BEHAVIOR".into(), b"ACS".into()), ("REJECT".into(), vec![6])]);
+    source.0.splice(2..2, [("BEHAVIOR".into(), b"ACS".into()), ("REJECT".into(), vec![2])]);
     let built = build(&source);
     assert_eq!(built.names(), "MAP01 TEXTMAP ZNODES BEHAVIOR REJECT ENDMAP AFTER");
     assert!(built.lump("ZNODES").starts_with(b"XGLN") && build(&built) == built);
@@ -130,4 +132,25 @@ fn a_map_that_was_edited_under_its_nodes_is_drawn_with_new_ones() {
     }
     folder.drova("render bare.wad -o b.png --look 225,-20").succeeds();
     assert!(folder.read("a.png") == folder.read("b.png"));
+}
+
+#[test]
+fn normal_nodes_are_written_in_their_gl_form() {
+    for (format, magic) in [(NodeFormat::Xnod, b"XGLN"), (NodeFormat::Znod, b"ZGLN")] {
+        let built = build_with(&RawWad::udmf(text()), &options(|own| own.nodes = Some(format))).0;
+        assert!(built.lump("ZNODES").starts_with(magic));
+    }
+}
+
+#[test]
+fn a_long_name_is_not_that_of_the_texture_or_flat_that_it_starts_with() {
+    let missing = |text: String| {
+        let wad = RawWad::udmf(text).with_textures().with("F_START", b"");
+        let bytes = wad.with("FLOOR0_1", &[0; 4096]).with("F_END", b"").bytes();
+        let map = Wad::open(Cursor::new(&bytes)).unwrap().map_at(0).unwrap();
+        map.scene(&[&bytes]).unwrap().missing_textures
+    };
+    assert!(missing(text()).is_empty());
+    let long = text().replace("STARTAN2", "STARTAN2_WET").replace("FLOOR0_1", "FLOOR0_1B");
+    assert_eq!(missing(long), ["FLOOR0_1B", "STARTAN2_WET"]);
 }

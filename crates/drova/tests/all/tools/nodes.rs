@@ -89,7 +89,9 @@ fn reject_is_kept_emptied_zeroed_or_built_as_in_each_tool() {
         ("zennode -rzf", one_way, &[0, 0]),
         ("zennode -RFz-g", one_way, &TRUE_REJECT),
         ("zennode -r-", mutual, mutual),
-        ("ajbsp", one_way, &TRUE_REJECT),
+        ("ajbsp", mutual, &TRUE_REJECT),
+        ("ajbsp", one_way, one_way),
+        ("elfbsp", one_way, one_way),
         ("elfbsp", short, &TRUE_REJECT),
     ] {
         assert_eq!(built(&source().with("REJECT", old), line).lump("REJECT"), new, "{line}");

@@ -55,7 +55,7 @@ pub struct DiskNode<C, I> {
     children: [I; 2],
 }
 
-pub trait Index: Copy + FromBytes + IntoBytes + Immutable + Into<u32> {
+pub trait Index: 'static + Copy + FromBytes + IntoBytes + Immutable + Into<u32> {
     /// Marks a child as a subsector.
     const TOP_BIT: u32 = 1 << (8 * size_of::<Self>() - 1);
 
@@ -79,7 +79,7 @@ impl Index for U32 {
     }
 }
 
-pub trait Coordinate: Copy + FromBytes + IntoBytes + Immutable {
+pub trait Coordinate: 'static + Copy + FromBytes + IntoBytes + Immutable {
     fn fixed(self) -> i32;
 
     fn from_fixed(fixed: i32) -> Self;

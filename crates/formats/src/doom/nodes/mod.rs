@@ -29,6 +29,7 @@ pub struct Seg {
 
 impl Seg {
     /// Its linedef, unless it is a miniseg.
+    #[inline]
     pub fn linedef(&self) -> Option<usize> {
         (self.linedef != NONE).then_some(self.linedef as usize)
     }

@@ -2,8 +2,8 @@
 
 use std::io::{Read, Seek};
 
-use zerocopy::FromBytes;
 use zerocopy::little_endian::{I16, I32, U16, U32};
+use zerocopy::{FromBytes, Immutable};
 
 use super::disk::{
     Coordinate, DEEP_MAGIC, DiskNode, ExtendedSeg, GL_V2_MAGIC, GL_V5_MAGIC, GlSeg, Index,
@@ -18,7 +18,26 @@ const MAX_UNPACKED: u64 = 1 << 28;
 
 const CUT_SHORT: Error = Error::BadNodes("a lump is cut short");
 
+fn extended_format(lump: &[u8]) -> Option<NodeFormat> {
+    NodeFormat::EXTENDED.into_iter().find(|format| lump.starts_with(format.name().as_bytes()))
+}
+
 impl Nodes {
+    /// The formats of a map's nodes, damaged or not, but for the original's and glBSP's.
+    pub fn wide_formats(
+        wad: &Reader<impl Read + Seek>,
+        map: &MapLayout,
+    ) -> Result<Vec<NodeFormat>, Error> {
+        let mut formats = Vec::new();
+        for lump in ["SSECTORS", "NODES", "ZNODES"].into_iter().filter_map(|name| map.lump(name)) {
+            let head = wad.read::<u8>(lump.head(DEEP_MAGIC.len() as u32))?;
+            formats.extend(
+                extended_format(&head).or((head == DEEP_MAGIC).then_some(NodeFormat::Deep)),
+            );
+        }
+        Ok(formats)
+    }
+
     /// Each tree that a map holds, normal nodes before GL nodes, with every index in range.
     pub fn read_all(
         wad: &Reader<impl Read + Seek>,
@@ -36,8 +55,7 @@ impl Nodes {
         };
         let (nodes, subsectors, mut trees) = (bytes("NODES")?, bytes("SSECTORS")?, Vec::new());
         for lump in [&nodes, &subsectors, &bytes("ZNODES")?] {
-            let is_named = |format: &NodeFormat| lump.starts_with(format.name().as_bytes());
-            if let Some(format) = NodeFormat::EXTENDED.into_iter().find(is_named) {
+            if let Some(format) = extended_format(lump) {
                 trees.push(blank(format).read_extended(&lump[4..])?);
             }
         }
@@ -172,9 +190,8 @@ impl Nodes {
 
     fn check(&self, level: &Level) -> Result<(), Error> {
         for (number, seg) in self.segs.iter().enumerate() {
-            for vertex in seg.vertices {
-                check_index(("seg", number), ("vertex", vertex as usize), self.vertices.len())?;
-            }
+            let highest = seg.vertices[0].max(seg.vertices[1]) as usize;
+            check_index(("seg", number), ("vertex", highest), self.vertices.len())?;
             if let Some(linedef) = seg.linedef() {
                 check_index(("seg", number), ("linedef", linedef), level.linedefs.len())?;
             }
@@ -215,11 +232,10 @@ impl Nodes {
     }
 }
 
-fn records<T: FromBytes>(bytes: &[u8]) -> Result<impl Iterator<Item = T>, Error> {
-    if !bytes.len().is_multiple_of(size_of::<T>()) {
-        return Err(CUT_SHORT);
-    }
-    Ok(bytes.chunks_exact(size_of::<T>()).flat_map(T::read_from_bytes))
+fn records<'a, T: FromBytes + Immutable + Copy + 'a>(
+    bytes: &'a [u8],
+) -> Result<impl Iterator<Item = T>, Error> {
+    Ok(<[T]>::ref_from_bytes(bytes).map_err(|_| CUT_SHORT)?.iter().copied())
 }
 
 fn take_count(rest: &mut &[u8]) -> Result<usize, Error> {
@@ -228,7 +244,7 @@ fn take_count(rest: &mut &[u8]) -> Result<usize, Error> {
     Ok(count.get() as usize)
 }
 
-fn take_counted<'a, T: FromBytes>(
+fn take_counted<'a, T: FromBytes + Immutable + Copy + 'a>(
     rest: &mut &'a [u8],
 ) -> Result<impl Iterator<Item = T> + use<'a, T>, Error> {
     let size = take_count(rest)?.saturating_mul(size_of::<T>());

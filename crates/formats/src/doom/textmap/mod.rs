@@ -3,7 +3,7 @@
 pub(super) mod scan;
 
 use self::scan::{Scanner, Value};
-use super::level::{Level, Linedef, NONE, Sector, Sidedef, Thing, UNIT};
+use super::level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
 use super::{Error, MapFormat};
 use crate::wad::Name;
 
@@ -103,7 +103,7 @@ impl Reader<'_> {
     }
 
     fn sidedef(&mut self, at: usize) -> Result<(), Error> {
-        let (mut offset, mut textures, mut sector) = ([0; 2], [Name::new("-"); 3], None);
+        let (mut offset, mut textures, mut sector) = ([0; 2], [TextureName::blank(); 3], None);
         while let Some((key, value)) = self.scanner.field()? {
             match key.bytes() {
                 b"sector" => sector = Some(self.index(value, Table::Sectors)?),
@@ -122,7 +122,7 @@ impl Reader<'_> {
     }
 
     fn sector(&mut self) -> Result<(), Error> {
-        let ([floor_flat, ceiling_flat], light) = ([Name::new("-"); 2], DEFAULT_LIGHT);
+        let ([floor_flat, ceiling_flat], light) = ([TextureName::blank(); 2], DEFAULT_LIGHT);
         let mut own = Sector { floor: 0, ceiling: 0, floor_flat, ceiling_flat, light, tag: 0 };
         while let Some((key, value)) = self.scanner.field()? {
             match key.bytes() {
@@ -167,8 +167,16 @@ impl Reader<'_> {
         Ok(bit * u16::from(is_set))
     }
 
-    fn name(&self, value: Value<'_>) -> Result<Name, Error> {
-        value.string().map(Name::from_iter).ok_or_else(|| self.scanner.fault(value.at, "a string"))
+    fn name(&mut self, value: Value<'_>) -> Result<TextureName, Error> {
+        let letters = || value.string().ok_or_else(|| self.scanner.fault(value.at, "a string"));
+        let mut rest = letters()?;
+        let short = rest.by_ref().take(size_of::<Name>()).collect();
+        if rest.next().is_none() {
+            return Ok(TextureName::Short(short));
+        }
+        let (index, whole) = (self.level.long_names.len() as u32, letters()?.collect());
+        self.level.long_names.push(whole);
+        Ok(TextureName::Long(index))
     }
 
     fn index(&mut self, value: Value<'_>, table: Table) -> Result<u32, Error> {

@@ -41,17 +41,20 @@ pub struct Build {
     /// The engines to build for [default: the plainest format of the level's game that it fits]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
-    /// What to write as REJECT [default: keep]
+    /// What to write as REJECT [default: auto]
     #[arg(long, ignore_case = true, value_parser = one_of(REJECTS))]
     #[arg(help_heading = "WADs")]
     pub reject: Option<Reject>,
-    /// The format of the nodes [default: the plainest that the target reads and the map fits]
+    /// The format of the nodes [default: the map's own extended one, or the plainest that holds it]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of(NODE_FORMATS))]
     #[arg(help_heading = "WADs")]
     pub nodes: Option<NodeFormat>,
     /// Add GL nodes, on the same tree
     #[arg(long, help_heading = "WADs")]
     pub gl: bool,
+    /// Take ordinary tags and specials, such as tag 998, as messages to the builder too
+    #[arg(long, conflicts_with = "no_tricks", help_heading = "WADs")]
+    pub tricks: bool,
     /// Take no tag or special of a line as a message to the builder
     #[arg(long, help_heading = "WADs")]
     pub no_tricks: bool,
@@ -144,6 +147,9 @@ pub struct Check {
     /// Check only this map of a WAD
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
+    /// Take ordinary tags, such as 998, as messages to the node builder
+    #[arg(long, help_heading = AS_BUILT)]
+    pub tricks: bool,
     /// A folder to look in for the maps that the source imports, before its own
     #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
     pub wad_path: Vec<PathBuf>,

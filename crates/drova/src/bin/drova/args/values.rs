@@ -89,6 +89,7 @@ pub const LIQUIDS: Choices<Liquids> = &[
 ];
 
 pub const REJECTS: Choices<Reject> = &[
+    ("auto", Reject::Auto, "The map's own table, unless it no longer fits the lines"),
     (
         "keep",
         Reject::Keep,

@@ -111,7 +111,7 @@ fn elfbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     let files = ELFBSP_FLAGS.read(words, &mut own)?;
     own.options.binary_formats = vec![TYPES[own.node_type][usize::from(own.compress)].into()];
     own.options.udmf_formats = vec![if own.compress { Zgl3 } else { Xgl3 }];
-    own.options.reject = Reject::Build;
+    (own.options.reject, own.options.tricks) = (Reject::Build, true);
     own.build_all(&files, run)
 }
 
@@ -162,6 +162,8 @@ impl Settings {
 
     fn build(&self, input: &Path, run: &mut Run) -> Result<(), Failure> {
         let (wad, mut options) = (level::open_wad(input, &run.files)?, self.options.clone());
+        // The tool would write over a table that was made by hand, which nothing could bring back.
+        options.keep_reject_effects = true;
         options.only_maps = wad.map_names().filter(|map| self.is_chosen(map)).collect();
         if options.only_maps.is_empty() && !self.maps.is_empty() {
             return Err(Failure::doom(input, &wad.missing(&self.maps.join(","))));

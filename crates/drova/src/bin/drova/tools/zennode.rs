@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
+use drova::doom::NodeFormat::{Vanilla, Xnod};
 use drova::doom::{Blockmap, Options, Reject};
 use drova::{Criterion, Effort};
 
@@ -58,6 +59,7 @@ fn run(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
     own.search(Criterion::Size, Effort::Normal);
     (own.options.no_tricks, own.options.keep_reject_effects) = (true, true);
     own.options.udmf_reject = Some(Reject::Keep);
+    own.options.binary_formats = vec![vec![Vanilla, Xnod]];
     let mut files = FLAGS.read(&Vec::from_iter(words.iter().flat_map(spell_out)), &mut own)?;
     own.choose_tables();
     if let [_, maps] = &files[..]
