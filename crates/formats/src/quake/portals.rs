@@ -86,8 +86,8 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<I> {
 impl Portals {
     /// Reads PRT1, PRT2, PRT1-AM or Half-Life's form, for a world of so many leaves.
     ///
-    /// `hlvis` strips the clusters' sizes from its file, which with detail leaves `None` that is of use.
-    pub fn read(bytes: &[u8], world_leaves: usize) -> Result<Option<Self>, Error> {
+    /// `hlvis` strips the clusters' sizes from its file, so with detail it gives no leaves.
+    pub fn read(bytes: &[u8], world_leaves: usize) -> Result<Self, Error> {
         let text = String::from_utf8_lossy(bytes);
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, '(' | ')');
@@ -150,7 +150,7 @@ impl Portals {
                     .nth(2)
                     .is_none_or(|line| line.contains('('));
                 if is_stripped && clusters != world_leaves {
-                    return Ok(None);
+                    return Ok(Self { clusters, leaves, portals: words.portals(count, clusters)? });
                 }
                 leaves.extend((0..clusters).filter(|_| is_stripped));
                 for cluster in leaves.len()..clusters {
@@ -167,7 +167,7 @@ impl Portals {
         }
         match words.rest.next() {
             Some((line, _)) => Err(Error { line, expected: "the end of the file" }),
-            None => Ok(Some(Self { clusters, leaves, portals })),
+            None => Ok(Self { clusters, leaves, portals }),
         }
     }
 

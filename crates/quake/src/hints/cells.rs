@@ -98,7 +98,7 @@ impl<'a> Pruned<'a> {
 impl Cells {
     pub fn new(bsp: &Bsp, portal_file: &str) -> Result<Self, Error> {
         let Portals { clusters, leaves, portals } =
-            Portals::read(portal_file.as_bytes(), bsp.models[0].leaves)?.unwrap_or_default();
+            Portals::read(portal_file.as_bytes(), bsp.models[0].leaves)?;
         let (tree, mut members) = (Pruned::new(bsp, &leaves), vec![Vec::new(); clusters]);
         for leaf in 1..=leaves.len() {
             tree.cell_of(leaf).into_iter().for_each(|cell| members[cell].push(&bsp.leaves[leaf]));

@@ -2,6 +2,7 @@
 
 mod ambient;
 mod recover;
+mod stripped;
 mod survey;
 
 use drova_formats::quake::bsp::{self, Bsp, Format};
@@ -74,21 +75,29 @@ pub fn update_vis(
 ) -> Result<UpdatedVis, Error> {
     let Level { mut bsp } = Level::read(file)?;
     bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
-    let listed = options.portal_file.map(|bytes| Portals::read(bytes, bsp.models[0].leaves));
-    let listed = listed.transpose().map(Option::flatten);
-    let portals = match (Cells::of(&bsp, matches!(listed, Ok(None))), listed) {
-        // No compiler lists portals after a leak, so this one was told not to fill the outside.
-        (Err(Error::Leaks), Ok(Some(listed))) => listed,
-        (Err(error), _) => return Err(error),
-        (_, Err(error)) => return Err(error.into()),
-        (Ok(cells), Ok(Some(listed))) => cells.vouch_for(listed)?,
-        (Ok(cells), Ok(None)) => {
-            cells.portals(options.liquids.unwrap_or(Liquids::of(bsp.format)))?
-        }
-    };
+    let portals = portals(&bsp, options)?;
     fill_in(&mut bsp, &portals, options, progress)?;
     let bytes = bsp::with_visibility(file, &bsp)?;
     Ok(UpdatedVis { bytes, survey: Survey::of(&bsp), warnings: Vec::new() })
+}
+
+/// Those of the portal file, and failing that those of the tree.
+fn portals(bsp: &Bsp, options: &VisOptions<'_>) -> Result<Portals, Error> {
+    let vouch_for = |listed| match Cells::of(bsp, false) {
+        // No compiler lists portals after a leak, so this one was told not to fill the outside.
+        Err(Error::Leaks) => Ok(listed),
+        cells => cells?.vouch_for(listed),
+    };
+    let world = bsp.models[0].leaves;
+    let restored = match options.portal_file.map(|file| Portals::read(file, world)).transpose()? {
+        Some(listed) if listed.leaves.len() == world => return vouch_for(listed),
+        Some(listed) if !listed.portals.is_empty() => stripped::restore(bsp, listed),
+        _ => None,
+    };
+    match restored.map(vouch_for) {
+        Some(Ok(listed)) => Ok(listed),
+        _ => Cells::of(bsp, true)?.portals(options.liquids.unwrap_or(Liquids::of(bsp.format))),
+    }
 }
 
 pub(crate) fn fill_in(

@@ -195,7 +195,7 @@ fn portal(corners: &[DVec3], clusters: [usize; 2]) -> Portal {
 }
 
 /// Along the normal of an outline that runs anticlockwise.
-fn facing(corners: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
+pub(super) fn facing(corners: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
     corners.clone().zip(corners.cycle().skip(1)).map(|(from, to)| from.cross(to)).sum()
 }
 

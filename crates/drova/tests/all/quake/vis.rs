@@ -117,10 +117,12 @@ fn hlvis_run_again_still_sees_through_a_grate() {
     let folder = Folder::with("m.map", map);
     folder.write("art.wad", wad(b"WAD3", &["brick", "{bars"]));
     folder.drova("as hlcsg m").succeeds();
-    for flag in ["-fast", "-full"] {
+    let levels = ["-full", "-fast", "-full"].map(|flag| {
         folder.drova(&format!("as hlvis {flag} m")).succeeds();
         assert!(sees_across(&folder), "{flag}");
-    }
+        folder.read("m.bsp")
+    });
+    assert!(levels[0] == levels[2]);
 }
 
 #[test]

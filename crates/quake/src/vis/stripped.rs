@@ -1,0 +1,75 @@
+//! The leaves of each cluster, for a portal file that `hlvis` has stripped of them.
+//!
+//! A cluster is a subtree, and they are numbered in the tree's order. So each is a largest subtree
+//! that the portals of just one cluster look into.
+
+use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::portals::Portals;
+use drova_geom::{DVec3, Side};
+
+use super::recover::facing;
+use crate::level::plane;
+
+/// A portal's middle is this near the plane that it lies on, in a file's six decimals and a level's floats.
+const ON_PLANE: f64 = 0.02;
+
+/// The clusters whose portals look into a subtree.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    None,
+    One(usize),
+    Many,
+}
+
+/// The file with its leaves, unless it does not fit the tree.
+pub(super) fn restore(bsp: &Bsp, file: Portals) -> Option<Portals> {
+    let (head, count) = (bsp.models[0].heads[0], bsp.models[0].leaves);
+    let slot =
+        |child: i32| usize::try_from(child).unwrap_or_else(|_| bsp.nodes.len() + !child as usize);
+    let node = |child: i32| bsp.nodes.get(usize::try_from(child).ok()?);
+    let mut claims = vec![Claim::None; bsp.nodes.len() + bsp.leaves.len()];
+    let mut has_portal = vec![false; file.clusters];
+    for portal in &file.portals {
+        let corners = portal.corners.iter().map(|&corner| DVec3::from(corner));
+        let middle = corners.clone().sum::<DVec3>() / portal.corners.len() as f64;
+        let normal = facing(corners).normalize_or_zero();
+        for (cluster, way) in portal.clusters.into_iter().zip([normal, -normal]) {
+            has_portal[cluster] = true;
+            let below = |&child: &i32| {
+                let (node, plane) = node(child).map(|node| (node, plane(bsp, node.plane)))?;
+                let (height, rise) = (plane.height(middle), plane.normal.dot(way));
+                let is_on = height.abs() < ON_PLANE && rise.abs() > 0.9999;
+                Some(node.children[usize::from(if is_on { rise } else { height } < 0.0)])
+            };
+            for child in std::iter::successors(Some(head), below) {
+                let claim = &mut claims[slot(child)];
+                let is_sole = [Claim::None, Claim::One(cluster)].contains(claim);
+                *claim = if is_sole { Claim::One(cluster) } else { Claim::Many };
+            }
+        }
+    }
+
+    let (mut leaves, mut next) = (vec![None; count], 0);
+    // Each subtree still to come, and its cluster if that is settled.
+    let mut pending = vec![(head, None)];
+    while let Some((child, settled)) = pending.pop() {
+        if child == -1 {
+            continue;
+        }
+        let cluster = match (settled, claims[slot(child)]) {
+            (Some(cluster), _) => Some(cluster),
+            (None, Claim::Many) => None,
+            (None, Claim::One(cluster)) if cluster >= next => Some(cluster),
+            (None, Claim::None) if has_portal.get(next) == Some(&false) => Some(next),
+            _ => return None,
+        };
+        next = cluster.map_or(next, |cluster| cluster + 1);
+        match node(child) {
+            Some(node) => {
+                pending.extend([Side::Back, Side::Front].map(|side| (node.children[side], cluster)))
+            }
+            None => *leaves.get_mut(!child as usize - 1)? = cluster,
+        }
+    }
+    Some(Portals { leaves: leaves.into_iter().collect::<Option<_>>()?, ..file })
+}
