@@ -1,11 +1,12 @@
 //! Brush maps with their textures, portal files, and compiled levels in each format.
 
-use drova::DVec3;
 use drova::quake::{self, Assets, Compiled, Embed, Format, Level, Options, VisOptions};
 use drova::vis::Quality;
+use drova::{DVec3, Diagnostic};
 use fastrand::Rng;
 
 use super::{Files, Target, any_search, draw, mutate, one_in, pick};
+use crate::check::assert_sound;
 use crate::quake::hard_cases::wad;
 use crate::quake::sketch::{block, entity, player, room, slab};
 
@@ -157,18 +158,18 @@ fn run_source(rng: &mut Rng, files: &Files) -> Option<()> {
     options.vis = *pick(rng, &[None, Some(Quality::Fast), Some(Quality::Full)]);
     let bytes = compile(files, &options)?.level.to_bytes();
     let level = Level::read(&bytes).unwrap();
-    match rng.u32(..8) {
-        0 => check(rng, &bytes, files),
-        1 | 2 => inspect(rng, &level, files),
-        _ => Some(()),
+    level.figures().unwrap();
+    for has_source in [false, true] {
+        assert_sound(&check(&bytes, files, has_source).unwrap());
     }
+    if one_in(rng, 4) { inspect(rng, &level, files) } else { Some(()) }
 }
 
-fn check(rng: &mut Rng, bsp: &[u8], files: &Files) -> Option<()> {
+fn check(bsp: &[u8], files: &Files, has_source: bool) -> Result<Vec<Diagnostic>, quake::Error> {
     let (mut options, resolver) = (quake::CheckOptions::default(), |name: &str| files.read(name));
     options.resolver = Some(&resolver);
-    options.source = rng.bool().then_some(&files.0["in.map"][..]);
-    quake::check(bsp, &options).ok().map(drop)
+    options.source = has_source.then_some(&files.0["in.map"][..]);
+    quake::check(bsp, &options)
 }
 
 fn run_vis(rng: &mut Rng, files: &Files, portals: Option<&[u8]>) -> Option<()> {
@@ -189,7 +190,7 @@ fn run_level(rng: &mut Rng, files: &Files) -> Option<()> {
             let (map, options) = (&files.0["in.map"], Options::default());
             quake::update_entities(map, bytes, &|name| files.read(name), &options).ok().map(drop)
         }
-        5..8 => check(rng, bytes, files),
+        5..8 => check(bytes, files, rng.bool()).ok().map(drop),
         _ => inspect(rng, &Level::read(bytes).ok()?, files),
     }
 }
