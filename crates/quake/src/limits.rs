@@ -35,6 +35,13 @@ pub(crate) fn fit(
         ));
         bsp.format = Format::Bsp2;
     }
+    for texture in bsp.textures.iter().filter(|own| !own.name().is_empty() && !own.is_whole()) {
+        let name = texture.name().escape_ascii();
+        let message = format!(
+            "the original engine cannot load `{name}`, as its sides are not multiples of 16"
+        );
+        warnings.push(Diagnostic::warning("engine-limit", message));
+    }
     if bsp.format == Format::Bsp30 {
         let broken = of_engine(bsp).into_iter().filter(Limit::is_broken);
         let describe = |limit| format!("it has {limit} in Half-Life's own engine");

@@ -180,7 +180,8 @@ impl<'a> Reader<'a> {
     fn string(&mut self, expected: &'static str) -> Result<&'a [u8], Error> {
         self.expect(b'"', expected)?;
         let rest = self.rest;
-        let mut line = (0..rest.len()).take_while(|&at| !ends_line(rest[at]));
+        // A NUL would end the level's entities.
+        let mut line = (0..rest.len()).take_while(|&at| !ends_line(rest[at]) && rest[at] != 0);
         let end =
             line.find(|&at| ends_string(rest, at)).ok_or_else(|| self.fault("a closing quote"))?;
         self.rest = &rest[end + 1..];

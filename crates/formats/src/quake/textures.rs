@@ -44,7 +44,7 @@ impl Miptex {
     }
 
     /// Whether its sides are multiples of 16, and it holds all four sizes of its pixels or none.
-    pub(super) fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         Header::ref_from_prefix(&self.0).is_ok_and(|(Header { size, levels, .. }, _)| {
             let [width, height] = size.map(u64::from);
             let is_held = |(level, start): (u32, &U32)| {

@@ -32,6 +32,11 @@ fn model(entity: &Entity) -> Option<Option<usize>> {
     Some(str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()))
 }
 
+/// Whether an entity names a model of the level, and it is not among so many.
+pub(crate) fn lacks_model(entity: &Entity, models: usize) -> bool {
+    model(entity).is_some_and(|number| number.is_none_or(|number| number >= models))
+}
+
 fn about(entity: &Entity, code: &'static str, how: impl std::fmt::Display) -> Diagnostic {
     let mut fault = Diagnostic::error(code, format_args!("{} {how}", class(entity).escape_ascii()));
     fault.position = entity.numbers("origin");
@@ -41,10 +46,7 @@ fn about(entity: &Entity, code: &'static str, how: impl std::fmt::Display) -> Di
 pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
     let is_headless = bsp.entities.first().is_none_or(|own| class(own) != b"worldspawn");
     let headless = Diagnostic::error("entity", "the first entity is not a worldspawn");
-    let is_lost = |entity: &&Entity| {
-        model(entity).is_some_and(|number| number.is_none_or(|number| number >= bsp.models.len()))
-    };
-    let lost = bsp.entities.iter().filter(is_lost);
+    let lost = bsp.entities.iter().filter(|entity| lacks_model(entity, bsp.models.len()));
     let lost = lost.map(|entity| about(entity, "entity", "names a model that does not exist"));
     // Engines end a string at any quote, and then lose their place among the entities.
     let quotes = bsp.entities.iter().filter_map(|entity| {
@@ -67,10 +69,12 @@ pub(super) fn compare(parts: &[Part], bsp: &Bsp, found: &mut Vec<Diagnostic>) ->
         found.push(Diagnostic::error("changed", message));
     }
     let models = (1..).zip(parts.iter().filter(|part| part.is_model));
-    let mut owners = FxHashMap::default();
-    owners.extend(bsp.entities.iter().rev().filter_map(|own| Some((model(own)??, own))));
+    let mut users = FxHashMap::<_, Vec<_>>::default();
+    for (number, entity) in bsp.entities.iter().filter_map(|own| Some((model(own)??, own))) {
+        users.entry(number).or_default().push(entity);
+    }
     let origins = models.filter(|_| wanted + 1 == bsp.models.len()).map(|(number, part)| {
-        let owner = owners.get(&number).filter(|owner| keeps(owner, part));
+        let owner = users.get(&number).into_iter().flatten().find(|user| keeps(user, part));
         let (built, meant) = (owner.and_then(|owner| origin(owner)), turns_about(part, parts));
         let is_placed = |place: DVec3| built.unwrap_or_default().abs_diff_eq(place, ROUNDING);
         if owner.is_none() {
@@ -96,9 +100,10 @@ fn lost_points(parts: &[Part], bsp: &Bsp) -> Vec<Diagnostic> {
     for entity in bsp.entities.iter().rev() {
         unclaimed.entry((class(entity), place(entity))).or_default().push(entity);
     }
+    // No game spawns an entity that has no class.
+    let is_dropped = |class: &[u8]| class.is_empty() || TOOL_CLASSES.contains(&class);
     let points = parts.iter().enumerate().filter(|&(index, part)| {
-        index == 0
-            || !(part.is_world || part.is_model || TOOL_CLASSES.contains(&class(&part.entity)))
+        index == 0 || !(part.is_world || part.is_model || is_dropped(class(&part.entity)))
     });
     let lost = points.filter(|(_, part @ Part { entity, .. })| {
         let claimed = unclaimed.get_mut(&(class(entity), place(entity))).and_then(|others| {

@@ -19,6 +19,7 @@ use drova_report::{Diagnostic, Limit};
 use rayon::prelude::*;
 
 use self::contents::Volumes;
+pub(crate) use self::entities::lacks_model;
 pub(crate) use self::faces::{Face, Faces};
 use self::hulls::{Cells, OpenCell};
 use self::source::{Body, Source};

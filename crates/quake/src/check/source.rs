@@ -76,7 +76,7 @@ impl Body {
 }
 
 fn shape(brush: &Brush) -> Option<Cell> {
-    let space = Bounds::around([DVec3::ZERO]).grown(RANGE);
+    let space = Bounds::around([DVec3::ZERO]).grown(RANGE + SLACK);
     let planes = brush.sides.iter().map(|side| side.plane);
     if brush.sides.len() > MAX_SIDES {
         return None;

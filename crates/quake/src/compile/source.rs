@@ -13,6 +13,7 @@ use super::reader::Reader;
 use super::special::Marker;
 use super::{Options, Resolver, guess, layers, lighting, meaning, place, values, wads};
 use crate::Error;
+use crate::check::lacks_model;
 
 /// An entity that shows which side of the walls is the inside.
 pub(super) struct Occupant {
@@ -127,6 +128,13 @@ impl Source {
             entities.push(entity);
         }
         lend_models(&mut entities);
+        if let Some(lost) = entities.iter().find(|entity| lacks_model(entity, models.len()))
+            && let Some(block) =
+                blocks.iter().find(|own| own.entity.get("model") == lost.get("model"))
+        {
+            let message = "`model` names a brush model that the level does not have";
+            reader.fault("missing-model", message, block.line);
+        }
         if format == Format::Bsp30 {
             let limit = lighting::number_light_styles(&mut entities);
             if limit.is_broken() {

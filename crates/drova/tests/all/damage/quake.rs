@@ -156,11 +156,16 @@ fn run_source(rng: &mut Rng, files: &Files) -> Option<()> {
     (options.search, options.embed_textures) = (any_search(rng), Embed::All);
     options.target = one_in(rng, 4).then(|| *pick(rng, &FORMATS));
     options.vis = *pick(rng, &[None, Some(Quality::Fast), Some(Quality::Full)]);
-    let bytes = compile(files, &options)?.level.to_bytes();
+    let Compiled { level, warnings, .. } = compile(files, &options)?;
+    let bytes = level.to_bytes();
     let level = Level::read(&bytes).unwrap();
     level.figures().unwrap();
+    // Modern engines load a texture of an odd size.
+    let is_warned = warnings.iter().any(|own| own.message.contains("multiples of 16"));
     for has_source in [false, true] {
-        assert_sound(&check(&bytes, files, has_source).unwrap());
+        let mut found = check(&bytes, files, has_source).unwrap();
+        found.retain(|own| !(is_warned && own.message.contains("sized in sixteens")));
+        assert_sound(&found);
     }
     if one_in(rng, 4) { inspect(rng, &level, files) } else { Some(()) }
 }

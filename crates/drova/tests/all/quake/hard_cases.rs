@@ -8,6 +8,27 @@ use super::{codes, compile, contents, holds, lump, try_compile, used};
 use crate::program::Folder;
 
 #[test]
+fn entities_that_would_stop_an_engine_are_refused_with_their_line() {
+    for (keys, status) in [("\"model\" \"*7\"\n", 1), ("\"message\" \"a\0b\"\n", 2)] {
+        let folder = Folder::with("m.map", entity("light", keys) + &room(""));
+        folder.drova("build m.map").ends(status, &["m.map:"]);
+    }
+}
+
+#[test]
+fn a_borrowed_model_an_empty_entity_and_a_brush_at_the_limit_pass_check() {
+    let door = entity("func_door", &block([0.0; 3], [32.0; 3], "brick"));
+    compile(room("") + &entity("func_wall", "\"model\" \"*1\"\n") + "{\n}\n" + &door);
+    let cube = block([64.0; 3], [96.0; 3], "brick");
+    let wedge = cube.replace(
+        "( 64 64 64 ) ( 64 64 96 ) ( 96 64 64 )",
+        "( 64 64 64 ) ( 64 64 96 ) ( 96 -65536 64 )",
+    );
+    assert!(wedge.contains("65536"));
+    try_compile(room(&wedge), Format::Bsp2).unwrap();
+}
+
+#[test]
 fn a_hint_makes_a_portal_on_its_plane_even_under_water_and_changes_no_contents() {
     let water = block([-256.0; 3], [256.0, 256.0, 100.0], "*water");
     let hint = block([-256.0, -256.0, -37.0], [256.0, 256.0, 0.0], "hintskip")
