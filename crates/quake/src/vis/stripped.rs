@@ -10,8 +10,8 @@ use drova_geom::{DVec3, Side};
 use super::recover::facing;
 use crate::level::plane;
 
-/// A portal's middle is this near the plane that it lies on, in a file's six decimals and a level's floats.
-const ON_PLANE: f64 = 0.02;
+/// Rounding leaves a portal this near its plane. With more room, a thin cluster would be stepped over.
+const ON_PLANE: f64 = 0.002;
 
 /// The clusters whose portals look into a subtree.
 #[derive(Clone, Copy, PartialEq)]
