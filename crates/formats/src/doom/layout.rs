@@ -175,8 +175,9 @@ fn map_length(lumps: &[Lump]) -> usize {
         }
         length += gap + count;
     }
-    // One lump alone may be anything that happens to have the name.
-    if length > 1 { length } else { 0 }
+    // One lump alone may be anything that happens to have the name, and tables alone are leftovers.
+    let [things, linedefs, ..] = seen;
+    if length > 1 && things.or(linedefs).is_some() { length } else { 0 }
 }
 
 /// How many lumps, from the first, are a map's and not yet `seen`.

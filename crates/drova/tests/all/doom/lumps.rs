@@ -162,3 +162,10 @@ fn gl_nodes_belong_to_the_map_that_they_name() {
     let built = build_with(&source, &options(|own| own.only_maps = vec!["MAP01".into()])).0;
     assert!(built.names().ends_with("BLOCKMAP GL_E1M1 GL_VERT"));
 }
+
+#[test]
+fn leftover_tables_make_no_map() {
+    let source = build(&Sketch::room(64).wad()).with("REJECT", b"a").with("BLOCKMAP", b"b");
+    let built = build_with(&source, &options(|own| own.gl = true)).0;
+    assert!(built.names().ends_with("GL_NODES REJECT BLOCKMAP"));
+}
