@@ -3,10 +3,10 @@
 use drova_formats::doom::{Level, NONE, UNIT, reject_size};
 use drova_geom::Side;
 use drova_report::{Limit, Progress};
-use drova_tree::Effort;
 use drova_tree::walls::{self, WallTree};
+use drova_tree::{BuildError, Effort};
 use drova_vis::FixedBitSet;
-use drova_vis::plan::Plan;
+use drova_vis::floor_plan::FloorPlan;
 
 use crate::MapFault;
 use crate::limits::within;
@@ -37,7 +37,7 @@ pub(crate) fn build(
     let (groups, of_leaves) = group_sectors(level, &walls, &tree, &outlines);
     let void = groups.len();
     let plan = floor_plan(&outlines, &of_leaves, void, is_solid);
-    let sets = through_void(plan.visible_sets(void + 1, progress));
+    let sets = through_void(plan.visible_sets(void + 1, progress).map_err(BuildError::from)?);
     Ok(table(&groups, &sets))
 }
 
@@ -57,8 +57,8 @@ fn floor_plan(
     groups: &[u32],
     void: usize,
     is_solid: impl Fn(usize) -> bool,
-) -> Plan {
-    let (mut plan, mut holes) = (Plan::default(), Vec::new());
+) -> FloorPlan {
+    let (mut plan, mut holes) = (FloorPlan::default(), Vec::new());
     let is_hole = |edge: &Edge| {
         let [x, y] = [0, 1].map(|axis| edge.ends[0][axis].abs_diff(edge.ends[1][axis]));
         edge.face.is_none_or(|(wall, _)| !is_solid(wall as usize)) && x.max(y) > HAIRLINE

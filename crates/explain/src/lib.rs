@@ -2,9 +2,10 @@
 //!
 //! Internal to `drova`, which alone is stable.
 
-mod compass;
+mod axes;
 mod figure;
 mod page;
+mod tolerance;
 mod usage;
 
 use drova_geom::DVec3;

@@ -1,4 +1,4 @@
-use crate::Vector;
+use crate::{Vector, greater, lesser};
 
 /// An axis-aligned box, edges included.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,18 +52,16 @@ impl<V: Vector> Bounds<V> {
         self.min.max(other.min).at_most(self.max.min(other.max))
     }
 
-    /// How far along an endless line it enters the box, and leaves. `slowness` is one over each
+    /// How far along an endless line it enters the box, and leaves. `inverse` is one over each
     /// coordinate of its direction. It misses if it leaves before it enters.
     #[inline]
     #[doc(hidden)]
-    pub fn span(&self, origin: V, slowness: V) -> (f64, f64) {
-        let near = (self.corner_towards(-slowness) - origin) * slowness;
-        let far = (self.corner_towards(slowness) - origin) * slowness;
+    pub fn clip_ray(&self, origin: V, inverse: V) -> (f64, f64) {
+        let near = (self.corner_towards(-inverse) - origin) * inverse;
+        let far = (self.corner_towards(inverse) - origin) * inverse;
         // A line along a side of the box gives NaN there, which limits nothing.
-        (
-            near.fold(f64::NEG_INFINITY, |most, at| if at > most { at } else { most }),
-            far.fold(f64::INFINITY, |least, at| if at < least { at } else { least }),
-        )
+        let enter = near.fold(f64::NEG_INFINITY, |most, at| greater(at, most));
+        (enter, far.fold(f64::INFINITY, |least, at| lesser(at, least)))
     }
 
     /// The corner that lies furthest in `direction`.

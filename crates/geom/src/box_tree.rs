@@ -1,72 +1,72 @@
 use crate::{Bounds, Vector};
 
-/// A hierarchy of boxes, for finding the things that are near a place without cutting any.
+/// A hierarchy of boxes, for finding the items that are near a place without cutting any.
 #[derive(Clone, Debug)]
 pub struct BoxTree<V> {
     /// Each before its two subtrees, so that a search needs no stack.
-    branches: Vec<Branch<V>>,
+    nodes: Vec<BoxNode<V>>,
 }
 
 #[derive(Clone, Debug)]
-struct Branch<V> {
+struct BoxNode<V> {
     bounds: Bounds<V>,
-    /// How many branches its subtree has: one, for a single thing.
+    /// How many nodes its subtree has: one, for a single item.
     size: u32,
-    first_thing: u32,
+    first_item: u32,
 }
 
 impl<V: Vector> BoxTree<V> {
-    /// Things are known by their places in `boxes`. One whose box is empty is never found.
+    /// Items are known by their indices in `boxes`. One whose box is empty is never found.
     pub fn new(boxes: impl IntoIterator<Item = Bounds<V>>) -> Self {
-        let mut things: Vec<_> = (0..).zip(boxes).filter(|(_, own)| !own.is_empty()).collect();
-        let mut branches = Vec::with_capacity(2 * things.len());
-        let mut pending = vec![&mut things[..]];
-        while let Some(things) = pending.pop() {
-            let Some(&(first_thing, bounds)) = things.first() else { break };
-            branches.push(Branch { bounds, size: 2 * things.len() as u32 - 1, first_thing });
-            if things.len() > 1 {
-                let Bounds { min, max } = Bounds::around(things.iter().map(|own| own.1.centre()));
+        let mut items: Vec<_> = (0..).zip(boxes).filter(|(_, own)| !own.is_empty()).collect();
+        let mut nodes = Vec::with_capacity(2 * items.len());
+        let mut pending = vec![&mut items[..]];
+        while let Some(items) = pending.pop() {
+            let Some(&(first_item, bounds)) = items.first() else { break };
+            nodes.push(BoxNode { bounds, size: 2 * items.len() as u32 - 1, first_item });
+            if items.len() > 1 {
+                let Bounds { min, max } = Bounds::around(items.iter().map(|own| own.1.centre()));
                 let widest = V::AXES.iter().max_by_key(|axis| axis.dot(max - min).to_bits());
                 let place =
                     |own: &(u32, Bounds<V>)| widest.map_or(0.0, |on| on.dot(own.1.centre()));
-                let half = things.len() / 2;
-                things.select_nth_unstable_by(half, |a, b| {
+                let half = items.len() / 2;
+                items.select_nth_unstable_by(half, |a, b| {
                     place(a).total_cmp(&place(b)).then(a.0.cmp(&b.0))
                 });
-                let (low, high) = things.split_at_mut(half);
+                let (low, high) = items.split_at_mut(half);
                 pending.extend([high, low]);
             }
         }
-        for at in (0..branches.len()).rev() {
-            if branches[at].size > 1 {
-                let low = &branches[at + 1];
-                branches[at].bounds = low.bounds.union(branches[at + 1 + low.size as usize].bounds);
+        for at in (0..nodes.len()).rev() {
+            if nodes[at].size > 1 {
+                let low = &nodes[at + 1];
+                nodes[at].bounds = low.bounds.union(nodes[at + 1 + low.size as usize].bounds);
             }
         }
-        Self { branches }
+        Self { nodes }
     }
 
-    /// The things whose boxes pass a test, which any box around such a box must pass too.
+    /// The items whose boxes pass a test, which any box around such a box must pass too.
     pub fn find(&self, passes: impl Fn(&Bounds<V>) -> bool) -> impl Iterator<Item = usize> {
         let mut next = 0;
         std::iter::from_fn(move || {
             loop {
-                let branch = self.branches.get(next)?;
-                let is_met = passes(&branch.bounds);
-                next += if is_met { 1 } else { branch.size as usize };
-                if is_met && branch.size == 1 {
-                    return Some(branch.first_thing as usize);
+                let node = self.nodes.get(next)?;
+                let is_hit = passes(&node.bounds);
+                next += if is_hit { 1 } else { node.size as usize };
+                if is_hit && node.size == 1 {
+                    return Some(node.first_item as usize);
                 }
             }
         })
     }
 
-    /// The things whose boxes touch `region`.
+    /// The items whose boxes touch `region`.
     pub fn touching(&self, region: Bounds<V>) -> impl Iterator<Item = usize> {
         self.find(move |bounds| bounds.touches(&region))
     }
 
-    /// The things whose boxes hold `point`.
+    /// The items whose boxes hold `point`.
     pub fn holding(&self, point: V) -> impl Iterator<Item = usize> {
         self.find(move |bounds| bounds.contains(point))
     }

@@ -7,10 +7,8 @@
 use glam::{DVec3, I64Vec3, IVec3};
 use i256::I256;
 
+use crate::tolerance::WELL_CONDITIONED;
 use crate::{Plane, Side};
-
-/// Unit normals that span less volume than this meet at a point that `f64` cannot be trusted with.
-const WELL_CONDITIONED: f64 = 1.0 / 4096.0;
 
 /// A plane with whole coefficients: a normal within 2^55, and an offset within 3 × 2^81.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,10 +20,6 @@ pub struct GridPlane {
 impl GridPlane {
     /// The largest coordinate. It keeps the determinant of four planes within 253 bits.
     pub const RANGE: i32 = 1 << 26;
-
-    /// How far from the truth [`Self::meet`] may be, and the height of its result above a unit
-    /// [`Self::plane`].
-    pub const DOUBT: f64 = 1.0 / 64.0;
 
     /// The plane through `point` that faces along `normal`. Both must be within their ranges.
     #[inline]
@@ -97,7 +91,7 @@ impl GridPlane {
         Side::of(if weight.is_negative() { -height } else { height })
     }
 
-    /// Where three planes meet, if that is one point within range, to within [`Self::DOUBT`].
+    /// Where three planes meet, if that is one point within range, to within [`crate::MEET_ERROR`].
     pub fn meet(planes: &[Self; 3]) -> DVec3 {
         Plane::meet(planes.each_ref().map(Self::plane)).unwrap_or_else(|| {
             let (point, weight) = homogeneous(planes);
@@ -159,6 +153,7 @@ mod tests {
     use num_bigint::BigInt;
 
     use super::*;
+    use crate::MEET_ERROR;
 
     fn determinant(rows: &[Vec<BigInt>]) -> BigInt {
         let Some((top, rest)) = rows.split_first() else { return 1.into() };
@@ -192,14 +187,8 @@ mod tests {
             };
             let Some(c) = GridPlane::through(last) else { continue };
 
-            let row = |plane: &GridPlane| {
-                plane
-                    .normal
-                    .to_array()
-                    .map(BigInt::from)
-                    .into_iter()
-                    .chain([(-plane.offset).into()])
-                    .collect()
+            let row = |&GridPlane { normal, offset }: &GridPlane| {
+                vec![normal.x.into(), normal.y.into(), normal.z.into(), (-offset).into()]
             };
             let rows: Vec<Vec<BigInt>> = [a, b, c, probe].iter().map(row).collect();
             let weight =
@@ -215,12 +204,12 @@ mod tests {
             if point.abs().max_element() <= GridPlane::RANGE.into() {
                 ill_conditioned += usize::from(round % 2 == 0);
                 for (axis, step) in (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
-                    let edge = (point[axis] / GridPlane::DOUBT + step).round() as i128;
-                    let fence = GridPlane {
-                        normal: I64Vec3::AXES[axis] * (1.0 / GridPlane::DOUBT) as i64,
-                        offset: edge,
-                    };
-                    assert_eq!(fence.side_of_meet(&[a, b, c]), Side::of(-step));
+                    let edge = (point[axis] / MEET_ERROR + step).round() as i128;
+                    let bound = GridPlane::with_offset(
+                        I64Vec3::AXES[axis] * (1.0 / MEET_ERROR) as i64,
+                        edge,
+                    );
+                    assert_eq!(bound.side_of_meet(&[a, b, c]), Side::of(-step));
                 }
             }
         }

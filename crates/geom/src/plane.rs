@@ -35,7 +35,7 @@ impl<V: Vector> Plane<V> {
         }
     }
 
-    /// Cuts away the part of a convex winding that is behind the plane, using `spare` as room.
+    /// Cuts away the part of a convex winding that is behind the plane. `spare` is scratch memory.
     #[inline]
     #[doc(hidden)]
     pub fn trim(&self, winding: &mut Vec<V>, spare: &mut Vec<V>) {

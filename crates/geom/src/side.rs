@@ -28,6 +28,16 @@ impl Side {
     }
 }
 
+/// Where a polygon is, against a plane.
+pub enum Division<Parts> {
+    /// All on one side, though it may touch.
+    Wholly(Side),
+    /// On it.
+    On,
+    /// Across it, in these parts: the front one and the back one.
+    Cut(Parts),
+}
+
 impl Not for Side {
     type Output = Self;
 

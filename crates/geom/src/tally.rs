@@ -35,7 +35,7 @@ pub struct Margins {
 
 /// Planes in `D` dimensions to be tallied together. Reuse one to keep its memory.
 #[derive(Clone, Debug)]
-pub struct Candidates<const D: usize> {
+pub struct TallyPlanes<const D: usize> {
     batches: Vec<Batch<D>>,
     len: usize,
     level: Level,
@@ -50,13 +50,13 @@ struct Batch<const D: usize> {
     sums: [[f32; LANES]; 4],
 }
 
-impl<const D: usize> Default for Candidates<D> {
+impl<const D: usize> Default for TallyPlanes<D> {
     fn default() -> Self {
         Self { batches: Vec::new(), len: 0, level: Level::new() }
     }
 }
 
-impl<const D: usize> Candidates<D> {
+impl<const D: usize> TallyPlanes<D> {
     /// Forgets every plane.
     pub fn clear(&mut self) {
         self.len = 0;
@@ -151,7 +151,7 @@ mod tests {
 
     const MARGINS: Margins = Margins { on: 0.5, sliver: 1.0 };
 
-    /// The kernel's plain twin.
+    /// The same tally, without vectors.
     fn plain_tally([a, b, c, offset]: [f32; 4], shapes: &[(Vec<[f32; 3]>, f32)]) -> Tally {
         let mut tally = Tally::default();
         for (corners, weight) in shapes {
@@ -168,20 +168,8 @@ mod tests {
         tally
     }
 
-    fn levels() -> Vec<Level> {
-        let best = Level::new();
-        let mut levels = vec![Level::baseline(), best];
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        levels.extend(
-            [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
-                .into_iter()
-                .flatten(),
-        );
-        levels
-    }
-
     #[test]
-    fn every_instruction_set_agrees_with_the_plain_twin() {
+    fn every_instruction_set_agrees_with_scalar_code() {
         let mut rng = fastrand::Rng::with_seed(2);
         let mut number = || rng.f32() * 6.0 - 3.0;
         let planes: Vec<[f32; 4]> = (0..37).map(|_| [(); 4].map(|()| number())).collect();
@@ -191,15 +179,17 @@ mod tests {
             })
             .collect();
         let expected: Vec<_> = planes.iter().map(|&plane| plain_tally(plane, &shapes)).collect();
-        for level in levels() {
-            let mut candidates = Candidates { level, ..Candidates::default() };
+        let best = Level::new();
+        let levels = [Level::baseline(), best].into_iter();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = levels
+            .chain(best.as_sse4_2().map(Level::Sse4_2))
+            .chain(best.as_avx2().map(Level::Avx2));
+        for level in levels {
+            let mut candidates = TallyPlanes { level, ..TallyPlanes::default() };
             planes.iter().for_each(|&[a, b, c, offset]| candidates.push([a, b, c], offset));
             let shapes = shapes.iter().map(|(corners, weight)| (&corners[..], *weight));
-            assert_eq!(
-                candidates.tally(shapes, MARGINS).collect::<Vec<_>>(),
-                expected,
-                "{level:?}"
-            );
+            assert!(candidates.tally(shapes, MARGINS).eq(expected.clone()), "{level:?}");
         }
     }
 }

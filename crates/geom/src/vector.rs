@@ -3,6 +3,24 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{DVec2, DVec3};
 
+/// The mean of some points.
+#[inline]
+pub fn centre(points: &[DVec3]) -> DVec3 {
+    points.iter().sum::<DVec3>() / points.len() as f64
+}
+
+/// Like `max`, but one instruction. It gives `bound` if `value` is NaN.
+#[inline(always)]
+pub fn greater<T: PartialOrd>(value: T, bound: T) -> T {
+    if value > bound { value } else { bound }
+}
+
+/// The same for `min`.
+#[inline(always)]
+pub fn lesser<T: PartialOrd>(value: T, bound: T) -> T {
+    if value < bound { value } else { bound }
+}
+
 /// Keeps [`Vector`] to this crate's types, so that it can gain methods.
 pub trait Sealed {}
 

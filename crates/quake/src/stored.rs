@@ -4,7 +4,7 @@ use drova_formats::quake::bsp::{Bsp, Node};
 use drova_geom::DVec3;
 use drova_report::Progress;
 use drova_tree::solids::{self, Face, Planes, Splitter, Winding};
-use drova_tree::{Child, Step, Tree, WorkingSet};
+use drova_tree::{BuildError, Child, Step, Tree, WorkingSet};
 
 use crate::Error;
 use crate::level::plane;
@@ -50,7 +50,9 @@ impl Stored {
             &fence,
             |_| false,
             |cell| number(Some(cell)).is_none_or(|cell| is_wanted(cells[cell])),
-        );
+            Progress::default(),
+        )
+        .map_err(BuildError::from)?;
         let portals =
             portals.into_iter().map(|portal| (portal.winding, portal.cells.map(number))).collect();
         Ok(Self { cells, portals })

@@ -1,6 +1,8 @@
 use drova_geom::{DVec2, DVec3};
 use drova_scene::Scene;
 
+use crate::tolerance::MIN_WIDTH;
+
 /// A framed scene fills this much of the picture, the tighter way.
 const FILL: f64 = 0.9;
 
@@ -49,21 +51,16 @@ impl Camera {
 
     /// At the scene's start or, if it has none, in the middle of it.
     pub fn at_start(scene: &Scene) -> Self {
-        scene.start.map_or_else(
-            || Self::new(scene.middle(), 0.0, 0.0),
-            |start| Self::new(start.eye, start.yaw, 0.0),
-        )
+        let (eye, yaw) = scene.start.map_or((scene.middle(), 0.0), |start| (start.eye, start.yaw));
+        Self::new(eye, yaw, 0.0)
     }
 
     /// Turned towards `point`.
     #[must_use]
     pub fn facing(self, point: DVec3) -> Self {
-        let [east, north, up] = self.compass().map(|axis| axis.dot(point - self.eye));
-        Self {
-            yaw: north.atan2(east).to_degrees(),
-            pitch: up.atan2(east.hypot(north)).to_degrees(),
-            ..self
-        }
+        let [east, north, up] = self.world_axes().map(|axis| axis.dot(point - self.eye));
+        let (yaw, pitch) = (north.atan2(east), up.atan2(east.hypot(north)));
+        Self { yaw: yaw.to_degrees(), pitch: pitch.to_degrees(), ..self }
     }
 
     /// Moved, without turning, to just take in the whole scene in a picture of this size. A
@@ -78,9 +75,8 @@ impl Camera {
         };
         // Slide each side of the view in until it touches the scene.
         let (mut low, mut high, mut nearest) = (DVec2::ZERO, DVec2::ZERO, 0.0_f64);
-        for (index, &corner) in
-            scene.tree.pieces().iter().flat_map(|piece| piece.corners()).enumerate()
-        {
+        let corners = scene.tree.pieces().iter().flat_map(|piece| piece.corners());
+        for (index, &corner) in corners.enumerate() {
             let at = DVec3::from(axes.map(|axis| axis.dot(corner - middle)));
             let (left, right) = (at.truncate() + spread * at.z, at.truncate() - spread * at.z);
             (low, high) = if index == 0 { (left, right) } else { (low.min(left), high.max(right)) };
@@ -90,14 +86,11 @@ impl Camera {
         let (lens, back) = match self.lens {
             Lens::Perspective(_) => (self.lens, (half / spread).max_element().max(-nearest / FILL)),
             Lens::Parallel(_) => {
-                (Lens::Parallel((2.0 * (half / shape).max_element()).max(1e-60)), -nearest)
+                (Lens::Parallel((2.0 * (half / shape).max_element()).max(MIN_WIDTH)), -nearest)
             }
         };
-        Self {
-            eye: middle + axes[0] * centre.x + axes[1] * centre.y - axes[2] * back,
-            lens,
-            ..self
-        }
+        let eye = middle + axes[0] * centre.x + axes[1] * centre.y - axes[2] * back;
+        Self { eye, lens, ..self }
     }
 
     /// The unit vector that it looks along.
@@ -107,11 +100,11 @@ impl Camera {
 
     /// The unit vector that it holds upright.
     pub fn upwards(&self) -> DVec3 {
-        self.compass()[2]
+        self.world_axes()[2]
     }
 
     /// The directions of yaw 0, of yaw 90 and of up.
-    fn compass(&self) -> [DVec3; 3] {
+    fn world_axes(&self) -> [DVec3; 3] {
         match self.up {
             Up::Y => [DVec3::X, -DVec3::Z, DVec3::Y],
             Up::Z => DVec3::AXES,
@@ -121,7 +114,7 @@ impl Camera {
     /// The unit vectors that point right, down and ahead.
     pub(crate) fn axes(&self) -> [DVec3; 3] {
         let ([east, north, up], yaw, pitch) =
-            (self.compass(), self.yaw.to_radians(), self.pitch.to_radians());
+            (self.world_axes(), self.yaw.to_radians(), self.pitch.to_radians());
         let level = east * yaw.cos() + north * yaw.sin();
         let ahead = level * pitch.cos() + up * pitch.sin();
         let right = level.cross(up);

@@ -5,14 +5,14 @@ use std::ops::Range;
 use drova_scene::{Blend, Scene, Texture};
 use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
 
-use crate::frame::{Shape, Span};
-use crate::project::{Linear, Projection};
-use crate::shade::{self, Paint};
-use crate::texturing::{self, Along, Chunk, LANES, RUN, columns, mix};
+use crate::frame::{ScreenPolygon, Span};
+use crate::shade::{self, Shading};
+use crate::texturing::{self, Chunk, LANES, RUN, RowGradient, columns, mix};
+use crate::viewport::{Gradient, Viewport};
 
 pub(crate) struct Band<'a> {
     pub scene: &'a Scene,
-    pub projection: &'a Projection,
+    pub viewport: &'a Viewport,
     pub top: usize,
     pub pixels: &'a mut [u32],
     /// For each pixel, the nearness of what is there. Empty unless there is a depth buffer.
@@ -20,7 +20,7 @@ pub(crate) struct Band<'a> {
 }
 
 /// One row of a band, and what is to be drawn on it.
-struct Stroke<'a> {
+struct SpanWriter<'a> {
     pixels: &'a mut [u32],
     columns: Range<usize>,
     blend: Blend,
@@ -30,50 +30,52 @@ struct Stroke<'a> {
 }
 
 impl Band<'_> {
-    /// Returns how many pixels the shapes wrote.
+    /// Returns how many pixels the polygons wrote.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, shapes: &[Shape], spans: &[Span]) -> usize {
-        let (scene, width, rays) = (self.scene, self.projection.size[0], self.projection.rays());
+    pub fn fill<S: Simd>(&mut self, simd: S, polygons: &[ScreenPolygon], spans: &[Span]) -> usize {
+        let (scene, width, rays) = (self.scene, self.viewport.size[0], self.viewport.rays());
         let (mut written, mut colours, mut lights) = (0, [[0; LANES]; RUN], [[0; LANES]; RUN]);
         // Spans hop from row to row, which no prefetcher follows. This brings the band into the cache.
         self.pixels.fill(0);
         for span in spans.iter().rev() {
-            let (shape, row) = (shapes.get(span.shape as usize), usize::from(span.row));
+            let (polygon, row) = (polygons.get(span.polygon as usize), usize::from(span.row));
             let line = (row - self.top) * width..(row - self.top + 1) * width;
-            let depth = self.depths.get_mut(line.clone()).zip(shape).map(|(depths, shape)| {
-                let Linear { at_origin, slope } = shape.nearness;
+            let depth = self.depths.get_mut(line.clone()).zip(polygon).map(|(depths, polygon)| {
+                let Gradient { at_origin, slope } = polygon.nearness;
                 (depths, [at_origin + slope.y * row as f64, slope.x])
             });
-            let mut stroke = Stroke {
+            let mut writer = SpanWriter {
                 pixels: &mut self.pixels[line],
                 columns: span.columns(),
                 blend: Blend::Solid,
                 has_holes: false,
                 depth,
             };
-            let paint = shape.map_or(&Paint::Backdrop, |shape| &shape.paint);
-            let terms =
-                along(if let Paint::Textured(own) = paint { &own.terms } else { &rays }, row);
-            let chunks = stroke.columns.start / LANES..stroke.columns.end.div_ceil(LANES);
+            let shading = polygon.map_or(&Shading::Backdrop, |polygon| &polygon.shading);
+            let gradients = row_gradients(
+                if let Shading::Textured(own) = shading { &own.gradients } else { &rays },
+                row,
+            );
+            let chunks = writer.columns.start / LANES..writer.columns.end.div_ceil(LANES);
             for chunk in chunks.clone().step_by(RUN) {
                 let (first, run) = (chunk * LANES, &mut colours[..RUN.min(chunks.end - chunk)]);
-                match (paint, scene.sky) {
-                    (Paint::Textured(own), _) => {
-                        (stroke.blend, stroke.has_holes) = (own.blend, own.has_holes);
-                        own.colours(simd, (scene, &mut lights), terms, first, run);
+                match (shading, scene.sky) {
+                    (Shading::Textured(own), _) => {
+                        (writer.blend, writer.has_holes) = (own.blend, own.has_holes);
+                        own.colours(simd, (scene, &mut lights), gradients, first, run);
                     }
-                    (&Paint::Flat(colour, blend), _) => {
-                        stroke.blend = blend;
+                    (&Shading::Flat(colour, blend), _) => {
+                        writer.blend = blend;
                         run.fill([colour; LANES]);
                     }
-                    (Paint::Backdrop, Some(sky)) => {
-                        texturing::sky(simd, scene, sky, terms, first, run)
+                    (Shading::Backdrop, Some(sky)) => {
+                        texturing::sky(simd, scene, sky, gradients, first, run)
                     }
-                    (Paint::Backdrop, None) => {
-                        run.fill([shade::backdrop(scene.setting, self.projection, row); LANES])
+                    (Shading::Backdrop, None) => {
+                        run.fill([shade::backdrop(scene.setting, self.viewport, row); LANES])
                     }
                 }
-                written += stroke.draw(simd, first, run) * usize::from(shape.is_some());
+                written += writer.draw(simd, first, run) * usize::from(polygon.is_some());
             }
         }
         written
@@ -81,11 +83,11 @@ impl Band<'_> {
 }
 
 #[inline(always)]
-fn along([a, b, c]: &[Linear; 3], row: usize) -> [Along; 3] {
-    [Along::new(a, row), Along::new(b, row), Along::new(c, row)]
+fn row_gradients([a, b, c]: &[Gradient; 3], row: usize) -> [RowGradient; 3] {
+    [RowGradient::new(a, row), RowGradient::new(b, row), RowGradient::new(c, row)]
 }
 
-impl Stroke<'_> {
+impl SpanWriter<'_> {
     /// Draws its part of a run of pixels from `first` on, and returns how many that was.
     #[inline(always)]
     fn draw<S: Simd>(&mut self, simd: S, first: usize, run: &[Chunk]) -> usize {
@@ -112,17 +114,19 @@ impl Stroke<'_> {
             // The last pixels of a row may not fill the lanes.
             let (rest, mut spare) = (&mut self.pixels[first..], [0; LANES]);
             if let Some(chunk) = rest.first_chunk_mut() {
-                *chunk = lay(u32x16::simd_from(simd, *chunk), new, is_drawn, self.blend).into();
+                *chunk =
+                    blend_pixels(u32x16::simd_from(simd, *chunk), new, is_drawn, self.blend).into();
             } else {
                 spare[..rest.len()].copy_from_slice(rest);
-                spare = lay(u32x16::simd_from(simd, spare), new, is_drawn, self.blend).into();
+                spare =
+                    blend_pixels(u32x16::simd_from(simd, spare), new, is_drawn, self.blend).into();
                 rest.copy_from_slice(&spare[..rest.len()]);
             }
         }
         written
     }
 
-    /// Those of some lanes at which nothing opaque is nearer.
+    /// The lanes, of those given, at which nothing opaque is nearer.
     fn nearer(&mut self, first: usize, lanes: u64) -> u64 {
         let Some((depths, [at_start, slope])) = &mut self.depth else { return lanes };
         let mut kept = 0;
@@ -140,14 +144,14 @@ impl Stroke<'_> {
 }
 
 #[inline(always)]
-fn lay<S: Simd>(
+fn blend_pixels<S: Simd>(
     old: u32x16<S>,
     new: u32x16<S>,
     is_drawn: fearless_simd::mask32x16<S>,
     blend: Blend,
 ) -> u32x16<S> {
     let (simd, black) = (old.simd, u32x16::splat(old.simd, 0));
-    let laid = match blend {
+    let blended = match blend {
         Blend::Translucent(opacity) => mix(old, new, u32x16::splat(simd, (opacity * 256.0) as u32)),
         Blend::Additive(strength) => {
             let light: u8x64<S> =
@@ -156,5 +160,5 @@ fn lay<S: Simd>(
         }
         _ => new & !Texture::SOLID,
     };
-    is_drawn.select(laid, old)
+    is_drawn.select(blended, old)
 }

@@ -1,4 +1,4 @@
-//! What a camera sees of a scene: shapes on the screen and their spans, front to back.
+//! What a camera sees of a scene: polygons on the screen and their spans, front to back.
 
 use std::ops::Range;
 
@@ -7,26 +7,38 @@ use drova_scene::{InSight, Scene};
 use drova_tree::{Child, Order};
 
 use crate::coverage::Coverage;
-use crate::project::{Linear, Projection};
 use crate::raster::{self, BAND_HEIGHT, Rasteriser};
-use crate::shade::{self, Paint};
-use crate::{Method, Options, Statistics};
+use crate::shade::{self, Shading};
+use crate::viewport::{Gradient, Viewport};
+use crate::{Method, Options};
+
+/// The work that one frame took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Nodes that the walk entered.
+    pub nodes_visited: usize,
+    /// Polygons that reached the screen.
+    pub polygons_drawn: usize,
+    /// Pixels written by polygons, counting each time.
+    pub pixels_written: usize,
+}
 
 /// A polygon on the screen.
-pub(crate) struct Shape {
+pub(crate) struct ScreenPolygon {
     /// Its place among the tree's pieces.
     pub piece: usize,
     /// Its part of the frame's outlines.
     pub outline: Range<usize>,
-    pub nearness: Linear,
-    pub paint: Paint,
+    pub nearness: Gradient,
+    pub shading: Shading,
 }
 
-/// Some pixels of one row, for one shape.
+/// Some pixels of one row, for one polygon.
 #[derive(Clone, Copy)]
 pub(crate) struct Span {
-    /// One that there is not stands for the backdrop.
-    pub shape: u32,
+    /// Its index, or `u32::MAX` for the backdrop.
+    pub polygon: u32,
     pub row: u16,
     columns: [u16; 2],
 }
@@ -39,7 +51,7 @@ impl Span {
 
 #[derive(Default)]
 pub(crate) struct Frame {
-    pub shapes: Vec<Shape>,
+    pub polygons: Vec<ScreenPolygon>,
     pub outlines: Vec<DVec2>,
     /// By bands of rows.
     pub spans: Vec<Vec<Span>>,
@@ -51,55 +63,50 @@ pub(crate) struct Frame {
 impl Frame {
     /// Walks the tree, and projects and scans those of its pieces that are wanted. With no
     /// `method`, there are no spans.
-    pub fn compose(
+    pub fn build(
         &mut self,
         scene: &Scene,
-        projection: &mut Projection,
+        viewport: &mut Viewport,
         (options, method): (&Options, Option<Method>),
         is_wanted: impl Fn(usize) -> bool,
     ) -> Statistics {
-        let (tree, [width, height]) = (&scene.tree, projection.size);
-        self.shapes.clear();
+        let (tree, [width, height]) = (&scene.tree, viewport.size);
+        self.polygons.clear();
         self.outlines.clear();
         self.spans.resize(height.div_ceil(BAND_HEIGHT), Vec::new());
         self.spans.iter_mut().for_each(Vec::clear);
         self.coverage.clear(width, height);
-        let sets = scene.sets.as_ref().filter(|_| !options.no_pvs).zip(projection.eye());
+        let sets = scene.sets.as_ref().filter(|_| !options.no_pvs).zip(viewport.eye());
         let has_set = sets.is_some_and(|(sets, eye)| sets.look(tree, eye, &mut self.sight));
         let skips_covered = method == Some(Method::Spans) && !options.no_cull;
 
-        let view = projection.view(!options.no_cull);
+        let view = viewport.view(!options.no_cull);
         let view = if options.back_faces { view.with_back_faces() } else { view };
         let mut walk = tree.walk(&view, Order::FrontToBack);
         while !(skips_covered && self.coverage.is_full())
-            && Some(self.shapes.len()) != options.most_polygons
+            && Some(self.polygons.len()) != options.most_polygons
         {
             let is_covered = |child| {
-                projection
-                    .extent(tree.bounds(child))
-                    .is_some_and(|extent| self.covers(extent, projection))
+                viewport.extent(tree.bounds(child)).is_some_and(|on| self.covers(on, viewport))
             };
             let admits = |child: Child| {
                 (!has_set || self.sight.has_subtree(child)) && !(skips_covered && is_covered(child))
             };
             let Some(piece) = walk.next_place(admits) else { break };
             if (!has_set || self.sight.has_piece(piece)) && is_wanted(piece) {
-                self.add(scene, piece, projection, (options, method));
+                self.add(scene, piece, viewport, (options, method));
             }
         }
         for row in (0..height).filter(|_| method.is_some()) {
             self.coverage
                 .claim(row, 0..width, false, |run| push(&mut self.spans, u32::MAX, row, run));
         }
-        Statistics {
-            nodes_visited: walk.nodes_visited(),
-            polygons_drawn: self.shapes.len(),
-            pixels_written: 0,
-        }
+        let (nodes_visited, polygons_drawn) = (walk.nodes_visited(), self.polygons.len());
+        Statistics { nodes_visited, polygons_drawn, pixels_written: 0 }
     }
 
-    fn covers(&self, extent: Bounds<DVec2>, projection: &Projection) -> bool {
-        let [columns, rows] = raster::pixels_in(extent, projection.size);
+    fn covers(&self, extent: Bounds<DVec2>, viewport: &Viewport) -> bool {
+        let [columns, rows] = raster::pixels_in(extent, viewport.size);
         self.coverage.covers(columns, rows)
     }
 
@@ -107,49 +114,51 @@ impl Frame {
         &mut self,
         scene: &Scene,
         piece: usize,
-        projection: &mut Projection,
+        viewport: &mut Viewport,
         (options, method): (&Options, Option<Method>),
     ) {
         let (fragment, first) = (&scene.tree.pieces()[piece], self.outlines.len());
-        self.outlines.extend(projection.outline(fragment.corners()));
+        self.outlines.extend(viewport.outline(fragment.corners()));
         let outline = &self.outlines[first..];
         let is_spans = method == Some(Method::Spans);
         if outline.is_empty()
-            || is_spans && self.covers(Bounds::around(outline.iter().copied()), projection)
+            || is_spans && self.covers(Bounds::around(outline.iter().copied()), viewport)
         {
             return self.outlines.truncate(first);
         }
-        let nearness = projection.nearness(fragment.plane());
-        let paint = if options.colour_leaves {
-            shade::leaf_paint(scene, fragment, projection)
+        let nearness = viewport.nearness(fragment.plane());
+        let shading = if options.colour_leaves {
+            shade::leaf_shading(scene, fragment, viewport)
         } else {
-            shade::paint(scene, fragment, (outline, nearness), projection)
+            shade::shading(scene, fragment, (outline, nearness), viewport)
         };
-        let (shape, is_opaque, mut is_seen) =
-            (self.shapes.len() as u32, paint.is_opaque(), !is_spans);
+        let (polygon, is_opaque, mut is_seen) =
+            (self.polygons.len() as u32, shading.is_opaque(), !is_spans);
         if method.is_some() {
-            for (row, columns) in self.rasteriser.scan(outline, projection.size) {
+            for (row, columns) in self.rasteriser.scan(outline, viewport.size) {
                 if is_spans {
                     self.coverage.claim(row, columns, is_opaque, |run| {
                         is_seen = true;
-                        push(&mut self.spans, shape, row, run);
+                        push(&mut self.spans, polygon, row, run);
                     });
                 } else {
-                    push(&mut self.spans, shape, row, columns);
+                    push(&mut self.spans, polygon, row, columns);
                 }
             }
         }
         if is_seen {
-            self.shapes.push(Shape { piece, outline: first..self.outlines.len(), nearness, paint });
+            self.polygons.push(ScreenPolygon {
+                piece,
+                outline: first..self.outlines.len(),
+                nearness,
+                shading,
+            });
         }
     }
 }
 
 #[inline]
-fn push(bands: &mut [Vec<Span>], shape: u32, row: usize, columns: Range<usize>) {
-    bands[row / BAND_HEIGHT].push(Span {
-        shape,
-        row: row as u16,
-        columns: [columns.start as u16, columns.end as u16],
-    });
+fn push(bands: &mut [Vec<Span>], polygon: u32, row: usize, columns: Range<usize>) {
+    let columns = [columns.start as u16, columns.end as u16];
+    bands[row / BAND_HEIGHT].push(Span { polygon, row: row as u16, columns });
 }

@@ -6,17 +6,21 @@ mod camera;
 mod coverage;
 mod fill;
 mod frame;
+mod options;
 mod picture;
-mod project;
 mod raster;
 mod renderer;
 mod shade;
 mod svg;
 mod texturing;
+mod tolerance;
+mod viewport;
 
 pub use camera::{Camera, Lens, Up};
+pub use frame::Statistics;
+pub use options::{Method, Options};
 pub use picture::Picture;
-pub use renderer::{Method, Options, Renderer, Statistics};
+pub use renderer::Renderer;
 pub use svg::Drawing;
 
 /// Why nothing was drawn.

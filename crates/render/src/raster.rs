@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use drova_geom::{Bounds, DVec2, edges};
+use drova_geom::{Bounds, DVec2, edges, greater, lesser};
 
 /// How many rows are drawn together, on one thread.
 pub(crate) const BAND_HEIGHT: usize = 32;
@@ -44,15 +44,11 @@ impl Rasteriser {
             // Always downwards, so that both owners of an edge find the same crossings.
             let (top, bottom) = if a.y < b.y { (a, b) } else { (b, a) };
             let (slope, first) = ((bottom.x - top.x) / (bottom.y - top.y), first_pixel(top.y));
-            let crossed = self
-                .extents
-                .iter_mut()
-                .take(first_pixel(bottom.y) - rows.start)
-                .skip(first - rows.start);
+            let above_bottom = self.extents.iter_mut().take(first_pixel(bottom.y) - rows.start);
+            let crossed = above_bottom.skip(first - rows.start);
             for (row, [left, right]) in (first as i32..).zip(crossed) {
                 let x = top.x + (f64::from(row) - top.y) * slope;
-                (*left, *right) =
-                    (if x < *left { x } else { *left }, if x > *right { x } else { *right });
+                (*left, *right) = (lesser(x, *left), greater(x, *right));
             }
         }
         let columns =

@@ -1,4 +1,4 @@
-//! Fills a frame's shapes into a picture, in bands of rows on all threads.
+//! Fills a frame's polygons into a picture, in bands of rows on all threads.
 
 use drova_geom::{DVec2, DVec3};
 use drova_scene::Scene;
@@ -7,56 +7,9 @@ use rayon::prelude::*;
 
 use crate::fill::Band;
 use crate::frame::Frame;
-use crate::project::Projection;
 use crate::raster::BAND_HEIGHT;
-use crate::{Camera, Error, Picture};
-
-/// How hidden surfaces are removed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// Walk front to back, write each pixel once, and skip what is already covered.
-    #[default]
-    Spans,
-    /// Paint back to front in the tree's order, with no depth buffer.
-    Painter,
-    /// Keep the nearest surface at each pixel, whatever the order.
-    Depth,
-}
-
-/// How to draw.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// How hidden surfaces are removed.
-    pub method: Method,
-    /// Visits every subtree, in view or not. Back faces are still dropped.
-    pub no_cull: bool,
-    /// Draws the faces that look away from the eye as well.
-    pub back_faces: bool,
-    /// Ignores the scene's visible sets.
-    pub no_pvs: bool,
-    /// Gives each leaf's polygons a colour of their own.
-    pub colour_leaves: bool,
-    /// Draws a line round each piece.
-    pub outlines: bool,
-    /// Draws only what this other camera would.
-    pub frozen: Option<Camera>,
-    /// Stops after so many polygons, front to back.
-    pub most_polygons: Option<usize>,
-}
-
-/// The work that one frame took.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// Nodes that the walk entered.
-    pub nodes_visited: usize,
-    /// Polygons that reached the screen.
-    pub polygons_drawn: usize,
-    /// Pixels written by polygons, counting each time.
-    pub pixels_written: usize,
-}
+use crate::viewport::Viewport;
+use crate::{Camera, Error, Method, Options, Picture, Statistics};
 
 /// Draws frames of one size, keeping its memory from each to the next.
 pub struct Renderer {
@@ -68,11 +21,8 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer for pictures of this size.
     pub fn new(width: u32, height: u32) -> Result<Self, Error> {
-        Ok(Self {
-            picture: Picture::new(width, height)?,
-            frame: Frame::default(),
-            level: Level::new(),
-        })
+        let picture = Picture::new(width, height)?;
+        Ok(Self { picture, frame: Frame::default(), level: Level::new() })
     }
 
     /// The last frame drawn.
@@ -87,21 +37,22 @@ impl Renderer {
         camera: &Camera,
         options: &Options,
     ) -> Result<Statistics, Error> {
-        let mut projection = Projection::new(camera, self.picture.size())?;
+        let mut viewport = Viewport::new(camera, self.picture.size())?;
         let method = Some(options.method);
         let statistics = if let Some(frozen) = &options.frozen {
-            let mut other = Projection::new(frozen, self.picture.size())?;
-            self.frame.compose(scene, &mut other, (options, method), |_| true);
-            let mut drawn: Vec<_> = self.frame.shapes.iter().map(|shape| shape.piece).collect();
+            let mut other = Viewport::new(frozen, self.picture.size())?;
+            self.frame.build(scene, &mut other, (options, method), |_| true);
+            let mut drawn: Vec<_> =
+                self.frame.polygons.iter().map(|polygon| polygon.piece).collect();
             drawn.sort_unstable();
             let options = Options { no_pvs: true, ..*options };
-            self.frame.compose(scene, &mut projection, (&options, method), |piece| {
+            self.frame.build(scene, &mut viewport, (&options, method), |piece| {
                 drawn.binary_search(&piece).is_ok()
             })
         } else {
-            self.frame.compose(scene, &mut projection, (options, method), |_| true)
+            self.frame.build(scene, &mut viewport, (options, method), |_| true)
         };
-        let pixels_written = self.fill(scene, &projection, options.method);
+        let pixels_written = self.fill(scene, &viewport, options.method);
         if options.outlines {
             self.outline();
         }
@@ -115,10 +66,10 @@ impl Renderer {
         lines: impl IntoIterator<Item = [DVec3; 2]>,
         colour: u32,
     ) -> Result<(), Error> {
-        let mut projection = Projection::new(camera, self.picture.size())?;
-        let [width, height] = projection.size;
+        let mut viewport = Viewport::new(camera, self.picture.size())?;
+        let [width, height] = viewport.size;
         for line in lines {
-            let mut ends = projection.outline(&line);
+            let mut ends = viewport.outline(&line);
             let Some(from) = ends.next() else { continue };
             let to = ends.find(|&end| end != from).unwrap_or(from);
             let steps = (to - from).abs().max_element().ceil().max(1.0);
@@ -131,28 +82,26 @@ impl Renderer {
         Ok(())
     }
 
-    fn fill(&mut self, scene: &Scene, projection: &Projection, method: Method) -> usize {
-        let bands = self.picture.pixels.par_chunks_mut(projection.size[0] * BAND_HEIGHT);
-        let filled = bands.zip(&self.frame.spans).enumerate().map_init(
-            Vec::new,
-            |depths, (band, (pixels, spans))| {
+    fn fill(&mut self, scene: &Scene, viewport: &Viewport, method: Method) -> usize {
+        let bands = self.picture.pixels.par_chunks_mut(viewport.size[0] * BAND_HEIGHT);
+        let fill_band =
+            |depths: &mut Vec<_>, (band, (pixels, spans)): (usize, (&mut [_], &Vec<_>))| {
                 depths.clear();
                 depths.resize(
                     if method == Method::Depth { pixels.len() } else { 0 },
                     f64::NEG_INFINITY,
                 );
-                let mut band = Band { scene, projection, top: band * BAND_HEIGHT, pixels, depths };
-                dispatch!(self.level, simd => band.fill(simd, &self.frame.shapes, spans))
-            },
-        );
-        filled.sum()
+                let mut band = Band { scene, viewport, top: band * BAND_HEIGHT, pixels, depths };
+                dispatch!(self.level, simd => band.fill(simd, &self.frame.polygons, spans))
+            };
+        bands.zip(&self.frame.spans).enumerate().map_init(Vec::new, fill_band).sum()
     }
 
-    /// Whitens each pixel whose shape is not that of the one before it, or above.
+    /// Whitens each pixel whose polygon is not that of the one before it, or above.
     fn outline(&mut self) {
         let (width, mut owners) = (self.picture.width as usize, vec![0; self.picture.pixels.len()]);
         for span in self.frame.spans.iter().flat_map(|band| band.iter().rev()) {
-            owners[usize::from(span.row) * width..][span.columns()].fill(span.shape);
+            owners[usize::from(span.row) * width..][span.columns()].fill(span.polygon);
         }
         for (at, pixel) in self.picture.pixels.iter_mut().enumerate().skip(width) {
             if owners[at] != owners[at - width] || at % width > 0 && owners[at] != owners[at - 1] {
@@ -176,17 +125,10 @@ mod tests {
         let triangles = (0..12).map(|at| {
             Polygon::new([(); 3].map(|()| [(); 3].map(|()| rng.f64() * 99.0))).with_material(at % 4)
         });
-        let tree = polygons::build(
-            &triangles.collect::<Vec<_>>(),
-            &Default::default(),
-            Default::default(),
-        );
-        let lights = [
-            Light::Setting,
-            Light::Sector(150),
-            Light::Baked { offset: 0, extent: [(0, 7); 2] },
-            Light::Full,
-        ];
+        let triangles: Vec<_> = triangles.collect();
+        let tree = polygons::build(&triangles, &Default::default(), Default::default());
+        let baked = Light::Baked { offset: 0, extent: [(0, 7); 2] };
+        let lights = [Light::Setting, Light::Sector(150), baked, Light::Full];
         let mut skins = lights.map(|light| Skin::new(0, [DVec4::X, DVec4::Z], light));
         (skins[0].blend, skins[3].blend) = (Blend::Translucent(0.4), Blend::Additive(0.7));
         let mut scene = Scene::new(tree.unwrap(), skins.map(Material::Textured).into());
@@ -197,10 +139,8 @@ mod tests {
             let [best, plain] = [Level::new(), Level::baseline()].map(|level| {
                 let mut renderer = Renderer { level, ..Renderer::new(101, 70).unwrap() };
                 let camera = Camera::new(DVec3::new(50.0, -20.0, 50.0), 90.0, 0.0);
-                assert!(
-                    renderer.draw(&scene, &camera, &Options::default()).unwrap().pixels_written
-                        > 1000
-                );
+                let drawn = renderer.draw(&scene, &camera, &Options::default()).unwrap();
+                assert!(drawn.pixels_written > 1000);
                 renderer.picture
             });
             assert!(best == plain);

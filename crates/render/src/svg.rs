@@ -6,9 +6,11 @@ use drova_geom::DVec2;
 use drova_scene::{Blend, Scene};
 
 use crate::frame::Frame;
-use crate::project::Projection;
-use crate::shade::{self, Paint};
+use crate::shade::{self, Shading};
+use crate::viewport::Viewport;
 use crate::{Camera, Error, Options, Picture, Statistics};
+
+const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
 /// How many colours stand for the backdrop's gradient.
 const STOPS: u32 = 16;
@@ -18,7 +20,7 @@ const STOPS: u32 = 16;
 pub struct Drawing {
     size: [u32; 2],
     frame: Frame,
-    /// For each shape, the path of its original edges.
+    /// For each polygon, the path of its original edges.
     edges: Vec<String>,
     backdrop: Vec<u32>,
     statistics: Statistics,
@@ -33,20 +35,20 @@ impl Drawing {
         size: [u32; 2],
     ) -> Result<Self, Error> {
         Picture::check_size(size)?;
-        let (mut projection, mut frame, mut edges) =
-            (Projection::new(camera, size)?, Frame::default(), Vec::new());
-        let statistics = frame.compose(scene, &mut projection, (options, None), |_| true);
-        for shape in &mut frame.shapes {
-            let fragment = &scene.tree.pieces()[shape.piece];
-            if let Paint::Textured(own) = shape.paint {
-                let light = shade::light(scene.setting, fragment, &projection);
+        let (mut viewport, mut frame, mut edges) =
+            (Viewport::new(camera, size)?, Frame::default(), Vec::new());
+        let statistics = frame.build(scene, &mut viewport, (options, None), |_| true);
+        for polygon in &mut frame.polygons {
+            let fragment = &scene.tree.pieces()[polygon.piece];
+            if let Shading::Textured(own) = polygon.shading {
+                let light = shade::light(scene.setting, fragment, &viewport);
                 let blend = if own.has_holes { Blend::Translucent(0.5) } else { own.blend };
-                shape.paint = shade::flat(scene.textures[own.texture].colour(), blend, light);
+                polygon.shading = shade::flat(scene.textures[own.texture].colour(), blend, light);
             }
             let (corners, mut path) = (fragment.corners(), String::new());
             for at in (0..corners.len()).filter(|&at| fragment.original_edges()[at]) {
                 let mut ends: Vec<_> =
-                    projection.outline(&[corners[at], corners[(at + 1) % corners.len()]]).collect();
+                    viewport.outline(&[corners[at], corners[(at + 1) % corners.len()]]).collect();
                 ends.dedup();
                 if let [from, to, ..] = ends[..] {
                     _ = write!(path, "M{} {}", Point(from), Point(to));
@@ -55,7 +57,7 @@ impl Drawing {
             edges.push(path);
         }
         let stop =
-            |stop| shade::backdrop(scene.setting, &projection, (stop * size[1] / STOPS) as usize);
+            |stop| shade::backdrop(scene.setting, &viewport, (stop * size[1] / STOPS) as usize);
         Ok(Self { size, frame, edges, backdrop: (0..=STOPS).map(stop).collect(), statistics })
     }
 
@@ -68,38 +70,32 @@ impl Drawing {
 impl fmt::Display for Drawing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [width, height] = self.size;
-        writeln!(
-            f,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
-        )?;
-        writeln!(
-            f,
-            r#"<linearGradient id="backdrop" gradientUnits="userSpaceOnUse" x2="0" y2="{height}">"#
-        )?;
+        let size = format!(r#"width="{width}" height="{height}""#);
+        writeln!(f, r#"<svg xmlns="{NAMESPACE}" {size} viewBox="0 0 {width} {height}">"#)?;
+        f.write_str(r#"<linearGradient id="backdrop" gradientUnits="userSpaceOnUse" "#)?;
+        writeln!(f, r#"x2="0" y2="{height}">"#)?;
         for (stop, colour) in self.backdrop.iter().enumerate() {
-            writeln!(
-                f,
-                r##"<stop offset="{}" stop-color="#{colour:06x}"/>"##,
-                stop as f32 / STOPS as f32
-            )?;
+            let offset = stop as f32 / STOPS as f32;
+            writeln!(f, r##"<stop offset="{offset}" stop-color="#{colour:06x}"/>"##)?;
         }
         writeln!(f, "</linearGradient>")?;
-        writeln!(f, r#"<rect width="{width}" height="{height}" fill="url(#backdrop)"/>"#)?;
+        writeln!(f, r#"<rect {size} fill="url(#backdrop)"/>"#)?;
         // Smoothed fills would show a seam along every cut.
         writeln!(
             f,
             r#"<g shape-rendering="crispEdges" stroke-width="0.6" stroke-linecap="round">"#
         )?;
-        for (shape, edges) in self.frame.shapes.iter().zip(&self.edges).rev() {
+        for (polygon, edges) in self.frame.polygons.iter().zip(&self.edges).rev() {
             f.write_str(r#"<polygon points=""#)?;
-            for (index, &corner) in self.frame.outlines[shape.outline.clone()].iter().enumerate() {
+            for (index, &corner) in self.frame.outlines[polygon.outline.clone()].iter().enumerate()
+            {
                 write!(f, "{}{}", if index == 0 { "" } else { " " }, Point(corner))?;
             }
-            match shape.paint {
-                Paint::Flat(colour, Blend::Translucent(opacity) | Blend::Additive(opacity)) => {
+            match polygon.shading {
+                Shading::Flat(colour, Blend::Translucent(opacity) | Blend::Additive(opacity)) => {
                     writeln!(f, r##"" fill="#{colour:06x}" fill-opacity="{opacity}"/>"##)
                 }
-                Paint::Flat(colour, _) => writeln!(f, r##"" fill="#{colour:06x}"/>"##),
+                Shading::Flat(colour, _) => writeln!(f, r##"" fill="#{colour:06x}"/>"##),
                 _ => writeln!(f, r#"" fill="url(#backdrop)"/>"#),
             }?;
             if !edges.is_empty() {

@@ -1,6 +1,6 @@
 //! The kernel that colours pixels from a texture, sixteen at a time.
 //!
-//! A pixel's colour depends on its shape and its place alone, and not on where its span starts, so
+//! A pixel's colour depends on its polygon and its place alone, and not on where its span starts, so
 //! every method and every instruction set gives the same picture.
 
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -8,7 +8,8 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use drova_scene::{Blend, Scene, Sky, Texture};
 use fearless_simd::{Simd, f32x16, prelude::*, u16x32, u32x16};
 
-use crate::project::Linear;
+use crate::tolerance::MIN_DIVISOR;
+use crate::viewport::Gradient;
 
 pub(crate) const LANES: usize = 16;
 
@@ -22,25 +23,25 @@ pub(crate) const RUN: usize = 16;
 /// The light that leaves a colour as it is.
 pub(crate) const UNIT_LIGHT: f32 = 128.0;
 
-/// A texture on a shape.
+/// A texture on a polygon.
 #[derive(Clone, Copy)]
 pub(crate) struct Texturing {
     pub texture: usize,
-    /// Across and down in whole textures, each times the divisor; and the divisor.
-    pub terms: [Linear; 3],
-    /// The least and the most that the divisor is on the shape.
+    /// Across and down in whole textures, each over z; and one over z, which is their divisor.
+    pub gradients: [Gradient; 3],
+    /// The least and the most that the divisor is on the polygon.
     pub divisors: [f32; 2],
     /// The texels that a pixel covers, times the cube of the divisor.
     pub footprint: f32,
-    pub lighting: Lighting,
+    pub lighting: SurfaceLight,
     pub blend: Blend,
     pub has_holes: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Lighting {
+pub(crate) enum SurfaceLight {
     Even(u32),
-    /// Doom's: this far away, and brighter close by.
+    /// Doom's: this much light far away, and more close by.
     Fading(f32),
     /// Across and down: the luxels to a whole texture, the luxel at its corner, and the last luxel.
     Baked {
@@ -51,14 +52,14 @@ pub(crate) enum Lighting {
     },
 }
 
-/// A [`Linear`] along one row.
+/// A [`Gradient`] along one row.
 #[derive(Clone, Copy)]
-pub(crate) struct Along(f32, f32);
+pub(crate) struct RowGradient(f32, f32);
 
-impl Along {
+impl RowGradient {
     #[inline(always)]
-    pub fn new(linear: &Linear, row: usize) -> Self {
-        Self((linear.at_origin + linear.slope.y * row as f64) as f32, linear.slope.x as f32)
+    pub fn new(gradient: &Gradient, row: usize) -> Self {
+        Self((gradient.at_origin + gradient.slope.y * row as f64) as f32, gradient.slope.x as f32)
     }
 
     #[inline(always)]
@@ -147,7 +148,7 @@ impl Texturing {
     /// The mip level at a column. Each covers four times the texels of the last, and a float's bits
     /// are nearly its logarithm.
     #[inline(always)]
-    fn level(&self, divisor: Along, column: usize) -> usize {
+    fn level(&self, divisor: RowGradient, column: usize) -> usize {
         let bits = |number: f32| number.to_bits() as i32;
         let own = bits(divisor.1 * column as i32 as f32 + divisor.0);
         let own = own.min(bits(self.divisors[1])).max(bits(self.divisors[0]));
@@ -160,7 +161,7 @@ impl Texturing {
         &self,
         simd: S,
         (scene, lights): (&Scene, &mut [Chunk; RUN]),
-        [u, v, divisor]: [Along; 3],
+        [u, v, divisor]: [RowGradient; 3],
         first: usize,
         run: &mut [Chunk],
     ) {
@@ -176,7 +177,7 @@ impl Texturing {
                 let distance = f32x16::splat(simd, 1.0) / divisor.at(columns).max(self.divisors[0]);
                 let (u, v) = (u.at(columns) * distance, v.at(columns) * distance);
                 *chunk = places(mip, u, v);
-                if let Lighting::Baked { offset, scale, shift, last } = self.lighting {
+                if let SurfaceLight::Baked { offset, scale, shift, last } = self.lighting {
                     let across = whole((u * scale[0] + shift[0]).max(0.0).min(last[0]) * 256.0);
                     let down = whole((v * scale[1] + shift[1]).max(0.0).min(last[1]) * 256.0);
                     *lights = light(&scene.luxels[offset..], last[0] as u32 + 1, across, down);
@@ -187,16 +188,13 @@ impl Texturing {
         }
         gather(texture.texels(), run);
         match self.lighting {
-            Lighting::Even(light) => {
+            SurfaceLight::Even(light) => {
+                let light = u32x16::splat(simd, light.min(0xFF) * 0x01_0101);
                 for chunk in run {
-                    *chunk = lit(
-                        (*chunk).simd_into(simd),
-                        u32x16::splat(simd, light.min(0xFF) * 0x01_0101),
-                    )
-                    .into();
+                    *chunk = lit((*chunk).simd_into(simd), light).into();
                 }
             }
-            Lighting::Fading(far) => {
+            SurfaceLight::Fading(far) => {
                 for (at, chunk) in run.iter_mut().enumerate() {
                     // A thirty-second brighter for each 1/1280 of nearness, up to 23 of them.
                     let near =
@@ -208,15 +206,11 @@ impl Texturing {
                         .into();
                 }
             }
-            Lighting::Baked { .. } => {
+            SurfaceLight::Baked { .. } => {
                 for (chunk, &light) in run.iter_mut().zip(&*lights) {
-                    let (texels, light) =
-                        (u32x16::simd_from(simd, *chunk), u32x16::simd_from(simd, light));
-                    let shaded = lit(texels, light);
-                    *chunk = (texels & Texture::SOLID)
-                        .simd_eq(Texture::GLOW)
-                        .select(texels, shaded)
-                        .into();
+                    let texels = u32x16::simd_from(simd, *chunk);
+                    let glows = (texels & Texture::SOLID).simd_eq(Texture::GLOW);
+                    *chunk = glows.select(texels, lit(texels, light.simd_into(simd))).into();
                 }
             }
         }
@@ -229,17 +223,16 @@ pub(crate) fn sky<S: Simd>(
     simd: S,
     scene: &Scene,
     sky: Sky,
-    rays: [Along; 3],
+    rays: [RowGradient; 3],
     first: usize,
     run: &mut [Chunk],
 ) {
     let Some(texture) = scene.textures.get(sky.texture()) else { return };
     for (at, chunk) in run.iter_mut().enumerate() {
         let columns = columns(simd, first + at * LANES);
-        *chunk = if let Sky::Dome(_) = sky {
-            dome(texture, rays, columns)
-        } else {
-            cylinder(texture, rays, columns)
+        *chunk = match sky {
+            Sky::Dome(_) => dome(texture, rays, columns),
+            _ => cylinder(texture, rays, columns),
         };
     }
     gather(texture.texels(), run);
@@ -247,22 +240,23 @@ pub(crate) fn sky<S: Simd>(
 
 /// Doom's sky, in the directions `[x, y, z]`. The horizon is 100 texels down.
 #[inline(always)]
-fn cylinder<S: Simd>(texture: &Texture, [x, y, z]: [Along; 3], columns: f32x16<S>) -> Chunk {
+fn cylinder<S: Simd>(texture: &Texture, [x, y, z]: [RowGradient; 3], columns: f32x16<S>) -> Chunk {
     let (x, y, z, [width, height]) = (x.at(columns), y.at(columns), z.at(columns), texture.size());
-    let (short, long) = (x.abs().min(y.abs()), x.abs().max(y.abs()).max(1e-9));
+    let (short, long) = (x.abs().min(y.abs()), x.abs().max(y.abs()).max(MIN_DIVISOR));
     // An arctangent that is good to a third of a texel.
     let ratio = short / long;
     let angle = ratio * (((ratio - 1.0) * (ratio * -0.0663 - 0.2447)) + PI / 4.0);
     let angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
     let angle = x.simd_lt(0.0).select(-angle + PI, angle).copysign(y);
-    let down =
-        (z * -160.0 / (x * x + y * y).max(1e-9).sqrt() + 100.0).max(0.0).min(height as f32 - 0.5);
+    let down = (z * -160.0 / (x * x + y * y).max(MIN_DIVISOR).sqrt() + 100.0)
+        .max(0.0)
+        .min(height as f32 - 0.5);
     places(texture.level(0), angle * (512.0 / PI / width as f32), down * (1.0 / height as f32))
 }
 
 /// Quake's sky, in the directions `[x, y, z]`.
 #[inline(always)]
-fn dome<S: Simd>(texture: &Texture, [x, y, z]: [Along; 3], columns: f32x16<S>) -> Chunk {
+fn dome<S: Simd>(texture: &Texture, [x, y, z]: [RowGradient; 3], columns: f32x16<S>) -> Chunk {
     let (x, y, z) = (x.at(columns), y.at(columns), z.at(columns) * 3.0);
     let scale = f32x16::splat(x.simd, 378.0 / 128.0) / (x * x + y * y + z * z).sqrt();
     places(texture.level(0), x * scale, y * scale)

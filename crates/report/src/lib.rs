@@ -8,4 +8,4 @@ mod progress;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use limit::Limit;
-pub use progress::Progress;
+pub use progress::{Cancelled, Progress};

@@ -7,6 +7,7 @@ mod sets;
 mod stand_in;
 mod sweep;
 mod texture;
+mod tolerance;
 mod walker;
 
 use drova_geom::DVec3;

@@ -7,9 +7,15 @@ use fixedbitset::FixedBitSet;
 /// Which pieces may be seen from each leaf of a scene's tree.
 #[derive(Clone, Debug, PartialEq)]
 pub struct VisibleSets {
-    rows: Vec<FixedBitSet>,
-    row_of_leaf: Vec<Option<usize>>,
-    cells: Vec<Vec<u32>>,
+    /// The sets, each of places among [`Self::cells`].
+    #[doc(hidden)]
+    pub rows: Vec<FixedBitSet>,
+    /// For each leaf, its place among [`Self::rows`], if it has a set.
+    #[doc(hidden)]
+    pub row_of_leaf: Vec<Option<usize>>,
+    /// For each cell, the places of its pieces.
+    #[doc(hidden)]
+    pub cells: Vec<Vec<u32>>,
     /// For each piece, the subtree that holds it; and for each subtree, the one above.
     holders: Vec<u32>,
     parents: Vec<u32>,
@@ -43,42 +49,21 @@ impl VisibleSets {
         for (child, _) in tree.descend() {
             holders[tree.places_at(child)].fill(number(child) as u32);
             if let Child::Node(node) = child {
-                tree[node]
-                    .children
-                    .into_iter()
-                    .for_each(|below| parents[number(below)] = number(child) as u32);
+                for below in tree[node].children {
+                    parents[number(below)] = number(child) as u32;
+                }
             }
         }
         Self { rows, row_of_leaf, cells, holders, parents }
     }
 
-    /// For each leaf, its place among [`Self::rows`], if it has a set.
-    #[doc(hidden)]
-    pub fn row_of_leaf(&self) -> &[Option<usize>] {
-        &self.row_of_leaf
-    }
-
-    /// The sets, each of places among [`Self::cells`].
-    #[doc(hidden)]
-    pub fn rows(&self) -> &[FixedBitSet] {
-        &self.rows
-    }
-
-    /// For each cell, the places of its pieces.
-    #[doc(hidden)]
-    pub fn cells(&self) -> &[Vec<u32>] {
-        &self.cells
-    }
-
     /// Finds what is in sight of `eye`. Returns false if it has no set, as in solid.
     pub fn look(&self, tree: &PolygonTree, eye: DVec3, sight: &mut InSight) -> bool {
         let Some(row) = self.row_of_leaf[tree.leaf_at(eye).index()] else { return false };
-        for (bits, count) in
-            [(&mut sight.pieces, self.holders.len()), (&mut sight.subtrees, self.parents.len())]
-        {
-            bits.clear();
-            bits.grow(count);
-        }
+        sight.pieces.clear();
+        sight.pieces.grow(self.holders.len());
+        sight.subtrees.clear();
+        sight.subtrees.grow(self.parents.len());
         for &piece in self.rows[row].ones().flat_map(|cell| &self.cells[cell]) {
             sight.pieces.insert(piece as usize);
             let mut subtree = self.holders[piece as usize] as usize;

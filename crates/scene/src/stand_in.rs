@@ -17,7 +17,7 @@ const SLABS: Pattern = Pattern::Blocks([64, 32], 32);
 const TILES: Pattern = Pattern::Blocks([32, 32], 0);
 
 /// Words that texture names are made of, and what they suggest. The first to match wins.
-const HINTS: [(&[&str], [u8; 3], Pattern); 10] = [
+const NAME_WORDS: [(&[&str], [u8; 3], Pattern); 10] = [
     (&["WATER", "BLUE"], [70, 150, 200], Pattern::Mottled),
     (&["NUKAGE", "SLIME0", "SFALL"], [110, 190, 60], Pattern::Mottled),
     (&["LAVA", "FIRE", "BLOOD", "RED"], [205, 80, 50], Pattern::Mottled),
@@ -32,7 +32,7 @@ const HINTS: [(&[&str], [u8; 3], Pattern); 10] = [
 
 const STONE: [u8; 3] = [186, 178, 166];
 
-fn scramble(hash: u32, more: u32) -> u32 {
+fn mix_hash(hash: u32, more: u32) -> u32 {
     let mixed = (hash ^ more).wrapping_mul(0x9E37_79B1);
     mixed ^ mixed >> 15
 }
@@ -42,12 +42,13 @@ impl Texture {
     #[doc(hidden)]
     pub fn stand_in(name: &str) -> Self {
         let name = name.to_ascii_uppercase();
-        let hint = HINTS.iter().find(|(words, ..)| words.iter().any(|word| name.contains(word)));
-        let (base, pattern) = hint.map_or((STONE, TILES), |&(_, base, pattern)| (base, pattern));
+        let found =
+            NAME_WORDS.iter().find(|(words, ..)| words.iter().any(|word| name.contains(word)));
+        let (base, pattern) = found.map_or((STONE, TILES), |&(_, base, pattern)| (base, pattern));
         // A little of the whole name goes into the shade, so that neighbours can be told apart.
-        let seed = name.bytes().map(u32::from).fold(0, scramble);
+        let seed = name.bytes().map(u32::from).fold(0, mix_hash);
         let noise = |x: u32, y: u32, layer: u32| {
-            ([x, y, layer].into_iter().fold(seed, scramble) % 256) as f32 / 255.0
+            ([x, y, layer].into_iter().fold(seed, mix_hash) % 256) as f32 / 255.0
         };
         let clouds = |x: u32, y: u32| {
             let at = |right: u32, down: u32| noise((x / 8 + right) % 8, (y / 8 + down) % 8, 1);

@@ -4,17 +4,19 @@ use drova_geom::{Bounds, DVec3, edges};
 use drova_tree::{Fragment, PolygonTree};
 
 use crate::Impact;
+use crate::tolerance::TOUCH;
 
 /// Where a box that reaches `half` each way from its middle first meets the front of a polygon. It may
 /// leave one that it starts deep in, but go no deeper.
 pub fn sweep(tree: &PolygonTree, half: DVec3, from: DVec3, to: DVec3) -> Option<Impact> {
     let region = Bounds::around([from - half, from + half, to - half, to + half]);
-    let impacts = tree.pieces_within(region).filter_map(|piece| meet(piece, half, from, to - from));
+    let impacts =
+        tree.pieces_within(region).filter_map(|piece| sweep_piece(piece, half, from, to - from));
     impacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
 }
 
-fn meet(piece: &Fragment, half: DVec3, from: DVec3, by: DVec3) -> Option<Impact> {
-    let (corners, touch) = (piece.corners(), half.max_element() * 1e-6);
+fn sweep_piece(piece: &Fragment, half: DVec3, from: DVec3, by: DVec3) -> Option<Impact> {
+    let (corners, touch) = (piece.corners(), half.max_element() * TOUCH);
     let bevels = edges(corners).flat_map(|(a, b)| DVec3::AXES.map(|axis| (b - a).cross(axis)));
     let axes = [piece.plane().normal].into_iter().chain(DVec3::AXES).chain(bevels);
     let (mut entry, mut exit) = (Impact { fraction: f64::NEG_INFINITY, normal: None }, 1.0_f64);

@@ -75,24 +75,19 @@ fn halve((size, texels): &([u32; 2], Vec<u32>)) -> Option<([u32; 2], Vec<u32>)> 
     let half = Some(size.map(|side| side.div_ceil(2))).filter(|half| half != size)?;
     let mean = |x: u32, y: u32| {
         let (mut sums, mut count, mut glowing) = ([0; 3], 0, 0);
-        for [x, y] in
-            [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[right, down]| [2 * x + right, 2 * y + down])
-        {
+        for [x, y] in [0, 1, 2, 3].map(|corner| [2 * x + corner % 2, 2 * y + corner / 2]) {
             let texel = texels[(y.min(size[1] - 1) * size[0] + x.min(size[0] - 1)) as usize];
             let [kind @ 1..=255, channels @ ..] = texel.to_be_bytes() else { continue };
             sums.iter_mut().zip(channels).for_each(|(sum, channel)| *sum += u32::from(channel));
             (count, glowing) = (count + 1, glowing + u32::from(kind != u8::MAX));
         }
-        let kind = if count < 2 {
-            Texture::HOLE
-        } else if glowing > 1 {
-            Texture::GLOW
-        } else {
-            Texture::SOLID
+        let kind = match (count, glowing) {
+            (..2, _) => Texture::HOLE,
+            (_, 2..) => Texture::GLOW,
+            _ => Texture::SOLID,
         };
-        kind | sums
-            .into_iter()
-            .fold(0, |colour, sum| (colour << 8) | ((sum + count / 2) / count.max(1)))
+        let [red, green, blue] = sums.map(|sum| (sum + count / 2) / count.max(1));
+        kind | red << 16 | green << 8 | blue
     };
     Some((half, (0..half[1]).flat_map(|y| (0..half[0]).map(move |x| mean(x, y))).collect()))
 }

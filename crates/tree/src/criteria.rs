@@ -90,8 +90,8 @@ impl Search {
     }
 }
 
-/// The exchange rates that suit one kind of geometry.
-pub(crate) struct Rates {
+/// The weights that suit one kind of geometry.
+pub(crate) struct Weights {
     /// What a node costs, in cuts, by each criterion. More gives shallower trees with more pieces.
     pub size_node: f32,
     pub balanced_node: f32,
@@ -100,7 +100,7 @@ pub(crate) struct Rates {
     pub on_progress: f32,
 }
 
-impl Rates {
+impl Weights {
     pub const POLYGONS: Self =
         Self { size_node: 0.25, balanced_node: 0.7, locality_node: 30.0, on_progress: 0.5 };
     /// A cut parts just one pair of neighbours, so shorter paths are worth few cuts.
@@ -116,11 +116,11 @@ const DEPTH_CUT: f32 = 0.2;
 impl Criterion {
     /// A guess at how badly a splitter serves the criterion. `source` is its wall or polygon.
     #[inline]
-    pub(crate) fn cost(self, rates: &Rates, tally: &Tally, source: u32) -> f32 {
+    pub(crate) fn cost(self, weights: &Weights, tally: &Tally, source: u32) -> f32 {
         match self {
-            Self::Balanced => cuts_for_progress(tally, rates.balanced_node, rates),
-            Self::Size => cuts_for_progress(tally, rates.size_node, rates),
-            Self::Locality => cuts_for_progress(tally, rates.locality_node, rates),
+            Self::Balanced => cuts_for_progress(tally, weights.balanced_node, weights),
+            Self::Size => cuts_for_progress(tally, weights.size_node, weights),
+            Self::Locality => cuts_for_progress(tally, weights.locality_node, weights),
             Self::Depth => tally.front.max(tally.back) + DEPTH_CUT * tally.cut,
             Self::InputOrder => source as f32,
         }
@@ -129,12 +129,9 @@ impl Criterion {
 
 /// Cuts per unit of progress, which is the share of pairs that the splitter parts.
 #[inline]
-fn cuts_for_progress(
-    &Tally { front, back, on, cut, grazed, .. }: &Tally,
-    node: f32,
-    rates: &Rates,
-) -> f32 {
+fn cuts_for_progress(tally: &Tally, node: f32, weights: &Weights) -> f32 {
+    let Tally { front, back, on, cut, grazed, .. } = *tally;
     let (front, back) = (front + on, back + on);
     let all = front + back;
-    (cut + grazed + node) * all * all / (front * back + rates.on_progress * on * all)
+    (cut + grazed + node) * all * all / (front * back + weights.on_progress * on * all)
 }

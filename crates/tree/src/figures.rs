@@ -49,10 +49,10 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
 pub(crate) fn neighbour_distance<'a, V: Vector, T: Piece<V> + 'a>(
     holders: impl Iterator<Item = (usize, &'a [T])>,
 ) -> f64 {
-    let mut lineage = Lineage::default();
+    let mut ancestry = Ancestry::default();
     let (mut corners, mut holder_of) = (Vec::new(), Vec::new());
     for (depth, pieces) in holders {
-        let holder = lineage.push(depth);
+        let holder = ancestry.push(depth);
         for piece in pieces {
             // Adding zero gives both zeros the same bits.
             let bits =
@@ -66,18 +66,14 @@ pub(crate) fn neighbour_distance<'a, V: Vector, T: Piece<V> + 'a>(
     let mut pairs = Vec::new();
     for sharers in corners.chunk_by(|a, b| a.0 == b.0) {
         for (rank, &(_, a)) in sharers.iter().enumerate() {
-            pairs.extend(
-                sharers[rank + 1..]
-                    .iter()
-                    .take(MAX_NEIGHBOURS)
-                    .map(|&(_, b)| u64::from(a) << 32 | u64::from(b)),
-            );
+            let later = sharers[rank + 1..].iter().take(MAX_NEIGHBOURS);
+            pairs.extend(later.map(|&(_, b)| u64::from(a) << 32 | u64::from(b)));
         }
     }
     pairs.par_sort_unstable();
     pairs.dedup();
     let distance = |pair: &u64| {
-        lineage.distance(holder_of[(pair >> 32) as usize], holder_of[*pair as u32 as usize])
+        ancestry.distance(holder_of[(pair >> 32) as usize], holder_of[*pair as u32 as usize])
     };
     pairs.iter().map(distance).map(u64::from).sum::<u64>() as f64 / pairs.len().max(1) as f64
 }
@@ -85,19 +81,19 @@ pub(crate) fn neighbour_distance<'a, V: Vector, T: Piece<V> + 'a>(
 /// Distances in a tree whose members are numbered parent first, in logarithmic time however deep
 /// it is. The jumps are those of Myers, "An applicative random-access stack" (1983).
 #[derive(Default)]
-struct Lineage {
-    members: Vec<Member>,
+struct Ancestry {
+    members: Vec<Links>,
     path: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
-struct Member {
+struct Links {
     depth: u32,
     parent: u32,
     jump: u32,
 }
 
-impl Lineage {
+impl Ancestry {
     /// Adds the next member, and returns its number.
     fn push(&mut self, depth: usize) -> u32 {
         self.path.truncate(depth);
@@ -108,12 +104,12 @@ impl Lineage {
             if even { once.jump } else { parent }
         });
         let number = self.members.len() as u32;
-        self.members.push(Member { depth: depth as u32, parent, jump });
+        self.members.push(Links { depth: depth as u32, parent, jump });
         self.path.push(number);
         number
     }
 
-    fn member(&self, number: u32) -> Member {
+    fn member(&self, number: u32) -> Links {
         self.members[number as usize]
     }
 
@@ -122,7 +118,7 @@ impl Lineage {
     fn distance(&self, earlier: u32, later: u32) -> u32 {
         let mut common = later;
         while common > earlier {
-            let Member { parent, jump, .. } = self.member(common);
+            let Links { parent, jump, .. } = self.member(common);
             common = if jump > earlier { jump } else { parent };
         }
         self.member(earlier).depth + self.member(later).depth - 2 * self.member(common).depth
@@ -136,18 +132,18 @@ mod tests {
     #[test]
     fn distances_agree_with_comparing_whole_paths() {
         let mut rng = fastrand::Rng::with_seed(3);
-        let (mut lineage, mut paths) = (Lineage::default(), Vec::new());
+        let (mut ancestry, mut paths) = (Ancestry::default(), Vec::new());
         let mut depth = 0;
         for _ in 0..300 {
-            lineage.push(depth);
-            paths.push(lineage.path.clone());
+            ancestry.push(depth);
+            paths.push(ancestry.path.clone());
             depth = if rng.u8(..8) == 0 { rng.usize(depth / 2..=depth) + 1 } else { depth + 1 };
         }
         for (later, b) in paths.iter().enumerate() {
             for (earlier, a) in paths[..=later].iter().enumerate() {
                 let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
                 let expected = (a.len() + b.len() - 2 * shared) as u32;
-                assert_eq!(lineage.distance(earlier as u32, later as u32), expected);
+                assert_eq!(ancestry.distance(earlier as u32, later as u32), expected);
             }
         }
     }

@@ -1,23 +1,21 @@
-//! Branches to one tree: numbering, linking and boxes.
+//! Subtrees to one tree: numbering, linking and boxes.
 
 use std::ops::Range;
 
 use drova_geom::{Bounds, Side};
 use rayon::prelude::*;
 
-use crate::build::{Branch, Record};
+use crate::subtree::{Record, Subtree};
 use crate::{Child, Leaf, LeafId, Node, NodeId, Piece, Tree, WorkingSet};
 
-type Forks = Vec<(usize, usize)>;
-
+/// The first subtree has the root.
 pub(crate) fn join<W: WorkingSet>(
-    branches: Vec<Branch<W>>,
-    trunk: usize,
+    subtrees: Vec<Subtree<W>>,
 ) -> Tree<W::Partition, W::Piece, W::Label> {
-    let parts = branches.into_iter().map(|branch| (branch.records, branch.pieces, branch.forks));
+    let parts =
+        subtrees.into_iter().map(|subtree| (subtree.records, subtree.pieces, subtree.forks));
     let (records, pieces, forks): (Vec<_>, Vec<_>, Vec<_>) = parts.collect();
-    let (mut tree, pieces) =
-        rayon::join(|| link(records, &forks, trunk), || gather(pieces, &forks, trunk));
+    let (mut tree, pieces) = rayon::join(|| link(records), || gather(pieces, &forks));
     tree.pieces = pieces;
 
     let around = |range: &Range<u32>| {
@@ -34,13 +32,13 @@ pub(crate) fn join<W: WorkingSet>(
     tree
 }
 
-/// The pieces of all the branches, in the tree's order.
-fn gather<T>(mut branches: Vec<Vec<T>>, forks: &[Forks], trunk: usize) -> Vec<T> {
-    let mut all = Vec::with_capacity(branches.iter().map(Vec::len).sum());
+/// The pieces of all the subtrees, in the tree's order.
+fn gather<T>(mut subtrees: Vec<Vec<T>>, forks: &[Vec<(usize, usize)>]) -> Vec<T> {
+    let mut all = Vec::with_capacity(subtrees.iter().map(Vec::len).sum());
     let mut open = |number: usize| {
-        (std::mem::take(&mut branches[number]).into_iter(), forks[number].iter(), 0)
+        (std::mem::take(&mut subtrees[number]).into_iter(), forks[number].iter(), 0)
     };
-    let mut reading = vec![open(trunk)];
+    let mut reading = vec![open(0)];
     while let Some((pieces, forks, taken)) = reading.last_mut() {
         if let Some(&(number, before)) = forks.next() {
             all.extend(pieces.take(before - std::mem::replace(taken, before)));
@@ -53,37 +51,38 @@ fn gather<T>(mut branches: Vec<Vec<T>>, forks: &[Forks], trunk: usize) -> Vec<T>
     all
 }
 
-/// The nodes and leaves of all the branches, numbered and linked, with no pieces or boxes yet.
+/// The nodes and leaves of all the subtrees, numbered and linked, with no pieces or boxes yet.
 fn link<W: WorkingSet>(
-    mut branches: Vec<Vec<Record<W>>>,
-    forks: &[Forks],
-    trunk: usize,
+    mut subtrees: Vec<Vec<Record<W>>>,
 ) -> Tree<W::Partition, W::Piece, W::Label> {
-    let records: usize = branches.iter().map(Vec::len).sum();
+    let records: usize = subtrees.iter().map(Vec::len).sum();
     let (mut nodes, mut leaves) =
         (Vec::with_capacity(records / 2), Vec::with_capacity(records / 2 + 1));
-    let mut open =
-        |number: usize| (std::mem::take(&mut branches[number]).into_iter(), forks[number].iter());
-    let (mut reading, mut vacancies) = (vec![open(trunk)], Vec::<(usize, Side)>::new());
-    let (mut settled, bounds) = (0, Bounds::empty());
-    let mut settle = |count: usize| {
-        settled += count as u32;
-        settled - count as u32..settled
+    let mut open = |number: usize| std::mem::take(&mut subtrees[number]).into_iter();
+    let (mut reading, mut open_slots) = (vec![open(0)], Vec::<(usize, Side)>::new());
+    let (mut stored, bounds) = (0, Bounds::empty());
+    let mut next_range = |count: usize| {
+        stored += count as u32;
+        stored - count as u32..stored
     };
-    while let Some((records, forks)) = reading.last_mut() {
+    while let Some(records) = reading.last_mut() {
         let child = match records.next() {
             Some(Record::Node(partition, count)) => {
                 let child = Child::Node(NodeId(nodes.len() as u32));
-                nodes.push(Node { partition, children: [child; 2], bounds, pieces: settle(count) });
+                nodes.push(Node {
+                    partition,
+                    children: [child; 2],
+                    bounds,
+                    pieces: next_range(count),
+                });
                 child
             }
             Some(Record::Leaf(label, count)) => {
-                leaves.push(Leaf { label, bounds, pieces: settle(count) });
+                leaves.push(Leaf { label, bounds, pieces: next_range(count) });
                 Child::Leaf(LeafId(leaves.len() as u32 - 1))
             }
-            Some(Record::Fork) => {
-                let fork = forks.next().map(|&(number, _)| open(number));
-                reading.extend(fork);
+            Some(Record::Fork(number)) => {
+                reading.push(open(number));
                 continue;
             }
             None => {
@@ -91,11 +90,11 @@ fn link<W: WorkingSet>(
                 continue;
             }
         };
-        if let Some((parent, side)) = vacancies.pop() {
+        if let Some((parent, side)) = open_slots.pop() {
             nodes[parent].children[side] = child;
         }
         if let Child::Node(node) = child {
-            vacancies.extend([(node.index(), Side::Back), (node.index(), Side::Front)]);
+            open_slots.extend([(node.index(), Side::Back), (node.index(), Side::Front)]);
         }
     }
     Tree { nodes, leaves, pieces: Vec::new() }

@@ -12,22 +12,30 @@ mod figures;
 mod fragment;
 mod join;
 pub mod polygons;
+mod pool;
 mod query;
 mod search;
 pub mod solids;
-mod spare;
+mod subtree;
+mod tolerance;
 mod tree;
 mod validate;
 mod view;
 mod walk;
 pub mod walls;
 
-pub use build::{BuildError, Step, WorkingSet};
+pub use build::BuildError;
 pub use criteria::{Cost, Criterion, Effort, Search};
 pub use figures::Figures;
 pub use fragment::{Fragment, PolygonTree, Surface};
 pub use query::Hit;
+pub use subtree::{Step, WorkingSet};
 pub use tree::{Child, Leaf, LeafId, Node, NodeId, Partition, Piece, Tree};
 pub use validate::Fault;
 pub use view::View;
 pub use walk::{Order, Walk};
+
+impl tree::Sealed for Fragment {}
+impl tree::Sealed for walls::Seg {}
+impl tree::Sealed for solids::Splitter {}
+impl<M, T> tree::Sealed for solids::Face<M, T> {}

@@ -1,13 +1,10 @@
 //! Questions about a tree: rays, sight lines and boxes.
 
-use drova_geom::{Bounds, Plane, Side, Vector};
+use drova_geom::{Bounds, Plane, Side, Vector, greater, lesser};
 use smallvec::{SmallVec, smallvec};
 
+use crate::tolerance::OVERHANG;
 use crate::{Child, Partition, Piece, Tree};
-
-/// How far a piece may overhang a partition, as a share of the tree's size. A polygon tree's
-/// greatest slack, twice 256 steps out of 2^26, is half of this.
-const OVERHANG: f64 = 1.0 / 65536.0;
 
 /// Where a ray meets a piece.
 #[derive(Debug, PartialEq)]
@@ -39,13 +36,13 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
         any: bool,
     ) -> Option<Hit<'_, T>> {
         let Bounds { min, max } = self.bounds(self.root());
-        let (margin, slowness) = ((max - min).fold(0.0, f64::max) * OVERHANG, direction.recip());
-        let padding = margin * slowness.fold(f64::INFINITY, |least, at| least.min(at.abs()));
+        let (margin, inverse) = ((max - min).fold(0.0, f64::max) * OVERHANG, direction.recip());
+        let padding = margin * inverse.fold(f64::INFINITY, |least, at| least.min(at.abs()));
         let mut nearest = None;
         // Each subtree, with the stretch of the ray that its partitions leave it.
         let mut pending: SmallVec<[_; 32]> = smallvec![(self.root(), 0.0, limit)];
         while let Some((child, from, to)) = pending.pop() {
-            let (enter, leave) = self.bounds(child).span(origin, slowness);
+            let (enter, leave) = self.bounds(child).clip_ray(origin, inverse);
             let (from, to) =
                 (greater(enter - padding, from), lesser(leave + padding, lesser(to, limit)));
             if from > to {
@@ -56,30 +53,23 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
                 let (height, approach) = (plane.height(origin), plane.normal.dot(direction));
                 let thickness = margin * plane.normal.fold(0.0, |sum, at| sum + at.abs());
                 // When the ray reaches the thickened plane, and when it has passed it.
-                let (near, lead) = if approach.is_sign_negative() {
-                    (Side::Front, thickness)
-                } else {
-                    (Side::Back, -thickness)
-                };
-                let (reach, pass) = (
-                    greater((lead - height) / approach, from),
-                    lesser((-lead - height) / approach, to),
-                );
-                for (child, from, to) in
-                    [(children[!near], reach, to), (children[near], from, pass)]
-                {
-                    if from <= to {
-                        pending.push((child, from, to));
-                    }
+                let near = if approach.is_sign_negative() { Side::Front } else { Side::Back };
+                let lead = [thickness, -thickness][near];
+                let reach = greater((lead - height) / approach, from);
+                let pass = lesser((-lead - height) / approach, to);
+                if reach <= to {
+                    pending.push((children[!near], reach, to));
+                }
+                if from <= pass {
+                    pending.push((children[near], from, pass));
                 }
                 if reach > pass {
                     continue;
                 }
             }
             for piece in self.pieces_at(child).iter().rev() {
-                if let Some(distance) =
-                    piece.pierce(origin, direction).filter(|&at| at > 0.0 && at < limit)
-                {
+                let hit = piece.pierce(origin, direction);
+                if let Some(distance) = hit.filter(|&at| at > 0.0 && at < limit) {
                     (nearest, limit) = (Some(Hit { piece, distance }), distance);
                     if any {
                         return nearest;
@@ -111,13 +101,4 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
             !winding.is_empty()
         })
     }
-}
-
-/// These two give `bound` where `value` is NaN, and are cheaper than `max` and `min`.
-fn greater(value: f64, bound: f64) -> f64 {
-    if value > bound { value } else { bound }
-}
-
-fn lesser(value: f64, bound: f64) -> f64 {
-    if value < bound { value } else { bound }
 }

@@ -6,27 +6,27 @@
 use std::cmp::Ordering;
 
 use drova_geom::Tally;
-use drova_report::Progress;
+use drova_report::{Cancelled, Progress};
 
-use crate::build::{Branch, MAX_PIECES};
-
-use crate::criteria::Rates;
+use crate::build::MAX_PIECES;
+use crate::criteria::Weights;
 use crate::figures::neighbour_distance;
+use crate::subtree::{Pending, Subtree};
 use crate::{BuildError, Criterion, Effort, Figures, Search, Step, Tree, WorkingSet};
 
-/// The largest soup for which trials hold trials of their own.
+/// The largest set for which trials hold trials of their own.
 const TINY: usize = 24;
 
 /// How far the search at each node goes.
 #[derive(Clone, Copy)]
-struct Reach {
+struct SearchWidth {
     /// How many candidates are tallied.
     breadth: u16,
     /// How many of the best are grown in full, and how far each of those searches.
-    trials: Option<(u16, &'static Reach)>,
+    trials: Option<(u16, &'static SearchWidth)>,
 }
 
-impl Reach {
+impl SearchWidth {
     const THOROUGH: Self = Self { breadth: 512, trials: Some((6, &Self::guess(16))) };
     const NESTED: Self = Self {
         breadth: 512,
@@ -48,11 +48,11 @@ pub(crate) struct Candidate<S> {
     pub tally: Tally,
 }
 
-/// Loose walls or polygons in one convex region, which leave the choice of splitter to a search.
-pub(crate) trait Soup: Sized + Send {
-    const RATES: Rates;
+/// The walls, polygons or faces in one convex region, which leave the choice of splitter to a search.
+pub(crate) trait Splittable: Sized + Send {
+    const WEIGHTS: Weights;
 
-    type Splitter: Copy;
+    type Splitter: Copy + Send;
     type Partition: crate::Partition;
     type Piece: crate::Piece<<Self::Partition as crate::Partition>::Vector>;
     type Label: Send;
@@ -62,23 +62,23 @@ pub(crate) trait Soup: Sized + Send {
 
     fn duplicate(&self, scratch: &mut Self::Scratch) -> Self;
 
-    /// Returns a splitter if there is no choice. Otherwise offers about `breadth` candidates, or
-    /// none if the soup is ready to be a leaf.
-    fn survey(
+    /// Returns a splitter if there is no choice. Otherwise adds about `breadth` candidates, or
+    /// none if the set is ready to be a leaf.
+    fn find_splitters(
         &mut self,
         breadth: usize,
         scratch: &mut Self::Scratch,
-        offers: &mut Vec<Candidate<Self::Splitter>>,
+        candidates: &mut Vec<Candidate<Self::Splitter>>,
     ) -> Option<Self::Splitter>;
 
     fn divide(
         self,
         splitter: Self::Splitter,
         scratch: &mut Self::Scratch,
-        settled: &mut Vec<Self::Piece>,
+        stored: &mut Vec<Self::Piece>,
     ) -> (Self::Partition, [Self; 2]);
 
-    fn into_leaf(self, scratch: &mut Self::Scratch, settled: &mut Vec<Self::Piece>) -> Self::Label;
+    fn into_leaf(self, scratch: &mut Self::Scratch, stored: &mut Vec<Self::Piece>) -> Self::Label;
 }
 
 /// `count` places spread evenly over `0..len`, or all of them if there are no more.
@@ -87,63 +87,74 @@ pub(crate) fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + 
     (0..count.min(len) as u64).map(move |pick| ((pick * stride + stride / 2) >> 16) as usize)
 }
 
-/// The best tree that `search` finds for the soup.
-pub(crate) fn best_tree<S: Soup>(
-    soup: S,
+/// Keeps a [`sample`] of a list.
+pub(crate) fn keep_sample<T: Copy>(list: &mut Vec<T>, count: usize) {
+    sample(list.len(), count).enumerate().for_each(|(pick, at)| list[pick] = list[at]);
+    list.truncate(count);
+}
+
+/// The best tree that `search` finds for the set.
+pub(crate) fn best_tree<S: Splittable>(
+    set: S,
     search: &Search,
     progress: Progress<'_>,
-) -> Result<SoupTree<S>, BuildError> {
-    let attempts = search.attempts(soup.size());
+) -> Result<TreeOf<S>, BuildError> {
+    let attempts = search.attempts(set.size());
     let copies: Vec<_> =
-        attempts[1..].iter().map(|_| soup.duplicate(&mut S::Scratch::default())).collect();
-    let mut trees = copies.into_iter().chain([soup]).zip(&attempts).map(|(soup, &reach)| {
-        let pace = Pace { search, reach, free_depth: 0 };
-        Tree::build(Seeker { soup, pace }, progress.part(1, attempts.len()))
+        attempts[1..].iter().map(|_| set.duplicate(&mut S::Scratch::default())).collect();
+    let mut trees = copies.into_iter().chain([set]).zip(&attempts).map(|(set, &width)| {
+        let state = SearchState { search, progress: &progress, width, free_depth: 0 };
+        Tree::build(SearchedSet { set, state, forced: None }, progress.part(1, attempts.len()))
     });
     let mut best = trees.next().expect("there is always an attempt")?;
-    let mut figures = None;
+    let mut best_score = None;
     for tree in trees {
         let tree = tree?;
-        let outcome = Outcome::from(tree.figures());
-        if search.by_outcome(&outcome, figures.get_or_insert_with(|| best.figures().into())).is_lt()
-        {
-            (best, figures) = (tree, Some(outcome));
+        let to_beat = *best_score.get_or_insert_with(|| best.figures().into());
+        progress.check()?;
+        let score = tree.figures().into();
+        if search.by_score(&score, &to_beat).is_lt() {
+            (best, best_score) = (tree, Some(score));
         }
     }
     Ok(best)
 }
 
-type SoupTree<S> = Tree<<S as Soup>::Partition, <S as Soup>::Piece, <S as Soup>::Label>;
+type TreeOf<S> =
+    Tree<<S as Splittable>::Partition, <S as Splittable>::Piece, <S as Splittable>::Label>;
 
-/// A [`Soup`], and how to search it.
-struct Seeker<'a, S> {
-    soup: S,
-    pace: Pace<'a>,
+/// A [`Splittable`], and how to search it.
+struct SearchedSet<'a, S: Splittable> {
+    set: S,
+    state: SearchState<'a>,
+    /// The splitter that is on trial here.
+    forced: Option<S::Splitter>,
 }
 
 #[derive(Clone, Copy)]
-struct Pace<'a> {
+struct SearchState<'a> {
     search: &'a Search,
-    reach: Reach,
+    progress: &'a Progress<'a>,
+    width: SearchWidth,
     /// A depth that the whole tree is expected to need anyway, counted from here.
     free_depth: u32,
 }
 
-struct Workspace<'a, S: Soup> {
-    soup: S::Scratch,
-    offers: Vec<Candidate<S::Splitter>>,
-    trial: Branch<Seeker<'a, S>>,
+struct SearchScratch<'a, S: Splittable> {
+    set: S::Scratch,
+    candidates: Vec<Candidate<S::Splitter>>,
+    trial: Subtree<SearchedSet<'a, S>>,
 }
 
-impl<S: Soup> Default for Workspace<'_, S> {
+impl<S: Splittable> Default for SearchScratch<'_, S> {
     fn default() -> Self {
-        Self { soup: S::Scratch::default(), offers: Vec::new(), trial: Branch::default() }
+        Self { set: S::Scratch::default(), candidates: Vec::new(), trial: Subtree::default() }
     }
 }
 
 /// What came of a trial, or of a whole build.
-#[derive(Clone, Copy)]
-struct Outcome {
+#[derive(Clone, Copy, Default)]
+struct TreeScore {
     source: u32,
     pieces: usize,
     nodes: usize,
@@ -151,59 +162,43 @@ struct Outcome {
     neighbour_distance: f64,
 }
 
-impl From<Figures> for Outcome {
+impl From<Figures> for TreeScore {
     fn from(Figures { pieces, nodes, max_depth, neighbour_distance, .. }: Figures) -> Self {
         Self { source: 0, pieces, nodes, depth: max_depth as u32, neighbour_distance }
     }
 }
 
 impl Search {
-    /// The reach of each whole tree to build. One unlucky splitter can spoil a measure that guesses
-    /// do not see, so a caller who names one gets the best of several trees.
-    fn attempts(&self, size: usize) -> Vec<Reach> {
+    /// The width of search for each whole tree to build. One unlucky splitter can spoil a tree by a
+    /// criterion that estimates miss, so a caller who names one gets the best of several trees.
+    fn attempts(&self, size: usize) -> Vec<SearchWidth> {
         // Only the caller knows what a whole tree costs by their own measure.
         let has_own_cost = self.cost.is_some();
         match (self.effort, self.first_criterion()) {
-            (Effort::Fast, _) | (_, Criterion::InputOrder) => vec![Reach::guess(8)],
+            (Effort::Fast, _) | (_, Criterion::InputOrder) => vec![SearchWidth::guess(8)],
             (Effort::Normal, criterion) if has_own_cost || criterion == Criterion::Balanced => {
-                vec![Reach::guess(32)]
+                vec![SearchWidth::guess(32)]
             }
-            (Effort::Normal, _) => Reach::SEVERAL.into(),
-            (Effort::Best, _) if has_own_cost => vec![Reach::guess(512)],
-            (Effort::Best, _) if size <= TINY => vec![Reach::NESTED],
-            (Effort::Best, Criterion::Balanced) => vec![Reach::THOROUGH],
-            (Effort::Best, _) => [&[Reach::THOROUGH], &Reach::SEVERAL[..]].concat(),
+            (Effort::Normal, _) => SearchWidth::SEVERAL.into(),
+            (Effort::Best, _) if has_own_cost => vec![SearchWidth::guess(512)],
+            (Effort::Best, _) if size <= TINY => vec![SearchWidth::NESTED],
+            (Effort::Best, Criterion::Balanced) => vec![SearchWidth::THOROUGH],
+            (Effort::Best, _) => [&[SearchWidth::THOROUGH], &SearchWidth::SEVERAL[..]].concat(),
         }
     }
 
-    /// Orders candidates by guesswork, best first.
-    #[inline(always)]
-    fn by_guess<S: Soup>(
-        &self,
-        (cost, a): (f32, &Candidate<S::Splitter>),
-        (other, b): (f32, &Candidate<S::Splitter>),
-    ) -> Ordering {
-        cost.total_cmp(&other).then_with(|| self.by_criteria::<S>(a, b))
-    }
-
+    /// Orders candidates that cost the same, best first.
     #[inline(never)]
-    fn by_criteria<S: Soup>(
-        &self,
-        a: &Candidate<S::Splitter>,
-        b: &Candidate<S::Splitter>,
-    ) -> Ordering {
+    fn by_criteria<S>(&self, weights: &Weights, a: &Candidate<S>, b: &Candidate<S>) -> Ordering {
         let by = |criterion: &Criterion| {
-            criterion.cost(&S::RATES, &a.tally, a.source).total_cmp(&criterion.cost(
-                &S::RATES,
-                &b.tally,
-                b.source,
-            ))
+            let [a, b] = [a, b].map(|own| criterion.cost(weights, &own.tally, own.source));
+            a.total_cmp(&b)
         };
         self.criteria.iter().map(by).fold(Ordering::Equal, Ordering::then)
     }
 
-    /// Orders outcomes, best first.
-    fn by_outcome(&self, a: &Outcome, b: &Outcome) -> Ordering {
+    /// Orders scores, best first.
+    fn by_score(&self, a: &TreeScore, b: &TreeScore) -> Ordering {
         let by = |criterion: &Criterion| match criterion {
             Criterion::Balanced | Criterion::Size => a.pieces.cmp(&b.pieces),
             Criterion::Depth => a.depth.cmp(&b.depth),
@@ -215,119 +210,107 @@ impl Search {
     }
 }
 
-impl<'a, S: Soup> Seeker<'a, S> {
-    fn choose(&mut self, work: &mut Workspace<'a, S>) -> Option<S::Splitter> {
-        let Pace { search, reach: Reach { breadth, trials }, .. } = self.pace;
-        work.offers.clear();
-        let forced = self.soup.survey(breadth.into(), &mut work.soup, &mut work.offers);
+impl<'a, S: Splittable> SearchedSet<'a, S> {
+    fn choose(&mut self, scratch: &mut SearchScratch<'a, S>) -> Option<S::Splitter> {
+        let SearchState { search, width: SearchWidth { breadth, trials }, .. } = self.state;
+        scratch.candidates.clear();
+        let forced =
+            self.set.find_splitters(breadth.into(), &mut scratch.set, &mut scratch.candidates);
         if forced.is_some() {
             return forced;
         }
         let criterion = search.first_criterion();
-        let cost = |offer: &Candidate<_>| match &search.cost {
-            Some(cost) => cost.0(&offer.tally),
-            None => criterion.cost(&S::RATES, &offer.tally, offer.source),
+        let cost = |candidate: &Candidate<_>| match &search.cost {
+            Some(cost) => cost.0(&candidate.tally),
+            None => criterion.cost(&S::WEIGHTS, &candidate.tally, candidate.source),
         };
-        let Some((trials, &reach)) = trials.filter(|_| work.offers.len() > 1) else {
-            let costed = work.offers.iter().map(|offer| (cost(offer), offer));
-            return costed
-                .min_by(|&a, &b| search.by_guess::<S>(a, b))
-                .map(|(_, offer)| offer.splitter);
+        let by_guess = |(own, a): (f32, &_), (other, b): (f32, &_)| {
+            own.total_cmp(&other).then_with(|| search.by_criteria(&S::WEIGHTS, a, b))
         };
-        let mut shortlist = std::mem::take(&mut work.offers);
-        shortlist.sort_by(|a, b| search.by_guess::<S>((cost(a), a), (cost(b), b)));
+        let Some((trials, &width)) = trials.filter(|_| scratch.candidates.len() > 1) else {
+            let costed = scratch.candidates.iter().map(|candidate| (cost(candidate), candidate));
+            return Some(costed.min_by(|&a, &b| by_guess(a, b))?.1.splitter);
+        };
+        let mut shortlist = std::mem::take(&mut scratch.candidates);
+        shortlist.sort_by(|a, b| by_guess((cost(a), a), (cost(b), b)));
         if shortlist.len() > trials.into() {
             // Equal tallies usually mean the same plane.
-            shortlist.dedup_by_key(|offer| offer.tally);
+            shortlist.dedup_by_key(|candidate| candidate.tally);
             shortlist.truncate(trials.into());
         }
-        let splitter = self.best_on_trial(&shortlist, reach, work);
-        work.offers = shortlist;
+        let splitter = self.best_on_trial(&shortlist, width, scratch);
+        scratch.candidates = shortlist;
         splitter
     }
 
+    /// `None` if the job is cancelled, when nothing will read the tree.
     fn best_on_trial(
         &mut self,
         shortlist: &[Candidate<S::Splitter>],
-        reach: Reach,
-        work: &mut Workspace<'a, S>,
+        width: SearchWidth,
+        scratch: &mut SearchScratch<'a, S>,
     ) -> Option<S::Splitter> {
-        let search = self.pace.search;
+        let search = self.state.search;
         let counts_pieces =
             matches!(search.first_criterion(), Criterion::Balanced | Criterion::Size);
-        let mut best: Option<(Outcome, S::Splitter)> = None;
-        for offer in shortlist {
+        let mut best: Option<(TreeScore, S::Splitter)> = None;
+        for candidate in shortlist {
             let budget = best.filter(|_| counts_pieces).map_or(MAX_PIECES, |(best, _)| best.pieces);
-            let outcome = self.try_out(offer, reach, budget, work);
-            if best.is_none_or(|(best, _)| search.by_outcome(&outcome, &best).is_lt()) {
-                best = Some((outcome, offer.splitter));
+            let score = self.try_out(candidate, width, budget, scratch).ok()?;
+            if best.is_none_or(|(best, _)| search.by_score(&score, &best).is_lt()) {
+                best = Some((score, candidate.splitter));
             }
         }
-        let (outcome, splitter) = best?;
-        self.pace.free_depth = outcome.depth;
+        let (score, splitter) = best?;
+        self.state.free_depth = score.depth;
         Some(splitter)
     }
 
     /// Grows a subtree from a candidate, giving up beyond `budget` pieces.
     fn try_out(
         &self,
-        offer: &Candidate<S::Splitter>,
-        reach: Reach,
+        candidate: &Candidate<S::Splitter>,
+        width: SearchWidth,
         budget: usize,
-        work: &mut Workspace<'a, S>,
-    ) -> Outcome {
-        let mut trial = std::mem::take(&mut work.trial);
-        let pace = Pace { reach, ..self.pace };
-        let quick = Self { soup: self.soup.duplicate(&mut work.soup), pace };
-        trial.restart(|settled| quick.divide(offer.splitter, work, settled));
-        trial.grow(work, budget, |_, back| Ok(back));
-        let needs = |criterion| self.pace.search.criteria.contains(&criterion);
-        let depths = || trial.holders().map(|(depth, _)| depth as u32);
-        let outcome = Outcome {
-            source: offer.source,
-            pieces: trial.pieces.len(),
-            nodes: trial.len() / 2,
-            depth: if needs(Criterion::Depth) {
-                depths().fold(pace.free_depth, u32::max)
-            } else {
-                0
-            },
-            neighbour_distance: if needs(Criterion::Locality) {
-                neighbour_distance(trial.holders())
-            } else {
-                0.0
-            },
-        };
-        work.trial = trial;
-        outcome
-    }
-
-    fn divide(
-        self,
-        splitter: S::Splitter,
-        work: &mut Workspace<'a, S>,
-        settled: &mut Vec<S::Piece>,
-    ) -> Step<Self> {
-        let pace = Pace { free_depth: self.pace.free_depth.saturating_sub(1), ..self.pace };
-        let (partition, [front, back]) = self.soup.divide(splitter, &mut work.soup, settled);
-        Step::Node(partition, [Self { soup: front, pace }, Self { soup: back, pace }])
+        scratch: &mut SearchScratch<'a, S>,
+    ) -> Result<TreeScore, Cancelled> {
+        let (mut trial, state) =
+            (std::mem::take(&mut scratch.trial), SearchState { width, ..self.state });
+        let set = self.set.duplicate(&mut scratch.set);
+        trial.restart(Self { set, state, forced: Some(candidate.splitter) });
+        trial.grow(scratch, budget, *state.progress, |_, back| Pending::Set(back))?;
+        let (source, pieces, nodes) =
+            (candidate.source, trial.pieces.len(), trial.records.len() / 2);
+        let mut score = TreeScore { source, pieces, nodes, ..TreeScore::default() };
+        if state.search.criteria.contains(&Criterion::Depth) {
+            score.depth = trial.holders().map(|(at, _)| at as u32).fold(state.free_depth, u32::max);
+        }
+        if state.search.criteria.contains(&Criterion::Locality) {
+            score.neighbour_distance = neighbour_distance(trial.holders());
+        }
+        scratch.trial = trial;
+        Ok(score)
     }
 }
 
-impl<'a, S: Soup> WorkingSet for Seeker<'a, S> {
+impl<'a, S: Splittable> WorkingSet for SearchedSet<'a, S> {
     type Partition = S::Partition;
     type Piece = S::Piece;
     type Label = S::Label;
-    type Scratch = Workspace<'a, S>;
+    type Scratch = SearchScratch<'a, S>;
 
     fn size(&self) -> usize {
-        self.soup.size()
+        self.set.size()
     }
 
-    fn step(mut self, work: &mut Self::Scratch, settled: &mut Vec<S::Piece>) -> Step<Self> {
-        match self.choose(work) {
-            Some(splitter) => self.divide(splitter, work, settled),
-            None => Step::Leaf(self.soup.into_leaf(&mut work.soup, settled)),
-        }
+    fn step(mut self, scratch: &mut Self::Scratch, stored: &mut Vec<S::Piece>) -> Step<Self> {
+        let Some(splitter) = self.forced.or_else(|| self.choose(scratch)) else {
+            return Step::Leaf(self.set.into_leaf(&mut scratch.set, stored));
+        };
+        let state =
+            SearchState { free_depth: self.state.free_depth.saturating_sub(1), ..self.state };
+        let (partition, [front, back]) = self.set.divide(splitter, &mut scratch.set, stored);
+        let child = |set| Self { set, state, forced: None };
+        Step::Node(partition, [child(front), child(back)])
     }
 }

@@ -4,17 +4,11 @@ use std::ops::{Index, Range};
 
 use drova_geom::{Bounds, DVec2, Line, Plane, Side, Vector};
 
-use crate::{Fragment, solids, walls};
-
 /// Keeps [`Partition`] and [`Piece`] to this crate's types, so that they can gain methods.
 pub trait Sealed {}
 
 impl Sealed for Line {}
 impl<V> Sealed for Plane<V> {}
-impl Sealed for solids::Splitter {}
-impl Sealed for Fragment {}
-impl Sealed for walls::Seg {}
-impl<M, T> Sealed for solids::Face<M, T> {}
 
 /// What divides a node's space in two: a line or a plane.
 pub trait Partition: Sealed + Copy + Send + Sync {
@@ -176,13 +170,11 @@ impl<P: Partition, T, L> Tree<P, T, L> {
     pub fn leaf_at(&self, point: P::Vector) -> LeafId {
         let mut child = self.root();
         loop {
-            match child {
+            let node = match child {
                 Child::Leaf(leaf) => return leaf,
-                Child::Node(node) => {
-                    let side = self[node].partition.side_of(point).unwrap_or(Side::Front);
-                    child = self[node].children[side];
-                }
-            }
+                Child::Node(node) => &self[node],
+            };
+            child = node.children[node.partition.side_of(point).unwrap_or(Side::Front)];
         }
     }
 

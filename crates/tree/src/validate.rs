@@ -37,11 +37,7 @@ impl<P: Partition, T: Piece<P::Vector>, L> Tree<P, T, L> {
                 let corners = self.pieces_at(holder).iter().flat_map(Piece::corners);
                 let behind = corners.fold(0.0, |most: f64, &at| most.max(-plane.height(at)));
                 let distance = behind / plane.normal.dot(plane.normal).sqrt();
-                if distance <= slack {
-                    Ok(())
-                } else {
-                    Err(Fault::WrongSide { holder, node, distance })
-                }
+                (distance <= slack).then_some(()).ok_or(Fault::WrongSide { holder, node, distance })
             };
             let mut below = holder;
             for &node in ancestors.iter().rev() {

@@ -7,7 +7,7 @@ use crate::Partition;
 /// An eye, and the cone that it looks through.
 #[derive(Clone, Debug)]
 pub struct View<V> {
-    eye: Eye<V>,
+    eye: EyePlace<V>,
     /// The planes around the cone, facing in. None for a view all round.
     sides: Vec<Plane<V>>,
     /// The directions of the cone's edges.
@@ -16,14 +16,14 @@ pub struct View<V> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Eye<V> {
+enum EyePlace<V> {
     At(V),
     /// Infinitely far away, looking this way.
     Along(V),
 }
 
-/// The sides of the cone that a box still pokes through, as bits.
-pub(crate) type Unsettled = u8;
+/// A bit for each side of the view that a box crosses, and that its children must be tested against.
+pub(crate) type ClipFlags = u8;
 
 impl View<DVec2> {
     /// Looks along `direction`, seeing `width` radians from edge to edge. Half a turn or more
@@ -49,11 +49,9 @@ impl View<DVec3> {
 
     /// Looks along `direction` from infinitely far away, through a window with these corners.
     pub fn prism(window: [DVec3; 4], direction: DVec3) -> Self {
-        let normals = inward_normals(window.map(|corner| corner - window[0]), |from, to| {
-            direction.cross(to - from)
-        });
-        let sides =
-            window.into_iter().zip(normals).map(|(corner, normal)| Plane::through(corner, normal));
+        let corners = window.map(|corner| corner - window[0]);
+        let normals = inward_normals(corners, |from, to| direction.cross(to - from));
+        let sides = (0..4).map(|at| Plane::through(window[at], normals[at]));
         Self { sides: sides.collect(), ..Self::parallel(direction) }
     }
 }
@@ -69,12 +67,12 @@ fn inward_normals(corners: [DVec3; 4], normal: impl Fn(DVec3, DVec3) -> DVec3) -
 impl<V: Vector> View<V> {
     /// Looks every way at once.
     pub fn all_round(eye: V) -> Self {
-        Self { eye: Eye::At(eye), sides: Vec::new(), edges: Vec::new(), back_faces: false }
+        Self { eye: EyePlace::At(eye), sides: Vec::new(), edges: Vec::new(), back_faces: false }
     }
 
     /// Sees everything from infinitely far away, looking along `direction`: a parallel projection.
     pub fn parallel(direction: V) -> Self {
-        Self { eye: Eye::Along(direction), ..Self::all_round(direction) }
+        Self { eye: EyePlace::Along(direction), ..Self::all_round(direction) }
     }
 
     /// Keeps the faces that look away from the eye, which are otherwise dropped.
@@ -85,8 +83,8 @@ impl<V: Vector> View<V> {
 
     pub(crate) fn side_of_eye(&self, partition: &impl Partition<Vector = V>) -> Option<Side> {
         match self.eye {
-            Eye::At(eye) => partition.side_of(eye),
-            Eye::Along(direction) => Side::of(-partition.plane().normal.dot(direction)),
+            EyePlace::At(eye) => partition.side_of(eye),
+            EyePlace::Along(direction) => Side::of(-partition.plane().normal.dot(direction)),
         }
     }
 
@@ -100,26 +98,30 @@ impl<V: Vector> View<V> {
         self.edges.is_empty() || self.edges.iter().any(|&edge| edge.dot(away) < 0.0)
     }
 
-    pub(crate) fn every_side(&self) -> Unsettled {
+    pub(crate) fn every_side(&self) -> ClipFlags {
         (1 << self.sides.len()) - 1
     }
 
     /// `None` if the box is out of sight. Sides that it is wholly inside need no more testing.
-    pub(crate) fn admit(&self, bounds: &Bounds<V>, mut unsettled: Unsettled) -> Option<Unsettled> {
+    pub(crate) fn clip_box(
+        &self,
+        bounds: &Bounds<V>,
+        mut clip_flags: ClipFlags,
+    ) -> Option<ClipFlags> {
         if bounds.is_empty() {
             return None;
         }
         for (index, side) in self.sides.iter().enumerate() {
-            if unsettled & 1 << index == 0 {
+            if clip_flags & 1 << index == 0 {
                 continue;
             }
             if side.height(bounds.corner_towards(side.normal)) < 0.0 {
                 return None;
             }
             if side.height(bounds.corner_towards(-side.normal)) >= 0.0 {
-                unsettled &= !(1 << index);
+                clip_flags &= !(1 << index);
             }
         }
-        Some(unsettled)
+        Some(clip_flags)
     }
 }

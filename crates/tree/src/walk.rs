@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use drova_geom::Side;
 
-use crate::view::Unsettled;
+use crate::view::ClipFlags;
 use crate::{Child, NodeId, Partition, Piece, Tree, View};
 
 /// The order in which a [`Walk`] gives pieces.
@@ -28,7 +28,7 @@ pub struct Walk<'a, P: Partition, T, L> {
 
 #[derive(Clone, Copy)]
 enum Task {
-    Enter(Child, Unsettled),
+    Enter(Child, ClipFlags),
     GivePieces(Child),
 }
 
@@ -46,12 +46,12 @@ impl<P: Partition, T, L> Walk<'_, P, T, L> {
         self.nodes_visited
     }
 
-    fn enter(&mut self, id: NodeId, unsettled: Unsettled) {
+    fn enter(&mut self, id: NodeId, clip_flags: ClipFlags) {
         self.nodes_visited += 1;
         let node = &self.tree[id];
         let eye = self.view.side_of_eye(&node.partition);
         let side = eye.unwrap_or(Side::Front);
-        let [near, far] = [side, !side].map(|side| Task::Enter(node.children[side], unsettled));
+        let [near, far] = [side, !side].map(|side| Task::Enter(node.children[side], clip_flags));
         if eye.is_some() && !self.view.looks_across(node.partition.plane(), side) {
             return self.pending.push(near);
         }
@@ -80,11 +80,11 @@ impl<P: Partition, T: Piece<P::Vector>, L> Walk<'_, P, T, L> {
             }
             match self.pending.pop()? {
                 Task::GivePieces(child) => self.places = self.tree.places_at(child),
-                Task::Enter(child, unsettled) => {
-                    let unsettled = self.view.admit(&self.tree.bounds(child), unsettled);
-                    match (child, unsettled.filter(|_| admits(child))) {
+                Task::Enter(child, clip_flags) => {
+                    let clip_flags = self.view.clip_box(&self.tree.bounds(child), clip_flags);
+                    match (child, clip_flags.filter(|_| admits(child))) {
                         (_, None) => {}
-                        (Child::Node(node), Some(unsettled)) => self.enter(node, unsettled),
+                        (Child::Node(node), Some(clip_flags)) => self.enter(node, clip_flags),
                         (Child::Leaf(_), Some(_)) => self.pending.push(Task::GivePieces(child)),
                     }
                 }

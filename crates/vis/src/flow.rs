@@ -1,83 +1,80 @@
-//! The flow of sight out of one source, until no patch grows.
+//! The flow of sight out of one source, until it reaches nothing more.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use drova_geom::Vec3;
+use drova_report::Progress;
 use fearless_simd::{Level, Simd, dispatch, f32x8, prelude::*};
 
-use crate::GRAZE;
-use crate::beam::{Beam, Window};
-use crate::gate::{Gate, Reach};
-use crate::graph::{Graph, Source, Way};
-use crate::patches::Patches;
+use crate::flat_winding::FlatWinding;
+use crate::graph::{DirectedPortal, PortalGraph, SourcePortal};
+use crate::reached::ReachedArea;
+use crate::separators::{PortalPart, Separators};
+use crate::tolerance::ON_EPSILON;
 
-/// What is known of a way, unless it is the place of its patches.
+/// The states of a portal, besides its index among those reached. A closed one faces away from the
+/// source, or is reached all over.
 const UNTRIED: u32 = u32::MAX;
-const SHUT: u32 = u32::MAX - 1;
-const UNLIT: u32 = u32::MAX - 2;
+const CLOSED: u32 = u32::MAX - 1;
+const UNREACHED: u32 = u32::MAX - 2;
 
-/// Scratch memory.
-pub(crate) struct Flow {
+/// One thread's flow, which keeps its memory from source to source.
+pub(crate) struct PortalFlow<'a> {
+    graph: &'a PortalGraph,
+    progress: Progress<'a>,
     states: Vec<u32>,
-    tried: Vec<Way>,
-    lit: Vec<(Way, Patches)>,
-    /// The places of those that have grown since they were passed on, nearest the source first.
+    tried: Vec<DirectedPortal>,
+    reached: Vec<(DirectedPortal, ReachedArea)>,
+    /// The indices of those that have grown since they were passed on, nearest the source first.
     queue: BinaryHeap<Reverse<u64>>,
 }
 
-impl Flow {
-    pub fn new(graph: &Graph) -> Self {
-        let states = vec![UNTRIED; graph.ways()];
-        Self { states, tried: Vec::new(), lit: Vec::new(), queue: BinaryHeap::new() }
+impl<'a> PortalFlow<'a> {
+    pub fn new(graph: &'a PortalGraph, progress: Progress<'a>) -> Self {
+        let (states, queue) = (vec![UNTRIED; graph.portals()], BinaryHeap::new());
+        Self { graph, progress, states, tried: Vec::new(), reached: Vec::new(), queue }
     }
 
-    /// The ways that may be seen through a source.
-    pub fn run(
-        &mut self,
-        level: Level,
-        graph: &Graph,
-        source: &Source,
-    ) -> impl Iterator<Item = Way> {
-        self.tried.drain(..).for_each(|way| self.states[way.index()] = UNTRIED);
-        self.lit.clear();
-        dispatch!(level, simd => self.spread(simd, graph, source));
-        self.lit.iter().map(|&(way, _)| way)
-    }
-
-    /// The parts of those ways that the last run lit.
-    pub fn patches(&self) -> impl Iterator<Item = (Way, Reach)> {
-        self.lit.iter().flat_map(|(way, patches)| patches.all().iter().map(|&patch| (*way, patch)))
+    /// What may be seen through a source, or only some of it if the job is cancelled.
+    pub fn run(&mut self, level: Level, source: &SourcePortal) -> &[(DirectedPortal, ReachedArea)] {
+        self.tried.drain(..).for_each(|portal| self.states[portal.index()] = UNTRIED);
+        self.reached.clear();
+        dispatch!(level, simd => self.flood(simd, self.graph, source));
+        &self.reached
     }
 
     #[inline(always)]
-    fn spread<S: Simd>(&mut self, simd: S, graph: &Graph, source: &Source) {
-        let eye = Window::new(&source.gate, source.gate.whole.simd_into(simd));
-        for &way in &source.ways {
-            self.tried.push(way);
-            self.light(way, graph.gate(way), graph.gate(way).whole.simd_into(simd), &source.gate);
+    fn flood<S: Simd>(&mut self, simd: S, graph: &PortalGraph, source: &SourcePortal) {
+        let from = PortalPart::new(&source.winding, source.winding.whole.simd_into(simd));
+        for &portal in &source.portals {
+            self.tried.push(portal);
+            self.reach(portal, graph.winding(portal).whole.simd_into(simd), source);
         }
         while let Some(Reverse(key)) = self.queue.pop() {
-            let place = key as u32 as usize;
-            let way = self.lit[place].0;
-            if graph.onward(way).is_empty() {
+            if self.progress.is_cancelled() {
+                return self.queue.clear();
+            }
+            let index = key as u32 as usize;
+            let portal = self.reached[index].0;
+            if graph.onward(portal).is_empty() {
                 continue;
             }
-            while let Some(patch) = self.lit[place].1.take_grown() {
-                let pass = Window::new(graph.gate(way), patch.simd_into(simd));
-                let beam = Beam::new(&eye, source.sign, &pass, way.sign());
-                for &next in graph.onward(way) {
-                    let gate = graph.gate(next);
+            while let Some(octagon) = self.reached[index].1.take_grown() {
+                let pass = PortalPart::new(graph.winding(portal), octagon.simd_into(simd));
+                let separators = Separators::new(&from, source.sign, &pass, portal.sign());
+                for &next in graph.onward(portal) {
+                    let winding = graph.winding(next);
                     if self.states[next.index()] == UNTRIED {
-                        let is_facing = source.is_behind(&eye, gate, next.sign());
-                        self.states[next.index()] = if is_facing { UNLIT } else { SHUT };
+                        let is_facing = source.is_behind(&from, winding, next.sign());
+                        self.states[next.index()] = if is_facing { UNREACHED } else { CLOSED };
                         self.tried.push(next);
                     }
-                    if self.states[next.index()] != SHUT
-                        && let Some(part) = beam.clip(gate, next.sign())
-                        && let Some(part) = part.clip(source.ahead(gate, next.sign()))
+                    if self.states[next.index()] != CLOSED
+                        && let Some(part) = separators.clip(winding, next.sign())
+                        && let Some(part) = part.clip(source.ahead(winding, next.sign()))
                     {
-                        self.light(next, gate, gate.reach(&part), &source.gate);
+                        self.reach(next, winding.octagon_around(&part), source);
                     }
                 }
             }
@@ -85,40 +82,40 @@ impl Flow {
     }
 
     #[inline(always)]
-    fn light<S: Simd>(&mut self, way: Way, gate: &Gate, patch: f32x8<S>, source: &Gate) {
-        let state = &mut self.states[way.index()];
-        if *state >= UNLIT {
-            *state = self.lit.len() as u32;
-            self.lit.push((way, Patches::default()));
+    fn reach<S: Simd>(&mut self, portal: DirectedPortal, part: f32x8<S>, source: &SourcePortal) {
+        let (winding, state) = (self.graph.winding(portal), &mut self.states[portal.index()]);
+        if *state >= UNREACHED {
+            *state = self.reached.len() as u32;
+            self.reached.push((portal, ReachedArea::default()));
         }
-        let patches = &mut self.lit[*state as usize].1;
-        let was_queued = patches.has_grown();
-        patches.add(gate, patch);
-        if patches.has_grown() && !was_queued {
-            self.queue.push(gate.turn(source, *state));
+        let area = &mut self.reached[*state as usize].1;
+        let was_queued = area.has_grown();
+        area.add(winding, part);
+        if area.has_grown() && !was_queued {
+            self.queue.push(winding.queue_key(&source.winding, *state));
         }
-        if gate.is_filled_by(patch) {
-            *state = SHUT;
+        if winding.is_filled_by(part) {
+            *state = CLOSED;
         }
     }
 }
 
-impl Source {
-    /// Whether any of it is behind a gate that is crossed towards `sign`.
+impl SourcePortal {
+    /// Whether any of it is behind a portal that is crossed towards `sign`.
     #[inline(always)]
-    fn is_behind<S: Simd>(&self, eye: &Window<'_, S>, gate: &Gate, sign: f32) -> bool {
-        let depth = self.gate.height_over(gate) * -sign + self.leeway(gate, sign);
-        eye.octagon.heights(depth.into()).simd_gt(GRAZE).any_true()
+    fn is_behind<S: Simd>(&self, own: &PortalPart<'_, S>, other: &FlatWinding, sign: f32) -> bool {
+        let depth = self.winding.height_over(other) * -sign + self.margin(other, sign);
+        own.corners.heights(depth.into()).simd_gt(ON_EPSILON).any_true()
     }
 
-    /// The line on a gate beyond which it is in front of the source.
+    /// The line on a target beyond which it is in front of the source.
     #[inline(always)]
-    fn ahead(&self, gate: &Gate, sign: f32) -> [f32; 3] {
-        (gate.height_over(&self.gate) * self.sign + self.leeway(gate, sign)).into()
+    fn ahead(&self, winding: &FlatWinding, sign: f32) -> [f32; 3] {
+        (winding.height_over(&self.winding) * self.sign + self.margin(winding, sign)).into()
     }
 
     #[inline(always)]
-    fn leeway(&self, gate: &Gate, sign: f32) -> Vec3 {
-        Vec3::new(0.0, 0.0, gate.leeway(&self.gate, self.sign * sign))
+    fn margin(&self, winding: &FlatWinding, sign: f32) -> Vec3 {
+        Vec3::new(0.0, 0.0, winding.margin(&self.winding, self.sign * sign))
     }
 }

@@ -1,16 +1,17 @@
 //! Which portal leads on to which.
 
-use fixedbitset::FixedBitSet;
+use drova_report::{Cancelled, Progress};
 use rayon::prelude::*;
 
-use crate::gate::Gate;
-use crate::{GRAZE, Portal, Quality};
+use crate::flat_winding::FlatWinding;
+use crate::tolerance::{COPLANAR, ON_EPSILON};
+use crate::{Portal, Quality};
 
-/// A portal, crossed one way. It is twice the portal's number, plus one if it is crossed towards the back.
+/// A portal crossed in one direction: twice its number, plus one if that is towards the back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Way(pub u32);
+pub(crate) struct DirectedPortal(pub u32);
 
-impl Way {
+impl DirectedPortal {
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -19,117 +20,116 @@ impl Way {
         Self(self.0 ^ 1)
     }
 
-    /// Which way it goes along its gate's normal.
+    /// Its direction along the normal of its winding.
     pub fn sign(self) -> f32 {
         [1.0, -1.0][self.index() % 2]
     }
 }
 
 /// Where a flow starts: some exits of one cell that are on one plane.
-pub(crate) struct Source {
+pub(crate) struct SourcePortal {
     /// It holds them all.
-    pub gate: Gate,
+    pub winding: FlatWinding,
     pub sign: f32,
-    pub ways: Vec<Way>,
+    pub portals: Vec<DirectedPortal>,
 }
 
-pub(crate) struct Graph {
-    gates: Vec<Gate>,
-    /// For each way, the cell that it enters.
+#[derive(Default)]
+pub(crate) struct PortalGraph {
+    windings: Vec<FlatWinding>,
+    /// For each portal, the cell that it enters.
     ends: Vec<u32>,
-    exits: Vec<Vec<Way>>,
-    /// For each way, the exits of that cell which are not on its own plane.
-    onward: Vec<Vec<Way>>,
+    exits: Vec<Vec<DirectedPortal>>,
+    /// For each portal, the exits of that cell which are not on its own plane.
+    onward: Vec<Vec<DirectedPortal>>,
 }
 
-impl Graph {
-    pub fn new(cells: usize, portals: &[Portal]) -> Self {
-        let mut graph = Self {
-            gates: Vec::new(),
-            ends: Vec::new(),
-            exits: vec![Vec::new(); cells],
-            onward: Vec::new(),
+impl PortalGraph {
+    pub fn new(
+        cells: usize,
+        portals: &[Portal],
+        progress: Progress<'_>,
+    ) -> Result<Self, Cancelled> {
+        let mut graph = Self { exits: vec![Vec::new(); cells], ..Self::default() };
+        let flatten = |portal: &Portal| {
+            progress.check().ok().and_then(|()| FlatWinding::new(&portal.corners))
         };
-
-        let gates: Vec<_> = portals.par_iter().map(|portal| Gate::new(&portal.corners)).collect();
-        for (portal, gate) in portals.iter().zip(gates) {
-            let Some(gate) = gate else { continue };
-            graph.gates.push(gate);
-
+        let windings: Vec<_> = portals.par_iter().map(flatten).collect();
+        for (portal, winding) in portals.iter().zip(windings) {
+            let Some(winding) = winding else { continue };
+            graph.windings.push(winding);
             for side in 0..2 {
-                graph.exits[portal.cells[1 - side]].push(Way(graph.ends.len() as u32));
+                graph.exits[portal.cells[1 - side]].push(DirectedPortal(graph.ends.len() as u32));
                 graph.ends.push(portal.cells[side] as u32);
             }
         }
-        let onward = |way: Way| {
-            let own = graph.gate(way);
-            let leads_on = |&next: &Way| {
-                own.normal.dot(graph.gate(next).normal) * way.sign() * next.sign() > 0.0
-                    || graph.gate(next).is_hairline
-                    || graph.gate(next).corners_in(own).any(|corner| corner.z * way.sign() > GRAZE)
+        let onward = |portal: DirectedPortal| {
+            let own = graph.winding(portal);
+            let leads_on = |&next: &DirectedPortal| {
+                let next_winding = graph.winding(next);
+                own.normal.dot(next_winding.normal) * portal.sign() * next.sign() > 0.0
+                    || next_winding.is_sliver
+                    || next_winding.corners_in(own).any(|at| at.z * portal.sign() > ON_EPSILON)
             };
-            graph.exits[graph.end(way)].iter().copied().filter(leads_on).collect()
+            let exits = if progress.is_cancelled() { &[] } else { graph.exits(graph.end(portal)) };
+            exits.iter().copied().filter(leads_on).collect()
         };
-        graph.onward = (0..graph.ends.len() as u32).into_par_iter().map(Way).map(onward).collect();
-        graph
+        graph.onward =
+            (0..graph.ends.len() as u32).into_par_iter().map(DirectedPortal).map(onward).collect();
+        progress.check().map(|()| graph)
     }
 
     pub fn cells(&self) -> usize {
         self.exits.len()
     }
 
-    pub fn ways(&self) -> usize {
+    pub fn portals(&self) -> usize {
         self.ends.len()
     }
 
     #[inline(always)]
-    pub fn gate(&self, way: Way) -> &Gate {
-        &self.gates[way.index() / 2]
+    pub fn winding(&self, portal: DirectedPortal) -> &FlatWinding {
+        &self.windings[portal.index() / 2]
     }
 
     #[inline(always)]
-    pub fn end(&self, way: Way) -> usize {
-        self.ends[way.index()] as usize
+    pub fn end(&self, portal: DirectedPortal) -> usize {
+        self.ends[portal.index()] as usize
     }
 
-    /// The set that holds just one cell.
-    pub fn only(&self, cell: usize) -> FixedBitSet {
-        let mut set = FixedBitSet::with_capacity(self.cells());
-        set.insert(cell);
-        set
-    }
-
-    pub fn exits(&self, cell: usize) -> &[Way] {
+    pub fn exits(&self, cell: usize) -> &[DirectedPortal] {
         &self.exits[cell]
     }
 
-    pub fn source(&self, way: Way) -> Source {
-        Source { gate: self.gate(way).clone(), sign: way.sign(), ways: vec![way] }
+    pub fn source(&self, portal: DirectedPortal) -> SourcePortal {
+        let winding = self.winding(portal).clone();
+        SourcePortal { winding, sign: portal.sign(), portals: vec![portal] }
     }
 
-    pub fn sources(&self, cell: usize, quality: Quality) -> Vec<Source> {
-        let mut sources: Vec<Source> = Vec::new();
-        for &way in &self.exits[cell] {
-            let gate = self.gate(way);
-            let is_flush = |source: &&mut Source| {
+    /// The exits of a cell as sources. Fast vis takes those on one plane as one.
+    pub fn sources(&self, cell: usize, quality: Quality) -> Vec<SourcePortal> {
+        let mut sources: Vec<SourcePortal> = Vec::new();
+        for &portal in &self.exits[cell] {
+            let winding = self.winding(portal);
+            let is_coplanar = |source: &&mut SourcePortal| {
                 quality == Quality::Fast
-                    && source.gate.normal.dot(gate.normal) * source.sign * way.sign() > 0.0
-                    && gate.corners_in(&source.gate).all(|corner| corner.z.abs() < GRAZE / 2.0)
+                    && source.winding.normal.dot(winding.normal) * source.sign * portal.sign() > 0.0
+                    && winding.corners_in(&source.winding).all(|corner| corner.z.abs() < COPLANAR)
             };
-            match sources.iter_mut().find(is_flush) {
+            match sources.iter_mut().find(is_coplanar) {
                 Some(source) => {
-                    source.gate.take_in(gate);
-                    source.gate.is_hairline |= gate.is_hairline;
-                    source.ways.push(way);
+                    source.winding.widen(winding);
+                    source.winding.is_sliver |= winding.is_sliver;
+                    source.portals.push(portal);
                 }
-                None => sources.push(self.source(way)),
+                None => sources.push(self.source(portal)),
             }
         }
         sources
     }
 
     #[inline(always)]
-    pub fn onward(&self, way: Way) -> &[Way] {
-        &self.onward[way.index()]
+    pub fn onward(&self, portal: DirectedPortal) -> &[DirectedPortal] {
+        &self.onward[portal.index()]
     }
 }

@@ -7,33 +7,31 @@
 //!
 //! Internal to `drova`, which alone is stable.
 
-mod beam;
+mod flat_winding;
+pub mod floor_plan;
 mod flow;
-mod gate;
-mod glimpse;
 mod graph;
-mod outline;
-mod patches;
-pub mod plan;
-mod relay;
+mod might_see;
+mod reached;
+mod separators;
+mod simd_winding;
+mod tolerance;
+mod visible_parts;
 
 use drova_geom::DVec3;
-use drova_report::Progress;
+use drova_report::{Cancelled, Progress};
 use fearless_simd::Level;
 pub use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use self::flow::Flow;
-pub use self::glimpse::{Glimpse, glimpses};
-use self::graph::{Graph, Way};
-use self::relay::{Relay, View};
+use self::flow::PortalFlow;
+use self::graph::{DirectedPortal, PortalGraph};
+use self::might_see::{MightSeeFlow, PortalVis};
+pub use self::visible_parts::{VisiblePart, visible_parts};
 
-/// Sight that gets no further than this past an edge only grazes it.
-const GRAZE: f32 = 1.0 / 128.0;
-
-/// The second flow needs a bit for each pair of ways, which for this many is 32 MiB. Its time grows
-/// faster than that of the first, too, so larger levels go without.
-const MOST_RELAYED_WAYS: usize = 1 << 14;
+/// The second flow needs a bit for each pair of directed portals, which for this many is 32 MiB.
+/// Its time grows faster than that of the first, too, so larger levels go without.
+const MAX_MIGHT_SEE_PORTALS: usize = 1 << 14;
 
 /// An opening between two convex cells.
 #[derive(Clone, Debug)]
@@ -60,7 +58,9 @@ pub enum Quality {
     Full,
 }
 
-/// For each of so many cells, those that may be seen from it.
+/// For each of so many cells, those that may be seen from it: its PVS.
+///
+/// If `progress` is cancelled, it returns at once with every cell in every set.
 ///
 /// # Panics
 ///
@@ -71,43 +71,54 @@ pub fn visible_sets(
     quality: Quality,
     progress: Progress<'_>,
 ) -> Vec<FixedBitSet> {
-    sets_with(Level::new(), &Graph::new(cells, portals), quality, progress)
+    sets_with(Level::new(), cells, portals, quality, progress).unwrap_or_else(|Cancelled| {
+        let mut all = FixedBitSet::with_capacity(cells);
+        all.insert_range(..);
+        vec![all; cells]
+    })
 }
 
 fn sets_with(
     level: Level,
-    graph: &Graph,
+    cells: usize,
+    portals: &[Portal],
     quality: Quality,
     progress: Progress<'_>,
-) -> Vec<FixedBitSet> {
-    let sets = if quality == Quality::Full && graph.ways() <= MOST_RELAYED_WAYS {
-        let view = |flow: &mut Flow, way| {
-            View::new(graph, flow.run(level, graph, &graph.source(Way(way as u32))))
-        };
-        let views = scattered(graph.ways(), progress.part(4, 5), || Flow::new(graph), view);
-        let seen_from = |relay: &mut Relay, cell| {
-            let mut seen = graph.only(cell);
-            for &exit in graph.exits(cell) {
-                seen.extend(relay.run(level, graph, &views, exit).map(|way| graph.end(way)));
-            }
-            seen
-        };
-        scattered(graph.cells(), progress.part(1, 5), || Relay::new(graph), seen_from)
-    } else {
-        let seen_from = |flow: &mut Flow, cell| {
-            let mut seen = graph.only(cell);
-            for source in graph.sources(cell, quality) {
-                seen.extend(flow.run(level, graph, &source).map(|way| graph.end(way)));
-            }
-            seen
-        };
-        scattered(graph.cells(), progress, || Flow::new(graph), seen_from)
+) -> Result<Vec<FixedBitSet>, Cancelled> {
+    let graph = &PortalGraph::new(cells, portals, progress)?;
+    let new_flow = || PortalFlow::new(graph, progress);
+    let only = |cell| {
+        let mut set = FixedBitSet::with_capacity(cells);
+        set.insert(cell);
+        set
     };
-    // Sight is mutual, and each way has its own slack.
+    let sets = if quality == Quality::Full && graph.portals() <= MAX_MIGHT_SEE_PORTALS {
+        let first_flow = |flow: &mut PortalFlow<'_>, number| {
+            let reached = flow.run(level, &graph.source(DirectedPortal(number as u32)));
+            PortalVis::new(graph, reached.iter().map(|&(portal, _)| portal))
+        };
+        let portal_vis = scattered(graph.portals(), progress.part(4, 5), new_flow, first_flow)?;
+        scattered(cells, progress.part(1, 5), MightSeeFlow::default, |flow, cell| {
+            let mut seen = only(cell);
+            for &exit in graph.exits(cell).iter().take_while(|_| !progress.is_cancelled()) {
+                seen.extend(flow.run(level, graph, &portal_vis, exit));
+            }
+            seen
+        })?
+    } else {
+        scattered(cells, progress, new_flow, |flow, cell| {
+            let mut seen = only(cell);
+            for source in graph.sources(cell, quality) {
+                seen.extend(flow.run(level, &source).iter().map(|&(portal, _)| graph.end(portal)));
+            }
+            seen
+        })?
+    };
+    // Sight is mutual, and the flows in the two directions overestimate it differently.
     let mutual = |(cell, seen): (usize, &FixedBitSet)| {
         let mut both = seen.clone();
         seen.ones().for_each(|other| both.set(other, sets[other][cell]));
-        both
+        progress.check().map(|()| both)
     };
     sets.par_iter().enumerate().map(mutual).collect()
 }
@@ -119,17 +130,18 @@ fn scattered<S, T: Send>(
     progress: Progress<'_>,
     scratch: impl Fn() -> S + Send + Sync,
     job: impl Fn(&mut S, usize) -> T + Sync,
-) -> Vec<T> {
+) -> Result<Vec<T>, Cancelled> {
     let mut order: Vec<_> = (0..count).collect();
     order.sort_unstable_by_key(|number| number.reverse_bits());
     let done = order.into_par_iter().with_max_len(16).map_init(scratch, |scratch, number| {
         let result = job(scratch, number);
+        progress.check()?;
         progress.part(1, count).finish();
-        (number, result)
+        Ok((number, result))
     });
-    let mut done: Vec<_> = done.collect();
+    let mut done = done.collect::<Result<Vec<_>, _>>()?;
     done.sort_unstable_by_key(|&(number, _)| number);
-    done.into_iter().map(|(_, result)| result).collect()
+    Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
 #[cfg(test)]
@@ -154,17 +166,16 @@ mod tests {
 
     #[test]
     fn every_instruction_set_gives_the_same_sets() {
-        let (graph, best) = (Graph::new(216, &windows(6)), Level::new());
-        let sets = |level| sets_with(level, &graph, Quality::Full, Progress::default());
+        let (portals, best) = (windows(6), Level::new());
+        let sets =
+            |level| sets_with(level, 216, &portals, Quality::Full, Progress::default()).unwrap();
         let expected = sets(Level::baseline());
         assert!(expected.iter().any(|set| (20..200).contains(&set.count_ones(..))));
-        assert!(sets(best) == expected);
+        let levels = std::iter::once(best);
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        for level in [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
-            .into_iter()
-            .flatten()
-        {
-            assert!(sets(level) == expected);
-        }
+        let levels = levels
+            .chain(best.as_sse4_2().map(Level::Sse4_2))
+            .chain(best.as_avx2().map(Level::Avx2));
+        assert!(levels.map(sets).all(|own| own == expected));
     }
 }

@@ -133,7 +133,7 @@ impl<'a> Plan<'a> {
         std::iter::from_fn(move || {
             while room.is_empty() && from < LAST_REACH {
                 let near = self.near.find(|bounds| {
-                    let (enter, leave) = bounds.span(origin, slowness);
+                    let (enter, leave) = bounds.clip_ray(origin, slowness);
                     enter.max(from) <= leave.min(to)
                 });
                 room.extend(near.filter_map(|line| {

@@ -13,7 +13,7 @@ pub const FRONT: &str = "#0f8b8d";
 pub const BACK: &str = "#9a5fc0";
 pub const PARTITION: &str = "#4a78c2";
 pub const DRAWN: &str = "#d9730d";
-pub const LIT: &str = "#fbd9a0";
+pub const DRAWN_FLOOR: &str = "#fbd9a0";
 pub const CUT: &str = "#d62f4b";
 
 pub const BADGE_WIDTH: f64 = 19.0;

@@ -1,16 +1,16 @@
 //! The still figure: a plan, and beside it the top of the tree. A letter joins each node to its line.
 
 mod diagram;
+mod draw_order;
 mod ink;
-mod plan;
-mod sight;
+mod top_view;
 
 use drova_geom::{Bounds, DVec2, DVec3, Plane, Side};
-use drova_tree::{Child, NodeId, PolygonTree};
+use drova_tree::{Child, Figures, NodeId, PolygonTree};
 use svg::Document;
 use svg::node::element::{Rectangle, Title};
 
-use self::sight::Sight;
+use self::draw_order::DrawOrder;
 use crate::Explanation;
 
 const SIZE: DVec2 = DVec2::new(960.0, 470.0);
@@ -34,19 +34,19 @@ pub struct Figure {
 }
 
 /// A node that is drawn.
-struct Lettered {
+struct LetteredNode {
     id: NodeId,
     letter: char,
     /// The planes around its region, facing in.
-    walls: Vec<Plane<DVec3>>,
+    region: Vec<Plane<DVec3>>,
 }
 
 /// What the plan and the diagram share.
-struct Sheet<'a> {
+struct FigureData<'a> {
     level: &'a Explanation<'a>,
     tree: &'a PolygonTree,
-    nodes: Vec<Lettered>,
-    sight: Option<Sight>,
+    nodes: Vec<LetteredNode>,
+    sight: Option<DrawOrder>,
     /// Whether there is room to mark each piece.
     is_small: bool,
 }
@@ -56,11 +56,11 @@ impl Figure {
         let tree = &level.scene.tree;
         let is_small = tree.nodes().len().max(tree.pieces().len()) <= LETTERS;
         let count = if tree.nodes().len() <= LETTERS { LETTERS } else { TOP_NODES };
-        let sheet = Sheet {
+        let figure = FigureData {
             level,
             tree,
             nodes: letter(tree, self.partitions.unwrap_or(count).min(LETTERS)),
-            sight: self.shows_eye.then(|| Sight::of(level)),
+            sight: self.shows_eye.then(|| DrawOrder::of(level)),
             is_small,
         };
         // XML has no way to write these.
@@ -79,42 +79,38 @@ impl Figure {
             .set("stroke-linejoin", "round")
             .add(Title::new(&name))
             .add(paper.set("fill", ink::PAPER))
-            .add(plan::draw(&sheet, &self.outlines))
-            .add(diagram::draw(&sheet))
+            .add(top_view::draw(&figure, &self.outlines))
+            .add(diagram::draw(&figure))
             .add(left(26.0, &name).set("font-size", 17).set("font-weight", 600))
-            .add(left(46.0, &sheet.caption()).set("fill", ink::MUTED));
+            .add(left(46.0, &figure.caption()).set("fill", ink::MUTED));
         format!("{document}\n")
     }
 }
 
-impl Sheet<'_> {
+impl FigureData<'_> {
     fn caption(&self) -> String {
-        let figures = self.level.figures();
+        let (pieces, Figures { nodes, max_depth, .. }) =
+            (self.tree.pieces().len(), self.level.figures());
         let drawn = self.sight.as_ref().map(|sight| format!(" · {} drawn", sight.order.len()));
-        format!(
-            "{} pieces · {} nodes · {} deep{}",
-            self.tree.pieces().len(),
-            figures.nodes,
-            figures.max_depth,
-            drawn.unwrap_or_default()
-        )
+        format!("{pieces} pieces · {nodes} nodes · {max_depth} deep{}", drawn.unwrap_or_default())
     }
 }
 
 /// The first nodes of a tree, level by level.
-fn letter(tree: &PolygonTree, count: usize) -> Vec<Lettered> {
+fn letter(tree: &PolygonTree, count: usize) -> Vec<LetteredNode> {
     let mut pending = std::collections::VecDeque::from([(tree.root(), Vec::new())]);
     let nodes = std::iter::from_fn(|| {
         loop {
-            if let (Child::Node(id), walls) = pending.pop_front()? {
+            if let (Child::Node(id), region) = pending.pop_front()? {
                 pending.extend(Side::BOTH.map(|side| {
-                    let wall = tree[id].partition.facing(side);
-                    (tree[id].children[side], [&walls[..], &[wall]].concat())
+                    let bound = tree[id].partition.facing(side);
+                    (tree[id].children[side], [&region[..], &[bound]].concat())
                 }));
-                return Some((id, walls));
+                return Some((id, region));
             }
         }
     });
-    let lettered = nodes.zip('A'..).map(|((id, walls), letter)| Lettered { id, letter, walls });
+    let lettered =
+        nodes.zip('A'..).map(|((id, region), letter)| LetteredNode { id, letter, region });
     lettered.take(count).collect()
 }

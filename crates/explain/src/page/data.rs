@@ -1,6 +1,5 @@
 //! What the page's script is given, in the frame of the plan. `level.js` describes each field.
 
-use drova_geom::{DVec3, Plane};
 use drova_report::Diagnostic;
 use drova_tree::{Child, Figures};
 use serde::Serialize;
@@ -14,13 +13,13 @@ use crate::{Explanation, Eye, Leak, Sources};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Level<'a> {
+pub(super) struct PageData<'a> {
     name: &'a str,
     kind: &'a str,
     y_is_up: bool,
     sources: Value,
     figures: Value,
-    subtrees: Vec<Subtree>,
+    subtrees: Vec<SubtreeRow>,
     #[serde(flatten)]
     pieces: Pieces,
     sets: Option<Sets<'a>>,
@@ -33,17 +32,16 @@ pub(super) struct Level<'a> {
 }
 
 /// Its partition, unless it is a leaf, and how many pieces it holds itself.
-type Subtree = (Option<[f64; 4]>, usize);
+type SubtreeRow = (Option<[f64; 4]>, usize);
 
-impl<'a> Level<'a> {
+impl<'a> PageData<'a> {
     pub fn of(level: &'a Explanation<'_>) -> Self {
         let tree = &level.scene.tree;
-        let subtree = |(child, _)| match child {
-            Child::Node(node) => {
-                (Some(equation(level, tree[node].partition)), tree.pieces_at(child).len())
-            }
-            Child::Leaf(_) => (None, tree.pieces_at(child).len()),
+        let partition = |child| match child {
+            Child::Node(node) => Some(level.equation(tree[node].partition)),
+            Child::Leaf(_) => None,
         };
+        let subtree = |(child, _)| (partition(child), tree.pieces_at(child).len());
         let Eye { position, yaw, pitch, width } = level.eye;
         let eye_height = rays::eye_height(level);
         Self {
@@ -57,7 +55,7 @@ impl<'a> Level<'a> {
             sets: level.scene.sets.as_ref().map(Sets::of),
             samples: level.scene.sets.is_none().then(|| Samples::of(level, eye_height)),
             eye: json!({
-                "position": point(level, position), "yaw": yaw, "pitch": pitch, "width": width,
+                "position": level.on_plan(position).to_array(), "yaw": yaw, "pitch": pitch, "width": width,
             }),
             eye_height,
             limits: level.limits.iter().map(|usage| limit(level, usage)).collect(),
@@ -65,14 +63,6 @@ impl<'a> Level<'a> {
             leak: level.leak.as_ref().map(|way| leak(level, way)),
         }
     }
-}
-
-pub(super) fn point(level: &Explanation<'_>, at: DVec3) -> [f64; 3] {
-    level.on_plan(at).into()
-}
-
-pub(super) fn equation(level: &Explanation<'_>, plane: Plane<DVec3>) -> [f64; 4] {
-    level.on_plan(plane.normal).extend(plane.offset).into()
 }
 
 fn sources(sources: Sources) -> Value {
@@ -115,13 +105,13 @@ fn diagnostic(level: &Explanation<'_>, diagnostic: &Diagnostic) -> Value {
         "message": diagnostic.message,
         "file": diagnostic.file.as_ref().and_then(|path| path.rsplit(['/', '\\']).next()),
         "line": diagnostic.line,
-        "position": diagnostic.position.map(|at| point(level, at.into())),
+        "position": diagnostic.position.map(|at| level.on_plan(at.into()).to_array()),
     })
 }
 
 fn leak(level: &Explanation<'_>, Leak { trail, gap }: &Leak) -> Value {
     json!({
-        "trail": trail.iter().map(|&at| point(level, at)).collect::<Vec<_>>(),
-        "gap": gap.map(|(at, width)| json!({ "position": point(level, at), "width": width })),
+        "trail": trail.iter().map(|&at| level.on_plan(at).to_array()).collect::<Vec<_>>(),
+        "gap": gap.map(|(at, width)| json!({ "position": level.on_plan(at).to_array(), "width": width })),
     })
 }

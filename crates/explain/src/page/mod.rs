@@ -38,7 +38,8 @@ pub(crate) fn write(explanation: &Explanation<'_>) -> Result<String, Error> {
     }
     let mut packed = Vec::new();
     let packer = BufWriter::new(GzEncoder::new(&mut packed, Compression::default()));
-    serde_json::to_writer(packer, &data::Level::of(explanation)).expect("memory takes any bytes");
+    serde_json::to_writer(packer, &data::PageData::of(explanation))
+        .expect("memory takes any bytes");
     let style = concat!("<style>\n", include_str!("../../page/style.css"), "</style>");
     Ok(include_str!("../../page/index.html")
         .replace("<!-- style -->", style)

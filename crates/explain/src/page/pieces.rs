@@ -6,7 +6,6 @@ use std::hash::Hash;
 use drova_scene::{Blend, Material, Scene};
 use serde::Serialize;
 
-use super::data::{equation, point};
 use crate::{Explanation, Sources};
 
 const SKY: [f32; 3] = [0.25, 0.4, 0.6];
@@ -18,25 +17,26 @@ pub(super) struct Pieces {
     vertices: Vec<[f64; 3]>,
     planes: Vec<[f64; 4]>,
     colours: Vec<[u8; 4]>,
-    pieces: Vec<Piece>,
+    pieces: Vec<PieceRow>,
 }
 
 /// Its corners, plane and colour; its source; what it was cut from; and whether it has two sides.
-type Piece = (Vec<u32>, u32, u32, u32, u32, bool);
+type PieceRow = (Vec<u32>, u32, u32, u32, u32, bool);
 
 impl Pieces {
     pub fn of(level: &Explanation<'_>) -> Self {
-        let (mut vertices, mut planes) = (Table::default(), Table::default());
-        let (mut colours, mut wholes) = (Table::default(), Table::default());
+        let (mut vertices, mut planes) = (Interner::default(), Interner::default());
+        let (mut colours, mut wholes) = (Interner::default(), Interner::default());
         let pieces = level.scene.tree.pieces().iter().map(|piece| {
             let surface = piece.surface();
             let material = level.scene.materials.get(surface.material as usize);
-            let corners = piece.corners().iter().map(|&at| point(level, at).map(f64::to_bits));
+            let corners =
+                piece.corners().iter().map(|&at| level.on_plan(at).to_array().map(f64::to_bits));
             let corners = corners.map(|at| vertices.number(at)).collect();
-            let plane = planes.number(equation(level, piece.plane()).map(f64::to_bits));
-            // Faces that lie on one plane and are painted alike are taken to have been one.
+            let plane = planes.number(level.equation(piece.plane()).map(f64::to_bits));
+            // Faces that lie on one plane and have the same mapping are taken to have been one.
             let whole = match level.sources {
-                Sources::Faces => wholes.number((plane, material.and_then(paint))),
+                Sources::Faces => wholes.number((plane, material.and_then(mapping))),
                 _ => surface.source,
             };
             let colour = colours.number(colour(level.scene, material));
@@ -53,12 +53,12 @@ impl Pieces {
 
 /// Values, numbered in the order of their first use.
 #[derive(Default)]
-struct Table<T> {
+struct Interner<T> {
     rows: Vec<T>,
     numbers: HashMap<T, u32>,
 }
 
-impl<T: Copy + Eq + Hash> Table<T> {
+impl<T: Copy + Eq + Hash> Interner<T> {
     fn number(&mut self, value: T) -> u32 {
         *self.numbers.entry(value).or_insert_with(|| {
             self.rows.push(value);
@@ -67,8 +67,8 @@ impl<T: Copy + Eq + Hash> Table<T> {
     }
 }
 
-/// A texture and how it is laid.
-fn paint(material: &Material) -> Option<(usize, [[u64; 4]; 2])> {
+/// A texture and its axes.
+fn mapping(material: &Material) -> Option<(usize, [[u64; 4]; 2])> {
     let Material::Textured(skin) = material else { return None };
     Some((skin.texture, skin.axes.map(|axis| axis.to_array().map(f64::to_bits))))
 }

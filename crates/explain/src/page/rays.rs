@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use drova_geom::{DVec2, DVec3, edges};
+use drova_geom::{DVec2, DVec3, centre, edges};
 use drova_tree::{Child, Fragment, PolygonTree};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::data::point;
 use super::sets::runs;
 use crate::Explanation;
-use crate::compass::middle;
+use crate::tolerance::ABOVE_FLOOR;
 
 /// These two bound the work. Floors beyond so many share a neighbour's row.
 const RAYS: usize = 512;
@@ -21,19 +20,19 @@ const MAX_PLACES: usize = 4096;
 const GOLDEN_TURN: DVec2 = DVec2::new(-0.737_368_878_078_319_7, 0.675_490_294_261_523_8);
 
 /// With no start to go by, an eye is this share of the level's size above the floor.
-const STATURE: f64 = 0.02;
+const EYE_HEIGHT: f64 = 0.02;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Samples {
     rays: usize,
     row_of_piece: Vec<Option<usize>>,
-    rows: Vec<Row>,
+    rows: Vec<SampleRow>,
 }
 
 /// The pieces that are seen from one place.
 #[derive(Serialize)]
-struct Row {
+struct SampleRow {
     eye: [f64; 3],
     runs: Vec<usize>,
     faces: usize,
@@ -42,16 +41,20 @@ struct Row {
 impl Samples {
     pub fn of(level: &Explanation<'_>, eye_height: f64) -> Self {
         let (tree, up) = (&level.scene.tree, level.in_level(DVec3::Z));
-        let (pieces, companies) = (tree.pieces(), companies(tree));
+        let (pieces, drawn_together) = (tree.pieces(), drawn_together(tree));
         let rays: Vec<_> = spiral().map(|ray| level.in_level(ray)).collect();
         let look_from = |floor: &Fragment| {
-            let feet = middle(floor.corners()) + up * eye_height / 64.0;
+            let feet = centre(floor.corners()) + up * eye_height * ABOVE_FLOOR;
             let headroom = tree.first_hit(feet, up).map_or(f64::INFINITY, |hit| hit.distance);
             let eye = feet + up * eye_height.min(headroom / 2.0);
             let hits = rays.iter().filter_map(|&ray| tree.first_hit(eye, ray));
             let seen: FixedBitSet =
-                hits.flat_map(|hit| companies[place_of(hit.piece, pieces)].clone()).collect();
-            Row { eye: point(level, eye), runs: runs(seen.ones()), faces: seen.count_ones(..) }
+                hits.flat_map(|hit| drawn_together[place_of(hit.piece, pieces)].clone()).collect();
+            SampleRow {
+                eye: level.on_plan(eye).to_array(),
+                runs: runs(seen.ones()),
+                faces: seen.count_ones(..),
+            }
         };
 
         // Pieces that are near in the tree are near in the level. The largest stands for them all.
@@ -69,7 +72,7 @@ impl Samples {
 }
 
 /// For each piece, the places of those that are drawn with it, as a leaf's all are.
-fn companies(tree: &PolygonTree) -> Vec<Range<usize>> {
+fn drawn_together(tree: &PolygonTree) -> Vec<Range<usize>> {
     let of_subtree = |(child, _)| {
         tree.places_at(child).map(move |place| match child {
             Child::Leaf(_) => tree.places_at(child),
@@ -87,7 +90,7 @@ fn place_of(piece: &Fragment, pieces: &[Fragment]) -> usize {
 pub(super) fn eye_height(level: &Explanation<'_>) -> f64 {
     let tree = &level.scene.tree;
     let bounds = tree.bounds(tree.root());
-    let guess = if bounds.is_empty() { 1.0 } else { bounds.min.distance(bounds.max) * STATURE };
+    let guess = if bounds.is_empty() { 1.0 } else { bounds.min.distance(bounds.max) * EYE_HEIGHT };
     let down = level.in_level(-DVec3::Z);
     let floor = level.scene.start.and_then(|start| tree.first_hit(start.eye, down));
     floor.map_or(guess, |floor| floor.distance.min(4.0 * guess))

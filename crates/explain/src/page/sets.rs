@@ -10,23 +10,23 @@ use serde::Serialize;
 pub(super) struct Sets<'a> {
     row_of_leaf: &'a [Option<usize>],
     cells: &'a [Vec<u32>],
-    rows: Vec<Row>,
+    rows: Vec<SetRow>,
 }
 
 #[derive(Serialize)]
-struct Row {
+struct SetRow {
     runs: Vec<usize>,
     faces: usize,
 }
 
 impl<'a> Sets<'a> {
     pub fn of(sets: &'a VisibleSets) -> Self {
-        let cells = sets.cells();
-        let rows = sets.rows().par_iter().map(|row| {
+        let cells = &sets.cells;
+        let rows = sets.rows.par_iter().map(|row| {
             let places = row.ones().flat_map(|cell| &cells[cell]).map(|&place| place as usize);
-            Row { runs: runs(row.ones()), faces: FixedBitSet::from_iter(places).count_ones(..) }
+            SetRow { runs: runs(row.ones()), faces: FixedBitSet::from_iter(places).count_ones(..) }
         });
-        Self { row_of_leaf: sets.row_of_leaf(), cells, rows: rows.collect() }
+        Self { row_of_leaf: &sets.row_of_leaf, cells, rows: rows.collect() }
     }
 }
 

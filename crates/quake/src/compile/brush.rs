@@ -1,7 +1,7 @@
 //! Brushes as convex solids.
 
 use drova_geom::{Bounds, DVec3, Plane, Side};
-use drova_tree::solids::{Fence, PlaneId, Planes, Winding};
+use drova_tree::solids::{BoxPlanes, PlaneId, Planes, Winding};
 
 use super::medium::{Fill, Layer};
 
@@ -72,7 +72,7 @@ pub(super) struct Body {
     pub planes: Planes,
     pub brushes: Vec<Brush>,
     /// Far outside any brush.
-    horizon: Fence,
+    horizon: BoxPlanes,
 }
 
 impl Body {
@@ -129,7 +129,7 @@ impl Body {
         });
     }
 
-    pub fn fence(&self) -> &Fence {
+    pub fn fence(&self) -> &BoxPlanes {
         &self.horizon
     }
 }

@@ -2,8 +2,9 @@
 
 use drova_formats::quake::portals::{Portal, Portals};
 use drova_geom::BoxTree;
+use drova_report::Progress;
 use drova_tree::solids;
-use drova_tree::{Child, NodeId};
+use drova_tree::{BuildError, Child, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::brush::{Brush, Facet, Finish};
@@ -21,7 +22,7 @@ pub(super) fn portals(
     BuiltHull { body, tree }: &BuiltHull,
     source: &Source,
     liquids: Liquids,
-) -> Portals {
+) -> Result<Portals, BuildError> {
     let is_cell =
         |node: NodeId| tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail);
     // A cell is numbered unless it is all rock or detail.
@@ -56,7 +57,7 @@ pub(super) fn portals(
         fills[0] == fills[1] || liquids == Liquids::Clear && !fills.contains(&Fill::Mist)
     };
     for solids::Portal { winding, cells } in
-        solids::portals(tree, &body.planes, body.fence(), is_cell, is_open)
+        solids::portals(tree, &body.planes, body.fence(), is_cell, is_open, Progress::default())?
     {
         let [Some(front), Some(back)] = cells else { continue };
         for cell in [front, back] {
@@ -75,7 +76,7 @@ pub(super) fn portals(
             found.portals.push(Portal { corners: corners.collect(), clusters: [front.0, back.0] });
         }
     }
-    Portals { clusters: numbers.len(), ..found }
+    Ok(Portals { clusters: numbers.len(), ..found })
 }
 
 /// Whether a brush is solid detail with a side that is not drawn, or is drawn with holes.

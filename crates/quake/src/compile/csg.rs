@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use drova_geom::{Bounds, BoxTree, DVec3, Side};
-use drova_tree::solids::{Division, Face, Winding};
+use drova_geom::{Bounds, BoxTree, DVec3, Division, Side};
+use drova_tree::solids::{Face, Winding};
 use rayon::prelude::*;
 
 use super::brush::{Body, Brush, Facet, Finish};
@@ -259,5 +259,5 @@ fn judge(
         }
         _ => None,
     };
-    Some(Face { winding, media, is_detail: !parts_structure, data })
+    Some(Face { winding, contents: media, is_detail: !parts_structure, data })
 }

@@ -61,9 +61,15 @@ impl<'a> Draft<'a> {
         let faces_outside = |facet: &Facet| {
             let (tree, mut found) = (&sealing.tree, false);
             let (whole, is_cell) = ((tree.root(), facet.winding.clone()), |_| false);
-            solids::sink((tree, &body.planes), whole, facet.outside, is_cell, |cell, _| {
-                found |= matches!(cell, Child::Leaf(leaf) if sealing.is_outside(leaf));
-            });
+            solids::filter_winding(
+                (tree, &body.planes),
+                whole,
+                facet.outside,
+                is_cell,
+                |cell, _| {
+                    found |= matches!(cell, Child::Leaf(leaf) if sealing.is_outside(leaf));
+                },
+            );
             found
         };
         let rocks = body.brushes.iter().enumerate().filter(|(_, brush)| brush.role.is_rock());

@@ -37,11 +37,11 @@ impl<'a> Sealing<'a> {
     ) -> Result<Self, BuildError> {
         let walls = faces
             .iter()
-            .map(|face| (face, face.media.map(Medium::seals)))
+            .map(|face| (face, face.contents.map(Medium::seals)))
             .filter(|(_, [front, back])| front != back);
         let walls = walls.map(|(face, media)| Face {
             winding: face.winding.clone(),
-            media,
+            contents: media,
             is_detail: false,
             data: (),
         });
@@ -61,7 +61,8 @@ impl<'a> Sealing<'a> {
             body.fence(),
             |_| false,
             |cell| vertex(Some(cell)).is_some(),
-        )
+            Progress::default(),
+        )?
         .into_iter();
         let links: Vec<_> = portals
             .filter_map(|Portal { winding, cells }| {
@@ -99,7 +100,7 @@ impl<'a> Sealing<'a> {
         let void = self.flood([self.void()], |link, _| self.is_wide(link));
         let beside = |face: &Face<bool, ()>| {
             let plane = self.body.planes.unit(face.winding.plane());
-            let open = Side::BOTH[usize::from(face.media[Side::Front])];
+            let open = Side::BOTH[usize::from(face.contents[Side::Front])];
             let point = face.winding.centre() + plane.facing(open).normal * HAIRLINE;
             let leaf = self.tree.leaf_at(point);
             let is_kept = || rooms.map_or(void[leaf.index()].is_none(), |own| own.hold(point));
@@ -180,7 +181,7 @@ impl<'a> Sealing<'a> {
                 |(winding, ends)| {
                     let media =
                         ends.map(|end| if outside[end] { Medium::ROCK } else { Medium::default() });
-                    Face { winding: winding.clone(), media, is_detail: false, data: None }
+                    Face { winding: winding.clone(), contents: media, is_detail: false, data: None }
                 },
             );
         let zones = Zones::new(&self.tree, outside);
@@ -202,15 +203,19 @@ impl<'a> Sealing<'a> {
     }
 
     fn sort_out(&self, face: &Boundary, zones: &Zones<'_>) -> Beside {
-        let Some(open) = Side::BOTH.into_iter().find(|&side| !face.media[side].seals()) else {
+        let Some(open) = Side::BOTH.into_iter().find(|&side| !face.contents[side].seals()) else {
             return Beside::Whole(false);
         };
         let (mut parts, whole) =
             (SmallVec::<[_; 2]>::new(), (self.tree.root(), face.winding.clone()));
         let is_cell = |node| zones.of(Child::Node(node)) != [true; 2];
-        solids::sink((&self.tree, &self.body.planes), whole, open, is_cell, |cell, part| {
-            parts.push((part, zones.of(cell)[1]))
-        });
+        solids::filter_winding(
+            (&self.tree, &self.body.planes),
+            whole,
+            open,
+            is_cell,
+            |cell, part| parts.push((part, zones.of(cell)[1])),
+        );
         if parts.iter().all(|part| part.1 == parts[0].1) {
             Beside::Whole(parts[0].1)
         } else {
@@ -268,7 +273,7 @@ enum Beside {
 
 /// Puts rock on the open sides of a face, and says whether it still parts anything.
 fn fill_beside(face: &mut Boundary) -> bool {
-    face.media = face.media.map(|medium| if medium.seals() { medium } else { Medium::ROCK });
+    face.contents = face.contents.map(|medium| if medium.seals() { medium } else { Medium::ROCK });
     (face.is_detail, face.data) = (false, None);
-    face.media[0] != face.media[1]
+    face.contents[0] != face.contents[1]
 }

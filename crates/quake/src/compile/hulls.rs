@@ -94,12 +94,15 @@ pub(super) fn drawn(
     }
     let world = &hulls[0];
     let liquids = options.liquids.unwrap_or(Liquids::of(source.format));
-    let portals = || leak.map_or_else(|| Ok(clusters::portals(world, source, liquids)), Err);
+    let portals = || match leak {
+        Some(leak) => Ok(Err(leak)),
+        None => clusters::portals(world, source, liquids).map(Ok),
+    };
     let (surfaces, (boxes, portals)) = rayon::join(
         || hulls.par_iter().map(|hull| surfaces::of(hull, texinfo, options.subdivide)).collect(),
         || rayon::join(|| leaf_bounds(world), portals),
     );
-    Ok((Drawn { hulls, surfaces, boxes }, portals))
+    Ok((Drawn { hulls, surfaces, boxes: boxes? }, portals?))
 }
 
 /// Hulls 1 and up, model after model.
@@ -129,9 +132,11 @@ fn share<'a>(source: &Source, model: usize, progress: Progress<'a>) -> Progress<
     progress.part(source.models[model].body.brushes.len(), source.format.hulls() * source.brushes)
 }
 
-fn leaf_bounds(BuiltHull { body, tree }: &BuiltHull) -> Vec<Bounds<DVec3>> {
+fn leaf_bounds(BuiltHull { body, tree }: &BuiltHull) -> Result<Vec<Bounds<DVec3>>, BuildError> {
     let mut boxes = vec![Bounds::empty(); tree.leaves().len()];
-    for portal in solids::portals(tree, &body.planes, body.fence(), |_| false, |_| true) {
+    for portal in
+        solids::portals(tree, &body.planes, body.fence(), |_| false, |_| true, Progress::default())?
+    {
         let bounds = portal.winding.bounds();
         for cell in portal.cells {
             if let Some(Child::Leaf(leaf)) = cell {
@@ -139,5 +144,5 @@ fn leaf_bounds(BuiltHull { body, tree }: &BuiltHull) -> Vec<Bounds<DVec3>> {
             }
         }
     }
-    boxes
+    Ok(boxes)
 }

@@ -4,9 +4,9 @@
 
 use std::collections::BinaryHeap;
 
-use drova_geom::{DVec3, Side};
+use drova_geom::{DVec3, Division, Side};
 use drova_report::Progress;
-use drova_tree::solids::{self, Division, Face, PlaneId, Splitter, Winding};
+use drova_tree::solids::{self, Face, PlaneId, Splitter, Winding};
 use drova_tree::{BuildError, Child, Step, Tree, WorkingSet};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -56,7 +56,7 @@ pub(super) fn cut_cells(
     }
     for hint in hints {
         let is_cell = |node| cells.contains_key(&Child::Node(node));
-        solids::sink(
+        solids::filter_winding(
             (tree, &body.planes),
             (tree.root(), hint),
             Side::Front,
@@ -203,7 +203,7 @@ fn cut(body: &Body, parts: &mut Vec<Part>, place: usize, plane: PlaneId) {
     }
     // A hint, so that the node counts as structure.
     let winding = halves[0].shape.facets[0].winding.clone();
-    on.push(Face { winding, media: Default::default(), is_detail: false, data: None });
+    on.push(Face { winding, contents: Default::default(), is_detail: false, data: None });
     part.cut = Some((on, [next, next + 1]));
     parts.extend(halves);
 }

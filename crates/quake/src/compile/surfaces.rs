@@ -73,9 +73,9 @@ pub(super) fn of(
             let seen = Side::BOTH
                 .into_iter()
                 .filter(|&side| skin.seen_from[side])
-                .map(|side| (side, face.media[side].fill(), 0));
+                .map(|side| (side, face.contents[side].fill(), 0));
             let covered =
-                skin.covered.map(|side| (side, face.media[side].layer(Layer::Structure), 1));
+                skin.covered.map(|side| (side, face.contents[side].layer(Layer::Structure), 1));
             for (side, fill, list) in seen.chain(covered) {
                 groups.entry((side, fill, skin.texinfo)).or_default()[list]
                     .extend(vertices.outline(face.winding.points().iter().copied()));

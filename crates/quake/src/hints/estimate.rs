@@ -10,7 +10,8 @@ use std::sync::Mutex;
 
 use drova_formats::quake::bsp::Bsp;
 use drova_geom::{DVec3, Vec3};
-use drova_vis::{Glimpse, Portal};
+use drova_report::{Cancelled, Progress};
+use drova_vis::{Portal, VisiblePart};
 use rayon::prelude::*;
 
 use super::cells::{Cell, Cells};
@@ -107,7 +108,7 @@ impl Gains {
     }
 }
 
-pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Vec<Gains> {
+pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Result<Vec<Gains>, Cancelled> {
     let (eyes, step) = (cells.sort(all_eyes), step_for(cells));
     let open = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
         let has_room = !cell.shape.sides.is_empty();
@@ -120,7 +121,8 @@ pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Vec<Gains> 
         .portals
         .iter()
         .map(|own| Portal::new(own.corners.iter().map(|&at| at.into()), own.clusters));
-    drova_vis::glimpses(&sides, &Vec::from_iter(portals), |viewer, glimpses| {
+    let portals = Vec::from_iter(portals);
+    drova_vis::visible_parts(&sides, &portals, Progress::default(), |viewer, parts| {
         let (own, watchers) = (&cells.all[viewer], eyes[viewer].len() as i64);
         let holders = holders(cells, own);
         let enter = |cell: usize, points: &[Vec3]| {
@@ -132,17 +134,17 @@ pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Vec<Gains> 
             Some(())
         };
         enter(viewer, &Vec::from_iter(own.shape.corners().map(|at| at.as_vec3())));
-        for Glimpse { cell, points, .. } in glimpses {
+        for VisiblePart { cell, points } in parts {
             enter(*cell, points);
         }
-    });
+    })?;
 
     let scale = 1.0 / (FACE as f32 * all_eyes.len().max(1) as f32);
     let close = |(ledger, eyes): (Option<Ledger>, Vec<DVec3>)| Gains {
         step,
         rows: ledger.map(|ledger| ledger.close(&eyes, step, scale)).unwrap_or_default(),
     };
-    ledgers.into_par_iter().zip(eyes).map(close).collect()
+    Ok(ledgers.into_par_iter().zip(eyes).map(close).collect())
 }
 
 fn step_for(cells: &Cells) -> i32 {

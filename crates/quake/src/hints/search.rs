@@ -96,7 +96,7 @@ impl Search<'_> {
         {
             return None;
         }
-        let gains = estimate::gains(&level.bsp, cells, &self.study.choosing_eyes);
+        let gains = estimate::gains(&level.bsp, cells, &self.study.choosing_eyes).ok()?;
         let may_seed = |cell: usize| !self.spent.contains(&name(&cells.all[cell]));
         loop {
             let mut batch = propose::batch(cells, &gains, may_seed, self.prices);

@@ -3,7 +3,7 @@
 use drova_geom::{DVec3, GridPlane, I64Vec2, IVec3};
 use earcut::Earcut;
 
-use super::weld::{deviation, tolerance};
+use super::grid::{deviation, tolerance};
 
 /// A corner on the grid.
 #[derive(Clone, Copy)]
@@ -60,12 +60,8 @@ impl Decomposer {
         triangles.clear();
         if !is_convex {
             earcut.earcut(outline.iter().map(|&at| flatten(at).as_dvec2().into()), &[], triangles);
-            triangles
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .filter(|ear| area(**ear) < 0)
-                .for_each(|ear| ear.reverse());
+            let ears = triangles.as_chunks_mut().0.iter_mut();
+            ears.filter(|ear| area(**ear) < 0).for_each(|ear| ear.reverse());
         }
         // Ears that do not add up mean an outline that crosses itself, or one so warped that a part
         // was seen edge on and dropped. Other programs draw a fan.
@@ -88,11 +84,9 @@ impl Decomposer {
             triangles.extend(fan.flatten());
         }
         for triangle in triangles.as_chunks::<3>().0 {
-            let ends =
-                [0, 1, 2].map(|at| [triangle[at], triangle[(at + 1) % 3]].map(|end| end as usize));
-            let part = ends.map(|[from, to]| Vertex {
-                at: outline[from],
-                original: follows(outline, from, to),
+            let part = [0, 1, 2].map(|at| {
+                let [from, to] = [at, (at + 1) % 3].map(|end| triangle[end] as usize);
+                Vertex { at: outline[from], original: follows(outline, from, to) }
             });
             if let Some(plane) = GridPlane::through(part.map(|vertex| vertex.at)) {
                 emit(&part, plane);

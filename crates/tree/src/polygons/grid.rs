@@ -1,9 +1,8 @@
-//! The integer grid that a model is snapped to.
+//! The integer grid that a model is snapped to, and how flat a polygon is on it.
 
 use drova_geom::{Bounds, DVec3, GridPlane, IVec3, Plane};
 
-/// The finest step, so that a model with no size has a grid too.
-const MIN_STEP: f64 = 1e-60;
+use crate::tolerance::{FLAT_SHARE, MAX_FLAT, MIN_FLAT, MIN_STEP};
 
 /// A hint's normal is rounded to whole numbers of about this size.
 const HINT_NORMAL: f64 = (1_u64 << 40) as f64;
@@ -25,9 +24,8 @@ impl Grid {
 
     pub fn snap(&self, point: DVec3) -> IVec3 {
         let steps = (point - self.origin) / self.step;
-        (steps + steps.signum() * 0.5)
-            .as_ivec3()
-            .clamp(IVec3::splat(-GridPlane::RANGE), IVec3::splat(GridPlane::RANGE))
+        let range = IVec3::splat(GridPlane::RANGE);
+        (steps + steps.signum() * 0.5).as_ivec3().clamp(-range, range)
     }
 
     /// The nearest plane on the grid, unless `plane` misses the grid or is no plane.
@@ -49,4 +47,24 @@ impl Grid {
     pub fn plane_to_world(&self, Plane { normal, offset }: Plane<DVec3>) -> Plane<DVec3> {
         Plane { normal, offset: offset * self.step + normal.dot(self.origin) }
     }
+}
+
+/// How far these corners may be off a plane that they count as on.
+pub(super) fn tolerance(corners: impl Iterator<Item = IVec3>) -> f64 {
+    let (low, high) =
+        corners.fold((IVec3::MAX, IVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    (f64::from((high - low).max_element()) * FLAT_SHARE).clamp(MIN_FLAT, MAX_FLAT)
+}
+
+/// How far the corners must move to be on a plane, along the axis that it faces most.
+pub(super) fn deviation(plane: &GridPlane, corners: impl Iterator<Item = IVec3>) -> f64 {
+    match corners.map(|at| plane.height(at).abs()).max() {
+        None | Some(0) => 0.0,
+        Some(height) => height as f64 / width(plane) as f64,
+    }
+}
+
+/// Twice the area of the triangle that made a plane, seen along the axis that it faces most.
+pub(super) fn width(plane: &GridPlane) -> i64 {
+    plane.normal().abs().max_element()
 }

@@ -2,18 +2,18 @@
 
 mod convex;
 mod grid;
-mod knife;
-mod plan;
-mod shard;
-mod soup;
+mod input;
+mod part;
+mod set;
+mod splitter;
 mod weld;
 
 use drova_geom::{DVec3, Plane};
 use drova_report::Progress;
 use smallvec::SmallVec;
 
-use self::plan::Plan;
-use self::soup::PolygonSoup;
+use self::input::PolygonInput;
+use self::set::PolygonSet;
 use crate::search::best_tree;
 use crate::{BuildError, PolygonTree, Search};
 
@@ -87,6 +87,6 @@ pub fn build(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<PolygonTree, BuildError> {
-    let plan = Plan::new(polygons, options)?;
-    best_tree(PolygonSoup::new(&plan), &options.search, progress)
+    let input = PolygonInput::new(polygons, options, progress)?;
+    best_tree(PolygonSet::new(&input), &options.search, progress)
 }

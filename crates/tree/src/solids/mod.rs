@@ -1,23 +1,23 @@
-//! Trees of solids, built from the faces between one medium and another, with a medium in each leaf.
+//! Trees of solids, built from the faces where contents change, with the contents in each leaf.
 //!
 //! Every corner is the meeting of three [`Planes`], so sides are decided exactly.
 
 mod planes;
 mod portals;
-mod soup;
+mod set;
 mod winding;
 
 use drova_geom::{DVec3, Plane};
 use drova_report::Progress;
 
-pub use self::planes::{Fence, PlaneId, Planes};
-pub use self::portals::{Portal, portals, sink};
-use self::soup::FaceSoup;
-pub use self::winding::{Division, Winding};
+pub use self::planes::{BoxPlanes, PlaneId, Planes};
+pub use self::portals::{Portal, filter_winding, portals};
+use self::set::FaceSet;
+pub use self::winding::Winding;
 use crate::search::best_tree;
 use crate::{BuildError, Partition, Piece, Search, Tree};
 
-/// A tree of faces that carry a `T`, with a medium `M` in each leaf.
+/// A tree of faces that carry a `T`, with contents `M` in each leaf.
 pub type SolidTree<M, T> = Tree<Splitter, Face<M, T>, M>;
 
 /// A partition, and which of the planes it is.
@@ -36,13 +36,13 @@ impl Partition for Splitter {
     }
 }
 
-/// Part of a boundary. Every change of medium must have one.
+/// Part of a boundary. Every change of contents must have one.
 #[derive(Clone, Debug)]
 pub struct Face<M, T> {
     /// Where it is.
     pub winding: Winding,
     /// What is in front of its plane, and behind.
-    pub media: [M; 2],
+    pub contents: [M; 2],
     /// Whether it may divide space only once nothing but detail is left there.
     pub is_detail: bool,
     /// The caller's own.
@@ -66,7 +66,8 @@ impl<M: Send + Sync, T: Send + Sync> Piece<DVec3> for Face<M, T> {
     }
 }
 
-/// Divides space until each leaf holds one medium. With no faces, that is `otherwise`.
+/// Divides space until each leaf has the same contents throughout. With no faces, those are
+/// `otherwise`.
 pub fn build<M: Copy + Send + Sync, T: Clone + Send + Sync>(
     planes: &Planes,
     faces: Vec<Face<M, T>>,
@@ -74,5 +75,5 @@ pub fn build<M: Copy + Send + Sync, T: Clone + Send + Sync>(
     search: &Search,
     progress: Progress<'_>,
 ) -> Result<SolidTree<M, T>, BuildError> {
-    best_tree(FaceSoup::new(planes, faces, otherwise, search), search, progress)
+    best_tree(FaceSet::new(planes, faces, otherwise, search), search, progress)
 }

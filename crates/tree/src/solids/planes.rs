@@ -4,12 +4,9 @@ use drova_geom::{DVec3, GridPlane, I64Vec3, IVec3, Plane, Side};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// A plane given in floating point is welded to one whose unit normal is this near, and which
-/// passes this near the point that it was given through.
-const WELD_NORMAL: f64 = 2e-5;
-const WELD_DISTANCE: f64 = 2e-3;
+use crate::tolerance::{WELD_DISTANCE, WELD_NORMAL, ZERO_NORMAL};
 
-/// Otherwise its normal is rounded to whole numbers of about this size.
+/// A normal in floating point is rounded to whole numbers of about this size.
 const NORMAL_SCALE: f64 = (1_u64 << 32) as f64;
 
 /// Names one of the [`Planes`].
@@ -17,7 +14,7 @@ const NORMAL_SCALE: f64 = (1_u64 << 32) as f64;
 pub struct PlaneId(u32);
 
 /// A box, as the low and the high plane of each axis.
-pub type Fence = [[PlaneId; 2]; 3];
+pub type BoxPlanes = [[PlaneId; 2]; 3];
 
 /// Exact planes in a world of up to [`Self::RANGE`]. Each faces up the axis that it faces most.
 #[derive(Clone, Debug, Default)]
@@ -33,9 +30,6 @@ impl Planes {
     /// The largest coordinate of any winding.
     pub const RANGE: i32 = 1 << 17;
 
-    /// How far a winding's points may be from the truth, in so small a world.
-    pub(super) const DOUBT: f64 = GridPlane::DOUBT * Self::RANGE as f64 / GridPlane::RANGE as f64;
-
     /// Adds a plane, unless it is there. Returns it, and which of its sides `plane` faces.
     pub fn add(&mut self, plane: GridPlane) -> (PlaneId, Side) {
         let normal = plane.normal();
@@ -45,7 +39,7 @@ impl Planes {
             let id = PlaneId(self.exact.len() as u32);
             self.exact.push(plane);
             self.unit.push(plane.plane());
-            self.parallel.entry(bearing(plane.plane().normal)).or_default().push(id);
+            self.parallel.entry(bucket(plane.plane().normal)).or_default().push(id);
             id
         });
         (id, side)
@@ -60,17 +54,13 @@ impl Planes {
                 plane.normal.abs_diff_eq(normal, WELD_NORMAL)
                     && plane.height(point).abs() < WELD_DISTANCE
             };
-            if let Some(&id) =
-                self.parallel.get(&bearing(normal)).and_then(|ids| ids.iter().find(is_near))
-            {
+            let parallel = self.parallel.get(&bucket(normal));
+            if let Some(&id) = parallel.into_iter().flatten().find(is_near) {
                 return (id, side);
             }
         }
-        let cleaned = DVec3::select(
-            normal.abs().cmplt(DVec3::splat(WELD_NORMAL / 16.0)),
-            DVec3::ZERO,
-            normal,
-        );
+        let is_noise = normal.abs().cmplt(DVec3::splat(ZERO_NORMAL));
+        let cleaned = DVec3::select(is_noise, DVec3::ZERO, normal);
         let whole = (cleaned * (NORMAL_SCALE / cleaned.abs().max_element())).round();
         self.add(GridPlane::with_offset(whole.as_i64vec3(), whole.dot(point).round() as i128))
     }
@@ -80,15 +70,15 @@ impl Planes {
         self.add(GridPlane::new(IVec3::splat(at), I64Vec3::AXES[axis])).0
     }
 
-    /// Draws a fence in to one side of a plane, if that is axial and runs through it, and says whether.
-    /// A winding that starts from the narrower fence then needs no cutting by the plane.
-    pub fn narrow(&self, fence: &mut Fence, plane: PlaneId, side: Side) -> bool {
+    /// Shrinks a box to one side of a plane, if that is axial and runs through it, and says whether.
+    /// A winding that starts from the smaller box then needs no cutting by the plane.
+    pub fn narrow(&self, bounds: &mut BoxPlanes, plane: PlaneId, side: Side) -> bool {
         let Plane { normal, offset } = self.unit(plane);
         let axis = normal.max_position();
-        let [low, high] = fence[axis].map(|end| self.unit(end).offset);
+        let [low, high] = bounds[axis].map(|end| self.unit(end).offset);
         let narrows = normal == DVec3::AXES[axis] && low < offset && offset < high;
         if narrows {
-            fence[axis][side] = plane;
+            bounds[axis][side] = plane;
         }
         narrows
     }
@@ -109,19 +99,19 @@ impl Planes {
         super::Splitter { id, plane: self.unit(id) }
     }
 
-    /// The side of `knife` on which three planes meet, which is near `point`.
+    /// The side of `splitter` on which three planes meet, which is near `point`.
     pub(super) fn side_of_meet(
         &self,
-        knife: PlaneId,
+        splitter: PlaneId,
         ids: [PlaneId; 3],
         point: DVec3,
     ) -> Option<Side> {
         // Most corners are on the grid, where no wide integers are needed.
         let whole = (point + point.signum() * 0.5).as_ivec3();
         if ids.iter().all(|&id| self.exact(id).height(whole) == 0) {
-            return Side::of(self.exact(knife).height(whole));
+            return Side::of(self.exact(splitter).height(whole));
         }
-        self.exact(knife).side_of_meet(&ids.map(|id| self.exact(id)))
+        self.exact(splitter).side_of_meet(&ids.map(|id| self.exact(id)))
     }
 
     #[inline]
@@ -131,6 +121,6 @@ impl Planes {
     }
 }
 
-fn bearing(normal: DVec3) -> IVec3 {
+fn bucket(normal: DVec3) -> IVec3 {
     (normal * 256.0 + 256.5).as_ivec3()
 }

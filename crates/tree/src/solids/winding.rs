@@ -1,9 +1,10 @@
 //! Convex polygons that are cut exactly.
 
-use drova_geom::{Bounds, DVec3, Side};
+use drova_geom::{Bounds, DVec3, Division, Side, centre, greater, lesser};
 use smallvec::SmallVec;
 
-use super::{Fence, PlaneId, Planes};
+use super::{BoxPlanes, PlaneId, Planes};
+use crate::tolerance::WINDING_ERROR;
 
 /// A convex polygon with an area. Its corners run anticlockwise, seen from the front of its plane.
 #[derive(Debug)]
@@ -27,22 +28,12 @@ fn copied<T: Copy>(items: &[T]) -> SmallVec<[T; 4]> {
     items.try_into().map_or_else(|_| SmallVec::from_slice(items), SmallVec::from_buf)
 }
 
-/// Where a winding is, against a plane.
-pub enum Division {
-    /// All on one side, though it may touch.
-    Wholly(Side),
-    /// On it.
-    On,
-    /// Across it, in these parts.
-    Cut(Box<[Winding; 2]>),
-}
-
 impl Winding {
-    /// What `plane` has within a fence.
-    pub fn within(planes: &Planes, plane: PlaneId, fence: &Fence) -> Option<Self> {
+    /// The base winding of `plane`: all of it that is within a box.
+    pub fn within(planes: &Planes, plane: PlaneId, bounds: &BoxPlanes) -> Option<Self> {
         let axis = planes.unit(plane).normal.abs().max_position();
         let [[left, right], [bottom, top], [near, far]] =
-            [1, 2, 0].map(|next| fence[(axis + next) % 3]);
+            [1, 2, 0].map(|next| bounds[(axis + next) % 3]);
         let edges = [bottom, right, top, left];
         let points = [0, 1, 2, 3].map(|at| planes.meet([plane, edges[(at + 3) % 4], edges[at]]));
         let mut whole = Self { plane, points: points.into(), edges: edges.into() };
@@ -67,43 +58,40 @@ impl Winding {
 
     /// The mean of its corners.
     pub fn centre(&self) -> DVec3 {
-        self.points.iter().sum::<DVec3>() / self.points.len() as f64
+        centre(&self.points)
     }
 
     /// Its area.
     pub fn area(&self) -> f64 {
-        let first = self.points[0];
-        self.points
-            .windows(2)
-            .map(|edge| (edge[0] - first).cross(edge[1] - first).length() / 2.0)
-            .sum()
+        let area = |edge: &[DVec3]| {
+            (edge[0] - self.points[0]).cross(edge[1] - self.points[0]).length() / 2.0
+        };
+        self.points.windows(2).map(area).sum()
     }
 
     /// Whether any of it is in front of a plane, and whether any is behind.
     #[inline]
-    pub fn reaches(&self, planes: &Planes, knife: PlaneId) -> [bool; 2] {
-        let (unit, mut low, mut high) = (planes.unit(knife), f64::MAX, f64::MIN);
+    pub fn reaches(&self, planes: &Planes, splitter: PlaneId) -> [bool; 2] {
+        let (unit, mut low, mut high) = (planes.unit(splitter), f64::MAX, f64::MIN);
         for height in self.points.iter().map(|&point| unit.height(point)) {
-            // Unlike `min` and `max`, these are one instruction each.
-            low = if height < low { height } else { low };
-            high = if height > high { height } else { high };
+            (low, high) = (lesser(height, low), greater(height, high));
         }
-        let mut reached = [high > Planes::DOUBT, low < -Planes::DOUBT];
-        if (low.abs() <= Planes::DOUBT || high.abs() <= Planes::DOUBT) && knife != self.plane {
-            for sign in self.signs(planes, knife) {
+        let mut reached = [high > WINDING_ERROR, low < -WINDING_ERROR];
+        if (low.abs() <= WINDING_ERROR || high.abs() <= WINDING_ERROR) && splitter != self.plane {
+            for sign in self.signs(planes, splitter) {
                 reached = [reached[0] | (sign > 0), reached[1] | (sign < 0)];
             }
         }
         reached
     }
 
-    /// Cuts away what is on the other side of `knife`, and says whether any area is left.
+    /// Cuts away what is on the other side of `splitter`, and says whether any area is left.
     #[inline]
-    pub fn trim(&mut self, planes: &Planes, knife: PlaneId, side: Side) -> bool {
-        let reached = self.reaches(planes, knife);
+    pub fn trim(&mut self, planes: &Planes, splitter: PlaneId, side: Side) -> bool {
+        let reached = self.reaches(planes, splitter);
         if reached == [true; 2] {
             let mut part = self.emptied();
-            self.cut(planes, knife, |own, point, edge| {
+            self.cut(planes, splitter, |own, point, edge| {
                 if own == side {
                     part.push(point, edge)
                 }
@@ -115,11 +103,11 @@ impl Winding {
 
     /// Places it against a plane, and cuts it if it crosses.
     #[inline]
-    pub fn divide(&self, planes: &Planes, knife: PlaneId) -> Division {
-        match self.reaches(planes, knife) {
+    pub fn divide(&self, planes: &Planes, splitter: PlaneId) -> Division<Box<[Self; 2]>> {
+        match self.reaches(planes, splitter) {
             [true, true] => {
                 let mut parts = Box::new([self.emptied(), self.emptied()]);
-                self.cut(planes, knife, |side, point, edge| parts[side].push(point, edge));
+                self.cut(planes, splitter, |side, point, edge| parts[side].push(point, edge));
                 Division::Cut(parts)
             }
             [false, false] => Division::On,
@@ -129,24 +117,24 @@ impl Winding {
 
     /// For each corner: 1 in front of a plane, 0 on it, and -1 behind.
     #[inline]
-    fn signs(&self, planes: &Planes, knife: PlaneId) -> impl Iterator<Item = i8> {
-        let (unit, mut last) = (planes.unit(knife), self.edges[self.edges.len() - 1]);
+    fn signs(&self, planes: &Planes, splitter: PlaneId) -> impl Iterator<Item = i8> {
+        let (unit, mut last) = (planes.unit(splitter), self.edges[self.edges.len() - 1]);
         self.points.iter().zip(&self.edges[..]).map(move |(&point, &after)| {
-            // Sides are too hard to predict to branch on.
+            // Sides are too hard to predict to subtree on.
             let (height, before) = (unit.height(point), std::mem::replace(&mut last, after));
-            let sign = i8::from(height > Planes::DOUBT) - i8::from(height < -Planes::DOUBT);
-            if (sign != 0) | (before == knife) | (after == knife) {
+            let sign = i8::from(height > WINDING_ERROR) - i8::from(height < -WINDING_ERROR);
+            if (sign != 0) | (before == splitter) | (after == splitter) {
                 return sign;
             }
-            let side = planes.side_of_meet(knife, [self.plane, before, after], point);
+            let side = planes.side_of_meet(splitter, [self.plane, before, after], point);
             side.map_or(0, |side| [1, -1][side])
         })
     }
 
     /// Gives `add` each corner of the part on each side, with the edge that follows it.
     #[inline(never)]
-    fn cut(&self, planes: &Planes, knife: PlaneId, mut add: impl FnMut(Side, DVec3, PlaneId)) {
-        let mut signs = self.signs(planes, knife);
+    fn cut(&self, planes: &Planes, splitter: PlaneId, mut add: impl FnMut(Side, DVec3, PlaneId)) {
+        let mut signs = self.signs(planes, splitter);
         let first = signs.next().expect("a winding has corners");
         let mut next = first;
         for (&point, &edge) in self.points.iter().zip(&self.edges[..]) {
@@ -155,10 +143,10 @@ impl Winding {
             let side = Side::BOTH[usize::from(if own == 0 { next } else { own } < 0)];
             add(side, point, edge);
             if own == 0 {
-                add(!side, point, knife);
+                add(!side, point, splitter);
             } else if next == -own {
-                let crossing = planes.meet([self.plane, edge, knife]);
-                add(side, crossing, knife);
+                let crossing = planes.meet([self.plane, edge, splitter]);
+                add(side, crossing, splitter);
                 add(!side, crossing, edge);
             }
         }

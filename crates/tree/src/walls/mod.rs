@@ -1,15 +1,15 @@
 //! Trees of walls in two dimensions, with convex leaves.
 
-mod guards;
-mod plan;
-mod soup;
+mod input;
+mod kept;
+mod set;
 mod span;
 
 use drova_geom::{DVec2, IVec2, Line, Plane, Side};
 use drova_report::Progress;
 
-use self::plan::Plan;
-use self::soup::WallSoup;
+use self::input::WallInput;
+use self::set::SpanSet;
 use crate::search::best_tree;
 use crate::{BuildError, Piece, Search, Tree};
 
@@ -142,6 +142,6 @@ pub fn build(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<WallTree, BuildError> {
-    let plan = Plan::new(walls, options)?;
-    best_tree(WallSoup::new(&plan), &options.search, progress)
+    let input = WallInput::new(walls, options, progress)?;
+    best_tree(SpanSet::new(&input), &options.search, progress)
 }

@@ -3,95 +3,95 @@
 use drova_geom::{DVec2, IVec2, Line, Side};
 
 use super::Seg;
-use super::plan::{Face, Plan};
+use super::input::{WallInput, WallSide};
 
 /// Grid points up to here are exact in `f32`, and their heights above a line in `f64`.
 const EXACT_RANGE: f64 = (1 << 24) as f64;
 
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct WallSpan {
     /// The ends, rounded. The true ones follow from `face` and `cut_by`.
     pub ends: [[f32; 2]; 2],
     /// How many segs it stands for.
     pub weight: f32,
-    pub face: Face,
+    pub face: WallSide,
     /// For each end, the line that made it, or `face` itself at the wall's own end.
-    cut_by: [Face; 2],
+    cut_by: [WallSide; 2],
     /// For each end, whether `ends` differs from the truth.
     rounded: [bool; 2],
     /// Known to hide nothing in its set, and so in any part of it.
-    pub spent: bool,
+    pub hides_nothing: bool,
 }
 
-/// How many spans are sifted at a time.
-const TRAY: usize = 64;
+/// How many spans are sorted at a time.
+const BATCH: usize = 64;
 
-/// Room for [`Knife::sift`] to write spans that may not be kept.
-pub(super) type Trays = Option<Box<[[Span; TRAY]; 2]>>;
+/// Buffers for [`LineSplitter::sort_clear`] to write spans that may not be kept.
+pub(super) type SortBuffers = Option<Box<[[WallSpan; BATCH]; 2]>>;
 
 /// A partition, prepared for placing many spans.
-pub(super) struct Knife<'a> {
-    plan: &'a Plan<'a>,
-    pub face: Face,
+pub(super) struct LineSplitter<'a> {
+    input: &'a WallInput<'a>,
+    pub face: WallSide,
     pub line: Line,
     origin: DVec2,
     direction: DVec2,
     /// Estimated heights below this prove nothing about a rounded end.
-    doubt: f64,
+    max_error: f64,
     /// Whether estimated heights are exact for ends that are not rounded.
     small: bool,
 }
 
-impl<'a> Knife<'a> {
-    pub fn new(plan: &'a Plan<'a>, face: Face) -> Self {
-        let line = plan.line(face);
+impl<'a> LineSplitter<'a> {
+    pub fn new(input: &'a WallInput<'a>, face: WallSide) -> Self {
+        let line = input.line(face);
         let [origin, end] = line.points().map(|point| point.as_dvec2());
         let direction = end - origin;
-        let doubt = f64::from(plan.margins.on) * direction.abs().element_sum();
+        let max_error = f64::from(input.margins.on) * direction.abs().element_sum();
         let small = origin.abs().max(end.abs()).max_element() <= EXACT_RANGE;
-        Self { plan, face, line, origin, direction, doubt, small }
+        Self { input, face, line, origin, direction, max_error, small }
     }
 
-    /// Keeps the spans that are plainly in front, and moves those plainly behind to `behind` and
-    /// the rest to `awkward`.
+    /// Keeps the spans that are clearly in front, and moves those clearly behind to `behind` and
+    /// the rest to `unclear`.
     ///
-    /// Sides are as good as random, so each span is written to all three and nothing branches.
-    pub fn sift(
+    /// Sides are as good as random, so each span is written to all three and nothing subtrees.
+    pub fn sort_clear(
         &self,
-        spans: &mut Vec<Span>,
-        behind: &mut Vec<Span>,
-        awkward: &mut Vec<Span>,
-        trays: &mut Trays,
+        spans: &mut Vec<WallSpan>,
+        behind: &mut Vec<WallSpan>,
+        unclear: &mut Vec<WallSpan>,
+        buffers: &mut SortBuffers,
     ) {
-        let (([x, y], offset), doubt) = (self.plan.estimate(self.face), self.plan.margins.on);
-        let (high, low) = (offset + doubt, offset - doubt);
+        let (([x, y], offset), max_error) = (self.input.estimate(self.face), self.input.margins.on);
+        let (high, low) = (offset + max_error, offset - max_error);
         let Some(&first) = spans.first() else { return };
-        let [back_tray, other_tray] =
-            &mut **trays.get_or_insert_with(|| Box::new([[first; TRAY]; 2]));
+        let [back_batch, other_batch] =
+            &mut **buffers.get_or_insert_with(|| Box::new([[first; BATCH]; 2]));
         let mut fronts = 0;
-        for start in (0..spans.len()).step_by(TRAY) {
+        for start in (0..spans.len()).step_by(BATCH) {
             let (mut backs, mut others) = (0, 0);
-            for index in start..spans.len().min(start + TRAY) {
+            for index in start..spans.len().min(start + BATCH) {
                 let span = spans[index];
                 let [from, to] = span.ends.map(|end| end[0] * x + end[1] * y);
                 let (in_front, in_back) = ((from > high) & (to > high), (from < low) & (to < low));
-                (spans[fronts], back_tray[backs % TRAY], other_tray[others % TRAY]) =
+                (spans[fronts], back_batch[backs % BATCH], other_batch[others % BATCH]) =
                     (span, span, span);
                 fronts += usize::from(in_front);
                 backs += usize::from(in_back);
                 others += usize::from(in_front == in_back);
             }
-            behind.extend_from_slice(&back_tray[..backs]);
-            awkward.extend_from_slice(&other_tray[..others]);
+            behind.extend_from_slice(&back_batch[..backs]);
+            unclear.extend_from_slice(&other_batch[..others]);
         }
         spans.truncate(fronts);
     }
 
     /// A number for each end of `span` whose sign is exactly its side.
     #[inline(always)]
-    pub fn heights(&self, span: &Span) -> [f64; 2] {
+    pub fn heights(&self, span: &WallSpan) -> [f64; 2] {
         let heights = span.ends.map(|end| (widen(end) - self.origin).perp_dot(self.direction));
-        let near = heights[0].abs().min(heights[1].abs()) <= self.doubt;
+        let near = heights[0].abs().min(heights[1].abs()) <= self.max_error;
         if near & (span.rounded[0] | span.rounded[1] | !self.small) {
             return self.exact_heights(span);
         }
@@ -99,20 +99,20 @@ impl<'a> Knife<'a> {
     }
 
     #[inline(never)]
-    fn exact_heights(&self, span: &Span) -> [f64; 2] {
-        let own = self.plan.line(span.face);
+    fn exact_heights(&self, span: &WallSpan) -> [f64; 2] {
+        let own = self.input.line(span.face);
         [0, 1].map(|end| {
-            let side = match span.cutter(end) {
+            let side = match span.cut_line(end) {
                 None => Side::of(self.line.height(own.points()[end])),
-                Some(cutter) => self.line.side_of_crossing(&own, &self.plan.line(cutter)),
+                Some(cut_line) => self.line.side_of_crossing(&own, &self.input.line(cut_line)),
             };
             side.map_or(0.0, |side| [1.0, -1.0][side])
         })
     }
 
     /// The two parts of a span that crosses, starting with the one that holds its first end.
-    pub fn cut(&self, span: Span) -> [Span; 2] {
-        let own = self.plan.line(span.face);
+    pub fn cut(&self, span: WallSpan) -> [WallSpan; 2] {
+        let own = self.input.line(span.face);
         let point = own.crossing(&self.line);
         let grid = point.as_ivec2();
         let exact = is_small(grid) && own.height(grid) == 0 && self.line.height(grid) == 0;
@@ -126,19 +126,20 @@ impl<'a> Knife<'a> {
     }
 }
 
-impl Span {
+impl WallSpan {
     /// The whole of a wall. One with no face has no weight.
-    pub fn whole(plan: &Plan, wall: usize) -> Self {
-        let [front, back] = Side::BOTH.map(|side| plan.region(Face::new(wall, side)).is_some());
-        let face = Face::new(wall, if front { Side::Front } else { Side::Back });
-        let ends = plan.line(face).points();
+    pub fn whole(input: &WallInput, wall: usize) -> Self {
+        let [front, back] =
+            Side::BOTH.map(|side| input.region(WallSide::new(wall, side)).is_some());
+        let face = WallSide::new(wall, if front { Side::Front } else { Side::Back });
+        let ends = input.line(face).points();
         Self {
             ends: ends.map(|end| end.as_vec2().into()),
             weight: f32::from(front) + f32::from(back),
             face,
             cut_by: [face; 2],
             rounded: ends.map(|end| !is_small(end)),
-            spent: false,
+            hides_nothing: false,
         }
     }
 
@@ -146,8 +147,8 @@ impl Span {
         self.weight > 1.0
     }
 
-    fn cutter(&self, end: usize) -> Option<Face> {
-        Some(self.cut_by[end]).filter(|cutter| cutter.wall() != self.face.wall())
+    fn cut_line(&self, end: usize) -> Option<WallSide> {
+        Some(self.cut_by[end]).filter(|cut_line| cut_line.wall() != self.face.wall())
     }
 
     /// Each face, as a span of its own.
@@ -170,16 +171,16 @@ impl Span {
 
     /// Adds a seg for each face.
     #[inline]
-    pub fn settle(&self, plan: &Plan, segs: &mut Vec<Seg>) {
+    pub fn add_segs(&self, input: &WallInput, segs: &mut Vec<Seg>) {
         let [from, to] = [0, 1].map(|end| {
             if !self.rounded[end] {
                 return widen(self.ends[end]);
             }
             // Always along the front, so that both faces get the very same point.
-            let own = plan.line(Face::new(self.face.wall(), Side::Front));
-            match self.cutter(end) {
-                Some(cutter) => own.crossing(&plan.line(cutter)),
-                None => plan.line(self.face).points()[end].as_dvec2(),
+            let own = input.line(WallSide::new(self.face.wall(), Side::Front));
+            match self.cut_line(end) {
+                Some(cut_line) => own.crossing(&input.line(cut_line)),
+                None => input.line(self.face).points()[end].as_dvec2(),
             }
         });
         let (wall, side) = (self.face.wall() as u32, self.face.side());

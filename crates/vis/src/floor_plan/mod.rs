@@ -10,11 +10,11 @@ mod wedge;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use drova_geom::DVec2;
-use drova_report::Progress;
+use drova_report::{Cancelled, Progress};
 use fixedbitset::{Block, FixedBitSet};
 use rayon::prelude::*;
 
-use self::corner::Lookout;
+use self::corner::CornerFlow;
 
 const WALL: u32 = u32::MAX;
 
@@ -22,7 +22,7 @@ const WALL: u32 = u32::MAX;
 const BATCH: usize = 512;
 
 /// One side of a cell.
-struct Edge {
+struct HalfEdge {
     end: DVec2,
     next: u32,
     previous: u32,
@@ -33,11 +33,11 @@ struct Edge {
 
 /// Convex cells that meet edge to edge, in groups such as Doom's sectors.
 #[derive(Default)]
-pub struct Plan {
-    edges: Vec<Edge>,
+pub struct FloorPlan {
+    edges: Vec<HalfEdge>,
 }
 
-impl Plan {
+impl FloorPlan {
     /// Adds a cell, as its edges in clockwise order. Each is its end and, unless it is a wall, the
     /// number of the edge that runs the other way in the next cell. Edges are numbered as they are added.
     pub fn add_cell(
@@ -46,7 +46,7 @@ impl Plan {
         edges: impl ExactSizeIterator<Item = (DVec2, Option<u32>)>,
     ) {
         let (first, count) = (self.edges.len() as u32, edges.len() as u32);
-        self.edges.extend((0..).zip(edges).map(|(at, (end, twin))| Edge {
+        self.edges.extend((0..).zip(edges).map(|(at, (end, twin))| HalfEdge {
             end,
             next: first + (at + 1) % count,
             previous: first + (at + count - 1) % count,
@@ -60,39 +60,45 @@ impl Plan {
     /// # Panics
     ///
     /// If a cell names a group that there is not, or an edge is not its twin's twin.
-    pub fn visible_sets(&self, groups: usize, progress: Progress<'_>) -> Vec<FixedBitSet> {
-        let pairs = Pairs::new(groups);
+    pub fn visible_sets(
+        &self,
+        groups: usize,
+        progress: Progress<'_>,
+    ) -> Result<Vec<FixedBitSet>, Cancelled> {
+        let pairs = SeenPairs::new(groups);
         (0..groups as u32).for_each(|group| pairs.add(group, group));
         for (number, edge) in (0..).zip(&self.edges).filter(|(_, edge)| edge.twin != WALL) {
             assert!(self.edge(edge.twin).twin == number, "edge {number} is not its twin's twin");
             pairs.add(edge.group, self.edge(edge.twin).group);
         }
         let batches = self.edges.len().div_ceil(BATCH);
-        (0..batches).into_par_iter().for_each_init(Lookout::default, |lookout, batch| {
+        (0..batches).into_par_iter().try_for_each_init(CornerFlow::default, |flow, batch| {
             for edge in (batch * BATCH..self.edges.len()).take(BATCH) {
-                lookout.survey(self, edge as u32, &pairs);
+                flow.run(self, edge as u32, &pairs);
+                progress.check()?;
             }
             progress.part(1, batches).finish();
-        });
+            Ok(())
+        })?;
         let row = |row: &[AtomicUsize]| {
             FixedBitSet::with_capacity_and_blocks(groups, row.iter().map(|word| word.load(Relaxed)))
         };
-        pairs.words.chunks(pairs.width).map(row).collect()
+        pairs.words.chunks(pairs.width).map(|words| progress.check().map(|()| row(words))).collect()
     }
 
     #[inline]
-    fn edge(&self, number: u32) -> &Edge {
+    fn edge(&self, number: u32) -> &HalfEdge {
         &self.edges[number as usize]
     }
 }
 
 /// A bit for each pair of groups. Bits are only set, so threads may come in any order.
-struct Pairs {
+struct SeenPairs {
     words: Vec<AtomicUsize>,
     width: usize,
 }
 
-impl Pairs {
+impl SeenPairs {
     const BITS: usize = Block::BITS as usize;
 
     fn new(groups: usize) -> Self {

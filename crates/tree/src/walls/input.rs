@@ -1,15 +1,17 @@
 //! What every working set of one build shares: the walls as they were given.
 
 use drova_geom::{IVec2, Line, Margins, Side};
+use drova_report::Progress;
 
-use super::{OnPartition, Options, Wall};
+use super::{Options, Wall};
 use crate::BuildError;
+use crate::tolerance::WALL_HEIGHT_ERROR;
 
 /// One side of one wall. It also names the wall's line, turned to have that side in front.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Face(u32);
+pub(super) struct WallSide(u32);
 
-impl Face {
+impl WallSide {
     pub fn new(wall: usize, side: Side) -> Self {
         Self(2 * wall as u32 + side as u32)
     }
@@ -27,20 +29,23 @@ impl Face {
     }
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct WallInput<'a> {
     pub walls: &'a [Wall],
     lines: Vec<Line>,
     /// For each wall, its unit normal and offset.
     estimates: Vec<[f32; 3]>,
     pub margins: Margins,
     pub ranks: Vec<u32>,
-    pub on_partition: OnPartition,
-    pub keep_whole: &'a [Vec<IVec2>],
-    pub keep_apart: &'a [IVec2],
+    pub options: &'a Options,
+    pub progress: Progress<'a>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(walls: &'a [Wall], options: &'a Options) -> Result<Self, BuildError> {
+impl<'a> WallInput<'a> {
+    pub fn new(
+        walls: &'a [Wall],
+        options: &'a Options,
+        progress: Progress<'a>,
+    ) -> Result<Self, BuildError> {
         let (mut lines, mut estimates) =
             (Vec::with_capacity(walls.len()), Vec::with_capacity(walls.len()));
         let is_far = |corner: &IVec2| corner.as_i64vec2().abs().max_element() > Line::RANGE.into();
@@ -56,31 +61,28 @@ impl<'a> Plan<'a> {
                 .push((plane.normal.extend(plane.offset) / plane.normal.length()).as_vec3().into());
             extent = extent.max(from.abs().max(to.abs()).max_element());
         }
-        // An estimated distance gathers under eight roundings, each of 2^-24 of at most twice this.
-        let on = extent as f32 / (1 << 20) as f32;
         Ok(Self {
             walls,
             lines,
             estimates,
-            margins: Margins { on, sliver: options.sliver },
+            margins: Margins { on: extent as f32 * WALL_HEIGHT_ERROR, sliver: options.sliver },
             ranks: options.search.ranks(walls.len()),
-            on_partition: options.on_partition,
-            keep_whole: &options.keep_whole,
-            keep_apart: &options.keep_apart,
+            options,
+            progress,
         })
     }
 
-    pub fn line(&self, face: Face) -> Line {
+    pub fn line(&self, face: WallSide) -> Line {
         self.lines[face.wall()].facing(face.side())
     }
 
-    pub fn estimate(&self, face: Face) -> ([f32; 2], f32) {
+    pub fn estimate(&self, face: WallSide) -> ([f32; 2], f32) {
         let [x, y, offset] =
             self.estimates[face.wall()].map(|value| value * [1.0, -1.0][face.side()]);
         ([x, y], offset)
     }
 
-    pub fn region(&self, face: Face) -> Option<u32> {
+    pub fn region(&self, face: WallSide) -> Option<u32> {
         self.walls[face.wall()].regions[face.side()]
     }
 }

@@ -2,15 +2,15 @@
 const MAX_KEPT: usize = 512;
 
 /// The memory of sets that are finished with. Most sets are small, and there are very many.
-pub(crate) struct Spare<T>(Vec<Vec<T>>);
+pub(crate) struct VecPool<T>(Vec<Vec<T>>);
 
-impl<T> Default for Spare<T> {
+impl<T> Default for VecPool<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T> Spare<T> {
+impl<T> VecPool<T> {
     /// An empty list.
     pub fn take(&mut self) -> Vec<T> {
         self.0.pop().unwrap_or_default()

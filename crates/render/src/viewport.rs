@@ -3,13 +3,10 @@
 use drova_geom::{Bounds, DVec2, DVec3, DVec4, Plane};
 use drova_tree::View;
 
+use crate::tolerance::{BOX_MARGIN, VIEW_SHIFT};
 use crate::{Camera, Error, Lens};
 
-/// The view is shifted by this much of a pixel. Levels are full of edges that would otherwise run
-/// exactly through pixel centres, and there rounding could give a pixel to neither neighbour.
-const NUDGE: DVec2 = DVec2::new(0.000_314_159, 0.000_271_828);
-
-pub(crate) struct Projection {
+pub(crate) struct Viewport {
     pub size: [usize; 2],
     eye: DVec3,
     /// Unit vectors right, down and ahead.
@@ -18,33 +15,26 @@ pub(crate) struct Projection {
     scale: f64,
     is_parallel: bool,
     centre: DVec2,
-    /// The edges of the screen, in the space of [`Self::measure`].
+    /// The edges of the screen, in the space of [`Self::to_clip_space`].
     edges: [Plane<DVec3>; 4],
     winding: Vec<DVec3>,
     spare: Vec<DVec3>,
 }
 
-/// A value that changes evenly across the screen.
+/// A value that is linear across the screen.
 #[derive(Clone, Copy)]
-pub(crate) struct Linear {
+pub(crate) struct Gradient {
     pub at_origin: f64,
     pub slope: DVec2,
 }
 
-impl Linear {
+impl Gradient {
     pub fn at(&self, pixel: DVec2) -> f64 {
         self.at_origin + self.slope.dot(pixel)
     }
-
-    fn plus(self, other: Self, factor: f64) -> Self {
-        Self {
-            at_origin: self.at_origin + other.at_origin * factor,
-            slope: self.slope + other.slope * factor,
-        }
-    }
 }
 
-impl Projection {
+impl Viewport {
     pub fn new(camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, Error> {
         let half = DVec2::new(width.into(), height.into()) / 2.0;
         let (scale, is_parallel) = match camera.lens {
@@ -65,7 +55,7 @@ impl Projection {
             axes: camera.axes(),
             scale,
             is_parallel,
-            centre: half - 0.5 + NUDGE,
+            centre: half - 0.5 + DVec2::from(VIEW_SHIFT),
             edges,
             winding: Vec::new(),
             spare: Vec::new(),
@@ -98,11 +88,14 @@ impl Projection {
         (self.axes[2] + spread).normalize()
     }
 
+    /// Positive if the front of a plane is seen, and zero if it is seen edge-on.
+    fn facing(&self, plane: Plane<DVec3>) -> f64 {
+        if self.is_parallel { -plane.normal.dot(self.axes[2]) } else { plane.height(self.eye) }
+    }
+
     /// The unit normal of the side of a plane that is seen.
     pub fn seen_normal(&self, plane: Plane<DVec3>) -> DVec3 {
-        let facing =
-            if self.is_parallel { -plane.normal.dot(self.axes[2]) } else { plane.height(self.eye) };
-        plane.normal.normalize() * facing.signum()
+        plane.normal.normalize() * self.facing(plane).signum()
     }
 
     /// `None` for a parallel lens.
@@ -110,79 +103,75 @@ impl Projection {
         (!self.is_parallel).then_some(self.eye)
     }
 
-    /// What `direction` makes of the step from the middle of the screen to each pixel, plus a constant.
-    fn spread(&self, direction: DVec3, constant: f64) -> Linear {
+    /// The dot product of `direction` and each pixel's [`Self::sideways`], plus a constant.
+    fn gradient(&self, direction: DVec3, constant: f64) -> Gradient {
         let slope =
             DVec2::new(direction.dot(self.axes[0]), direction.dot(self.axes[1])) / self.scale;
-        Linear { at_origin: constant - slope.dot(self.centre), slope }
+        Gradient { at_origin: constant - slope.dot(self.centre), slope }
     }
 
     /// The x, y and z of the direction in which each pixel looks.
-    pub fn rays(&self) -> [Linear; 3] {
+    pub fn rays(&self) -> [Gradient; 3] {
         DVec3::AXES
-            .map(|axis| self.spread(axis * f64::from(!self.is_parallel), axis.dot(self.axes[2])))
+            .map(|axis| self.gradient(axis * f64::from(!self.is_parallel), axis.dot(self.axes[2])))
     }
 
-    /// Two functions of place on a plane, each times a divisor that makes it even; and the divisor.
-    pub fn terms(&self, functions: [DVec4; 2], nearness: Linear) -> [Linear; 3] {
+    /// A plane's texture coordinates over z, and one over z. In parallel, z is taken as one.
+    pub fn gradients(&self, functions: [DVec4; 2], nearness: Gradient) -> [Gradient; 3] {
         let [u, v] = functions.map(|function| {
             let (at_eye, ahead) =
                 (function.dot(self.eye.extend(1.0)), function.truncate().dot(self.axes[2]));
             let [constant, factor] =
                 if self.is_parallel { [at_eye, -ahead] } else { [ahead, at_eye] };
-            self.spread(function.truncate(), constant).plus(nearness, factor)
+            let Gradient { at_origin, slope } = self.gradient(function.truncate(), constant);
+            let at_origin = at_origin + nearness.at_origin * factor;
+            Gradient { at_origin, slope: slope + nearness.slope * factor }
         });
-        [u, v, if self.is_parallel { self.spread(DVec3::ZERO, 1.0) } else { nearness }]
+        [u, v, if self.is_parallel { self.gradient(DVec3::ZERO, 1.0) } else { nearness }]
     }
 
-    /// The area of a plane that a pixel covers, times the cube of that divisor.
+    /// The area of a plane that a pixel covers, times the cube of one over z.
     pub fn footprint(&self, plane: Plane<DVec3>) -> f64 {
-        let slant =
-            if self.is_parallel { plane.normal.dot(self.axes[2]) } else { plane.height(self.eye) };
-        plane.normal.length() / (slant.abs() * self.scale * self.scale)
+        plane.normal.length() / (self.facing(plane).abs() * self.scale * self.scale)
     }
 
     /// A box on the screen that holds a box in the world, unless that reaches behind the eye.
     pub fn extent(&self, Bounds { min, max }: Bounds<DVec3>) -> Option<Bounds<DVec2>> {
-        let first = self.measure(min);
+        let first = self.to_clip_space(min);
         let [x, y, z] = [max.with_y(min.y).with_z(min.z), min.with_y(max.y), min.with_z(max.z)]
-            .map(|end| self.measure(end) - first);
+            .map(|end| self.to_clip_space(end) - first);
         let corners =
             [first, first + x, first + y, first + x + y].map(|corner| [corner, corner + z]);
         let corners = corners.as_flattened().iter();
-        // A little over, as the corners of polygons are rounded differently.
         corners.clone().all(|corner| corner.z > 0.0).then(|| {
             Bounds::around(corners.map(|corner| corner.truncate() / corner.z + self.centre))
-                .grown(0.01)
+                .grown(BOX_MARGIN)
         })
     }
 
     /// How near a plane is at each pixel: a value that grows towards the eye.
-    pub fn nearness(&self, plane: Plane<DVec3>) -> Linear {
+    pub fn nearness(&self, plane: Plane<DVec3>) -> Gradient {
         let (height, approach) = (plane.height(self.eye), plane.normal.dot(self.axes[2]));
         // Minus the distance in parallel, and one over it in perspective.
         if self.is_parallel {
-            self.spread(plane.normal / approach, height / approach)
+            self.gradient(plane.normal / approach, height / approach)
         } else {
-            self.spread(-plane.normal / height, -approach / height)
+            self.gradient(-plane.normal / height, -approach / height)
         }
     }
 
-    /// A point as pixels from the centre times a divisor, and the divisor.
-    fn measure(&self, point: DVec3) -> DVec3 {
+    /// A point in homogeneous coordinates: pixels from the centre times z, and z.
+    fn to_clip_space(&self, point: DVec3) -> DVec3 {
         let [right, down, ahead] = self.axes.map(|axis| axis.dot(point - self.eye));
-        DVec3::new(
-            right * self.scale,
-            down * self.scale,
-            if self.is_parallel { 1.0 } else { ahead },
-        )
+        let divisor = if self.is_parallel { 1.0 } else { ahead };
+        DVec3::new(right * self.scale, down * self.scale, divisor)
     }
 
     /// The outline of the part of a convex polygon, or of an edge, that is on the screen.
     pub fn outline(&mut self, corners: &[DVec3]) -> impl Iterator<Item = DVec2> {
         let mut winding = std::mem::take(&mut self.winding);
         winding.clear();
-        winding.extend(corners.iter().map(|&corner| self.measure(corner)));
+        winding.extend(corners.iter().map(|&corner| self.to_clip_space(corner)));
         self.edges.iter().for_each(|edge| edge.trim(&mut winding, &mut self.spare));
         // The edges meet at the eye, so only a polygon seen edge-on can have a corner there.
         if winding.len() < corners.len().min(3) || !winding.iter().all(|corner| corner.z > 0.0) {

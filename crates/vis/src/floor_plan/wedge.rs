@@ -2,7 +2,7 @@
 
 use drova_geom::DVec2;
 
-use super::{Plan, WALL};
+use super::{FloorPlan, WALL};
 
 /// The directions from one clockwise to another, at most half a turn on.
 #[derive(Clone, Copy)]
@@ -21,10 +21,10 @@ fn precedes(a: DVec2, b: DVec2) -> bool {
 pub(super) const HALF_TURN: f64 = 2.0;
 
 impl Wedge {
-    /// Measured round a diamond, which takes no trigonometry. One that rounding has turned inside out has none.
+    /// A pseudo-angle, which takes no trigonometry. It is zero if rounding has turned the wedge over.
     pub fn angle(self) -> f64 {
-        let bearing = |way: DVec2| (1.0 - way.x / (way.x.abs() + way.y.abs())).copysign(-way.y);
-        let angle = bearing(self.last) - bearing(self.first);
+        let heading = |ray: DVec2| (1.0 - ray.x / (ray.x.abs() + ray.y.abs())).copysign(-ray.y);
+        let angle = heading(self.last) - heading(self.first);
         let angle = if angle < 0.0 { angle + 2.0 * HALF_TURN } else { angle };
         if angle > 1.5 * HALF_TURN { 0.0 } else { angle }
     }
@@ -37,11 +37,12 @@ impl Wedge {
     }
 
     pub fn overlap(self, other: Self) -> Option<Self> {
-        let holds = |wedge: Self, way| !precedes(way, wedge.first) && precedes(way, wedge.last);
-        let first = [(self, other.first), (other, self.first)]
-            .into_iter()
-            .find(|&(wedge, way)| holds(wedge, way))?
-            .1;
+        let holds = |wedge: Self, ray| !precedes(ray, wedge.first) && precedes(ray, wedge.last);
+        let first = if holds(self, other.first) {
+            other.first
+        } else {
+            holds(other, self.first).then_some(self.first)?
+        };
         let last = if precedes(other.last, self.last) { other.last } else { self.last };
         precedes(first, last).then_some(Self { first, last })
     }
@@ -49,7 +50,7 @@ impl Wedge {
 
 /// Part of a wedge, as it comes into a cell.
 #[derive(Clone, Copy)]
-struct Beam {
+struct WedgePart {
     wedge: Wedge,
     /// The edge that its last side comes in by.
     entry: u32,
@@ -57,70 +58,72 @@ struct Beam {
     depth: usize,
 }
 
-/// Scratch memory: the beams of one wedge, in clockwise order around the one in hand.
+/// Scratch memory: the parts of one wedge, in clockwise order around the one in hand.
 ///
-/// A corner in open floor parts a beam, and the parts meet again in the cell behind it. The first
-/// waits there for the second, or beams would multiply.
+/// A corner in open floor splits a part in two, which meet again in the cell behind it. The first
+/// waits there for the second, or parts would multiply.
 #[derive(Default)]
-pub(super) struct Flow {
-    waiting: Vec<Beam>,
+pub(super) struct WedgeFlow {
+    waiting: Vec<WedgePart>,
     /// The nearest is last.
-    ahead: Vec<Beam>,
+    ahead: Vec<WedgePart>,
 }
 
-impl Flow {
+impl WedgeFlow {
     /// Follows a wedge from `eye`, where edge `start` starts. `enter` gets each part that enters a group.
     #[inline]
     pub fn run(
         &mut self,
-        plan: &Plan,
+        plan: &FloorPlan,
         (eye, start): (DVec2, u32),
         wedge: Wedge,
         mut enter: impl FnMut(u32, Wedge),
     ) {
         enter(plan.edge(start).group, wedge);
-        self.cross(
-            plan,
-            eye,
-            Beam { wedge, entry: plan.edge(start).previous, depth: 0 },
-            &mut enter,
-        );
-        while let Some(beam) = self.next(plan, eye) {
-            // A cell that rounding has turned inside out may lead a beam round in a ring.
-            if beam.depth < plan.edges.len() {
-                self.cross(plan, eye, beam, &mut enter);
+        let first = WedgePart { wedge, entry: plan.edge(start).previous, depth: 0 };
+        self.cross(plan, eye, first, &mut enter);
+        while let Some(part) = self.next(plan, eye) {
+            // A cell that rounding has turned inside out may lead a part round in a ring.
+            if part.depth < plan.edges.len() {
+                self.cross(plan, eye, part, &mut enter);
             }
         }
     }
 
-    /// The next beam that has nothing to wait for.
+    /// The next part that has nothing to wait for.
     #[inline]
-    fn next(&mut self, plan: &Plan, eye: DVec2) -> Option<Beam> {
+    fn next(&mut self, plan: &FloorPlan, eye: DVec2) -> Option<WedgePart> {
         loop {
             let earlier = self.waiting.last().copied();
             let adjoins =
-                |beam: &mut Beam| earlier.is_none_or(|own| own.wedge.last == beam.wedge.first);
-            let Some(mut beam) = self.ahead.pop_if(adjoins) else { return self.waiting.pop() };
-            let entry = plan.edge(beam.entry);
+                |part: &mut WedgePart| earlier.is_none_or(|own| own.wedge.last == part.wedge.first);
+            let Some(mut part) = self.ahead.pop_if(adjoins) else { return self.waiting.pop() };
+            let entry = plan.edge(part.entry);
             if let Some(first) = self.waiting.pop_if(|own| own.entry == entry.next) {
-                beam.wedge.first = first.wedge.first;
+                part.wedge.first = first.wedge.first;
             }
             let beside = plan.edge(entry.previous);
             let corner = beside.end - eye;
             if beside.twin == WALL
-                || precedes(beam.wedge.last, corner)
+                || precedes(part.wedge.last, corner)
                 || !precedes(corner, plan.edge(beside.previous).end - eye)
             {
-                return Some(beam);
+                return Some(part);
             }
-            self.waiting.push(beam);
+            self.waiting.push(part);
         }
     }
 
-    /// Shares a beam out among the far edges of its cell.
+    /// Shares a part out among the far edges of its cell.
     #[inline]
-    fn cross(&mut self, plan: &Plan, eye: DVec2, beam: Beam, enter: &mut impl FnMut(u32, Wedge)) {
-        let (mut rest, mut edge) = (beam.wedge, plan.edge(plan.edge(beam.entry).previous));
+    fn cross(
+        &mut self,
+        plan: &FloorPlan,
+        eye: DVec2,
+        part: WedgePart,
+        enter: &mut impl FnMut(u32, Wedge),
+    ) {
+        let (mut rest, mut edge) = (part.wedge, plan.edge(plan.edge(part.entry).previous));
         loop {
             let before = plan.edge(edge.previous);
             let corner = before.end - eye;
@@ -128,7 +131,7 @@ impl Flow {
                 let is_parted = precedes(rest.first, corner);
                 let wedge = Wedge { first: if is_parted { corner } else { rest.first }, ..rest };
                 if edge.twin != WALL {
-                    self.ahead.push(Beam { wedge, entry: edge.twin, depth: beam.depth + 1 });
+                    self.ahead.push(WedgePart { wedge, entry: edge.twin, depth: part.depth + 1 });
                     if plan.edge(edge.twin).group != edge.group {
                         enter(plan.edge(edge.twin).group, wedge);
                     }
@@ -138,7 +141,7 @@ impl Flow {
                 }
                 rest.last = corner;
             }
-            if edge.previous == beam.entry {
+            if edge.previous == part.entry {
                 return;
             }
             edge = before;

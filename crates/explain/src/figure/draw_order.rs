@@ -7,13 +7,13 @@ use drova_tree::{Child, Order};
 
 use crate::Explanation;
 
-pub(super) struct Sight {
+pub(super) struct DrawOrder {
     /// The places of the pieces, back to front.
     pub order: Vec<usize>,
     pub entered: HashSet<Child>,
 }
 
-impl Sight {
+impl DrawOrder {
     pub fn of(level: &Explanation<'_>) -> Self {
         let (tree, view, mut set) = (&level.scene.tree, level.view(), InSight::default());
         let sets = level.scene.sets.as_ref();

@@ -1,8 +1,9 @@
 //! The frame of a plan: east, north and up, whichever axis a level holds upright.
 
-use drova_geom::{DVec2, DVec3};
+use drova_geom::{DVec2, DVec3, Plane};
 use drova_tree::{Fragment, View};
 
+use crate::tolerance::WALL_LEAN;
 use crate::{Explanation, Eye};
 
 /// The height of a view's window, over its width.
@@ -12,6 +13,11 @@ impl Explanation<'_> {
     /// A point or direction of the level, in the frame of the plan. Nothing is rounded.
     pub(crate) fn on_plan(&self, at: DVec3) -> DVec3 {
         if self.y_is_up { DVec3::new(at.x, -at.z, at.y) } else { at }
+    }
+
+    /// A plane in that frame, as its normal and offset.
+    pub(crate) fn equation(&self, plane: Plane<DVec3>) -> [f64; 4] {
+        self.on_plan(plane.normal).extend(plane.offset).into()
     }
 
     /// The reverse of [`Self::on_plan`].
@@ -42,10 +48,5 @@ impl Explanation<'_> {
 
 /// Whether a polygon with this normal, in the frame of the plan, is seen from above as a line.
 pub(crate) fn is_wall(normal: DVec3) -> bool {
-    normal.z.abs() < 0.005 * normal.length()
-}
-
-/// The mean of some corners.
-pub(crate) fn middle(corners: &[DVec3]) -> DVec3 {
-    corners.iter().sum::<DVec3>() / corners.len() as f64
+    normal.z.abs() < WALL_LEAN * normal.length()
 }

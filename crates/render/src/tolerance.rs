@@ -1,0 +1,13 @@
+//! The tolerances of drawing.
+
+/// In pixels: the view is shifted by this. Levels are full of edges that would otherwise run
+/// exactly through pixel centres, and there rounding could give a pixel to neither neighbour.
+pub const VIEW_SHIFT: [f64; 2] = [0.000_314_159, 0.000_271_828];
+/// In pixels: a box on the screen grows by this, as the corners in it are rounded differently.
+pub const BOX_MARGIN: f64 = 0.01;
+/// A share of a polygon's size: a point this far in front of it is in the leaf that it faces.
+pub const LEAF_PROBE: f64 = 1e-4;
+/// In a scene's units: the narrowest parallel view, so that a scene with no size has one too.
+pub const MIN_WIDTH: f64 = 1e-60;
+/// In lengths of a sky ray, or their square. It keeps one that points straight up from giving NaN.
+pub const MIN_DIVISOR: f32 = 1e-9;

@@ -1,0 +1,102 @@
+//! Part of a face while the tree is being built.
+
+use drova_geom::{DVec3, Plane, Side};
+
+use super::input::{ConvexFace, PlaneRef, PolygonInput};
+use crate::Fragment;
+
+/// A corner, and the edge that starts at it.
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    /// Where it is, rounded. Truly it is at `vertex`, or else where its two edges meet.
+    pub at: DVec3,
+    pub vertex: Option<u32>,
+    pub edge: PlaneRef,
+    /// Whether `edge` is one of the face's own.
+    pub is_own_edge: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct FacePart {
+    /// All of its corners, roughly, if it has up to four. Otherwise four of them.
+    pub rough: [[f32; 3]; 4],
+    pub face: u32,
+    pub plane: u32,
+    /// Empty for a whole face of up to four corners, which is most of them.
+    outline: Box<[Corner]>,
+}
+
+impl FacePart {
+    pub fn whole(input: &PolygonInput, face: u32) -> Self {
+        let ConvexFace { ref vertices, plane, .. } = input.faces[face as usize];
+        let vertex = |at| input.vertex(vertices.start + at as u32).as_vec3().into();
+        let rough = four_corners(vertices.len(), vertex);
+        let outline =
+            if vertices.len() > 4 { own_corners(input, face).collect() } else { Box::default() };
+        Self { rough, face, plane, outline }
+    }
+
+    /// The part of it that has the given outline.
+    pub fn with_outline(&self, outline: &[Corner]) -> Self {
+        let rough = four_corners(outline.len(), |at| outline[at].at.as_vec3().into());
+        Self { rough, outline: outline.into(), ..*self }
+    }
+
+    /// Moves the part out, leaving one that is only fit to be dropped.
+    pub fn take(&mut self) -> Self {
+        Self { outline: std::mem::take(&mut self.outline), ..*self }
+    }
+
+    /// Whether its corners are just the vertices of its face.
+    pub fn is_uncut(&self) -> bool {
+        self.outline.is_empty()
+    }
+
+    /// Whether `rough` has all its corners.
+    pub fn is_rough_whole(&self) -> bool {
+        self.outline.len() <= 4
+    }
+
+    /// The corners, which may have to be made in `spare`.
+    #[inline]
+    pub fn outline<'a>(&'a self, input: &PolygonInput, spare: &'a mut Vec<Corner>) -> &'a [Corner] {
+        if !self.is_uncut() {
+            return &self.outline;
+        }
+        spare.clear();
+        spare.extend(own_corners(input, self.face));
+        spare
+    }
+
+    /// The finished piece, on `plane` one way round or the other.
+    pub fn to_fragment(
+        &self,
+        input: &PolygonInput,
+        plane: Plane<DVec3>,
+        spare: &mut Vec<Corner>,
+    ) -> Fragment {
+        let face = &input.faces[self.face as usize];
+        let facing = input.planes[self.plane as usize].unit.normal.dot(plane.normal);
+        let facing = if face.is_reversed { -facing } else { facing };
+        let is_original = |from: u32| input.vertices[from as usize].original;
+        let corners = self.outline(input, spare).iter().map(|corner| {
+            let original = corner.is_own_edge && matches!(corner.edge, PlaneRef::Edge { ends: [from, _], .. } if is_original(from));
+(input.grid.to_world(corner.at), original)
+        });
+        Fragment::new(corners, plane.facing(Side::of(facing).unwrap_or(Side::Front)), face.surface)
+    }
+}
+
+fn four_corners(count: usize, corner: impl Fn(usize) -> [f32; 3]) -> [[f32; 3]; 4] {
+    [corner(0), corner(count / 4), corner(count / 2), corner(count * 3 / 4)]
+}
+
+#[inline]
+fn own_corners(input: &PolygonInput, face: u32) -> impl Iterator<Item = Corner> {
+    let ConvexFace { ref vertices, axis, .. } = input.faces[face as usize];
+    vertices.clone().map(move |from| {
+        let to = if from + 1 == vertices.end { vertices.start } else { from + 1 };
+        let edge = PlaneRef::Edge { axis, ends: [from, to] };
+        Corner { at: input.vertex(from).as_dvec3(), vertex: Some(from), edge, is_own_edge: true }
+    })
+}
