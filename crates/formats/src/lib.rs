@@ -7,3 +7,6 @@ pub mod doom;
 pub mod quake;
 pub mod wad;
 pub mod wavefront;
+
+/// Gives the bytes of a file that a source names, such as a texture WAD, a prefab or an image.
+pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;

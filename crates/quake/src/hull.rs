@@ -1,46 +1,13 @@
 //! Points and moves against one hull.
 
-use drova_formats::quake::bsp::{Bsp, Node};
+use drova_formats::quake::bsp::{Bsp, ContentsCode, Node};
 use drova_geom::{DVec3, Side};
-
 use drova_scene::Impact;
+use smallvec::{SmallVec, smallvec};
 
-use crate::level::plane;
-
-/// What fills a part of a level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Contents {
-    /// Air.
-    Empty,
-    /// Nothing can enter.
-    Solid,
-    /// Water, with or without a current.
-    Water,
-    /// Slime.
-    Slime,
-    /// Lava.
-    Lava,
-    /// The inside of a sky brush.
-    Sky,
-}
-
-impl Contents {
-    pub(crate) fn of(number: i32) -> Self {
-        match number {
-            -2 => Self::Solid,
-            -3 | -14..=-9 => Self::Water,
-            -4 => Self::Slime,
-            -5 => Self::Lava,
-            -6 => Self::Sky,
-            _ => Self::Empty,
-        }
-    }
-
-    pub(crate) fn is_opaque(self) -> bool {
-        matches!(self, Self::Solid | Self::Sky)
-    }
-}
+use crate::Contents;
+use crate::game::Game;
+use crate::records::plane;
 
 /// The space that is open to one size of mover. Its subtrees may be shared, so it is no `Tree`.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +19,7 @@ pub struct Hull<'a> {
 
 impl<'a> Hull<'a> {
     pub(crate) fn new(bsp: &'a Bsp, model: usize, hull: usize) -> Option<Self> {
-        let head = *bsp.models.get(model)?.heads[..bsp.format.hulls()].get(hull)?;
+        let head = *bsp.models.get(model)?.heads[..Game::of(bsp.format).hulls()].get(hull)?;
         let hull = Self { bsp, head, is_for_points: hull == 0 };
         (head < 0 || hull.node(head).is_some()).then_some(hull)
     }
@@ -63,11 +30,12 @@ impl<'a> Hull<'a> {
     }
 
     pub(crate) fn contents(&self, leaf: i32) -> Contents {
-        Contents::of(if self.is_for_points {
+        if self.is_for_points {
             self.bsp.leaves[!leaf as usize].contents
         } else {
-            leaf
-        })
+            ContentsCode(leaf)
+        }
+        .kind()
     }
 
     /// What is at a point. One on a plane counts as in front of it, as in the game.
@@ -86,7 +54,7 @@ impl<'a> Hull<'a> {
     /// Where a straight move first enters solid, if it does.
     pub fn trace(&self, from: DVec3, to: DVec3) -> Option<Impact> {
         // Each subtree, with how the move enters it and where it leaves.
-        let mut pending = vec![(self.head, Impact::new(0.0, None), 1.0)];
+        let mut pending: SmallVec<[_; 16]> = smallvec![(self.head, Impact::new(0.0, None), 1.0)];
         while let Some((child, entry, exit)) = pending.pop() {
             let Some(node) = self.node(child) else {
                 if self.contents(child) == Contents::Solid {

@@ -1,28 +1,36 @@
 //! A compiled level, as an engine would load it.
 
-use drova_formats::quake::bsp::{Bsp, Format};
-use drova_geom::{DVec3, DVec4, Plane};
-use drova_report::Limit;
-use drova_scene::Scene;
+use std::sync::Arc;
 
+use drova_formats::quake::bsp::{Bsp, ContentsCode, Format};
+use drova_formats::quake::portals::Portals;
+use drova_geom::DVec3;
+use drova_report::{Limit, Progress};
+use drova_scene::Scene;
 use drova_tree::Figures;
 
-use crate::stored::Stored;
-use crate::{Assets, Error, Hull, Survey, limits, scene, vis};
+use crate::game::Game;
+use crate::hull_cells::HullCells;
+use crate::light_keys::LightKeys;
+use crate::{Assets, Error, Hull, limits, scene};
 
 /// A compiled level.
 #[derive(Clone, Debug)]
 pub struct Level {
     pub(crate) bsp: Bsp,
+    /// What its compile knew and a `.bsp` file does not hold: the portals of a sealed map, and the
+    /// light keys of each texinfo.
+    pub(crate) portals: Option<Portals>,
+    pub(crate) light_keys: Vec<Arc<LightKeys>>,
 }
 
 impl Level {
     /// Reads and validates the bytes of a `.bsp` file.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
-        Ok(Self { bsp: Bsp::read(bytes)? })
+        Ok(Self { bsp: Bsp::read(bytes)?, portals: None, light_keys: Vec::new() })
     }
 
-    /// The bytes of a `.bsp` file, without any BSPX lumps that it was read with.
+    /// The bytes of a `.bsp` file, with all that it was read with, BSPX lumps too.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.bsp.to_bytes()
     }
@@ -30,6 +38,10 @@ impl Level {
     /// How it was stored.
     pub fn format(&self) -> Format {
         self.bsp.format
+    }
+
+    pub(crate) fn game(&self) -> &'static Game {
+        Game::of(self.bsp.format)
     }
 
     /// How many faces the world has.
@@ -60,11 +72,6 @@ impl Level {
         [format!("{}\n", self.bsp.faces.len())].into_iter().chain(lines).collect()
     }
 
-    /// How much its visible sets leave in view, if it has any.
-    pub fn survey(&self) -> Option<Survey> {
-        Survey::of(&self.bsp)
-    }
-
     /// The size and shape of the world's tree.
     pub fn figures(&self) -> Result<Figures, Error> {
         Ok(scene::world_tree(&self.bsp)?.figures())
@@ -81,28 +88,30 @@ impl Level {
     pub fn without_models(&self) -> Self {
         let mut bsp = self.bsp.clone();
         bsp.models.truncate(1);
-        bsp.entities.retain(|entity| scene::model_of(entity).is_none());
-        Self { bsp }
+        let others = bsp.entities.iter().filter(|entity| entity.model().is_none());
+        bsp.entities = Vec::from_iter(others.cloned()).into();
+        Self { bsp, portals: None, light_keys: self.light_keys.clone() }
     }
 
     /// How far a player's eye is above their origin.
     pub fn eye_height(&self) -> f64 {
-        scene::eye_height(self.format())
+        self.game().eye_height
     }
 
     /// The outlines of the portals between the world's open leaves.
     pub fn portals(&self) -> Result<Vec<Vec<DVec3>>, Error> {
-        let is_open = |child: i32| vis::is_open(self.bsp.leaves[!child as usize].contents);
-        Ok(Stored::of(&self.bsp, 0, is_open)?.outlines(|_, _| true))
+        let is_open = |child: i32| self.bsp.leaves[!child as usize].contents.is_open();
+        Ok(HullCells::of(&self.bsp, 0, is_open, Progress::default())?.outlines(|_, _| true))
     }
 
     /// The outlines of the polygons that part solid from open in a clipping hull of the world.
     pub fn hull_surface(&self, hull: usize) -> Result<Vec<Vec<DVec3>>, Error> {
-        if !(1..self.format().hulls()).contains(&hull) {
+        if !(1..self.game().hulls()).contains(&hull) {
             return Ok(Vec::new());
         }
-        Ok(Stored::of(&self.bsp, hull, |_| true)?
-            .outlines(|front, back| (front == vis::SOLID) != (back == vis::SOLID)))
+        let is_solid = |child| ContentsCode(child) == ContentsCode::SOLID;
+        let cells = HullCells::of(&self.bsp, hull, |_| true, Progress::default())?;
+        Ok(cells.outlines(|front, back| is_solid(front) != is_solid(back)))
     }
 
     /// A hull of a model, if it has one of that number. Model 0 is the world.
@@ -112,9 +121,4 @@ impl Level {
     pub fn hull(&self, model: usize, hull: usize) -> Option<Hull<'_>> {
         Hull::new(&self.bsp, model, hull)
     }
-}
-
-pub(crate) fn plane(bsp: &Bsp, index: usize) -> Plane<DVec3> {
-    let equation = DVec4::from(bsp.planes[index].map(f64::from));
-    Plane { normal: equation.truncate(), offset: equation.w }
 }

@@ -1,6 +1,8 @@
 //! Entities: blocks of quoted keys and values.
 
-use super::map::ends_string;
+use std::ops::Deref;
+
+use super::until_nul;
 
 /// Keys and values, as bytes: Quake's text is in no standard encoding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,6 +29,11 @@ impl Entity {
         self.numbers(key).is_some_and(|[value]| value != 0.0)
     }
 
+    /// The number of the model that it names, if that is one of the level's own.
+    pub fn model(&self) -> Option<usize> {
+        str::from_utf8(self.get("model")?.strip_prefix(b"*")?).ok()?.parse().ok()
+    }
+
     /// The texture WADs that a worldspawn names.
     pub fn wads(&self) -> Vec<String> {
         let list =
@@ -42,19 +49,6 @@ impl Entity {
         }
     }
 
-    pub(super) fn write_all(entities: &[Self]) -> Vec<u8> {
-        let mut lump = Vec::new();
-        for entity in entities {
-            lump.extend(b"{\n");
-            for (key, value) in &entity.pairs {
-                lump.extend([b"\"", &key[..], b"\" \"", value, b"\"\n"].concat());
-            }
-            lump.extend(b"}\n");
-        }
-        lump.push(0);
-        lump
-    }
-
     /// By turns, what is between the strings of an entity lump and what is in one.
     pub(super) fn parts(lump: &[u8]) -> impl Iterator<Item = &[u8]> {
         let (mut rest, mut is_string) = (Some(lump), false);
@@ -67,13 +61,22 @@ impl Entity {
             Some(&text[..end.unwrap_or(text.len())])
         })
     }
+}
 
-    pub(super) fn read_all(lump: &[u8]) -> Vec<Self> {
-        let (mut entities, mut key) = (Vec::<Self>::new(), None);
-        for (index, part) in Self::parts(lump).enumerate() {
+/// A level's entities, with the text that they are stored as.
+#[derive(Clone, Debug)]
+pub struct EntityLump {
+    entities: Vec<Entity>,
+    text: Vec<u8>,
+}
+
+impl EntityLump {
+    pub(super) fn read(text: &[u8]) -> Self {
+        let (mut entities, mut key) = (Vec::<Entity>::new(), None);
+        for (index, part) in Entity::parts(until_nul(text)).enumerate() {
             if index % 2 == 0 {
                 if part.contains(&b'{') {
-                    entities.push(Self::default());
+                    entities.push(Entity::default());
                     key = None;
                 }
             } else if let Some((entity, key)) = entities.last_mut().zip(key.take()) {
@@ -82,6 +85,44 @@ impl Entity {
                 key = Some(part.into());
             }
         }
-        entities
+        Self { entities, text: text.into() }
     }
+
+    pub(super) fn text(&self) -> &[u8] {
+        &self.text
+    }
+}
+
+impl From<Vec<Entity>> for EntityLump {
+    fn from(entities: Vec<Entity>) -> Self {
+        let mut text = Vec::new();
+        for entity in &entities {
+            text.extend(b"{\n");
+            for (key, value) in &entity.pairs {
+                text.extend([b"\"", &key[..], b"\" \"", value, b"\"\n"].concat());
+            }
+            text.extend(b"}\n");
+        }
+        text.push(0);
+        Self { entities, text }
+    }
+}
+
+impl Deref for EntityLump {
+    type Target = [Entity];
+
+    fn deref(&self) -> &[Entity] {
+        &self.entities
+    }
+}
+
+pub(super) fn ends_line(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// A backslash keeps a quote in the string only if another quote follows on the line, so that
+/// a folder's name may end in one.
+pub(super) fn ends_string(text: &[u8], at: usize) -> bool {
+    let mut after = text[at + 1..].iter().take_while(|&&byte| !ends_line(byte));
+    text[at] == b'"' && !(text[..at].ends_with(b"\\") && after.any(|&byte| byte == b'"'))
 }

@@ -1,6 +1,8 @@
 //! The `.map` file, in its standard and Valve 220 forms.
 
-use super::Entity;
+use std::borrow::Cow;
+
+use super::entities::{Entity, ends_line, ends_string};
 
 /// The most keys of one entity. Each is compared with all the others.
 const MAX_KEYS: usize = 4096;
@@ -49,7 +51,7 @@ pub struct Side<'a> {
     /// Three points that run clockwise, seen from outside.
     pub points: [[f64; 3]; 3],
     /// The texture's name.
-    pub texture: &'a [u8],
+    pub texture: Cow<'a, [u8]>,
     /// How it lies.
     pub projection: Projection,
     /// Its line.
@@ -67,9 +69,9 @@ pub struct Brush<'a> {
 
 /// An entity and its brushes.
 #[derive(Clone, Debug)]
-pub struct Block<'a> {
+pub struct MapEntity<'a> {
     /// Its keys.
-    pub entity: Entity,
+    pub keys: Entity,
     /// Its brushes.
     pub brushes: Vec<Brush<'a>>,
     /// The line of its opening brace.
@@ -77,14 +79,14 @@ pub struct Block<'a> {
 }
 
 /// Reads a file. It is bytes and not text, because Quake's own letters are in no standard encoding.
-pub fn read(bytes: &[u8]) -> Result<Vec<Block<'_>>, Error> {
+pub fn read(bytes: &[u8]) -> Result<Vec<MapEntity<'_>>, Error> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let mut reader = Reader { rest: bytes, line: 1, line_start: bytes };
-    let mut blocks = Vec::new();
+    let mut entities = Vec::new();
     while reader.peek().is_some() {
-        blocks.push(reader.block()?);
+        entities.push(reader.entity()?);
     }
-    Ok(blocks)
+    Ok(entities)
 }
 
 struct Reader<'a> {
@@ -94,22 +96,23 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn block(&mut self) -> Result<Block<'a>, Error> {
+    fn entity(&mut self) -> Result<MapEntity<'a>, Error> {
         self.expect(b'{', "`{` to start an entity")?;
-        let mut block = Block { entity: Entity::default(), brushes: Vec::new(), line: self.line };
+        let mut entity =
+            MapEntity { keys: Entity::default(), brushes: Vec::new(), line: self.line };
         while !self.take(b'}') {
             if self.take(b'{') {
-                block.brushes.push(self.brush()?);
-            } else if block.entity.pairs.len() == MAX_KEYS {
+                entity.brushes.push(self.brush()?);
+            } else if entity.keys.pairs.len() == MAX_KEYS {
                 return Err(
                     self.fault("a brush or `}`, as the entity has all the keys that one may")
                 );
             } else {
                 let key = self.string("a quoted key, a brush or `}`")?;
-                block.entity.set(key.trim_ascii(), self.string("a quoted value")?);
+                entity.keys.set(key.trim_ascii(), self.string("a quoted value")?);
             }
         }
-        Ok(block)
+        Ok(entity)
     }
 
     fn brush(&mut self) -> Result<Brush<'a>, Error> {
@@ -148,7 +151,7 @@ impl<'a> Reader<'a> {
             }
             // Quake 2's flags, which editors also leave in Quake maps.
             if !matches!(self.peek(), Some(b'0'..=b'9' | b'-')) {
-                return Ok(Side { points, texture, projection, line });
+                return Ok(Side { points, texture: texture.into(), projection, line });
             }
             self.numbers::<1>()?;
         }
@@ -227,15 +230,4 @@ impl<'a> Reader<'a> {
             excerpt: String::from_utf8_lossy(&line[..line.len().min(120)]).into(),
         }
     }
-}
-
-fn ends_line(byte: u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
-}
-
-/// A backslash keeps a quote in the string only if another quote follows on the line, so that
-/// a folder's name may end in one.
-pub(super) fn ends_string(text: &[u8], at: usize) -> bool {
-    let mut after = text[at + 1..].iter().take_while(|&&byte| !ends_line(byte));
-    text[at] == b'"' && !(text[..at].ends_with(b"\\") && after.any(|&byte| byte == b'"'))
 }

@@ -100,6 +100,15 @@ fn pad(name: &[u8]) -> [u8; 16] {
     std::array::from_fn(|at| name.get(at).copied().filter(|_| at < Miptex::MAX_NAME).unwrap_or(0))
 }
 
+/// A kind of texture WAD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WadKind {
+    /// Its textures use the game's palette.
+    Wad2,
+    /// Each has a palette of its own.
+    Wad3,
+}
+
 /// A file of textures.
 #[derive(Clone, Debug)]
 pub struct TextureWad(Vec<u8>);
@@ -112,7 +121,7 @@ impl TextureWad {
     }
 
     /// The bytes of a WAD3 file that holds these textures.
-    pub fn write_half_life(textures: &[Miptex]) -> Vec<u8> {
+    pub fn write_wad3(textures: &[Miptex]) -> Vec<u8> {
         let (mut data, mut directory) = (Vec::new(), Vec::new());
         for texture in textures {
             let [offset, size] =
@@ -130,9 +139,9 @@ impl TextureWad {
         [b"WAD3", header.as_bytes(), &data, directory.as_bytes()].concat()
     }
 
-    /// Whether it is Half-Life's kind.
-    pub fn is_half_life(&self) -> bool {
-        self.0[3] == b'3'
+    /// Its kind.
+    pub fn kind(&self) -> WadKind {
+        if self.0[3] == b'3' { WadKind::Wad3 } else { WadKind::Wad2 }
     }
 
     /// The name and the bytes of each texture that is whole.

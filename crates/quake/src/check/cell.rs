@@ -3,11 +3,7 @@
 use drova_geom::{Bounds, DVec3, Plane, Side, edges};
 use smallvec::SmallVec;
 
-/// What reaches less far than this across a plane is not cut by it.
-pub(super) const HAIR: f64 = 1e-3;
-
-/// What is thinner than this is a flaw of rounding, through which nothing is seen and nothing moves.
-pub(super) const SLIVER: f64 = 0.05;
+use crate::tolerance::{ON_PLANE, SLIVER};
 
 /// A polygon is cut into at most this many parts in the search for a bare one.
 const MAX_PARTS: usize = 4096;
@@ -77,7 +73,7 @@ impl Polygon {
                 std::iter::from_fn(|| parts.pop()).find(|own| own.is_wider_than(SLIVER))?;
             let Some(region) = region_at(part.centre()) else { return Some(part.centre()) };
             for plane in region {
-                if part.corners().any(|corner| plane.height(corner) > HAIR) {
+                if part.corners().any(|corner| plane.height(corner) > ON_PLANE) {
                     parts.push(Self(plane.clip(&part.0).collect()));
                     part.trim(plane);
                 }
@@ -124,8 +120,8 @@ impl Cell {
     /// What is behind a plane, if that is anything.
     pub fn behind(mut self, plane: Plane<DVec3>) -> Option<Self> {
         match heights(plane, self.corners()) {
-            [_, high] if high < HAIR => return Some(self),
-            [low, _] if low > -HAIR => return None,
+            [_, high] if high < ON_PLANE => return Some(self),
+            [low, _] if low > -ON_PLANE => return None,
             _ => {}
         }
         let (bounds, (across, up)) =

@@ -7,11 +7,13 @@ use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::cell::{HAIR, Polygon, SLIVER, heights, moved};
+use super::authored::Brush;
+use super::cell::{Polygon, heights, moved};
+use super::fault;
 use super::hulls::{Border, OpenCell, borders};
-use super::source::{Body, Occupant, Solid};
-use super::{SLACK, fault};
-use crate::compile::intent::{self, Brush};
+use super::source::{ModelSource, Occupant, Solid};
+use crate::game::Game;
+use crate::tolerance::{ON_PLANE, SAME_NORMAL, SLACK, SLIVER};
 use crate::{Contents, Hull};
 
 /// The places where a mover's origin cannot be without its box meeting a brush.
@@ -43,15 +45,15 @@ impl<'a> Volume<'a> {
                 DVec3::AXES.into_iter().filter_map(|axis| (to - from).cross(axis).try_normalize())
             {
                 let plane = Plane::through(from, normal);
-                if planes.iter().all(|known| !known.normal.abs_diff_eq(normal, 1e-6))
-                    && cell.corners().all(|corner| plane.height(corner) < HAIR)
+                if planes.iter().all(|known| !known.normal.abs_diff_eq(normal, SAME_NORMAL))
+                    && cell.corners().all(|corner| plane.height(corner) < ON_PLANE)
                 {
                     planes.push(grown(plane));
                 }
             }
         }
         let bevels =
-            brush.sides.iter().filter(|side| side.is_bevel).map(|side| side.plane).collect();
+            brush.sides.iter().filter(|side| side.role.is_bevel).map(|side| side.plane).collect();
         let bounds = Bounds { min: min - mover.max, max: max - mover.min };
         Self { brush, contents, bounds, planes, bevels }
     }
@@ -62,7 +64,7 @@ impl<'a> Volume<'a> {
     }
 
     /// The planes round what may be filled, by a compiler that bevels edges or by one that does not.
-    fn crust(&self, has_bevels: bool) -> impl Iterator<Item = Plane<DVec3>> {
+    fn surface(&self, has_bevels: bool) -> impl Iterator<Item = Plane<DVec3>> {
         let count = if has_bevels { self.planes.len() } else { self.brush.sides.len() + 6 };
         self.planes[..count].iter().map(|&plane| moved(plane, SLACK))
     }
@@ -70,7 +72,7 @@ impl<'a> Volume<'a> {
 
 /// The brushes of one model, as one of its hulls should have them.
 pub(super) struct Volumes<'a> {
-    body: &'a Body,
+    source: &'a ModelSource,
     hull: Hull<'a>,
     number: usize,
     all: Vec<Volume<'a>>,
@@ -78,20 +80,20 @@ pub(super) struct Volumes<'a> {
 }
 
 impl<'a> Volumes<'a> {
-    pub fn new(body: &'a Body, hull: Hull<'a>, number: usize) -> Self {
+    pub fn new(source: &'a ModelSource, hull: Hull<'a>, number: usize) -> Self {
         let volume = |solid: &'a Solid| {
-            let Brush { contents, blocks, is_mixed, .. } = solid.brush;
+            let Brush { contents, clip_hulls, is_mixed, .. } = solid.brush;
             let contents = match number {
                 0 => contents,
-                _ if blocks >> number & 1 == 1 => Contents::Solid,
+                _ if clip_hulls >> number & 1 == 1 => Contents::Solid,
                 _ => Contents::Empty,
             };
             (contents != Contents::Empty || is_mixed)
-                .then(|| Volume::new(solid, contents, intent::mover(hull.bsp.format, number)))
+                .then(|| Volume::new(solid, contents, Game::of(hull.bsp.format).mover(number)))
         };
-        let all: Vec<_> = body.solids.iter().filter_map(volume).collect();
+        let all: Vec<_> = source.solids.iter().filter_map(volume).collect();
         let near = BoxTree::new(all.iter().map(|volume| volume.bounds.grown(SLACK)));
-        Self { body, hull, number, all, near }
+        Self { source, hull, number, all, near }
     }
 
     /// Space that no entity can reach may be filled, in whole or in part, so solid is held to the
@@ -116,7 +118,8 @@ impl<'a> Volumes<'a> {
             found.extend(self.stray_liquid(open));
         }
         // A light may stand in a nook that no mover can enter, which a clipping hull need not keep.
-        let occupants = self.body.occupants.iter().filter(|own| own.is_player || self.number == 0);
+        let occupants =
+            self.source.occupants.iter().filter(|own| own.is_player || self.number == 0);
         found.extend(occupants.filter_map(|occupant| self.buried(occupant)));
         found
     }
@@ -150,9 +153,9 @@ impl<'a> Volumes<'a> {
             let mut wanted =
                 near.filter(|volume| is_wanted(volume.contents) || volume.brush.is_mixed);
             let holds = |volume: &&Volume<'_>| {
-                volume.crust(has_bevels).all(|plane| plane.height(point) < 0.0)
+                volume.surface(has_bevels).all(|plane| plane.height(point) < 0.0)
             };
-            Some(wanted.find(holds)?.crust(has_bevels))
+            Some(wanted.find(holds)?.surface(has_bevels))
         })
     }
 
@@ -193,14 +196,15 @@ impl<'a> Volumes<'a> {
 
     /// Whether the mover is clear of all brushes there.
     fn fits(&self, place: DVec3) -> bool {
-        let is_near = |at: usize| self.all[at].crust(false).all(|plane| plane.height(place) < 0.0);
+        let is_near =
+            |at: usize| self.all[at].surface(false).all(|plane| plane.height(place) < 0.0);
         !self.near.holding(place).any(is_near)
     }
 
     /// The rooms of hull 0 that this clipping hull has filled, though the mover fits in them. Many
     /// compilers fill a nook that cannot be walked into, which matters only if a teleporter leads there.
     pub fn filled_rooms(&self, drawn: Hull<'_>, cells: &[OpenCell]) -> Vec<Diagnostic> {
-        let mover = intent::mover(drawn.bsp.format, self.number);
+        let mover = Game::of(drawn.bsp.format).mover(self.number);
         let rooms: FxHashMap<_, _> =
             cells.iter().filter_map(|open| Some((open.child, open.room?))).collect();
         let room_at = |place| rooms.get(&drawn.leaf_at(place)).copied();

@@ -1,17 +1,14 @@
 //! The faces of one model, as polygons.
 
 use drova_formats::quake::bsp::Bsp;
-use drova_geom::{Bounds, BoxTree, DVec3, Plane, Side, edges};
+use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
 
-use super::SLACK;
-use super::cell::{Polygon, SLIVER, heights, moved};
-use crate::level::plane;
+use super::cell::{Polygon, heights, moved};
+use crate::records::{face_plane, point};
+use crate::tolerance::{CRACK, SLACK, SLIVER};
 
 /// A face with more edges than this has a sample of them taken as its rim.
 const MAX_RIMS: usize = 256;
-
-/// A gap between faces that is narrower than twice this is a crack, and no hole.
-pub(super) const MARGIN: f64 = SLACK / 2.0;
 
 pub(crate) struct Face {
     pub number: usize,
@@ -26,8 +23,8 @@ pub(crate) struct Face {
 impl Face {
     fn new(bsp: &Bsp, number: usize) -> Self {
         let record = &bsp.faces[number];
-        let outline = Polygon(bsp.corners(record).map(|at| at.map(f64::from).into()).collect());
-        let plane = plane(bsp, record.plane).facing(Side::BOTH[usize::from(record.is_back)]);
+        let outline = Polygon(bsp.corners(record).map(point).collect());
+        let plane = face_plane(bsp, record);
         let rim = |(from, to): (DVec3, DVec3)| {
             let rim = Plane::through(from, plane.normal.cross(to - from).try_normalize()?);
             // Rounding can turn a short edge so far that its line runs through the face.
@@ -39,7 +36,7 @@ impl Face {
     }
 
     /// The planes round it, `margin` beyond its edges.
-    pub fn fence(&self, margin: f64) -> impl Iterator<Item = Plane<DVec3>> {
+    pub fn edge_planes(&self, margin: f64) -> impl Iterator<Item = Plane<DVec3>> {
         self.rims.iter().map(move |&rim| moved(rim, margin))
     }
 }
@@ -63,7 +60,7 @@ impl Faces {
     /// A point of a polygon that none of the faces that pass a test covers.
     pub fn bare_point(&self, outline: &[DVec3], passes: impl Fn(&Face) -> bool) -> Option<DVec3> {
         Polygon(outline.into()).bare_point(|point| {
-            Some(self.at(point, MARGIN - SLIVER).find(|face| passes(face))?.fence(MARGIN))
+            Some(self.at(point, CRACK - SLIVER).find(|face| passes(face))?.edge_planes(CRACK))
         })
     }
 
@@ -71,7 +68,7 @@ impl Faces {
     pub fn at(&self, point: DVec3, margin: f64) -> impl Iterator<Item = &Face> {
         self.near.holding(point).map(|at| &self.all[at]).filter(move |face| {
             face.plane.height(point).abs() <= SLACK
-                && face.fence(margin).all(|rim| rim.height(point) <= 0.0)
+                && face.edge_planes(margin).all(|rim| rim.height(point) <= 0.0)
         })
     }
 }

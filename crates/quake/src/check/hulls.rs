@@ -4,16 +4,14 @@ use drova_geom::{Bounds, DVec3, Side};
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::cell::{Cell, HAIR, Polygon, heights};
+use super::cell::{Cell, Polygon, heights};
 use super::fault;
-use crate::level::plane;
+use crate::records::plane;
+use crate::tolerance::{NUDGE, ON_PLANE};
 use crate::{Contents, Hull};
 
 /// A hull is looked at this far beyond its model, which is further than any mover reaches.
 const MARGIN: f64 = 96.0;
-
-/// A cell's surface is moved out by this, so that it lies in the cells around.
-const NUDGE: f64 = 4.0 * HAIR;
 
 /// Clipping hulls share subtrees, so a small file can stand for more nodes than could be visited.
 const MAX_VISITS: usize = 1 << 21;
@@ -42,16 +40,17 @@ impl OpenCell {
 /// The open cells of a hull, slivers aside.
 pub(super) struct Cells<'a> {
     hull: Hull<'a>,
-    fence: Bounds<DVec3>,
+    edge_planes: Bounds<DVec3>,
     pending: Vec<(i32, Cell)>,
     visits: usize,
 }
 
 impl<'a> Cells<'a> {
     pub fn new(hull: Hull<'a>, model: Bounds<DVec3>) -> Self {
-        let fence = model.grown(MARGIN);
-        let pending = Vec::from_iter((!model.is_empty()).then(|| (hull.head, Cell::of_box(fence))));
-        Self { hull, fence, pending, visits: 0 }
+        let edge_planes = model.grown(MARGIN);
+        let pending =
+            Vec::from_iter((!model.is_empty()).then(|| (hull.head, Cell::of_box(edge_planes))));
+        Self { hull, edge_planes, pending, visits: 0 }
     }
 
     pub fn unfinished(&self, number: usize) -> Option<Diagnostic> {
@@ -74,7 +73,8 @@ impl Iterator for Cells<'_> {
                 if !is_wanted(child) || cell.is_sliver() {
                     continue;
                 }
-                let is_outside = cell.corners().any(|at| !self.fence.grown(-1.0).contains(at));
+                let is_outside =
+                    cell.corners().any(|at| !self.edge_planes.grown(-1.0).contains(at));
                 let contents = hull.contents(child);
                 return Some(OpenCell {
                     cell,
@@ -137,12 +137,12 @@ fn surface<'a>(
         while let Some(node) = hull.node(child) {
             let plane = plane(hull.bsp, node.plane);
             let [low, high] = heights(plane, outline.corners());
-            if low < -HAIR && high > HAIR {
+            if low < -ON_PLANE && high > ON_PLANE {
                 let front = Polygon(plane.clip(&outline.0).collect());
                 pending.push((node.children[Side::Front], front));
                 outline.trim(plane);
             }
-            child = node.children[usize::from(low < -HAIR)];
+            child = node.children[usize::from(low < -ON_PLANE)];
         }
         Some((child, Border { outline, normal, beyond: hull.contents(child) }))
     })

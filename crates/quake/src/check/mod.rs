@@ -1,6 +1,7 @@
 //! Checks any compiler's level. Each hull is cut into its cells again, in floating point, and those
 //! are laid against the brushes of the map.
 
+mod authored;
 mod cell;
 mod contents;
 mod entities;
@@ -8,9 +9,9 @@ mod faces;
 mod hulls;
 mod shapes;
 mod sight;
-mod skins;
 mod source;
 mod structure;
+mod textures;
 mod walls;
 
 use drova_formats::quake::bsp::{self, Bsp, Format};
@@ -19,17 +20,11 @@ use drova_report::{Diagnostic, Limit};
 use rayon::prelude::*;
 
 use self::contents::Volumes;
-pub(crate) use self::entities::lacks_model;
 pub(crate) use self::faces::{Face, Faces};
 use self::hulls::{Cells, OpenCell};
-use self::source::{Body, Source};
+use self::source::ModelSource;
+use crate::game::Game;
 use crate::{Error, Hull, Resolver, limits};
-
-/// A level may differ from its map by this many units. Compilers weld planes and round vertices.
-const SLACK: f64 = 0.5;
-
-/// Boxes are stored in whole units, and those of Quake's models a unit too small.
-const BOX_SLACK: f64 = 1.0 + SLACK;
 
 /// What [`check`] holds a level to.
 #[derive(Clone, Copy)]
@@ -62,8 +57,9 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
         Err(cause) => return Ok(vec![misshapen(cause)]),
         Ok(bsp) => bsp,
     };
-    let source = options.source.map(|map| Source::read(map, bsp.format, options)).transpose()?;
-    let mut found: Vec<_> = bsp.lapses(file)?.into_iter().map(misshapen).collect();
+    let source =
+        options.source.map(|map| source::parse(map, Game::of(bsp.format), options)).transpose()?;
+    let mut found: Vec<_> = bsp.engine_faults().into_iter().map(misshapen).collect();
     found.extend(structure::check(&bsp));
     // The passes below follow the trees and trust the planes.
     if !found.is_empty() {
@@ -72,14 +68,14 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
     found.extend(options.target.and_then(|target| foreign_format(bsp.format, target)));
     found.extend(broken_limits(&bsp, options.target.unwrap_or(bsp.format)));
     found.extend(entities::check(&bsp));
-    let bodies = source.map_or(Vec::new(), |source| source.match_up(&bsp, &mut found));
+    let sources = source.map_or(Vec::new(), |map| source::match_up(&map, &bsp, &mut found));
     let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
-    found.par_extend(models.flat_map_iter(|model| check_model(&bsp, model, bodies.get(model))));
+    found.par_extend(models.flat_map_iter(|model| check_model(&bsp, model, sources.get(model))));
     Ok(found)
 }
 
 fn foreign_format(format: Format, target: Format) -> Option<Diagnostic> {
-    let is_read = format == target || (format, target) == (Format::Bsp29, Format::Bsp2);
+    let is_read = format == target || Game::wider_than(format) == Some(target);
     let message = format_args!("it is {format}, which an engine for {target} cannot load");
     (!is_read).then(|| Diagnostic::error("limit", message))
 }
@@ -94,40 +90,40 @@ fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> 
     )
 }
 
-fn check_model(bsp: &Bsp, model: usize, body: Option<&Body>) -> Vec<Diagnostic> {
+fn check_model(bsp: &Bsp, model: usize, source: Option<&ModelSource>) -> Vec<Diagnostic> {
     let faces = Faces::of(bsp, model);
-    let mut found = check_faces(bsp, &faces, body);
+    let mut found = check_faces(bsp, &faces, source);
     let drawn = Hull::new(bsp, model, 0).expect("the structure is sound");
-    let mut cells = Cells::new(drawn, body.map_or(faces.bounds, |body| body.bounds));
+    let mut cells = Cells::new(drawn, source.map_or(faces.bounds, |source| source.bounds));
     let mut open: Vec<_> = cells.by_ref().collect();
     found.extend(cells.unfinished(0));
     if model == 0 {
         hulls::mark_rooms(drawn, &mut open);
     }
-    let hulls = (0..bsp.format.hulls()).into_par_iter().with_max_len(1);
-    found.par_extend(hulls.flat_map_iter(|number| match (number, body) {
-        (0, _) => check_drawn(drawn, &open, &faces, body),
-        (_, Some(body)) => check_clipping((drawn, &open), model, number, body),
+    let hulls = (0..Game::of(bsp.format).hulls()).into_par_iter().with_max_len(1);
+    found.par_extend(hulls.flat_map_iter(|number| match (number, source) {
+        (0, _) => check_drawn(drawn, &open, &faces, source),
+        (_, Some(source)) => check_clipping((drawn, &open), model, number, source),
         (_, None) => Vec::new(),
     }));
     for fault in found.iter_mut().filter(|_| model > 0) {
         fault.message.insert_str(0, &format!("model {model}: "));
         // A model that turns has coordinates of its own.
-        let origin = body.map_or(DVec3::ZERO, |body| body.origin);
+        let origin = source.map_or(DVec3::ZERO, |source| source.origin);
         fault.position = fault.position.map(|place| (DVec3::from(place) + origin).into());
     }
     found
 }
 
-fn check_faces(bsp: &Bsp, faces: &Faces, body: Option<&Body>) -> Vec<Diagnostic> {
+fn check_faces(bsp: &Bsp, faces: &Faces, source: Option<&ModelSource>) -> Vec<Diagnostic> {
     let of_face = |face| {
         shapes::misshapen(bsp, face)
-            .or_else(|| skins::check(bsp, face, body?))
+            .or_else(|| textures::check(bsp, face, source?))
             .or_else(|| shapes::oversized(bsp, face))
     };
     let mut found: Vec<_> = faces.all.par_iter().filter_map(of_face).collect();
     found.extend(shapes::against_nodes(bsp, faces));
-    if body.map_or(faces.model == 0, |body| !body.has_own_box) {
+    if source.map_or(faces.model == 0, |source| !source.has_own_box) {
         found.extend(shapes::outside_model(bsp, faces));
     }
     found
@@ -137,15 +133,15 @@ fn check_drawn(
     hull: Hull<'_>,
     open: &[OpenCell],
     faces: &Faces,
-    body: Option<&Body>,
+    source: Option<&ModelSource>,
 ) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     if faces.model == 0 {
         found.extend(hulls::leak(open));
         found.extend(sight::check(hull, open, faces));
     }
-    found.extend(body.iter().flat_map(|body| Volumes::new(body, hull, 0).check(open)));
-    found.extend(walls::check(hull, open, faces, body));
+    found.extend(source.iter().flat_map(|source| Volumes::new(source, hull, 0).check(open)));
+    found.extend(walls::check(hull, open, faces, source));
     found
 }
 
@@ -153,10 +149,11 @@ fn check_clipping(
     (drawn, open): (Hull<'_>, &[OpenCell]),
     model: usize,
     number: usize,
-    body: &Body,
+    source: &ModelSource,
 ) -> Vec<Diagnostic> {
     let hull = Hull::new(drawn.bsp, model, number).expect("the structure is sound");
-    let (volumes, mut cells) = (Volumes::new(body, hull, number), Cells::new(hull, body.bounds));
+    let (volumes, mut cells) =
+        (Volumes::new(source, hull, number), Cells::new(hull, source.bounds));
     let mut found = volumes.check(&mut cells);
     found.extend(volumes.filled_rooms(drawn, open));
     found.extend(cells.unfinished(number));

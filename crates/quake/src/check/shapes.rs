@@ -1,20 +1,20 @@
 //! What a renderer needs of each face: a flat, convex outline, on its node and inside its boxes.
 
-use drova_formats::quake::bsp::{Bsp, Format};
+use drova_formats::quake::bsp::Bsp;
 use drova_geom::{Bounds, DVec3, edges};
 use drova_report::Diagnostic;
 
-use super::cell::SLIVER;
 use super::faces::{Face, Faces};
-use super::structure::{nodes_of, unpack};
-use super::{BOX_SLACK, SLACK, fault};
-use crate::level::plane;
+use super::fault;
+use super::structure::nodes_of;
+use crate::game::Game;
+use crate::records;
+use crate::records::plane;
+use crate::tolerance::{BOX_SLACK, SLACK, SLIVER};
 
 /// The most texels across a lit face in the original engines, in Half-Life's with hardware, and in
 /// Quake's ports.
 const EXTENT: usize = 256;
-const HALF_LIFE_EXTENT: usize = 512;
-const PORT_EXTENT: usize = 2000;
 
 pub(super) fn misshapen(
     bsp: &Bsp,
@@ -48,19 +48,19 @@ pub(super) fn misshapen(
 pub(super) fn oversized(bsp: &Bsp, Face { number, outline, .. }: &Face) -> Option<Diagnostic> {
     let record = &bsp.faces[*number];
     let [across, down] = bsp.lightmap_extent(record).map(|(_, luxels)| 16 * (luxels - 1));
-    let (extent, is_lit) = (across.max(down), bsp.texinfo[record.texinfo].flags & 1 == 0);
+    let (extent, is_lit) = (across.max(down), !bsp.texinfo[record.texinfo].is_special());
     if !is_lit || extent <= EXTENT {
         return None;
     }
     let message =
         format!("face {number} is {extent} texels across, and the original engine lights {EXTENT}");
     let fault = fault("extent", outline.centre(), message);
-    let most = if bsp.format == Format::Bsp30 { HALF_LIFE_EXTENT } else { PORT_EXTENT };
+    let most = Game::of(bsp.format).limits.extent;
     Some(if extent > most { fault } else { fault.into_warning() })
 }
 
 pub(super) fn outside_model(bsp: &Bsp, faces: &Faces) -> Option<Diagnostic> {
-    let stored = unpack(bsp.models[faces.model].bounds).grown(BOX_SLACK);
+    let stored = records::bounds(bsp.models[faces.model].bounds).grown(BOX_SLACK);
     faces.all.iter().find_map(|Face { number, outline, .. }| {
         let corner = outline.corners().find(|&corner| !stored.contains(corner))?;
         Some(fault("bounds", corner, format_args!("face {number} is outside the model's box")))
@@ -75,7 +75,8 @@ pub(super) fn against_nodes(bsp: &Bsp, faces: &Faces) -> Vec<Diagnostic> {
     let mut rooms = vec![Bounds { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY }];
     for number in nodes_of(bsp, faces.model) {
         let (node, mut room) = (&bsp.nodes[number], rooms.pop().expect("its parent left one"));
-        let (partition, own) = (plane(bsp, node.plane), unpack(node.bounds).grown(BOX_SLACK));
+        let (partition, own) =
+            (plane(bsp, node.plane), records::bounds(node.bounds).grown(BOX_SLACK));
         if faces.model == 0 {
             room = Bounds { min: room.min.max(own.min), max: room.max.min(own.max) };
         }

@@ -5,10 +5,11 @@ use drova_report::Diagnostic;
 use rayon::prelude::*;
 
 use super::faces::Faces;
+use super::fault;
 use super::hulls::OpenCell;
-use super::{SLACK, fault};
 use crate::Hull;
-use crate::level::plane;
+use crate::records::plane;
+use crate::tolerance::SLACK;
 
 /// A level gets about this many rays, shared among its leaves within these bounds.
 const RAYS: usize = 1_000_000;
@@ -18,14 +19,14 @@ const RAYS_PER_LEAF: [usize; 2] = [48, 1024];
 const REACH: f64 = 3e5;
 
 /// A leaf that a line passes through, and the fractions of the line at which it enters and leaves.
-type Stretch = (i32, [f64; 2]);
+type Crossing = (i32, [f64; 2]);
 
 struct Viewer<'a> {
     hull: Hull<'a>,
     faces: &'a Faces,
     /// For each leaf, whether it is in the set being checked.
     is_in_set: Vec<bool>,
-    pending: Vec<Stretch>,
+    pending: Vec<Crossing>,
 }
 
 pub(super) fn check(hull: Hull<'_>, cells: &[OpenCell], faces: &Faces) -> Vec<Diagnostic> {
@@ -39,7 +40,7 @@ pub(super) fn check(hull: Hull<'_>, cells: &[OpenCell], faces: &Faces) -> Vec<Di
 impl Viewer<'_> {
     fn look_round(&mut self, open: &OpenCell, rays: usize) -> Option<Diagnostic> {
         let (bsp, leaf) = (self.hull.bsp, open.leaf());
-        let row = bsp.row(bsp.leaves[leaf].row?);
+        let row = bsp.row(bsp.row_of(&bsp.leaves[leaf])?);
         self.is_in_set.fill(false);
         row.for_each(|seen| self.is_in_set[seen] = true);
         let (mut rng, centre) = (fastrand::Rng::with_seed(leaf as u64), open.cell.centre());
@@ -101,8 +102,8 @@ fn stretches(
     hull: Hull<'_>,
     from: DVec3,
     to: DVec3,
-    pending: &mut Vec<Stretch>,
-) -> impl Iterator<Item = Stretch> {
+    pending: &mut Vec<Crossing>,
+) -> impl Iterator<Item = Crossing> {
     pending.clear();
     pending.push((hull.head, [0.0, 1.0]));
     std::iter::from_fn(move || {

@@ -1,14 +1,19 @@
 //! The brushes of the map as solids, model by model.
 
-use drova_formats::quake::bsp::{Bsp, Format};
+use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::map::MapEntity;
 use drova_geom::{Bounds, BoxTree, DVec3};
 use drova_report::Diagnostic;
 use rayon::prelude::*;
 
+use super::authored::{self, Brush, Side};
 use super::cell::{Cell, moved};
-use super::{CheckOptions, SLACK, entities};
+use super::{CheckOptions, entities};
 use crate::Error;
-use crate::compile::intent::{self, Brush, MAX_SIDES, Part, Side};
+use crate::game::{Game, Marker};
+use crate::map::entities::{flood_origin, is_player, is_world, rotation_target};
+use crate::map::{MAX_SIDES, Map, placement};
+use crate::tolerance::{FACE_ON_SIDE, SLACK};
 
 /// A brush that reaches further than this from the origin is taken to be open, and left out.
 const RANGE: f64 = 65536.0;
@@ -32,7 +37,7 @@ pub(super) struct Occupant {
 }
 
 /// The brushes of one model, in its own coordinates.
-pub(super) struct Body {
+pub(super) struct ModelSource {
     pub solids: Vec<Solid>,
     pub bounds: Bounds<DVec3>,
     /// Where those coordinates start.
@@ -42,7 +47,7 @@ pub(super) struct Body {
     near: BoxTree<DVec3>,
 }
 
-impl Body {
+impl ModelSource {
     fn new(brushes: Vec<Brush>, origin: DVec3) -> Self {
         let solid = |mut brush: Brush| {
             for side in &mut brush.sides {
@@ -70,7 +75,7 @@ impl Body {
             .filter(move |solid| solid.holds(point))
             .flat_map(|Solid { brush, .. }| brush.sides.iter().map(move |side| (brush, side)));
         sides.filter(move |(_, Side { plane, .. })| {
-            plane.height(point) >= -SLACK && plane.normal.dot(normal).abs() > 0.99
+            plane.height(point) >= -SLACK && plane.normal.dot(normal).abs() > FACE_ON_SIDE
         })
     }
 }
@@ -86,35 +91,48 @@ fn shape(brush: &Brush) -> Option<Cell> {
     is_closed.then_some(cell)
 }
 
-/// The middle of some origin brushes.
-pub(super) fn pivot(brushes: &[Brush]) -> Option<DVec3> {
-    let boxes = brushes.iter().filter_map(shape).map(|cell| cell.bounds());
-    Some(boxes.reduce(Bounds::union)?.centre())
+/// The middle of an entity's origin brushes.
+pub(super) fn pivot(entity: &MapEntity<'_>, game: &Game) -> Option<DVec3> {
+    let brushes = authored::brushes(entity, Some(Marker::Origin), game);
+    Some(brushes.iter().filter_map(shape).map(|cell| cell.bounds()).reduce(Bounds::union)?.centre())
 }
 
-/// The entities of the map, the worldspawn first.
-pub(super) struct Source(Vec<Part>);
+pub(super) fn parse<'a>(
+    text: &'a [u8],
+    game: &Game,
+    options: &CheckOptions<'_>,
+) -> Result<Vec<MapEntity<'a>>, Error> {
+    let resolver = options.resolver.unwrap_or(&|_| Err(std::io::ErrorKind::NotFound.into()));
+    let mut map = Map::parse(text, resolver, options.omit_layers)?.entities;
+    placement::transform(&mut map, |entity| pivot(entity, game));
+    Ok(map)
+}
 
-impl Source {
-    pub fn read(map: &[u8], format: Format, options: &CheckOptions<'_>) -> Result<Self, Error> {
-        let resolver = options.resolver.unwrap_or(&|_| Err(std::io::ErrorKind::NotFound.into()));
-        Ok(Self(intent::read(map, resolver, (format, options.omit_layers), pivot)?))
-    }
-
-    /// Compares the entities with the level's, and gives the body of each model that can be told.
-    pub fn match_up(self, bsp: &Bsp, found: &mut Vec<Diagnostic>) -> Vec<Body> {
-        let origins = entities::compare(&self.0, bsp, found);
-        let occupant = |&Part { standpoint, line, is_player, .. }: &Part| {
-            Some(Occupant { origin: standpoint?, line, is_player })
-        };
-        let occupants = self.0.iter().filter_map(occupant).collect();
-        let (world, others): (Vec<_>, _) = self.0.into_iter().partition(|part| part.is_world);
-        let world = world.into_iter().flat_map(|part| part.brushes).collect();
-        let models = others.into_iter().filter(|part| part.is_model).zip(origins);
-        let models = models.map(|(part, origin)| Body {
-            has_own_box: part.has_own_box,
-            ..Body::new(part.brushes, origin)
-        });
-        [Body { occupants, ..Body::new(world, DVec3::ZERO) }].into_iter().chain(models).collect()
-    }
+/// Compares a map's entities with the level's, and gives the source of each model that can be told.
+pub(super) fn match_up(
+    map: &[MapEntity<'_>],
+    bsp: &Bsp,
+    found: &mut Vec<Diagnostic>,
+) -> Vec<ModelSource> {
+    let game = Game::of(bsp.format);
+    let turns_about =
+        |entity: &MapEntity<'_>| pivot(entity, game).or(rotation_target(&entity.keys, map));
+    let origins = entities::compare(map, turns_about, bsp, found);
+    let occupant = |entity: &MapEntity<'_>| {
+        let (line, is_player) = (entity.line, is_player(&entity.keys));
+        Some(Occupant { origin: flood_origin(entity)?, line, is_player })
+    };
+    let groups = map.iter().filter(|entity| is_world(&entity.keys));
+    let world = groups.flat_map(|group| authored::brushes(group, None, game)).collect();
+    let occupants = map.iter().filter_map(occupant).collect();
+    let models = map.iter().filter(|entity| authored::is_model(entity)).zip(origins);
+    let models = models.map(|(entity, origin)| ModelSource {
+        has_own_box: entity.keys.get("zhlt_minsmaxs").is_some()
+            || !authored::brushes(entity, Some(Marker::Bounds), game).is_empty(),
+        ..ModelSource::new(authored::brushes(entity, None, game), origin)
+    });
+    [ModelSource { occupants, ..ModelSource::new(world, DVec3::ZERO) }]
+        .into_iter()
+        .chain(models)
+        .collect()
 }

@@ -1,20 +1,19 @@
 //! What engines take for granted about the trees.
 
 use drova_formats::quake::bsp::{Bsp, Node};
-use drova_geom::{Bounds, DVec3};
 use drova_report::Diagnostic;
 
 use super::fault;
-use crate::{Contents, Hull};
+use crate::game::Game;
+use crate::{Contents, Hull, records};
 
 /// The first fault of each kind.
 pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
-    let hulls = 1..bsp.format.hulls();
+    let hulls = 1..Game::of(bsp.format).hulls();
     let heads = bsp.models.iter().map(|model| model.heads[0]);
     let clip_heads = bsp.models.iter().flat_map(|model| &model.heads[hulls.clone()]).copied();
-    let is_rock = |contents| Contents::of(contents) == Contents::Solid;
     let checks = [
-        (!bsp.leaves.first().is_some_and(|leaf| is_rock(leaf.contents)))
+        (!bsp.leaves.first().is_some_and(|leaf| leaf.contents.kind() == Contents::Solid))
             .then(|| Diagnostic::error("structure", "leaf 0 is not solid")),
         headless_model(bsp),
         stray_node("node", &bsp.nodes, heads.collect()),
@@ -23,11 +22,6 @@ pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
         shared_model(bsp),
     ];
     checks.into_iter().flatten().collect()
-}
-
-pub(super) fn unpack(bounds: [f32; 6]) -> Bounds<DVec3> {
-    let [a, b, c, d, e, f] = bounds.map(f64::from);
-    Bounds { min: DVec3::new(a, b, c), max: DVec3::new(d, e, f) }
 }
 
 /// The nodes of a model's hull 0, each after its parent.
@@ -42,10 +36,10 @@ pub(super) fn nodes_of(bsp: &Bsp, model: usize) -> impl Iterator<Item = usize> {
 
 fn headless_model(bsp: &Bsp) -> Option<Diagnostic> {
     let mut hulls = (0..bsp.models.len())
-        .flat_map(|model| (1..bsp.format.hulls()).map(move |hull| (model, hull)));
+        .flat_map(|model| (1..Game::of(bsp.format).hulls()).map(move |hull| (model, hull)));
     let (model, hull) = hulls.find(|&(model, hull)| Hull::new(bsp, model, hull).is_none())?;
     let message = format!("hull {hull} of model {model} starts at a clipnode that does not exist");
-    Some(fault("structure", unpack(bsp.models[model].bounds).centre(), message))
+    Some(fault("structure", records::bounds(bsp.models[model].bounds).centre(), message))
 }
 
 /// Quake stops at a node that is numbered below the head of its hull. One that is in no hull has
@@ -90,7 +84,7 @@ fn stray_leaf(bsp: &Bsp) -> Option<Diagnostic> {
         };
         Some(fault(
             "structure",
-            unpack(bsp.leaves[leaf].bounds).centre(),
+            records::bounds(bsp.leaves[leaf].bounds).centre(),
             format_args!("leaf {leaf} {how}"),
         ))
     })
@@ -105,5 +99,5 @@ fn shared_model(bsp: &Bsp) -> Option<Diagnostic> {
         nodes > bsp.nodes.len() || faces > bsp.faces.len()
     })?;
     let message = format!("model {model}, or one before it, shares its nodes or faces");
-    Some(fault("structure", unpack(bsp.models[model].bounds).centre(), message))
+    Some(fault("structure", records::bounds(bsp.models[model].bounds).centre(), message))
 }

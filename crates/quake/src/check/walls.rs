@@ -5,18 +5,18 @@ use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rayon::prelude::*;
 
-use super::faces::{Face, Faces, MARGIN};
+use super::faces::{Face, Faces};
+use super::fault;
 use super::hulls::{Border, OpenCell, borders};
-use super::source::Body;
-use super::structure::unpack;
-use super::{BOX_SLACK, SLACK, fault};
-use crate::{Contents, Hull};
+use super::source::ModelSource;
+use crate::tolerance::{BOX_SLACK, COVERING_FACE, CRACK, SLACK};
+use crate::{Contents, Hull, records};
 
 pub(super) fn check(
     hull: Hull<'_>,
     cells: &[OpenCell],
     faces: &Faces,
-    body: Option<&Body>,
+    source: Option<&ModelSource>,
 ) -> Vec<Diagnostic> {
     let found = cells.par_iter().map_init(Vec::new, |room, open| {
         // Half-Life does not draw a liquid's surface from below.
@@ -24,7 +24,7 @@ pub(super) fn check(
             .filter(|border| border.beyond.is_opaque() || open.contents == Contents::Empty)
             .filter(|border| border.outline.is_wider_than(SLACK));
         walls.find_map(|wall| {
-            hole(&wall, faces, body).or_else(|| {
+            hole(&wall, faces, source).or_else(|| {
                 (faces.model == 0).then(|| unseen(hull.bsp, open.leaf(), &wall, faces))?
             })
         })
@@ -37,20 +37,20 @@ fn bare_point(wall: &Border, faces: &Faces, passes: impl Fn(usize) -> bool) -> O
     faces.bare_point(&wall.outline.0, |face| wall.is_faced_by(face) && passes(face.number))
 }
 
-fn hole(wall: &Border, faces: &Faces, body: Option<&Body>) -> Option<Diagnostic> {
+fn hole(wall: &Border, faces: &Faces, source: Option<&ModelSource>) -> Option<Diagnostic> {
     let point = bare_point(wall, faces, |_| true)?;
-    let Some(body) = body else {
+    let Some(source) = source else {
         let message = "a wall has no face; only the source can tell if that is meant";
         return Some(fault("hole", point, message).into_warning());
     };
-    let sides = || body.sides_at(point, wall.normal).map(|(_, side)| side);
-    let side = sides().next().filter(|_| sides().all(|side| side.is_drawn))?;
+    let sides = || source.sides_at(point, wall.normal).map(|(_, side)| side);
+    let side = sides().next().filter(|_| sides().all(|side| side.role.is_drawn))?;
     Some(fault("hole", point, "this side of a brush has no face here").on_line(side.line))
 }
 
 /// The world's faces are drawn only if a leaf that is in view marks them.
 fn unseen(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diagnostic> {
-    let bounds = unpack(bsp.leaves[number].bounds).grown(BOX_SLACK);
+    let bounds = records::bounds(bsp.leaves[number].bounds).grown(BOX_SLACK);
     if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner)) {
         return Some(fault(
             "bounds",
@@ -61,13 +61,13 @@ fn unseen(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diag
     let marks =
         |leaf: usize, face| bsp.marksurfaces[bsp.leaves[leaf].marks.clone()].contains(&face);
     // A sliver of another leaf may lie between this one and the wall.
-    let is_drawn = |face| match bsp.leaves[number].row {
+    let is_drawn = |face| match bsp.row_of(&bsp.leaves[number]) {
         Some(row) => bsp.row(row).any(|leaf| marks(leaf, face)),
         None => (1..=bsp.models[0].leaves).any(|leaf| marks(leaf, face)),
     };
     bare_point(wall, faces, |face| marks(number, face))?;
     let point = bare_point(wall, faces, is_drawn)?;
-    let face = faces.at(point, -MARGIN).find(|face| wall.is_faced_by(face))?.number;
+    let face = faces.at(point, -CRACK).find(|face| wall.is_faced_by(face))?.number;
     let message =
         format!("face {face} is on a wall of leaf {number}, and no leaf in its set marks it");
     Some(fault("hidden", point, message))
@@ -75,6 +75,6 @@ fn unseen(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diag
 
 impl Border {
     fn is_faced_by(&self, face: &Face) -> bool {
-        face.plane.normal.dot(self.normal) < -0.9
+        face.plane.normal.dot(self.normal) < -COVERING_FACE
     }
 }

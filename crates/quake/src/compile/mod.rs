@@ -1,73 +1,32 @@
-//! A `.map` file to a level.
+//! A `.map` file to a level. Each pass has a file or a folder here.
 
-mod assemble;
 mod brush;
-mod clusters;
 mod csg;
-mod draft;
-mod expand;
+pub(crate) mod experiments;
+mod faces;
 mod fill;
-mod gap;
-mod guess;
 mod hulls;
-pub(crate) mod intent;
-pub(crate) mod layers;
-mod leak;
-mod lighting;
-mod meaning;
-mod medium;
-mod mend;
-mod merge;
-mod names;
+mod job;
 mod options;
-mod paint;
-mod place;
-mod reader;
-mod refine;
-mod source;
-mod special;
-mod surfaces;
+mod portals;
+mod read;
+mod tree;
 mod update;
-mod values;
-mod wads;
+mod write;
 
-use drova_formats::quake::bsp::Format;
-use drova_report::{Diagnostic, Progress};
+use drova_formats::Resolver;
+use drova_report::Progress;
 
-pub(crate) use self::draft::{BrushRef, Draft, Rock};
-pub use self::gap::Gap;
-pub use self::leak::Leak;
+pub use self::fill::{Gap, Leak};
+use self::job::{Job, WORLD};
 pub use self::options::{ClipType, Embed, Options, StandIn};
-use self::source::Source;
+pub(crate) use self::read::{MapSource, Wads};
 pub use self::update::update_entities;
-use crate::{Error, Level, PortalForm, VisOptions, limits, vis};
-
-/// Gives the bytes of a file that a map names: a texture WAD, or another map.
-pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
-
-/// A compiled map.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Compiled {
-    /// The level. It is playable even if it leaks.
-    pub level: Level,
-    /// The text of the `.prt` file or, if the map is not sealed, where it leaks.
-    pub portals: Result<String, Box<Leak>>,
-    /// What the games' light tools read beside the level.
-    pub side_files: Vec<SideFile>,
-    /// What was noticed.
-    pub warnings: Vec<Diagnostic>,
-}
-
-/// A file that belongs beside a level.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SideFile {
-    /// What takes the place of `bsp` in its name.
-    pub extension: &'static str,
-    /// `None` if this level has no such file, so that an old one would mislead.
-    pub bytes: Option<Vec<u8>>,
-}
+pub(crate) use self::write::Build;
+use self::write::Drawn;
+pub use self::write::{Compiled, SideFile};
+use crate::Error;
+use crate::map::Map;
 
 /// Compiles the bytes of a `.map` file, with no lighting.
 pub fn compile(
@@ -76,36 +35,28 @@ pub fn compile(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Compiled, Error> {
-    build(Source::read(map, resolver, options)?, options, progress)
+    let map = Map::parse(map, resolver, options.omit_layers)?;
+    let wads = Wads::load(&map, resolver, options);
+    let source = MapSource::new(map, &wads, options, progress)?;
+    let build = build(&source, progress)?;
+    Ok(write::with_side_files(build, source))
 }
 
-fn build(source: Source, options: &Options, progress: Progress<'_>) -> Result<Compiled, Error> {
-    let options = &meaning::with_parameters(options, &source.entities);
-    // Vis takes about this share of the time.
-    let vis_share = usize::from(options.vis.is_some()) * 3;
-    let (progress, vis_progress) =
-        (progress.part(1, 1 + vis_share), progress.part(vis_share, 1 + vis_share));
-    let (world, rooms) = hulls::world(&source, options)?;
-    let (drawn, clipping) = rayon::join(
-        || hulls::drawn(&source, world, options, progress),
-        || hulls::clipping(&source, rooms.as_ref(), options, progress),
-    );
-    let ((drawn, portals), clipping) = (drawn?, clipping?);
-    let usual_form =
-        if source.format == Format::Bsp30 { PortalForm::HalfLife } else { PortalForm::Quake };
-    let form = options.portal_form.unwrap_or(usual_form);
-    let ((mut bsp, side_files), text) = rayon::join(
-        || assemble::assemble(&source, &drawn, &clipping),
-        || portals.as_ref().map(|portals| portals.to_text(form)).map_err(Box::clone),
-    );
-    let mut warnings = source.warnings;
-    let may_widen = options.target.is_none() || options.may_widen;
-    rayon::join(|| limits::fit(&mut bsp, may_widen, &mut warnings), || drop((drawn, clipping))).0?;
-    if let (Ok(portals), Some(quality)) = (&portals, options.vis) {
-        let keys = side_files.iter().find(|file| file.extension == "texinfo.json");
-        let texinfo_file = keys.and_then(|file| file.bytes.as_deref());
-        let options = VisOptions { quality, texinfo_file, ..VisOptions::default() };
-        vis::fill_in(&mut bsp, portals, &options, vis_progress)?;
+/// Makes a level of a map's brushes.
+pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build, Error> {
+    let job = Job::new(source, progress);
+    let world = csg::union_of_model(job, WORLD)?;
+    let (world, seal) = fill::fill_outside(job, world)?;
+    let (drawn, clip_hulls) = hulls::build_alongside(job, &seal, || {
+        let trees = tree::build_trees(job, world, &seal)?;
+        let faces = faces::make_faces(job, &trees)?;
+        let faces = faces::fix_t_junctions(job, &trees, faces)?;
+        let portals = portals::make_portals(job, &trees[WORLD], &seal)?;
+        Ok(Drawn { trees, faces, portals })
+    })?;
+    let mut build = write::make_level(job, drawn, clip_hulls, seal)?;
+    if let Some(options) = job.vis_options().filter(|_| build.leak.is_none()) {
+        build.level.update_vis(&options, job.vis_progress())?;
     }
-    Ok(Compiled { level: Level { bsp }, portals: text, side_files, warnings })
+    Ok(build)
 }

@@ -7,9 +7,7 @@ use drova_vis::FixedBitSet;
 use rayon::prelude::*;
 
 use super::shape::Shape;
-use crate::Error;
-use crate::level::plane;
-use crate::vis::is_open;
+use crate::records::plane;
 
 /// A cluster. One that holds no open leaf has nothing in any field.
 #[derive(Default)]
@@ -26,16 +24,16 @@ pub(super) struct Cells {
     pub portals: Vec<Portal>,
     /// How many faces the world has.
     pub faces: usize,
-    /// The level's tree without its rock or its detail, children first.
-    forks: Vec<Fork>,
+    /// The level's tree without its solid or its detail, children first.
+    cell_nodes: Vec<CellNode>,
     root: Option<Branch>,
 }
 
-type Fork = (Plane<DVec3>, [Branch; 2]);
+type CellNode = (Plane<DVec3>, [Branch; 2]);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Branch {
-    Fork(usize),
+    Node(usize),
     Cell(usize),
 }
 
@@ -45,19 +43,19 @@ struct Pruned<'a> {
     /// The cluster of each leaf but the solid one.
     clusters: &'a [usize],
     nodes: Vec<Option<Branch>>,
-    forks: Vec<Fork>,
+    cell_nodes: Vec<CellNode>,
 }
 
 impl<'a> Pruned<'a> {
     fn new(bsp: &'a Bsp, clusters: &'a [usize]) -> Self {
         // The world's nodes come first, and parents before their children.
         let end = bsp.models.get(1).map_or(bsp.nodes.len(), |next| next.heads[0] as usize);
-        let mut tree = Self { bsp, clusters, nodes: vec![None; end], forks: Vec::new() };
+        let mut tree = Self { bsp, clusters, nodes: vec![None; end], cell_nodes: Vec::new() };
         for (index, node) in bsp.nodes[..end].iter().enumerate().rev() {
             tree.nodes[index] = match node.children.map(|child| tree.branch(child)) {
                 [Some(front), Some(back)] if front != back => {
-                    tree.forks.push((plane(bsp, node.plane), [front, back]));
-                    Some(Branch::Fork(tree.forks.len() - 1))
+                    tree.cell_nodes.push((plane(bsp, node.plane), [front, back]));
+                    Some(Branch::Node(tree.cell_nodes.len() - 1))
                 }
                 [front, back] => front.or(back),
             };
@@ -66,7 +64,7 @@ impl<'a> Pruned<'a> {
     }
 
     fn cell_of(&self, leaf: usize) -> Option<usize> {
-        is_open(self.bsp.leaves[leaf].contents).then(|| self.clusters[leaf - 1])
+        self.bsp.leaves[leaf].contents.is_open().then(|| self.clusters[leaf - 1])
     }
 
     fn branch(&self, child: i32) -> Option<Branch> {
@@ -77,53 +75,52 @@ impl<'a> Pruned<'a> {
     }
 
     /// For each of so many cells, the planes above the first node that has some of it on both sides.
-    fn fences(&self, cells: usize) -> Vec<Vec<Plane<DVec3>>> {
-        let (mut fences, mut pending) = (vec![Vec::new(); cells], vec![(0, Vec::new())]);
-        while let Some((child, fence)) = pending.pop() {
+    fn bounding_planes(&self, cells: usize) -> Vec<Vec<Plane<DVec3>>> {
+        let (mut bounding_planes, mut pending) = (vec![Vec::new(); cells], vec![(0, Vec::new())]);
+        while let Some((child, planes)) = pending.pop() {
             let node = usize::try_from(child).ok().map(|node| &self.bsp.nodes[node]);
             let divider =
                 node.filter(|node| self.branch(node.children[0]) != self.branch(node.children[1]));
             if let Some(node) = divider {
                 let side_of =
-                    |side| [&fence[..], &[plane(self.bsp, node.plane).facing(side)]].concat();
+                    |side| [&planes[..], &[plane(self.bsp, node.plane).facing(side)]].concat();
                 pending.extend(Side::BOTH.map(|side| (node.children[side], side_of(side))));
             } else if let Some(Branch::Cell(cell)) = self.branch(child) {
-                fences[cell] = fence;
+                bounding_planes[cell] = planes;
             }
         }
-        fences
+        bounding_planes
     }
 }
 
 impl Cells {
-    pub fn new(bsp: &Bsp, portal_file: &str) -> Result<Self, Error> {
-        let Portals { clusters, leaves, portals } =
-            Portals::read(portal_file.as_bytes(), bsp.models[0].leaves)?;
+    pub fn new(bsp: &Bsp, Portals { clusters, leaves, portals }: Portals) -> Self {
         let (tree, mut members) = (Pruned::new(bsp, &leaves), vec![Vec::new(); clusters]);
         for leaf in 1..=leaves.len() {
             tree.cell_of(leaf).into_iter().for_each(|cell| members[cell].push(&bsp.leaves[leaf]));
         }
-        let all = members.into_par_iter().zip(tree.fences(clusters)).map(|(members, fence)| {
-            let marks = members.iter().flat_map(|leaf| &bsp.marksurfaces[leaf.marks.clone()]);
-            let row = members.first().and_then(|leaf| leaf.row).map(|row| bsp.row(row));
-            Cell {
-                shape: Shape::within(&fence),
-                faces: distinct(marks.copied()),
-                sees: distinct(row.into_iter().flatten().filter_map(|leaf| tree.cell_of(leaf))),
-            }
-        });
+        let all =
+            members.into_par_iter().zip(tree.bounding_planes(clusters)).map(|(members, planes)| {
+                let marks = members.iter().flat_map(|leaf| bsp.marks(leaf));
+                let row = members.first().and_then(|leaf| bsp.row_of(leaf)).map(|row| bsp.row(row));
+                Cell {
+                    shape: Shape::within(&planes),
+                    faces: distinct(marks.copied()),
+                    sees: distinct(row.into_iter().flatten().filter_map(|leaf| tree.cell_of(leaf))),
+                }
+            });
         let (faces, root) = (bsp.models[0].faces.len(), tree.branch(0));
-        Ok(Self { all: all.collect(), portals, faces, forks: tree.forks, root })
+        Self { all: all.collect(), portals, faces, cell_nodes: tree.cell_nodes, root }
     }
 
-    /// The cell that a point is in, or one beside the rock that it is in.
+    /// The cell that a point is in, or one beside the solid that it is in.
     pub fn at(&self, point: DVec3) -> Option<usize> {
         let mut branch = self.root?;
         loop {
             match branch {
                 Branch::Cell(cell) => return Some(cell),
-                Branch::Fork(fork) => {
-                    let (plane, branches) = self.forks[fork];
+                Branch::Node(node) => {
+                    let (plane, branches) = self.cell_nodes[node];
                     branch = branches[usize::from(plane.height(point) < 0.0)];
                 }
             }
@@ -148,13 +145,6 @@ impl Cells {
         let mut faces = FixedBitSet::with_capacity(self.faces);
         faces.extend(self.faces_of(&self.all[cell].sees));
         faces
-    }
-
-    pub fn mean_faces_in_view(&self, eyes: &[DVec3]) -> f64 {
-        let watched =
-            self.sort(eyes).into_par_iter().enumerate().filter(|(_, own)| !own.is_empty());
-        let total = watched.map(|(cell, own)| own.len() * self.faces_in_view(cell).count_ones(..));
-        total.sum::<usize>() as f64 / eyes.len().max(1) as f64
     }
 }
 

@@ -7,8 +7,9 @@ use drova_geom::{Bounds, DVec3, IVec3, Plane};
 use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
-use super::shape::{area_vector, trim};
-use crate::compile::{BrushRef, Rock};
+use super::shape::trim;
+use crate::compile::experiments::{BrushRef, StructuralBrush};
+use crate::records::area_vector;
 
 const MOST_NAMED: usize = 20;
 
@@ -29,13 +30,13 @@ pub struct CostlyBrush {
     pub share: f64,
 }
 
-pub(super) fn costliest(cells: &Cells, rocks: &[Rock]) -> Vec<(BrushRef, CostlyBrush)> {
+pub(super) fn costliest(cells: &Cells, solids: &[StructuralBrush]) -> Vec<(BrushRef, CostlyBrush)> {
     let mut on_plane = FxHashMap::<_, Vec<usize>>::default();
-    for (index, rock) in rocks.iter().enumerate() {
-        rock.planes.iter().for_each(|&plane| on_plane.entry(key(plane)).or_default().push(index));
+    for (index, solid) in solids.iter().enumerate() {
+        solid.planes.iter().for_each(|&plane| on_plane.entry(key(plane)).or_default().push(index));
     }
     // For each brush, its work and its portals.
-    let (mut bills, mut total) = (vec![(0, 0); rocks.len()], 0);
+    let (mut costs, mut total) = (vec![(0, 0); solids.len()], 0);
     for portal in &cells.portals {
         let corners: Vec<_> = portal.corners.iter().map(|&corner| DVec3::from(corner)).collect();
         let work: usize = portal.clusters.iter().map(|&cell| cells.all[cell].sees.len()).sum();
@@ -44,28 +45,29 @@ pub(super) fn costliest(cells: &Cells, rocks: &[Rock]) -> Vec<(BrushRef, CostlyB
             Plane::through(corners[0], area_vector(&corners).normalize()),
             Bounds::around(corners).centre(),
         );
-        let distance = |&&rock: &&usize| {
-            let Bounds { min, max } = rocks[rock].brush.bounds;
+        let distance = |&&solid: &&usize| {
+            let Bounds { min, max } = solids[solid].brush.bounds;
             middle.clamp(min, max).distance_squared(middle).to_bits()
         };
-        if let Some(&rock) =
-            on_plane.get(&key(plane)).and_then(|rocks| rocks.iter().min_by_key(distance))
+        if let Some(&solid) =
+            on_plane.get(&key(plane)).and_then(|solids| solids.iter().min_by_key(distance))
         {
-            bills[rock] = (bills[rock].0 + work, bills[rock].1 + 1);
+            costs[solid] = (costs[solid].0 + work, costs[solid].1 + 1);
         }
     }
 
-    let mut billed: Vec<_> =
-        rocks.iter().zip(bills).filter(|(rock, (work, _))| !rock.seals && *work > 0).collect();
-    billed.sort_by_key(|&(_, bill)| std::cmp::Reverse(bill));
-    let name = |(&Rock { brush, .. }, (work, portals)): (&Rock, (usize, usize))| {
-        let (line, position, share) =
-            (brush.line, brush.bounds.centre(), work as f64 / total as f64);
-        (brush, CostlyBrush { line, position, portals, share })
-    };
-    billed
+    let mut costly: Vec<_> =
+        solids.iter().zip(costs).filter(|(solid, (work, _))| !solid.seals && *work > 0).collect();
+    costly.sort_by_key(|&(_, cost)| std::cmp::Reverse(cost));
+    let name =
+        |(&StructuralBrush { brush, .. }, (work, portals)): (&StructuralBrush, (usize, usize))| {
+            let (line, position, share) =
+                (brush.line, brush.bounds.centre(), work as f64 / total as f64);
+            (brush, CostlyBrush { line, position, portals, share })
+        };
+    costly
         .into_iter()
-        .filter(|(rock, _)| hides_little(cells, rock))
+        .filter(|(solid, _)| hides_little(cells, solid))
         .take(MOST_NAMED)
         .map(name)
         .collect()
@@ -77,9 +79,9 @@ fn key(Plane { normal, offset }: Plane<DVec3>) -> (IVec3, i32) {
     if normal.to_array() > [0; 3] { (normal, offset) } else { (-normal, -offset) }
 }
 
-fn hides_little(cells: &Cells, rock: &Rock) -> bool {
+fn hides_little(cells: &Cells, solid: &StructuralBrush) -> bool {
     let touches = |side: &Vec<DVec3>| {
-        let grown = rock
+        let grown = solid
             .planes
             .iter()
             .map(|plane| Plane { normal: -plane.normal, offset: -plane.offset - 1.0 });
@@ -87,7 +89,7 @@ fn hides_little(cells: &Cells, rock: &Rock) -> bool {
     };
     let around = (0..cells.all.len()).filter(|&cell| {
         let shape = &cells.all[cell].shape;
-        shape.bounds().touches(&rock.brush.bounds.grown(1.0)) && shape.sides.iter().any(touches)
+        shape.bounds().touches(&solid.brush.bounds.grown(1.0)) && shape.sides.iter().any(touches)
     });
     let views: Vec<_> = around.map(|cell| cells.faces_in_view(cell)).collect();
     let together = views.iter().cloned().reduce(|all, view| &all | &view).unwrap_or_default();

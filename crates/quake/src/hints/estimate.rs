@@ -1,6 +1,6 @@
 //! What every cut of every cell would hide, from one flow of sight.
 //!
-//! A cell glimpses only part of another. Cut the other just clear of that part, and the two no
+//! A cell sees only part of another. Cut the other just clear of that part, and the two no
 //! longer see the rest of each other: the first loses the faces beyond the cut, and the eyes beyond
 //! the cut lose the first. A face that several visible cells have is shared out among them.
 //!
@@ -15,7 +15,8 @@ use drova_vis::{Portal, VisiblePart};
 use rayon::prelude::*;
 
 use super::cells::{Cell, Cells};
-use super::sheet::{BEARINGS, Slice, intercepts};
+use super::rectangle::{CutPlane, DIRECTIONS, intercepts};
+use crate::tolerance::CUT_OVERHANG;
 
 /// A whole face, in the sums. It shares out evenly among up to six cells.
 const FACE: u32 = 240;
@@ -24,44 +25,41 @@ const FACE: u32 = 240;
 const FINEST_STEP: i32 = 8;
 const MOST_CUTS: usize = 1 << 23;
 
-/// What reaches no further than this past a cut does not cross it.
-const GRAZE: f32 = 1.0 / 64.0;
-
-/// For each bearing, the last cut that something is wholly in front of, and the first that it is
+/// For each direction, the last cut that something is wholly in front of, and the first that it is
 /// wholly behind, in steps.
 #[derive(Clone, Copy)]
 struct Span {
-    low: [i32; BEARINGS],
-    high: [i32; BEARINGS],
+    low: [i32; DIRECTIONS],
+    high: [i32; DIRECTIONS],
 }
 
 impl Span {
     fn of(points: impl IntoIterator<Item = Vec3>, step: i32) -> Self {
-        let (mut low, mut high) = ([f32::MAX; BEARINGS], [f32::MIN; BEARINGS]);
+        let (mut low, mut high) = ([f32::MAX; DIRECTIONS], [f32::MIN; DIRECTIONS]);
         for own in points.into_iter().map(intercepts) {
-            for at in 0..BEARINGS {
+            for at in 0..DIRECTIONS {
                 low[at] = if own[at] < low[at] { own[at] } else { low[at] };
                 high[at] = if own[at] > high[at] { own[at] } else { high[at] };
             }
         }
         let shift = step.ilog2();
         Self {
-            low: low.map(|at| (at + GRAZE).floor() as i32 >> shift),
-            high: high.map(|at| -((GRAZE - at).floor() as i32 >> shift)),
+            low: low.map(|at| (at + CUT_OVERHANG).floor() as i32 >> shift),
+            high: high.map(|at| -((CUT_OVERHANG - at).floor() as i32 >> shift)),
         }
     }
 
     /// The same, counted from the start of a cell and kept within it.
     fn within(&self, cell: &Self) -> Self {
-        let fit = |own: &[i32; BEARINGS]| {
+        let fit = |own: &[i32; DIRECTIONS]| {
             std::array::from_fn(|at| own[at].min(cell.high[at]).max(cell.low[at]) - cell.low[at])
         };
         Self { low: fit(&self.low), high: fit(&self.high) }
     }
 
     /// How many cuts it takes in, with those at its ends.
-    fn cuts(&self, bearing: usize) -> usize {
-        (self.high[bearing] - self.low[bearing]).max(0) as usize + 1
+    fn cuts(&self, direction: usize) -> usize {
+        (self.high[direction] - self.low[direction]).max(0) as usize + 1
     }
 }
 
@@ -70,40 +68,40 @@ impl Span {
 struct Sums {
     /// How many more faces it hides from eyes in other cells than the cut before it does.
     rise: i64,
-    /// The faces of the cells whose glimpses start here, and of those whose glimpses end here.
+    /// The faces of the cells whose visible parts start here, and of those whose visible parts end here.
     starting: u32,
     ending: u32,
 }
 
 /// One cell, as its sums are made.
-struct Ledger {
+struct CellSums {
     span: Span,
     /// The span of each face within the cell, and whether it is detail, which a cut would split.
     faces: Vec<(Span, bool)>,
     /// For each cell that it sees, that cell's share of the faces in view. Empty if it has no eyes.
     shares: Vec<u32>,
-    sums: Mutex<[Vec<Sums>; BEARINGS]>,
+    sums: Mutex<[Vec<Sums>; DIRECTIONS]>,
 }
 
 /// For each cut of a cell, how many fewer faces would be in view on average.
 pub(super) struct Gains {
     step: i32,
-    /// For each bearing, the first cut in steps, and the gain of each from there.
+    /// For each direction, the first cut in steps, and the gain of each from there.
     rows: Vec<(i32, Vec<f32>)>,
 }
 
 impl Gains {
     /// `None` if the plane misses the cell.
-    pub fn of(&self, Slice { bearing, intercept }: Slice) -> Option<f32> {
-        let (first, gains) = self.rows.get(bearing)?;
+    pub fn of(&self, CutPlane { direction, intercept }: CutPlane) -> Option<f32> {
+        let (first, gains) = self.rows.get(direction)?;
         gains.get(usize::try_from(intercept / self.step - first).ok()?).copied()
     }
 
-    /// The best cut at each bearing.
-    pub fn peaks(&self) -> impl Iterator<Item = (f32, Slice)> {
-        self.rows.iter().enumerate().filter_map(|(bearing, (first, gains))| {
+    /// The best cut at each direction.
+    pub fn peaks(&self) -> impl Iterator<Item = (f32, CutPlane)> {
+        self.rows.iter().enumerate().filter_map(|(direction, (first, gains))| {
             let (at, &gain) = (*first..).zip(gains).max_by(|a, b| a.1.total_cmp(b.1))?;
-            Some((gain, Slice { bearing, intercept: at * self.step }))
+            Some((gain, CutPlane { direction, intercept: at * self.step }))
         })
     }
 }
@@ -112,9 +110,9 @@ pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Result<Vec<
     let (eyes, step) = (cells.sort(all_eyes), step_for(cells));
     let open = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
         let has_room = !cell.shape.sides.is_empty();
-        has_room.then(|| Ledger::new(bsp, cells, cell, !eyes.is_empty(), step))
+        has_room.then(|| CellSums::new(bsp, cells, cell, !eyes.is_empty(), step))
     };
-    let ledgers: Vec<_> = cells.all.par_iter().zip(&eyes).map(open).collect();
+    let tables: Vec<_> = cells.all.par_iter().zip(&eyes).map(open).collect();
 
     let sides: Vec<_> = cells.all.iter().map(|cell| &cell.shape.sides[..]).collect();
     let portals = cells
@@ -123,14 +121,14 @@ pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Result<Vec<
         .map(|own| Portal::new(own.corners.iter().map(|&at| at.into()), own.clusters));
     let portals = Vec::from_iter(portals);
     drova_vis::visible_parts(&sides, &portals, Progress::default(), |viewer, parts| {
-        let (own, watchers) = (&cells.all[viewer], eyes[viewer].len() as i64);
+        let (own, viewers) = (&cells.all[viewer], eyes[viewer].len() as i64);
         let holders = holders(cells, own);
         let enter = |cell: usize, points: &[Vec3]| {
-            let (seen, ledger) = (&cells.all[cell], ledgers[cell].as_ref()?);
+            let (seen, table) = (&cells.all[cell], tables[cell].as_ref()?);
             let place = seen.sees.binary_search(&viewer).ok()?;
-            let glimpse = Span::of(points.iter().copied(), step).within(&ledger.span);
-            let share = ledger.shares.get(place).copied().unwrap_or(0);
-            ledger.enter(&glimpse, share, watchers, seen.faces.iter().map(|&face| holders[face]));
+            let part = Span::of(points.iter().copied(), step).within(&table.span);
+            let share = table.shares.get(place).copied().unwrap_or(0);
+            table.enter(&part, share, viewers, seen.faces.iter().map(|&face| holders[face]));
             Some(())
         };
         enter(viewer, &Vec::from_iter(own.shape.corners().map(|at| at.as_vec3())));
@@ -140,18 +138,18 @@ pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Result<Vec<
     })?;
 
     let scale = 1.0 / (FACE as f32 * all_eyes.len().max(1) as f32);
-    let close = |(ledger, eyes): (Option<Ledger>, Vec<DVec3>)| Gains {
+    let close = |(table, eyes): (Option<CellSums>, Vec<DVec3>)| Gains {
         step,
-        rows: ledger.map(|ledger| ledger.close(&eyes, step, scale)).unwrap_or_default(),
+        rows: table.map(|table| table.close(&eyes, step, scale)).unwrap_or_default(),
     };
-    Ok(ledgers.into_par_iter().zip(eyes).map(close).collect())
+    Ok(tables.into_par_iter().zip(eyes).map(close).collect())
 }
 
 fn step_for(cells: &Cells) -> i32 {
     let lengths =
         cells.all.iter().map(|cell| cell.shape.bounds()).filter(|bounds| !bounds.is_empty());
     let length: f64 = lengths.map(|bounds| bounds.min.distance(bounds.max)).sum();
-    let cuts = BEARINGS * length as usize / FINEST_STEP as usize;
+    let cuts = DIRECTIONS * length as usize / FINEST_STEP as usize;
     FINEST_STEP * cuts.div_ceil(MOST_CUTS).next_power_of_two() as i32
 }
 
@@ -162,15 +160,16 @@ fn holders(cells: &Cells, viewer: &Cell) -> Vec<u32> {
     counts
 }
 
-impl Ledger {
+impl CellSums {
     fn new(bsp: &Bsp, cells: &Cells, cell: &Cell, has_eyes: bool, step: i32) -> Self {
         let span = Span::of(cell.shape.corners().map(|at| at.as_vec3()), step);
         let face = |&face: &usize| {
             let whole: Vec<_> =
                 bsp.corners(&bsp.faces[face]).map(|at| Vec3::from(at).as_dvec3()).collect();
-            let part = cell.shape.clip(whole.clone(), f64::from(GRAZE) / 2.0).unwrap_or(whole);
-            let is_detail =
-                cell.shape.depth(part.iter().sum::<DVec3>() / part.len() as f64) > GRAZE.into();
+            let part =
+                cell.shape.clip(whole.clone(), f64::from(CUT_OVERHANG) / 2.0).unwrap_or(whole);
+            let is_detail = cell.shape.depth(part.iter().sum::<DVec3>() / part.len() as f64)
+                > CUT_OVERHANG.into();
             (Span::of(part.iter().map(|at| at.as_vec3()), step).within(&span), is_detail)
         };
         let holders = holders(cells, cell);
@@ -184,24 +183,22 @@ impl Ledger {
         }
     }
 
-    /// Adds the glimpse of a cell that has a `share` of the faces in view from this one, and so many
-    /// `watchers`, who see each face of this one in so many `holders`.
-    fn enter(&self, glimpse: &Span, share: u32, watchers: i64, holders: impl Iterator<Item = u32>) {
+    /// Adds the part that is seen by a cell that has a `share` of the faces in view from this one, and so many
+    /// `viewers`, who see each face of this one in so many `holders`.
+    fn enter(&self, part: &Span, share: u32, viewers: i64, holders: impl Iterator<Item = u32>) {
         let mut sums = self.sums.lock().expect("no thread has panicked");
         for (at, row) in sums.iter_mut().enumerate() {
-            row[glimpse.low[at] as usize].starting += share;
-            row[glimpse.high[at] as usize].ending += share;
+            row[part.low[at] as usize].starting += share;
+            row[part.high[at] as usize].ending += share;
         }
-        for ((face, is_detail), holders) in self.faces.iter().zip(holders).filter(|_| watchers > 0)
-        {
-            let worth = watchers * i64::from(FACE / holders.max(1));
+        for ((face, is_detail), holders) in self.faces.iter().zip(holders).filter(|_| viewers > 0) {
+            let worth = viewers * i64::from(FACE / holders.max(1));
             for (at, row) in sums.iter_mut().enumerate() {
                 // Where the two overlap, or else the gap between them, backwards.
-                let (from, to) =
-                    (glimpse.low[at].max(face.low[at]), glimpse.high[at].min(face.high[at]));
+                let (from, to) = (part.low[at].max(face.low[at]), part.high[at].min(face.high[at]));
                 let (first, end, gain) = match from >= to {
                     true => (to, from + 1, worth),
-                    false if *is_detail => (from + 1, to, -watchers * i64::from(FACE)),
+                    false if *is_detail => (from + 1, to, -viewers * i64::from(FACE)),
                     false => continue,
                 };
                 row[first as usize].rise += gain;

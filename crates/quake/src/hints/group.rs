@@ -3,8 +3,9 @@
 use drova_formats::quake::map::{self, Projection};
 use drova_geom::IVec3;
 
-use super::sheet::Sheet;
-use crate::compile::layers;
+use super::rectangle::Rectangle;
+use crate::game::Game;
+use crate::map::layers;
 
 /// A `func_group`, which every compiler merges into the world. Its keys make it a named group in
 /// TrenchBroom.
@@ -23,18 +24,18 @@ pub(super) struct Group<'a> {
 }
 
 impl<'a> Group<'a> {
-    pub fn new(map: &'a [u8], is_half_life: bool) -> Self {
-        let blocks = map::read(map).unwrap_or_default();
-        let ids = blocks.iter().filter_map(|block| block.entity.numbers("_tb_id"));
+    pub fn new(map: &'a [u8], game: &Game) -> Self {
+        let entities = map::read(map).unwrap_or_default();
+        let ids = entities.iter().filter_map(|entity| entity.keys.numbers("_tb_id"));
         let mut sides =
-            blocks.iter().flat_map(|block| &block.brushes).flat_map(|brush| &brush.sides);
+            entities.iter().flat_map(|entity| &entity.brushes).flat_map(|brush| &brush.sides);
         let first_end = map.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(map.len());
         // Old tools end a file with these, and read no further.
         let end = map.iter().rposition(|byte| !b"\0\x1a".contains(byte)).map_or(0, |last| last + 1);
         Self {
             around: map.split_at(end),
             id: ids.map(|[id]| id as u64).max().unwrap_or(0).saturating_add(1),
-            layer: layers::other_than_default(&blocks),
+            layer: layers::other_than_default(&entities),
             line_end: match map[first_end..] {
                 [b'\r', b'\n', ..] => "\r\n",
                 [b'\r', ..] => "\r",
@@ -43,20 +44,19 @@ impl<'a> Group<'a> {
             is_valve: sides
                 .next()
                 .is_some_and(|side| matches!(side.projection, Projection::Valve { .. })),
-            // Quake's `skip` is solid.
-            textures: if is_half_life { ["HINT", "SKIP"] } else { ["hint", "hintskip"] },
+            textures: game.textures.hint_brush,
         }
     }
 
-    /// The map with a brush for each sheet.
-    pub fn with(&self, sheets: &[Sheet]) -> Vec<u8> {
+    /// The map with a brush for each rectangle.
+    pub fn with(&self, rectangles: &[Rectangle]) -> Vec<u8> {
         let (before, after) = self.around;
-        if sheets.is_empty() {
+        if rectangles.is_empty() {
             return [before, after].concat();
         }
         // The last line may be a comment.
         let start = if matches!(before.last(), Some(b'\r' | b'\n')) { "" } else { "\n" };
-        let brushes: String = sheets.iter().map(|&sheet| self.brush(sheet)).collect();
+        let brushes: String = rectangles.iter().map(|&rectangle| self.brush(rectangle)).collect();
         let keys = [
             ("classname", "func_group"),
             ("_tb_type", "_tb_group"),
@@ -69,8 +69,8 @@ impl<'a> Group<'a> {
         [before, text.as_bytes(), after].concat()
     }
 
-    fn brush(&self, sheet: Sheet) -> String {
-        let ((near, edges), [hint, skip]) = (sheet.brush(), self.textures);
+    fn brush(&self, rectangle: Rectangle) -> String {
+        let ((near, edges), [hint, skip]) = (rectangle.brush(), self.textures);
         let far = near + edges.iter().sum::<IVec3>();
         let pair = |at: usize| {
             let (u, v) = (edges[at], edges[(at + 1) % 3]);

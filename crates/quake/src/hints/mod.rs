@@ -4,28 +4,25 @@ mod cells;
 mod confirm;
 mod detail;
 mod estimate;
-mod eyes;
 mod group;
 mod propose;
+mod rectangle;
 mod review;
 mod search;
 mod shape;
-mod sheet;
 
-use drova_formats::quake::bsp::Format;
 use drova_geom::DVec3;
-use drova_report::Diagnostic;
+use drova_report::{Diagnostic, Progress};
 use drova_vis::Quality;
 
 use self::cells::Cells;
 pub use self::detail::CostlyBrush;
 pub use self::review::{Hint, Review, Verdict};
 pub use self::search::Suggestion;
-use crate::compile::Draft;
-use crate::{Error, Level, Options, Resolver};
-
-/// A change in the faces in view that is smaller than this is none.
-const NEGLIGIBLE: f64 = 0.005;
+use crate::compile::{Build, MapSource, Wads};
+use crate::map::Map;
+use crate::vis::{FacesInView, eyes};
+use crate::{Error, Level, Options, Resolver, compile};
 
 /// What one build costs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +43,8 @@ pub struct Study<'a> {
     map: &'a [u8],
     resolver: Resolver<'a>,
     options: Options,
+    wads: Wads,
+    source: MapSource,
     warnings: Vec<Diagnostic>,
     /// Hints are chosen for one sample of eyes and measured on another, so that luck does not count.
     choosing_eyes: Vec<DVec3>,
@@ -61,10 +60,11 @@ struct Trial {
 
 impl Trial {
     /// The build, and its warnings.
-    fn new(draft: Draft<'_>) -> Result<(Self, Vec<Diagnostic>), Error> {
-        let compiled = draft.compile()?;
-        let cells = Cells::new(&compiled.level.bsp, &compiled.portals.map_err(Error::Unsealed)?)?;
-        Ok((Self { level: compiled.level, cells }, compiled.warnings))
+    fn new(source: &MapSource) -> Result<(Self, Vec<Diagnostic>), Error> {
+        let Build { mut level, leak, warnings } = compile::build(source, Progress::default())?;
+        leak.map_or(Ok(()), |leak| Err(Error::Unsealed(leak)))?;
+        let cells = Cells::new(&level.bsp, level.portals.take().unwrap_or_default());
+        Ok((Self { level, cells }, warnings))
     }
 }
 
@@ -72,11 +72,25 @@ impl<'a> Study<'a> {
     /// Builds the bytes of a `.map` file. It gets visible sets even if `options` asks for none.
     pub fn new(map: &'a [u8], resolver: Resolver<'a>, options: &Options) -> Result<Self, Error> {
         let mut options = Options { vis: options.vis.or(Some(Quality::Full)), ..options.clone() };
-        let (original, warnings) = Trial::new(Draft::read(map, resolver, &options)?)?;
+        let parsed = Map::parse(map, resolver, options.omit_layers)?;
+        let wads = Wads::load(&parsed, resolver, &options);
+        let mut source = MapSource::new(parsed, &wads, &options, Progress::default())?;
+        let (original, warnings) = Trial::new(&source)?;
         // No hint is worth a change of format.
         options.target = Some(original.level.format());
-        let [choosing_eyes, measuring_eyes] = eyes::two_samples(&original.level);
-        Ok(Self { map, resolver, options, warnings, choosing_eyes, measuring_eyes, original })
+        (source.format, source.options.target) = (original.level.format(), options.target);
+        let [measuring_eyes, choosing_eyes] = eyes::samples(&original.level);
+        Ok(Self {
+            map,
+            resolver,
+            options,
+            wads,
+            source,
+            warnings,
+            choosing_eyes,
+            measuring_eyes,
+            original,
+        })
     }
 
     /// What the build noticed.
@@ -100,16 +114,15 @@ impl<'a> Study<'a> {
         search::tries(self)
     }
 
-    fn is_half_life(&self) -> bool {
-        self.original.level.format() == Format::Bsp30
+    /// The build of another text of the map, unless that fails.
+    fn try_map(&self, map: &[u8]) -> Option<Trial> {
+        let map = Map::parse(map, self.resolver, self.options.omit_layers).ok()?;
+        let source = MapSource::new(map, &self.wads, &self.options, Progress::default()).ok()?;
+        Some(Trial::new(&source).ok()?.0)
     }
 
-    fn draft(&self, map: &[u8]) -> Result<Draft<'_>, Error> {
-        Draft::read(map, self.resolver, &self.options)
-    }
-
-    fn cost_of(&self, Trial { cells, .. }: &Trial) -> Cost {
-        let faces_in_view = cells.mean_faces_in_view(&self.measuring_eyes);
+    fn cost_of(&self, Trial { level, cells }: &Trial) -> Cost {
+        let faces_in_view = FacesInView::of(&level.bsp).mean(&self.measuring_eyes);
         Cost { faces_in_view, portals: cells.portals.len() }
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::cells::Cells;
 use super::estimate::Gains;
-use super::sheet::{Sheet, Slice};
+use super::rectangle::{CutPlane, Rectangle};
 
 /// How many of a cell's best cuts are stretched.
 const SEEDS_IN_A_CELL: usize = 4;
@@ -35,7 +35,7 @@ impl Prices {
 }
 
 pub(super) struct Proposal {
-    pub sheet: Sheet,
+    pub rectangle: Rectangle,
     /// The cell that it was made for.
     pub seed: usize,
     /// The cells that it cuts.
@@ -63,8 +63,8 @@ pub(super) fn batch(
         let mut peaks: Vec<_> = own.peaks().filter(|&(gain, _)| f64::from(gain) > least).collect();
         peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
         let seeds = peaks.into_iter().take(SEEDS_IN_A_CELL);
-        seeds.filter_map(move |(_, slice)| {
-            stretch(slice, cell, &crossings(cells, gains, slice), prices)
+        seeds.filter_map(move |(_, cut_plane)| {
+            stretch(cut_plane, cell, &crossings(cells, gains, cut_plane), prices)
         })
     };
     let seeds = gains.par_iter().enumerate().filter(|&(cell, _)| may_seed(cell));
@@ -80,23 +80,29 @@ pub(super) fn batch(
     proposals
 }
 
-fn crossings(cells: &Cells, gains: &[Gains], slice: Slice) -> Vec<Crossing> {
+fn crossings(cells: &Cells, gains: &[Gains], cut_plane: CutPlane) -> Vec<Crossing> {
     let crossing = |(cell, own): (usize, &Gains)| {
-        let gain = own.of(slice)?.into();
-        let section = cells.all[cell].shape.section(slice.plane())?;
-        Some(Crossing { cell, gain, span: slice.span(&section), section })
+        let gain = own.of(cut_plane)?.into();
+        let section = cells.all[cell].shape.section(cut_plane.plane())?;
+        Some(Crossing { cell, gain, span: cut_plane.span(&section), section })
     };
     gains.iter().enumerate().filter_map(crossing).collect()
 }
 
-fn stretch(slice: Slice, seed: usize, crossings: &[Crossing], prices: Prices) -> Option<Proposal> {
+fn stretch(
+    cut_plane: CutPlane,
+    seed: usize,
+    crossings: &[Crossing],
+    prices: Prices,
+) -> Option<Proposal> {
     let propose = |span: Bounds<DVec2>| {
-        let sheet = Sheet::within(slice, span)?;
-        let cut =
-            crossings.iter().filter(|own| own.span.touches(&span) && sheet.overlaps(&own.section));
+        let rectangle = Rectangle::within(cut_plane, span)?;
+        let cut = crossings
+            .iter()
+            .filter(|own| own.span.touches(&span) && rectangle.overlaps(&own.section));
         let (cuts, gains): (Vec<_>, Vec<_>) = cut.map(|own| (own.cell, own.gain)).unzip();
         let profit = prices.profit(gains.iter().sum(), cuts.len());
-        Some((span, Proposal { sheet, seed, cuts, profit }))
+        Some((span, Proposal { rectangle, seed, cuts, profit }))
     };
     let (mut span, mut best) = propose(crossings.iter().find(|own| own.cell == seed)?.span)?;
     loop {

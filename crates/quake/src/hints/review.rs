@@ -6,12 +6,13 @@ use drova_geom::DVec3;
 use drova_report::Diagnostic;
 
 use super::detail::{self, CostlyBrush};
-use super::{Cost, NEGLIGIBLE, Study, Trial};
+use super::{Cost, Study, Trial};
 use crate::Error;
-use crate::compile::Draft;
+use crate::compile::MapSource;
+use crate::tolerance::NEGLIGIBLE_FACES;
 
 /// Making the brushes that are named detail may put this share more faces in view, all together.
-const TOLERANCE: f64 = 0.05;
+const MOST_LOSS: f64 = 0.05;
 
 /// What is known of a map's brushes.
 #[derive(Clone, Debug)]
@@ -82,9 +83,9 @@ impl Hint {
 }
 
 pub(super) fn tries(study: &Study<'_>) -> Result<impl Iterator<Item = Review>, Error> {
-    let draft = study.draft(study.map)?;
+    let source = &study.source;
     let (mut hints, costly) =
-        (draft.hints(), detail::costliest(&study.original.cells, &draft.rocks()?));
+        (source.hints(), detail::costliest(&study.original.cells, &source.structural_brushes()?));
     hints.sort_by_key(|brush| brush.line);
     let unmeasured = hints.iter().map(|brush| Hint {
         line: brush.line,
@@ -94,13 +95,13 @@ pub(super) fn tries(study: &Study<'_>) -> Result<impl Iterator<Item = Review>, E
     let could_be_detail = costly.iter().map(|&(_, named)| named).collect();
     let mut review = Review { hints: unmeasured.collect(), could_be_detail, with_detail: None };
 
-    let cost_after = move |edit: &dyn Fn(Draft<'_>) -> Draft<'_>| {
-        let (trial, _) = study.draft(study.map).map(edit).and_then(Trial::new).ok()?;
+    let cost_after = move |edited: MapSource| {
+        let (trial, _) = Trial::new(&edited).ok()?;
         Some(study.cost_of(&trial))
     };
     let faces = study.cost().faces_in_view;
     let effect = move |without: Cost| match without.faces_in_view - faces {
-        hidden if hidden.abs() <= NEGLIGIBLE => (hidden, Verdict::DoesNothing),
+        hidden if hidden.abs() <= NEGLIGIBLE_FACES => (hidden, Verdict::DoesNothing),
         hidden => (hidden, if hidden > 0.0 { Verdict::Helps } else { Verdict::Harms }),
     };
     let (untried, mut hints) = (review.clone(), hints.into_iter().enumerate());
@@ -109,14 +110,14 @@ pub(super) fn tries(study: &Study<'_>) -> Result<impl Iterator<Item = Review>, E
     let mut passed = Vec::new();
     let tried = std::iter::from_fn(move || {
         if let Some((at, hint)) = hints.next() {
-            review.hints[at].effect = cost_after(&|draft| draft.without(hint)).map(effect);
+            review.hints[at].effect = cost_after(source.clone().without(hint)).map(effect);
             return Some(review.clone());
         }
         let batch = batches.pop()?;
         let chosen = [&passed[..], &costly[batch.clone()]].concat();
         let brushes: Vec<_> = chosen.iter().map(|&(brush, _)| brush).collect();
-        let cost = cost_after(&|draft| draft.with_detail(&brushes));
-        if cost.is_some_and(|cost| cost.faces_in_view <= faces * (1.0 + TOLERANCE)) {
+        let cost = cost_after(source.clone().with_detail(&brushes));
+        if cost.is_some_and(|cost| cost.faces_in_view <= faces * (1.0 + MOST_LOSS)) {
             (passed, review.with_detail) = (chosen, cost);
         } else if batch.len() > 1 {
             batches.extend(batch.rev().map(|at| at..at + 1));

@@ -9,8 +9,9 @@ use super::cells::Cell;
 use super::confirm::Comparison;
 use super::group::Group;
 use super::propose::{self, Prices, Proposal};
-use super::sheet::Sheet;
-use super::{Cost, NEGLIGIBLE, Study, Trial, estimate};
+use super::rectangle::Rectangle;
+use super::{Cost, Study, Trial, estimate};
+use crate::tolerance::NEGLIGIBLE_FACES;
 
 /// The first prices, in units of the faces in view over the number of cells, so that large and small
 /// levels are hinted alike.
@@ -47,7 +48,7 @@ struct Search<'a> {
     discounts_left: usize,
     /// It is halved whenever a batch breaks a limit.
     largest_batch: usize,
-    kept: Vec<Sheet>,
+    kept: Vec<Rectangle>,
     /// The build with those, unless there are none.
     best: Option<Trial>,
     /// The cells in which the estimate has proved wrong, by their names.
@@ -58,7 +59,7 @@ pub(super) fn tries(study: &Study<'_>) -> impl Iterator<Item = Suggestion> {
     let cells = study.original.cells.all.len().max(SMALLEST);
     let mut search = Search {
         study,
-        group: Group::new(study.map, study.is_half_life()),
+        group: Group::new(study.map, study.source.game),
         prices: PRICES.times(study.cost().faces_in_view / cells as f64),
         discounts_left: DISCOUNTS,
         largest_batch: usize::MAX,
@@ -121,7 +122,7 @@ impl Search<'_> {
         let Trial { cells, .. } = self.best.as_ref().unwrap_or(&self.study.original);
         let comparison = Comparison::new(cells, &trial.cells, &self.study.measuring_eyes);
         let (mut confirmed, mut failed): (Vec<_>, Vec<_>) =
-            batch.into_par_iter().partition(|hint| comparison.gain(&hint.cuts) > NEGLIGIBLE);
+            batch.into_par_iter().partition(|hint| comparison.gain(&hint.cuts) > NEGLIGIBLE_FACES);
         let trial = if failed.is_empty() { Some(trial) } else { self.build(&confirmed) };
 
         let faces = |trial: &Trial| self.study.cost_of(trial).faces_in_view;
@@ -130,15 +131,15 @@ impl Search<'_> {
             failed.append(&mut confirmed);
         }
         self.spent.extend(failed.iter().map(|hint| name(&cells.all[hint.seed])));
-        self.kept.extend(confirmed.iter().map(|hint| hint.sheet));
+        self.kept.extend(confirmed.iter().map(|hint| hint.rectangle));
         self.best = better.or(self.best.take());
     }
 
     /// The map with more hints, unless they break a limit of its format or of its game's engine.
     fn build(&self, more: &[Proposal]) -> Option<Trial> {
-        let sheets = self.kept.iter().copied().chain(more.iter().map(|hint| hint.sheet));
-        let map = self.group.with(&Vec::from_iter(sheets));
-        let (trial, _) = self.study.draft(&map).and_then(Trial::new).ok()?;
+        let rectangles = self.kept.iter().copied().chain(more.iter().map(|hint| hint.rectangle));
+        let map = self.group.with(&Vec::from_iter(rectangles));
+        let trial = self.study.try_map(&map)?;
         let broken = |trial: &Trial| {
             trial.level.engine_limits().into_iter().filter(Limit::is_broken).count()
         };

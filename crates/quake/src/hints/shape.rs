@@ -2,11 +2,11 @@
 
 use drova_geom::{Bounds, DVec3, Plane};
 
+use crate::records::area_vector;
+use crate::tolerance::LEAST_SIDE_AREA;
+
 /// Further than any brush is from the origin.
 const FAR: f64 = 262_144.0;
-
-/// A polygon that is smaller than this is only a flaw of rounding.
-const LEAST_AREA: f64 = 0.01;
 
 #[derive(Default)]
 pub(super) struct Shape {
@@ -67,13 +67,7 @@ pub(super) fn trim(
 ) -> Option<Vec<DVec3>> {
     let mut spare = Vec::new();
     planes.into_iter().for_each(|plane| plane.trim(&mut polygon, &mut spare));
-    (area_vector(&polygon).length() > LEAST_AREA).then_some(polygon)
-}
-
-/// As long as a polygon's area, towards the side from which it runs anticlockwise.
-pub(super) fn area_vector(polygon: &[DVec3]) -> DVec3 {
-    let wedge = |edge: &[DVec3]| (edge[0] - polygon[0]).cross(edge[1] - polygon[0]) / 2.0;
-    polygon.windows(2).map(wedge).sum()
+    (area_vector(&polygon).length() > LEAST_SIDE_AREA).then_some(polygon)
 }
 
 /// A square on a plane that is larger than any level, anticlockwise seen from the front.

@@ -3,13 +3,11 @@
 
 use drova_formats::quake::bsp::Bsp;
 use drova_geom::{DVec3, Plane, Side};
-use drova_tree::{Fragment, Step, WorkingSet};
+use drova_tree::{Fragment, Step, Surface, WorkingSet};
 
-use super::fragment;
-use crate::level::plane;
-
-/// Stored corners are this near their planes.
-const ON: f64 = 0.02;
+use crate::records;
+use crate::records::plane;
+use crate::tolerance::ON_STORED_PLANE;
 
 /// How many faces are tried as a splitter.
 const CANDIDATES: usize = 6;
@@ -28,7 +26,9 @@ impl<'a> Replay<'a> {
 
 /// Whether a fragment reaches in front of a plane, and behind.
 fn reaches(fragment: &Fragment, plane: Plane<DVec3>) -> [bool; 2] {
-    Side::BOTH.map(|side| fragment.corners().iter().any(|&at| plane.facing(side).height(at) > ON))
+    Side::BOTH.map(|side| {
+        fragment.corners().iter().any(|&at| plane.facing(side).height(at) > ON_STORED_PLANE)
+    })
 }
 
 impl WorkingSet for Replay<'_> {
@@ -46,7 +46,7 @@ impl WorkingSet for Replay<'_> {
                     .extend(node.faces.clone().filter_map(|face| fragment(bsp, face, DVec3::ZERO)));
                 plane(bsp, node.plane)
             }
-            // The first leaf is the rock, where nothing is seen.
+            // The first leaf is the solid, where nothing is seen.
             None if child == -1 || loose.is_empty() => return Step::Leaf(()),
             None => {
                 let cuts = |&at: &usize| {
@@ -70,8 +70,8 @@ impl WorkingSet for Replay<'_> {
             match reaches(&piece, partition) {
                 [true, true] => {
                     for side in Side::BOTH {
-                        let knife = partition.facing(side);
-                        let corners = knife.clip(piece.corners()).map(|corner| (corner, true));
+                        let half = partition.facing(side);
+                        let corners = half.clip(piece.corners()).map(|corner| (corner, true));
                         halves[side].loose.push(Fragment::new(
                             corners,
                             piece.plane(),
@@ -89,4 +89,13 @@ impl WorkingSet for Replay<'_> {
         }
         Step::Node(partition, halves)
     }
+}
+
+/// `None` for a face that has shrunk to one edge or two, as some compilers leave them.
+pub(super) fn fragment(bsp: &Bsp, index: usize, origin: DVec3) -> Option<Fragment> {
+    let face = Some(&bsp.faces[index]).filter(|face| face.edges.len() >= 3)?;
+    let corners = bsp.corners(face).rev().map(|at| (origin + records::point(at), true));
+    let mut plane = records::face_plane(bsp, face);
+    plane.offset += plane.normal.dot(origin);
+    Some(Fragment::new(corners, plane, Surface::new(index as u32, index as u32)))
 }

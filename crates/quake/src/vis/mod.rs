@@ -1,41 +1,26 @@
-//! Visible sets for a compiled level.
+//! The potentially visible sets (PVS) of a compiled level.
 
 mod ambient;
-mod recover;
+pub(crate) mod eyes;
 mod stripped;
 mod survey;
+mod tree_portals;
 
-use drova_formats::quake::bsp::{self, Bsp, Format};
+use drova_formats::quake::bsp::Bsp;
 use drova_formats::quake::portals::Portals;
 use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Limit, Progress};
 use drova_vis::{FixedBitSet, Portal, Quality};
 use rustc_hash::FxHashMap;
 
-pub use self::ambient::Ambient;
-use self::recover::Cells;
-pub(crate) use self::recover::{SOLID, is_open};
+pub(crate) use self::survey::FacesInView;
 pub use self::survey::Survey;
-use crate::{Error, Level};
+use self::tree_portals::TreePortals;
+use crate::game::Game;
+use crate::{Ambient, Error, Level, Liquids};
 
 /// The sets take two bits for each pair, which comes to 1 GiB.
 const MAX_CLUSTERS: usize = 1 << 16;
-
-/// Whether sight passes the surface of a liquid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Liquids {
-    /// It does, as Quake's compilers have it.
-    Clear,
-    /// It does not, as Half-Life's have it.
-    Opaque,
-}
-
-impl Liquids {
-    pub(crate) fn of(format: Format) -> Self {
-        if format == Format::Bsp30 { Self::Opaque } else { Self::Clear }
-    }
-}
 
 /// How to work out the visible sets of a compiled level.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,39 +58,55 @@ pub fn update_vis(
     options: &VisOptions<'_>,
     progress: Progress<'_>,
 ) -> Result<UpdatedVis, Error> {
-    let Level { mut bsp } = Level::read(file)?;
-    bsp.models[0].leaves = bsp.models[0].leaves.min(bsp.leaves.len() - 1);
-    let portals = portals(&bsp, options)?;
-    fill_in(&mut bsp, &portals, options, progress)?;
-    let bytes = bsp::with_visibility(file, &bsp)?;
-    Ok(UpdatedVis { bytes, survey: Survey::of(&bsp), warnings: Vec::new() })
+    let mut level = Level::read(file)?;
+    level.update_vis(options, progress)?;
+    Ok(UpdatedVis { bytes: level.to_bytes(), survey: level.survey(), warnings: Vec::new() })
 }
 
-/// Those of the portal file, and failing that those of the tree.
-fn portals(bsp: &Bsp, options: &VisOptions<'_>) -> Result<Portals, Error> {
-    let vouch_for = |listed| match Cells::of(bsp, false) {
-        // No compiler lists portals after a leak, so this one was told not to fill the outside.
-        Err(Error::Leaks) => Ok(listed),
-        cells => cells?.vouch_for(listed),
-    };
-    let world = bsp.models[0].leaves;
-    let restored = match options.portal_file.map(|file| Portals::read(file, world)).transpose()? {
-        Some(listed) if listed.leaves.len() == world => return vouch_for(listed),
-        Some(listed) if !listed.portals.is_empty() => stripped::restore(bsp, listed),
-        _ => None,
-    };
-    match restored.map(vouch_for) {
-        Some(Ok(listed)) => Ok(listed),
-        _ => Cells::of(bsp, true)?.portals(options.liquids.unwrap_or(Liquids::of(bsp.format))),
+impl Level {
+    /// What [`update_vis`] does, in memory. A level that was just compiled uses its own portals.
+    #[doc(hidden)]
+    pub fn update_vis(
+        &mut self,
+        options: &VisOptions<'_>,
+        progress: Progress<'_>,
+    ) -> Result<(), Error> {
+        let portals = match &self.portals {
+            Some(own) => own,
+            None => &portals(&self.bsp, options, progress.silent())?,
+        };
+        let sets = visible_sets(portals, options, progress)?;
+        let sounds = ambient::sounds(self, options);
+        store(&mut self.bsp, &portals.leaves, &sets, &sounds);
+        Ok(())
     }
 }
 
-pub(crate) fn fill_in(
-    bsp: &mut Bsp,
-    file @ Portals { clusters, leaves, portals }: &Portals,
+/// Those of the portal file, and failing that those of the tree.
+fn portals(bsp: &Bsp, options: &VisOptions<'_>, progress: Progress<'_>) -> Result<Portals, Error> {
+    let verify = |listed| match TreePortals::of(bsp, false, progress) {
+        // No compiler lists portals after a leak, so this one was told not to fill the outside.
+        Err(Error::Leaks) => Ok(listed),
+        cells => cells?.verify(listed),
+    };
+    let world = bsp.world_leaves();
+    let restored = match options.portal_file.map(|file| Portals::read(file, world)).transpose()? {
+        Some(listed) if listed.leaves.len() == world => return verify(listed),
+        Some(listed) if !listed.portals.is_empty() => stripped::restore(bsp, listed),
+        _ => None,
+    };
+    match restored.map(verify) {
+        Some(Ok(listed)) => Ok(listed),
+        _ => TreePortals::of(bsp, true, progress)?
+            .portals(options.liquids.unwrap_or(Game::of(bsp.format).liquids), progress),
+    }
+}
+
+fn visible_sets(
+    file @ Portals { clusters, portals, .. }: &Portals,
     options: &VisOptions<'_>,
     progress: Progress<'_>,
-) -> Result<(), Error> {
+) -> Result<Vec<FixedBitSet>, Error> {
     let limit = Limit::new("clusters", *clusters, MAX_CLUSTERS);
     if limit.is_broken() {
         return Err(Error::Clusters(limit));
@@ -115,17 +116,22 @@ pub(crate) fn fill_in(
         .map(|own| Portal::new(own.corners.iter().map(|&corner| corner.into()), own.clusters))
         .collect();
     let mut sets = drova_vis::visible_sets(*clusters, &portals, options.quality, progress);
+    progress.check()?;
     if let Some(distance) = options.max_distance {
         hide_beyond(distance, file, &mut sets);
     }
+    Ok(sets)
+}
 
-    let (mut members, mut sounds) = (vec![Vec::new(); *clusters], vec![0; *clusters]);
-    for ((leaf, &cluster), own) in leaves.iter().enumerate().zip(ambient::sounds(bsp, options)) {
+/// Gives each leaf the set of its cluster, and the sounds of all the leaves in that.
+fn store(bsp: &mut Bsp, leaves: &[usize], sets: &[FixedBitSet], leaf_sounds: &[u8]) {
+    let (mut members, mut sounds) = (vec![Vec::new(); sets.len()], vec![0; sets.len()]);
+    for ((leaf, &cluster), own) in leaves.iter().enumerate().zip(leaf_sounds) {
         members[cluster].push(leaf);
         sounds[cluster] |= own;
     }
     bsp.visibility.clear();
-    bsp.leaves.iter_mut().for_each(|leaf| leaf.row = None);
+    bsp.leaves.iter_mut().for_each(|leaf| leaf.visibility = None);
     let mut known = FxHashMap::default();
     for (set, own) in sets.iter().zip(&members).filter(|(_, own)| !own.is_empty()) {
         let (offset, heard) = *known.entry(set).or_insert_with(|| {
@@ -136,11 +142,10 @@ pub(crate) fn fill_in(
             (bsp.add_row(&row), set.ones().fold(0, |heard, seen| heard | sounds[seen]))
         });
         for leaf in own {
-            (bsp.leaves[leaf + 1].row, bsp.leaves[leaf + 1].ambient) =
+            (bsp.leaves[leaf + 1].visibility, bsp.leaves[leaf + 1].ambient) =
                 (Some(offset), ambient::levels(heard));
         }
     }
-    Ok(())
 }
 
 /// Sight leaves one cluster and enters the other by portals, so the boxes round those are measured.

@@ -7,11 +7,8 @@ use drova_formats::quake::bsp::Bsp;
 use drova_formats::quake::portals::Portals;
 use drova_geom::{DVec3, Side};
 
-use super::recover::facing;
-use crate::level::plane;
-
-/// Rounding leaves a portal this near its plane. With more room, a thin cluster would be stepped over.
-const ON_PLANE: f64 = 0.002;
+use crate::records::{area_vector, plane};
+use crate::tolerance::{ON_PORTAL_PLANE, SAME_STORED_NORMAL};
 
 /// The clusters whose portals look into a subtree.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,22 +20,22 @@ enum Claim {
 
 /// The file with its leaves, unless it does not fit the tree.
 pub(super) fn restore(bsp: &Bsp, file: Portals) -> Option<Portals> {
-    let (head, count) = (bsp.models[0].heads[0], bsp.models[0].leaves);
+    let (head, count) = (bsp.models[0].heads[0], bsp.world_leaves());
     let slot =
         |child: i32| usize::try_from(child).unwrap_or_else(|_| bsp.nodes.len() + !child as usize);
     let node = |child: i32| bsp.nodes.get(usize::try_from(child).ok()?);
     let mut claims = vec![Claim::None; bsp.nodes.len() + bsp.leaves.len()];
     let mut has_portal = vec![false; file.clusters];
     for portal in &file.portals {
-        let corners = portal.corners.iter().map(|&corner| DVec3::from(corner));
-        let middle = corners.clone().sum::<DVec3>() / portal.corners.len() as f64;
-        let normal = facing(corners).normalize_or_zero();
+        let corners: Vec<_> = portal.corners.iter().map(|&corner| DVec3::from(corner)).collect();
+        let middle = corners.iter().sum::<DVec3>() / portal.corners.len() as f64;
+        let normal = area_vector(&corners).normalize_or_zero();
         for (cluster, way) in portal.clusters.into_iter().zip([normal, -normal]) {
             has_portal[cluster] = true;
             let below = |&child: &i32| {
                 let (node, plane) = node(child).map(|node| (node, plane(bsp, node.plane)))?;
                 let (height, rise) = (plane.height(middle), plane.normal.dot(way));
-                let is_on = height.abs() < ON_PLANE && rise.abs() > 0.9999;
+                let is_on = height.abs() < ON_PORTAL_PLANE && rise.abs() > SAME_STORED_NORMAL;
                 Some(node.children[usize::from(if is_on { rise } else { height } < 0.0)])
             };
             for child in std::iter::successors(Some(head), below) {

@@ -1,4 +1,4 @@
-//! How much the visible sets leave to be drawn.
+//! How much the PVS leaves to be drawn.
 
 use std::collections::BTreeMap;
 
@@ -6,45 +6,59 @@ use drova_formats::quake::bsp::Bsp;
 use drova_geom::DVec3;
 use rayon::prelude::*;
 
-use super::recover::is_open;
+use super::eyes;
+use crate::{Hull, Level, records};
 
-/// The world's faces that the visible sets leave in view, over the leaves that can be entered.
+/// The world's faces that the visible sets leave in view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Survey {
-    /// On average.
+    /// On average, over the places where a player can stand.
     pub mean_faces: f64,
-    /// At worst.
+    /// At worst, in any leaf that can be entered.
     pub most_faces: usize,
     /// The middle of the largest leaf that is so bad.
     pub worst_place: DVec3,
 }
 
-impl Survey {
-    pub(crate) fn of(bsp: &Bsp) -> Option<Self> {
-        let leaves =
-            bsp.leaves[1..].iter().take(bsp.models[0].leaves).filter(|leaf| is_open(leaf.contents));
-        let leaves: Vec<_> = leaves.filter_map(|leaf| Some((leaf, leaf.row?))).collect();
-        let mut counts: BTreeMap<_, _> = leaves.iter().map(|&(_, row)| (row, 0)).collect();
-        counts.par_iter_mut().for_each_init(
-            || vec![usize::MAX; bsp.faces.len()],
-            |seen_from, (&row, count)| {
-                let faces =
-                    bsp.row(row).flat_map(|leaf| &bsp.marksurfaces[bsp.leaves[leaf].marks.clone()]);
-                *count = faces
-                    .filter(|&&face| std::mem::replace(&mut seen_from[face], row) != row)
-                    .count();
-            },
-        );
-        let ranked = leaves.iter().map(|(leaf, row)| {
-            let [a, b, c, d, e, f] = leaf.bounds.map(f64::from);
-            let (low, high) = (DVec3::new(a, b, c), DVec3::new(d, e, f));
-            (counts[row], (high - low).element_product() as u64, (low + high) / 2.0)
+impl Level {
+    /// How much its visible sets leave in view, if it has any.
+    pub fn survey(&self) -> Option<Survey> {
+        let faces = FacesInView::of(&self.bsp);
+        let ranked = self.bsp.leaves.iter().zip(&faces.by_leaf).filter_map(|(leaf, &faces)| {
+            let bounds = records::bounds(leaf.bounds);
+            Some((faces?, (bounds.max - bounds.min).element_product() as u64, bounds.centre()))
         });
-        let (most_faces, _, worst_place) =
-            ranked.clone().max_by_key(|&(faces, size, _)| (faces, size))?;
-        let mean_faces =
-            ranked.map(|(faces, ..)| faces).sum::<usize>() as f64 / leaves.len() as f64;
-        Some(Self { mean_faces, most_faces, worst_place })
+        let (most_faces, _, worst_place) = ranked.max_by_key(|&(faces, size, _)| (faces, size))?;
+        let [eyes] = eyes::samples(self);
+        Some(Survey { mean_faces: faces.mean(&eyes), most_faces, worst_place })
+    }
+}
+
+pub(crate) struct FacesInView<'a> {
+    bsp: &'a Bsp,
+    /// For each leaf up to the world's last, unless it cannot be entered or has no visible set.
+    by_leaf: Vec<Option<usize>>,
+}
+
+impl<'a> FacesInView<'a> {
+    pub fn of(bsp: &'a Bsp) -> Self {
+        let leaves = bsp.leaves.iter().take(bsp.models[0].leaves.saturating_add(1));
+        let rows = leaves.map(|leaf| bsp.row_of(leaf).filter(|_| leaf.contents.is_open()));
+        let mut counts: BTreeMap<_, _> = rows.clone().flatten().map(|row| (row, 0)).collect();
+        let count = |seen_from: &mut Vec<usize>, (&row, count): (&usize, &mut usize)| {
+            let marks = bsp.row(row).flat_map(|leaf| bsp.marks(&bsp.leaves[leaf]));
+            *count =
+                marks.filter(|&&face| std::mem::replace(&mut seen_from[face], row) != row).count();
+        };
+        counts.par_iter_mut().for_each_init(|| vec![usize::MAX; bsp.faces.len()], count);
+        Self { bsp, by_leaf: rows.map(|row| Some(counts[&row?])).collect() }
+    }
+
+    pub fn mean(&self, eyes: &[DVec3]) -> f64 {
+        let hull = Hull::new(self.bsp, 0, 0).expect("the world has a tree");
+        let faces =
+            eyes.par_iter().filter_map(|&eye| *self.by_leaf.get(!hull.leaf_at(eye) as usize)?);
+        faces.sum::<usize>() as f64 / eyes.len().max(1) as f64
     }
 }

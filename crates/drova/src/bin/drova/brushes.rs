@@ -2,17 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use drova::quake::{self, Compiled, Embed, Format, Leak};
-use drova::{DVec3, Diagnostic, Search};
+use drova::quake::{self, Compiled, Embed, Format, Leak, SideFile};
+use drova::{Diagnostic, Search};
 use serde_json::json;
 
 use crate::failure::Failure;
 use crate::files::Files;
 use crate::run::Run;
 use crate::{args, info, level, vis};
-
-/// Engines draw a trail as dots, so its points are this close together.
-const TRAIL_STEP: f64 = 4.0;
 
 /// A map to compile.
 #[derive(Clone, Copy)]
@@ -71,32 +68,34 @@ pub fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled, Failure> {
     let Job { source, output: path, wad_folders, options, allow_leak } = *job;
     let compiled = level::compile_map(source, wad_folders, options, run)?;
     let format = compiled.level.format();
-    let leak = compiled.portals.as_ref().err();
-    if let Some(leak) = leak {
+    if let Err(leak) = &compiled.portals {
         note_gap(source, leak, run);
         let diagnostic = Diagnostic::from(&**leak);
         if !allow_leak {
-            draft_side_files(path, pointfiles(&leak.trail, format), &run.files)?;
+            draft_side_files(path, compiled.pointfiles().iter().map(parts), &run.files)?;
             run.files.commit()?;
             return Err(Failure::about(source, diagnostic, true));
         }
         run.console.warn(source, [diagnostic.into_warning()]);
     }
     run.files.write(path, compiled.level.to_bytes())?;
-    draft_side_files(path, pointfiles(leak.map_or(&[], |leak| &leak.trail), format), &run.files)?;
     // The later stages of other tools stop while there is an `.err` file.
     let portals = [("prt", compiled.portals.as_ref().ok()), ("ext", None), ("err", None)];
     draft_side_files(path, portals, &run.files)?;
-    let others = compiled.side_files.iter().map(|side| (side.extension, side.bytes.as_ref()));
-    draft_side_files(path, others, &run.files)?;
+    let pointfiles = compiled.pointfiles();
+    draft_side_files(path, compiled.side_files.iter().chain(&pointfiles).map(parts), &run.files)?;
     if run.console.wants_json() {
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
         let name = level::name_of(source);
         run.console.add_level(info::level_json(&name, compiled.level.world_faces(), &figures));
     }
     run.console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
-    vis::report(compiled.level.survey(), run);
+    vis::report(&compiled.level, run);
     Ok(compiled)
+}
+
+fn parts(file: &SideFile) -> (&'static str, Option<&Vec<u8>>) {
+    (file.extension, file.bytes.as_ref())
 }
 
 /// A side file with no contents is deleted, as it would describe an older map.
@@ -122,20 +121,4 @@ pub fn note_gap(map: &Path, leak: &Leak, run: &mut Run) {
             json!({ "position": gap.position.to_array(), "width": gap.width, "lines": gap.lines }),
         );
     }
-}
-
-/// The leak's trail as dots, and as the lines that Half-Life's editors read.
-fn pointfiles(trail: &[DVec3], format: Format) -> [(&'static str, Option<String>); 2] {
-    let text = |DVec3 { x, y, z }| format!("{x:.3} {y:.3} {z:.3}");
-    let dots = trail.windows(2).flat_map(|leg| {
-        let steps = (leg[0].distance(leg[1]) / TRAIL_STEP).clamp(1.0, 4096.0) as u32;
-        (0..=steps)
-            .map(move |step| text(leg[0].lerp(leg[1], f64::from(step) / f64::from(steps))) + "\n")
-    });
-    let lines = trail.windows(2).map(|leg| format!("{} - {}\n", text(leg[0]), text(leg[1])));
-    let leaks = !trail.is_empty();
-    [
-        ("pts", leaks.then(|| dots.collect())),
-        ("lin", (leaks && format == Format::Bsp30).then(|| lines.collect())),
-    ]
 }

@@ -61,6 +61,11 @@ impl Console {
         self.wants_json
     }
 
+    /// Whether results are printed at all, and so are worth working out.
+    pub fn wants_results(&self) -> bool {
+        self.wants_json || !self.quiet
+    }
+
     /// Adds a line to the text results.
     pub fn say(&mut self, line: impl Display) {
         self.text += &escape_controls(&format!("{line}\n"), char::escape_default);

@@ -32,7 +32,7 @@ fn describe_bsp(
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
     run.console.say(format_args!("{name}: {}", level.format()));
     let mut json = describe_tree(&name, level.world_faces(), &figures, run);
-    crate::vis::report(level.survey(), run);
+    crate::vis::report(&level, run);
     let target = target.unwrap_or(level.format());
     json["limits"] = describe_limits(target, &level.limits(target), run);
     json["engine_limits"] = describe_limits("the original engine", &level.engine_limits(), run);

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use drova::quake::{self, Survey, UpdatedVis, VisOptions};
+use drova::quake::{self, Level, Survey, VisOptions};
 use drova::vis::Quality;
 use serde_json::json;
 
-use crate::args;
 use crate::failure::Failure;
 use crate::run::Run;
+use crate::{args, level};
 
 pub fn run(args: &args::Vis, run: &mut Run) -> Result<(), Failure> {
     let mut options = VisOptions::default();
@@ -20,7 +20,8 @@ pub fn run(args: &args::Vis, run: &mut Run) -> Result<(), Failure> {
 /// Replaces the visible sets of a level, with the help of the files beside it.
 pub fn update(path: &Path, options: VisOptions<'_>, run: &mut Run) -> Result<(), Failure> {
     let beside = |extension| run.files.read_if_there(&path.with_extension(extension));
-    let (old, portals, texinfo) = (run.files.read(path)?, beside("prt")?, beside("texinfo.json")?);
+    let (mut level, portals, texinfo) =
+        (level::read_bsp(path, &run.files.read(path)?)?, beside("prt")?, beside("texinfo.json")?);
     let mut options: VisOptions<'_> = options;
     options.portal_file = portals.as_deref().filter(|_| options.liquids.is_none());
     options.texinfo_file = texinfo.as_deref();
@@ -31,22 +32,19 @@ pub fn update(path: &Path, options: VisOptions<'_>, run: &mut Run) -> Result<(),
         }
         _ => Failure::quake(path, &error),
     };
-    let UpdatedVis { bytes, survey, warnings, .. } = run
-        .console
-        .with_progress(|progress| quake::update_vis(&old, &options, progress))
-        .map_err(failed)?;
-    run.console.warn(path, warnings);
-    run.files.update(path, bytes)?;
+    run.console.with_progress(|progress| level.update_vis(&options, progress)).map_err(failed)?;
+    run.files.update(path, level.to_bytes())?;
     run.console.say(format_args!("Wrote the visible sets of {}", path.display()));
-    report(survey, run);
+    report(&level, run);
     Ok(())
 }
 
-pub fn report(survey: Option<Survey>, run: &mut Run) {
+pub fn report(level: &Level, run: &mut Run) {
+    let survey = run.console.wants_results().then(|| level.survey()).flatten();
     let Some(Survey { mean_faces, most_faces, worst_place, .. }) = survey else { return };
     let [x, y, z] = worst_place.into();
     run.console.say(format_args!(
-        "Faces in view: {mean_faces:.0} on average, and {most_faces} at worst, near ({x} {y} {z})"
+        "Faces in view: {mean_faces:.0} on average where players stand, and {most_faces} at worst, near ({x} {y} {z})"
     ));
     run.console.set(
         "faces_in_view",

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use drova::quake::{self, CheckOptions, Format, Options};
 use drova::{DVec3, Diagnostic};
-use drova_formats::quake::bsp::{Bsp, Node};
+use drova_formats::quake::bsp::{Bsp, ContentsCode, Node};
 
 use super::{assert_caught, assert_sound, scrambled};
 use crate::quake::sketch::{block, entity, room, slab, walls};
@@ -48,9 +48,19 @@ fn first_wall(bsp: &mut Bsp) -> &mut Node {
     bsp.nodes.iter_mut().find(|node| node.faces.contains(&0)).unwrap()
 }
 
+fn set_key(bsp: &mut Bsp, entity: usize, key: &str, value: &str) {
+    let mut entities = bsp.entities.to_vec();
+    entities[entity].set(key.as_bytes(), value.as_bytes());
+    bsp.entities = entities.into();
+}
+
 /// Moves the wall of a clipping hull that is at this X.
 fn move_wall(bsp: &mut Bsp, x: f32, by: f32) {
-    bsp.planes.iter_mut().find(|plane| **plane == [1.0, 0.0, 0.0, x]).unwrap()[3] += by;
+    bsp.planes
+        .iter_mut()
+        .map(|plane| &mut plane.equation)
+        .find(|plane| **plane == [1.0, 0.0, 0.0, x])
+        .unwrap()[3] += by;
 }
 
 fn first_corner(bsp: &mut Bsp) -> &mut [f32; 3] {
@@ -77,7 +87,7 @@ fn thin_sets(bsp: &mut Bsp) {
     let mut row = vec![0; count.div_ceil(8)];
     (0..count - 1).for_each(|bit| row[bit / 8] |= 1 << (bit % 8));
     let offset = bsp.add_row(&row);
-    bsp.leaves[1..count].iter_mut().for_each(|leaf| leaf.row = Some(offset));
+    bsp.leaves[1..count].iter_mut().for_each(|leaf| leaf.visibility = Some(offset));
 }
 
 #[test]
@@ -92,19 +102,19 @@ fn a_sound_level_has_nothing_to_report_in_any_format() {
 fn damaged_tables_are_found_without_the_source() {
     let cases: &[Case] = &[
         (|bsp| bsp.faces[0].plane = 9999, "structure", "face 0"),
-        (|bsp| bsp.planes[0][0] = 2.0, "structure", "plane 0 has a normal"),
-        (|bsp| bsp.planes[0] = [-1.0, 0.0, 0.0, 0.0], "structure", "along an axis"),
+        (|bsp| bsp.planes[0].equation[0] = 2.0, "structure", "plane 0 has a normal"),
+        (|bsp| bsp.planes[0].equation = [-1.0, 0.0, 0.0, 0.0], "structure", "along an axis"),
         (|bsp| bsp.texinfo[0].texture = 99, "structure", "texinfo 0"),
-        (|bsp| bsp.leaves[0].contents = -1, "structure", "leaf 0 is not solid"),
-        (|bsp| bsp.leaves[1].contents = 7, "structure", "leaf 1 has contents"),
-        (|bsp| bsp.leaves[1].row = Some(9999), "structure", "leaf 1 has a visible set"),
+        (|bsp| bsp.leaves[0].contents = ContentsCode::EMPTY, "structure", "leaf 0 is not solid"),
+        (|bsp| bsp.leaves[1].contents = ContentsCode(7), "structure", "leaf 1 has contents"),
+        (|bsp| bsp.leaves[1].visibility = Some(9999), "structure", "leaf 1 has a visible set"),
         (|bsp| bsp.models[0].leaves -= 1, "structure", "beyond the world's count"),
         (|bsp| bsp.models[1].heads[2] = 9999, "structure", "hull 2 of model 1"),
         (|bsp| bsp.nodes[0].children = [-1; 2], "structure", "node 1 is in no hull"),
         (|bsp| bsp.clipnodes.last_mut().unwrap().children[0] = 0, "structure", "numbered below"),
-        (|bsp| bsp.entities[0].set(b"classname", b"world"), "entity", "worldspawn"),
-        (|bsp| bsp.entities[1].set(b"model", b"*2"), "entity", "names a model"),
-        (|bsp| bsp.entities[1].set(b"a\" \"b", b"c"), "structure", "entity 1"),
+        (|bsp| set_key(bsp, 0, "classname", "world"), "entity", "worldspawn"),
+        (|bsp| set_key(bsp, 1, "model", "*2"), "entity", "names a model"),
+        (|bsp| set_key(bsp, 1, "a\" \"b", "c"), "structure", "entity 1"),
     ];
     assert_each_is_caught(cases, None);
 }
@@ -150,14 +160,22 @@ fn what_differs_from_the_brushes_and_entities_is_found() {
             "invisible-wall",
             "player",
         ),
-        (|bsp| bsp.leaves[1].contents = -5, "contents", "leaf 1 holds lava"),
-        (|bsp| bsp.leaves[1..].iter_mut().for_each(|own| own.contents = -1), "contents", "dry"),
+        (|bsp| bsp.leaves[1].contents = ContentsCode::LAVA, "contents", "leaf 1 holds lava"),
+        (
+            |bsp| bsp.leaves[1..].iter_mut().for_each(|own| own.contents = ContentsCode::EMPTY),
+            "contents",
+            "dry",
+        ),
         (|bsp| bsp.faces[0].edges.end = bsp.faces[0].edges.start, "hole", "has no face"),
         (|bsp| bsp.texinfo[0].axes[1][3] += 1.0, "texture", "aligned otherwise"),
-        (|bsp| bsp.textures.rotate_left(1), "texture", "is not this side's"),
-        (|bsp| bsp.entities[1].set(b"origin", b"1 2 3"), "changed", "info_player_start"),
-        (|bsp| bsp.entities[2].set(b"speed", b"6"), "changed", "func_door"),
-        (|bsp| bsp.entities[2].set(b"model", b""), "changed", "lost its model"),
+        (
+            |bsp| bsp.textures = [&bsp.textures[1..], &bsp.textures[..1]].concat().into(),
+            "texture",
+            "is not this side's",
+        ),
+        (|bsp| set_key(bsp, 1, "origin", "1 2 3"), "changed", "info_player_start"),
+        (|bsp| set_key(bsp, 2, "speed", "6"), "changed", "func_door"),
+        (|bsp| set_key(bsp, 2, "model", ""), "changed", "lost its model"),
     ];
     assert_each_is_caught(cases, Some(&MAP));
 }
@@ -175,7 +193,7 @@ fn a_model_whose_origin_has_moved_is_found() {
     let map = room("") + &entity("func_rotating", &brushes);
     let mut bsp = compile(&map, Format::Bsp30);
     assert_sound(&check(&bsp.to_bytes(), Some(&map)));
-    bsp.entities[2].set(b"origin", b"16 16 20");
+    set_key(&mut bsp, 2, "origin", "16 16 20");
     assert_caught(&check(&bsp.to_bytes(), Some(&map)), "changed", "wrong origin");
 }
 
@@ -187,7 +205,8 @@ fn a_hull_without_its_edge_bevels_snags_and_is_no_fault() {
     let mut bsp = compile(&map, Format::Bsp29);
     assert_eq!(check(&bsp.to_bytes(), Some(&map)), []);
     for node in &mut bsp.clipnodes {
-        let is_bevel = bsp.planes[node.plane][..3].iter().filter(|&&part| part == 0.0).count() == 1;
+        let is_bevel =
+            bsp.planes[node.plane].equation[..3].iter().filter(|&&part| part == 0.0).count() == 1;
         if is_bevel && let [-1, inside] | [inside, -1] = node.children {
             node.children = [inside; 2];
         }
@@ -257,7 +276,7 @@ fn a_point_entity_must_keep_its_model_and_style() {
     for key in ["model", "style"] {
         let mut bsp = compile(&map, Format::Bsp29);
         assert_eq!(check(&bsp.to_bytes(), Some(&map)), []);
-        bsp.entities[2].set(key.as_bytes(), b"2");
+        set_key(&mut bsp, 2, key, "2");
         assert_caught(&check(&bsp.to_bytes(), Some(&map)), "changed", "misc_model");
     }
 }

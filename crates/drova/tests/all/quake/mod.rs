@@ -4,6 +4,7 @@ mod compiled;
 mod defaults;
 pub mod hard_cases;
 mod hints;
+mod in_memory;
 pub mod leaks;
 mod random;
 pub mod rays;

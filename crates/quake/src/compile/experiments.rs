@@ -1,0 +1,85 @@
+//! Questions about the brushes of a map, and changes to them, for the study of its hints.
+
+use drova_geom::{Bounds, DVec3, Plane};
+use drova_report::Progress;
+use drova_tree::{Child, solids};
+
+use super::brush::{Brush, BrushSide, SideKind};
+use super::csg;
+use super::csg::Union;
+use super::fill::Flood;
+use super::job::{Job, WORLD};
+use super::read::MapSource;
+use crate::Error;
+use crate::contents::DetailLevel;
+
+/// A brush of the world.
+#[derive(Clone, Copy)]
+pub(crate) struct BrushRef {
+    /// The same in every copy of one source.
+    index: usize,
+    pub line: usize,
+    pub bounds: Bounds<DVec3>,
+}
+
+/// A solid brush of the structure.
+pub(crate) struct StructuralBrush {
+    pub brush: BrushRef,
+    pub planes: Vec<Plane<DVec3>>,
+    /// Whether it touches the outside. Any number of those that do not can go without a leak.
+    pub seals: bool,
+}
+
+impl BrushRef {
+    fn new((index, brush): (usize, &Brush)) -> Self {
+        Self { index, line: brush.role.line, bounds: brush.bounds }
+    }
+}
+
+impl MapSource {
+    pub fn hints(&self) -> Vec<BrushRef> {
+        let is_hint = |brush: &Brush| brush.sides.iter().any(|side| side.kind == SideKind::Hint);
+        let brushes = self.models[WORLD].set.brushes.iter().enumerate();
+        brushes.filter(|(_, brush)| is_hint(brush)).map(BrushRef::new).collect()
+    }
+
+    pub fn structural_brushes(&self) -> Result<Vec<StructuralBrush>, Error> {
+        let job = Job::new(self, Progress::default());
+        let Union { set, faces } = csg::union_of_model(job, WORLD)?;
+        let flood = Flood::from_entities(job, &set, &faces)?;
+        let faces_outside = |brush_side: &BrushSide| {
+            let (tree, mut found) = (&flood.tree, false);
+            let (whole, is_cell) = ((tree.root(), brush_side.winding.clone()), |_| false);
+            solids::filter_winding(
+                (tree, &set.planes),
+                whole,
+                brush_side.outside,
+                is_cell,
+                |cell, _| {
+                    found |= matches!(cell, Child::Leaf(leaf) if flood.is_outside(leaf));
+                },
+            );
+            found
+        };
+        let brushes =
+            set.brushes.iter().enumerate().filter(|(_, brush)| brush.role.is_structural_solid());
+        let describe = |(index, brush): (usize, &Brush)| StructuralBrush {
+            brush: BrushRef::new((index, brush)),
+            planes: brush.sides.iter().map(|brush_side| brush_side.plane(&set.planes)).collect(),
+            seals: brush.sides.iter().any(faces_outside),
+        };
+        Ok(brushes.map(describe).collect())
+    }
+
+    pub fn without(mut self, brush: BrushRef) -> Self {
+        self.models[WORLD].set.brushes.remove(brush.index);
+        self
+    }
+
+    pub fn with_detail(mut self, brushes: &[BrushRef]) -> Self {
+        for brush in brushes {
+            self.models[WORLD].set.brushes[brush.index].role.detail = DetailLevel::Detail;
+        }
+        self
+    }
+}

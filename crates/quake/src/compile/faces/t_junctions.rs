@@ -1,0 +1,94 @@
+//! T-junctions: a vertex that lies on another face's edge is added to it, or the edge sparkles.
+
+use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
+use drova_tree::Partition;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::make::{DrawFace, ModelFaces};
+use super::merge::Outline;
+use crate::compile::job::Job;
+use crate::compile::tree::HullTree;
+use crate::tolerance::{VERTEX_DRIFT, VERTEX_SNAP};
+
+/// The most edges that the original engines take on one face.
+const MAX_EDGES: usize = 64;
+
+pub(super) fn fix(
+    job: Job<'_>,
+    tree: &HullTree,
+    ModelFaces { points, faces }: ModelFaces,
+) -> ModelFaces {
+    let vertices = UsedVertices::new(&points, faces.iter().flat_map(|face| &face.outline).copied());
+    let fixed =
+        faces.into_par_iter().filter(|_| !job.silent.is_cancelled()).flat_map_iter(|face| {
+            let parts = vertices.fix(&face.outline, tree[face.node].partition.plane()).into_iter();
+            parts.map(move |outline| DrawFace { outline, leaves: face.leaves.clone(), ..face })
+        });
+    let faces = fixed.collect();
+    ModelFaces { points, faces }
+}
+
+struct UsedVertices<'a> {
+    points: &'a [DVec3],
+    tree: BoxTree<DVec3>,
+}
+
+impl<'a> UsedVertices<'a> {
+    fn new(points: &'a [DVec3], used: impl Iterator<Item = u32>) -> Self {
+        let mut boxes = vec![Bounds::empty(); points.len()];
+        used.for_each(|vertex| boxes[vertex as usize] = Bounds::around([points[vertex as usize]]));
+        Self { points, tree: BoxTree::new(boxes) }
+    }
+
+    /// The outline with its junctions, in parts if it has grown too many edges.
+    fn fix(&self, outline: &Outline, plane: Plane<DVec3>) -> Vec<Outline> {
+        let (mut done, mut pending) = (Vec::new(), vec![self.add_junctions(outline, plane)]);
+        while let Some(whole) = pending.pop() {
+            let (count, half) = (whole.len(), whole.len() / 2);
+            // A chord must leave the outline at both its ends.
+            let is_chord = |&first: &usize| {
+                [first, first + half].into_iter().zip([first + half, first]).all(|(from, to)| {
+                    let [from, next, to] =
+                        [from, from + 1, to].map(|at| self.points[whole[at % count] as usize]);
+                    (next - from).cross((to - from).normalize()).length() > 4.0 * VERTEX_SNAP
+                })
+            };
+            match (0..count).take_while(|_| count > MAX_EDGES).find(is_chord) {
+                Some(first) => pending.extend(
+                    [first..=first + half, first + half..=first + count]
+                        .map(|part| part.map(|at| whole[at % count]).collect()),
+                ),
+                None => done.push(whole),
+            }
+        }
+        done
+    }
+
+    fn add_junctions(&self, outline: &Outline, plane: Plane<DVec3>) -> Outline {
+        let point = |vertex: u32| self.points[vertex as usize];
+        let bounds = Bounds::around(outline.iter().copied().map(point)).grown(VERTEX_DRIFT);
+        let is_near = |other: &Bounds<DVec3>| {
+            other.touches(&bounds)
+                && plane.height(other.corner_towards(plane.normal)) > -VERTEX_DRIFT
+                && plane.height(other.corner_towards(-plane.normal)) < VERTEX_DRIFT
+        };
+        let near = self.tree.find(is_near).map(|vertex| vertex as u32);
+        let near: SmallVec<[u32; 32]> = near.filter(|vertex| !outline.contains(vertex)).collect();
+        let mut fixed = Vec::with_capacity(outline.len() + near.len());
+        for (start, end) in edges(outline) {
+            let (from, to) = (point(start), point(end));
+            let (way, length) = ((to - from).normalize(), from.distance(to));
+            let along = |vertex: u32| (point(vertex) - from).dot(way);
+            let is_on = |&vertex: &u32| {
+                (VERTEX_SNAP..length - VERTEX_SNAP).contains(&along(vertex))
+                    && (point(vertex) - from).cross(way).length() < 2.0 * VERTEX_SNAP
+            };
+            fixed.push(start);
+            let first = fixed.len();
+            fixed.extend(near.iter().copied().filter(is_on));
+            fixed[first..].sort_by(|&a, &b| along(a).total_cmp(&along(b)).then(a.cmp(&b)));
+        }
+        fixed
+    }
+}

@@ -1,0 +1,34 @@
+//! The clipping hulls: CSG, fill and tree again, on brushes that are grown by each mover's box.
+
+mod expand;
+
+use rayon::prelude::*;
+
+use super::fill::{self, Seal};
+use super::job::{Job, WORLD};
+use super::tree::{HullTree, ModelTree};
+use super::{brush::BrushSet, csg};
+use crate::Error;
+
+/// Hulls 1 and up, model after model. They need nothing of `other_passes`, so both run at once.
+pub(super) fn build_alongside<T: Send>(
+    job: Job<'_>,
+    seal: &Seal,
+    other_passes: impl FnOnce() -> Result<T, Error> + Send,
+) -> Result<(T, Vec<HullTree>), Error> {
+    let each = job.game.clip_hulls.len();
+    let numbers = (0..job.source.models.len() * each).into_par_iter().with_max_len(1);
+    let hulls = numbers.map(|number| build(job, number / each, 1 + number % each, seal));
+    let (others, hulls) = rayon::join(other_passes, || hulls.collect::<Result<_, _>>());
+    Ok((others?, hulls?))
+}
+
+fn build(job: Job<'_>, model: usize, hull: usize, seal: &Seal) -> Result<HullTree, Error> {
+    let is_omitted = job.options.omit_hulls.contains(&hull);
+    let grown = if is_omitted { BrushSet::new() } else { expand::grow(job, model, hull)? };
+    let mut union = csg::union(job, grown)?;
+    if model == WORLD {
+        union = fill::fill_clip_hull(job, union, seal)?;
+    }
+    Ok(ModelTree::build(job, model, union)?.tree)
+}

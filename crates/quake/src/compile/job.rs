@@ -1,0 +1,47 @@
+//! What every pass is given, and how the passes share the progress of a compile.
+
+use drova_report::Progress;
+
+use super::options::Options;
+use super::read::MapSource;
+use crate::VisOptions;
+use crate::game::Game;
+
+/// The number of the world's model.
+pub(super) const WORLD: usize = 0;
+
+/// Vis takes about so many times as long as the trees.
+const VIS_SHARE: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub source: &'a MapSource,
+    pub game: &'a Game,
+    pub options: &'a Options,
+    /// For the passes that can be cancelled, but are too short to report.
+    pub silent: Progress<'a>,
+    progress: Progress<'a>,
+    brushes: usize,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(source: &'a MapSource, progress: Progress<'a>) -> Self {
+        let brushes = source.models.iter().map(|model| model.set.brushes.len()).sum();
+        let (game, options) = (source.game, &source.options);
+        Self { source, game, options, silent: progress.silent(), progress, brushes }
+    }
+
+    /// The share of one hull of one model.
+    pub fn tree_progress(self, model: usize) -> Progress<'a> {
+        let trees = self.progress.part(1, 1 + VIS_SHARE * usize::from(self.options.vis.is_some()));
+        trees.part(self.source.models[model].set.brushes.len(), self.game.hulls() * self.brushes)
+    }
+
+    pub fn vis_progress(self) -> Progress<'a> {
+        self.progress.part(VIS_SHARE, 1 + VIS_SHARE)
+    }
+
+    pub fn vis_options(self) -> Option<VisOptions<'static>> {
+        Some(VisOptions { quality: self.options.vis?, ..VisOptions::default() })
+    }
+}

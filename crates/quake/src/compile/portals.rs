@@ -1,0 +1,128 @@
+//! The portal pass: the clusters of the world, which are the leaves of its structure, and the
+//! portals between them.
+
+use drova_formats::quake::portals::{Portal, Portals};
+use drova_geom::{Bounds, BoxTree, DVec3};
+use drova_tree::{Child, NodeId, solids};
+use rustc_hash::FxHashMap;
+
+use super::brush::{Brush, BrushSide, SideKind};
+use super::fill::Seal;
+use super::job::Job;
+use super::read::MapSource;
+use super::tree::ModelTree;
+use crate::contents::{BrushContents, DetailLevel};
+use crate::tolerance::{LEAST_PORTAL_AREA, VERTEX_SNAP};
+use crate::{Error, Liquids};
+
+/// What the portals of the world give.
+pub(crate) struct WorldPortals {
+    /// For vis, unless the world leaks.
+    pub clusters: Option<Portals>,
+    /// The box of each leaf.
+    pub leaf_bounds: Vec<Bounds<DVec3>>,
+}
+
+pub(super) fn make_portals(
+    job: Job<'_>,
+    world: &ModelTree,
+    seal: &Seal,
+) -> Result<WorldPortals, Error> {
+    let has_clusters = !matches!(seal, Seal::Leaks(_));
+    let (clusters, leaf_bounds) = rayon::join(
+        || has_clusters.then(|| clusters(job, world)).transpose(),
+        || leaf_bounds(job, world),
+    );
+    Ok(WorldPortals { clusters: clusters?, leaf_bounds: leaf_bounds? })
+}
+
+fn leaf_bounds(
+    job: Job<'_>,
+    ModelTree { set, tree }: &ModelTree,
+) -> Result<Vec<Bounds<DVec3>>, Error> {
+    let mut boxes = vec![Bounds::empty(); tree.leaves().len()];
+    for portal in
+        solids::portals(tree, &set.planes, set.outer_planes(), |_| false, |_| true, job.silent)?
+    {
+        let bounds = portal.winding.bounds();
+        for cell in portal.cells {
+            if let Some(Child::Leaf(leaf)) = cell {
+                boxes[leaf.index()] = boxes[leaf.index()].union(bounds);
+            }
+        }
+    }
+    Ok(boxes)
+}
+
+fn clusters(job: Job<'_>, ModelTree { set, tree }: &ModelTree) -> Result<Portals, Error> {
+    let (source, liquids) = (job.source, job.options.liquids.unwrap_or(job.game.liquids));
+    let is_cell =
+        |node: NodeId| tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail);
+    // A cell is numbered unless it is all solid or detail.
+    let (mut found, mut numbers) = (Portals::default(), FxHashMap::default());
+    let mut current: Option<(Child, usize)> = None;
+    for (child, depth) in tree.descend() {
+        current = current.filter(|&(_, top)| depth > top);
+        if current.is_none() && !matches!(child, Child::Node(node) if !is_cell(node)) {
+            current = Some((child, depth));
+        }
+        let (Child::Leaf(leaf), Some((cell, _))) = (child, current) else { continue };
+        let contents = tree[leaf].label;
+        if contents.visible() != BrushContents::Solid {
+            let next = numbers.len();
+            let (number, _) =
+                *numbers.entry(cell).or_insert((next, contents.at(DetailLevel::Structural)));
+            found.leaves.extend(job.game.has_leaf(contents.visible()).then_some(number));
+        }
+    }
+    // Sight may pass one that is all detail too, if that is glass or a grate.
+    let glass = set.brushes.iter().filter(|brush| is_glass(brush, source));
+    let glass = BoxTree::new(glass.map(|brush| brush.bounds.grown(VERTEX_SNAP)));
+
+    let first_leaf = |mut child| loop {
+        match child {
+            Child::Node(node) => child = tree[node].children[0],
+            Child::Leaf(leaf) => break leaf,
+        }
+    };
+    let is_open = |cell| !matches!(cell, Child::Leaf(leaf) if tree[leaf].label.seals());
+    let conducts = |both: [BrushContents; 2]| {
+        both[0] == both[1]
+            || liquids == Liquids::Clear && !both.contains(&BrushContents::VisBlocker)
+    };
+    for solids::Portal { winding, cells } in
+        solids::portals(tree, &set.planes, set.outer_planes(), is_cell, is_open, job.silent)?
+    {
+        let [Some(front), Some(back)] = cells else { continue };
+        for cell in [front, back] {
+            if !numbers.contains_key(&cell) && glass.touching(winding.bounds()).next().is_some() {
+                let structure = tree[first_leaf(cell)].label.at(DetailLevel::Structural);
+                numbers.insert(cell, (numbers.len(), structure));
+            }
+        }
+        let [Some(front), Some(back)] = [front, back].map(|cell| numbers.get(&cell)) else {
+            continue;
+        };
+        if conducts([front.1, back.1]) && winding.area() > LEAST_PORTAL_AREA {
+            // Rounded as the file has them, so that the sets are the same with it and without.
+            let corners =
+                winding.points().iter().map(|&point| ((point * 1e6).round() / 1e6 + 0.0).into());
+            found.portals.push(Portal { corners: corners.collect(), clusters: [front.0, back.0] });
+        }
+    }
+    Ok(Portals { clusters: numbers.len(), ..found })
+}
+
+/// Whether a brush is solid detail with a side that is not drawn, or is drawn with holes.
+fn is_glass(brush: &Brush, source: &MapSource) -> bool {
+    let is_clear = |brush_side: &BrushSide| match brush_side.kind {
+        SideKind::Drawn(texinfo) => {
+            let texture =
+                source.textures.stored.get(source.texinfo.records[texinfo as usize].texture);
+            texture.is_some_and(|texture| texture.name().starts_with(b"{"))
+        }
+        _ => true,
+    };
+    (brush.role.detail, brush.role.contents) == (DetailLevel::Detail, BrushContents::Solid)
+        && brush.sides.iter().any(is_clear)
+}

@@ -1,0 +1,237 @@
+//! The brushes of a map, as convex solids.
+
+use drova_formats::quake::Entity;
+use drova_formats::quake::map::{self, MapEntity};
+use drova_geom::{Bounds, DVec3, GridPlane, Side};
+use drova_report::{Cancelled, Diagnostic, Progress};
+use drova_tree::solids::{PlaneId, Planes};
+
+use super::texinfo::TexinfoTable;
+use crate::compile::brush::{Brush, BrushSet, SideKind};
+use crate::compile::options::{Options, StandIn};
+use crate::contents::BrushContents;
+use crate::game::{Game, Marker, TextureKind};
+use crate::light_keys::LightKeys;
+use crate::map::entities::{is_world, lit_liquids};
+use crate::map::role::{Role, SideRole};
+use crate::map::{MAX_SIDES, projection, role};
+use crate::tolerance::NEAR_GRID;
+
+pub(super) struct BrushReader<'a> {
+    pub game: &'a Game,
+    pub options: &'a Options,
+    pub progress: Progress<'a>,
+    pub world: Entity,
+    pub texinfo: TexinfoTable,
+    /// Warnings, and the faults for which the map is refused.
+    pub found: Vec<Diagnostic>,
+}
+
+/// The entity whose brushes are being read.
+struct Owner<'a> {
+    entity: &'a Entity,
+    /// Where its model's coordinates start.
+    origin: DVec3,
+    /// Its light keys, as the texinfo table numbers them.
+    keys: usize,
+}
+
+impl BrushReader<'_> {
+    pub fn warn(&mut self, code: &'static str, message: impl std::fmt::Display, line: usize) {
+        self.found.push(Diagnostic::warning(code, message).on_line(line));
+    }
+
+    pub fn fault(&mut self, code: &'static str, message: impl std::fmt::Display, line: usize) {
+        self.found.push(Diagnostic::error(code, message).on_line(line));
+    }
+
+    /// Notes a part of the map that stands for nothing, which `hlcsg` alone refuses.
+    fn skip(&mut self, mut fault: Diagnostic) {
+        if self.options.stand_in != Some(StandIn::Hlcsg) {
+            fault = fault.into_warning();
+            fault.message += ", so it is skipped";
+        }
+        self.found.push(fault);
+    }
+
+    /// The box around an entity's brushes of one marker.
+    pub fn marked(&mut self, entity: &MapEntity<'_>, marker: Marker) -> Option<Bounds<DVec3>> {
+        let (game, owner) =
+            (self.game, Owner { entity: &entity.keys, origin: DVec3::ZERO, keys: 0 });
+        let marks = entity.brushes.iter().filter(|brush| role::marker(brush, game) == Some(marker));
+        let boxes =
+            marks.filter_map(|brush| Some(self.brush(&mut BrushSet::new(), brush, &owner)?.bounds));
+        boxes.reduce(Bounds::union)
+    }
+
+    pub fn brushes_of(
+        &mut self,
+        groups: &[&MapEntity<'_>],
+        origin: DVec3,
+    ) -> Result<BrushSet, Cancelled> {
+        let mut set = BrushSet::new();
+        let groups = || groups.iter().filter(|group| !group.keys.flag("_omitbrushes"));
+        // Exact planes go in first, so that the others are welded to them.
+        for side in groups().flat_map(|group| &group.brushes).flat_map(|brush| &brush.sides) {
+            exact_plane(side, origin).map(|plane| set.planes.add(plane));
+        }
+        for MapEntity { keys: entity, brushes, .. } in groups() {
+            let owner =
+                Owner { entity, origin, keys: self.texinfo.add_keys(self.light_keys(entity)) };
+            for brush in brushes {
+                self.progress.check()?;
+                match role::marker(brush, self.game) {
+                    None => {
+                        let shaped = self.brush(&mut set, brush, &owner);
+                        set.brushes.extend(shaped);
+                    }
+                    Some(Marker::Region) => {
+                        let message =
+                            "region brushes are not supported, so the whole map is compiled";
+                        self.warn("unsupported", message, brush.line);
+                    }
+                    Some(_) if is_world(entity) => {
+                        let message = "an origin or boundingbox brush means nothing in the world, so it is skipped";
+                        self.warn("bad-brush", message, brush.line);
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        Ok(set)
+    }
+
+    fn light_keys(&self, entity: &Entity) -> LightKeys {
+        let are_read = self.game.entities.has_light_keys;
+        if are_read { LightKeys::of(entity, &self.world) } else { LightKeys::default() }
+    }
+
+    fn brush(
+        &mut self,
+        set: &mut BrushSet,
+        brush: &map::Brush<'_>,
+        owner: &Owner<'_>,
+    ) -> Option<Brush> {
+        if brush.sides.len() > MAX_SIDES {
+            self.fault(
+                "limit",
+                format!("the brush has over {MAX_SIDES} sides; split it"),
+                brush.line,
+            );
+            return None;
+        }
+        let (role, side_roles) = Role::of(brush, owner.entity, self.game);
+        if role.is_mixed {
+            let message = "the brush's textures ask for different contents";
+            if !self.game.textures.first_side_decides
+                && self.options.stand_in != Some(StandIn::Qbsp)
+            {
+                self.fault("mixed-contents", format!("{message}; give it one kind"), brush.line);
+            } else if is_world(owner.entity) {
+                self.warn(
+                    "mixed-contents",
+                    format!("{message}, and the first decides"),
+                    brush.line,
+                );
+            }
+        }
+        let mut sides = Vec::with_capacity(brush.sides.len());
+        for (side, SideRole { texture, is_drawn, is_bevel }) in brush.sides.iter().zip(side_roles) {
+            let Some((plane, outside)) = add_plane(&mut set.planes, side, owner.origin) else {
+                let message = "the side's three points make no plane";
+                self.skip(Diagnostic::error("bad-side", message).on_line(side.line));
+                continue;
+            };
+            let kind = if texture == TextureKind::Hint {
+                SideKind::Hint
+            } else if is_drawn {
+                SideKind::Drawn(self.texinfo(side, texture, set.planes.unit(plane).normal, owner))
+            } else if is_bevel {
+                SideKind::Bevel
+            } else {
+                SideKind::Hidden
+            };
+            sides.push((plane, outside, kind));
+        }
+        let shaped = set.shape(&sides, role);
+        let reach =
+            shaped.as_ref().map(|own| own.bounds.min.abs().max(own.bounds.max.abs()).max_element());
+        if reach.is_some_and(|reach| reach <= BrushSet::RANGE) {
+            return shaped;
+        }
+        self.misshapen(brush, reach);
+        None
+    }
+
+    /// Says why a brush is not built. It reaches so far from the origin, if it has a volume.
+    fn misshapen(&mut self, brush: &map::Brush<'_>, reach: Option<f64>) {
+        let mut points = brush
+            .sides
+            .iter()
+            .flat_map(|side| side.points)
+            .map(DVec3::from)
+            .filter(|point| point.is_finite());
+        let first = points.clone().next().map(|point| point.to_array());
+        let placed = |mut diagnostic: Diagnostic| {
+            diagnostic.position = first;
+            diagnostic.on_line(brush.line)
+        };
+        // An open brush runs on to the outer planes, and so may a closed one that is drawn out there.
+        let is_vast = reach.is_some_and(|reach| reach < BrushSet::FAR - 1.0)
+            || points.any(|point| point.abs().max_element() > BrushSet::RANGE);
+        if is_vast {
+            let message = format!(
+                "the brush reaches over {} units from the origin; move it nearer",
+                BrushSet::RANGE
+            );
+            self.found.push(placed(Diagnostic::error("limit", message)));
+        } else if reach.is_some() {
+            self.skip(placed(Diagnostic::error("bad-brush", "the brush is open")));
+        } else {
+            let message = "the brush has no volume, so it is skipped";
+            self.found.push(placed(Diagnostic::warning("bad-brush", message)));
+        }
+    }
+
+    fn texinfo(
+        &mut self,
+        side: &map::Side<'_>,
+        texture: TextureKind,
+        normal: DVec3,
+        owner: &Owner<'_>,
+    ) -> u32 {
+        let axes = projection::axes(side, normal, owner.origin).unwrap_or_else(|plain| {
+            let message = "the side's texture axes make no sense, so they are reset";
+            self.warn("bad-texture-axes", message, side.line);
+            plain
+        });
+        let mut keys = owner.keys;
+        let excludes = |(key, name): &(Vec<u8>, Vec<u8>)| {
+            key.starts_with(b"_minlight_exclude") && name.eq_ignore_ascii_case(&side.texture)
+        };
+        if owner.entity.pairs.iter().any(excludes) {
+            let mut own = LightKeys::of(owner.entity, &self.world);
+            own.no_minlight = Some(true);
+            keys = self.texinfo.add_keys(own);
+        }
+        let is_lit = |contents: BrushContents| {
+            contents.is_liquid() && lit_liquids(owner.entity).unwrap_or(self.options.lit_liquids)
+        };
+        let is_special = matches!(texture, TextureKind::Unlit(contents) if !is_lit(contents));
+        self.texinfo.add(&side.texture.to_ascii_lowercase(), axes, is_special, keys)
+    }
+}
+
+fn exact_plane(side: &map::Side<'_>, origin: DVec3) -> Option<GridPlane> {
+    let points = projection::points(side, origin)
+        .filter(|points| points.iter().all(|point| point.abs_diff_eq(point.round(), NEAR_GRID)))?;
+    GridPlane::through(points.map(|point| point.round().as_ivec3()))
+}
+
+fn add_plane(planes: &mut Planes, side: &map::Side<'_>, origin: DVec3) -> Option<(PlaneId, Side)> {
+    if let Some(plane) = exact_plane(side, origin) {
+        return Some(planes.add(plane));
+    }
+    let [a, b, c] = projection::points(side, origin)?;
+    Some(planes.add_near((a + b + c) / 3.0, (b - a).cross(c - a).try_normalize()?))
+}

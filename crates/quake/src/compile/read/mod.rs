@@ -1,0 +1,100 @@
+//! The read pass: a parsed map's entities, sorted into the world, the models and the rest.
+
+mod brushes;
+pub(super) mod light_styles;
+mod models;
+mod texinfo;
+mod textures;
+mod wads;
+
+use drova_formats::quake::Entity;
+use drova_formats::quake::bsp::Format;
+use drova_formats::quake::map::MapEntity;
+use drova_report::{Diagnostic, Progress};
+
+use self::brushes::BrushReader;
+pub(crate) use self::models::{Model, Occupant};
+pub(crate) use self::texinfo::TexinfoTable;
+use self::textures::Textures;
+pub(crate) use self::wads::Wads;
+use super::options::{ClipType, Options, StandIn};
+use crate::Error;
+use crate::game::Game;
+use crate::map::entities::class;
+use crate::map::{Map, values};
+
+/// A map with its brushes made and its textures chosen, ready to be built any number of times.
+#[derive(Clone)]
+pub(crate) struct MapSource {
+    pub game: &'static Game,
+    pub format: Format,
+    /// The caller's, as the map itself changes them.
+    pub options: Options,
+    pub entities: Vec<Entity>,
+    /// The world is first.
+    pub models: Vec<Model>,
+    pub occupants: Vec<Occupant>,
+    pub texinfo: TexinfoTable,
+    pub textures: Textures,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl MapSource {
+    pub fn new(
+        mut map: Map<'_>,
+        wads: &Wads,
+        options: &Options,
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
+        apply_classes(&mut map.entities, options);
+        let game = options.target.map(Game::of).map_or_else(|| map.game(wads.first_kind()), Ok)?;
+        let format = options.target.unwrap_or(game.formats[0]);
+        let mut found = [&map.warnings[..], &wads.found].concat();
+        found.extend(map.entities.iter_mut().filter_map(values::ship));
+
+        let (world, texinfo) = (map.entities[0].keys.clone(), TexinfoTable::default());
+        let mut reader = BrushReader { game, options, progress, world, texinfo, found };
+        let (mut entities, models, occupants) = models::read(&mut reader, &mut map.entities)?;
+        if game.entities.numbers_light_styles {
+            let limit = light_styles::number(&mut entities);
+            if limit.is_broken() {
+                return Err(Error::Limit { limit, format });
+            }
+        }
+        let BrushReader { texinfo, found: mut warnings, .. } = reader;
+        let textures = Textures::choose(&texinfo.names, wads, game, options, &mut warnings);
+        Error::first_fault(&warnings)?;
+        if options.trim_wad_key {
+            entities[0].set(b"wad", wads.needed_for(&textures.left_out).as_bytes());
+        }
+        let options = with_parameters(options, &entities);
+        Ok(Self { game, format, options, entities, models, occupants, texinfo, textures, warnings })
+    }
+}
+
+/// Drops the entities that are not wanted, and makes plain groups of detail if that is not.
+fn apply_classes(entities: &mut Vec<MapEntity<'_>>, options: &Options) {
+    for start in options.omit_classes.iter().map(|start| start.to_ascii_lowercase()) {
+        entities.extract_if(1.., |entity| class(&entity.keys).starts_with(&start)).for_each(drop);
+    }
+    for MapEntity { keys, .. } in entities.iter_mut().filter(|_| options.no_detail) {
+        if class(keys).starts_with("func_detail") {
+            keys.set(b"classname", b"func_group");
+        }
+        keys.pairs.retain(|(key, _)| key != b"zhlt_detaillevel");
+    }
+}
+
+/// The options, as an `info_compile_parameters` changes them. It holds flags for `hlcsg`.
+fn with_parameters(options: &Options, entities: &[Entity]) -> Options {
+    use ClipType::{Legacy, Normalized, Precise, Simple, Smallest};
+    let mut options = options.clone();
+    let parameters = entities.iter().rfind(|entity| class(entity) == "info_compile_parameters");
+    if let Some(entity) = parameters.filter(|_| options.stand_in == Some(StandIn::Hlcsg)) {
+        let number = entity.numbers("cliptype").map_or(0, |[number]| number as usize);
+        options.clip_type = [Smallest, Normalized, Simple, Precise, Legacy][number.min(4)];
+        options.no_sky_clip = entity.flag("noskyclip");
+        options.omit_hulls.extend((1..=3).filter(|_| entity.flag("nocliphull")));
+    }
+    options
+}

@@ -1,0 +1,136 @@
+//! The world and the brush entities, as models.
+
+use drova_formats::quake::Entity;
+use drova_formats::quake::map::MapEntity;
+use drova_geom::{Bounds, DVec3};
+
+use super::brushes::BrushReader;
+use crate::Error;
+use crate::compile::brush::BrushSet;
+use crate::game::Marker;
+use crate::map::entities::{self, class, is_world, used_model};
+use crate::map::placement;
+
+/// An entity that shows which side of the walls is the inside.
+#[derive(Clone)]
+pub(crate) struct Occupant {
+    pub origin: DVec3,
+    pub class: String,
+    pub line: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Model {
+    pub set: BrushSet,
+    /// Where its own coordinates start.
+    pub origin: DVec3,
+    /// Its box, as the engine is to have it.
+    pub bounds: Bounds<DVec3>,
+}
+
+type Sorted = (Vec<Entity>, Vec<Model>, Vec<Occupant>);
+
+/// The level's entities, its models, and the entities that the flood starts from.
+pub(super) fn read(
+    reader: &mut BrushReader<'_>,
+    all: &mut [MapEntity<'_>],
+) -> Result<Sorted, Error> {
+    placement::transform(all, |entity| marked_origin(reader, entity));
+    let (mut kept, mut models) = (Vec::new(), vec![world(reader, all)?]);
+    let mut occupants = Vec::new();
+    for (index, entity @ MapEntity { keys, line, .. }) in all.iter().enumerate() {
+        if let Some(key) = entities::custom_hull(keys) {
+            let message = format!("`{key}` asks for hulls of other shapes, which are not built");
+            reader.fault("unsupported", message, *line);
+        }
+        let (mut keys, class) = (keys.clone(), class(keys));
+        if index > 0 && is_world(&keys) || class == "info_hullshape" {
+            continue;
+        }
+        let mut pivot = None;
+        if let Some(name) = used_model(&keys).filter(|_| index > 0) {
+            check_used_model(reader, name, *line, all);
+            pivot = marked_origin(reader, entity);
+        } else if index > 0 && !entity.brushes.is_empty() {
+            keys.set(b"model", format!("*{}", models.len()).as_bytes());
+            pivot = marked_origin(reader, entity).or(entities::rotation_target(&keys, all));
+            models.push(model(reader, entity, pivot.unwrap_or_default())?);
+        } else if let Some(origin) = entities::flood_origin(entity) {
+            occupants.push(Occupant { origin, class, line: *line });
+        }
+        if let Some(DVec3 { x, y, z }) = pivot {
+            keys.set(b"origin", format!("{x} {y} {z}").as_bytes());
+        }
+        kept.push(keys);
+    }
+    share_models(&mut kept);
+    if let Some(lost) = kept.iter().find(|keys| entities::lacks_model(keys, models.len()))
+        && let Some(entity) = all.iter().find(|own| own.keys.get("model") == lost.get("model"))
+    {
+        let message = "`model` names a brush model that the level does not have";
+        reader.fault("missing-model", message, entity.line);
+    }
+    Ok((kept, models, occupants))
+}
+
+fn world(reader: &mut BrushReader<'_>, all: &[MapEntity<'_>]) -> Result<Model, Error> {
+    let mut groups: Vec<_> = all.iter().filter(|entity| is_world(&entity.keys)).collect();
+    groups.sort_by_key(|group| entities::chop_order(&group.keys));
+    let set = reader.brushes_of(&groups, DVec3::ZERO)?;
+    if set.brushes.is_empty() {
+        return Error::first_fault(&reader.found).and(Err(Error::NoWorld));
+    }
+    Ok(Model { bounds: set.bounds(), set, origin: DVec3::ZERO })
+}
+
+fn model(
+    reader: &mut BrushReader<'_>,
+    entity: &MapEntity<'_>,
+    origin: DVec3,
+) -> Result<Model, Error> {
+    let set = reader.brushes_of(&[entity], origin)?;
+    if set.brushes.is_empty() {
+        let message = "the entity has no brush but origin brushes or skipped ones, so it is empty";
+        reader.warn("bad-brush", message, entity.line);
+    }
+    let corners = |[a, b, c, d, e, f]: [f64; 6]| [DVec3::new(a, b, c), DVec3::new(d, e, f)];
+    let written = entity.keys.numbers("zhlt_minsmaxs").map(corners).map(Bounds::around);
+    let bounds = match written.or_else(|| reader.marked(entity, Marker::Bounds)) {
+        Some(Bounds { min, max }) => Bounds { min: min - origin, max: max - origin },
+        None if entities::rotates(&entity.keys) => {
+            let Bounds { min, max } = set.bounds();
+            Bounds::around([DVec3::ZERO]).grown(min.abs().max(max.abs()).length())
+        }
+        None => set.bounds(),
+    };
+    Ok(Model { set, origin, bounds })
+}
+
+/// The middle of an entity's origin brushes.
+fn marked_origin(reader: &mut BrushReader<'_>, entity: &MapEntity<'_>) -> Option<DVec3> {
+    reader.marked(entity, Marker::Origin).map(|bounds| (bounds.centre() * 8.0).round() / 8.0 + 0.0)
+}
+
+fn check_used_model(reader: &mut BrushReader<'_>, name: &[u8], line: usize, all: &[MapEntity<'_>]) {
+    let has_it = |MapEntity { keys, .. }: &MapEntity<'_>| {
+        keys.get("targetname") == Some(name) && used_model(keys).is_none() && !is_world(keys)
+    };
+    if !all.iter().any(has_it) && !name.eq_ignore_ascii_case(b"null") {
+        let name = name.escape_ascii();
+        let message = format!(
+            "zhlt_usemodel names `{name}`, but no entity of that name has a model of its own"
+        );
+        reader.fault("missing-model", message, line);
+    }
+}
+
+/// Gives each entity with a `zhlt_usemodel` the model of the one that it names.
+fn share_models(entities: &mut Vec<Entity>) {
+    let users: Vec<_> = entities.extract_if(1.., |entity| used_model(entity).is_some()).collect();
+    // The engine must have met a model in its own entity first.
+    for mut user in users {
+        let owner = entities.iter().find(|other| other.get("targetname") == used_model(&user));
+        user.set(b"model", owner.and_then(|owner| owner.get("model")).unwrap_or_default());
+        entities.push(user);
+    }
+}

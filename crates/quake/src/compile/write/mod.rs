@@ -1,0 +1,71 @@
+//! The last passes: trees and faces to a level, and the files that go beside it.
+
+mod side_files;
+mod tables;
+
+use drova_report::Diagnostic;
+
+pub use self::side_files::SideFile;
+pub(crate) use self::tables::Drawn;
+use super::fill::{Leak, Seal};
+use super::job::Job;
+use super::read::MapSource;
+use super::tree::HullTree;
+use crate::{Error, Level, limits};
+
+/// A compiled map.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The level. It is playable even if it leaks.
+    pub level: Level,
+    /// The text of the `.prt` file or, if the map is not sealed, where it leaks.
+    pub portals: Result<String, Box<Leak>>,
+    /// What the games' light tools read beside the level.
+    pub side_files: Vec<SideFile>,
+    /// What was noticed.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Compiled {
+    /// The pointfiles, which show an editor the way out of a leak.
+    #[doc(hidden)]
+    pub fn pointfiles(&self) -> [SideFile; 2] {
+        let trail = self.portals.as_ref().err().map_or(&[][..], |leak| &leak.trail);
+        side_files::pointfiles(trail, self.level.game())
+    }
+}
+
+/// A level as the passes leave it, with nothing turned to text.
+pub(crate) struct Build {
+    pub level: Level,
+    pub leak: Option<Box<Leak>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub(super) fn make_level(
+    job: Job<'_>,
+    mut drawn: Drawn,
+    clip_hulls: Vec<HullTree>,
+    seal: Seal,
+) -> Result<Build, Error> {
+    let (mut bsp, light_keys) = tables::fill(job, &drawn, &clip_hulls)?;
+    let (portals, mut warnings) = (drawn.portals.clusters.take(), job.source.warnings.clone());
+    let may_widen = job.options.target.is_none() || job.options.may_widen;
+    rayon::join(|| limits::fit(&mut bsp, may_widen, &mut warnings), || drop((drawn, clip_hulls)))
+        .0?;
+    let leak = if let Seal::Leaks(leak) = seal { Some(leak) } else { None };
+    Ok(Build { level: Level { bsp, portals, light_keys }, leak, warnings })
+}
+
+pub(super) fn with_side_files(
+    Build { level, leak, warnings }: Build,
+    source: MapSource,
+) -> Compiled {
+    let form = source.options.portal_form.unwrap_or(source.game.portal_form);
+    let (text, side_files) = rayon::join(
+        || level.portals.as_ref().map(|portals| portals.to_text(form)).unwrap_or_default(),
+        || side_files::for_light_tools(&level, source),
+    );
+    Compiled { portals: leak.map_or(Ok(text), Err), level, side_files, warnings }
+}

@@ -1,0 +1,272 @@
+//! Trees and faces to the tables of a level.
+
+use std::sync::Arc;
+
+use drova_formats::quake::bsp::{self, Bsp, Face, Leaf, Node};
+use drova_geom::{Bounds, DVec3, Plane, Side};
+use drova_report::Cancelled;
+use drova_tree::{Child, Partition};
+use rustc_hash::FxHashMap;
+
+use crate::compile::faces::{DrawFace, ModelFaces};
+use crate::compile::job::Job;
+use crate::compile::portals::WorldPortals;
+use crate::compile::read::TexinfoTable;
+use crate::compile::tree::{HullTree, ModelTree};
+use crate::game::Game;
+use crate::light_keys::LightKeys;
+use crate::records;
+use crate::tolerance::CORNER_ROUNDING;
+
+/// The child that stands for all solid leaves.
+const SOLID_LEAF: i32 = -1;
+
+/// Hull 0 of each model.
+pub(crate) struct Drawn {
+    pub trees: Vec<ModelTree>,
+    pub faces: Vec<ModelFaces>,
+    pub portals: WorldPortals,
+}
+
+/// The tables, and the light keys of each texinfo.
+pub(super) fn fill(
+    job @ Job { source, game, .. }: Job<'_>,
+    drawn: &Drawn,
+    clip_hulls: &[HullTree],
+) -> Result<(Bsp, Vec<Arc<LightKeys>>), Cancelled> {
+    let mut tables = Tables {
+        game,
+        bsp: Bsp::new(source.format),
+        light_keys: Vec::new(),
+        planes: FxHashMap::default(),
+        texinfo: FxHashMap::default(),
+        clipnodes: Vec::new(),
+        known_clipnodes: FxHashMap::default(),
+    };
+    let mut clip_hulls = clip_hulls.iter();
+    for ((tree, faces), model) in drawn.trees.iter().zip(&drawn.faces).zip(&source.models) {
+        job.silent.check()?;
+        let (first_face, first_leaf) = (tables.bsp.faces.len(), tables.bsp.leaves.len());
+        tables.add_faces(tree, faces, &source.texinfo);
+        let mut heads = [0; 4];
+        heads[0] = tables.add_tree(tree, &faces.faces, &drawn.portals.leaf_bounds, first_face);
+        for (head, tree) in heads[1..game.hulls()].iter_mut().zip(&mut clip_hulls) {
+            *head = tables.add_clipnodes(tree);
+        }
+        let padding = if model.set.brushes.is_empty() { 0.0 } else { game.model_padding };
+        tables.bsp.models.push(bsp::Model {
+            bounds: record(model.bounds.grown(-padding)),
+            heads,
+            origin: [0.0; 3],
+            leaves: tables.bsp.leaves.len() - first_leaf,
+            faces: first_face..tables.bsp.faces.len(),
+        });
+    }
+    // Turned round, no clipnode is numbered below the head of its hull, as Quake requires.
+    let (mut bsp, last) = (tables.bsp, tables.clipnodes.len() as i32 - 1);
+    let heads = bsp.models.iter_mut().flat_map(|model| &mut model.heads[1..game.hulls()]);
+    heads.filter(|head| **head >= 0).for_each(|head| *head = last - *head);
+    append_reversed(&mut bsp.clipnodes, tables.clipnodes);
+    bsp.entities = source.entities.clone().into();
+    bsp.textures = source.textures.stored.clone().into();
+    Ok((bsp, tables.light_keys))
+}
+
+fn record(bounds: Bounds<DVec3>) -> [f32; 6] {
+    std::array::from_fn(|at| [bounds.min, bounds.max][at / 3][at % 3] as f32)
+}
+
+fn outwards(bounds: Bounds<DVec3>) -> [f32; 6] {
+    if bounds.is_empty() {
+        [0.0; 6]
+    } else {
+        record(Bounds {
+            min: (bounds.min + CORNER_ROUNDING).floor(),
+            max: (bounds.max - CORNER_ROUNDING).ceil(),
+        })
+    }
+}
+
+struct Tables<'a> {
+    game: &'a Game,
+    bsp: Bsp,
+    light_keys: Vec<Arc<LightKeys>>,
+    planes: FxHashMap<[u32; 4], usize>,
+    /// Only the projections that some face uses are stored.
+    texinfo: FxHashMap<u32, usize>,
+    /// Of every hull, children first.
+    clipnodes: Vec<Node>,
+    known_clipnodes: FxHashMap<(usize, [i32; 2]), i32>,
+}
+
+impl Tables<'_> {
+    fn plane(&mut self, Plane { normal, offset }: Plane<DVec3>) -> usize {
+        let plane = (normal.extend(offset).as_vec4() + 0.0).to_array();
+        *self
+            .planes
+            .entry(plane.map(f32::to_bits))
+            .or_insert_with(|| push(&mut self.bsp.planes, bsp::Plane::new(plane)))
+    }
+
+    fn add_faces(
+        &mut self,
+        hull: &ModelTree,
+        ModelFaces { points, faces }: &ModelFaces,
+        table: &TexinfoTable,
+    ) {
+        let (mut numbers, mut unpaired) = (vec![None; points.len()], FxHashMap::default());
+        for DrawFace { node, side, contents, texinfo, outline, .. } in faces {
+            let Bsp { vertices, edges, surfedges, .. } = &mut self.bsp;
+            let mut vertex = |own: &u32| {
+                *numbers[*own as usize]
+                    .get_or_insert_with(|| push(vertices, points[*own as usize].as_vec3().into()))
+            };
+            let mut corners: Vec<_> = outline.iter().map(&mut vertex).collect();
+            if *side == Side::Front {
+                corners.reverse();
+            }
+            let first = surfedges.len();
+            for (from, to) in drova_geom::edges(&corners) {
+                // The software renderer lets at most two faces share an edge, one each way.
+                surfedges.push(unpaired.remove(&(to, from, *contents)).map_or_else(
+                    || {
+                        let edge = push(edges, [from, to]) as i32;
+                        unpaired.insert((from, to, *contents), edge);
+                        edge
+                    },
+                    |edge: i32| -edge,
+                ));
+            }
+            let edges = first..surfedges.len();
+            let texinfo = *self.texinfo.entry(*texinfo).or_insert_with(|| {
+                self.light_keys.push(table.light_keys[*texinfo as usize].clone());
+                push(&mut self.bsp.texinfo, table.records[*texinfo as usize])
+            });
+            let plane = self.plane(hull.tree[*node].partition.plane());
+            self.bsp.faces.push(Face {
+                plane,
+                side: *side as usize,
+                edges,
+                texinfo,
+                styles: [u8::MAX; 4],
+                lightmap: None,
+            });
+        }
+    }
+
+    /// Adds hull 0, without the nodes that part nothing. Returns its head.
+    fn add_tree(
+        &mut self,
+        hull: &ModelTree,
+        faces: &[DrawFace],
+        world_boxes: &[Bounds<DVec3>],
+        first_face: usize,
+    ) -> i32 {
+        let (tree, is_world, first_leaf) =
+            (&hull.tree, self.bsp.models.is_empty(), self.bsp.leaves.len());
+        let mut marks = vec![Vec::new(); tree.leaves().len()];
+        for (number, face) in (first_face..).zip(faces) {
+            face.leaves.iter().for_each(|&leaf| marks[leaf].push(number));
+        }
+        let mut leaves = Vec::with_capacity(marks.len());
+        for (index, (leaf, marks)) in tree.leaves().iter().zip(marks).enumerate() {
+            let (contents, first) = (leaf.label.visible().code(), self.bsp.marksurfaces.len());
+            let leaf_record = |bounds, end| Leaf {
+                contents,
+                bounds: outwards(bounds),
+                marks: first..end,
+                ..Leaf::default()
+            };
+            if !self.game.has_leaf(leaf.label.visible()) {
+                leaves.push((SOLID_LEAF, Bounds::empty()));
+            } else if !is_world {
+                // Nothing is asked of a brush entity's leaf but its contents, so one of each kind will do.
+                let known = (first_leaf..self.bsp.leaves.len())
+                    .find(|&leaf| self.bsp.leaves[leaf].contents == contents);
+                let leaf = known.unwrap_or_else(|| {
+                    push(&mut self.bsp.leaves, leaf_record(hull.set.bounds(), first))
+                });
+                leaves.push((!(leaf as i32), Bounds::empty()));
+            } else {
+                let bounds = world_boxes[index];
+                self.bsp.marksurfaces.extend(marks);
+                let leaf = leaf_record(bounds, self.bsp.marksurfaces.len());
+                leaves.push((!(push(&mut self.bsp.leaves, leaf) as i32), bounds));
+            }
+        }
+        // Children first, numbered from the far end and then turned round.
+        let (mut nodes, mut done) =
+            (Vec::new(), vec![(SOLID_LEAF, Bounds::empty()); tree.nodes().len()]);
+        for (index, node) in tree.nodes().iter().enumerate().rev() {
+            let [front, back] = node.children.map(|child| match child {
+                Child::Node(node) => done[node.index()],
+                Child::Leaf(leaf) => leaves[leaf.index()],
+            });
+            let [first, end] = [index, index + 1]
+                .map(|at| first_face + faces.partition_point(|face| face.node.index() < at));
+            if front.0 == back.0 && first == end {
+                done[index] = front;
+            } else {
+                let own = (first..end)
+                    .flat_map(|face| self.bsp.corners(&self.bsp.faces[face]))
+                    .map(records::point);
+                let bounds = Bounds::around(own).union(front.1).union(back.1);
+                let node = Node {
+                    plane: self.plane(node.partition.plane()),
+                    children: [front.0, back.0],
+                    bounds: outwards(bounds),
+                    faces: first..end,
+                };
+                done[index] = (push(&mut nodes, node) as i32, bounds);
+            }
+        }
+        if nodes.is_empty() {
+            // Engines need a node, even in a model that is all clip brushes.
+            let plane = self.plane(Plane { normal: DVec3::X, offset: -1e6 });
+            nodes.push(Node {
+                plane,
+                children: [leaves[0].0, SOLID_LEAF],
+                bounds: [0.0; 6],
+                faces: first_face..first_face,
+            });
+        }
+        append_reversed(&mut self.bsp.nodes, nodes)
+    }
+
+    /// Adds a clipping hull, sharing any subtree that is already there. Returns its head.
+    fn add_clipnodes(&mut self, tree: &HullTree) -> i32 {
+        let mut done = vec![0; tree.nodes().len()];
+        let number = |done: &[i32], child: Child| match child {
+            Child::Node(node) => done[node.index()],
+            Child::Leaf(leaf) => tree[leaf].label.visible().code().0,
+        };
+        for (index, node) in tree.nodes().iter().enumerate().rev() {
+            done[index] = match node.children.map(|child| number(&done, child)) {
+                [front, back] if front == back => front,
+                children => {
+                    let plane = self.plane(node.partition.plane());
+                    *self.known_clipnodes.entry((plane, children)).or_insert_with(|| {
+                        push(&mut self.clipnodes, Node { plane, children, ..Node::default() })
+                            as i32
+                    })
+                }
+            };
+        }
+        number(&done, tree.root())
+    }
+}
+
+fn push<T>(table: &mut Vec<T>, record: T) -> usize {
+    table.push(record);
+    table.len() - 1
+}
+
+/// Appends nodes that are listed children first so that they are parents first. Returns the head.
+fn append_reversed(table: &mut Vec<Node>, nodes: Vec<Node>) -> i32 {
+    let (head, last) = (table.len() as i32, (table.len() + nodes.len()) as i32 - 1);
+    table.extend(nodes.into_iter().rev().map(|node| Node {
+        children: node.children.map(|child| if child < 0 { child } else { last - child }),
+        ..node
+    }));
+    head
+}

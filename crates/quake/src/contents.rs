@@ -1,0 +1,90 @@
+//! What brushes fill space with.
+
+use drova_formats::quake::bsp::ContentsCode;
+
+/// What one brush holds. Where two overlap, the later in this list wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum BrushContents {
+    #[default]
+    Empty,
+    /// Air that is not seen into or out of.
+    VisBlocker,
+    Translucent,
+    Water,
+    /// Water that flows one of the engine's six ways.
+    Current(u8),
+    Slime,
+    Lava,
+    /// Solid, but what is behind it shows through.
+    Fence,
+    Sky,
+    Solid,
+}
+
+impl BrushContents {
+    pub fn is_opaque(self) -> bool {
+        self >= Self::Sky
+    }
+
+    pub fn is_liquid(self) -> bool {
+        (Self::VisBlocker..=Self::Lava).contains(&self)
+    }
+
+    /// The engine's number for it.
+    pub fn code(self) -> ContentsCode {
+        match self {
+            Self::Empty | Self::VisBlocker => ContentsCode::EMPTY,
+            Self::Solid | Self::Fence => ContentsCode::SOLID,
+            Self::Water => ContentsCode::WATER,
+            Self::Slime => ContentsCode::SLIME,
+            Self::Lava => ContentsCode::LAVA,
+            Self::Sky => ContentsCode::SKY,
+            Self::Current(way) => ContentsCode::current(way),
+            Self::Translucent => ContentsCode::TRANSLUCENT,
+        }
+    }
+}
+
+/// What a brush takes part in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum DetailLevel {
+    /// Drawn, and no more.
+    Illusionary,
+    /// Drawn and felt.
+    Detail,
+    /// Seals the level and makes portals as well.
+    #[default]
+    Structural,
+}
+
+/// What fills a place, at each level of detail.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct LeafContents([BrushContents; 3]);
+
+impl LeafContents {
+    pub const SOLID: Self =
+        Self([BrushContents::Empty, BrushContents::Empty, BrushContents::Solid]);
+
+    /// Nothing counts inside an opaque brush of a higher level.
+    pub fn of(brushes: impl Iterator<Item = (DetailLevel, BrushContents)>) -> Self {
+        let mut all = [BrushContents::Empty; 3];
+        brushes.for_each(|(level, own)| all[level as usize] = own.max(all[level as usize]));
+        if let Some(top) = all.iter().rposition(|own| own.is_opaque()) {
+            all[..top].fill(BrushContents::Empty);
+        }
+        Self(all)
+    }
+
+    pub fn at(self, level: DetailLevel) -> BrushContents {
+        self.0[level as usize]
+    }
+
+    /// What the game finds there.
+    pub fn visible(self) -> BrushContents {
+        self.at(DetailLevel::Structural).max(self.at(DetailLevel::Detail))
+    }
+
+    pub fn seals(self) -> bool {
+        self.at(DetailLevel::Structural).is_opaque()
+    }
+}

@@ -1,0 +1,160 @@
+//! Why a level was not read or compiled.
+
+use drova_formats::quake::bsp::Format;
+use drova_geom::DVec3;
+use drova_report::{Cancelled, Diagnostic, Limit};
+use drova_tree::BuildError;
+
+use crate::game::Game;
+use crate::{BspError, Leak, MapError, PortalFileError};
+
+/// Why a level was not read or compiled.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file is at fault.
+    #[error(transparent)]
+    Bsp(#[from] BspError),
+    /// A line of a map is at fault.
+    #[error(transparent)]
+    Map(#[from] MapError),
+    /// A `misc_external_map` cannot be used.
+    #[error("cannot import `{name}`: {cause}")]
+    #[non_exhaustive]
+    External {
+        /// The entity's line.
+        line: usize,
+        /// The map that it names.
+        name: String,
+        /// Why not.
+        cause: String,
+    },
+    /// A map has nothing to compile.
+    #[error("it has no worldspawn entity, or no brush in its world")]
+    NoWorld,
+    /// A map cannot be built as its author meant it. The diagnostic has the cause and the line.
+    #[error("{}", .0.message)]
+    Source(Box<Diagnostic>),
+    /// Neither a header nor a texture WAD tells a map's game, and it has signs of both.
+    #[error(
+        "line {quake} looks like Quake and line {half_life} like Half-Life, and no texture WAD tells which; give --target"
+    )]
+    #[non_exhaustive]
+    UnknownGame {
+        /// The line of a sign of Quake.
+        quake: usize,
+        /// The line of a sign of Half-Life.
+        half_life: usize,
+    },
+    /// Only entities were to be updated, but the brush entities are not those of the old level.
+    #[error("brush entities have been added, moved or removed, so it needs a full build")]
+    ModelsChanged,
+    /// It is too big for its format.
+    #[error("it has {limit} for {format}{}", if Game::wider_than(*format).is_some() { "; --target bsp2 would hold it" } else { "" })]
+    #[non_exhaustive]
+    Limit {
+        /// The first limit that it breaks.
+        limit: Limit,
+        /// The format.
+        format: Format,
+    },
+    /// A line of a portal file is at fault.
+    #[error(transparent)]
+    PortalFile(#[from] PortalFileError),
+    /// A portal file does not fit the tree, near this place.
+    #[error("the portals belong to another build of the map; build it again, or delete this file")]
+    StalePortals(DVec3),
+    /// A compiled level is open to the void, so it can have no visible sets.
+    #[error(
+        "the level leaks, so it can have no visible sets; `drova build` on its map names the gap"
+    )]
+    Leaks,
+    /// A map is not sealed, so there are no visible sets for hints to change.
+    #[error("{0}")]
+    Unsealed(Box<Leak>),
+    /// The plane of a node has no unit normal, or is far outside the world.
+    #[error("plane {0} makes no sense")]
+    BadPlane(usize),
+    /// Portals cannot be recovered, as a leaf is in the tree twice or is not counted in the world.
+    #[error("leaf {0} is not one place in the world, so the level needs its portal file")]
+    SharedLeaf(usize),
+    /// It has too many clusters to be given visible sets.
+    #[error("it has {0}; make more of it detail")]
+    Clusters(Limit),
+    /// Its textures are so fine that its faces would be cut into too many parts.
+    #[error(
+        "it needs about {limit}; give its textures a larger scale, starting with the face here"
+    )]
+    #[non_exhaustive]
+    Lightmaps {
+        /// How many.
+        limit: Limit,
+        /// The middle of the face that needs most.
+        worst: DVec3,
+    },
+    /// Its tree is too large.
+    #[error(transparent)]
+    Tree(BuildError),
+    /// The caller cancelled the job, through its `Progress`.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl From<BuildError> for Error {
+    fn from(error: BuildError) -> Self {
+        if matches!(error, BuildError::Cancelled) { Self::Cancelled } else { Self::Tree(error) }
+    }
+}
+
+impl From<Cancelled> for Error {
+    fn from(Cancelled: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl Error {
+    /// Refuses a map for the first fault among what was found in it.
+    pub(crate) fn first_fault(found: &[Diagnostic]) -> Result<(), Self> {
+        let fault = found.iter().find(|own| own.is_fault());
+        fault.map_or(Ok(()), |fault| Err(Self::Source(fault.clone().into())))
+    }
+
+    /// Whether the input was understood, and it is the level that is at fault.
+    pub fn is_level_fault(&self) -> bool {
+        matches!(
+            self,
+            Self::Limit { .. }
+                | Self::Source(_)
+                | Self::Tree(_)
+                | Self::Leaks
+                | Self::Unsealed(_)
+                | Self::Clusters(_)
+                | Self::Lightmaps { .. }
+        )
+    }
+}
+
+impl From<&Error> for Diagnostic {
+    fn from(error: &Error) -> Self {
+        let code = match error {
+            Error::Unsealed(leak) => return Self::from(&**leak),
+            Error::Source(fault) => return (**fault).clone(),
+            Error::UnknownGame { .. } => "unknown-game",
+            Error::Leaks => "leak",
+            Error::StalePortals(_) => "stale-portals",
+            _ if error.is_level_fault() => "limit",
+            _ => "unreadable",
+        };
+        let mut diagnostic = Self::error(code, error);
+        match error {
+            Error::Map(MapError { line, .. })
+            | Error::PortalFile(PortalFileError { line, .. })
+            | Error::External { line, .. } => diagnostic.line = Some(*line),
+            Error::StalePortals(place) | Error::Lightmaps { worst: place, .. } => {
+                diagnostic.position = Some(place.to_array())
+            }
+            _ => {}
+        }
+        diagnostic
+    }
+}

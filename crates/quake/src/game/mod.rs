@@ -1,0 +1,129 @@
+//! What differs between the games, as data. No pass asks which game it is compiling.
+
+mod half_life;
+mod quake;
+mod textures;
+
+use drova_formats::quake::WadKind;
+use drova_formats::quake::bsp::Format;
+use drova_formats::quake::portals::PortalForm;
+use drova_geom::{Bounds, DVec3, IVec3};
+
+pub use self::textures::Ambient;
+pub(crate) use self::textures::{EVERY_HULL, Marker, TextureKind, TextureRules, matches_any};
+use crate::contents::BrushContents;
+
+/// The first is assumed of a map that shows no sign of its game.
+pub(crate) const GAMES: [&Game; 2] = [&quake::QUAKE, &half_life::HALF_LIFE];
+
+pub(crate) struct Game {
+    pub name: &'static str,
+    /// The plainest first. An engine that reads one reads those before it.
+    pub formats: &'static [Format],
+    /// The low and the high corner of the mover's box in hulls 1 and up.
+    pub clip_hulls: &'static [[[i32; 3]; 2]],
+    /// How far a player's eye is above their origin.
+    pub eye_height: f64,
+    /// What the engine adds all round a model's box as it loads it.
+    pub model_padding: f64,
+    pub textures: TextureRules,
+    pub entities: EntityRules,
+    pub wads: WadRules,
+    pub limits: Limits,
+    pub portal_form: PortalForm,
+    pub liquids: Liquids,
+    /// Whether a fence has a solid leaf of its own, by which the light tool tells it from a wall.
+    pub fences_have_leaves: bool,
+    /// Whether its editors read a leak from a `.lin` file.
+    pub has_line_pointfile: bool,
+    pub bytes_per_luxel: usize,
+    pub signs: Signs,
+}
+
+pub(crate) struct EntityRules {
+    /// Whether a brush entity is solid whatever its textures.
+    pub models_are_solid: bool,
+    /// The key that makes a `func_detail` or a `func_group` detail, if the class alone does not.
+    pub detail_key: Option<&'static str>,
+    /// Whether switched lights get their styles from the compiler, and not from the light tool.
+    pub numbers_light_styles: bool,
+    /// Whether the light tool is ericw-tools', which reads the keys of groups and edits entities.
+    pub has_light_keys: bool,
+    /// The `spawnflags` of an entity that is not there on normal skill.
+    pub absent_flags: u32,
+}
+
+pub(crate) struct WadRules {
+    pub kind: WadKind,
+    /// Whether the engine can take a texture from a WAD, so that a level need only name it.
+    pub are_loaded_by_engine: bool,
+}
+
+/// Each is what is counted, and the most that there may be.
+pub(crate) struct Limits {
+    /// Of the 16-bit format, beyond those that every game's has.
+    pub planes: usize,
+    pub clipnodes: usize,
+    /// Of the original engine, where that holds less than its format.
+    pub engine: &'static [(&'static str, usize)],
+    /// Whether players still use that engine, so that a build warns of its limits.
+    pub engine_is_current: bool,
+    /// The most texels across a lit face that any engine takes.
+    pub extent: usize,
+}
+
+/// What a map of this game holds, and those of the others do not. Names are patterns.
+pub(crate) struct Signs {
+    /// What follows `// Game:` in an editor's header.
+    pub headers: &'static [&'static str],
+    pub textures: &'static [&'static str],
+    pub classes: &'static [&'static str],
+    pub keys: &'static [&'static str],
+    /// A key that holds a colour and a brightness together.
+    pub four_number_key: Option<&'static str>,
+    /// A texture WAD, or a folder on the way to one.
+    pub places: &'static [&'static str],
+}
+
+/// Whether sight passes the surface of a liquid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Liquids {
+    /// It does, as Quake's compilers have it.
+    Clear,
+    /// It does not, as Half-Life's have it.
+    Opaque,
+}
+
+impl Game {
+    pub fn of(format: Format) -> &'static Self {
+        let game = GAMES.into_iter().find(|game| game.formats.contains(&format));
+        game.expect("each format is some game's")
+    }
+
+    pub fn of_wad(kind: WadKind) -> &'static Self {
+        GAMES.into_iter().find(|game| game.wads.kind == kind).unwrap_or(GAMES[0])
+    }
+
+    /// The format to fall back on when a level outgrows this one.
+    pub fn wider_than(format: Format) -> Option<Format> {
+        Self::of(format).formats.iter().copied().skip_while(|&own| own != format).nth(1)
+    }
+
+    /// How many hulls a model has, counting hull 0.
+    pub fn hulls(&self) -> usize {
+        1 + self.clip_hulls.len()
+    }
+
+    /// The box that a hull is for, about the mover's origin.
+    pub fn mover(&self, hull: usize) -> Bounds<DVec3> {
+        let corners = hull.checked_sub(1).map_or([[0; 3]; 2], |at| self.clip_hulls[at]);
+        Bounds::around(corners.map(|corner| IVec3::from(corner).as_dvec3()))
+    }
+
+    /// Whether space with these contents is stored apart from the one solid leaf.
+    pub fn has_leaf(&self, contents: BrushContents) -> bool {
+        contents != BrushContents::Solid
+            && (contents != BrushContents::Fence || self.fences_have_leaves)
+    }
+}

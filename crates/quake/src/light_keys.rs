@@ -1,0 +1,88 @@
+//! How a face is to be lit. The keys of groups and detail are gone from a level's entities, so they
+//! travel with its texinfo.
+
+use drova_formats::quake::Entity;
+use serde::Serialize;
+
+use crate::map::entities::class;
+
+/// `_phong` with no angle smooths every corner that is blunter than square.
+const PHONG_ANGLE: f64 = 89.0;
+
+/// The names are those of ericw-tools' `.texinfo.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct LightKeys {
+    phong_angle: Option<f64>,
+    phong_angle_concave: Option<f64>,
+    phong_group: Option<i32>,
+    no_dirt: Option<bool>,
+    no_bounce: Option<bool>,
+    no_shadow: Option<bool>,
+    pub no_minlight: Option<bool>,
+    light_ignore: Option<bool>,
+    pub noambient: Option<bool>,
+    minlight: Option<f64>,
+    minlight_color: Option<[u8; 3]>,
+    maxlight: Option<f64>,
+    lightcolorscale: Option<f64>,
+    light_alpha: Option<f64>,
+    light_twosided: Option<bool>,
+    world_units_per_luxel: Option<f64>,
+    object_channel_mask: Option<i32>,
+    surflight_rescale: Option<bool>,
+    surflight_color: Option<[u8; 3]>,
+    surflight_style: Option<i32>,
+    surflight_group: Option<i32>,
+    surflight_targetname: Option<String>,
+    surflight_minlight_scale: Option<f64>,
+    surflight_atten: Option<f64>,
+}
+
+impl LightKeys {
+    /// Those that an entity gives to each of its faces.
+    pub fn of(entity: &Entity, world: &Entity) -> Self {
+        let own = |key: &str| entity.numbers(key).map(|[number]| number);
+        let inherited = |key: &str| own(key).or(world.numbers(key).map(|[number]| number));
+        let is = |key, value: f64| (own(key) == Some(value)).then_some(true);
+        let flag = |key| own(key).map(|number| number != 0.0);
+        let whole = |key| own(key).map(|number| number as i32);
+        let within = |key, most: f64| own(key).map(|number| number.clamp(0.0, most));
+        // Editors write colours up to 1 or up to 255.
+        let colour = |key| {
+            let parts: [f64; 3] = entity.numbers(key)?;
+            let scale = if parts.iter().all(|&part| part <= 1.0) { 255.0 } else { 1.0 };
+            Some(parts.map(|part| (part * scale) as u8))
+        };
+        let phong = inherited("_phong_angle")
+            .filter(|&angle| angle != 0.0)
+            .or(inherited("_phong").filter(|&flag| flag != 0.0).map(|_| PHONG_ANGLE));
+        let is_illusion = class(entity) == "func_detail_illusionary" && own("_shadow") != Some(1.0);
+        let target = entity.get("_surflight_targetname").map(String::from_utf8_lossy);
+        Self {
+            phong_angle: phong.map(|angle| angle.clamp(0.0, 360.0)),
+            phong_angle_concave: within("_phong_angle_concave", 360.0),
+            phong_group: whole("_phong_group"),
+            no_dirt: is("_dirt", -1.0),
+            no_bounce: is("_bounce", -1.0),
+            no_shadow: is("_shadow", -1.0).or(is_illusion.then_some(true)),
+            no_minlight: is("_minlight", -1.0),
+            light_ignore: is("_lightignore", 1.0),
+            noambient: flag("_noambient"),
+            minlight: within("_minlight", f64::MAX),
+            minlight_color: colour("_mincolor").or(colour("_minlight_color")),
+            maxlight: within("_maxlight", 510.0),
+            lightcolorscale: within("_lightcolorscale", 1.0),
+            light_alpha: within("_light_alpha", 1.0),
+            light_twosided: flag("_light_twosided"),
+            world_units_per_luxel: own("_world_units_per_luxel"),
+            object_channel_mask: whole("_object_channel_mask"),
+            surflight_rescale: flag("_surflight_rescale"),
+            surflight_color: colour("_surflight_color"),
+            surflight_style: whole("_surflight_style").filter(|&style| style != 0),
+            surflight_group: whole("_surflight_group"),
+            surflight_targetname: target.map(String::from),
+            surflight_minlight_scale: inherited("_surflight_minlight_scale"),
+            surflight_atten: inherited("_surflight_atten"),
+        }
+    }
+}

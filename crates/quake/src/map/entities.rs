@@ -1,0 +1,108 @@
+//! What special classes and keys mean.
+
+use drova_formats::quake::Entity;
+use drova_formats::quake::map::MapEntity;
+use drova_geom::DVec3;
+use drova_report::Diagnostic;
+
+use crate::Error;
+
+/// The two names of the key that says whether an entity's liquids have lightmaps.
+const LIT_LIQUID_KEYS: [&str; 2] = ["_litwater", "_splitturb"];
+
+pub(crate) fn class(entity: &Entity) -> String {
+    String::from_utf8_lossy(entity.get("classname").unwrap_or_default()).to_ascii_lowercase()
+}
+
+/// Whether an entity's brushes are part of the world.
+pub(crate) fn is_world(entity: &Entity) -> bool {
+    let class = class(entity);
+    class.starts_with("func_detail")
+        || ["worldspawn", "func_group", "func_illusionary_visblocker"].contains(&class.as_str())
+}
+
+/// Puts the worldspawn first, and gives it the keys of any others. Where they differ, its own stay.
+pub(crate) fn put_world_first(entities: &mut [MapEntity<'_>]) -> Result<Vec<Diagnostic>, Error> {
+    let is_worldspawn = |entity: &MapEntity<'_>| class(&entity.keys) == "worldspawn";
+    let world = entities.iter().position(is_worldspawn).ok_or(Error::NoWorld)?;
+    entities[..=world].rotate_right(1);
+    let (first, rest) = entities.split_at_mut(1);
+    let (world, mut warnings) = (&mut first[0].keys, Vec::new());
+    // Engines know no other spelling.
+    world.set(b"classname", b"worldspawn");
+    for other in rest.iter().filter(|entity| is_worldspawn(entity)) {
+        for (key, value) in other.keys.pairs.iter().filter(|(key, _)| key != b"classname") {
+            match world.pairs.iter_mut().find(|(own, _)| own == key) {
+                None => world.pairs.push((key.clone(), value.clone())),
+                Some((_, own)) if own == value => {}
+                Some((_, own)) if key == b"wad" => own.extend([b";", &value[..]].concat()),
+                Some(_) => {
+                    let message = format!(
+                        "this second worldspawn has another `{}`, and the first one's is used",
+                        key.escape_ascii()
+                    );
+                    warnings.push(Diagnostic::warning("second-world", message).on_line(other.line));
+                }
+            }
+        }
+    }
+    Ok(warnings)
+}
+
+/// The name of the entity whose model this one takes.
+pub(crate) fn used_model(entity: &Entity) -> Option<&[u8]> {
+    entity.get("zhlt_usemodel").filter(|name| !name.is_empty())
+}
+
+/// Whether an entity names a model of the level, and it is not among so many.
+pub(crate) fn lacks_model(entity: &Entity, models: usize) -> bool {
+    entity.get("model").is_some_and(|name| name.starts_with(b"*"))
+        && entity.model().is_none_or(|number| number >= models)
+}
+
+pub(crate) fn rotates(entity: &Entity) -> bool {
+    class(entity).starts_with("rotate_")
+}
+
+/// The origin of the entity that a rotating one turns about.
+pub(crate) fn rotation_target(entity: &Entity, all: &[MapEntity<'_>]) -> Option<DVec3> {
+    let name = entity.get("target").filter(|_| rotates(entity))?;
+    let target = all.iter().find(|other| other.keys.get("targetname") == Some(name))?;
+    target.keys.numbers("origin").map(DVec3::from)
+}
+
+pub(crate) fn is_player(entity: &Entity) -> bool {
+    class(entity).starts_with("info_player")
+}
+
+/// Where an entity stands, if that keeps the space around it from being filled.
+pub(crate) fn flood_origin(
+    MapEntity { keys: entity, brushes, .. }: &MapEntity<'_>,
+) -> Option<DVec3> {
+    let is_point = brushes.is_empty()
+        && !(is_world(entity) || used_model(entity).is_some() || class(entity) == "info_hullshape");
+    let origin = DVec3::from(entity.numbers("origin")?);
+    (is_point && !entity.flag("_nofill") && (origin != DVec3::ZERO || is_player(entity)))
+        .then_some(origin)
+}
+
+/// Where the faces of two groups coincide, those of the higher order are drawn.
+pub(crate) fn chop_order(entity: &Entity) -> i32 {
+    let rank = entity.numbers("_chop_order").or(entity.numbers("zhlt_coplanarpriority"));
+    rank.map_or(0, |[rank]| rank as i32)
+}
+
+/// Whether an entity's liquids have lightmaps, if it says.
+pub(crate) fn lit_liquids(entity: &Entity) -> Option<bool> {
+    LIT_LIQUID_KEYS.iter().find_map(|key| entity.numbers(key)).map(|[value]| value > 0.0)
+}
+
+/// The key with which an entity asks for clipping hulls of other shapes than the game's.
+pub(crate) fn custom_hull(entity: &Entity) -> Option<&'static str> {
+    let keys: &[_] = match class(entity).as_str() {
+        "info_hullshape" if !entity.flag("disabled") => &["defaulthulls"],
+        "info_compile_parameters" => &["hullfile"],
+        _ => &["zhlt_hull1", "zhlt_hull2", "zhlt_hull3"],
+    };
+    keys.iter().copied().find(|key| entity.get(key).is_some_and(|own| !matches!(own, b"" | b"0")))
+}

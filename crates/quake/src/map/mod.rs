@@ -1,0 +1,51 @@
+//! A `.map` file, and what its classes, keys and textures ask for. No geometry is worked out here, so
+//! the checker can share it with the compiler.
+
+mod detect;
+pub(crate) mod entities;
+pub(crate) mod layers;
+pub(crate) mod placement;
+pub(crate) mod projection;
+pub(crate) mod role;
+pub(crate) mod texture_names;
+pub(crate) mod values;
+
+use drova_formats::Resolver;
+use drova_formats::quake::WadKind;
+use drova_formats::quake::map::{self, MapEntity};
+use drova_report::Diagnostic;
+
+use crate::Error;
+use crate::game::Game;
+
+/// The most sides of one brush. Shaping it takes time that grows with their square.
+pub(crate) const MAX_SIDES: usize = 1024;
+
+/// A parsed map, with the brushes of its external maps.
+#[derive(Clone)]
+pub(crate) struct Map<'a> {
+    text: &'a [u8],
+    /// The worldspawn is first.
+    pub entities: Vec<MapEntity<'a>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Map<'a> {
+    pub fn parse(text: &'a [u8], resolver: Resolver<'_>, omit_layers: bool) -> Result<Self, Error> {
+        let (mut entities, mut warnings) = (map::read(text)?, Vec::new());
+        if omit_layers {
+            layers::omit(&mut entities);
+        } else {
+            warnings.extend(layers::compiled_anyway(&entities));
+        }
+        placement::import(&mut entities, resolver, omit_layers)?;
+        warnings.extend(entities::put_world_first(&mut entities)?);
+        Ok(Self { text, entities, warnings })
+    }
+
+    /// By the editor's header, then by the kind of its first texture WAD, then by what it holds.
+    pub fn game(&self, first_wad: Option<WadKind>) -> Result<&'static Game, Error> {
+        let told = detect::by_header(self.text).or(first_wad.map(Game::of_wad));
+        told.map_or_else(|| detect::by_signs(&self.entities), Ok)
+    }
+}

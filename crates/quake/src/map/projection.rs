@@ -1,0 +1,78 @@
+//! Where the side of a brush is, and how its texture lies on it.
+
+use drova_formats::quake::map::{self, Projection};
+use drova_geom::DVec3;
+
+use crate::tolerance::{LEAST_TEXTURE_AREA, PROJECTION_TIE};
+
+/// More texels than this to the unit would subdivide a wall without end.
+const MAX_DENSITY: f64 = 256.0;
+
+/// A side's points, anticlockwise, if they are in range.
+pub(crate) fn points(side: &map::Side<'_>, origin: DVec3) -> Option<[DVec3; 3]> {
+    let points = [0, 2, 1].map(|at| DVec3::from(side.points[at]) - origin);
+    points.iter().all(|point| point.abs().cmple(DVec3::splat(1e6)).all()).then_some(points)
+}
+
+/// The two texture axes of a side, for a model whose origin is at `origin`. `Err` holds plain ones,
+/// for a projection that makes no sense.
+pub(crate) fn axes(
+    side: &map::Side<'_>,
+    normal: DVec3,
+    origin: DVec3,
+) -> Result<[[f32; 4]; 2], [[f32; 4]; 2]> {
+    let pack = |directions: [DVec3; 2], shift: [f64; 2]| {
+        [0, 1].map(|at| {
+            (directions[at].extend(shift[at] + directions[at].dot(origin)).as_vec4() + 0.0)
+                .to_array()
+        })
+    };
+    let (directions, shift) = directions(side, normal);
+    let is_sound = directions[0].cross(directions[1]).length() > LEAST_TEXTURE_AREA
+        && directions.iter().all(|direction| direction.length() <= MAX_DENSITY)
+        && shift.iter().all(|shift| shift.abs() < 1e7);
+    if is_sound {
+        Ok(pack(directions, shift))
+    } else {
+        Err(pack(standard_directions(normal, 0.0), [0.0; 2]))
+    }
+}
+
+/// How many texels across and down a unit along each axis makes, and the texel at the origin.
+pub(crate) fn directions(side: &map::Side<'_>, normal: DVec3) -> ([DVec3; 2], [f64; 2]) {
+    let scaled = |axes: [DVec3; 2], scale: [f64; 2]| {
+        [0, 1].map(|at| axes[at] / if scale[at] == 0.0 { 1.0 } else { scale[at] })
+    };
+    match side.projection {
+        Projection::Standard { shift, rotation, scale } => {
+            (scaled(standard_directions(normal, rotation), scale), shift)
+        }
+        Projection::Valve { axes, shift, scale } => (scaled(axes.map(DVec3::from), scale), shift),
+        Projection::Points(ends) => {
+            let first = DVec3::from(side.points[0]);
+            let [across, up] = ends.map(|end| (DVec3::from(side.points[end]) - first) / 128.0);
+            let facing = across.cross(up);
+            let axes = [up, across].map(|edge| edge.cross(facing) / facing.length_squared());
+            (axes, axes.map(|axis| -axis.dot(first)))
+        }
+    }
+}
+
+/// Exact at right angles, and the same on every system.
+pub(crate) fn sin_cos(degrees: f64) -> (f64, f64) {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) }
+}
+
+/// Projected along the axis that the side faces most. Near a tie, floors win, and then walls that
+/// face along X, as in the editors.
+fn standard_directions(normal: DVec3, rotation: f64) -> [DVec3; 2] {
+    let facing = normal.abs();
+    let choices = [(2, DVec3::X, DVec3::Y), (0, DVec3::Y, DVec3::Z), (1, DVec3::X, DVec3::Z)];
+    let (_, s, t) = choices
+        .into_iter()
+        .find(|&(axis, ..)| facing[axis] > facing.max_element() - PROJECTION_TIE)
+        .unwrap_or(choices[0]);
+    let (sin, cos) = sin_cos(rotation);
+    [s * cos + t * sin, s * sin - t * cos]
+}

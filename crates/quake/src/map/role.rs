@@ -1,0 +1,126 @@
+//! What a brush does, going by its textures together and by its entity.
+
+use drova_formats::quake::Entity;
+use drova_formats::quake::map::{Brush, Side};
+
+use super::entities::{class, is_world};
+use crate::contents::BrushContents::{self, Empty, Fence, Solid, VisBlocker};
+use crate::contents::DetailLevel::{self, Detail, Illusionary, Structural};
+use crate::game::{EVERY_HULL, Game, Marker, TextureKind, matches_any};
+
+/// What a brush does, apart from its shape.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Role {
+    pub detail: DetailLevel,
+    /// What it puts in hull 0.
+    pub contents: BrushContents,
+    /// The clipping hulls that it is solid in, as bits by their numbers.
+    pub clip_hulls: u8,
+    /// Whether its faces are seen from inside too.
+    pub is_mirrored: bool,
+    /// Whether it keeps its faces within other brushes of its kind.
+    pub keeps_faces: bool,
+    /// Whether its sides ask for different contents, so that only their order decides.
+    pub is_mixed: bool,
+    pub line: usize,
+}
+
+/// What one side of a brush does.
+#[derive(Clone, Copy)]
+pub(crate) struct SideRole {
+    pub texture: TextureKind,
+    pub is_drawn: bool,
+    /// Whether it stays where it is in the clipping hulls.
+    pub is_bevel: bool,
+}
+
+impl Role {
+    pub fn is_structural_solid(&self) -> bool {
+        (self.detail, self.contents) == (Structural, Solid)
+    }
+
+    /// That of a brush, and that of each of its sides.
+    pub fn of(brush: &Brush<'_>, entity: &Entity, game: &Game) -> (Self, Vec<SideRole>) {
+        let rules = &game.textures;
+        let kinds: Vec<_> = brush.sides.iter().map(|side| rules.kind(&side.texture)).collect();
+        let role = Self { line: brush.line, ..Self::of_kinds(&kinds, entity, game) };
+        let is_drawn = role.contents != Empty && !entity.flag("zhlt_invisible");
+        let is_all_bevels =
+            brush.sides.iter().any(|side| matches_any(&side.texture, rules.bevel_brushes));
+        let side = |(side, texture): (&Side<'_>, TextureKind)| SideRole {
+            texture,
+            is_drawn: is_drawn && texture.is_drawn(),
+            is_bevel: is_all_bevels || matches_any(&side.texture, rules.bevels),
+        };
+        (role, brush.sides.iter().zip(kinds).map(side).collect())
+    }
+
+    fn of_kinds(kinds: &[TextureKind], entity: &Entity, game: &Game) -> Self {
+        let mut claims = kinds.iter().copied().filter_map(claim);
+        let mut rules = game.textures.overruling.iter();
+        let overruling = rules.find_map(|rule| kinds.iter().copied().find(|&kind| rule(kind)));
+        let (first, is_hollow) = (claims.next(), overruling == Some(TextureKind::Contents(Empty)));
+        let is_ignored = kinds.contains(&TextureKind::Hint)
+            || kinds.iter().all(|&kind| kind == TextureKind::Skip)
+            || is_hollow && first.is_none();
+        let strongest = overruling.and_then(claim).or(first).unwrap_or((Solid, EVERY_HULL));
+        let (mut contents, mut clip_hulls) = if is_ignored { (Empty, 0) } else { strongest };
+
+        let (class, mirrors) = (class(entity), entity.flag("_mirrorinside"));
+        if !is_world(entity) && game.entities.models_are_solid && contents != Empty {
+            (contents, clip_hulls) = (if mirrors { contents } else { Solid }, EVERY_HULL);
+        }
+        let is_detail = match (class.as_str(), game.entities.detail_key) {
+            ("func_detail" | "func_group", Some(key)) => entity.flag(key),
+            _ => class.starts_with("func_detail"),
+        };
+        let mut detail = if is_detail { Detail } else { Structural };
+        match class.as_str() {
+            _ if is_hollow && contents != Empty => {
+                (detail, contents, clip_hulls) = (Illusionary, Solid, 0)
+            }
+            "func_detail_illusionary" => {
+                (detail, clip_hulls) = (if contents == Solid { Illusionary } else { Detail }, 0)
+            }
+            "func_illusionary_visblocker" if contents != Empty => {
+                (contents, clip_hulls) = (VisBlocker, 0)
+            }
+            "func_detail_fence" if contents == Solid => contents = Fence,
+            _ => {}
+        }
+        if entity.flag("zhlt_noclip") || kinds.contains(&TextureKind::NoClip) {
+            clip_hulls = 0;
+        }
+        Self {
+            detail,
+            contents,
+            clip_hulls: clip_hulls & entity.numbers("_hulls").map_or(!0, |[mask]| mask as u8),
+            is_mirrored: contents.is_liquid() || mirrors,
+            keeps_faces: entity.flag("_noclipfaces"),
+            is_mixed: overruling.is_none()
+                && first.is_some_and(|first| claims.any(|other| other.0 != first.0)),
+            line: 0,
+        }
+    }
+}
+
+/// What a side would have its brush hold, and the clipping hulls that it would be solid in.
+fn claim(kind: TextureKind) -> Option<(BrushContents, u8)> {
+    use TextureKind::{Clip, Contents, NoDraw, Plain, Unlit};
+    match kind {
+        Contents(Empty) => None,
+        Plain(contents) | Unlit(contents) | NoDraw(contents) | Contents(contents) => {
+            Some((contents, if contents.is_liquid() { 0 } else { EVERY_HULL }))
+        }
+        Clip(hulls) => Some((Empty, hulls)),
+        _ => None,
+    }
+}
+
+/// What a brush marks, if that is all that it does.
+pub(crate) fn marker(brush: &Brush<'_>, game: &Game) -> Option<Marker> {
+    let mut kinds = brush.sides.iter().map(|side| game.textures.kind(&side.texture));
+    let first = kinds.next()?;
+    let TextureKind::Marker(marker) = first else { return None };
+    kinds.all(|kind| kind == first).then_some(marker)
+}

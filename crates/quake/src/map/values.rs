@@ -1,0 +1,138 @@
+//! Keys and values as a level holds them: as engines parse them, and with none of the author's folders.
+
+use drova_formats::quake::map::MapEntity;
+use drova_report::Diagnostic;
+
+/// A rooted path that starts in one of these is the game's.
+const GAME_FOLDERS: [&str; 9] =
+    ["sound", "music", "progs", "models", "sprites", "maps", "gfx", "env", "textures"];
+
+/// One that starts in one of these is the author's, however short it is.
+const HOME_FOLDERS: [&str; 4] = ["home", "users", "root", "tmp"];
+
+/// Half-Life names sounds in `message`, so there these tell a file from text.
+const SOUNDS: [&str; 3] = ["wav", "mp3", "ogg"];
+
+/// The keys that name files on the author's disk, and never the game's.
+const SOURCE_KEYS: [&str; 3] = ["wad", "_wad", "_external_map"];
+
+/// The keys that name a file without its extension.
+const STEM_KEYS: [&str; 3] = ["map", "sky", "skyname"];
+
+/// Rewrites an entity. It warns if the game was to open a file in one of the author's folders.
+pub(crate) fn ship(entity: &mut MapEntity<'_>) -> Option<Diagnostic> {
+    let pairs = &mut entity.keys.pairs;
+    let is_lost = |(key, value): &&(Vec<u8>, Vec<u8>)| {
+        !is_for_tools(key) && without_folders(key, value).is_some()
+    };
+    let warning = pairs.iter().find(is_lost).map(|(key, _)| {
+        let message = format!(
+            "`{}` is a path on your disk, so its folders are left out; give the path within the game",
+            key.escape_ascii()
+        );
+        Diagnostic::warning("absolute-path", message).on_line(entity.line)
+    });
+    *pairs = pairs.iter().filter_map(|(key, value)| shipped(key, value)).collect();
+    warning
+}
+
+/// What a key and its value become, unless they are dropped.
+pub(crate) fn shipped(key: &[u8], value: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
+    let cut = without_folders(key, value);
+    if key.starts_with(b"_tb_") || cut.as_ref().is_some_and(Vec::is_empty) {
+        return None;
+    }
+    let value = cut.as_deref().unwrap_or(value);
+    let is_file = match extension(value) {
+        Some(extension) => !is_text(key) || is_among(extension, &SOUNDS),
+        None => is_among(key, &STEM_KEYS),
+    };
+    // Engines take a backslash and the next letter for a backslash, unless it is `n`.
+    let backslash = match (is_for_tools(key), is_file) {
+        (true, _) => Backslash::Kept,
+        (_, true) => Backslash::Slash,
+        _ => Backslash::Doubled,
+    };
+    Some((escaped(key, Backslash::Kept), escaped(value, backslash)))
+}
+
+#[derive(Clone, Copy)]
+enum Backslash {
+    Kept,
+    Slash,
+    Doubled,
+}
+
+fn escaped(mut text: &[u8], backslash: Backslash) -> Vec<u8> {
+    let mut result = Vec::with_capacity(text.len());
+    loop {
+        let (written, read): (&[u8], _) = match (text, backslash) {
+            ([], _) => return result,
+            // Engines end a string at any quote.
+            ([b'\\', b'"', ..], _) => (b"'", 2),
+            ([b'\\', b'\\', ..], Backslash::Slash) => (b"/", 2),
+            ([b'\\', ..], Backslash::Slash) => (b"/", 1),
+            // The light stage makes gold of the letters between two `\b`.
+            ([b'\\', b'\\' | b'n' | b'b', ..], Backslash::Doubled) => (&text[..2], 2),
+            ([b'\\', ..], Backslash::Doubled) => (br"\\", 1),
+            _ => (&text[..1], 1),
+        };
+        result.extend(written);
+        text = &text[read..];
+    }
+}
+
+/// A value with each of the author's paths cut to its file's name, if it has any.
+fn without_folders(key: &[u8], value: &[u8]) -> Option<Vec<u8>> {
+    let is_sound = || extension(value).is_some_and(|own| is_among(own, &SOUNDS));
+    if !value.iter().any(is_slash) || is_text(key) && !is_sound() {
+        return None;
+    }
+    let cut = |item: &[u8]| {
+        let mut starts = (0..item.len()).filter(|&at| at == 0 || b" =\"".contains(&item[at - 1]));
+        let start = starts.find(|&at| is_authors(&item[at..], is_among(key, &SOURCE_KEYS)))?;
+        let name = item.rsplit(is_slash).next().filter(|name| extension(name).is_some());
+        Some([&item[..start], name.unwrap_or_default()].concat())
+    };
+    let items = value.split(|&byte| byte == b';');
+    let items: Vec<_> = items.map(|item| cut(item).unwrap_or(item.into())).collect();
+    Some(items.join(&b';')).filter(|cut| cut != value)
+}
+
+fn is_authors(path: &[u8], is_source: bool) -> bool {
+    let parts: Vec<_> = path.splitn(4, is_slash).collect();
+    match parts[..] {
+        [[drive, b':'], _, ..] => drive.is_ascii_alphabetic(),
+        [b"file:", _, ..] => true,
+        [[b'~', user @ ..], _, ..] => !user.contains(&b' '),
+        [[], _, ..] if is_source => true,
+        [[], [], _, _] => true,
+        [[], first, _] => is_among(first, &HOME_FOLDERS),
+        [[], first, _, _] => !first.starts_with(b" ") && !is_among(first, &GAME_FOLDERS),
+        _ => false,
+    }
+}
+
+fn extension(name: &[u8]) -> Option<&[u8]> {
+    let name = name.trim_ascii_end();
+    let end = &name[name.iter().rposition(|&byte| byte == b'.')? + 1..];
+    let is_word = end.first()?.is_ascii_alphabetic() && end.iter().all(u8::is_ascii_alphanumeric);
+    is_word.then_some(end)
+}
+
+/// Whether players read its value.
+fn is_text(key: &[u8]) -> bool {
+    key.starts_with(b"message") || key == b"netname"
+}
+
+pub(crate) fn is_for_tools(key: &[u8]) -> bool {
+    key.starts_with(b"_") || key == b"wad"
+}
+
+fn is_slash(byte: &u8) -> bool {
+    matches!(byte, b'/' | b'\\')
+}
+
+fn is_among(name: &[u8], names: &[&str]) -> bool {
+    names.iter().any(|own| name.eq_ignore_ascii_case(own.as_bytes()))
+}

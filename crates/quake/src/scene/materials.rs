@@ -1,0 +1,176 @@
+//! Textures, lightmaps and the sky.
+
+use std::collections::BTreeMap;
+
+use drova_formats::quake::bsp::{Bsp, Face};
+use drova_formats::quake::{Miptex, TextureWad, WadKind};
+use drova_geom::{DVec3, DVec4};
+use drova_scene::{Blend, Light, Material, Scene, Skin, Sky, Texture};
+use rayon::prelude::*;
+
+use super::Assets;
+use crate::game::Game;
+
+/// Quake's colours from here on glow in the dark.
+const FIRST_GLOWING: u8 = 224;
+
+/// The colour that is a hole in a fence, whose name starts with `{`.
+const HOLE: u8 = 255;
+
+/// No engine takes a larger lightmap.
+const MAX_LUXELS: usize = 1 << 16;
+
+/// How many luxels lightmaps that overlap may add to those of the file.
+const MAX_OVERLAP: usize = 1 << 24;
+
+pub(super) struct Materials<'a> {
+    bsp: &'a Bsp,
+    /// With one more, for a face whose texture is not in the file at all.
+    textures: Vec<Option<Texture>>,
+    is_used: Vec<bool>,
+    /// The first is a lightmap that is all dark.
+    luxels: Vec<u32>,
+    known_lightmaps: BTreeMap<usize, usize>,
+    sky: Option<usize>,
+}
+
+fn is_sky(name: &[u8]) -> bool {
+    name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"sky"))
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(bsp: &'a Bsp, assets: &Assets<'_>) -> Self {
+        let kind = Game::of(bsp.format).wads.kind;
+        let needs_wads = bsp.textures.iter().any(|texture| texture.pixels().is_none());
+        let names = bsp
+            .entities
+            .first()
+            .filter(|_| needs_wads)
+            .map(|world| world.wads())
+            .unwrap_or_default();
+        let wads: Vec<_> = names
+            .iter()
+            .filter_map(|name| TextureWad::new((assets.resolver)(name).ok()?))
+            .collect();
+        let offered =
+            wads.iter().rev().filter(|wad| wad.kind() == kind).flat_map(TextureWad::textures);
+        let offered: BTreeMap<_, _> =
+            offered.map(|(name, load)| (name.to_ascii_lowercase(), load)).collect();
+        let palette = Some(&assets.palette).filter(|_| kind == WadKind::Wad2);
+        let load = |own: &Miptex| {
+            decode(own, palette)
+                .or_else(|| decode(&offered.get(&own.name().to_ascii_lowercase())?(), palette))
+        };
+        let textures: Vec<_> = bsp.textures.par_iter().map(load).chain([None]).collect();
+        Self {
+            bsp,
+            is_used: vec![false; textures.len()],
+            textures,
+            luxels: vec![0],
+            known_lightmaps: BTreeMap::new(),
+            sky: None,
+        }
+    }
+
+    pub fn material(&mut self, face: &Face) -> Material {
+        let info = &self.bsp.texinfo[face.texinfo];
+        let texture = info.texture.min(self.bsp.textures.len());
+        if self.bsp.textures.get(texture).is_some_and(|own| is_sky(own.name())) {
+            let is_dome = Game::of(self.bsp.format).textures.sky_is_textured
+                && self.textures[texture].is_some();
+            self.sky = self.sky.or(is_dome.then_some(texture));
+            return Material::Sky;
+        }
+        self.is_used[texture] = true;
+        let light = match self.lightmap(face) {
+            Some(baked) => baked,
+            None if self.bsp.lighting.is_empty() => Light::Setting,
+            None if info.is_special() => Light::Full,
+            None => Light::Baked { offset: 0, extent: [(0, 1); 2] },
+        };
+        Material::Textured(Skin::new(
+            texture,
+            info.axes.map(|axis| DVec4::from(axis.map(f64::from))),
+            light,
+        ))
+    }
+
+    /// All of a face's styles together, as if every light were on.
+    fn lightmap(&mut self, face: &Face) -> Option<Light> {
+        let (start, extent) = (face.lightmap?, self.bsp.lightmap_extent(face));
+        let count = Some(extent[0].1 * extent[1].1).filter(|&count| count <= MAX_LUXELS)?;
+        if self.luxels.len() > self.bsp.lighting.len() + MAX_OVERLAP {
+            return None;
+        }
+        let channels = Game::of(self.bsp.format).bytes_per_luxel;
+        let styles = face.styles.iter().take_while(|&&style| style != u8::MAX).count();
+        let maps = self
+            .bsp
+            .lighting
+            .get(start..)?
+            .get(..styles * count * channels)
+            .filter(|_| styles > 0)?;
+        let offset = *self.known_lightmaps.entry(start).or_insert_with(|| {
+            self.luxels.extend((0..count).map(|luxel| {
+                let total = |channel| {
+                    maps.iter()
+                        .skip(luxel * channels + channel % channels)
+                        .step_by(count * channels)
+                        .fold(0_u8, |sum, &more| sum.saturating_add(more))
+                };
+                u32::from_be_bytes([0, total(0), total(1), total(2)])
+            }));
+            self.luxels.len() - count
+        });
+        Some(Light::Baked { offset, extent })
+    }
+
+    pub fn finish(self, scene: &mut Scene) {
+        for (index, (texture, is_used)) in self.textures.into_iter().zip(self.is_used).enumerate() {
+            let name =
+                self.bsp.textures.get(index).map(Miptex::name).filter(|name| !name.is_empty());
+            let name =
+                name.map_or(format!("#{index}"), |name| String::from_utf8_lossy(name).into());
+            let is_missing = texture.is_none() && is_used;
+            scene.textures.push(texture.unwrap_or_else(|| Texture::stand_in(&name)));
+            scene.missing_textures.extend(is_missing.then_some(name));
+        }
+        (scene.luxels, scene.sky) = (self.luxels, self.sky.map(Sky::Dome));
+    }
+}
+
+/// Makes a material that of an entity at `origin`.
+pub(super) fn place(material: &mut Material, origin: DVec3, blend: Blend) {
+    if let Material::Textured(skin) = material {
+        skin.axes.iter_mut().for_each(|axis| axis.w -= axis.truncate().dot(origin));
+        skin.blend = blend;
+        if matches!(blend, Blend::Additive(_)) {
+            skin.light = Light::Full;
+        }
+    }
+}
+
+/// With no palette, the texture has its own.
+fn decode(miptex: &Miptex, palette: Option<&[u8; 768]>) -> Option<Texture> {
+    let ((size, pixels), colours) = (miptex.pixels()?, palette.or(miptex.palette())?);
+    let is_fence = miptex.name().starts_with(b"{");
+    let texel = |index: u8| {
+        let [red, green, blue] = colours.as_chunks().0[usize::from(index)];
+        let kind = match index {
+            HOLE if is_fence => Texture::HOLE,
+            FIRST_GLOWING.. if palette.is_some() => Texture::GLOW,
+            _ => Texture::SOLID,
+        };
+        kind | u32::from_be_bytes([0, red, green, blue])
+    };
+    if !is_sky(miptex.name()) || size[0] < 2 {
+        return Texture::new(size, pixels.iter().copied().map(texel).collect());
+    }
+    // The left half is clouds, with colour 0 for the gaps, and the right half is behind them.
+    let rows = pixels.chunks(size[0] as usize).map(|row| row.split_at(row.len() / 2));
+    let layers = rows.flat_map(|(near, far)| near.iter().zip(far));
+    Texture::new(
+        [size[0] / 2, size[1]],
+        layers.map(|(&near, &far)| texel(if near == 0 { far } else { near })).collect(),
+    )
+}
