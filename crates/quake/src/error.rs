@@ -37,7 +37,7 @@ pub enum Error {
     Source(Box<Diagnostic>),
     /// Neither a header nor a texture WAD tells a map's game, and it has signs of both.
     #[error(
-        "line {quake} looks like Quake and line {half_life} like Half-Life, and no texture WAD tells which; give --target"
+        "line {quake} looks like Quake and line {half_life} like Half-Life; say which it is with --target"
     )]
     #[non_exhaustive]
     UnknownGame {

@@ -68,6 +68,7 @@ pub(super) const HALF_LIFE: Game = Game {
         numbers_light_styles: true,
         has_light_keys: false,
         absent_flags: 0,
+        teleport_rise: 37.0,
     },
     wads: WadRules { kind: WadKind::Wad3, are_loaded_by_engine: true },
     limits: Limits {
@@ -88,17 +89,17 @@ pub(super) const HALF_LIFE: Game = Game {
     has_line_pointfile: true,
     bytes_per_luxel: 3,
     signs: Signs {
-        headers: &["half-life", "halflife"],
-        textures: &["!%", "aaatrigger%", "~%", "+0~%"],
-        classes: &[
-            "light_environment%",
-            "light_spot%",
-            "multi_manager%",
-            "info_texlights%",
-            "item_suit%",
-        ],
-        keys: &["zhlt_%", "rendermode%", "maxrange%"],
+        headers: "half-life% halflife% counter-strike% day-of-defeat% sven% team-fortress-classic",
+        textures: "!% aaatrigger% ~% +0~% -0%",
+        classes: "ambient_generic ammo_% armoury_entity env_beam env_glow env_render env_sound \
+            env_spark env_sprite func_bomb_target func_buyzone func_healthcharger func_pushable \
+            func_recharge func_tracktrain hostage_entity info_texlights infodecal item_battery \
+            item_healthkit item_suit light_environment light_spot monster_alien_% monster_barney% \
+            monster_headcrab monster_houndeye monster_human_% monster_scientist% multi_manager \
+            scripted_% weapon_357 weapon_9mm% weapon_crowbar weapon_rpg",
+        keys: "zhlt_% maxrange rendermode skyname",
         four_number_key: Some("_light"),
-        places: &["half-life", "valve", "cstrike", "halflife.wad", "zhlt.wad", "sdhlt.wad"],
+        places: "cs_%.wad cstrike% de_%.wad decals.wad half-life halflife.wad liquids.wad \
+            sdhlt.wad valve xeno.wad zhlt.wad",
     },
 };

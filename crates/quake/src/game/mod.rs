@@ -51,6 +51,8 @@ pub(crate) struct EntityRules {
     pub has_light_keys: bool,
     /// The `spawnflags` of an entity that is not there on normal skill.
     pub absent_flags: u32,
+    /// How far above its destination a teleporter puts a player's origin.
+    pub teleport_rise: f64,
 }
 
 pub(crate) struct WadRules {
@@ -72,17 +74,18 @@ pub(crate) struct Limits {
     pub extent: usize,
 }
 
-/// What a map of this game holds, and those of the others do not. Names are patterns.
+/// What a map of this game holds, and those of the others do not. Each is a list of patterns,
+/// parted by spaces.
 pub(crate) struct Signs {
-    /// What follows `// Game:` in an editor's header.
-    pub headers: &'static [&'static str],
-    pub textures: &'static [&'static str],
-    pub classes: &'static [&'static str],
-    pub keys: &'static [&'static str],
+    /// What follows `// Game:` in an editor's header, with `-` for each space.
+    pub headers: &'static str,
+    pub textures: &'static str,
+    pub classes: &'static str,
+    pub keys: &'static str,
     /// A key that holds a colour and a brightness together.
     pub four_number_key: Option<&'static str>,
     /// A texture WAD, or a folder on the way to one.
-    pub places: &'static [&'static str],
+    pub places: &'static str,
 }
 
 /// Whether sight passes the surface of a liquid.

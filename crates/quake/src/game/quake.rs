@@ -51,6 +51,7 @@ pub(super) const QUAKE: Game = Game {
         numbers_light_styles: false,
         has_light_keys: true,
         absent_flags: 512,
+        teleport_rise: 27.0,
     },
     wads: WadRules { kind: WadKind::Wad2, are_loaded_by_engine: false },
     limits: Limits {
@@ -73,18 +74,16 @@ pub(super) const QUAKE: Game = Game {
     has_line_pointfile: false,
     bytes_per_luxel: 1,
     signs: Signs {
-        headers: &["quake"],
-        textures: &["*%"],
-        classes: &[
-            "func_detail_%",
-            "item_armor1%",
-            "item_artifact_%",
-            "light_flame%",
-            "light_fluoro%",
-            "light_torch%",
-        ],
-        keys: &["worldtype%"],
+        headers: "quake",
+        textures: "*%",
+        classes: "func_detail_% item_armor% item_artifact_% item_cells item_health item_key% \
+            item_rockets item_shells item_sigil item_spikes light_flame% light_fluoro% light_globe \
+            light_torch% misc_explobox% misc_fireball monster_army monster_demon1 monster_dog \
+            monster_enforcer monster_hell_knight monster_knight monster_ogre monster_shalrath \
+            monster_shambler monster_wizard trigger_secret weapon_grenadelauncher weapon_lightning \
+            weapon_%nailgun weapon_rocketlauncher weapon_supershotgun",
+        keys: "worldtype",
         four_number_key: None,
-        places: &["id1"],
+        places: "id1",
     },
 };

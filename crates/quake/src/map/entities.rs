@@ -4,6 +4,7 @@ use drova_formats::quake::Entity;
 use drova_formats::quake::map::MapEntity;
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
+use rustc_hash::FxHashSet;
 
 use crate::Error;
 
@@ -84,6 +85,19 @@ pub(crate) fn flood_origin(
     let origin = DVec3::from(entity.numbers("origin")?);
     (is_point && !entity.flag("_nofill") && (origin != DVec3::ZERO || is_player(entity)))
         .then_some(origin)
+}
+
+/// Where teleporters put a player. A destination itself may be sunk in the floor.
+pub(crate) fn arrivals<'a>(
+    all: &'a [MapEntity<'a>],
+    rise: f64,
+) -> impl Iterator<Item = (&'a MapEntity<'a>, DVec3)> {
+    let teleporters = all.iter().filter(|entity| class(&entity.keys) == "trigger_teleport");
+    let names: FxHashSet<_> = teleporters.filter_map(|entity| entity.keys.get("target")).collect();
+    all.iter().filter_map(move |entity| {
+        let is_destination = names.contains(entity.keys.get("targetname")?);
+        Some((entity, flood_origin(entity).filter(|_| is_destination)? + DVec3::Z * rise))
+    })
 }
 
 /// Where the faces of two groups coincide, those of the higher order are drawn.

@@ -43,9 +43,10 @@ impl<'a> Map<'a> {
         Ok(Self { text, entities, warnings })
     }
 
-    /// By the editor's header, then by the kind of its first texture WAD, then by what it holds.
-    pub fn game(&self, first_wad: Option<WadKind>) -> Result<&'static Game, Error> {
-        let told = detect::by_header(self.text).or(first_wad.map(Game::of_wad));
-        told.map_or_else(|| detect::by_signs(&self.entities), Ok)
+    /// By the editor's header; then by its texture WADs, if all were found; then by what it holds.
+    pub fn game(&self, wads: &[Option<WadKind>]) -> Result<&'static Game, Error> {
+        let of_wad = wads.iter().flatten().next().copied().map(Game::of_wad);
+        let told = detect::by_header(self.text).or(of_wad.filter(|_| !wads.contains(&None)));
+        told.map_or_else(|| detect::by_signs(&self.entities, of_wad), Ok)
     }
 }

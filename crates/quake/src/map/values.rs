@@ -8,7 +8,11 @@ const GAME_FOLDERS: [&str; 9] =
     ["sound", "music", "progs", "models", "sprites", "maps", "gfx", "env", "textures"];
 
 /// One that starts in one of these is the author's, however short it is.
-const HOME_FOLDERS: [&str; 4] = ["home", "users", "root", "tmp"];
+const SYSTEM_FOLDERS: [&str; 10] =
+    ["home", "users", "root", "tmp", "mnt", "volumes", "var", "opt", "srv", "cygdrive"];
+
+/// A value with spaces is text, unless it ends in one of these.
+const GAME_FILES: [&str; 8] = ["wav", "mp3", "ogg", "mdl", "spr", "bsp", "tga", "txt"];
 
 /// Half-Life names sounds in `message`, so there these tell a file from text.
 const SOUNDS: [&str; 3] = ["wav", "mp3", "ogg"];
@@ -44,6 +48,9 @@ pub(crate) fn shipped(key: &[u8], value: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
     }
     let value = cut.as_deref().unwrap_or(value);
     let is_file = match extension(value) {
+        Some(extension) if value.contains(&b' ') && !is_text(key) => {
+            is_among(extension, &GAME_FILES)
+        }
         Some(extension) => !is_text(key) || is_among(extension, &SOUNDS),
         None => is_among(key, &STEM_KEYS),
     };
@@ -84,37 +91,52 @@ fn escaped(mut text: &[u8], backslash: Backslash) -> Vec<u8> {
 
 /// A value with each of the author's paths cut to its file's name, if it has any.
 fn without_folders(key: &[u8], value: &[u8]) -> Option<Vec<u8>> {
-    let is_sound = || extension(value).is_some_and(|own| is_among(own, &SOUNDS));
-    if !value.iter().any(is_slash) || is_text(key) && !is_sound() {
+    if !value.iter().any(is_slash) || is_text(key) && extension(value).is_none() {
         return None;
     }
     let cut = |item: &[u8]| {
-        let mut starts = (0..item.len()).filter(|&at| at == 0 || b" =\"".contains(&item[at - 1]));
-        let start = starts.find(|&at| is_authors(&item[at..], is_among(key, &SOURCE_KEYS)))?;
-        let name = item.rsplit(is_slash).next().filter(|name| extension(name).is_some());
-        Some([&item[..start], name.unwrap_or_default()].concat())
+        // A path may follow other text, but neither in a message nor as part of a URL.
+        let may_start = |&at: &usize| {
+            at == 0
+                || !is_text(key)
+                    && b" \t=\"',(:".contains(&item[at - 1])
+                    && !item[at - 1..].starts_with(b"://")
+        };
+        let start = (0..item.len()).filter(may_start).find(|&at| is_authors(&item[at..], key))?;
+        let is_file = |name: &&[u8]| extension(name).is_some() || is_among(key, &STEM_KEYS);
+        Some(
+            [&item[..start], item.rsplit(is_slash).next().filter(is_file).unwrap_or_default()]
+                .concat(),
+        )
     };
     let items = value.split(|&byte| byte == b';');
     let items: Vec<_> = items.map(|item| cut(item).unwrap_or(item.into())).collect();
     Some(items.join(&b';')).filter(|cut| cut != value)
 }
 
-fn is_authors(path: &[u8], is_source: bool) -> bool {
-    let parts: Vec<_> = path.splitn(4, is_slash).collect();
+fn is_authors(path: &[u8], key: &[u8]) -> bool {
+    let parts: Vec<_> = path.split(is_slash).take(16).collect();
+    let climbed = parts.iter().take_while(|&&part| part == b"..").count();
     match parts[..] {
         [[drive, b':'], _, ..] => drive.is_ascii_alphabetic(),
-        [b"file:", _, ..] => true,
+        [b"file:", _, ..] | [[], [], _, _, ..] => true,
         [[b'~', user @ ..], _, ..] => !user.contains(&b' '),
-        [[], _, ..] if is_source => true,
-        [[], [], _, _] => true,
-        [[], first, _] => is_among(first, &HOME_FOLDERS),
-        [[], first, _, _] => !first.starts_with(b" ") && !is_among(first, &GAME_FOLDERS),
-        _ => false,
+        [[], _, ..] if is_among(key, &SOURCE_KEYS) => true,
+        [[], first, _, ..] if is_among(first, &SYSTEM_FOLDERS) => true,
+        // A game's own paths are short, as a sound's starts within its folder.
+        [[], first, _, ref rest @ ..] => {
+            let is_long = rest.len() > 1 || is_for_tools(key) && !rest.is_empty();
+            is_long && !first.starts_with(b" ") && !is_among(first, &GAME_FOLDERS)
+        }
+        _ => {
+            climbed > 0 && parts.get(climbed).is_some_and(|first| is_among(first, &SYSTEM_FOLDERS))
+        }
     }
 }
 
 fn extension(name: &[u8]) -> Option<&[u8]> {
     let name = name.trim_ascii_end();
+    let name = name.strip_suffix(b"'").or(name.strip_suffix(b")")).unwrap_or(name);
     let end = &name[name.iter().rposition(|&byte| byte == b'.')? + 1..];
     let is_word = end.first()?.is_ascii_alphabetic() && end.iter().all(u8::is_ascii_alphanumeric);
     is_word.then_some(end)

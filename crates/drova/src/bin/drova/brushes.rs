@@ -79,6 +79,9 @@ pub fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled, Failure> {
         run.console.warn(source, [diagnostic.into_warning()]);
     }
     run.files.write(path, compiled.level.to_bytes())?;
+    if let Some(target) = path.canonicalize().ok().filter(|_| path.is_symlink()) {
+        draft_side_files(&target, [("prt", None::<String>)], &run.files)?;
+    }
     // The later stages of other tools stop while there is an `.err` file.
     let portals = [("prt", compiled.portals.as_ref().ok()), ("ext", None), ("err", None)];
     draft_side_files(path, portals, &run.files)?;

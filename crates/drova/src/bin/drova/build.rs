@@ -20,7 +20,9 @@ pub fn run(args: &args::Build, run: &mut Run) -> Result<(), Failure> {
     if let Some(output) = outputs.iter().find(|&output| !seen.insert(output)) {
         return Err(Failure::usage(format!("two levels would both be {}", output.display())));
     }
-    if let Some(folder) = folder {
+    if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+        files::check_name(folder, "")
+            .map_err(|_| Failure::usage("with several levels, -o names a folder"))?;
         std::fs::create_dir_all(folder).map_err(|cause| Failure::cannot_write(folder, &cause))?;
     }
     for (source, output) in args.levels.iter().zip(&outputs) {

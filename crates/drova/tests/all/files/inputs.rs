@@ -59,6 +59,15 @@ fn a_link_does_not_lead_a_mesh_out_of_its_folder() {
 }
 
 #[test]
+fn one_image_beside_a_mesh_does_not_stand_for_two_that_it_names() {
+    let folder = textured_mesh("red/skin.png\nnewmtl b\nmap_Kd blue/skin.png");
+    std::fs::rename(folder.path("art/skin.png"), folder.path("model/skin.png")).unwrap();
+    let second = b"usemtl b\nv 1 1 0\nf 2/1 4/2 3/3\n";
+    folder.write("model/a.obj", [&folder.read("model/a.obj")[..], second].concat());
+    folder.drova("build model/a.obj").ends(0, &["missing-texture", "skin.png"]);
+}
+
+#[test]
 fn folders_and_files_are_found_in_any_letter_case() {
     let folder = textured_mesh("..\\ART\\Skin.PNG");
     assert_eq!(folder.drova("render model/a.obj -o b.png").succeeds().err, "");

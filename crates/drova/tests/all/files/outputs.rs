@@ -55,8 +55,12 @@ fn a_link_is_followed_to_a_new_file_but_not_to_the_source_or_another_output() {
     for (link, target) in [("new.bsp", "real.bsp"), ("source.bsp", "a.map"), ("b.prt", "b.bsp")] {
         std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
     }
-    folder.drova("build a.map -o source.bsp").ends(2, &["an input of this run"]);
+    folder.drova("build a.map -o source.bsp").ends(2, &["no .map file"]);
     folder.drova("build a.map -o b.bsp").ends(2, &["the same file"]);
+    folder.drova("build a.map -o real.bsp").succeeds();
+    folder.drova("build a.map -o new.bsp").succeeds();
+    assert!(!folder.path("real.prt").exists() && folder.path("new.prt").exists());
+    std::fs::remove_file(folder.path("real.bsp")).unwrap();
     folder.drova("build a.map -o new.bsp").succeeds();
     assert!(folder.path("new.bsp").is_symlink() && folder.path("real.bsp").is_file());
     assert!(folder.read("a.map") == room("").as_bytes() && !folder.path("b.bsp").exists());
@@ -93,6 +97,7 @@ fn each_of_several_levels_is_built_or_fails_on_its_own() {
         [true, false, true, true]
     );
     folder.drova("build a.map other/a.map -o out").ends(2, &["would both be"]);
+    folder.drova("build a.map leaky.map -o both.bsp").ends(2, &["names a folder"]);
 }
 
 #[cfg(target_os = "linux")]

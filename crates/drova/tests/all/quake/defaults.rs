@@ -73,12 +73,44 @@ fn a_path_of_the_authors_is_cut_to_its_files_name() {
 }
 
 #[test]
+fn a_path_of_the_authors_is_found_among_other_text() {
+    for (key, value, cut) in [
+        ("message", "/home/ann/notes.txt", "notes.txt"),
+        ("sky", r"D:\ann\env\night_", "night_"),
+        ("_from", "a.wad,/mnt/ann.wad", "a.wad,ann.wad"),
+        ("_from", "external:/projects/ann/x.fgd", "external:x.fgd"),
+        ("wad", "../../home/ann/z.wad", "z.wad"),
+    ] {
+        assert_eq!(shipped(key, value).unwrap(), cut);
+    }
+}
+
+#[test]
+fn a_room_is_kept_whose_teleport_destination_is_sunk_in_the_floor() {
+    let far = DVec3::X * 1024.0;
+    let trigger = entity("trigger_teleport", &(keys(&[("target", "t")]) + &cube(0.0, "trigger")));
+    let destination = keys(&[("targetname", "t"), ("origin", "1024 0 -257")]);
+    let map =
+        room(&walls(far).concat()) + &trigger + &entity("info_teleport_destination", &destination);
+    for format in [Format::Bsp29, Format::Bsp30] {
+        let level = try_compile(&map, format).unwrap().level;
+        assert_eq!(
+            [0, 1].map(|at| level.hull(0, at).unwrap().contents_at(far)),
+            [Contents::Empty; 2]
+        );
+    }
+}
+
+#[test]
 fn a_games_path_and_a_message_are_no_paths_of_the_authors() {
     for (key, value) in [
         ("noise", "/sound/amb/hum.wav"),
         ("noise", "/amb/hum.wav"),
         ("message", "/home/ is where/the/heart is"),
-        ("message", "c:/dos/run.exe"),
+        ("message", "run c:/dos/run.exe"),
+        ("noise", "/ambience/cave/drip.wav"),
+        ("deathtype", r"fell\ninto example.com"),
+        ("wad", "../../gfx/base.wad"),
         ("_site", "https://example.org/ann/maps.html"),
     ] {
         assert_eq!(shipped(key, value).unwrap(), value);
@@ -200,11 +232,19 @@ fn without_its_wads_a_maps_game_is_told_by_what_it_holds() {
         (lost(room(&cube(0.0, "*water"))), "BSP29"),
         (lost(room(&cube(0.0, "!pond"))), "BSP30"),
         (lost(room("") + &entity("light", &keys(&[("_light", "255 255 128 200")]))), "BSP30"),
+        (room("") + &entity("monster_scientist", ""), "BSP30"),
+        (format!("// Game: Counter-Strike 1.6\n{}", room("")), "BSP30"),
         (with_world(&room(""), &[("wad", r"\games\Valve\lost.wad")]), "BSP30"),
     ] {
         assert!(build(map).succeeds().out.contains(format));
     }
     build(room(&(cube(0.0, "!pond") + &cube(32.0, "*water")))).ends(2, &["--target"]);
+    let spot = entity("light_spot", "");
+    build(room("") + &entity("monster_ogre", "") + &spot).ends(2, &["--target"]);
+
+    let folder = Folder::with("a.map", with_world(&room(""), &[("wad", "lost.wad;q.wad")]) + &spot);
+    folder.write("q.wad", wad(b"WAD2", &["brick"]));
+    folder.drova("build a.map").ends(2, &["--target"]);
 }
 
 #[test]

@@ -79,8 +79,8 @@ impl<'a> File<'a> {
     /// The BSPX lumps, and whatever else follows the standard ones.
     fn extensions(&self) -> (Vec<BspxLump>, Vec<u8>) {
         let lumps = self.header.lumps.iter().filter(|lump| !lump.is_empty());
-        let after = |end: usize| self.bytes.get(end.next_multiple_of(4)..).unwrap_or_default();
-        let rest = after(lumps.map(|lump| lump.end).max().unwrap_or(0));
+        let end = lumps.map(|lump| lump.end).max().unwrap_or(0);
+        let rest = self.bytes.get(end.next_multiple_of(4)..).unwrap_or_default();
         let bspx = || {
             let (count, directory) = rest.strip_prefix(BSPX)?.split_first_chunk()?;
             let count = Some(u32::from_le_bytes(*count) as usize);
@@ -92,7 +92,10 @@ impl<'a> File<'a> {
                 let bytes = self.bytes.get(place).filter(|_| size <= self.bytes.len() as u64)?;
                 Some(BspxLump { name, bytes: bytes.into() })
             };
-            Some((entries.into_iter().map(lump).collect::<Option<_>>()?, after(end).into()))
+            Some((
+                entries.into_iter().map(lump).collect::<Option<_>>()?,
+                self.bytes.get(end..)?.into(),
+            ))
         };
         bspx().unwrap_or_else(|| (Vec::new(), rest.into()))
     }

@@ -61,6 +61,8 @@ impl Bsp {
                 *entry = BspxEntry { name: lump.name, place: append(&mut file, &lump.bytes) };
             }
             file[room].copy_from_slice(&self.table(&entries, layout::bspx_entry));
+            // The last one's padding, if it had any, is in the trailer.
+            file.truncate(entries[entries.len() - 1].place.end);
         }
         file.extend(&self.trailer);
         file

@@ -47,7 +47,7 @@ impl MapSource {
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
         apply_classes(&mut map.entities, options);
-        let game = options.target.map(Game::of).map_or_else(|| map.game(wads.first_kind()), Ok)?;
+        let game = options.target.map(Game::of).map_or_else(|| map.game(&wads.kinds()), Ok)?;
         let format = options.target.unwrap_or(game.formats[0]);
         let mut found = [&map.warnings[..], &wads.found].concat();
         found.extend(map.entities.iter_mut().filter_map(values::ship));

@@ -63,6 +63,9 @@ pub(super) fn read(
         }
         kept.push(keys);
     }
+    for (entity, origin) in entities::arrivals(all, reader.game.entities.teleport_rise) {
+        occupants.push(Occupant { origin, class: class(&entity.keys), line: entity.line });
+    }
     share_models(&mut kept);
     if let Some(lost) = kept.iter().find(|keys| entities::lacks_model(keys, models.len()))
         && let Some(entity) = all.iter().find(|own| own.keys.get("model") == lost.get("model"))

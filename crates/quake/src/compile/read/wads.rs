@@ -62,8 +62,8 @@ impl Wads {
         self.listed.iter().filter_map(|(_, wad)| wad.as_ref())
     }
 
-    pub fn first_kind(&self) -> Option<WadKind> {
-        Some(self.iter().next()?.file.kind())
+    pub fn kinds(&self) -> Vec<Option<WadKind>> {
+        self.listed.iter().map(|(_, wad)| Some(wad.as_ref()?.file.kind())).collect()
     }
 
     /// A `wad` key with only those that hold some textures. Half-Life stops if a player lacks any WAD

@@ -13,9 +13,11 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// A slip after `-o` must not cost anyone a file of another kind.
+/// A slip after `-o`, or a link there, must not cost anyone a file of another kind.
 pub fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
-    match KINDS.split(' ').find(|&kind| kind != extension && has_extension(output, kind)) {
+    let target = real_path(output).unwrap_or_default();
+    let is_named = |kind| has_extension(output, kind) || has_extension(&target, kind);
+    match KINDS.split(' ').find(|&kind| kind != extension && is_named(kind)) {
         Some(kind) => Err(Failure::usage(format!(
             "the output is no .{kind} file; end its name in .{extension}"
         ))),
