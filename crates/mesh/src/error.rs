@@ -43,7 +43,7 @@ pub enum Error {
     #[error("it holds more than {} polygons", Mesh::MAX_POLYGONS)]
     TooManyPolygons,
     /// Its textures are too large together.
-    #[error("its textures hold more than {} texels", Mesh::MAX_TEXELS)]
+    #[error("its textures hold more than {} texels, with a copy for each tint", Mesh::MAX_TEXELS)]
     TooManyTexels,
     /// An image is sound, but is of a kind or a size that is not read.
     #[error(
@@ -52,6 +52,13 @@ pub enum Error {
     #[non_exhaustive]
     Image {
         /// Its file's name, or its place in a glTF document.
+        name: String,
+    },
+    /// An OBJ material's mask is scaled, shifted or clamped otherwise than its image.
+    #[error("`map_d` {name} has other options than its `map_Kd`; give both the same")]
+    #[non_exhaustive]
+    Mask {
+        /// The mask's file name.
         name: String,
     },
     /// A real polygon would vanish on the grid that spans the mesh.

@@ -75,13 +75,6 @@ impl Mesh {
         })
     }
 
-    /// Says once that something is drawn more simply than the file asks.
-    fn simplify(&mut self, how: &str) {
-        if !self.warnings.iter().any(|warning| warning.message == how) {
-            self.warnings.push(Diagnostic::warning("simplified", how));
-        }
-    }
-
     fn finish(mut self) -> Result<Self, Error> {
         for (at, skin) in std::mem::take(&mut self.skins) {
             self.polygons[at] =

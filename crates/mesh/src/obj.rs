@@ -10,16 +10,14 @@ use drova_scene::Material;
 use drova_tree::polygons::Polygon;
 use glam::{DAffine2, DVec2, DVec3, Vec3};
 
-use crate::skin::Coat;
+use crate::skin::{Coat, FAR_EDGE, Wrap};
 use crate::textures::Dye;
-use crate::{CLAY, Error, Mesh, Resolver, material};
+use crate::{CLAY, Error, Mesh, Resolver, material, srgb};
 
-/// `Kd` does not tint an image, because exporters fill it with grey or black beside one.
-const DYE: Dye = Dye { tint: [1.0; 3], cutoff: None };
-
-/// A material's `map_Kd`, which is read when a face first needs it.
+/// A material's `map_Kd` and `map_d`, which are read when a face first needs them.
 struct Image<'a> {
-    map: TextureMap,
+    maps: [Option<TextureMap>; 2],
+    colour: [f32; 3],
     /// The material file that names it.
     library: &'a str,
     opacity: f32,
@@ -60,7 +58,7 @@ impl Mesh {
                 && let Some(places) = places(&mapping[face.corners.clone()])
             {
                 let coat = mesh.coat(image, resolver)?;
-                mesh.push_coated((polygon, false), &places, &coat)?;
+                mesh.push_coated(polygon, &places, &coat)?;
             } else if let Some(colour) = mean_colour(&obj, face) {
                 let shade = mesh.tinted(material, colour / white);
                 mesh.polygons.push(polygon.with_material(shade));
@@ -96,25 +94,32 @@ impl Mesh {
         if let Some(coat) = image.coat {
             return Ok(coat);
         }
-        let TextureMap { file, scale, offset, repeats } = &image.map;
+        let mut maps = image.maps.iter().flatten();
+        let first = maps.next().expect("it has a map");
+        let placing = |map: &TextureMap| (map.scale, map.offset, map.repeats);
+        if let Some(mask) = maps.find(|mask| placing(mask) != placing(first)) {
+            return Err(Error::Mask { name: file_name(&mask.file).into() });
+        }
         // An image is named from the folder of its material file.
         let folder = image.library.trim_end_matches(|letter| !matches!(letter, '/' | '\\'));
-        let is_absolute = file.starts_with(['/', '\\']) || file.contains(':');
-        let path = if is_absolute { file.clone() } else { format!("{folder}{file}") };
         let read = |name: &str| resolver(&name.replace('\\', "/")).ok();
-        let (texture, opacity) =
-            self.textures.place(&path, DYE, || read(&path).or_else(|| read(file)))?;
-        // `v` runs up the image. The hair keeps a constant `v` of 0 on the bottom row.
-        let flip = DAffine2::from_cols(DVec2::X, -DVec2::Y, DVec2::Y * (1.0 - 1e-9));
-        let transform = flip
-            * DAffine2::from_translation((*offset).into())
-            * DAffine2::from_scale((*scale).into());
-        Ok(*image.coat.insert(Coat {
-            texture,
-            transform,
-            opacity: opacity * image.opacity,
-            repeats: *repeats,
-        }))
+        let files = image.maps.each_ref().map(|map| {
+            let file = &map.as_ref()?.file;
+            let is_absolute = file.starts_with(['/', '\\']) || file.contains(':');
+            let path = if is_absolute { file.clone() } else { format!("{folder}{file}") };
+            Some((path.clone(), move || read(&path).or_else(|| read(file))))
+        });
+        let files = files.each_ref().map(|own| own.as_ref().map(|own| (&*own.0, &own.1 as _)));
+        // `Kd` does not tint an image, because exporters fill it with grey or black beside one.
+        let tint = if files[0].is_some() { [1.0; 3] } else { image.colour.map(srgb::decode) };
+        let (texture, peak) = self.textures.place(files, Dye { tint, cutoff: None })?;
+        // `v` runs up the image, and a constant `v` of 0 must stay on the bottom row.
+        let transform = DAffine2::from_cols(DVec2::X, -DVec2::Y, DVec2::Y * FAR_EDGE)
+            * DAffine2::from_translation(first.offset.into())
+            * DAffine2::from_scale(first.scale.into());
+        let wraps = [if first.repeats { Wrap::Repeat } else { Wrap::Clamp }; 2];
+        let (opacity, tint) = (peak * image.opacity, [1.0; 3]);
+        Ok(*image.coat.insert(Coat { texture, transform, opacity, wraps, tint, two_sided: false }))
     }
 
     /// The material that each `usemtl` stands for, and the image of each material.
@@ -132,20 +137,15 @@ impl Mesh {
             for wavefront::Material { name, colour, opacity, map, mask } in
                 materials.into_iter().flatten()
             {
-                if mask.is_some() && mask.as_ref() != map.as_ref().map(|map| &map.file) {
-                    self.simplify("`map_d` cuts no holes; put them in the alpha of `map_Kd`");
-                }
-                let [red, green, blue] =
-                    colour.map_or(CLAY, |colour| colour.map(|channel| channel as f32));
+                let colour @ [red, green, blue] =
+                    colour.map_or(CLAY, |own| own.map(|level| level as f32));
                 names.insert(name, self.materials.len() as u32);
-                let opacity = opacity.unwrap_or(1.0) as f32;
+                let (opacity, library) = (opacity.unwrap_or(1.0) as f32, &library.name);
                 self.materials.push(material([red, green, blue, opacity]));
-                images.push(map.map(|map| Image {
-                    map,
-                    library: &library.name,
-                    opacity,
-                    coat: None,
-                }));
+                // An image's own alpha counts in any case.
+                let mask = mask.filter(|mask| map.as_ref().is_none_or(|map| map.file != mask.file));
+                let maps = Some([map, mask]).filter(|maps| maps.iter().any(Option::is_some));
+                images.push(maps.map(|maps| Image { maps, colour, library, opacity, coat: None }));
             }
         }
         let mut resolved = HashMap::new();

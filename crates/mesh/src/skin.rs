@@ -11,15 +11,32 @@ use crate::{Error, Mesh};
 /// How far a corner may be off the map, in whole textures: a quarter of a texel of the largest.
 const TOLERANCE: f64 = 1.0 / 16_384.0;
 
-/// A material's texture.
+/// How far a corner may be past the edge of its image, in whole images, and count as on it.
+const OVERSHOOT: f64 = 1.0 / 1024.0;
+
+/// The last coordinate that is on an image: 1 is on its next repeat.
+pub(crate) const FAR_EDGE: f64 = 1.0 - 1e-9;
+
+/// What lies past the edge of an image.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+/// A face's texture.
 #[derive(Clone, Copy)]
 pub(crate) struct Coat {
     pub texture: usize,
     /// From the file's coordinates to whole textures, across and down.
     pub transform: DAffine2,
     pub opacity: f32,
-    /// Whether the file wants it to repeat, as it will.
-    pub repeats: bool,
+    /// Across and down.
+    pub wraps: [Wrap; 2],
+    /// The mean of its vertex colours, in linear light.
+    pub tint: [f32; 3],
+    pub two_sided: bool,
 }
 
 /// A position, and its place on the texture.
@@ -30,32 +47,34 @@ impl Mesh {
     /// not fit them all. What no map fits keeps the polygon's own material.
     pub(crate) fn push_coated(
         &mut self,
-        (polygon, two_sided): (Polygon, bool),
+        polygon: Polygon,
         places: &[DVec2],
         coat: &Coat,
     ) -> Result<(), Error> {
         let places = places.iter().map(|&place| coat.transform.transform_point2(place));
         let pins: Vec<Pin> = polygon.corners().iter().copied().zip(places).collect();
-        // Exporters overshoot the edge of an image by a little.
-        let is_outside = |(_, place): &Pin| (*place - 0.5).abs().max_element() > 0.51;
-        if !coat.repeats && pins.iter().any(is_outside) {
-            self.simplify("an image that is clamped or mirrored is repeated instead");
-        }
-        let size = self.textures.list[coat.texture].size();
-        let mut push = |polygon: Polygon, axes| {
-            self.skins.push((self.polygons.len(), skin(coat.texture, axes, coat.opacity)));
-            self.polygons.push(polygon);
+        let overshoots =
+            |axis: usize| pins.iter().any(|pin| (pin.1[axis] - 0.5).abs() > 0.5 + OVERSHOOT);
+        let [mirrors, clamps] = [Wrap::Mirror, Wrap::Clamp]
+            .map(|wrap| [0, 1].map(|axis| coat.wraps[axis] == wrap && overshoots(axis)));
+        let texture = self.textures.variant(coat.texture, coat.tint, mirrors)?;
+        let size = self.textures.list[texture].size();
+        let size = [0, 1].map(|axis| f64::from(size[axis]) / if mirrors[axis] { 2.0 } else { 1.0 });
+        let mut push = |polygon: Polygon, map| {
+            self.skins
+                .push((self.polygons.len(), skin(texture, in_texels(map, size), coat.opacity)));
+            self.polygons.push(polygon.with_two_sides(coat.two_sided));
         };
+        let fits = |map| pins.len() == 3 || pins.iter().all(|pin| is_on(map, pin));
         match widest(&pins).and_then(fit) {
-            Some(map) if pins.len() == 3 || pins.iter().all(|pin| is_on(map, pin)) => {
-                push(polygon, in_texels(map, size))
-            }
+            Some(map) if clamps == [false; 2] && fits(map) => push(polygon, map),
             Some(_) => {
-                for triangle in triangles(&pins) {
-                    if let Some(map) = fit(triangle) {
-                        let part = Polygon::new(triangle.map(|(at, _)| at));
-                        push(part.with_two_sides(two_sided), in_texels(map, size));
-                    }
+                let mut parts = triangles(&pins);
+                for axis in (0..2).filter(|&axis| clamps[axis]) {
+                    parts = parts.iter().flat_map(|part| clamped(part, axis)).collect();
+                }
+                for (part, map) in parts.into_iter().filter_map(|part| Some((part, fit(part)?))) {
+                    push(Polygon::new(part.map(|(at, _)| at)), map);
                 }
             }
             None => self.polygons.push(polygon),
@@ -106,12 +125,39 @@ fn is_on(map: [DVec4; 2], &(at, place): &Pin) -> bool {
     DVec2::from(map.map(|axis| axis.dot(at.extend(1.0)))).abs_diff_eq(place, TOLERANCE)
 }
 
-fn in_texels(map: [DVec4; 2], size: [u32; 2]) -> [DVec4; 2] {
+fn in_texels(map: [DVec4; 2], size: [f64; 2]) -> [DVec4; 2] {
     [0, 1].map(|at| {
-        let axis = map[at] * f64::from(size[at]);
+        let axis = map[at] * size[at];
         // A constant on the edge between two texels would flicker from one to the other.
         if axis.truncate() == DVec3::ZERO { DVec4::W * (axis.w.floor() + 0.5) } else { axis }
     })
+}
+
+/// A triangle, cut where it leaves its image along an axis. What lies beyond takes the edge's texels.
+fn clamped(triangle: &[Pin; 3], axis: usize) -> impl Iterator<Item = [Pin; 3]> + use<> {
+    let [before, rest] = split(triangle, |pin| pin.1[axis]);
+    let [within, after] = split(&rest, |pin| pin.1[axis] - 1.0);
+    let bands = [(before, 0.0, 0.0), (within, 0.0, FAR_EDGE), (after, FAR_EDGE, FAR_EDGE)];
+    bands.into_iter().filter(|band| band.0.len() > 2).flat_map(move |(mut pins, low, high)| {
+        pins.iter_mut().for_each(|pin| pin.1[axis] = pin.1[axis].clamp(low, high));
+        triangles(&pins)
+    })
+}
+
+/// The parts of a convex outline where `height` is below zero, and above.
+fn split(pins: &[Pin], height: impl Fn(&Pin) -> f64) -> [Vec<Pin>; 2] {
+    let height = |pin: &Pin| Some(height(pin)).filter(|own| own.abs() > OVERSHOOT).unwrap_or(0.0);
+    let [mut below, mut above] = [Vec::new(), Vec::new()];
+    for (from, to) in pins.iter().zip(pins.iter().cycle().skip(1)) {
+        let (start, end) = (height(from), height(to));
+        let share = (start * end < 0.0).then(|| start / (start - end));
+        let cut = share.map(|share| (from.0.lerp(to.0, share), from.1.lerp(to.1, share)));
+        below.extend((start <= 0.0).then_some(*from).into_iter().chain(cut));
+        above.extend((start >= 0.0).then_some(*from).into_iter().chain(cut));
+    }
+    // An outline that lies all along the edge belongs to one part only.
+    below.retain(|_| pins.iter().any(|pin| height(pin) < 0.0));
+    [below, above]
 }
 
 /// Triangles that cover an outline and face the way it does: a fan, unless that folds over and ears do not.

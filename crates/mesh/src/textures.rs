@@ -15,6 +15,9 @@ pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
 /// How KTX and Photoshop files start, which the `image` crate would take for damage.
 const UNKNOWN_KINDS: [&[u8]; 2] = [b"\xABKTX", b"8BPS"];
 
+/// Each tint from vertex colours takes a copy of the texture, so a channel has only this many steps.
+const TINT_STEPS: u8 = 8;
+
 /// What a material does to the pixels of its image.
 #[derive(Clone, Copy)]
 pub(crate) struct Dye {
@@ -25,8 +28,11 @@ pub(crate) struct Dye {
     pub cutoff: Option<f32>,
 }
 
-/// The path of an image, and the bits of its dye.
-type Key = (String, [u32; 3], Option<u32>);
+/// An image's path, and a function that reads its file.
+pub(crate) type ImageFile<'a> = (&'a str, &'a dyn Fn() -> Option<Vec<u8>>);
+
+/// The paths of an image and its mask, and the bits of its dye.
+type Key = ([Option<String>; 2], [u32; 3], Option<u32>);
 
 /// The textures of a mesh, each made once.
 #[derive(Clone, Debug, Default)]
@@ -37,31 +43,71 @@ pub(crate) struct Textures {
     /// The paths of those images, by file name.
     namesakes: HashMap<String, Vec<String>>,
     places: HashMap<Key, (usize, f32)>,
+    variants: HashMap<(usize, [u8; 3], [bool; 2]), usize>,
     texels: usize,
 }
 
 impl Textures {
-    /// The place of an image's texture, and its opacity. `fetch` gives its file, and is called only
-    /// if it is new.
+    /// The index and the opacity of the texture that an image and a mask make. With no image it is white.
     pub fn place(
         &mut self,
-        path: &str,
+        files: [Option<ImageFile<'_>>; 2],
         dye: Dye,
-        fetch: impl FnOnce() -> Option<Vec<u8>>,
     ) -> Result<(usize, f32), Error> {
-        let key = (path.to_owned(), dye.tint.map(f32::to_bits), dye.cutoff.map(f32::to_bits));
+        let paths = files.map(|file| Some(file?.0.to_owned()));
+        let key = (paths, dye.tint.map(f32::to_bits), dye.cutoff.map(f32::to_bits));
         if let Some(&place) = self.places.get(&key) {
             return Ok(place);
         }
-        let image = fetch().map_or(Ok(None), |bytes| decode(&bytes, file_name(path)))?;
-        let (texture, opacity) =
-            image.and_then(|image| dyed(&image, dye)).unwrap_or_else(|| (self.stand_in(path), 1.0));
-        self.texels += texture.picture().len();
-        if self.texels > Mesh::MAX_TEXELS {
-            return Err(Error::TooManyTexels);
+        let mut image = files[0].map_or(Ok(RgbaImage::from_raw(1, 1, vec![255; 4])), decode)?;
+        if let Some(file) = files[1] {
+            match decode(file)? {
+                Some(mask) => image = image.map(|image| masked(&image, &mask)),
+                None => _ = self.stand_in(file.0),
+            }
         }
+        let stand_in = || (self.stand_in(files[0].map_or("", |file| file.0)), 1.0);
+        let (texture, opacity) = image.and_then(|image| dyed(&image, dye)).unwrap_or_else(stand_in);
+        let index = self.push(texture)?;
+        Ok(*self.places.entry(key).or_insert((index, opacity)))
+    }
+
+    /// A texture times a `tint` in linear light, and followed by its mirror image along some axes.
+    pub fn variant(
+        &mut self,
+        index: usize,
+        tint: [f32; 3],
+        mirrors: [bool; 2],
+    ) -> Result<usize, Error> {
+        let steps =
+            tint.map(|factor| (srgb::encode(factor.min(1.0)) * f32::from(TINT_STEPS) + 0.5) as u8);
+        if steps == [TINT_STEPS; 3] && mirrors == [false; 2] {
+            return Ok(index);
+        } else if let Some(&known) = self.variants.get(&(index, steps, mirrors)) {
+            return Ok(known);
+        }
+        let (old, texels) = (self.list[index].size(), self.list[index].picture());
+        let whole = [0, 1].map(|axis| old[axis] << u32::from(mirrors[axis]));
+        let size = whole.map(|side| side.min(Texture::MAX_SIDE));
+        let image = RgbaImage::from_fn(size[0], size[1], |x, y| {
+            let at = [x * whole[0] / size[0], y * whole[1] / size[1]];
+            let [x, y] = [0, 1].map(|axis| at[axis].min(2 * old[axis] - 1 - at[axis]));
+            texels[(y * old[0] + x) as usize].rotate_left(8).to_be_bytes().into()
+        });
+        let tint = steps.map(|step| srgb::decode(f32::from(step) / f32::from(TINT_STEPS)));
+        let (texture, _) = dyed(&image, Dye { tint, cutoff: Some(0.5) }).expect("its size fits");
+        let new = self.push(texture)?;
+        Ok(*self.variants.entry((index, steps, mirrors)).or_insert(new))
+    }
+
+    fn push(&mut self, texture: Texture) -> Result<usize, Error> {
+        self.texels += texture.picture().len();
         self.list.push(texture);
-        Ok(*self.places.entry(key).or_insert((self.list.len() - 1, opacity)))
+        if self.texels > Mesh::MAX_TEXELS {
+            Err(Error::TooManyTexels)
+        } else {
+            Ok(self.list.len() - 1)
+        }
     }
 
     /// Neither its name nor its pixels tell of the author's folders.
@@ -78,15 +124,16 @@ impl Textures {
     }
 }
 
-/// An image, scaled down to fit a texture, unless it is damaged.
-fn decode(bytes: &[u8], name: &str) -> Result<Option<RgbaImage>, Error> {
+/// An image, scaled down to fit a texture, unless it is missing or damaged.
+fn decode((path, fetch): ImageFile<'_>) -> Result<Option<RgbaImage>, Error> {
+    let (Some(bytes), name) = (fetch(), file_name(path)) else { return Ok(None) };
     let refusal = || Error::Image { name: name.into() };
     if UNKNOWN_KINDS.iter().any(|magic| bytes.starts_with(magic)) {
         return Err(refusal());
     }
     // Only its name tells a TGA file.
     let by_name = ImageFormat::from_path(name).ok().filter(|&kind| kind == ImageFormat::Tga);
-    let by_content = image::guess_format(bytes).ok();
+    let by_content = image::guess_format(&bytes).ok();
     let readable = by_content.filter(ImageFormat::reading_enabled);
     let Some(format) = readable.or(by_name).or(by_content) else { return Ok(None) };
     let mut limits = Limits::default();
@@ -103,6 +150,17 @@ fn decode(bytes: &[u8], name: &str) -> Result<Option<RgbaImage>, Error> {
     let [width, height] = [image.width(), image.height()].map(|side| side.min(Texture::MAX_SIDE));
     let fits = (width, height) == image.dimensions();
     Ok(Some(if fits { image } else { imageops::thumbnail(&image, width, height) }))
+}
+
+/// An image with the alpha of a mask, or with the mask's grey level if that is opaque all over.
+fn masked(image: &RgbaImage, mask: &RgbaImage) -> RgbaImage {
+    let channel = if mask.pixels().all(|pixel| pixel[3] == u8::MAX) { 0 } else { 3 };
+    let (width, height) = (image.width().max(mask.width()), image.height().max(mask.height()));
+    RgbaImage::from_fn(width, height, |x, y| {
+        let sample = |own: &RgbaImage| own[(x * own.width() / width, y * own.height() / height)].0;
+        let [red, green, blue, _] = sample(image);
+        [red, green, blue, sample(mask)[channel]].into()
+    })
 }
 
 fn dyed(image: &RgbaImage, Dye { tint, cutoff }: Dye) -> Option<(Texture, f32)> {

@@ -13,8 +13,8 @@ pub struct Material {
     pub opacity: Option<f64>,
     /// `map_Kd`.
     pub map: Option<TextureMap>,
-    /// The file of `map_d`.
-    pub mask: Option<String>,
+    /// `map_d`.
+    pub mask: Option<TextureMap>,
 }
 
 /// An image, and how it lies on texture coordinates.
@@ -53,7 +53,7 @@ fn read_statement(keyword: &str, rest: &str, materials: &mut Vec<Material>) -> R
         }),
         ("kd", Some(material)) => material.colour = Some(colour(rest)?),
         ("map_kd", Some(material)) => material.map = Some(texture_map(rest)?),
-        ("map_d", Some(material)) => material.mask = texture_map(rest).ok().map(|map| map.file),
+        ("map_d", Some(material)) => material.mask = texture_map(rest).ok(),
         ("d", Some(material)) => {
             material.opacity = Some(numbers::<1>(rest.trim_start_matches("-halo"))?[0])
         }

@@ -30,14 +30,16 @@ pub(super) fn coat(
     textures: &mut Textures,
 ) -> Result<Coat, Error> {
     let [tint @ .., alpha] = source.pbr_metallic_roughness().base_color_factor();
-    let (cutoff, opacity) = match source.alpha_mode() {
-        AlphaMode::Opaque => (Some(0.0), 1.0),
-        AlphaMode::Mask => (Some(cutoff(source) / alpha), 1.0),
-        AlphaMode::Blend => (None, alpha),
+    let cutoff = match source.alpha_mode() {
+        AlphaMode::Opaque => Some(0.0),
+        AlphaMode::Mask => Some(cutoff(source) / alpha),
+        AlphaMode::Blend => None,
     };
     let fetch = || document.read_image(map.image, resolver);
-    let (texture, own) = textures.place(&map.name, Dye { tint, cutoff }, fetch)?;
-    Ok(Coat { texture, transform: map.transform, opacity: opacity * own, repeats: map.repeats })
+    let (texture, opacity) =
+        textures.place([Some((&map.name, &fetch)), None], Dye { tint, cutoff })?;
+    let (transform, wraps, two_sided) = (map.transform, map.wraps, source.double_sided());
+    Ok(Coat { texture, transform, opacity, wraps, tint: [1.0; 3], two_sided })
 }
 
 fn cutoff(source: &gltf::Material<'_>) -> f32 {

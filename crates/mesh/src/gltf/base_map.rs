@@ -5,9 +5,11 @@ use glam::{DAffine2, DVec2};
 use gltf::json::Value;
 
 use super::document::{index, unescaped};
+use crate::skin::Wrap;
 
-/// The `wrapS` and `wrapT` of a sampler that repeats.
-const REPEAT: usize = 10_497;
+/// A sampler's `wrapS` and `wrapT`, unless it repeats.
+const CLAMP_TO_EDGE: usize = 33_071;
+const MIRRORED_REPEAT: usize = 33_648;
 
 /// A material's `baseColorTexture`.
 pub(super) struct BaseMap<'a> {
@@ -17,7 +19,7 @@ pub(super) struct BaseMap<'a> {
     /// The attribute that holds its coordinates.
     pub attribute: String,
     pub transform: DAffine2,
-    pub repeats: bool,
+    pub wraps: [Wrap; 2],
 }
 
 pub(super) fn base_map(root: &Value, material: usize) -> Option<BaseMap<'_>> {
@@ -34,9 +36,11 @@ pub(super) fn base_map(root: &Value, material: usize) -> Option<BaseMap<'_>> {
         (None, None) => format!("textures[{number}]"),
     };
     let sampler = index(&texture["sampler"]).map_or(&Value::Null, |at| &root["samplers"][at]);
-    let repeats = ["wrapS", "wrapT"]
-        .iter()
-        .all(|&key| index(&sampler[key]).is_none_or(|wrap| wrap == REPEAT));
+    let wraps = ["wrapS", "wrapT"].map(|key| match index(&sampler[key]) {
+        Some(CLAMP_TO_EDGE) => Wrap::Clamp,
+        Some(MIRRORED_REPEAT) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    });
     let moved = &info["extensions"]["KHR_texture_transform"];
     let set = index(&moved["texCoord"]).or(index(&info["texCoord"])).unwrap_or(0);
     let pair = |key: &str, default| {
@@ -45,5 +49,5 @@ pub(super) fn base_map(root: &Value, material: usize) -> Option<BaseMap<'_>> {
     let (sin, cos) = libm::sincos(moved["rotation"].as_f64().unwrap_or(0.0));
     let turn = DAffine2::from_cols([cos, -sin].into(), [sin, cos].into(), pair("offset", 0.0));
     let transform = turn * DAffine2::from_scale(pair("scale", 1.0));
-    Some(BaseMap { name, image, attribute: format!("TEXCOORD_{set}"), transform, repeats })
+    Some(BaseMap { name, image, attribute: format!("TEXCOORD_{set}"), transform, wraps })
 }

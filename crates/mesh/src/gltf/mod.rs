@@ -28,8 +28,8 @@ const FAN: usize = 6;
 struct Part<'a> {
     source: &'a Value,
     positions: Vec<DVec3>,
-    /// The vertices and the plain material of each.
-    triangles: Vec<([usize; 3], u32)>,
+    /// The vertices and the plain material of each, and what multiplies its texture and opacity.
+    triangles: Vec<([usize; 3], u32, [f32; 4])>,
     /// Its texture, and where each vertex lies on it.
     coated: Option<(Coat, Vec<[f64; 2]>)>,
     two_sided: bool,
@@ -84,7 +84,7 @@ impl Mesh {
     ) -> Result<(), Error> {
         // A mirror turns each outline round, and the format says to turn it back.
         let order = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-        for &(vertices, material) in &part.triangles {
+        for &(vertices, material, [tint @ .., opacity]) in &part.triangles {
             let vertices = order.map(|at| vertices[at]);
             let polygon =
                 Polygon::new(vertices.map(|at| transform.transform_point3(positions[at])));
@@ -95,7 +95,8 @@ impl Mesh {
             let polygon = polygon.with_material(material).with_two_sides(part.two_sided);
             if let Some((coat, places)) = &part.coated {
                 let places = vertices.map(|at| DVec2::from(places[at]));
-                self.push_coated((polygon, part.two_sided), &places, coat)?;
+                let coat = Coat { tint, opacity: opacity * coat.opacity, ..*coat };
+                self.push_coated(polygon, &places, &coat)?;
             } else {
                 self.polygons.push(polygon);
             }
@@ -128,14 +129,10 @@ impl Mesh {
             let coat = appearance::coat(material, &map, document, resolver, &mut self.textures)?;
             coated = Some((coat, document.read(places, Scale::Unit, vertices)?));
         }
-        let mut colours = attributes
+        let colours = attributes
             .get("COLOR_0")
             .map(|own| read_colours(document, own, vertices))
             .transpose()?;
-        let tints = colours.take_if(|_| coated.is_some()).unwrap_or_default();
-        if tints.iter().any(|tint| tint.min_element() < 0.99) {
-            self.simplify("vertex colours do not tint a texture; bake them into its image");
-        }
         let mode = mode(part);
         let triangles = (0..count).map(|at| {
             let corners = match mode {
@@ -144,11 +141,15 @@ impl Mesh {
                 _ => [3 * at, 3 * at + 1, 3 * at + 2],
             };
             let three = corners.map(|corner| indices[corner]);
-            let Some(colours) = &colours else {
-                return (three, number.map_or(0, |at| at as u32 + 1));
+            let mean =
+                colours.as_ref().map(|all| three.iter().map(|&at| all[at]).sum::<DVec4>() / 3.0);
+            let tint = mean.map_or(Vec4::ONE, |mean| mean.as_vec4());
+            let colour = appearance::flat(material.as_ref(), tint);
+            let plain = match mean {
+                Some(_) if coated.is_none() => self.shade(colour),
+                _ => number.map_or(0, |at| at as u32 + 1),
             };
-            let mean = three.iter().map(|&at| colours[at]).sum::<DVec4>() / 3.0;
-            (three, self.shade(appearance::flat(material.as_ref(), mean.as_vec4())))
+            (three, plain, tint.with_w(colour[3]).into())
         });
         Ok(Part {
             source: part,

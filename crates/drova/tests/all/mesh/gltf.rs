@@ -4,7 +4,7 @@ use drova::mesh::Mesh;
 use drova::scene::Material;
 use serde_json::{Value, json};
 
-use super::{codes, looks};
+use super::looks;
 use crate::program::Folder;
 
 /// The corners of a unit square, in the order of a strip, and then the indices of one triangle.
@@ -115,10 +115,6 @@ fn vertex_colours_and_a_diffuse_factor_show() {
             other => panic!("{other:?}"),
         });
     assert_eq!(Vec::from_iter(colours), [[0.0, 1.0, 1.0], [0.0, 0.0, 1.0]]);
-    let tinted = read_everything(|all| {
-        all["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = 2.into()
-    });
-    assert_eq!(codes(&tinted), ["simplified", "missing-texture"]);
 }
 
 #[test]

@@ -153,9 +153,9 @@ fn no_look_is_dropped_in_silence() {
     let obj = "mtllib a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 3 0\nusemtl a\nf 1/1 2/2 3/1";
     for (lines, wanted) in [
         ("Kd spectral sun.rfl", &["bad-material"][..]),
-        ("map_d holes.png", &["simplified"]),
+        ("map_d holes.png", &["missing-texture"]),
         ("map_Kd a.png\nmap_d a.png", &["missing-texture"]),
-        ("map_Kd -clamp on a.png", &["simplified", "missing-texture"]),
+        ("map_Kd -clamp on a.png", &["missing-texture"]),
     ] {
         assert_eq!(codes(&read(obj, &format!("newmtl a\n{lines}"))), wanted);
     }

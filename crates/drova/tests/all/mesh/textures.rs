@@ -39,6 +39,7 @@ fn obj(faces: &str, map: &str, image: &[u8]) -> Model {
     let resolver = |name: &str| match name {
         "a.mtl" => Ok(format!("newmtl a\nKd 1 0 1\nmap_Kd {map}\n").into()),
         "art/my tiles.png" => Ok(image.into()),
+        "mask.png" => Ok(png([2, 1], &[[255; 4], [0, 0, 0, 255]])),
         _ => Err(io::ErrorKind::NotFound.into()),
     };
     compiled(Mesh::from_obj(format!("{SQUARE}{faces}").as_bytes(), &resolver).unwrap())
@@ -212,6 +213,53 @@ fn a_gltf_texture_follows_its_set_of_coordinates_and_its_transform() {
 fn the_base_colour_tints_the_texture() {
     let model = gltf(|document| base_colour(document)["baseColorFactor"] = json!([1, 1, 0, 1]));
     assert_eq!(seen(&model), "rg.y");
+}
+
+#[test]
+fn a_sampler_clamps_or_mirrors_each_axis() {
+    // The quarters are seen at 0.25 and 0.75 of the square, and so a whole image before or after.
+    for (offset, [across, down], colours) in [
+        ([1.0, 0.0], [33_071, 10_497], "ggww"),
+        ([-0.5, 0.5], [33_071, 33_071], "bbbb"),
+        ([0.5, -0.5], [10_497, 33_071], "grgr"),
+        ([1.0, 0.0], [33_648, 10_497], "grwb"),
+        ([2.0, -1.0], [33_648, 33_648], "bwrg"),
+    ] {
+        let model = gltf(|document| {
+            document["textures"][0]["sampler"] = 0.into();
+            document["samplers"] = json!([{"wrapS": across, "wrapT": down}]);
+            base_colour(document)["baseColorTexture"]["extensions"] =
+                json!({"KHR_texture_transform": {"offset": offset}});
+        });
+        assert_eq!(seen(&model), colours, "{offset:?}");
+    }
+    assert_eq!(seen(&obj(FACE, "-clamp on -o 0.5 art/my tiles.png", &quarters(255))), "ggww");
+}
+
+#[test]
+fn a_mask_cuts_holes_in_an_image_or_a_plain_colour() {
+    assert_eq!(seen(&obj(FACE, "art/my tiles.png\nmap_d mask.png", &quarters(255))), "r.b.");
+    assert_eq!(seen(&obj(FACE, "\nmap_d mask.png", &[])), "m.m.");
+    assert_eq!(seen(&obj(FACE, "\nmap_d art/my tiles.png", &quarters(0))), "mmm.");
+    let shifted = |_: &str| Ok("newmtl a\nmap_Kd a.png\nmap_d -o 0.5 b.png".into());
+    let refusal = Mesh::from_obj(format!("{SQUARE}{FACE}").as_bytes(), &shifted).unwrap_err();
+    assert!(refusal.to_string().starts_with("`map_d` b.png"));
+}
+
+#[test]
+fn vertex_colours_tint_a_gltf_texture() {
+    // Read as colours, the positions give the upper right triangle some red and green, and no blue.
+    let model = gltf(|all| all["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = 0.into());
+    let scene = model.scene();
+    let hit = scene.tree.first_hit(DVec3::new(0.5, 0.5, 1.0), -DVec3::Z).unwrap();
+    let Material::Textured(skin) = scene.materials[hit.piece.surface().material as usize] else {
+        panic!("no skin")
+    };
+    // A third in linear light is 0.61 in sRGB, and the nearest eighth of 255 is 159.
+    assert_eq!(
+        scene.textures[skin.texture].picture(),
+        [0xFF9F_0000, 0xFF00_9F00, 0xFF00_0000, 0xFF9F_9F00]
+    );
 }
 
 #[test]
