@@ -2,7 +2,8 @@
 
 use drova_formats::doom::{Level, UNIT};
 use drova_geom::{I64Vec2, IVec2};
-use drova_report::Diagnostic;
+use drova_report::{Diagnostic, Progress};
+use drova_tree::BuildError;
 use rustc_hash::FxHashMap;
 
 use crate::tricks::Tricks;
@@ -30,30 +31,34 @@ const MAX_ENTRIES: usize = 1 << 22;
 const HEADER_WORDS: usize = 4;
 
 /// The words of the lump. They are sound only if there are fewer than 65,536.
-pub(crate) fn build(level: &Level, tricks: &Tricks, options: &Options) -> Vec<u16> {
-    let (target, shares_lists) = (options.target, options.blockmap != Blockmap::Unshared);
-    let attempt = |margin| with_margin(level, tricks, margin, shares_lists);
-    let usual = attempt(I64Vec2::splat(MARGIN));
-    let readers = [Target::Vanilla, Target::Boom].into_iter();
-    let readers = readers
-        .filter(|&reader| target.is_none_or(|own| own.max_records() == reader.max_records()));
-    let mut within_reach = readers
-        .map(Target::max_records)
-        .filter(|&most| (most + 1..most + most / MOST_SAVED).contains(&usual.len()));
-    let shorter = within_reach.next().and_then(|most| {
-        // A few tries show how much the origin matters, and so whether the rest are worth making.
-        let samples =
-            OTHER_MARGINS.into_iter().step_by(2).map(|own| attempt(I64Vec2::splat(own)).len());
-        let (least, greatest) = samples
-            .fold((usual.len(), usual.len()), |(low, high), own| (own.min(low), own.max(high)));
-        if least > most + (greatest - least) {
-            return None;
-        }
-        let margins =
-            OTHER_MARGINS.into_iter().flat_map(|x| OTHER_MARGINS.map(|y| I64Vec2::new(x, y)));
-        margins.map(attempt).find(|words| words.len() <= most)
-    });
-    shorter.unwrap_or(usual)
+pub(crate) fn build(
+    level: &Level,
+    tricks: &Tricks,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Vec<u16>, BuildError> {
+    let shares_lists = options.blockmap != Blockmap::Unshared;
+    // One attempt is short, as `MAX_ENTRIES` bounds it.
+    let attempt =
+        |margin| progress.check().map(|()| with_margin(level, tricks, margin, shares_lists));
+    let usual = attempt(I64Vec2::splat(MARGIN))?;
+    let readers = options.target.map_or(vec![Target::Vanilla, Target::Boom], |own| vec![own]);
+    let is_near = |&most: &usize| (most + 1..most + most / MOST_SAVED).contains(&usual.len());
+    let near_limit = readers.into_iter().map(Target::max_records).find(is_near);
+    let Some(most) = near_limit else { return Ok(usual) };
+    // A few tries show how much the origin matters, and so whether the rest are worth making.
+    let (mut least, mut greatest) = (usual.len(), usual.len());
+    for margin in OTHER_MARGINS.into_iter().step_by(2) {
+        let length = attempt(I64Vec2::splat(margin))?.len();
+        (least, greatest) = (least.min(length), greatest.max(length));
+    }
+    if least > most + (greatest - least) {
+        return Ok(usual);
+    }
+    let margins = OTHER_MARGINS.into_iter().flat_map(|x| OTHER_MARGINS.map(|y| I64Vec2::new(x, y)));
+    let shorter =
+        margins.map(attempt).find(|words| !words.as_ref().is_ok_and(|own| own.len() > most));
+    Ok(shorter.unwrap_or(Ok(usual))?)
 }
 
 /// A BLOCKMAP that no engine could read is left empty, which tells ports to make their own.
@@ -99,9 +104,8 @@ fn with_margin(level: &Level, tricks: &Tricks, margin: I64Vec2, shares_lists: bo
     for (number, linedef) in (0..u16::MAX).zip(&level.linedefs) {
         let [from, to] = ends_of(linedef).map(|end| end - origin * STEPS);
         if from != to && tricks.is_in_blockmap(linedef) {
-            for_each_block(from, to, |block| {
-                entries.push(((block.y * size.x + block.x) as u32, number))
-            });
+            let place = |block: I64Vec2| (block.y * size.x + block.x) as u32;
+            for_each_block(from, to, |block| entries.push((place(block), number)));
         }
         if entries.len() > MAX_ENTRIES {
             return vec![0; entries.len()];
@@ -118,10 +122,8 @@ fn with_margin(level: &Level, tricks: &Tricks, margin: I64Vec2, shares_lists: bo
         offset
     };
     let empty = append(&mut words, &[]);
-    let mut shared = FxHashMap::with_capacity_and_hasher(
-        starts.len().min(entries.len()) / 2,
-        Default::default(),
-    );
+    let mut shared = FxHashMap::default();
+    shared.reserve(starts.len().min(entries.len()) / 2);
     for (block, range) in starts.windows(2).enumerate() {
         words[HEADER_WORDS + block] = match &listed[range[0] as usize..range[1] as usize] {
             list if !shares_lists => append(&mut words, list),

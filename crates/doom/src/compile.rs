@@ -6,18 +6,22 @@ use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, Linedef, MapFormat};
 use drova_geom::{DVec2, Side};
 use drova_report::{Diagnostic, Progress};
-use drova_tree::walls::{self, WallTree};
+use drova_tree::BuildError;
+use drova_tree::walls::WallTree;
 
-use crate::limits::within;
-use crate::linedefs::{self, Walls};
+use crate::limits::enforce;
 use crate::polyobjects::{self, Polyobject};
-use crate::rounding::Exact;
+use crate::rounding::ExactTree;
 use crate::tricks::Tricks;
-use crate::{MapFault, Options, Target, blockmap, choice, reject};
+use crate::walls::Walls;
+use crate::{MapFault, Options, Target, blockmap, linedefs, node_format, reject};
 
-/// What is wanted of a map beside its nodes.
+/// What is to be built of one map.
 #[derive(Clone, Copy)]
-pub(crate) struct Tables {
+pub(crate) struct Request<'a> {
+    pub options: &'a Options,
+    /// The formats of its old nodes, if the new ones are to have them too.
+    pub kept_formats: &'a [NodeFormat],
     pub blockmap: bool,
     pub reject: bool,
 }
@@ -27,102 +31,95 @@ pub(crate) struct Compiled {
     pub trees: Vec<Nodes>,
     pub blockmap: Vec<u16>,
     pub reject: Vec<u8>,
-    pub warnings: Vec<Diagnostic>,
 }
 
 pub(crate) fn compile(
     level: &mut Level,
-    tables: Tables,
-    kept_formats: &[NodeFormat],
-    options: &Options,
+    request @ Request { options, .. }: Request<'_>,
+    warnings: &mut Vec<Diagnostic>,
     progress: Progress<'_>,
 ) -> Result<Compiled, MapFault> {
-    let (tricks, mut warnings) = (&Tricks::of(level, options), Vec::new());
-    tricks.add_scrollers(level, &mut warnings);
+    let tricks = &Tricks::of(level, options);
+    tricks.add_scrollers(level, warnings);
     if level.format != MapFormat::Udmf {
-        Target::Zdoom.level_limits(level).into_iter().try_for_each(within)?;
+        Target::Zdoom.level_limits(level).into_iter().try_for_each(enforce)?;
     }
-    tolerate(linedefs::faults(level, options.target), &mut warnings)?;
-    // REJECT takes about this share of the time.
-    let share = 3 * usize::from(tables.reject);
-    let [for_nodes, for_reject] = [1, share].map(|own| progress.part(own, 1 + share));
-    // The tables fill the time before the tree has work for a second thread.
-    let (trees, (blockmap, reject)) = rayon::join(
-        || {
-            (!options.keep_nodes)
-                .then(|| nodes(level, tricks, kept_formats, options, &mut warnings, for_nodes))
-        },
-        || {
-            rayon::join(
-                || tables.blockmap.then(|| blockmap::build(level, tricks, options)),
-                || tables.reject.then(|| reject::build(level, tricks, for_reject)),
-            )
-        },
-    );
-    let trees = trees.transpose()?.unwrap_or_default();
-    let blockmap = blockmap::fit(blockmap.unwrap_or_default(), options.target, &mut warnings)?;
-    Ok(Compiled { trees, blockmap, reject: reject.transpose()?.unwrap_or_default(), warnings })
-}
-
-/// Notes the warnings among `found`, and fails at the first fault.
-fn tolerate(
-    found: impl IntoIterator<Item = Diagnostic>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<(), MapFault> {
-    for own in found {
-        if own.is_fault() {
-            return Err(MapFault::Unplayable(own.into()));
-        }
-        warnings.push(own);
-    }
-    Ok(())
+    warn_or_fail(linedefs::faults(level, options.target), warnings)?;
+    let built = in_parallel(
+        request,
+        progress,
+        |progress| nodes(level, tricks, request, warnings, progress),
+        |progress| blockmap::build(level, tricks, options, progress),
+        |progress| reject::build(level, tricks, progress),
+    )?;
+    Ok(Compiled { blockmap: blockmap::fit(built.blockmap, options.target, warnings)?, ..built })
 }
 
 fn nodes(
     level: &Level,
     tricks: &Tricks,
-    kept_formats: &[NodeFormat],
-    options: &Options,
+    Request { options, kept_formats, .. }: Request<'_>,
     warnings: &mut Vec<Diagnostic>,
     progress: Progress<'_>,
 ) -> Result<Vec<Nodes>, MapFault> {
-    let walls = Walls::of(level, |linedef| {
-        let sectors = level.sectors_of(linedef);
-        let is_skipped = |side| options.skip_unseen_sides && is_unseen(level, linedef, side);
-        Side::BOTH.map(|side| {
-            sectors[side].filter(|_| tricks.has_seg(linedef, side) && !is_skipped(side))
-        })
-    });
-    if walls.walls.is_empty() {
-        let message = "it has no walls, so it gets no nodes; draw a sector";
-        let is_fatal = options.target == Some(Target::Vanilla);
-        let fault = Diagnostic::error("empty-map", message);
-        tolerate([if is_fatal { fault } else { fault.into_warning() }], warnings)?;
-    }
+    let walls = &Walls::of(level, |linedef| seg_sectors(level, linedef, tricks, options));
+    warn_or_fail(walls.walls.is_empty().then(|| empty_map(options.target)), warnings)?;
     let polyobjects = if options.no_polyobjects { Vec::new() } else { polyobjects::find(level)? };
-    let tree = build_tree(level, &walls, (tricks, &polyobjects), options, progress)?;
-    tolerate(polyobjects::faults(&polyobjects, &tree, &walls, options.target), warnings)?;
-    warnings.extend(tricks.broken(level, &tree, &walls));
-    let trees = choice::round(
-        &Exact { level, walls: &walls, tree: &tree, tricks },
-        kept_formats,
-        options,
-        warnings,
-    )?;
-    let is_turned = |linedef: &Linedef| tricks.angle(linedef, Side::Front, 0).is_some();
-    if !matches!(trees[0].format, NodeFormat::Vanilla | NodeFormat::Deep)
-        && let Some(number) = level.linedefs.iter().position(is_turned)
-    {
-        let fault = format!("asks for a seg angle, which {} nodes do not hold", trees[0].format);
-        warnings.push(linedefs::about(level, number, "lost-angle", &fault));
-    }
+    let tree = &build_tree(level, walls, (tricks, &polyobjects), options, progress)?;
+    warn_or_fail(polyobjects::faults(&polyobjects, tree, walls, options.target), warnings)?;
+    warnings.extend(tricks.split_lines(level, tree, walls));
+    let exact = ExactTree { level, walls, tree, tricks };
+    let trees = node_format::round(&exact, kept_formats, options, warnings)?;
+    warnings.extend(tricks.lost_angle(level, trees[0].format));
     Ok(trees)
 }
 
-/// The side must face a sector.
-fn is_unseen(level: &Level, linedef: &Linedef, side: Side) -> bool {
-    let [front, back] = level.sectors_of(linedef);
-    front == back && level.sidedefs[linedef.sidedefs[side] as usize].middle.is_blank()
+/// Runs those of the three passes that are wanted. The tables fill the time before the tree has work
+/// for a second thread.
+fn in_parallel(
+    request: Request<'_>,
+    progress: Progress<'_>,
+    nodes: impl FnOnce(Progress<'_>) -> Result<Vec<Nodes>, MapFault> + Send,
+    blockmap: impl FnOnce(Progress<'_>) -> Result<Vec<u16>, BuildError> + Send,
+    reject: impl FnOnce(Progress<'_>) -> Result<Vec<u8>, MapFault> + Send,
+) -> Result<Compiled, MapFault> {
+    // REJECT takes about three times as long as the nodes.
+    let share = 3 * usize::from(request.reject);
+    let [for_nodes, for_reject] = [1, share].map(|own| progress.part(own, 1 + share));
+    let nodes = || if request.options.keep_nodes { Ok(Vec::new()) } else { nodes(for_nodes) };
+    let blockmap = || if request.blockmap { blockmap(progress.silent()) } else { Ok(Vec::new()) };
+    let reject = || if request.reject { reject(for_reject) } else { Ok(Vec::new()) };
+    let (trees, (blockmap, reject)) = rayon::join(nodes, || rayon::join(blockmap, reject));
+    Ok(Compiled { trees: trees?, blockmap: blockmap?, reject: reject? })
+}
+
+/// Notes the warnings among `found`, and fails at the first fault.
+fn warn_or_fail(
+    found: impl IntoIterator<Item = Diagnostic>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), MapFault> {
+    warnings.extend(found);
+    let fault = warnings.iter().find(|own| own.is_fault());
+    fault.map_or(Ok(()), |fault| Err(MapFault::Unplayable(fault.clone().into())))
+}
+
+fn empty_map(target: Option<Target>) -> Diagnostic {
+    let fault =
+        Diagnostic::error("empty-map", "it has no walls, so it gets no nodes; draw a sector");
+    if target == Some(Target::Vanilla) { fault } else { fault.into_warning() }
+}
+
+/// The sector that each side of a linedef faces, if that side is to have segs.
+fn seg_sectors(
+    level: &Level,
+    own: &Linedef,
+    tricks: &Tricks,
+    options: &Options,
+) -> [Option<u32>; 2] {
+    let sectors @ [front, back] = level.sectors_of(own);
+    let is_blank = |side: Side| level.sidedefs[own.sidedefs[side] as usize].middle.is_blank();
+    let is_skipped = |side: Side| options.skip_unseen_sides && front == back && is_blank(side);
+    Side::BOTH.map(|side| sectors[side].filter(|_| tricks.has_seg(own, side) && !is_skipped(side)))
 }
 
 fn build_tree(
@@ -138,12 +135,12 @@ fn build_tree(
     settings.search.splitter_order =
         forced.flat_map(|&linedef| walls.of_linedef(linedef)).collect();
     let precious = level.linedefs.iter().filter(|linedef| tricks.is_precious(linedef));
-    let lines = precious.map(|linedef| level.places_of(linedef).map(DVec2::from).into());
+    let lines = precious.map(|linedef| level.points_of(linedef).map(DVec2::from).into());
     let shapes = lines.chain(polyobjects.iter().flat_map(|own| own.shapes.clone()));
     let on_grid = |shape: Vec<DVec2>| shape.into_iter().map(|at| walls.grid_point(at)).collect();
     settings.keep_whole = shapes.map(on_grid).collect();
     settings.keep_apart = polyobjects.iter().map(|own| walls.grid_point(own.middle)).collect();
     let mut all = Cow::from(&walls.walls);
     polyobjects::dividers(polyobjects, walls).for_each(|wall| all.to_mut().push(wall));
-    Ok(walls::build(&all, &settings, progress)?)
+    Ok(drova_tree::walls::build(&all, &settings, progress)?)
 }

@@ -41,6 +41,9 @@ pub enum Error {
     /// The output failed.
     #[error("cannot write the output: {0}")]
     Write(io::Error),
+    /// The caller cancelled the build, through its `Progress`.
+    #[error("cancelled")]
+    Cancelled,
 }
 
 /// What is wrong with one map.
@@ -65,7 +68,7 @@ pub enum MapFault {
         holder: NodeFormat,
     },
     /// It is too big for its target.
-    #[error("it has {limit}; {}", remedy(*holder))]
+    #[error("it has {limit}; {}", holder.map_or("no target can hold that".into(), remedy))]
     #[non_exhaustive]
     Limit {
         /// The first limit that it breaks.
@@ -81,16 +84,23 @@ pub enum MapFault {
     Tree(#[from] BuildError),
 }
 
-fn remedy(holder: Option<Target>) -> String {
-    holder.map_or("no target can hold that".into(), |target| {
-        format!("--target {target} would hold it")
-    })
+fn remedy(holder: Target) -> String {
+    format!("--target {holder} would hold it")
 }
 
 impl MapFault {
     pub(crate) fn in_map(self, map: wad::Name) -> Error {
-        Error::Map { map: map.to_string(), fault: self }
+        match self {
+            Self::Tree(BuildError::Cancelled) => Error::Cancelled,
+            fault => Error::Map { map: map.to_string(), fault },
+        }
     }
+}
+
+/// Starts a diagnostic's message with the name of its map.
+pub(crate) fn in_map(name: wad::Name, mut found: Diagnostic) -> Diagnostic {
+    found.message.insert_str(0, &format!("{name}: "));
+    found
 }
 
 impl Error {
@@ -107,28 +117,24 @@ impl Error {
 
 impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
-        if let Error::Map { fault: MapFault::Unplayable(cause), .. } = error {
-            let mut diagnostic = Self::error(cause.code, error);
-            diagnostic.position = cause.position;
-            return diagnostic;
-        }
-        let code = match error {
-            _ if error.is_level_fault() => "limit",
-            Error::NoMaps | Error::NoSuchMap { .. } => "no-map",
-            Error::Map { fault: MapFault::Unreadable(doom::Error::Text { .. }), .. } => "syntax",
-            Error::Write(_) => "cannot-write",
-            _ => "unreadable",
-        };
-        let diagnostic = Self::error(code, error);
-        let Error::Map { fault: MapFault::Unreadable(fault), .. } = error else {
-            return diagnostic;
-        };
-        match *fault {
-            doom::Error::Text { line, .. } => diagnostic.on_line(line),
-            doom::Error::VertexOutOfRange { line, place: [x, y], .. } => {
-                diagnostic.on_line(line).at([x, y, 0.0].map(|at| at.clamp(-1e9, 1e9)))
+        let fault = if let Error::Map { fault, .. } = error { Some(fault) } else { None };
+        match (error, fault) {
+            (_, Some(MapFault::Unplayable(cause))) => {
+                let mut diagnostic = (**cause).clone();
+                diagnostic.message = error.to_string();
+                diagnostic
             }
-            _ => diagnostic,
+            (_, Some(MapFault::Unreadable(doom::Error::Text { line, .. }))) => {
+                Self::error("syntax", error).on_line(*line)
+            }
+            (_, Some(MapFault::Unreadable(doom::Error::VertexOutOfRange { line, place, .. }))) => {
+                let [x, y] = place.map(|at| at.clamp(-1e9, 1e9));
+                Self::error("limit", error).on_line(*line).at([x, y, 0.0])
+            }
+            _ if error.is_level_fault() => Self::error("limit", error),
+            (Error::NoMaps | Error::NoSuchMap { .. }, _) => Self::error("no-map", error),
+            (Error::Write(_), _) => Self::error("cannot-write", error),
+            _ => Self::error("unreadable", error),
         }
     }
 }

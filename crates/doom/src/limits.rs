@@ -17,12 +17,9 @@ impl Target {
 
     /// The limits on what the author made.
     pub(crate) fn level_limits(self, level: &Level) -> [Limit; 3] {
-        [
-            ("linedefs", level.linedefs.len()),
-            ("sidedefs", level.sidedefs.len()),
-            ("sectors", level.sectors.len()),
-        ]
-        .map(|(name, used)| Limit::new(name, used, self.max_records()))
+        let Level { linedefs, sidedefs, sectors, .. } = level;
+        [("linedefs", linedefs.len()), ("sidedefs", sidedefs.len()), ("sectors", sectors.len())]
+            .map(|(name, used)| Limit::new(name, used, self.max_records()))
     }
 
     /// The limits on some nodes, were they in `format`.
@@ -34,36 +31,35 @@ impl Target {
     ) -> Vec<Limit> {
         use NodeFormat::{GlV2, Vanilla, Xgl2, Xgln, Xnod, Zgl2, Zgln, Znod};
         // The top bit of a child tells these two apart.
-        let children = [
-            Limit::new("subsectors", nodes.subsectors.len(), SIGNED),
-            Limit::new("nodes", nodes.nodes.len(), SIGNED),
-        ];
+        let subsectors = Limit::new("subsectors", nodes.subsectors.len(), SIGNED);
+        let inner = Limit::new("nodes", nodes.nodes.len(), SIGNED);
         let fractions = || {
             let lines = nodes.nodes.iter().map(|node| [node.origin, node.direction]);
             let count =
                 lines.filter(|line| line.as_flattened().iter().any(|at| at % UNIT != 0)).count();
             Limit::new("fractional partitions", count, 0)
         };
-        let own = match format {
-            Vanilla => [
-                Limit::new("segs", nodes.segs.len(), self.max_records()),
-                Limit::new("vertices", nodes.vertices.len(), self.max_records()),
-            ]
-            .into_iter()
-            .chain(self.level_limits(level))
-            .collect::<Vec<_>>(),
+        let (segs, vertices, listed) =
+            (nodes.segs.len(), nodes.vertices.len(), nodes.listed_vertices);
+        let record = |name, used| Limit::new(name, used, self.max_records());
+        match format {
+            Vanilla => {
+                let own = [record("segs", segs), record("vertices", vertices)];
+                [&own[..], &self.level_limits(level), &[subsectors, inner]].concat()
+            }
             GlV2 => vec![
-                Limit::new("GL segs", nodes.segs.len(), UNSIGNED),
-                Limit::new("vertices", nodes.listed_vertices, SIGNED),
-                Limit::new("GL vertices", nodes.vertices.len() - nodes.listed_vertices, SIGNED),
+                Limit::new("GL segs", segs, UNSIGNED),
+                Limit::new("vertices", listed, SIGNED),
+                Limit::new("GL vertices", vertices - listed, SIGNED),
+                subsectors,
+                inner,
             ],
             Xnod | Znod | Xgln | Zgln => {
-                return vec![Limit::new("linedefs", level.linedefs.len(), UNSIGNED), fractions()];
+                vec![Limit::new("linedefs", level.linedefs.len(), UNSIGNED), fractions()]
             }
-            Xgl2 | Zgl2 => return vec![fractions()],
-            _ => return Vec::new(),
-        };
-        [own, children.into()].concat()
+            Xgl2 | Zgl2 => vec![fractions()],
+            _ => Vec::new(),
+        }
     }
 
     /// The limit on a BLOCKMAP of so many 16-bit words.
@@ -72,11 +68,7 @@ impl Target {
     }
 }
 
-pub(crate) fn first_broken(limits: impl IntoIterator<Item = Limit>) -> Option<Limit> {
-    limits.into_iter().find(Limit::is_broken)
-}
-
 /// Fails if a limit that holds for every target is broken.
-pub(crate) fn within(limit: Limit) -> Result<(), MapFault> {
+pub(crate) fn enforce(limit: Limit) -> Result<(), MapFault> {
     if limit.is_broken() { Err(MapFault::Limit { limit, holder: None }) } else { Ok(()) }
 }

@@ -1,158 +1,50 @@
-//! Linedefs to walls: what gets segs, and what gets a warning instead.
+//! Linedefs that are at fault, and the diagnostics about them.
 
-use drova_formats::doom::{Level, Linedef, NONE, UNIT};
-use drova_geom::{DVec2, IVec2, Line, Side, gcd};
+use drova_formats::doom::{Level, Linedef, NONE};
+use drova_geom::{DVec2, Side};
 use drova_report::{Diagnostic, Severity};
-use drova_tree::walls::{self, OnPartition, Seg, Wall};
 
-use crate::{Target, tricks};
+use crate::Target;
 
-/// The longest step along either axis that a node's direction can hold.
-const MAX_STEP: i32 = i16::MAX as i32;
+/// The special of a wall that scrolls.
+pub(crate) const SCROLL: u16 = 48;
 
-/// How many places are tried for each bend in a line that is too long.
-const BEND_TRIES: i32 = 256;
-
-/// The walls of a map, each short enough for a node to hold its line exactly.
-pub(crate) struct Walls {
-    pub walls: Vec<Wall>,
-    /// The linedef of each wall, in rising order.
-    pub linedefs: Vec<u32>,
-    /// A step of their grid is two to this power in fixed point: a map unit, or less if vertices need it.
-    shift: u32,
-}
-
-impl Walls {
-    /// `regions` says what each side of a line faces, if it is to have segs.
-    pub fn of(level: &Level, regions: impl Fn(&Linedef) -> [Option<u32>; 2]) -> Self {
-        let bits = level.vertices.as_flattened().iter().fold(UNIT, |bits, at| bits | at);
-        let (count, shift) = (level.linedefs.len(), bits.trailing_zeros());
-        let (mut walls, mut linedefs) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for (number, linedef) in (0..).zip(&level.linedefs) {
-            let [mut from, to] = level.ends_of(linedef).map(|end| IVec2::from(end) >> shift);
-            let regions = regions(linedef);
-            while from != to && regions != [None; 2] {
-                // Fractions need nodes that hold any direction.
-                let stop = if 1 << shift == UNIT { next_stop(from, to) } else { to };
-                walls.push(Wall::between(from, stop, regions));
-                linedefs.push(number);
-                from = stop;
-            }
-        }
-        Self { walls, linedefs, shift }
-    }
-
-    /// How their tree is built, but for the search.
-    pub fn options(&self) -> walls::Options {
-        let mut options = walls::Options::default();
-        options.on_partition = OnPartition::Descend;
-        options.sliver = self.steps_to_the_unit() as f32;
-        options
-    }
-
-    pub fn steps_to_the_unit(&self) -> f64 {
-        (UNIT >> self.shift).into()
-    }
-
-    /// The nearest point of their grid to a place in the map.
-    pub fn grid_point(&self, place: DVec2) -> IVec2 {
-        let range = DVec2::splat(Line::RANGE.into());
-        (place * self.steps_to_the_unit()).round().clamp(-range, range).as_ivec2()
-    }
-
-    /// A point of the tree, to the nearest in fixed point.
-    #[inline]
-    pub fn fixed(&self, point: DVec2) -> IVec2 {
-        point.to_array().map(|at| floor(at * f64::from(1 << self.shift) + 0.5)).into()
-    }
-
-    /// The line of a seg, with its face in front.
-    #[inline]
-    pub fn line(&self, seg: &Seg) -> Line {
-        let [from, to] = self.walls[seg.wall()].ends();
-        Line::new(from, to).expect("a tree was built of them").facing(seg.side())
-    }
-
-    /// The walls that come from a linedef.
-    pub fn of_linedef(&self, linedef: usize) -> std::ops::Range<usize> {
-        let before = |linedef| self.linedefs.partition_point(|&other| (other as usize) < linedef);
-        before(linedef)..before(linedef.saturating_add(1))
-    }
-}
-
-/// Quicker than the library's, which is a call on the plainest x86-64.
-#[inline]
-pub(crate) fn floor(value: f64) -> i32 {
-    let truncated = value as i32;
-    truncated.saturating_sub(i32::from(f64::from(truncated) > value))
+/// Whether a line is there only to scroll another's sidedef.
+pub(crate) fn is_scroller(linedef: &Linedef) -> bool {
+    (linedef.special, linedef.tag) == (SCROLL, 0) && linedef.vertices[0] == linedef.vertices[1]
 }
 
 /// A warning at the middle of a linedef.
 pub(crate) fn about(level: &Level, number: usize, code: &'static str, fault: &str) -> Diagnostic {
-    let [from, to] = level.places_of(&level.linedefs[number]).map(DVec2::from);
+    let [from, to] = level.points_of(&level.linedefs[number]).map(DVec2::from);
     let warning = Diagnostic::warning(code, format_args!("linedef {number} {fault}"));
     warning.at(from.midpoint(to).extend(0.0))
 }
 
 /// Each faulty linedef: as a fault if the engines of `target` stop at it, and else as a warning.
 pub(crate) fn faults(level: &Level, target: Option<Target>) -> impl Iterator<Item = Diagnostic> {
+    let fatal = if target == Some(Target::Vanilla) { Severity::Error } else { Severity::Warning };
     level.linedefs.iter().enumerate().filter_map(move |(number, linedef)| {
-        let (code, fault, stops_vanilla) = fault(level, linedef)?;
+        let ([from, to], sectors) = (level.ends_of(linedef), level.sectors_of(linedef));
+        let has_sidedef = linedef.sidedefs.map(|sidedef| sidedef != NONE);
+        let (code, severity, fault) = if !has_sidedef[Side::Front] {
+            let fault =
+                "has no front side, which stops the original engine; add one, or flip the line";
+            ("missing-side", fatal, fault)
+        } else if Side::BOTH.into_iter().any(|side| has_sidedef[side] && sectors[side].is_none()) {
+            let fault = "has a side in no sector, which gets no seg; give that side a sector";
+            ("missing-sector", fatal, fault)
+        } else if from == to && !is_scroller(linedef) {
+            ("zero-length-line", Severity::Warning, "has no length, so it gets no seg; delete it")
+        } else if from != to && !has_sidedef[Side::Back] && linedef.flags & Linedef::TWO_SIDED != 0
+        {
+            let fault = "is marked two-sided but has no back side; add one, or clear the flag";
+            ("missing-side", Severity::Warning, fault)
+        } else {
+            return None;
+        };
         let mut found = about(level, number, code, fault);
-        if stops_vanilla && target == Some(Target::Vanilla) {
-            found.severity = Severity::Error;
-        }
+        found.severity = severity;
         Some(found)
     })
-}
-
-fn fault(level: &Level, linedef: &Linedef) -> Option<(&'static str, &'static str, bool)> {
-    let ([from, to], sectors) = (level.ends_of(linedef), level.sectors_of(linedef));
-    let has_sidedef = linedef.sidedefs.map(|sidedef| sidedef != NONE);
-    Some(if !has_sidedef[Side::Front] {
-        (
-            "missing-side",
-            "has no front side, which stops the original engine; add one, or flip the line",
-            true,
-        )
-    } else if Side::BOTH.into_iter().any(|side| has_sidedef[side] && sectors[side].is_none()) {
-        (
-            "missing-sector",
-            "has a side in no sector, which gets no seg; give that side a sector",
-            true,
-        )
-    } else if tricks::is_scroller(linedef) {
-        return None;
-    } else if from == to {
-        ("zero-length-line", "has no length, so it gets no seg; delete it", false)
-    } else if !has_sidedef[Side::Back] && linedef.flags & Linedef::TWO_SIDED != 0 {
-        (
-            "missing-side",
-            "is marked two-sided but has no back side; add one, or clear the flag",
-            false,
-        )
-    } else {
-        return None;
-    })
-}
-
-/// Where the first wall of a line ends.
-///
-/// That is the line's own end, unless no node can hold its direction even in lowest terms. Then
-/// it is a grid point on the way, as near the line as can be found.
-fn next_stop(from: IVec2, to: IVec2) -> IVec2 {
-    let delta = to - from;
-    let length = delta.abs().max_element();
-    if length <= MAX_STEP || lowest_terms(delta).abs().max_element() <= MAX_STEP {
-        return to;
-    }
-    let stops = (MAX_STEP - BEND_TRIES..=MAX_STEP)
-        .rev()
-        .map(|step| (delta.as_dvec2() * f64::from(step) / f64::from(length)).round().as_ivec2());
-    from + stops.min_by_key(|stop| stop.as_i64vec2().perp_dot(delta.into()).abs()).unwrap_or(delta)
-}
-
-/// The shortest grid vector that points the same way.
-pub(crate) fn lowest_terms(direction: IVec2) -> IVec2 {
-    direction / gcd(direction.x.unsigned_abs().into(), direction.y.unsigned_abs().into()) as i32
 }

@@ -11,15 +11,12 @@ use drova_scene::Scene;
 use drova_tree::walls::Seg;
 use drova_tree::{Fault, Figures, PolygonTree};
 
-use crate::compile::{Tables, compile};
-use crate::limits::within;
-use crate::looks::{Looks, MAX_TEXELS};
-use crate::replay::{MapTree, replay};
+use crate::compile::{Request, compile};
+use crate::map_tree::{self, MapTree};
+use crate::materials::Materials;
+use crate::tolerance::STALE_SEG;
 use crate::tricks::Tricks;
-use crate::{Error, MapFault, Options, Target, Viewpoint, movers, overflow, scene, users};
-
-/// No builder is known to put a seg further than this from its place.
-const SLOPPIEST: f64 = 10.0;
+use crate::{Error, MapFault, Options, Target, Viewpoint, limit_places, movers, overflow, scene};
 
 /// A map with a tree: the one in its WAD, from any builder, or else one built in memory.
 pub struct Map {
@@ -40,21 +37,22 @@ impl Map {
         let Some(nodes) = Nodes::read_all(wad, layout, &level)?.into_iter().next() else {
             return Self::build(layout.name, level);
         };
-        let (tree, blockmap_words) =
-            (replay(&level, &nodes)?, layout.lump("BLOCKMAP").map_or(0, |lump| lump.size() / 2));
+        let tree = map_tree::load(&level, &nodes)?;
+        let blockmap_words = layout.lump("BLOCKMAP").map_or(0, |lump| lump.size() / 2);
         Ok(Self { name: layout.name, level, nodes, tree, blockmap_words, is_stored: true })
     }
 
     fn build(name: Name, mut level: Level) -> Result<Self, MapFault> {
-        let tables = Tables { blockmap: level.format != MapFormat::Udmf, reject: false };
+        let blockmap = level.format != MapFormat::Udmf;
         // A map is shown even if the game would stop at its polyobjects.
         let mut build = |no_polyobjects| {
-            let options = Options { no_polyobjects, ..Options::default() };
-            compile(&mut level, tables, &[], &options, Progress::default())
+            let options = &Options { no_polyobjects, ..Options::default() };
+            let request = Request { options, kept_formats: &[], blockmap, reject: false };
+            compile(&mut level, request, &mut Vec::new(), Progress::default())
         };
         let mut compiled = build(false).or_else(|_| build(true))?;
         let (nodes, blockmap_words) = (compiled.trees.swap_remove(0), compiled.blockmap.len());
-        let tree = replay(&level, &nodes)?;
+        let tree = map_tree::load(&level, &nodes)?;
         Ok(Self { name, level, nodes, tree, blockmap_words, is_stored: false })
     }
 
@@ -67,10 +65,10 @@ impl Map {
     pub fn is_stale(&self) -> bool {
         let (level, segs) = (&self.level, self.tree.pieces());
         let tricks = Tricks::of(level, &Options { tricks: true, ..Options::default() });
-        let is_astray = |seg: &Seg| {
-            let [from, to] = level.places_of(&level.linedefs[seg.wall()]).map(DVec2::from);
+        let is_off_line = |seg: &Seg| {
+            let [from, to] = level.points_of(&level.linedefs[seg.wall()]).map(DVec2::from);
             let way = (to - from).normalize_or_zero();
-            seg.ends().iter().any(|&end| way.perp_dot(end - from).abs() > SLOPPIEST)
+            seg.ends().iter().any(|&end| way.perp_dot(end - from).abs() > STALE_SEG)
         };
         let is_solid_wall = |linedef: &Linedef| {
             let [from, to] = level.ends_of(linedef);
@@ -81,8 +79,8 @@ impl Map {
         let known = segs.iter().map(|seg| seg.wall() + 1).max().unwrap_or(0);
         self.is_stored
             && (level.linedefs[known..].iter().any(is_solid_wall)
-                || segs.iter().any(is_astray)
-                || self.validate(SLOPPIEST).is_err())
+                || segs.iter().any(is_off_line)
+                || self.validate(STALE_SEG).is_err())
     }
 
     /// The map's name.
@@ -102,12 +100,7 @@ impl Map {
 
     /// The sides of linedefs that face a sector: the segs there would be if nothing were split.
     pub fn sides(&self) -> usize {
-        self.level
-            .linedefs
-            .iter()
-            .flat_map(|linedef| self.level.sectors_of(linedef))
-            .flatten()
-            .count()
+        self.level.linedefs.iter().flat_map(|own| self.level.sectors_of(own)).flatten().count()
     }
 
     /// The size and shape of the tree. Its pieces are the segs that lie on linedefs.
@@ -133,7 +126,7 @@ impl Map {
 
     /// Each thing that counts towards one of [`Self::limits`]: where it is, and for how much.
     pub fn users_of(&self, limit: &Limit) -> Vec<(DVec3, f64)> {
-        users::of(limit, &self.level, &self.nodes, &self.tree)
+        limit_places::of(limit, &self.level, &self.nodes, &self.tree)
     }
 
     /// Estimates what the original engine must hold at once, with doors open and lifts down. For each of its
@@ -149,9 +142,8 @@ impl Map {
 
     /// What a visitor bumps into: the scene's polygons, with every door open.
     pub fn obstacles(&self) -> Result<PolygonTree, Error> {
-        let looks = Looks::new(Pictures::default(), "");
-        let scene = scene::raise(&movers::with_doors_open(self.level.clone()), &self.tree, looks);
-        Ok(scene.map_err(|error| MapFault::Tree(error).in_map(self.name))?.tree)
+        let open = movers::with_doors_open(self.level.clone());
+        Ok(self.scene_of(&open, Pictures::default())?.tree)
     }
 
     /// The walls, floors and ceilings, in the map's own tree. A wall's source is its linedef, and
@@ -159,11 +151,11 @@ impl Map {
     ///
     /// Textures come from the bytes of `wads`, the later first. Any that is missing gets a stand-in.
     pub fn scene(&self, wads: &[&[u8]]) -> Result<Scene, Error> {
-        let looks = Looks::new(Pictures::new(wads)?, &self.name());
-        let scene = scene::raise(&self.level, &self.tree, looks)
-            .map_err(|error| MapFault::Tree(error).in_map(self.name))?;
-        let texels = scene.textures.iter().map(|texture| texture.picture().len()).sum();
-        let limit = Limit::new("texels in its textures", texels, MAX_TEXELS);
-        within(limit).map(|()| scene).map_err(|fault| fault.in_map(self.name))
+        self.scene_of(&self.level, Pictures::new(wads)?)
+    }
+
+    fn scene_of(&self, level: &Level, pictures: Pictures<'_>) -> Result<Scene, Error> {
+        let materials = Materials::new(pictures, &self.name());
+        scene::build(level, &self.tree, materials).map_err(|fault| fault.in_map(self.name))
     }
 }

@@ -1,6 +1,6 @@
 //! A map as it may stand once its doors and floors have moved.
 
-use drova_formats::doom::{Level, MapFormat};
+use drova_formats::doom::{Level, Linedef, MapFormat};
 use rustc_hash::FxHashSet;
 
 const DOOR_HEIGHT: i16 = 96;
@@ -9,19 +9,13 @@ const DOOR_HEIGHT: i16 = 96;
 const LOWERING: [u16; 22] =
     [10, 21, 62, 88, 120, 121, 122, 123, 19, 23, 36, 37, 38, 45, 60, 70, 71, 82, 83, 84, 98, 102];
 
-/// For each sector, the lowest of its own floor and its neighbours'.
-fn lowest_floors(level: &Level) -> Vec<i16> {
-    let mut floors: Vec<_> = level.sectors.iter().map(|sector| sector.floor).collect();
-    for linedef in &level.linedefs {
-        if let [Some(front), Some(back)] = level.sectors_of(linedef) {
-            for [own, other] in
-                [[front, back], [back, front]].map(|pair| pair.map(|at| at as usize))
-            {
-                floors[own] = floors[own].min(level.sectors[other].floor);
-            }
-        }
-    }
-    floors
+/// Both ways across a line that has two sectors: the one that is left, and the one that is entered.
+pub(crate) fn crossings(
+    level: &Level,
+    linedef: &Linedef,
+) -> impl Iterator<Item = [usize; 2]> + use<> {
+    let [front, back] = level.sectors_of(linedef).map(|sector| Some(sector? as usize));
+    front.zip(back).into_iter().flat_map(|(front, back)| [[front, back], [back, front]])
 }
 
 /// A door is a shut sector that has a tag, or is behind a line with an action.
@@ -44,9 +38,9 @@ pub(crate) fn at_its_most_open(level: &Level) -> Level {
     let lines = level.linedefs.iter().filter(|_| level.format == MapFormat::Doom);
     let lowering = lines.filter(|linedef| linedef.tag != 0 && LOWERING.contains(&linedef.special));
     let tags: FxHashSet<_> = lowering.map(|linedef| linedef.tag).collect();
-    for (sector, lowest) in open.sectors.iter_mut().zip(lowest_floors(level)) {
-        if tags.contains(&sector.tag) {
-            sector.floor = lowest;
+    for [own, other] in level.linedefs.iter().flat_map(|linedef| crossings(level, linedef)) {
+        if tags.contains(&level.sectors[own].tag) {
+            open.sectors[own].floor = open.sectors[own].floor.min(level.sectors[other].floor);
         }
     }
     with_doors_open(open)

@@ -5,13 +5,14 @@
 
 use std::f32::consts::TAU;
 
-use drova_formats::doom::nodes::{Child, NodeFormat, Nodes};
+use drova_formats::doom::nodes::{Child, Nodes};
 use drova_formats::doom::{Level, UNIT};
 use drova_geom::IVec2;
 use drova_report::Diagnostic;
 
-/// How far builders misplace a seg or the edge of a box, in map units.
-const SLACK: i32 = 4;
+use crate::tolerance::SEG_SLACK;
+
+const SLACK: i32 = SEG_SLACK as i32;
 
 pub(crate) fn hides_any(table: &[u8]) -> bool {
     const ZEROS: [u8; 4096] = [0; _];
@@ -46,7 +47,7 @@ pub(crate) fn staleness(old: &[u8], new: &[u8], sectors: usize) -> Option<Diagno
 /// Whether these nodes were built from the lines as they are now.
 pub(crate) fn is_unchanged(level: &Level, nodes: &Nodes) -> bool {
     let point = |vertex: u32| IVec2::from(nodes.vertices[vertex as usize]) >> UNIT.ilog2();
-    let has_angles = matches!(nodes.format, NodeFormat::Vanilla | NodeFormat::Deep);
+    let has_angles = nodes.format.has_angles();
     // Segs share their vertices with the lines and move with them, but boxes and angles stay.
     let mut boxes = vec![[IVec2::MIN, IVec2::MAX]; nodes.subsectors.len()];
     for node in &nodes.nodes {

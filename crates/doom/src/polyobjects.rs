@@ -9,8 +9,9 @@ use drova_tree::Child;
 use drova_tree::walls::{Wall, WallTree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::limits::within;
-use crate::linedefs::Walls;
+use crate::limits::enforce;
+use crate::map_tree::position;
+use crate::walls::Walls;
 use crate::{MapFault, Target};
 
 /// The special of a polyobject's first line, and that of each line of one that is listed in full.
@@ -42,28 +43,24 @@ fn anchor_kind(spot: &Thing) -> Option<u16> {
 
 pub(crate) fn find(level: &Level) -> Result<Vec<Polyobject>, MapFault> {
     let things = || level.things.iter().filter(|_| level.format != MapFormat::Doom);
-    let place = |thing: &Thing| DVec2::from(thing.position.map(f64::from));
     let anchors = things().filter(|thing| matches!(thing.kind, 3000 | 9300));
-    let anchors: FxHashMap<_, _> = anchors.map(|own| ((own.kind, own.angle), place(own))).collect();
+    let anchors: FxHashMap<_, _> =
+        anchors.map(|own| ((own.kind, own.angle), position(own))).collect();
     let spots =
         things().filter_map(|spot| Some((spot, anchors.get(&(anchor_kind(spot)?, spot.angle))?)));
     let polyobject = |(thing, &anchor): (&Thing, &DVec2)| {
-        let (spot, drawn) = (place(thing), corners(level, thing.angle));
+        let (spot, drawn) = (position(thing), corners(level, thing.angle));
         let moved: Vec<_> = drawn.iter().map(|&corner| corner + spot - anchor).collect();
         let middle = match moved.len() {
             0 => spot,
             count => (moved.iter().sum::<DVec2>() / count as f64).trunc(),
         };
-        Polyobject {
-            number: thing.angle,
-            spot,
-            is_hexens: level.format == MapFormat::Hexen && anchor_kind(thing) == Some(3000),
-            middle,
-            shapes: [room(level, middle), moved, drawn],
-        }
+        let is_hexens = level.format == MapFormat::Hexen && anchor_kind(thing) == Some(3000);
+        let shapes = [room(level, middle), moved, drawn];
+        Polyobject { number: thing.angle, spot, is_hexens, middle, shapes }
     };
     let spots: Vec<_> = spots.collect();
-    within(Limit::new("polyobjects", spots.len(), MAX_POLYOBJECTS))?;
+    enforce(Limit::new("polyobjects", spots.len(), MAX_POLYOBJECTS))?;
     Ok(spots.into_iter().map(polyobject).collect())
 }
 
@@ -83,7 +80,7 @@ pub(crate) fn dividers(all: &[Polyobject], walls: &Walls) -> impl Iterator<Item 
 fn faces(level: &Level) -> impl Iterator<Item = (u32, [DVec2; 2])> {
     level.linedefs.iter().flat_map(|linedef| {
         let (sectors, ends) =
-            (level.sectors_of(linedef), level.places_of(linedef).map(DVec2::from));
+            (level.sectors_of(linedef), level.points_of(linedef).map(DVec2::from));
         let sides = Side::BOTH.into_iter().filter(move |_| ends[0] != ends[1]);
         sides.filter_map(move |side| Some((sectors[side]?, [ends[side], ends[!side]])))
     })
@@ -94,7 +91,7 @@ fn corners(level: &Level, number: i16) -> Vec<DVec2> {
     let with = |special| {
         level.linedefs.iter().filter(move |own| own.special == special && own.tag == number as u16)
     };
-    let ends = |linedef| level.places_of(linedef).map(DVec2::from);
+    let ends = |linedef| level.points_of(linedef).map(DVec2::from);
     match with(START_LINE).next() {
         Some(first) => follow(ends(first), level.linedefs.iter().map(ends)),
         None => with(EXPLICIT_LINE).map(|linedef| ends(linedef)[0]).collect(),
@@ -105,11 +102,8 @@ fn corners(level: &Level, number: i16) -> Vec<DVec2> {
 fn room(level: &Level, point: DVec2) -> Vec<DVec2> {
     let met = faces(level).filter_map(|(sector, [from, to])| {
         let distance = from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y) - point.x;
-        (from.y > point.y && to.y <= point.y && distance >= 0.0).then_some((
-            distance,
-            sector,
-            [from, to],
-        ))
+        let is_met = from.y > point.y && to.y <= point.y && distance >= 0.0;
+        is_met.then_some((distance, sector, [from, to]))
     });
     let Some((_, sector, first)) = met.min_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Vec::new();
@@ -142,7 +136,7 @@ pub(crate) fn faults(
     let leaf_at = |place: DVec2| tree.leaf_at(place * walls.steps_to_the_unit());
     let rooms: Vec<_> =
         all.iter().map(|own| own.shapes[0].iter().copied().map(key).min()).collect();
-    let mut tenants = FxHashMap::default();
+    let mut by_leaf = FxHashMap::default();
     let fault = |(own, room): (&Polyobject, &Option<_>)| {
         let leaf = leaf_at(own.middle);
         let segs = tree.pieces_at(Child::Leaf(leaf)).iter();
@@ -154,7 +148,7 @@ pub(crate) fn faults(
         } else {
             ends.clone().any(|[_, end]| !starts.contains(&end))
         };
-        let other = tenants.insert(leaf, own.number);
+        let other = by_leaf.insert(leaf, own.number);
         let fault = match other {
             Some(other) => format!("cannot be parted from polyobject {other}, and two in one subsector stop Hexen; move them apart, or draw a line between them"),
             None if is_split => "starts in a room that has to be split, and may be drawn wrongly; give it a convex sector".into(),

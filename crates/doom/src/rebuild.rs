@@ -3,13 +3,14 @@
 use std::io::{Read, Seek, Write};
 
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
-use drova_formats::doom::{Level, MapFormat, MapLayout, gl_marker};
+use drova_formats::doom::{Level, MapFormat, gl_marker};
 use drova_formats::wad::{Lump, Name, Writer};
 use drova_report::{Diagnostic, Progress};
 use rayon::prelude::*;
 
 use crate::compile::{Compiled, compile};
-use crate::directory::{self, Job, Source};
+use crate::directory::{self, Job, LumpSource};
+use crate::error::in_map;
 use crate::{Error, LumpError, MapFault, Options, Wad, old_reject};
 
 /// What [`Wad::build`] did.
@@ -58,59 +59,51 @@ impl<R: Read + Seek + Send> Wad<R> {
         options: &Options,
         progress: Progress<'_>,
     ) -> Result<Report, Error> {
-        let mut report = Report::default();
         let jobs = self.jobs(options)?;
-        let sources = directory::plan(self.reader.lumps(), &jobs)?;
-        let mut writer = Writer::new(out, self.reader.kind()).map_err(Error::Write)?;
-        let (copied, outputs) = rayon::join(
-            || self.write_known_lumps(&sources, &mut writer),
-            || self.compile_all(&jobs, options, progress),
-        );
-        let outputs = outputs?;
-        write_built_lumps(&sources, copied?, &outputs, writer).map_err(Error::Write)?;
-        let noted = jobs.iter().filter_map(|job| Some(in_map(job.map.name, job.warning.clone()?)));
-        report.warnings.extend(noted);
-        for output in outputs {
-            let name = &output.summary.name;
-            report
-                .warnings
-                .extend(output.warnings.into_iter().map(|warning| in_map(name, warning)));
-            report.maps.push(output.summary);
-        }
-        Ok(report)
+        let sources = directory::lump_sources(self.reader.lumps(), &jobs)?;
+        let mut writer = Writer::new(out, self.reader.magic()).map_err(Error::Write)?;
+        let copy = || self.write_known_lumps(&sources, &mut writer, progress);
+        let (outputs, copied) = self.compile_while(copy, &jobs, options, progress)?;
+        write_built_lumps(&sources, copied, &outputs, writer).map_err(Error::Write)?;
+        Ok(report(&jobs, outputs))
     }
 
     /// The maps to build, in their order in the file.
     fn jobs(&self, options: &Options) -> Result<Vec<Job<'_>>, Error> {
         let named = options.only_maps.iter().map(|name| self.find(name));
         let named = named.collect::<Result<Vec<_>, _>>()?;
-        let chosen = (0..self.maps.len()).filter(|index| named.is_empty() || named.contains(index));
-        chosen.map(|index| Job::new(&self.reader, &self.maps[index], options)).collect()
+        let chosen =
+            self.maps.iter().enumerate().filter(|own| named.is_empty() || named.contains(&own.0));
+        chosen.map(|map| Job::new(&self.reader, map, options)).collect()
     }
 
     fn write_known_lumps(
         &self,
-        sources: &[Source],
+        sources: &[LumpSource],
         writer: &mut Writer<impl Write + Seek>,
+        progress: Progress<'_>,
     ) -> Result<Vec<Lump>, Error> {
         let mut lumps = Vec::with_capacity(sources.len());
         for source in sources {
+            progress.check().or(Err(Error::Cancelled))?;
             let written = match *source {
-                Source::Copy(lump) => writer.put(lump.name, &self.reader.read(lump)?),
-                Source::Zeros(name, size) => writer.put_zeros(name, size),
-                Source::Built(..) | Source::Gl(_) => continue,
+                LumpSource::Copy(lump) => writer.put(lump.name, &self.reader.read(lump)?),
+                LumpSource::Zeros(name, size) => writer.put_zeros(name, size),
+                LumpSource::Built(..) | LumpSource::Gl(_) => continue,
             };
             lumps.push(written.map_err(Error::Write)?);
         }
         Ok(lumps)
     }
 
-    fn compile_all(
+    /// Compiles every map, while `copy` writes the other lumps.
+    fn compile_while(
         &self,
+        copy: impl FnOnce() -> Result<Vec<Lump>, Error> + Send,
         jobs: &[Job<'_>],
         options: &Options,
         progress: Progress<'_>,
-    ) -> Result<Vec<Output>, Error> {
+    ) -> Result<(Vec<Output>, Vec<Lump>), Error> {
         let size = |Job { map, .. }: &Job<'_>| {
             map.lump("LINEDEFS").or(map.lump("TEXTMAP")).map_or(0, |lump| lump.size())
         };
@@ -119,13 +112,9 @@ impl<R: Read + Seek + Send> Wad<R> {
             let output = self.compile_one(job, options, progress.part(size(job), total));
             output.map_err(|fault| fault.in_map(job.map.name))
         });
-        // In two steps, so that it is always the first bad map that is reported.
-        outputs.collect::<Vec<_>>().into_iter().collect()
-    }
-
-    fn is_unchanged(&self, map: &MapLayout, level: &Level) -> bool {
-        let trees = Nodes::read_all(&self.reader, map, level).unwrap_or_default();
-        trees.first().is_some_and(|nodes| old_reject::is_unchanged(level, nodes))
+        let (copied, outputs) = rayon::join(copy, || outputs.collect::<Vec<_>>());
+        // Only now, so that it is always the first bad map that is reported.
+        Ok((outputs.into_iter().collect::<Result<_, _>>()?, copied?))
     }
 
     fn compile_one(
@@ -135,16 +124,18 @@ impl<R: Read + Seek + Send> Wad<R> {
         progress: Progress<'_>,
     ) -> Result<Output, MapFault> {
         let mut level = Level::read(&self.reader, map)?;
-        let (mut tables, mut warnings) = (job.tables(), Vec::new());
+        let (mut request, mut warnings) = (job.request(options), Vec::new());
         let old = job.reject_to_review().map(|lump| self.reader.read::<u8>(lump));
         let old = old.transpose().map_err(LumpError::from)?;
-        if let Some(old) = old.as_ref().filter(|_| !self.is_unchanged(map, &level)) {
-            tables.reject = !old_reject::has_effects(old, level.sectors.len());
-            warnings.extend((!tables.reject).then(old_reject::kept_for_effects));
+        let old_nodes = || Nodes::read_all(&self.reader, map, &level).ok()?.into_iter().next();
+        let is_unchanged =
+            || old_nodes().is_some_and(|nodes| old_reject::is_unchanged(&level, &nodes));
+        if let Some(old) = old.as_ref().filter(|_| !is_unchanged()) {
+            request.reject = !old_reject::has_effects(old, level.sectors.len());
+            warnings.extend((!request.reject).then(old_reject::kept_for_effects));
         }
-        let Compiled { trees, blockmap, mut reject, warnings: more } =
-            compile(&mut level, tables, &job.kept_formats, options, progress)?;
-        warnings.extend(more);
+        let Compiled { trees, blockmap, mut reject } =
+            compile(&mut level, request, &mut warnings, progress)?;
         if let Some(old) = old {
             match old_reject::staleness(&old, &reject, level.sectors.len()) {
                 Some(warning) => warnings.push(warning),
@@ -163,7 +154,7 @@ impl<R: Read + Seek + Send> Wad<R> {
         }
         let summary = BuiltMap {
             name: map.name.to_string(),
-            index: self.maps.partition_point(|other| other.entries.start < map.entries.start),
+            index: job.index,
             formats: trees.iter().map(|nodes| nodes.format).collect(),
             linedefs: level.linedefs.len(),
             segs: trees.first().map_or(0, |nodes| nodes.segs.len()),
@@ -174,7 +165,7 @@ impl<R: Read + Seek + Send> Wad<R> {
 }
 
 fn write_built_lumps(
-    sources: &[Source],
+    sources: &[LumpSource],
     known: Vec<Lump>,
     outputs: &[Output],
     mut writer: Writer<impl Write + Seek>,
@@ -182,20 +173,19 @@ fn write_built_lumps(
     let (mut known, mut directory) = (known.into_iter(), Vec::with_capacity(sources.len()));
     for source in sources {
         match *source {
-            Source::Copy(_) | Source::Zeros(..) => directory.extend(known.next()),
-            Source::Built(name, place) => {
+            LumpSource::Copy(_) | LumpSource::Zeros(..) => directory.extend(known.next()),
+            LumpSource::Built(name, place) => {
                 let lump = outputs[place].lumps.iter().find(|lump| lump.0 == name);
                 directory.push(writer.put(Name::new(name), lump.map_or(&[], |lump| &lump.1))?);
             }
-            Source::Gl(place) => {
+            LumpSource::Gl(place) => {
                 let Output { marker, lumps, .. } = &outputs[place];
-                for (at, (name, data)) in
-                    lumps.iter().filter(|lump| lump.0.starts_with("GL_")).enumerate()
-                {
-                    if at == 0 {
-                        let (name, text) = gl_marker(marker);
-                        directory.push(writer.put(name, &text)?);
-                    }
+                let mut own = lumps.iter().filter(|lump| lump.0.starts_with("GL_")).peekable();
+                if own.peek().is_some() {
+                    let (name, text) = gl_marker(marker);
+                    directory.push(writer.put(name, &text)?);
+                }
+                for (name, data) in own {
                     directory.push(writer.put(Name::new(name), data)?);
                 }
             }
@@ -204,7 +194,12 @@ fn write_built_lumps(
     writer.finish(&directory)
 }
 
-fn in_map(name: impl std::fmt::Display, mut warning: Diagnostic) -> Diagnostic {
-    warning.message = format!("{name}: {}", warning.message);
-    warning
+fn report(jobs: &[Job<'_>], outputs: Vec<Output>) -> Report {
+    let noted = jobs.iter().filter_map(|job| Some(in_map(job.map.name, job.warning.clone()?)));
+    let mut report = Report { maps: Vec::new(), warnings: noted.collect() };
+    for Output { summary, marker, warnings, .. } in outputs {
+        report.warnings.extend(warnings.into_iter().map(|warning| in_map(marker, warning)));
+        report.maps.push(summary);
+    }
+    report
 }

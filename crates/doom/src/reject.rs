@@ -1,39 +1,37 @@
 //! REJECT: the pairs of sectors that walls hide from each other. Heights play no part, as they may change.
 
-use drova_formats::doom::{Level, NONE, UNIT, reject_size};
+use drova_formats::doom::{Level, NONE, reject_size};
 use drova_geom::Side;
 use drova_report::{Limit, Progress};
-use drova_tree::walls::{self, WallTree};
+use drova_tree::walls::{self, Seg, WallTree};
 use drova_tree::{BuildError, Effort};
 use drova_vis::FixedBitSet;
 use drova_vis::floor_plan::FloorPlan;
 
 use crate::MapFault;
-use crate::limits::within;
-use crate::linedefs::Walls;
-use crate::outlines::{self, Edge, Outlines, Twins};
+use crate::limits::enforce;
+use crate::minisegs::{self, ClosedSubsectors, Edge, Partners};
+use crate::tolerance::ROUNDING_GAP;
 use crate::tricks::Tricks;
+use crate::walls::Walls;
 
 /// Their table takes 512 MiB.
 const MAX_SECTORS: usize = u16::MAX as usize;
-
-/// A gap in a sector's outline that is narrower than this, in fixed point, comes of rounding.
-const HAIRLINE: u32 = UNIT as u32 / 256;
 
 pub(crate) fn build(
     level: &Level,
     tricks: &Tricks,
     progress: Progress<'_>,
 ) -> Result<Vec<u8>, MapFault> {
-    within(Limit::new("sectors for a REJECT", level.sectors.len(), MAX_SECTORS))?;
-    let (walls, tree) = floor_tree(level)?;
+    enforce(Limit::new("sectors for a REJECT", level.sectors.len(), MAX_SECTORS))?;
+    let (walls, tree) = floor_tree(level, progress.silent())?;
     let is_solid = |wall: usize| {
-        let linedef = &level.linedefs[walls.linedefs[wall] as usize];
+        let linedef = walls.linedef(level, wall);
         let is_drawn = Side::BOTH.into_iter().any(|side| tricks.has_seg(linedef, side));
         is_drawn && level.sectors_of(linedef).contains(&None) || tricks.blocks_sight(linedef)
     };
-    let twins = |wall| if is_solid(wall) { Twins::None } else { Twins::Any };
-    let outlines = outlines::close(&tree, &walls, twins);
+    let partners = |wall| if is_solid(wall) { Partners::None } else { Partners::Any };
+    let outlines = minisegs::close(&tree, &walls, partners);
     let (groups, of_leaves) = group_sectors(level, &walls, &tree, &outlines);
     let void = groups.len();
     let plan = floor_plan(&outlines, &of_leaves, void, is_solid);
@@ -42,47 +40,42 @@ pub(crate) fn build(
 }
 
 /// A tree of every line, with no regard to sectors, which has a cell for each bit of floor.
-fn floor_tree(level: &Level) -> Result<(Walls, WallTree), MapFault> {
+fn floor_tree(level: &Level, progress: Progress<'_>) -> Result<(Walls, WallTree), MapFault> {
     let walls =
         Walls::of(level, |linedef| level.sectors_of(linedef).map(|sector| sector.and(Some(0))));
     let mut options = walls.options();
     options.search.effort = Effort::Fast;
-    let tree = walls::build(&walls.walls, &options, Progress::default())?;
+    let tree = walls::build(&walls.walls, &options, progress)?;
     Ok((walls, tree))
 }
 
 /// The leaves as cells of their groups. Each hole in an unclosed sector leads to the group `void`.
 fn floor_plan(
-    outlines: &Outlines,
+    outlines: &ClosedSubsectors,
     groups: &[u32],
     void: usize,
     is_solid: impl Fn(usize) -> bool,
 ) -> FloorPlan {
     let (mut plan, mut holes) = (FloorPlan::default(), Vec::new());
     let is_hole = |edge: &Edge| {
-        let [x, y] = [0, 1].map(|axis| edge.ends[0][axis].abs_diff(edge.ends[1][axis]));
-        edge.face.is_none_or(|(wall, _)| !is_solid(wall as usize)) && x.max(y) > HAIRLINE
+        let [from, to] = edge.ends;
+        let is_open = edge.face.is_none_or(|(wall, _)| !is_solid(wall as usize));
+        edge.partner == NONE && is_open && from.chebyshev_distance(to) > ROUNDING_GAP
     };
     for (edges, &group) in outlines.leaves.iter().zip(groups) {
-        plan.add_cell(
-            group,
-            edges.clone().map(|number| {
-                let edge = &outlines.edges[number as usize];
-                let twin = Some(edge.twin).filter(|&twin| twin != NONE).or_else(|| {
-                    is_hole(edge).then(|| {
-                        holes.push((edge.ends, number));
-                        (outlines.edges.len() + 2 * (holes.len() - 1)) as u32
-                    })
-                });
-                (edge.ends[1].as_dvec2(), twin)
-            }),
-        );
+        let corners = edges.clone().map(|number| {
+            let mut edge = outlines.edges[number as usize];
+            if is_hole(&edge) {
+                edge.partner = (outlines.edges.len() + 2 * holes.len()) as u32;
+                holes.push((edge.ends, number));
+            }
+            (edge.ends[1].as_dvec2(), Some(edge.partner).filter(|&partner| partner != NONE))
+        });
+        plan.add_cell(group, corners);
     }
-    for ([from, to], twin) in holes {
-        plan.add_cell(
-            void as u32,
-            [(from.as_dvec2(), Some(twin)), (to.as_dvec2(), None)].into_iter(),
-        );
+    for ([from, to], partner) in holes {
+        let corners = [(from.as_dvec2(), Some(partner)), (to.as_dvec2(), None)];
+        plan.add_cell(void as u32, corners.into_iter());
     }
     plan
 }
@@ -91,10 +84,7 @@ fn floor_plan(
 fn through_void(mut sets: Vec<FixedBitSet>) -> Vec<FixedBitSet> {
     let exposed = sets.pop().expect("the void has a set");
     let void = sets.len();
-    exposed
-        .ones()
-        .filter(|&group| group != void)
-        .for_each(|group| sets[group].union_with(&exposed));
+    exposed.ones().take_while(|&own| own < void).for_each(|own| sets[own].union_with(&exposed));
     sets
 }
 
@@ -106,7 +96,7 @@ fn group_sectors(
     level: &Level,
     walls: &Walls,
     tree: &WallTree,
-    outlines: &Outlines,
+    outlines: &ClosedSubsectors,
 ) -> (Vec<u32>, Vec<u32>) {
     let mut groups: Vec<_> = (0..level.sectors.len() as u32).collect();
     let first = |groups: &mut [u32], mut sector: u32| {
@@ -116,17 +106,14 @@ fn group_sectors(
         }
         sector
     };
+    let sector_of = |seg: &Seg| level.sectors_of(walls.linedef(level, seg.wall()))[seg.side()];
     let (mut of_leaves, mut of_edges) = (Vec::new(), Vec::with_capacity(outlines.edges.len()));
     for (segs, edges) in tree.leaf_pieces().zip(&outlines.leaves) {
-        let sectors = segs.iter().filter_map(|seg| {
-            level.sectors_of(&level.linedefs[walls.linedefs[seg.wall()] as usize])[seg.side()]
-        });
+        let sectors = segs.iter().filter_map(sector_of);
         let own = sectors.clone().next().expect("a leaf has segs");
-        let open =
-            edges.clone().map(|at| &outlines.edges[at as usize]).filter(|edge| edge.face.is_none());
-        for other in
-            sectors.chain(open.filter_map(|edge| of_edges.get(edge.twin as usize).copied()))
-        {
+        let outline = outlines.edges[edges.start as usize..edges.end as usize].iter();
+        let beyond = outline.filter(|edge| edge.face.is_none()).map(|edge| edge.partner as usize);
+        for other in sectors.chain(beyond.filter_map(|partner| of_edges.get(partner).copied())) {
             let [a, b] = [own, other].map(|sector| first(&mut groups, sector));
             groups[a.max(b) as usize] = a.min(b);
         }

@@ -11,9 +11,9 @@ use drova_tree::walls::WallTree;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::linedefs::{Walls, floor, lowest_terms};
-use crate::outlines::{self, Edge, Twins};
+use crate::minisegs::{self, Edge, Partners};
 use crate::tricks::Tricks;
+use crate::walls::{Walls, floor, lowest_terms};
 
 /// A short direction is stretched towards this length. The engine truncates its products with the
 /// direction to whole numbers, so it misplaces points by up to one part in the length.
@@ -21,48 +21,43 @@ const LONG: i32 = 1 << 14;
 
 /// A map and its exact tree.
 #[derive(Clone, Copy)]
-pub(crate) struct Exact<'a> {
+pub(crate) struct ExactTree<'a> {
     pub level: &'a Level,
     pub walls: &'a Walls,
     pub tree: &'a WallTree,
     pub tricks: &'a Tricks,
 }
 
-impl Exact<'_> {
+impl ExactTree<'_> {
     /// The records of a format. Those of one GL format do for any.
     pub fn round(&self, format: NodeFormat) -> Nodes {
         let Self { level, walls, tree, .. } = *self;
-        let is_whole = matches!(format, NodeFormat::Vanilla | NodeFormat::Deep);
+        let is_whole = format.has_angles();
         let (edges, subsectors) = if format.is_gl() {
-            let outlines = outlines::close(tree, walls, |_| Twins::OwnWall);
+            let outlines = minisegs::close(tree, walls, |_| Partners::OwnWall);
             (outlines.edges, outlines.leaves)
         } else {
             self.open_edges(is_whole)
         };
         let mut vertices = level.vertices[..authored(level)].to_vec();
-        let (segs, nodes) = rayon::join(
-            || {
-                let mut segs: Vec<_> =
-                    edges.par_iter().map(|edge| self.seg(edge, is_whole)).collect();
-                number_cuts(&mut segs, &edges, &mut vertices, format.is_gl());
-                segs
-            },
-            || self.nodes(&edges, &subsectors),
-        );
+        let segs = || {
+            let mut segs: Vec<_> = edges.par_iter().map(|own| self.seg(own, is_whole)).collect();
+            add_split_vertices(&mut segs, &edges, &mut vertices, format.is_gl());
+            segs
+        };
+        let (segs, nodes) = rayon::join(segs, || self.nodes(&edges, &subsectors));
         let listed_vertices = if is_whole { vertices.len() } else { authored(level) };
         Nodes { format, listed_vertices, vertices, segs, subsectors, nodes }
     }
 
     /// The tree's own segs. Only the one leaf of a map with no walls is empty, and that makes no subsector.
     fn open_edges(&self, is_whole: bool) -> (Vec<Edge>, Vec<Range<u32>>) {
-        let round = |point: DVec2| match is_whole {
-            true => IVec2::from(point.to_array().map(|at| floor(at + 0.5))) * UNIT,
-            false => self.walls.fixed(point),
-        };
+        let whole = |point: DVec2| IVec2::from(point.to_array().map(|at| floor(at + 0.5))) * UNIT;
+        let round = |point| if is_whole { whole(point) } else { self.walls.fixed(point) };
         let edges = self.tree.pieces().par_iter().map(|piece| Edge {
             ends: piece.ends().map(round),
             face: Some((piece.wall() as u32, piece.side())),
-            twin: NONE,
+            partner: NONE,
         });
         let mut end = 0;
         let ranges = self.tree.leaf_pieces().filter(|pieces| !pieces.is_empty()).map(|pieces| {
@@ -74,14 +69,8 @@ impl Exact<'_> {
 
     /// An end that is not one of its linedef's has no number yet.
     fn seg(&self, edge: &Edge, has_angle: bool) -> nodes::Seg {
-        let mut seg = nodes::Seg {
-            vertices: [NONE; 2],
-            linedef: NONE,
-            partner: edge.twin,
-            is_back: false,
-            angle: 0,
-            offset: 0,
-        };
+        let mut seg =
+            nodes::Seg { partner: edge.partner, ..nodes::Seg::new([NONE; 2], NONE, false) };
         let Some((wall, side)) = edge.face else { return seg };
         (seg.linedef, seg.is_back) = (self.walls.linedefs[wall as usize], side == Side::Back);
         let linedef = &self.level.linedefs[seg.linedef as usize];
@@ -136,7 +125,7 @@ fn authored(level: &Level) -> usize {
 }
 
 /// Adds a vertex for each place where a seg was cut. A miniseg may end at one of the author's too.
-fn number_cuts(
+fn add_split_vertices(
     segs: &mut [nodes::Seg],
     edges: &[Edge],
     vertices: &mut Vec<[i32; 2]>,
@@ -149,9 +138,8 @@ fn number_cuts(
         }
     }
     for (seg, edge) in segs.iter_mut().zip(edges) {
-        for (vertex, point) in
-            seg.vertices.iter_mut().zip(edge.ends).filter(|(vertex, _)| **vertex == NONE)
-        {
+        let ends = seg.vertices.iter_mut().zip(edge.ends);
+        for (vertex, point) in ends.filter(|(vertex, _)| **vertex == NONE) {
             *vertex = *known.entry(point).or_insert_with(|| {
                 vertices.push(point.into());
                 vertices.len() as u32 - 1
@@ -187,13 +175,8 @@ fn angle(direction: IVec2) -> u16 {
 /// A line's direction exactly, in fixed point: long, and in whole units if 16 bits can hold that.
 fn long_direction(line: &Line) -> IVec2 {
     let is_short = |direction: IVec2| direction.abs().max_element() <= i16::MAX.into();
-    let stretched =
-        |direction: IVec2, length: i32| direction * (length / direction.abs().max_element()).max(1);
-    match line.direction() {
-        direction if is_short(direction) => stretched(direction, LONG) * UNIT,
-        direction => match lowest_terms(direction) {
-            lowest if is_short(lowest) => stretched(lowest, LONG) * UNIT,
-            lowest => stretched(lowest, LONG * UNIT),
-        },
-    }
+    let exact = Some(line.direction()).filter(|&own| is_short(own));
+    let exact = exact.unwrap_or_else(|| lowest_terms(line.direction()));
+    let stretched = |length: i32| exact * (length / exact.abs().max_element()).max(1);
+    if is_short(exact) { stretched(LONG) * UNIT } else { stretched(LONG * UNIT) }
 }

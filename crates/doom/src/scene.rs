@@ -2,40 +2,33 @@
 //! its walls, floor and ceiling. They all face into one convex space, so none can hide another.
 
 use drova_formats::doom::{Level, Thing};
-use drova_geom::{Bounds, DVec2, DVec3, IVec2, Plane, Side};
+use drova_geom::{Bounds, DVec2, DVec3, Plane, Side};
 use drova_report::Progress;
 use drova_scene::{Scene, Start};
 use drova_tree::walls::Seg;
-use drova_tree::{BuildError, Child, Fragment, Step, Surface, Tree, WorkingSet};
+use drova_tree::{Child, Fragment, Step, Surface, Tree, WorkingSet};
 
-use crate::looks::{Looks, SKY, SideLooks};
-use crate::replay::MapTree;
+use crate::MapFault;
+use crate::map_tree::{MapTree, position};
+use crate::materials::{Materials, SKY, SideMaterials};
+use crate::tolerance::{ON_EPSILON, SPLIT_DRIFT};
 
 pub(crate) const EYE_HEIGHT: f64 = 41.0;
 
-/// The furthest that any builder's rounding moves a split vertex along its linedef.
-const ROUNDING: f64 = 1.5;
-
-pub(crate) fn raise(
+pub(crate) fn build(
     level: &Level,
     tree: &MapTree,
-    mut looks: Looks<'_>,
-) -> Result<Scene, BuildError> {
-    let map = Surveyed {
-        level,
-        tree,
-        flats: level.sectors.iter().map(|sector| looks.flats(level, sector)).collect(),
-        sides: level
-            .linedefs
-            .iter()
-            .map(|linedef| Side::BOTH.map(|side| looks.side(level, linedef, side)))
-            .collect(),
-        summit: level.sectors.iter().map(|sector| sector.ceiling).max().unwrap_or(0),
-    };
+    mut materials: Materials<'_>,
+) -> Result<Scene, MapFault> {
+    let flats = level.sectors.iter().map(|sector| materials.flats(level, sector)).collect();
+    let sides =
+        level.linedefs.iter().map(|own| Side::BOTH.map(|side| materials.side(level, own, side)));
+    let sky_top = level.sectors.iter().map(|sector| sector.ceiling).max().unwrap_or(0);
+    let map = SceneMap { level, tree, flats, sides: sides.collect(), sky_top };
     let Bounds { min, max } = tree.bounds(tree.root());
     let outline = vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
-    let raised = Tree::build(Cell { map: &map, at: tree.root(), outline }, Progress::default())?;
-    let mut scene = looks.into_scene(raised);
+    let raised = Tree::build(Subtree { map: &map, at: tree.root(), outline }, Progress::default())?;
+    let mut scene = materials.into_scene(raised)?;
     scene.start = start(level, tree);
     Ok(scene)
 }
@@ -43,34 +36,34 @@ pub(crate) fn raise(
 /// The last start for player 1 is the real one; any before it are voodoo dolls.
 fn start(level: &Level, tree: &MapTree) -> Option<Start> {
     let player = level.things.iter().rfind(|thing| thing.kind == Thing::PLAYER_ONE)?;
-    let spot = IVec2::from(player.position.map(i32::from)).as_dvec2();
+    let spot = position(player);
     let sector = &level.sectors[tree[tree.leaf_at(spot)].label? as usize];
     Some(Start::new(spot.extend(f64::from(sector.floor) + EYE_HEIGHT), player.angle.into()))
 }
 
-struct Surveyed<'a> {
+struct SceneMap<'a> {
     level: &'a Level,
     tree: &'a MapTree,
     flats: Vec<[u32; 2]>,
-    sides: Vec<[SideLooks; 2]>,
+    sides: Vec<[SideMaterials; 2]>,
     /// The highest ceiling.
-    summit: i16,
+    sky_top: i16,
 }
 
 /// A subtree, and the outline of the ground that its partitions leave it, anticlockwise.
-struct Cell<'a> {
-    map: &'a Surveyed<'a>,
+struct Subtree<'a> {
+    map: &'a SceneMap<'a>,
     at: Child,
     outline: Vec<DVec2>,
 }
 
-impl WorkingSet for Cell<'_> {
+impl WorkingSet for Subtree<'_> {
     type Partition = Plane<DVec3>;
     type Piece = Fragment;
     type Label = ();
     type Scratch = ();
 
-    fn step(self, (): &mut (), settled: &mut Vec<Fragment>) -> Step<Self> {
+    fn step(self, (): &mut (), stored: &mut Vec<Fragment>) -> Step<Self> {
         let Self { map, at, mut outline } = self;
         match at {
             Child::Node(node) => {
@@ -83,12 +76,12 @@ impl WorkingSet for Cell<'_> {
             }
             Child::Leaf(leaf) => {
                 let walls =
-                    map.tree.pieces_at(at).iter().map(|seg| map.add_walls(seg, &outline, settled));
+                    map.tree.pieces_at(at).iter().map(|seg| map.add_walls(seg, &outline, stored));
                 for line in walls.flatten().collect::<Vec<_>>() {
                     outline = line.clip(&outline).collect();
                 }
                 if let (Some(sector), 3..) = (map.tree[leaf].label, outline.len()) {
-                    map.add_flats(sector as usize, &outline, settled);
+                    map.add_flats(sector as usize, &outline, stored);
                 }
                 Step::Leaf(())
             }
@@ -96,7 +89,7 @@ impl WorkingSet for Cell<'_> {
     }
 }
 
-impl Surveyed<'_> {
+impl SceneMap<'_> {
     /// Adds what stands on a seg, and returns the line that it stands on.
     fn add_walls(
         &self,
@@ -105,27 +98,20 @@ impl Surveyed<'_> {
         out: &mut Vec<Fragment>,
     ) -> Option<Plane<DVec2>> {
         let (linedef, side) = (&self.level.linedefs[seg.wall()], seg.side());
-        let [from, to] = self.level.places_of(linedef).map(DVec2::from);
+        let [from, to] = self.level.points_of(linedef).map(DVec2::from);
         let sectors = self.level.sectors_of(linedef).map(|index| index.map(|index| index as usize));
         let here = sectors[side].filter(|_| from != to)?;
         let line = Plane::through(from, (from - to).perp()).facing(side);
         let [left, right] = unround(seg, [from, to], line, cell);
-        let is_end = |point: DVec2| point.distance(from).min(point.distance(to)) < 1e-6;
+        let is_end = |point: DVec2| point.distance(from).min(point.distance(to)) < ON_EPSILON;
         let mut add = |bottom: i16, top: i16, material| {
             if bottom < top {
-                let corners = [
-                    (left, bottom, true),
-                    (right, bottom, is_end(right)),
-                    (right, top, true),
-                    (left, top, is_end(left)),
-                ];
-                let corners = corners
-                    .map(|(at, z, original)| (at.extend(z.into()), original && material != SKY));
-                out.push(Fragment::new(
-                    corners,
-                    upright(line),
-                    Surface::new(seg.wall() as u32, material),
-                ));
+                let edges =
+                    [true, is_end(right), true, is_end(left)].map(|own| own && material != SKY);
+                let corners = [(left, bottom), (right, bottom), (right, top), (left, top)];
+                let corners = corners.map(|(at, z)| at.extend(z.into())).into_iter().zip(edges);
+                let surface = Surface::new(seg.wall() as u32, material);
+                out.push(Fragment::new(corners, upright(line), surface));
             }
         };
 
@@ -133,8 +119,9 @@ impl Surveyed<'_> {
             |index: usize| [self.level.sectors[index].floor, self.level.sectors[index].ceiling];
         let under_sky = |index: usize| self.flats[index][1] == SKY;
         let [floor, ceiling] = heights(here);
-        let SideLooks { materials: [lower, middle, upper], hanging } = self.sides[seg.wall()][side];
-        if let Some([bottom, top]) = hanging {
+        let SideMaterials { materials: [lower, middle, upper], masked } =
+            self.sides[seg.wall()][side];
+        if let Some([bottom, top]) = masked {
             add(bottom, top, middle);
         }
         match sectors[!side].map(|there| (heights(there), under_sky(there))) {
@@ -143,7 +130,7 @@ impl Surveyed<'_> {
             Some(([step, lintel], true)) if under_sky(here) => {
                 add(floor, step, lower);
                 if lintel <= step {
-                    add(step.max(floor), self.summit, SKY);
+                    add(step.max(floor), self.sky_top, SKY);
                 }
                 return Some(line);
             }
@@ -153,7 +140,7 @@ impl Surveyed<'_> {
             }
         }
         if under_sky(here) {
-            add(ceiling.max(floor), self.summit, SKY);
+            add(ceiling.max(floor), self.sky_top, SKY);
         }
         Some(line)
     }
@@ -166,11 +153,8 @@ impl Surveyed<'_> {
         out.push(Fragment::new(corners, Plane { normal: DVec3::Z, offset: low }, surface(floor)));
         if ceiling != SKY {
             let corners = outline.iter().rev().map(|corner| (corner.extend(high), false));
-            out.push(Fragment::new(
-                corners,
-                Plane { normal: -DVec3::Z, offset: -high },
-                surface(ceiling),
-            ));
+            let plane = Plane { normal: -DVec3::Z, offset: -high };
+            out.push(Fragment::new(corners, plane, surface(ceiling)));
         }
     }
 }
@@ -180,11 +164,12 @@ impl Surveyed<'_> {
 fn unround(seg: &Seg, ends: [DVec2; 2], line: Plane<DVec2>, cell: &[DVec2]) -> [DVec2; 2] {
     let (start, run) = (ends[seg.side()], ends[!seg.side()] - ends[seg.side()]);
     let share = |point: DVec2| (point - start).dot(run) / run.length_squared();
-    let exits = line.clip(cell).filter(|&corner| line.height(corner).abs() < 1e-6 * run.length());
+    let exits =
+        line.clip(cell).filter(|&corner| line.height(corner).abs() < ON_EPSILON * run.length());
     let (first, last) =
         exits.map(share).fold((1.0, 0.0), |(first, last), at| (at.min(first), at.max(last)));
     [(seg.ends()[0], first.max(0.0)), (seg.ends()[1], last.min(1.0))].map(|(rounded, exact)| {
-        let is_near = (exact - share(rounded)).abs() * run.length() < ROUNDING;
+        let is_near = (exact - share(rounded)).abs() * run.length() < SPLIT_DRIFT;
         start + run * if is_near { exact } else { share(rounded) }
     })
 }

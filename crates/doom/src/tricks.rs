@@ -1,5 +1,6 @@
 //! The tags and specials that are messages to the node builder.
 
+use drova_formats::doom::nodes::NodeFormat;
 use drova_formats::doom::{Level, Linedef, MapFormat, NONE};
 use drova_geom::{DVec2, Side};
 use drova_report::Diagnostic;
@@ -7,14 +8,14 @@ use drova_tree::walls::WallTree;
 use rustc_hash::FxHashSet;
 
 use crate::Options;
-use crate::linedefs::{Walls, about};
+use crate::linedefs::{SCROLL, about, is_scroller};
+use crate::walls::Walls;
 
 const FIRST_PRECIOUS_TAG: u16 = 900;
 const BLOCKS_SIGHT: u16 = 997;
 const NO_SEGS: u16 = 998;
 const NOT_IN_BLOCKMAP: u16 = 999;
 
-const SCROLL: u16 = 48;
 const SCROLL_OTHER: u16 = 1048;
 const TURN_DEGREES: u16 = 1080;
 const SET_DEGREES: u16 = 1081;
@@ -74,34 +75,33 @@ impl Tricks {
     }
 
     pub fn is_precious(&self, linedef: &Linedef) -> bool {
+        let is_tagged = || self.spares_tagged || self.is_message(linedef.tag);
         match self.special(linedef) {
             NO_SPLIT => true,
             TURN_DEGREES..=SET_BAMS => false,
-            _ => {
-                linedef.tag >= FIRST_PRECIOUS_TAG
-                    && (self.spares_tagged || self.is_message(linedef.tag))
-            }
+            _ => linedef.tag >= FIRST_PRECIOUS_TAG && is_tagged(),
         }
     }
 
     /// A warning for each line that was marked only to be kept whole, and was split.
-    pub fn broken(&self, level: &Level, tree: &WallTree, walls: &Walls) -> Vec<Diagnostic> {
-        let sides = tree
-            .pieces()
-            .iter()
-            .map(|seg| (walls.linedefs[seg.wall()] as usize, seg.wall(), seg.side() == Side::Back));
-        let mut marked: Vec<_> = sides
-            .filter(|&(number, ..)| {
-                let linedef = &level.linedefs[number];
-                matches!(linedef.special, 0 | NO_SPLIT) && self.is_precious(linedef)
-            })
-            .collect();
+    pub fn split_lines(&self, level: &Level, tree: &WallTree, walls: &Walls) -> Vec<Diagnostic> {
+        let is_marked =
+            |own: &Linedef| matches!(own.special, 0 | NO_SPLIT) && self.is_precious(own);
+        let segs = tree.pieces().iter().filter(|seg| is_marked(walls.linedef(level, seg.wall())));
+        let mut marked: Vec<_> = segs.map(|seg| (seg.wall(), seg.side())).collect();
         marked.sort_unstable();
-        let mut split: Vec<_> =
-            marked.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0].0).collect();
+        let twice = marked.windows(2).filter(|pair| pair[0] == pair[1]);
+        let mut split: Vec<_> = twice.map(|pair| walls.linedefs[pair[0].0] as usize).collect();
         split.dedup();
         let fault = "is marked not to be split, but was; try another --effort or --optimize";
         split.into_iter().map(|number| about(level, number, "split-line", fault)).collect()
+    }
+
+    /// A warning for the first line that asks for a seg angle, if `format` holds none.
+    pub fn lost_angle(&self, level: &Level, format: NodeFormat) -> Option<Diagnostic> {
+        let is_lost = |own| !format.has_angles() && self.angle(own, Side::Front, 0).is_some();
+        let fault = format!("asks for a seg angle, which {format} nodes do not hold");
+        Some(about(level, level.linedefs.iter().position(is_lost)?, "lost-angle", &fault))
     }
 
     pub fn blocks_sight(&self, linedef: &Linedef) -> bool {
@@ -127,23 +127,23 @@ impl Tricks {
 
     /// A wall scrolls faster for each further line that scrolls its sidedef. Such lines have no length.
     pub fn add_scrollers(&self, level: &mut Level, warnings: &mut Vec<Diagnostic>) {
-        let mut wishes = self.scroll_wishes(level);
-        for (number, count) in &mut wishes {
+        let mut requests = self.scroll_requests(level);
+        for (number, count) in &mut requests {
             let sidedef = level.linedefs[*number].sidedefs[0];
             let present =
                 level.linedefs.iter().filter(|own| is_scroller(own) && own.sidedefs[0] == sidedef);
             *count = count.saturating_sub(present.count());
         }
-        wishes.retain(|&(_, count)| count > 0);
-        let Some(&(first, _)) = wishes.first() else { return };
+        requests.retain(|&(_, count)| count > 0);
+        let Some(&(first, _)) = requests.first() else { return };
         let scrolling = level.linedefs.iter().filter(|own| own.special == SCROLL).count();
-        if scrolling + wishes.iter().map(|wish| wish.1).sum::<usize>() > MAX_SCROLLERS {
+        if scrolling + requests.iter().map(|request| request.1).sum::<usize>() > MAX_SCROLLERS {
             let fault = format!(
                 "is not made to scroll faster, as the game stops past {MAX_SCROLLERS} scrollers"
             );
             return warnings.push(about(level, first, "fast-scroller", &fault));
         }
-        for (number, count) in wishes {
+        for (number, count) in requests {
             let own = level.linedefs[number];
             let fault = format!(
                 "scrolls faster, by {count} lines added after the last; delete them to slow it"
@@ -156,30 +156,25 @@ impl Tricks {
     }
 
     /// Each line that is to scroll faster, and how many more scrollers it needs.
-    fn scroll_wishes(&self, level: &Level) -> Vec<(usize, usize)> {
+    fn scroll_requests(&self, level: &Level) -> Vec<(usize, usize)> {
         let tagged = || level.linedefs.iter().enumerate().filter(|(_, own)| own.tag != 0);
         let asking: Vec<_> = tagged()
             .filter(|(_, own)| matches!(self.special(own), SCROLL | SCROLL_OTHER))
             .take(MAX_SCROLLERS)
             .collect();
-        let wish = |(number, own): (usize, &Linedef)| {
+        let request = |(number, own): (usize, &Linedef)| {
             if own.special == SCROLL {
                 // A tag that a sector has too was left by an editor, and asks for nothing.
                 let is_speed = self.is_message(own.tag)
                     && level.sectors.iter().all(|sector| sector.tag != own.tag);
                 return is_speed.then_some((number, usize::from(own.tag - 1)));
             }
-            let start = |linedef| DVec2::from(level.places_of(linedef)[0]);
+            let start = |linedef| DVec2::from(level.points_of(linedef)[0]);
             let others = tagged().filter(|&(at, other)| at != number && other.tag == own.tag);
             let nearest =
                 others.min_by_key(|(_, other)| start(other).distance(start(own)).to_bits());
             Some((nearest?.0, usize::from(own.tag % 100)))
         };
-        asking.into_iter().filter_map(wish).collect()
+        asking.into_iter().filter_map(request).collect()
     }
-}
-
-/// Whether a line is there only to scroll another's sidedef.
-pub(crate) fn is_scroller(linedef: &Linedef) -> bool {
-    (linedef.special, linedef.tag) == (SCROLL, 0) && linedef.vertices[0] == linedef.vertices[1]
 }

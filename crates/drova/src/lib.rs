@@ -26,7 +26,18 @@
 //! | Pictures | [`render`], [`scene`], [`explain`] |
 //!
 //! Builds run on the current `rayon` thread pool, and give the same result on any number of
-//! threads. Turn off the default features to leave out the command line's dependencies.
+//! threads.
+//!
+//! # Features
+//!
+//! All are on by default. A game that only loads levels needs none: set `default-features = false`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `mesh-import` | `Mesh::from_obj` and `Mesh::from_gltf`. A `.drova` file opens without it |
+//! | `image-export` | `Picture::write_png`, and `render::Drawing` for SVG |
+//! | `explain` | the `explain` module |
+//! | `cli`, `window` | the `drova` program with all of the above, and its viewer |
 //!
 //! # Stability
 //!
@@ -164,8 +175,10 @@ pub mod scene {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod render {
+    #[cfg(feature = "image-export")]
+    pub use drova_render::Drawing;
     pub use drova_render::{
-        Camera, Drawing, Error, Lens, Method, Options, Picture, Renderer, Statistics, Up,
+        Camera, Error, Lens, Method, Options, Picture, Renderer, Statistics, Up,
     };
 }
 
@@ -185,6 +198,7 @@ pub mod render {
 /// assert!(explanation.figure(&Figure::default()).contains("A floor"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[cfg(feature = "explain")]
 pub mod explain {
     pub use drova_explain::{Error, Explanation, Eye, Figure, Leak, Sources, Usage};
 }

@@ -6,6 +6,8 @@ use std::ops::Range;
 use zerocopy::little_endian::{F32, F64, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use crate::tolerance::UNIT_NORMAL_SLACK;
+
 /// The line ends show up a transfer that changed them.
 const MAGIC: [u8; 8] = *b"DROVA\r\n\x1a";
 
@@ -199,7 +201,6 @@ impl<'a> Tables<'a> {
             names: take(&mut rest, more[3]),
         };
         tables.check()?;
-        tables.check_textures()?;
         let summed = bytes.len() - 4;
         if rest == checksum([&bytes[..summed]]) { Ok(tables) } else { Err(Error::Checksum(summed)) }
     }
@@ -236,40 +237,17 @@ impl<'a> Tables<'a> {
 
     /// The pieces of a node.
     pub fn pieces_of(&self, node: usize) -> Range<usize> {
-        share(self.nodes, node, |node| node.pieces_end)
+        range_of(self.nodes, node, |node| node.pieces_end)
     }
 
     /// The corners of a piece.
     pub fn corners_of(&self, piece: usize) -> Range<usize> {
-        share(self.pieces, piece, |piece| piece.corners_end)
+        range_of(self.pieces, piece, |piece| piece.corners_end)
     }
 
     /// The texels of a texture.
     pub fn texels_of(&self, texture: usize) -> Range<usize> {
-        share(self.textures, texture, |texture| texture.texels_end)
-    }
-
-    fn check_textures(&self) -> Result<(), Error> {
-        each("skin", self.skins, "has a field out of range", |_, skin| {
-            is_finite(skin.axes.as_flattened())
-                && (skin.texture.get() as usize) < self.textures.len()
-                && (0.0..=1.0).contains(&skin.opacity.get())
-        })?;
-        each(
-            "texture",
-            self.textures,
-            "has a size that does not suit its texels",
-            |index, texture| {
-                let ([width, height], texels) =
-                    (texture.size.map(u32::from), self.texels_of(index));
-                [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side))
-                    && texels.len() == (width * height) as usize
-                    && texels.end <= self.texels.len()
-            },
-        )?;
-        each("texel", self.texels, "is neither solid nor a hole", |_, texel| {
-            matches!(texel.get(), 0 | 0xFF00_0000..)
-        })
+        range_of(self.textures, texture, |texture| texture.texels_end)
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -291,7 +269,7 @@ impl<'a> Tables<'a> {
             let length: f64 = node.plane[..3].iter().map(|value| value.get().powi(2)).sum();
             let Range { start, end } = self.pieces_of(index);
             is_finite(&node.plane)
-                && (length - 1.0).abs() < 1e-9
+                && (length - 1.0).abs() < UNIT_NORMAL_SLACK
                 && start <= end
                 && end <= self.pieces.len()
         })?;
@@ -299,14 +277,25 @@ impl<'a> Tables<'a> {
         let mut expected = vec![0];
         each("node", self.nodes, "is not where the tree leads", |index, node| {
             let is_next = expected.pop() == Some(index);
-            expected.extend(
-                node.children
-                    .iter()
-                    .rev()
-                    .map(|&child| child.get() as usize)
-                    .filter(|&child| child > 0),
-            );
+            let children = node.children.map(|child| child.get() as usize);
+            expected.extend(children.into_iter().rev().filter(|&child| child > 0));
             is_next && expected.is_empty() == (index + 1 == self.nodes.len())
+        })?;
+        each("skin", self.skins, "has a field out of range", |_, skin| {
+            is_finite(skin.axes.as_flattened())
+                && (skin.texture.get() as usize) < self.textures.len()
+                && (0.0..=1.0).contains(&skin.opacity.get())
+        })?;
+        let fault = "has a size that does not suit its texels";
+        each("texture", self.textures, fault, |index, texture| {
+            let (size @ [width, height], texels) =
+                (texture.size.map(u32::from), self.texels_of(index));
+            size.iter().all(|side| (1..=MAX_SIDE).contains(side))
+                && texels.len() == (width * height) as usize
+                && texels.end <= self.texels.len()
+        })?;
+        each("texel", self.texels, "is neither solid nor a hole", |_, texel| {
+            matches!(texel.get(), 0 | 0xFF00_0000..)
         })
     }
 }
@@ -325,7 +314,7 @@ fn take<'a, T: FromBytes + Immutable + KnownLayout + Unaligned>(
     table
 }
 
-fn share<T>(owners: &[T], owner: usize, end: impl Fn(&T) -> U32) -> Range<usize> {
+fn range_of<T>(owners: &[T], owner: usize, end: impl Fn(&T) -> U32) -> Range<usize> {
     let end = |owner: usize| end(&owners[owner]).get() as usize;
     owner.checked_sub(1).map_or(0, end)..end(owner)
 }

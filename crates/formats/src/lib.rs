@@ -5,8 +5,14 @@
 pub mod compiled;
 pub mod doom;
 pub mod quake;
+mod tolerance;
 pub mod wad;
 pub mod wavefront;
 
 /// Gives the bytes of a file that a source names, such as a texture WAD, a prefab or an image.
 pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
+
+/// A file without its byte order mark. It stays bytes, as names in it may be in any code page.
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    &bytes[encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length)..]
+}

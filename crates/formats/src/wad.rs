@@ -11,7 +11,7 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 pub const MAX_BYTES: u64 = i32::MAX as u64;
 
 /// The name of a lump or texture: up to eight bytes, compared without regard to case.
-#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(transparent)]
 pub struct Name([u8; 8]);
 
@@ -89,23 +89,8 @@ impl Lump {
     }
 }
 
-/// Whether a WAD is a whole game or a patch to one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// A whole game.
-    Iwad,
-    /// A patch.
-    Pwad,
-}
-
-impl Kind {
-    fn magic(self) -> [u8; 4] {
-        match self {
-            Self::Iwad => *b"IWAD",
-            Self::Pwad => *b"PWAD",
-        }
-    }
-}
+/// The magic number of a patch to a game. That of a whole game is `IWAD`.
+pub const PWAD: [u8; 4] = *b"PWAD";
 
 /// Why a WAD could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -141,54 +126,43 @@ pub enum Error {
 
 /// An open WAD. Lumps are read on demand, from any thread.
 pub struct Reader<R> {
-    kind: Kind,
+    magic: [u8; 4],
     lumps: Vec<Lump>,
     length: u64,
-    source: Mutex<Source<R>>,
+    source: Mutex<BufReader<R>>,
 }
 
-struct Source<R> {
-    bytes: BufReader<R>,
-    /// Kept here so that a short hop stays inside the buffer. `None` after a failure.
-    position: Option<u64>,
-}
-
-impl<R: Read + Seek> Source<R> {
-    fn read_at(&mut self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        match self.position.take() {
-            Some(position) => self.bytes.seek_relative(offset as i64 - position as i64)?,
-            None => _ = self.bytes.seek(SeekFrom::Start(offset))?,
-        }
-        self.bytes.read_exact(into)?;
-        self.position = Some(offset + into.len() as u64);
-        Ok(())
-    }
+fn read_at(source: &mut (impl Read + Seek), offset: u64, into: &mut [u8]) -> io::Result<()> {
+    // Relative, so that a short hop stays inside the buffer.
+    let position = source.stream_position()?;
+    source.seek_relative(offset as i64 - position as i64)?;
+    source.read_exact(into)
 }
 
 impl<R: Read + Seek> Reader<R> {
     /// Reads the header and the directory.
     pub fn open(mut bytes: R) -> Result<Self, Error> {
         let length = bytes.seek(SeekFrom::End(0))?;
-        let mut source = Source { bytes: BufReader::with_capacity(1 << 16, bytes), position: None };
+        let mut source = BufReader::with_capacity(1 << 16, bytes);
         let mut header = Header::new_zeroed();
         if length >= size_of::<Header>() as u64 {
-            source.read_at(0, header.as_mut_bytes())?;
+            read_at(&mut source, 0, header.as_mut_bytes())?;
         }
-        let known = [Kind::Iwad, Kind::Pwad].into_iter().find(|kind| kind.magic() == header.magic);
-        let kind = known.ok_or(Error::NotAWad)?;
+        let magic = Some(header.magic).filter(|own| [b"IWAD", &PWAD].contains(&own));
+        let magic = magic.ok_or(Error::NotAWad)?;
         let (directory, count) = (u64::from(header.directory), u64::from(header.lump_count));
         let end = directory + count * size_of::<Lump>() as u64;
         if end > length {
             return Err(Error::Truncated { length, end });
         }
         let mut lumps = vec![Lump::new_zeroed(); count as usize];
-        source.read_at(directory, lumps.as_mut_bytes())?;
-        Ok(Self { kind, lumps, length, source: Mutex::new(source) })
+        read_at(&mut source, directory, lumps.as_mut_bytes())?;
+        Ok(Self { magic, lumps, length, source: Mutex::new(source) })
     }
 
     /// Whether it is an IWAD or a PWAD.
-    pub fn kind(&self) -> Kind {
-        self.kind
+    pub fn magic(&self) -> [u8; 4] {
+        self.magic
     }
 
     /// The directory.
@@ -199,14 +173,9 @@ impl<R: Read + Seek> Reader<R> {
     /// Checks that a lump lies inside the file. An empty one may claim to be anywhere.
     pub fn check(&self, lump: Lump) -> Result<(), Error> {
         let end = u64::from(lump.offset) + u64::from(lump.size);
-        if lump.size() > 0 && end > self.length {
-            return Err(Error::LumpOutside {
-                name: lump.name.to_string(),
-                length: self.length,
-                end,
-            });
-        }
-        Ok(())
+        let outside =
+            || Error::LumpOutside { name: lump.name.to_string(), length: self.length, end };
+        if lump.size() > 0 && end > self.length { Err(outside()) } else { Ok(()) }
     }
 
     /// A lump's data, as whole records. Any bytes left over are not read.
@@ -214,7 +183,7 @@ impl<R: Read + Seek> Reader<R> {
         self.check(lump)?;
         let mut records = vec![T::new_zeroed(); lump.size() / size_of::<T>()];
         if !records.is_empty() {
-            self.source.lock().unwrap().read_at(lump.offset.into(), records.as_mut_bytes())?;
+            read_at(&mut *self.source.lock().unwrap(), lump.offset.into(), records.as_mut_bytes())?;
         }
         Ok(records)
     }
@@ -223,38 +192,35 @@ impl<R: Read + Seek> Reader<R> {
 /// Writes a WAD. Data goes in any order, and the directory that [`Self::finish`] gets sorts it out.
 pub struct Writer<W: Write> {
     out: BufWriter<W>,
-    kind: Kind,
+    magic: [u8; 4],
     length: u64,
 }
 
 impl<W: Write + Seek> Writer<W> {
     /// Starts a WAD in `out`, which is empty.
-    pub fn new(out: W, kind: Kind) -> io::Result<Self> {
+    pub fn new(out: W, magic: [u8; 4]) -> io::Result<Self> {
         let mut out = BufWriter::with_capacity(1 << 18, out);
         out.write_all(Header::new_zeroed().as_bytes())?;
-        Ok(Self { out, kind, length: size_of::<Header>() as u64 })
+        Ok(Self { out, magic, length: size_of::<Header>() as u64 })
     }
 
     /// Writes a lump's data, and returns its entry for the directory.
     pub fn put(&mut self, name: Name, data: &[u8]) -> io::Result<Lump> {
-        let lump = self.claim(name, data.len())?;
-        self.out.write_all(data)?;
-        Ok(lump)
+        self.copy(name, data.len(), data)
     }
 
     /// Like [`Self::put`], for a lump of `size` zeros.
     pub fn put_zeros(&mut self, name: Name, size: usize) -> io::Result<Lump> {
-        let lump = self.claim(name, size)?;
-        io::copy(&mut io::repeat(0).take(size as u64), &mut self.out)?;
-        Ok(lump)
+        self.copy(name, size, io::repeat(0).take(size as u64))
     }
 
-    fn claim(&mut self, name: Name, size: usize) -> io::Result<Lump> {
+    fn copy(&mut self, name: Name, size: usize, mut data: impl Read) -> io::Result<Lump> {
         let offset = self.length;
         self.length += size as u64;
         if self.length > MAX_BYTES {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "a WAD holds at most 2 GiB"));
         }
+        io::copy(&mut data, &mut self.out)?;
         Ok(Lump { offset: (offset as u32).into(), size: (size as u32).into(), name })
     }
 
@@ -263,8 +229,7 @@ impl<W: Write + Seek> Writer<W> {
         let directory = self.put(Name::new(""), lumps.as_bytes())?.offset;
         let lump_count = (lumps.len() as u32).into();
         self.out.rewind()?;
-        self.out
-            .write_all(Header { magic: self.kind.magic(), lump_count, directory }.as_bytes())?;
+        self.out.write_all(Header { magic: self.magic, lump_count, directory }.as_bytes())?;
         self.out.flush()
     }
 }

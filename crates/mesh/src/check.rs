@@ -1,15 +1,16 @@
 //! Checks a `.drova` file: its pieces against their partitions, and against the polygons of the mesh.
 
+use std::iter::zip;
+
 use drova_formats::compiled;
 use drova_geom::{Bounds, DVec3, edges};
 use drova_report::Diagnostic;
 use drova_tree::polygons::Polygon;
 use drova_tree::{Fault, Fragment, PolygonTree};
 
+use crate::degenerate::area;
+use crate::tolerance::{CHECK_SLACK, F64_ROUNDING};
 use crate::{Error, Mesh, Model};
-
-/// How far a piece may stray, as a share of the mesh's size: twice what a build allows itself.
-const SLACK: f64 = 1.0 / 65536.0;
 
 /// The faults of the bytes of a `.drova` file. With the `source` that it was built from, its pieces
 /// must also make up that mesh's polygons.
@@ -29,8 +30,8 @@ pub fn check(file: &[u8], source: Option<&Mesh>) -> Result<Vec<Diagnostic>, Erro
     let corners = polygons.iter().flat_map(Polygon::corners).copied();
     let Bounds { min, max } = tree.bounds(tree.root()).union(Bounds::around(corners));
     // Very far from the origin, the stored numbers are coarser than the grid.
-    let rounding = min.abs().max(max.abs()).max_element() * 8.0 * f64::EPSILON;
-    let slack = (max - min).max_element() * SLACK + rounding;
+    let rounding = min.abs().max(max.abs()).max_element() * F64_ROUNDING;
+    let slack = (max - min).max_element() * CHECK_SLACK + rounding;
 
     let mut found = Vec::from_iter(across_partition(tree, slack));
     found.extend(tree.pieces().iter().filter_map(|piece| misshapen(piece, slack)));
@@ -46,11 +47,6 @@ pub fn check(file: &[u8], source: Option<&Mesh>) -> Result<Vec<Diagnostic>, Erro
 
 fn centre(corners: &[DVec3]) -> DVec3 {
     corners.iter().sum::<DVec3>() / corners.len() as f64
-}
-
-/// Along the normal. However a polygon is cut up, its pieces' areas add up to its own.
-pub(crate) fn area(corners: &[DVec3]) -> DVec3 {
-    edges(corners).map(|(from, to)| (from - corners[0]).cross(to - corners[0])).sum::<DVec3>() / 2.0
 }
 
 /// The moments of an outline's area up to the second, as seen along a polygon's normal. They add up
@@ -91,45 +87,43 @@ fn across_partition(tree: &PolygonTree, slack: f64) -> Option<Diagnostic> {
 fn misshapen(piece: &Fragment, slack: f64) -> Option<Diagnostic> {
     let (corners, normal) = (piece.corners(), piece.plane().normal);
     let (middle, size) = (centre(corners), perimeter(corners));
-    let turns = edges(corners).zip(corners.iter().cycle().skip(2));
-    let is_dent =
-        |((a, b), &c): ((DVec3, DVec3), &DVec3)| (b - a).cross(c - b).dot(normal) < -slack * size;
-    let is_turned =
-        |(from, to): (DVec3, DVec3)| (from - middle).cross(to - middle).dot(normal) < -slack * size;
-    ({ turns }.any(is_dent) || edges(corners).any(is_turned))
+    let is_clockwise = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - b).dot(normal) < -slack * size;
+    let mut turns = edges(corners).zip(corners.iter().cycle().skip(2));
+    turns
+        .any(|((a, b), &c)| is_clockwise([a, b, c]) || is_clockwise([middle, a, b]))
         .then(|| about(piece, "bad-face", "is concave, or runs the wrong way round"))
 }
 
 fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec<Diagnostic> {
-    // What each polygon is still owed, and the box and the slab that it lies in.
-    let mut owed: Vec<_> = polygons.iter().map(|polygon| area(polygon.corners())).collect();
-    let room = |(polygon, area): (&Polygon, &DVec3)| {
+    // The area of each polygon that no piece has covered yet, and the box and the slab that it lies in.
+    let mut uncovered: Vec<_> = polygons.iter().map(|polygon| area(polygon.corners())).collect();
+    let extent = |(polygon, area): (&Polygon, &DVec3)| {
         let (corners, normal) = (polygon.corners().iter().copied(), area.normalize_or_zero());
         let slab = Bounds::around(corners.clone().map(|at| DVec3::splat(normal.dot(at))));
         (Bounds::around(corners).grown(slack), normal, slab.grown(slack))
     };
-    let rooms: Vec<_> = polygons.iter().zip(&owed).map(room).collect();
+    let extents: Vec<_> = polygons.iter().zip(&uncovered).map(extent).collect();
     let shape = |(polygon, &(bounds, normal, _)): (&Polygon, &(_, _, _))| {
         moments(polygon.corners(), bounds, normal)
     };
-    let mut shapes: Vec<_> = polygons.iter().zip(&rooms).map(shape).collect();
+    let mut shapes: Vec<_> = polygons.iter().zip(&extents).map(shape).collect();
     let mut found = Vec::new();
     for piece in tree.pieces() {
         let source = piece.surface().source as usize;
-        let (bounds, normal, slab) = rooms[source];
+        let (bounds, normal, slab) = extents[source];
         let is_on =
             |&at: &DVec3| bounds.contains(at) && slab.contains(DVec3::splat(normal.dot(at)));
         if !piece.corners().iter().all(is_on) {
             found.push(about(piece, "stray-face", "is not on that polygon"));
         }
-        owed[source] -= area(piece.corners());
+        uncovered[source] -= area(piece.corners());
         let own = moments(piece.corners(), bounds, normal);
-        shapes[source].iter_mut().zip(own).for_each(|(owed, own)| *owed -= own);
+        shapes[source].iter_mut().zip(own).for_each(|(rest, own)| *rest -= own);
     }
-    for (number, ((polygon, owed), shape)) in (1..).zip(polygons.iter().zip(owed).zip(shapes)) {
+    for (number, (polygon, (rest, shape))) in (1..).zip(zip(polygons, zip(uncovered, shapes))) {
         let margin = slack * perimeter(polygon.corners());
-        let how = if owed.length() > margin {
-            format!("miss its area by {:.3e}", owed.length())
+        let how = if rest.length() > margin {
+            format!("miss its area by {:.3e}", rest.length())
         } else if shape.iter().any(|moment| moment.length() > 2.0 * margin) {
             "make another shape".into()
         } else {

@@ -3,8 +3,14 @@ use drova_report::Diagnostic;
 use drova_tree::BuildError;
 use drova_tree::polygons::Polygon;
 
-use crate::Mesh;
-use crate::textures::MAX_IMAGE_SIDE;
+/// The most polygons in a mesh, counting each instance.
+pub(crate) const MAX_POLYGONS: usize = 1 << 22;
+
+/// The most texels in all of a mesh's textures: 32 of the largest.
+pub(crate) const MAX_TEXELS: usize = 1 << 29;
+
+/// The most pixels each way in an image, before it is scaled down.
+pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
 
 /// Why a mesh was not read or compiled.
 #[derive(Debug, thiserror::Error)]
@@ -40,10 +46,10 @@ pub enum Error {
     #[error("it holds no polygon with an area")]
     Empty,
     /// There is too much.
-    #[error("it holds more than {} polygons", Mesh::MAX_POLYGONS)]
+    #[error("it holds more than {MAX_POLYGONS} polygons")]
     TooManyPolygons,
     /// Its textures are too large together.
-    #[error("its textures hold more than {} texels, with a copy for each tint", Mesh::MAX_TEXELS)]
+    #[error("its textures hold more than {MAX_TEXELS} texels, with a copy for each tint")]
     TooManyTexels,
     /// An image is sound, but is of a kind or a size that is not read.
     #[error(
@@ -78,7 +84,16 @@ pub enum Error {
     },
     /// It has no tree.
     #[error(transparent)]
-    Tree(#[from] BuildError),
+    Tree(BuildError),
+    /// The caller cancelled the build, through its `Progress`.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl From<BuildError> for Error {
+    fn from(error: BuildError) -> Self {
+        if matches!(error, BuildError::Cancelled) { Self::Cancelled } else { Self::Tree(error) }
+    }
 }
 
 impl Error {

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use drova_formats::compiled::{self, Corner, Node, Tables};
 use drova_geom::{DVec3, DVec4, Plane, Side};
 use drova_report::{Diagnostic, Progress};
-use drova_scene::{Scene, Setting};
+use drova_scene::{Blend, Material, Scene, Setting, Texture};
 use drova_tree::{Child, Fragment, Step, Surface, Tree, WorkingSet};
 
-use crate::Error;
-use crate::lost::lost;
-use crate::stored_looks::{self, Looks};
+use crate::{Error, degenerate, materials};
+
+const _: () = assert!(compiled::MAX_SIDE == Texture::MAX_SIDE);
 
 /// A compiled mesh.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +42,7 @@ impl Model {
 
     /// A warning, if some polygons had no area and so have no piece.
     pub fn lost_polygons(&self) -> Option<Diagnostic> {
-        let lost = lost(&self.scene.tree, self.polygons());
+        let lost = degenerate::find(&self.scene.tree, self.polygons());
         let (first, count) = (lost.first()? + 1, lost.len());
         let message = format!(
             "polygons with no area at the mesh's scale are left out: {count} in all, starting with number {first}"
@@ -53,19 +53,41 @@ impl Model {
     /// Reads and validates the bytes of a `.drova` file.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let tables = Tables::read(bytes)?;
-        let root = Replay { tables: &tables, node: (!tables.nodes.is_empty()).then_some(0) };
+        let root = StoredSubtree { tables: &tables, node: (!tables.nodes.is_empty()).then_some(0) };
         let tree = Tree::build(root, Progress::default())?;
-        Ok(Self::new(stored_looks::scene(tree, &tables), tables.polygons))
+        let plain =
+            tables.materials.iter().map(|channels| materials::plain(channels.map(f32::from)));
+        let skins = tables.skins.iter().map(|skin| {
+            let axes = skin.axes.map(|axis| axis.map(f64::from).into());
+            materials::textured(skin.texture.get() as usize, axes, skin.opacity.get())
+        });
+        let mut scene = Scene::new(tree, plain.chain(skins).collect());
+        scene.textures.extend(tables.textures.iter().enumerate().map(|(index, texture)| {
+            let texels = tables.texels[tables.texels_of(index)].iter().map(|texel| texel.get());
+            Texture::new(texture.size.map(u32::from), texels.collect())
+                .expect("the size is checked")
+        }));
+        let names = String::from_utf8_lossy(tables.names);
+        scene.missing_textures.extend(names.split_terminator('\0').map(String::from));
+        Ok(Self::new(scene, tables.polygons))
     }
 
     /// Writes a `.drova` file.
     pub fn write(&self, out: impl Write) -> io::Result<()> {
+        let (nodes, pieces, corners) = &self.tree_tables();
+        let (materials, skins) = &self.material_tables();
+        let (textures, texels) = &self.texture_tables();
+        let names = self.scene.missing_textures.iter().flat_map(|name| name.bytes().chain([0]));
+        let (polygons, names) = (self.polygons, &names.collect::<Vec<_>>());
+        Tables { polygons, materials, nodes, pieces, corners, skins, textures, texels, names }
+            .write(out)
+    }
+
+    fn tree_tables(&self) -> (Vec<Node>, Vec<compiled::Piece>, Vec<Corner>) {
         let tree = &self.scene.tree;
-        let (mut nodes, mut pieces, mut corners) = (
-            Vec::with_capacity(tree.nodes().len()),
-            Vec::with_capacity(tree.pieces().len()),
-            Vec::with_capacity(4 * tree.pieces().len()),
-        );
+        let mut nodes = Vec::with_capacity(tree.nodes().len());
+        let mut pieces = Vec::with_capacity(tree.pieces().len());
+        let mut corners = Vec::with_capacity(4 * tree.pieces().len());
         for (child, _) in tree.descend() {
             let Child::Node(node) = child else { continue };
             let Plane { normal, offset } = tree[node].partition;
@@ -93,56 +115,67 @@ impl Model {
                 pieces_end: (pieces.len() as u32).into(),
             });
         }
-        let looks = Looks::of(&self.scene);
-        Tables {
-            polygons: self.polygons,
-            materials: &looks.materials,
-            nodes: &nodes,
-            pieces: &pieces,
-            corners: &corners,
-            skins: &looks.skins,
-            textures: &looks.textures,
-            texels: &looks.texels,
-            names: &looks.names,
+        (nodes, pieces, corners)
+    }
+
+    /// A mesh's skins follow its plain colours, so every material keeps its number.
+    fn material_tables(&self) -> (Vec<compiled::Material>, Vec<compiled::Skin>) {
+        let (mut plain, mut skins) = (Vec::new(), Vec::new());
+        for material in &self.scene.materials {
+            match *material {
+                Material::Matte([r, g, b]) => plain.push([r, g, b, 1.0].map(Into::into)),
+                Material::Translucent([r, g, b], a) => plain.push([r, g, b, a].map(Into::into)),
+                Material::Textured(skin) => skins.push(compiled::Skin {
+                    axes: skin.axes.map(|axis| axis.to_array().map(Into::into)),
+                    texture: (skin.texture as u32).into(),
+                    opacity: if let Blend::Translucent(own) = skin.blend { own } else { 1.0 }
+                        .into(),
+                }),
+                _ => unreachable!("meshes have no other material"),
+            }
         }
-        .write(out)
+        (plain, skins)
+    }
+
+    fn texture_tables(&self) -> (Vec<compiled::Texture>, Vec<compiled::Texel>) {
+        let (mut textures, mut texels) = (Vec::new(), Vec::new());
+        for texture in &self.scene.textures {
+            texels.extend(texture.picture().iter().copied().map(compiled::Texel::new));
+            let (size, texels_end) = (texture.size().map(Into::into), (texels.len() as u32).into());
+            textures.push(compiled::Texture { size, texels_end });
+        }
+        (textures, texels)
     }
 }
 
-/// The build loop, with every choice already made.
-struct Replay<'a> {
+/// A subtree of a file, which the build loop takes with every choice already made.
+struct StoredSubtree<'a> {
     tables: &'a Tables<'a>,
     node: Option<usize>,
 }
 
-impl WorkingSet for Replay<'_> {
+impl WorkingSet for StoredSubtree<'_> {
     type Partition = Plane<DVec3>;
     type Piece = Fragment;
     type Label = ();
     type Scratch = ();
 
-    fn step(self, (): &mut (), settled: &mut Vec<Fragment>) -> Step<Self> {
+    fn step(self, (): &mut (), stored: &mut Vec<Fragment>) -> Step<Self> {
         let Self { tables, node: Some(index) } = self else { return Step::Leaf(()) };
         let node = &tables.nodes[index];
         let plane = DVec4::from(node.plane.map(f64::from));
         let partition = Plane { normal: plane.truncate(), offset: plane.w };
-        settled.extend(tables.pieces_of(index).map(|index| {
+        stored.extend(tables.pieces_of(index).map(|index| {
             let piece = &tables.pieces[index];
             let mut surface = Surface::new(piece.source.get(), piece.material.get());
             surface.two_sided = piece.is_two_sided == 1;
             let corners = tables.corners[tables.corners_of(index)].iter();
             let corners =
                 corners.map(|corner| (corner.at.map(f64::from).into(), corner.is_original == 1));
-            Fragment::new(
-                corners,
-                partition.facing(Side::BOTH[usize::from(piece.is_reversed)]),
-                surface,
-            )
+            let side = Side::BOTH[usize::from(piece.is_reversed)];
+            Fragment::new(corners, partition.facing(side), surface)
         }));
-        Step::Node(
-            partition,
-            node.children
-                .map(|child| Self { tables, node: (child > 0).then_some(child.get() as usize) }),
-        )
+        let children = node.children.map(|child| (child > 0).then_some(child.get() as usize));
+        Step::Node(partition, children.map(|node| Self { tables, node }))
     }
 }

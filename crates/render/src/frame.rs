@@ -29,6 +29,7 @@ pub(crate) struct ScreenPolygon {
     /// Its place among the tree's pieces.
     pub piece: usize,
     /// Its part of the frame's outlines.
+    #[cfg(feature = "export")]
     pub outline: Range<usize>,
     pub nearness: Gradient,
     pub shading: Shading,
@@ -149,6 +150,7 @@ impl Frame {
         if is_seen {
             self.polygons.push(ScreenPolygon {
                 piece,
+                #[cfg(feature = "export")]
                 outline: first..self.outlines.len(),
                 nearness,
                 shading,

@@ -11,6 +11,7 @@ mod picture;
 mod raster;
 mod renderer;
 mod shade;
+#[cfg(feature = "export")]
 mod svg;
 mod texturing;
 mod tolerance;
@@ -21,6 +22,7 @@ pub use frame::Statistics;
 pub use options::{Method, Options};
 pub use picture::Picture;
 pub use renderer::Renderer;
+#[cfg(feature = "export")]
 pub use svg::Drawing;
 
 /// Why nothing was drawn.

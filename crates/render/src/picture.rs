@@ -1,5 +1,3 @@
-use std::io::{self, Write};
-
 use crate::Error;
 
 /// Pixels as `0x00RRGGBB`, row by row from the top left.
@@ -35,7 +33,8 @@ impl Picture {
     }
 
     /// Writes the picture as a PNG file.
-    pub fn write_png(&self, out: impl Write) -> io::Result<()> {
+    #[cfg(feature = "export")]
+    pub fn write_png(&self, out: impl std::io::Write) -> std::io::Result<()> {
         let mut encoder = png::Encoder::new(out, self.width, self.height);
         encoder.set_color(png::ColorType::Rgb);
         let channels =

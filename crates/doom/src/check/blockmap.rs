@@ -3,9 +3,9 @@
 use drova_geom::{DVec2, IVec2, Side};
 use drova_report::Diagnostic;
 
-use super::fault;
-use super::plan::Plan;
+use super::line_map::{LineMap, fault};
 use crate::Target;
+use crate::tolerance::BLOCK_EDGE_SLACK;
 
 const BLOCK: f64 = 128.0;
 const HEADER_WORDS: usize = 4;
@@ -13,9 +13,6 @@ const END: u16 = u16::MAX;
 
 /// A linedef is looked for this often along its length, in map units.
 const STEP: f64 = 4.0;
-
-/// Builders round a line as they follow it, so this near an edge either block will do.
-const MARGIN: f64 = 1.0;
 
 struct Blockmap {
     words: Vec<u16>,
@@ -68,7 +65,7 @@ impl Blockmap {
     }
 }
 
-pub(super) fn check(plan: &Plan<'_>, lump: &[u8], target: Option<Target>) -> Vec<Diagnostic> {
+pub(super) fn check(drawn: &LineMap<'_>, lump: &[u8], target: Option<Target>) -> Vec<Diagnostic> {
     let limit = target.unwrap_or(Target::Boom).blockmap_limit(lump.len() / 2);
     let is_vanilla = target == Some(Target::Vanilla);
     if lump.is_empty() {
@@ -85,30 +82,27 @@ pub(super) fn check(plan: &Plan<'_>, lump: &[u8], target: Option<Target>) -> Vec
         return vec![Diagnostic::error("structure", "BLOCKMAP is cut short")];
     };
     let missing = |number: u16| {
-        let (line, mut known) = (&plan.lines[usize::from(number)], None);
+        let (line, mut known) = (&drawn.lines[usize::from(number)], None);
         let steps = (line.length() / STEP).ceil();
         let along = (0..steps as u32).map(|step| (f64::from(step) + 0.5) / steps * line.length());
-        let point =
-            along.map(|along| line.point(Side::Front, DVec2::X * along)).find(|&point| {
-                let [low, high] = [-MARGIN, MARGIN].map(|margin| blockmap.block_at(point + margin));
-                let near = [low, high, low.with_x(high.x), high.with_x(low.x)];
-                if !known.is_some_and(|known| near.contains(&known)) {
-                    known = near.into_iter().find(|&block| blockmap.lists(block, number));
-                }
-                known.is_none()
-            })?;
+        let point = along.map(|along| line.point(Side::Front, DVec2::X * along)).find(|&at| {
+            let [low, high] = [-1.0, 1.0].map(|way| blockmap.block_at(at + way * BLOCK_EDGE_SLACK));
+            let near = [low, high, low.with_x(high.x), high.with_x(low.x)];
+            if !known.is_some_and(|known| near.contains(&known)) {
+                known = near.into_iter().find(|&block| blockmap.lists(block, number));
+            }
+            known.is_none()
+        })?;
         let IVec2 { x, y } = blockmap.block_at(point);
         let message = format_args!("linedef {number} is missing from block ({x} {y}) of BLOCKMAP");
         Some(fault("blockmap", point, message))
     };
-    let linedefs = (0..END).zip(&plan.level.linedefs);
-    let wanted = linedefs.filter(|(_, linedef)| plan.tricks.is_in_blockmap(linedef));
-    let stray =
-        blockmap.stray(plan.level.linedefs.len()).map(|(block @ IVec2 { x, y }, number)| {
-            let message = format_args!(
-                "block ({x} {y}) of BLOCKMAP lists linedef {number}, which does not exist"
-            );
-            fault("blockmap", blockmap.origin + (block.as_dvec2() + 0.5) * BLOCK, message)
-        });
+    let linedefs = (0..END).zip(&drawn.level.linedefs);
+    let wanted = linedefs.filter(|(_, linedef)| drawn.tricks.is_in_blockmap(linedef));
+    let stray = blockmap.stray(drawn.lines.len()).map(|(block @ IVec2 { x, y }, number)| {
+        let message =
+            format!("block ({x} {y}) of BLOCKMAP lists linedef {number}, which does not exist");
+        fault("blockmap", blockmap.origin + (block.as_dvec2() + 0.5) * BLOCK, message)
+    });
     stray.into_iter().chain(wanted.filter_map(|(number, _)| missing(number))).collect()
 }

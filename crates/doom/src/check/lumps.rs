@@ -9,7 +9,7 @@ use drova_formats::wad::{Lump, MAX_BYTES};
 use drova_report::{Diagnostic, Limit};
 use rustc_hash::FxBuildHasher;
 
-use super::plan::Plan;
+use super::line_map::LineMap;
 use crate::{Error, Target, Wad};
 
 /// How many of [`MAP_LUMPS`] every binary map has. A builder may write any of them anew.
@@ -32,16 +32,16 @@ pub(super) fn order(directory: &[Lump], map: &MapLayout) -> Option<Diagnostic> {
 
 /// What keeps the target's engines from loading a map with these nodes.
 pub(super) fn limits(
-    plan: &Plan<'_>,
+    drawn: &LineMap<'_>,
     nodes: Option<&Nodes>,
     target: Option<Target>,
 ) -> Vec<Diagnostic> {
-    let is_udmf = plan.level.format == MapFormat::Udmf;
+    let is_udmf = drawn.level.format == MapFormat::Udmf;
     let Some(nodes) = nodes else {
         let fault = Diagnostic::error("no-nodes", "it has no nodes; build it");
         // The engines that read UDMF have a builder of their own.
         let is_playable = is_udmf || target == Some(Target::Zdoom);
-        let has_walls = plan.lines.iter().any(|line| line.is_drawn != [false; 2]);
+        let has_walls = drawn.lines.iter().any(|line| line.is_drawn != [false; 2]);
         return vec![if has_walls && !is_playable { fault } else { fault.into_warning() }];
     };
     if is_udmf && !nodes.format.is_gl() {
@@ -55,7 +55,7 @@ pub(super) fn limits(
             format!("it has {} nodes, which the original engine cannot read", nodes.format);
         return vec![Diagnostic::error("limit", message)];
     }
-    let broken = reader.format_limits(nodes.format, plan.level, nodes).into_iter();
+    let broken = reader.format_limits(nodes.format, drawn.level, nodes).into_iter();
     let describe = |limit| Diagnostic::error("limit", format!("it has {limit}"));
     broken.filter(Limit::is_broken).map(describe).collect()
 }
@@ -95,9 +95,8 @@ impl<R: Read + Seek> Wad<R> {
         if size > MAX_BYTES {
             return Err(Error::TooLarge(size));
         }
+        let hash = |lump| self.reader.read::<u8>(lump).map(|bytes| FxBuildHasher.hash_one(bytes));
         let named = names.into_iter().zip(lumps).filter_map(|(name, &lump)| Some((name?, lump)));
-        named
-            .map(|(name, lump)| Ok((name, FxBuildHasher.hash_one(self.reader.read::<u8>(lump)?))))
-            .collect()
+        named.map(|(name, lump)| Ok((name, hash(lump)?))).collect()
     }
 }

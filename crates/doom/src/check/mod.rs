@@ -1,29 +1,25 @@
 //! Checks any builder's work. The truth comes from the linedefs, and no tree is built.
 
 mod blockmap;
+mod line_map;
 mod lumps;
 mod nodes;
-mod plan;
+mod reject;
 mod sectors;
 mod segs;
-mod sight;
 mod source;
 
 use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::Nodes;
 use drova_formats::doom::{self, Level, MapFormat, MapLayout};
-use drova_geom::DVec2;
 use drova_report::Diagnostic;
 use rayon::prelude::*;
 
-use self::nodes::Built;
-use self::plan::Plan;
+use self::line_map::LineMap;
+use self::nodes::StoredTree;
+use crate::error::in_map;
 use crate::{Error, Target, Wad, linedefs};
-
-/// How far a builder may misplace a seg, in map units. Rounding a cut costs up to 0.71, and some
-/// builders cut the rounded seg again.
-const SLACK: f64 = 4.0;
 
 /// What [`Wad::check`] holds a WAD to.
 #[derive(Clone, Debug, Default)]
@@ -54,12 +50,11 @@ impl<R: Read + Seek + Send> Wad<R> {
         let reports = chosen.into_par_iter().with_max_len(1).map(|index| {
             let original = source.map(|source| source.original_of(self, index)).transpose()?;
             let map = &self.maps[index];
-            let mut found = lumps::order(self.reader.lumps(), map).into_iter().collect();
+            let mut found = Vec::from_iter(lumps::order(self.reader.lumps(), map));
             if let Err(cause) = self.check_map(map, original.as_ref(), options, &mut found) {
                 found.push(Diagnostic::error("structure", cause));
             }
-            found.iter_mut().for_each(|own| own.message.insert_str(0, &format!("{}: ", map.name)));
-            Ok(found)
+            Ok(Vec::from_iter(found.into_iter().map(|own| in_map(map.name, own))))
         });
         // In two steps, so that it is always the first bad map that is reported.
         let reports: Result<Vec<_>, Error> = reports.collect::<Vec<_>>().into_iter().collect();
@@ -73,7 +68,7 @@ impl<R: Read + Seek + Send> Wad<R> {
     fn check_map(
         &self,
         map: &MapLayout,
-        original: Option<&source::Authored>,
+        original: Option<&source::SourceMap>,
         options: &CheckOptions,
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), doom::Error> {
@@ -81,11 +76,12 @@ impl<R: Read + Seek + Send> Wad<R> {
         if level.format == MapFormat::Udmf && target == Some(Target::Vanilla) {
             let message = "it is a UDMF map, which the original engine cannot read";
             found.push(Diagnostic::error("limit", message));
-            // No mending of its tables would help.
+            // No change to its tables would help.
             target = None;
         }
-        let (plan, reject) = (Plan::new(&level, options.tricks), self.bytes_of(map, "REJECT")?);
-        let blockmap = self.bytes_of(map, "BLOCKMAP")?;
+        let (drawn, reject) =
+            (LineMap::new(&level, options.tricks), map.bytes(&self.reader, "REJECT")?);
+        let blockmap = map.bytes(&self.reader, "BLOCKMAP")?;
         if let Some(original) = original {
             found.extend(original.changes(&level, &doom::Digest::read(&self.reader, map)?));
         }
@@ -93,25 +89,17 @@ impl<R: Read + Seek + Send> Wad<R> {
         let is_fault =
             |own: &Diagnostic| own.is_fault() && (target.is_some() || own.code == "missing-side");
         found.extend(linedefs::faults(&level, target.or(Some(Target::Vanilla))).filter(is_fault));
-        found.extend(blockmap::check(&plan, &blockmap, target));
+        found.extend(blockmap::check(&drawn, &blockmap, target));
         // A table that was kept is the author's, who may want its effects.
         let is_kept = original.is_some_and(|original| original.reject == reject);
-        let hidden = sight::check(&plan, &reject, target).into_iter();
-        found.extend(hidden.map(|fault| if is_kept { sight::as_kept(fault) } else { fault }));
+        let hidden = reject::check(&drawn, &reject, target).into_iter();
+        found.extend(hidden.map(|fault| if is_kept { reject::as_kept(fault) } else { fault }));
 
         let trees = Nodes::read_all(&self.reader, map, &level)?;
-        found.extend(lumps::limits(&plan, trees.first(), target));
+        found.extend(lumps::limits(&drawn, trees.first(), target));
         for nodes in &trees {
-            let mut own = match Built::new(&plan, nodes) {
-                Ok(built) => {
-                    let (segs, sectors) = rayon::join(
-                        || [segs::check(&built), built.check_partitions()].concat(),
-                        || sectors::check(&built),
-                    );
-                    [segs, sectors].concat()
-                }
-                Err(fault) => vec![*fault],
-            };
+            let built = StoredTree::new(&drawn, nodes);
+            let mut own = built.map_or_else(|fault| vec![*fault], |built| check_tree(&built));
             for fault in own.iter_mut().filter(|_| trees.len() > 1) {
                 fault.message.insert_str(0, &format!("in the {} nodes, ", nodes.format));
             }
@@ -119,13 +107,10 @@ impl<R: Read + Seek + Send> Wad<R> {
         }
         Ok(())
     }
-
-    /// Nothing, if the map lacks that lump.
-    fn bytes_of(&self, map: &MapLayout, name: &str) -> Result<Vec<u8>, doom::Error> {
-        Ok(map.lump(name).map_or(Ok(Vec::new()), |lump| self.reader.read(lump))?)
-    }
 }
 
-fn fault(code: &'static str, place: DVec2, message: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(code, message).near(place.extend(0.0))
+fn check_tree(built: &StoredTree<'_>) -> Vec<Diagnostic> {
+    let walls = || [segs::check(built), built.check_partitions()].concat();
+    let (walls, sectors) = rayon::join(walls, || sectors::check(built));
+    [walls, sectors].concat()
 }

@@ -7,8 +7,9 @@ use drova_formats::doom::nodes::{Child, Node, Nodes};
 use drova_geom::{Bounds, DVec2, IVec2, Plane, Side};
 use drova_report::Diagnostic;
 
-use super::plan::{Line, Plan};
-use super::{SLACK, fault};
+use super::line_map::{Line, LineMap, fault};
+use crate::map_tree::unfix;
+use crate::tolerance::SEG_SLACK;
 
 /// A seg that lies on a linedef.
 #[derive(Clone, Copy)]
@@ -21,16 +22,16 @@ pub(super) struct Wall<'a> {
 }
 
 /// Nodes that make one tree, in which no subsector or seg has two places.
-pub(super) struct Built<'a> {
-    pub plan: &'a Plan<'a>,
+pub(super) struct StoredTree<'a> {
+    pub drawn: &'a LineMap<'a>,
     pub nodes: &'a Nodes,
     /// Each node and subsector, after its parent, with its depth and its side of that parent.
     order: Vec<(Child, usize, Side)>,
 }
 
-impl<'a> Built<'a> {
-    pub fn new(plan: &'a Plan<'a>, nodes: &'a Nodes) -> Result<Self, Box<Diagnostic>> {
-        let mut built = Self { plan, nodes, order: Vec::new() };
+impl<'a> StoredTree<'a> {
+    pub fn new(drawn: &'a LineMap<'a>, nodes: &'a Nodes) -> Result<Self, Box<Diagnostic>> {
+        let mut built = Self { drawn, nodes, order: Vec::new() };
         let mut is_reached = vec![false; nodes.subsectors.len()];
         let mut is_owned = vec![false; nodes.segs.len()];
         let mut pending = vec![(nodes.root(), 0, Side::Front)];
@@ -49,22 +50,22 @@ impl<'a> Built<'a> {
                     let (index, mut segs) = (index as usize, built.segs_of(index as usize));
                     let mark = |mark: &mut bool| std::mem::replace(mark, true);
                     if segs.is_empty() {
-                        return Err(built.misshapen(index, "has no segs"));
+                        return Err(built.bad_subsector(index, "has no segs"));
                     } else if mark(&mut is_reached[index]) {
-                        return Err(built.misshapen(index, "is in the tree twice"));
+                        return Err(built.bad_subsector(index, "is in the tree twice"));
                     } else if segs.any(|seg| mark(&mut is_owned[seg])) {
-                        return Err(built.misshapen(index, "shares a seg with another"));
+                        return Err(built.bad_subsector(index, "shares a seg with another"));
                     }
                 }
             }
         }
         match is_reached.iter().position(|&is_reached| !is_reached) {
-            Some(index) => Err(built.misshapen(index, "is not in the tree")),
+            Some(index) => Err(built.bad_subsector(index, "is not in the tree")),
             None => Ok(built),
         }
     }
 
-    fn misshapen(&self, subsector: usize, how: &str) -> Box<Diagnostic> {
+    fn bad_subsector(&self, subsector: usize, how: &str) -> Box<Diagnostic> {
         let mut fault = Diagnostic::error("structure", format!("subsector {subsector} {how}"));
         if let Some(seg) = self.segs_of(subsector).next() {
             fault = fault.near(self.ends_of(seg)[0].extend(0.0));
@@ -85,13 +86,8 @@ impl<'a> Built<'a> {
         self.segs_of(subsector).filter_map(|seg| {
             let record = &self.nodes.segs[seg];
             let (linedef, side) = (record.linedef()?, Side::BOTH[usize::from(record.is_back)]);
-            Some(Wall {
-                seg,
-                ends: self.ends_of(seg),
-                linedef,
-                line: &self.plan.lines[linedef],
-                side,
-            })
+            let (ends, line) = (self.ends_of(seg), &self.drawn.lines[linedef]);
+            Some(Wall { seg, ends, linedef, line, side })
         })
     }
 
@@ -142,9 +138,9 @@ impl<'a> Built<'a> {
             found.extend({ ends }.find_map(|(Wall { seg, linedef, .. }, end)| {
                 above.iter().zip(&turns).find_map(|(&(node, plane), &(side, bounds))| {
                     let behind = -plane.facing(side).height(end);
-                    let (code, how) = if behind > SLACK {
+                    let (code, how) = if behind > SEG_SLACK {
                         ("wrong-side", format!("{behind:.1} units across the partition"))
-                    } else if !bounds.grown(SLACK).contains(end) {
+                    } else if !bounds.grown(SEG_SLACK).contains(end) {
                         ("bounds", "outside the box".into())
                     } else {
                         return None;
@@ -156,8 +152,4 @@ impl<'a> Built<'a> {
         }
         found
     }
-}
-
-fn unfix(point: [i32; 2]) -> DVec2 {
-    IVec2::from(point).as_dvec2() / f64::from(UNIT)
 }

@@ -4,9 +4,9 @@ use drova_geom::{DVec2, Side};
 use drova_report::Diagnostic;
 use rayon::prelude::*;
 
-use super::nodes::Built;
-use super::plan::Crossing;
-use super::{SLACK, fault};
+use super::line_map::{Crossing, fault};
+use super::nodes::StoredTree;
+use crate::tolerance::SEG_SLACK;
 
 /// How far in front of each side points are tried, the furthest first.
 const DEPTHS: [f64; 4] = [40.3, 6.1, 0.6, 1.0 / 16.0];
@@ -18,9 +18,9 @@ const MAX_PLACES: f64 = 16.0;
 /// Skewed, so that rays miss the corners of a map that is drawn on a grid.
 const SKEW: DVec2 = DVec2::new(20.0 / 29.0, 21.0 / 29.0);
 
-pub(super) fn check(built: &Built<'_>) -> Vec<Diagnostic> {
-    let lines = built.plan.lines.par_iter().enumerate();
-    let found = lines.map_init(Vec::new, |room, (number, line)| {
+pub(super) fn check(built: &StoredTree<'_>) -> Vec<Diagnostic> {
+    let lines = built.drawn.lines.par_iter().enumerate();
+    let found = lines.map_init(Vec::new, |scratch, (number, line)| {
         let mut rng = fastrand::Rng::with_seed(number as u64);
         let count = (line.length() / SPACING).ceil().min(MAX_PLACES);
         let sides = Side::BOTH.into_iter().filter(|&side| line.is_drawn[side]);
@@ -29,14 +29,18 @@ pub(super) fn check(built: &Built<'_>) -> Vec<Diagnostic> {
         let mut places = rows.flat_map(|row| (0..count as u8).map(move |place| (row, place)));
         places.find_map(|((side, depth), place)| {
             let along = (f64::from(place) + rng.f64()) / count * line.length();
-            misplaced(built, line.point(side, DVec2::new(along, depth)), room)
+            misplaced(built, line.point(side, DVec2::new(along, depth)), scratch)
         })
     });
     found.flatten_iter().collect()
 }
 
-fn misplaced(built: &Built<'_>, point: DVec2, room: &mut Vec<Crossing>) -> Option<Diagnostic> {
-    let (lines, subsector) = (&built.plan.lines, built.subsector_at(point));
+fn misplaced(
+    built: &StoredTree<'_>,
+    point: DVec2,
+    scratch: &mut Vec<Crossing>,
+) -> Option<Diagnostic> {
+    let (lines, subsector) = (&built.drawn.lines, built.subsector_at(point));
     let first = built.walls_of(subsector).next()?;
     let stored = first.line.sectors[first.side]?;
     // An unclosed or self-referencing sector may give a place two sectors. Then either the rays
@@ -45,17 +49,17 @@ fn misplaced(built: &Built<'_>, point: DVec2, room: &mut Vec<Crossing>) -> Optio
     let rays = [SKEW, -SKEW, SKEW.perp(), -SKEW.perp(), (wall - point).try_normalize()?];
     let mut truth = None;
     for ray in rays {
-        let Crossing { line, side, .. } = built.plan.crossings(point, ray, room).next()?;
-        let sector = lines[line].sectors[side].filter(|_| !lines[line].is_doubtful)?;
+        let Crossing { line, side, .. } = built.drawn.crossings(point, ray, scratch).next()?;
+        let sector = lines[line].sectors[side].filter(|_| !lines[line].is_ambiguous)?;
         if sector == stored || *truth.get_or_insert(sector) != sector {
             return None;
         }
     }
+    let sector = truth?;
     let message = format!(
-        "a point of sector {} is put in subsector {subsector}, which is in sector {stored}",
-        truth?
+        "a point of sector {sector} is put in subsector {subsector}, which is in sector {stored}"
     );
-    Some(match built.plan.has_line_within(point, SLACK) {
+    Some(match built.drawn.has_line_within(point, SEG_SLACK) {
         true => fault("slime-trail", point, message).into_warning(),
         false => fault("wrong-sector", point, message),
     })

@@ -6,11 +6,12 @@ use drova_formats::doom::{self, Digest, Level, Linedef};
 use drova_geom::DVec2;
 use drova_report::Diagnostic;
 
-use super::fault;
+use super::line_map::fault;
+use crate::map_tree::position;
 use crate::{Error, MapFault, Wad};
 
 /// A map of the source.
-pub(super) struct Authored {
+pub(super) struct SourceMap {
     level: Level,
     digest: Digest,
     pub reject: Vec<u8>,
@@ -18,36 +19,33 @@ pub(super) struct Authored {
 
 impl<R: Read + Seek + Send> Wad<R> {
     /// The map that became the one at `index` in `built`. Names may repeat, and are then taken in order.
-    pub(super) fn original_of(&self, built: &Self, index: usize) -> Result<Authored, Error> {
+    pub(super) fn original_of(&self, built: &Self, index: usize) -> Result<SourceMap, Error> {
         let name = built.maps[index].name.to_string();
         let earlier = built.map_names().take(index).filter(|own| *own == name).count();
         let mut namesakes = self.maps.iter().filter(|map| map.name.to_string() == name);
-        let map = match namesakes.nth(earlier) {
-            Some(map) => map,
-            None => &self.maps[self.find(&name)?],
-        };
+        let map =
+            namesakes.nth(earlier).map_or_else(|| self.find(&name).map(|at| &self.maps[at]), Ok)?;
         let read = || -> Result<_, doom::Error> {
-            Ok(Authored {
+            Ok(SourceMap {
                 level: Level::read(&self.reader, map)?,
                 digest: Digest::read(&self.reader, map)?,
-                reject: self.bytes_of(map, "REJECT")?,
+                reject: map.bytes(&self.reader, "REJECT")?,
             })
         };
         read().map_err(|cause| MapFault::Unreadable(cause).in_map(map.name))
     }
 }
 
-impl Authored {
+impl SourceMap {
     pub fn changes(&self, level: &Level, digest: &Digest) -> Vec<Diagnostic> {
         let (old, new) = (lines(&self.level, &self.digest), lines(level, digest));
-        let things = |digest: &Digest| digest.things.iter().copied().map(Some).collect::<Vec<_>>();
-        let [old_things, new_things] = [&self.digest, digest].map(things);
+        let [old_things, new_things] =
+            [&self.digest, digest].map(|own| Vec::from_iter(own.things.iter().map(Some)));
         let thing = |level: &Level, number: usize, how: &str| {
-            let place = level.things[number].position.map(f64::from).into();
-            fault("changed", place, format_args!("thing {number} {how}"))
+            fault("changed", position(&level.things[number]), format_args!("thing {number} {how}"))
         };
         let linedef = |level: &Level, number: usize, how: &str| {
-            let [from, to] = level.places_of(&level.linedefs[number]).map(DVec2::from);
+            let [from, to] = level.points_of(&level.linedefs[number]).map(DVec2::from);
             fault("changed", from.midpoint(to), format_args!("linedef {number} {how}"))
         };
         let (lost, added) = ("of the source is missing or has changed", "is not in the source");
@@ -64,15 +62,15 @@ impl Authored {
     }
 }
 
-/// What each linedef means, with its sides and their sectors. One with no length means nothing.
+/// All that each linedef holds, with its sides and their sectors. One with no length does not count.
 fn lines(level: &Level, digest: &Digest) -> Vec<Option<impl Ord + Copy + use<>>> {
-    let meaning = |(linedef, &own): (&Linedef, &u64)| {
+    let fields = |(linedef, &own): (&Linedef, &u64)| {
         let (ends, sectors) = (level.ends_of(linedef), level.sectors_of(linedef));
         let sides = linedef.sidedefs.map(|sidedef| digest.sidedefs.get(sidedef as usize).copied());
         let sectors = sectors.map(|sector| Some(digest.sectors[sector? as usize]));
         (ends[0] != ends[1]).then_some((ends, own, sides, sectors))
     };
-    level.linedefs.iter().zip(&digest.linedefs).map(meaning).collect()
+    level.linedefs.iter().zip(&digest.linedefs).map(fields).collect()
 }
 
 /// The places of those of `ours` that are left when each of `theirs` has taken one that equals it.

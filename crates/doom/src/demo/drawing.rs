@@ -33,59 +33,38 @@ impl Drawing {
     /// A sector inside another, or in solid rock. Outlines run clockwise.
     pub fn area(&mut self, around: Option<Area>, outline: &[IVec2], style: Style) -> Area {
         let area = Area { sector: self.level.sectors.len() as u32, style };
-        self.level.sectors.push(Sector {
-            floor: style.floor,
-            ceiling: style.ceiling,
-            floor_flat: named(style.ground),
-            ceiling_flat: named(style.roof),
-            light: style.light,
-            tag: 0,
-        });
-        self.outline(outline.iter().copied(), area, around, style.wall);
+        let Style { floor, ceiling, light, .. } = style;
+        let [floor_flat, ceiling_flat] = [style.ground, style.roof].map(named);
+        self.level.sectors.push(Sector { floor, ceiling, floor_flat, ceiling_flat, light, tag: 0 });
+        self.outline(outline, area, around, style.wall);
         area
     }
 
     /// A solid column from floor to ceiling.
     pub fn column(&mut self, around: Area, outline: &[IVec2], wall: &'static str) {
-        self.outline(outline.iter().copied().rev(), around, None, wall);
+        self.outline(&Vec::from_iter(outline.iter().copied().rev()), around, None, wall);
     }
 
     pub fn player_start(&mut self, [x, y]: [i16; 2], angle: i16) {
         self.level.things.push(Thing { position: [x, y], angle, kind: Thing::PLAYER_ONE });
     }
 
-    fn outline(
-        &mut self,
-        corners: impl Iterator<Item = IVec2>,
-        front: Area,
-        back: Option<Area>,
-        wall: &str,
-    ) {
+    fn outline(&mut self, corners: &[IVec2], front: Area, back: Option<Area>, wall: &str) {
         let level = &mut self.level;
         let first = level.vertices.len() as u32;
-        level.vertices.extend(corners.map(|at| [at.x, at.y].map(|at| at * UNIT)));
+        level.vertices.extend(corners.iter().map(|at| [at.x, at.y].map(|at| at * UNIT)));
         let end = level.vertices.len() as u32;
         let (steps, solid) = if back.is_some() { (wall, "-") } else { ("-", wall) };
         for vertex in first..end {
             let sidedefs = [Some(front), back].map(|area| {
-                let Some(area) = area else { return NONE };
+                let Some(Area { sector, .. }) = area else { return NONE };
                 let [upper, lower, middle] = [steps, steps, solid].map(named);
-                level.sidedefs.push(Sidedef {
-                    offset: [0; 2],
-                    upper,
-                    lower,
-                    middle,
-                    sector: area.sector,
-                });
+                level.sidedefs.push(Sidedef { offset: [0; 2], upper, lower, middle, sector });
                 level.sidedefs.len() as u32 - 1
             });
-            level.linedefs.push(Linedef {
-                vertices: [vertex, if vertex + 1 == end { first } else { vertex + 1 }],
-                flags: if back.is_some() { Linedef::TWO_SIDED } else { Linedef::BLOCKING },
-                special: 0,
-                tag: 0,
-                sidedefs,
-            });
+            let vertices = [vertex, if vertex + 1 == end { first } else { vertex + 1 }];
+            let flags = if back.is_some() { Linedef::TWO_SIDED } else { Linedef::BLOCKING };
+            level.linedefs.push(Linedef { vertices, sidedefs, flags, special: 0, tag: 0 });
         }
     }
 }

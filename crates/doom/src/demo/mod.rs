@@ -5,7 +5,7 @@ mod drawing;
 use std::io::{self, Cursor};
 
 use drova_formats::doom::Level;
-use drova_formats::wad::{Kind, Name, Writer};
+use drova_formats::wad::{Name, PWAD, Writer};
 
 use self::drawing::{Area, Drawing, Style, rectangle, ring};
 
@@ -31,15 +31,15 @@ pub fn demo_wad() -> Vec<u8> {
     write(&map.level).expect("writing to memory cannot fail")
 }
 
-/// Steps up to `count` of 16 units, each `tread` narrower all round than the last.
+/// `count` steps of 16 units, on a rectangle by its centre and half its size. Each is narrower all round.
 fn stairs(
     map: &mut Drawing,
     mut below: Area,
-    centre: [i32; 2],
-    half: [i32; 2],
+    area: [[i32; 2]; 2],
     count: i32,
     style: Style,
 ) -> Area {
+    let [centre, half] = area;
     for step in 0..count {
         let style = Style { floor: below.style.floor + 16, ..style };
         below = map.area(Some(below), &rectangle(centre, half.map(|half| half - 24 * step)), style);
@@ -48,7 +48,7 @@ fn stairs(
 }
 
 fn terrace(map: &mut Drawing, lawn: Area) {
-    stairs(map, lawn, [0, -270], [320, 190], 7, PAVING);
+    stairs(map, lawn, [[0, -270], [320, 190]], 7, PAVING);
     map.player_start([0, -232], 90);
 }
 
@@ -77,13 +77,8 @@ fn colonnade(map: &mut Drawing, lawn: Area, x: i32) {
 /// A round column with a square base and capital.
 fn column(map: &mut Drawing, around: Area, centre: [i32; 2], radius: i32) {
     let Style { floor, ceiling, .. } = around.style;
-    let ends = Style {
-        floor: floor + 14,
-        ceiling: ceiling - 14,
-        wall: "STUCCO",
-        light: 255,
-        ..around.style
-    };
+    let (floor, ceiling) = (floor + 14, ceiling - 14);
+    let ends = Style { floor, ceiling, wall: "STUCCO", light: 255, ..around.style };
     let ends = map.area(Some(around), &rectangle(centre, [radius + 8; 2]), ends);
     map.column(ends, &ring(centre, radius, 12), "STUCCO");
 }
@@ -102,7 +97,7 @@ fn temple(map: &mut Drawing, lawn: Area) {
     let open = Style { ceiling: 640, ..PAVING };
     let grounds =
         map.area(Some(lawn), &rectangle(centre, [800, 500]), Style { ceiling: 640, ..LAWN });
-    let platform = stairs(map, grounds, centre, [780, 480], 9, open);
+    let platform = stairs(map, grounds, [centre, [780, 480]], 9, open);
     let porch =
         Style { ceiling: 540, roof: "CEIL5_2", wall: "BRICK7", light: 150, ..platform.style };
     let porch = map.area(Some(platform), &rectangle(centre, [560, 260]), porch);
@@ -110,17 +105,14 @@ fn temple(map: &mut Drawing, lawn: Area) {
         column(map, porch, [x, 1780], 36);
     }
     map.column(porch, &rectangle([0, 2140], [520, 60]), "BRICK7");
-    let glow = map.area(
-        Some(porch),
-        &ring([0, 1980], 80, 8),
-        Style { floor: 168, light: 255, ..porch.style },
-    );
+    let glow = Style { floor: 168, light: 255, ..porch.style };
+    let glow = map.area(Some(porch), &ring([0, 1980], 80, 8), glow);
     map.column(glow, &ring([0, 1980], 40, 8), "LITE5");
 }
 
 fn write(level: &Level) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut writer = Writer::new(Cursor::new(&mut bytes), Kind::Pwad)?;
+    let mut writer = Writer::new(Cursor::new(&mut bytes), PWAD)?;
     let lumps = [("MAP01", Vec::new())].into_iter().chain(level.to_lumps());
     let directory = lumps.map(|(name, data)| writer.put(Name::new(name), &data));
     let directory = directory.collect::<Result<Vec<_>, _>>()?;

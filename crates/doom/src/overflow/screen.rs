@@ -11,8 +11,9 @@ use drova_tree::walls::Seg;
 use drova_tree::{Child, Order, Partition, View};
 use rustc_hash::FxHashMap;
 
-use crate::looks::is_sky;
-use crate::replay::MapTree;
+use crate::map_tree::MapTree;
+use crate::materials::is_sky;
+use crate::tolerance::COLUMN_ROUND_UP;
 
 const WIDTH: usize = 320;
 const HEIGHT: f32 = 200.0;
@@ -23,34 +24,32 @@ const FOCUS: f64 = WIDTH as f64 / 2.0;
 /// Visplanes, drawsegs and solid segs.
 pub(super) type Counts = [usize; 3];
 
-/// A number for each height, flat and light that a map has together. All skies are one.
-type Look = u32;
-const SKY: Look = 0;
+/// What makes two visplanes alike: a number for each height, flat and light that a map
+/// has together. All skies are one.
+type PlaneKey = u32;
+const SKY: PlaneKey = 0;
 
-pub(super) struct Stage<'a> {
+pub(super) struct RenderMap<'a> {
     level: &'a Level,
     tree: &'a MapTree,
     /// Of each sector's floor and ceiling.
-    looks: Vec<[Look; 2]>,
+    keys: Vec<[PlaneKey; 2]>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> RenderMap<'a> {
     pub fn new(level: &'a Level, tree: &'a MapTree) -> Self {
         let mut known = FxHashMap::default();
-        let mut look = |height: i16, flat: &TextureName, light: i16| {
-            let next = known.len() as Look + 1;
-            let own = *known
-                .entry((height, level.name(flat).to_ascii_uppercase(), light))
-                .or_insert(next);
+        let mut key = |height: i16, flat: &TextureName, light: i16| {
+            let next = known.len() as PlaneKey + 1;
+            let name = level.name(flat).to_ascii_uppercase();
+            let own = *known.entry((height, name, light)).or_insert(next);
             if is_sky(flat) { SKY } else { own }
         };
         let both = |own: &Sector| {
-            [
-                look(own.floor, &own.floor_flat, own.light),
-                look(own.ceiling, &own.ceiling_flat, own.light),
-            ]
+            let floor = key(own.floor, &own.floor_flat, own.light);
+            [floor, key(own.ceiling, &own.ceiling_flat, own.light)]
         };
-        Self { level, tree, looks: level.sectors.iter().map(both).collect() }
+        Self { level, tree, keys: level.sectors.iter().map(both).collect() }
     }
 }
 
@@ -64,8 +63,8 @@ pub(super) struct Screen {
     /// For each column, the first row that is still open, and the one after the last.
     openings: [[f32; 2]; WIDTH],
     visplanes: Vec<Visplane>,
-    /// The first visplane of each look.
-    firsts: FxHashMap<Look, usize>,
+    /// The first visplane of each key.
+    firsts: FxHashMap<PlaneKey, usize>,
     drawsegs: usize,
     solid_segs: usize,
     most_solid_segs: usize,
@@ -100,7 +99,7 @@ struct Wall {
 }
 
 impl Screen {
-    pub fn count(&mut self, stage: &Stage<'_>, eye: DVec3, yaw: f64) -> Counts {
+    pub fn count(&mut self, map: &RenderMap<'_>, eye: DVec3, yaw: f64) -> Counts {
         let (mut visplanes, mut firsts) =
             (std::mem::take(&mut self.visplanes), std::mem::take(&mut self.firsts));
         visplanes.clear();
@@ -108,7 +107,7 @@ impl Screen {
         let (sin, cos) = libm::sincos(yaw.to_radians());
         *self = Self { eye, ahead: DVec2::new(cos, sin), visplanes, firsts, ..Self::default() };
         // The engine tests the box of a far child only.
-        let (tree, view) = (stage.tree, View::all_round(eye.truncate()));
+        let (tree, view) = (map.tree, View::all_round(eye.truncate()));
         let mut near = tree.root();
         tree.walk(&view, Order::FrontToBack).next_place(|child| match child {
             _ if child != near && self.hides(tree.bounds(child)) => false,
@@ -118,9 +117,9 @@ impl Screen {
                 true
             }
             Child::Leaf(leaf) => {
-                tree[leaf].label.inspect(|&sector| {
-                    self.add_subsector(stage, sector as usize, tree.pieces_at(child))
-                });
+                if let Some(sector) = tree[leaf].label {
+                    self.add_subsector(map, sector as usize, tree.pieces_at(child));
+                }
                 false
             }
         });
@@ -148,7 +147,8 @@ impl Screen {
                 _ => {}
             }
         }
-        let column = |end: DVec2| ((FOCUS + FOCUS * end.x / end.y + 0.999) as usize).min(WIDTH);
+        let column =
+            |end: DVec2| ((FOCUS + FOCUS * end.x / end.y + COLUMN_ROUND_UP) as usize).min(WIDTH);
         Some(column(left)..column(right)).filter(|columns| !columns.is_empty())
     }
 
@@ -160,15 +160,13 @@ impl Screen {
             && sides.all(|columns| !self.is_solid[columns].contains(&false))
     }
 
-    fn add_subsector(&mut self, stage: &Stage<'_>, sector: usize, segs: &[Seg]) {
-        let (own, looks) = (&stage.level.sectors[sector], stage.looks[sector]);
-        let are_seen = [
-            f64::from(own.floor) < self.eye.z,
-            f64::from(own.ceiling) > self.eye.z || looks[1] == SKY,
-        ];
+    fn add_subsector(&mut self, map: &RenderMap<'_>, sector: usize, segs: &[Seg]) {
+        let (own, keys) = (&map.level.sectors[sector], map.keys[sector]);
+        let (floor, ceiling) = (f64::from(own.floor), f64::from(own.ceiling));
+        let are_seen = [floor < self.eye.z, ceiling > self.eye.z || keys[1] == SKY];
         let mut planes = [0, 1].map(|at| {
             are_seen[at].then(|| {
-                *self.firsts.entry(looks[at]).or_insert_with(|| {
+                *self.firsts.entry(keys[at]).or_insert_with(|| {
                     self.visplanes.push([false; WIDTH]);
                     self.visplanes.len() - 1
                 })
@@ -177,7 +175,7 @@ impl Screen {
         for seg in segs {
             let ends = seg.ends().map(|end| self.measure(end));
             let Some(Range { mut start, end }) = Self::columns(ends) else { continue };
-            let Some(wall) = self.wall(stage, sector, seg, ends) else { continue };
+            let Some(wall) = self.wall(map, sector, seg, ends) else { continue };
             while let Some(first) = (start..end).find(|&column| !self.is_solid[column]) {
                 start = (first..end).find(|&column| self.is_solid[column]).unwrap_or(end);
                 self.add_drawseg(&wall, first..start, &mut planes);
@@ -189,12 +187,12 @@ impl Screen {
     /// `None` for a line across which nothing changes.
     fn wall(
         &self,
-        stage: &Stage<'_>,
+        map: &RenderMap<'_>,
         sector: usize,
         seg: &Seg,
         [left, right]: [DVec2; 2],
     ) -> Option<Wall> {
-        let (level, run) = (stage.level, right - left);
+        let (level, run) = (map.level, right - left);
         let linedef = &level.linedefs[seg.wall()];
         let heights = |sector: usize| {
             let Sector { floor, ceiling, .. } = level.sectors[sector];
@@ -203,32 +201,22 @@ impl Screen {
         let step = run.y / left.perp_dot(run);
         let scale = [-FOCUS * (step + run.x / left.perp_dot(run)), step].map(|term| term as f32);
         let [floor, mut ceiling] = heights(sector);
-        let Some(beyond) = level.sectors_of(linedef)[!seg.side()].map(|beyond| beyond as usize)
-        else {
-            return Some(Wall {
-                scale,
-                heights: [[floor, ceiling]; 2],
-                marks: [true; 2],
-                is_solid: true,
-            });
+        let Some(beyond) = level.sectors_of(linedef)[!seg.side()].map(|own| own as usize) else {
+            let heights = [[floor, ceiling]; 2];
+            return Some(Wall { scale, heights, marks: [true; 2], is_solid: true });
         };
-        let ([step, lintel], looks) =
-            (heights(beyond), [sector, beyond].map(|own| stage.looks[own]));
+        let ([step, lintel], keys) = (heights(beyond), [sector, beyond].map(|own| map.keys[own]));
         let is_solid = lintel <= floor || step >= ceiling;
         let is_relit = level.sectors[sector].light != level.sectors[beyond].light;
-        let marks = [0, 1].map(|at| is_solid || is_relit || looks[0][at] != looks[1][at]);
+        let marks = [0, 1].map(|at| is_solid || is_relit || keys[0][at] != keys[1][at]);
         let sidedef = level.sidedefs.get(linedef.sidedefs[seg.side()] as usize)?;
         if marks == [false; 2] && [step, lintel] == [floor, ceiling] && sidedef.middle.is_blank() {
             return None;
-        } else if looks[0][1] == SKY && looks[1][1] == SKY {
+        } else if keys[0][1] == SKY && keys[1][1] == SKY {
             ceiling = lintel;
         }
-        Some(Wall {
-            scale,
-            heights: [[floor, ceiling], [step.max(floor), lintel.min(ceiling)]],
-            marks,
-            is_solid,
-        })
+        let heights = [[floor, ceiling], [step.max(floor), lintel.min(ceiling)]];
+        Some(Wall { scale, heights, marks, is_solid })
     }
 
     fn add_drawseg(&mut self, wall: &Wall, columns: Range<usize>, planes: &mut [Option<usize>; 2]) {
@@ -248,9 +236,8 @@ impl Screen {
             let row = |height: f32| (HEIGHT / 2.0 - height * scale).clamp(0.0, HEIGHT) as u8;
             let [foot, head, sill, beam] =
                 [floor, ceiling, step, lintel].map(|height| f32::from(row(height)));
-            for (plane, rows) in
-                marked.into_iter().zip([foot.max(*top)..*bottom, *top..head.min(*bottom)])
-            {
+            let spans = [foot.max(*top)..*bottom, *top..head.min(*bottom)];
+            for (plane, rows) in marked.into_iter().zip(spans) {
                 if let Some(plane) = plane.filter(|_| !rows.is_empty()) {
                     self.visplanes[plane][column] = true;
                 }

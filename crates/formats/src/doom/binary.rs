@@ -5,15 +5,13 @@ use std::io::{Read, Seek};
 use zerocopy::little_endian::{I16, U16};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
-use super::{Error, MapFormat, MapLayout, check_index};
+use super::level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing};
+use super::nodes::disk::{Coordinate, Index};
+use super::{Error, MapFormat, MapLayout, check_index, lump};
 use crate::wad::{Name, Reader};
 
 /// The flags of a thing that is there at every skill level.
 const EVERY_SKILL: u16 = 7;
-
-/// The bytes of a linedef in Doom's format.
-pub(super) const DOOM_LINEDEF: usize = size_of::<DiskLinedef<[U16; 2]>>();
 
 /// `A` is the special and what it acts on.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
@@ -35,7 +33,7 @@ struct DiskSidedef {
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
-pub(super) struct DiskSector {
+struct DiskSector {
     heights: [I16; 2],
     flats: [Name; 2],
     light: I16,
@@ -64,17 +62,9 @@ struct HexenThing {
     action: [u8; 6],
 }
 
-fn widen(index: U16) -> u32 {
-    if index == u16::MAX { NONE } else { index.into() }
-}
-
-fn narrow(index: u32) -> U16 {
-    U16::new(index as u16)
-}
-
 impl<A> DiskLinedef<A> {
     fn widen(self, [special, tag]: [u16; 2]) -> Linedef {
-        let (vertices, sidedefs) = (self.vertices.map(u32::from), self.sidedefs.map(widen));
+        let (vertices, sidedefs) = (self.vertices.map(u32::from), self.sidedefs.map(U16::or_none));
         Linedef { vertices, sidedefs, flags: { self.flags }.get(), special, tag }
     }
 }
@@ -85,42 +75,34 @@ pub(super) fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Le
         angle: angle.get(),
         kind: kind.get(),
     };
-    let (things, linedefs) = if map.format() == MapFormat::Hexen {
-        (
-            map.convert(wad, "THINGS", |own: HexenThing| thing(own.position, own.angle, own.kind))?,
-            map.convert(wad, "LINEDEFS", |own: DiskLinedef<[u8; 6]>| {
-                own.widen([own.action[0], own.action[1]].map(u16::from))
-            })?,
-        )
+    let mut level = Level { format: map.format(), ..Level::default() };
+    if level.format == MapFormat::Hexen {
+        let things = map.read::<HexenThing>(wad, "THINGS")?.into_iter();
+        level.things.extend(things.map(|own| thing(own.position, own.angle, own.kind)));
+        let lines = map.read::<DiskLinedef<[u8; 6]>>(wad, "LINEDEFS")?.into_iter();
+        level.linedefs.extend(lines.map(|own| own.widen([0, 1].map(|at| own.action[at].into()))));
     } else {
-        (
-            map.convert(wad, "THINGS", |own: DoomThing| thing(own.position, own.angle, own.kind))?,
-            map.convert(wad, "LINEDEFS", |own: DiskLinedef<[U16; 2]>| {
-                own.widen(own.action.map(U16::get))
-            })?,
-        )
-    };
+        let things = map.read::<DoomThing>(wad, "THINGS")?.into_iter();
+        level.things.extend(things.map(|own| thing(own.position, own.angle, own.kind)));
+        let lines = map.read::<DiskLinedef<[U16; 2]>>(wad, "LINEDEFS")?.into_iter();
+        level.linedefs.extend(lines.map(|own| own.widen(own.action.map(U16::get))));
+    }
     let sidedef = |DiskSidedef { offset, textures: [upper, lower, middle], sector }| Sidedef {
         offset: offset.map(I16::get),
         upper: TextureName::Short(upper),
         lower: TextureName::Short(lower),
         middle: TextureName::Short(middle),
-        sector: widen(sector),
+        sector: sector.or_none(),
     };
     let sector = |DiskSector { heights, flats, light, tag, .. }| {
         let [floor_flat, ceiling_flat] = flats.map(TextureName::Short);
         let [floor, ceiling] = heights.map(I16::get);
         Sector { floor, ceiling, floor_flat, ceiling_flat, light: light.get(), tag: tag.get() }
     };
-    let level = Level {
-        format: map.format(),
-        things,
-        linedefs,
-        sidedefs: map.convert(wad, "SIDEDEFS", sidedef)?,
-        vertices: map.convert(wad, "VERTEXES", |at: [I16; 2]| at.map(|at| i32::from(at) * UNIT))?,
-        sectors: map.convert(wad, "SECTORS", sector)?,
-        long_names: Vec::new(),
-    };
+    level.sidedefs.extend(map.read(wad, "SIDEDEFS")?.into_iter().map(sidedef));
+    let vertices = map.read::<[I16; 2]>(wad, "VERTEXES")?.into_iter();
+    level.vertices.extend(vertices.map(|at| at.map(I16::fixed)));
+    level.sectors.extend(map.read(wad, "SECTORS")?.into_iter().map(sector));
     check_indices(&level)?;
     Ok(level)
 }
@@ -143,25 +125,14 @@ fn check_indices(level: &Level) -> Result<(), Error> {
     Ok(())
 }
 
-/// A lump of one record for each item.
-fn lump<T, R: IntoBytes + Immutable>(items: &[T], record: impl Fn(&T) -> R) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    super::append(&mut bytes, items, record);
-    bytes
-}
-
-pub(super) fn vertex_lump(vertices: &[[i32; 2]]) -> Vec<u8> {
-    lump(vertices, |vertex| vertex.map(|at| I16::new((at / UNIT) as i16)))
-}
-
 impl Level {
     /// LINEDEFS in Doom's format, which holds all of a linedef that was read from it.
     pub fn linedef_lump(&self) -> Vec<u8> {
         lump(&self.linedefs, |own| DiskLinedef {
-            vertices: own.vertices.map(narrow),
+            vertices: own.vertices.map(U16::narrow),
             flags: own.flags.into(),
             action: [own.special, own.tag].map(U16::new),
-            sidedefs: own.sidedefs.map(narrow),
+            sidedefs: own.sidedefs.map(U16::narrow),
         })
     }
 
@@ -177,7 +148,7 @@ impl Level {
         let sidedefs = lump(&self.sidedefs, |own| DiskSidedef {
             offset: own.offset.map(I16::new),
             textures: [own.upper, own.lower, own.middle].map(short),
-            sector: narrow(own.sector),
+            sector: U16::narrow(own.sector),
         });
         let sectors = lump(&self.sectors, |own| DiskSector {
             heights: [own.floor, own.ceiling].map(I16::new),
@@ -190,7 +161,7 @@ impl Level {
             ("THINGS", things),
             ("LINEDEFS", self.linedef_lump()),
             ("SIDEDEFS", sidedefs),
-            ("VERTEXES", vertex_lump(&self.vertices)),
+            ("VERTEXES", lump(&self.vertices, |at| at.map(I16::from_fixed))),
             ("SECTORS", sectors),
         ]
     }

@@ -1,9 +1,10 @@
 //! All that the author wrote in each record, as a number that survives renumbering.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{Read, Seek};
 use std::ops::Range;
 
+use super::layout::{DOOM_LINEDEF, SECTOR};
 use super::textmap::scan::Scanner;
 use super::{Error, MapFormat, MapLayout};
 use crate::wad::Reader;
@@ -25,7 +26,7 @@ impl Digest {
     /// Reads a map. Its tables match those of the map's [`Level`](super::Level).
     pub fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Self, Error> {
         let (thing, linedef) = match map.format() {
-            MapFormat::Doom => (10, 14),
+            MapFormat::Doom => (10, DOOM_LINEDEF),
             MapFormat::Hexen => (20, 16),
             MapFormat::Udmf => return Self::of_text(&map.read(wad, "TEXTMAP")?),
         };
@@ -37,7 +38,7 @@ impl Digest {
             things: table("THINGS", thing, 0..thing)?,
             linedefs: table("LINEDEFS", linedef, 4..linedef - 4)?,
             sidedefs: table("SIDEDEFS", 30, 0..28)?,
-            sectors: table("SECTORS", 26, 0..26)?,
+            sectors: table("SECTORS", SECTOR, 0..SECTOR)?,
         })
     }
 
@@ -66,7 +67,5 @@ impl Digest {
 }
 
 fn hash(fields: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    fields.hash(&mut hasher);
-    hasher.finish()
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(fields)
 }

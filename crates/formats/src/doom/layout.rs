@@ -6,7 +6,6 @@ use std::ops::Range;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::Error;
-use super::binary::{DOOM_LINEDEF, DiskSector};
 use crate::wad::{Lump, Name, Reader};
 
 /// The lumps of a binary map, in the order that engines count on. The last two are Hexen's.
@@ -17,6 +16,10 @@ pub const MAP_LUMPS: [&str; 12] = [
 
 /// A map's lumps may lie this many others apart. One that is further off only has the same name.
 const MAX_STRAYS: usize = 8;
+
+/// The bytes of a linedef in Doom's format, and of a sector.
+pub(super) const DOOM_LINEDEF: usize = 14;
+pub(super) const SECTOR: usize = 26;
 
 const GL_LUMPS: [&str; 5] = ["GL_VERT", "GL_SEGS", "GL_SSECT", "GL_NODES", "GL_PVS"];
 
@@ -33,7 +36,7 @@ pub enum MapFormat {
 }
 
 /// Where one map is in a directory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct MapLayout {
     /// The name of its marker.
     pub name: Name,
@@ -70,12 +73,12 @@ impl MapLayout {
     /// How many sectors a binary map has.
     pub fn sectors(&self) -> Option<usize> {
         let lump = self.lump("SECTORS").filter(|_| self.format() != MapFormat::Udmf)?;
-        Some(lump.size() / size_of::<DiskSector>())
+        Some(lump.size() / SECTOR)
     }
 
-    /// How many bytes its REJECT needs.
-    pub fn reject_size(&self) -> Option<usize> {
-        self.sectors().map(super::reject_size)
+    /// The bytes of a lump, or none if the map lacks it.
+    pub fn bytes(&self, wad: &Reader<impl Read + Seek>, name: &str) -> Result<Vec<u8>, Error> {
+        Ok(self.lump(name).map_or(Ok(Vec::new()), |lump| wad.read(lump))?)
     }
 
     /// The records of a lump that the map must have.
@@ -85,24 +88,11 @@ impl MapLayout {
         name: &'static str,
     ) -> Result<Vec<T>, Error> {
         let lump = self.lump(name).ok_or(Error::MissingLump(name))?;
-        if !lump.size().is_multiple_of(size_of::<T>()) {
-            return Err(Error::PartRecord {
-                lump: name,
-                size: lump.size(),
-                record: size_of::<T>(),
-            });
+        let (size, record) = (lump.size(), size_of::<T>());
+        if !size.is_multiple_of(record) {
+            return Err(Error::PartRecord { lump: name, size, record });
         }
         Ok(wad.read(lump)?)
-    }
-
-    /// The same, each in another form.
-    pub(super) fn convert<T: FromBytes + IntoBytes + Clone, U>(
-        &self,
-        wad: &Reader<impl Read + Seek>,
-        name: &'static str,
-        convert: impl FnMut(T) -> U,
-    ) -> Result<Vec<U>, Error> {
-        Ok(self.read(wad, name)?.into_iter().map(convert).collect())
     }
 }
 
@@ -119,15 +109,9 @@ pub fn find_maps(directory: &[Lump]) -> Vec<MapLayout> {
             }
             map.strays.push(at);
         } else if let length @ 1.. = map_length(rest) {
-            let (entries, [strays, gl_entries]) = (at + 1..at + 1 + length, Default::default());
+            let (name, entries) = (lump.name, at + 1..at + 1 + length);
             gl_owner = maps.len();
-            maps.push(MapLayout {
-                name: lump.name,
-                entries,
-                strays,
-                gl_entries,
-                lumps: Vec::new(),
-            });
+            maps.push(MapLayout { name, entries, ..MapLayout::default() });
             continue;
         }
         if is_gl_marker(lump, rest) {

@@ -1,9 +1,7 @@
 //! The part of a map that its author makes, in a form that is the same for every map format.
 
-use std::io::{Read, Seek};
-
-use super::{Error, MapFormat, MapLayout, binary, textmap};
-use crate::wad::{Name, Reader};
+use super::MapFormat;
+use crate::wad::Name;
 
 /// One map unit, in the 16.16 fixed point of vertices.
 pub const UNIT: i32 = 1 << 16;
@@ -126,15 +124,6 @@ pub struct Level {
 }
 
 impl Level {
-    /// Reads a map. Every index that a linedef leads to is then in range, or [`NONE`].
-    pub fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Self, Error> {
-        if map.format() != MapFormat::Udmf {
-            return binary::read(wad, map);
-        }
-        map.lump("ENDMAP").ok_or(Error::MissingLump("ENDMAP"))?;
-        textmap::read(&map.read(wad, "TEXTMAP")?)
-    }
-
     /// The whole name of a texture or a flat.
     pub fn name<'a>(&'a self, name: &'a TextureName) -> &'a [u8] {
         match name {
@@ -146,9 +135,8 @@ impl Level {
     /// The sectors in front of and behind a linedef.
     #[inline]
     pub fn sectors_of(&self, linedef: &Linedef) -> [Option<u32>; 2] {
-        linedef.sidedefs.map(|sidedef| {
-            Some(self.sidedefs.get(sidedef as usize)?.sector).filter(|&sector| sector != NONE)
-        })
+        let sector = |sidedef| Some(self.sidedefs.get(sidedef as usize)?.sector);
+        linedef.sidedefs.map(|sidedef| sector(sidedef).filter(|&own| own != NONE))
     }
 
     /// The start and end of a linedef, in fixed point.
@@ -159,7 +147,7 @@ impl Level {
 
     /// The start and end of a linedef, in map units.
     #[inline]
-    pub fn places_of(&self, linedef: &Linedef) -> [[f64; 2]; 2] {
+    pub fn points_of(&self, linedef: &Linedef) -> [[f64; 2]; 2] {
         self.ends_of(linedef).map(|end| end.map(|at| f64::from(at) / f64::from(UNIT)))
     }
 }

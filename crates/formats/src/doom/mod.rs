@@ -13,9 +13,22 @@ pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps, gl_marker};
 pub use level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
 pub use pictures::{Picture, Pictures};
 
+use std::io::{Read, Seek};
+
 use zerocopy::{Immutable, IntoBytes};
 
-use crate::wad;
+use crate::wad::{self, Reader};
+
+impl Level {
+    /// Reads a map. Every index that a linedef leads to is then in range, or [`NONE`].
+    pub fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Self, Error> {
+        if map.format() != MapFormat::Udmf {
+            return binary::read(wad, map);
+        }
+        map.lump("ENDMAP").ok_or(Error::MissingLump("ENDMAP"))?;
+        textmap::read(&map.read(wad, "TEXTMAP")?)
+    }
+}
 
 /// Why a map could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -90,20 +103,13 @@ fn check_index(
     (target, index): (&'static str, usize),
     count: usize,
 ) -> Result<(), Error> {
-    if index < count {
-        Ok(())
-    } else {
-        Err(Error::BadIndex { owner, number, target, index, count })
-    }
+    let fault = || Error::BadIndex { owner, number, target, index, count };
+    if index < count { Ok(()) } else { Err(fault()) }
 }
 
-/// Writes one record for each item.
-fn append<'a, T, R: IntoBytes + Immutable>(
-    out: &mut Vec<u8>,
-    items: &'a [T],
-    record: impl Fn(&'a T) -> R,
-) {
-    out.extend_from_slice(items.iter().map(record).collect::<Vec<_>>().as_bytes());
+/// The bytes of one record for each item.
+fn lump<'a, T, R: IntoBytes + Immutable>(items: &'a [T], record: impl Fn(&'a T) -> R) -> Vec<u8> {
+    items.iter().map(record).collect::<Vec<_>>().as_bytes().into()
 }
 
 /// The bytes of a REJECT for so many sectors: a bit for each pair.

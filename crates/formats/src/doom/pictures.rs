@@ -60,9 +60,7 @@ impl<'a> Pictures<'a> {
                     (0..long(list, 0).unwrap_or(0)).map_while(|at| long(list, 4 + 4 * at));
                 // Within one list, the engine takes the first of a name.
                 let records: Vec<_> = offsets.filter_map(|offset| list.get(offset..)).collect();
-                all.textures.extend(
-                    records.into_iter().rev().map(|record| (key(record), (record, patches))),
-                );
+                all.textures.extend(records.iter().rev().map(|&own| (key(own), (own, patches))));
             }
         }
         Ok(all)
@@ -77,10 +75,8 @@ impl<'a> Pictures<'a> {
     pub fn flat(&self, name: &[u8]) -> Option<Picture> {
         let bytes = self.flats.get(&name.to_ascii_uppercase())?;
         let side = [256, 128, 64].into_iter().find(|side| side * side <= bytes.len())?;
-        Some(Picture {
-            size: [side; 2],
-            pixels: bytes[..side * side].iter().copied().map(Some).collect(),
-        })
+        let pixels = bytes[..side * side].iter().copied().map(Some).collect();
+        Some(Picture { size: [side; 2], pixels })
     }
 
     /// A wall's texture, unless it or a patch of it is missing or damaged.
@@ -92,10 +88,8 @@ impl<'a> Pictures<'a> {
         let mut picture = Picture { size, pixels: vec![None; size[0] * size[1]] };
         for at in (0..short(record, 20)? as u8).map(|patch| 22 + 10 * usize::from(patch)) {
             let name = names.get(4 + 8 * usize::from(short(record, at + 4)? as u16)..)?;
-            picture.paste(
-                self.lumps.get(&key(name))?,
-                [short(record, at)?, short(record, at + 2)?].map(isize::from),
-            )?;
+            let origin = [short(record, at)?, short(record, at + 2)?].map(isize::from);
+            picture.paste(self.lumps.get(&key(name))?, origin)?;
         }
         Some(picture)
     }

@@ -80,7 +80,7 @@ pub struct MapEntity<'a> {
 
 /// Reads a file. It is bytes and not text, because Quake's own letters are in no standard encoding.
 pub fn read(bytes: &[u8]) -> Result<Vec<MapEntity<'_>>, Error> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let bytes = crate::without_bom(bytes);
     let mut reader = Reader { rest: bytes, line: 1, line_start: bytes };
     let mut entities = Vec::new();
     while reader.peek().is_some() {

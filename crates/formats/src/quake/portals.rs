@@ -88,8 +88,8 @@ impl Portals {
     ///
     /// `hlvis` strips the clusters' sizes from its file, so with detail it gives no leaves.
     pub fn read(bytes: &[u8], world_leaves: usize) -> Result<Self, Error> {
-        let text = String::from_utf8_lossy(bytes);
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+        let lines = (1..).zip(text.lines());
         let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, '(' | ')');
         let words = lines.flat_map(|(number, line)| {
             line.split(is_gap).filter(|word| !word.is_empty()).map(move |word| (number, word))

@@ -3,7 +3,7 @@
 
 use std::convert::Infallible;
 
-use super::{Error, Fault, excerpt, for_each_statement, numbers, words};
+use super::{Error, Fault, excerpt, for_each_statement, from_zero, numbers, words};
 
 /// Where the corners of an OBJ file lie on their textures.
 #[derive(Clone, Debug)]
@@ -23,7 +23,8 @@ impl Mapping {
                 "vt" => places.push(place(rest).map_err(|fault| Error { line, fault })),
                 "f" | "fo" => mentions.extend(words(rest).map(|word| {
                     let number = word.split('/').nth(1).filter(|number| !number.is_empty())?;
-                    Some((line, index(number, places.len()).ok_or_else(|| excerpt(word))))
+                    let index = number.parse().ok().and_then(|own| from_zero(own, places.len()));
+                    Some((line, index.ok_or_else(|| excerpt(word))))
                 })),
                 _ => {}
             }
@@ -44,10 +45,4 @@ impl Mapping {
 
 fn place(rest: &str) -> Result<[f64; 2], Fault> {
     if words(rest).nth(1).is_some() { numbers(rest) } else { numbers(rest).map(|[u]| [u, 0.0]) }
-}
-
-/// Counted from 0, where `count` have been read so far.
-fn index(number: &str, count: usize) -> Option<usize> {
-    let number: i64 = number.parse().ok()?;
-    (if number < 0 { number + count as i64 } else { number - 1 }).try_into().ok()
 }

@@ -67,6 +67,7 @@ fn for_each_statement<E>(
     } else {
         text
     };
+    // Files that were joined end to end have byte order marks within them too.
     let mut lines =
         (1..).zip(text.split('\n').map(|line| line.trim_start_matches('\u{feff}').trim_ascii()));
     let mut keyword = String::new();
@@ -125,13 +126,15 @@ fn next_numbers<'a, const N: usize>(
     let mut numbers = [0.0; N];
     for number in &mut numbers {
         let word = words.next().ok_or(Fault::TooFewNumbers(N))?;
-        *number = word
-            .parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite())
-            .ok_or_else(|| Fault::NotANumber(excerpt(word)))?;
+        let finite = word.parse().ok().filter(|value: &f64| value.is_finite());
+        *number = finite.ok_or_else(|| Fault::NotANumber(excerpt(word)))?;
     }
     Ok(numbers)
+}
+
+/// An index of the file, counted from 0. A negative one counts back from the `count` read so far.
+fn from_zero(index: i64, count: usize) -> Option<usize> {
+    (if index < 0 { index + count as i64 } else { index - 1 }).try_into().ok()
 }
 
 /// Enough of a word to know it by.

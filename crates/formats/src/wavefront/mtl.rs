@@ -3,7 +3,7 @@ use std::convert::Infallible;
 use super::{Error, Fault, for_each_statement, names, numbers, words};
 
 /// A material of an MTL file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Material {
     /// Its name, with any comment.
     pub name: String,
@@ -34,9 +34,8 @@ pub struct TextureMap {
 pub fn read_materials(bytes: &[u8]) -> (Vec<Material>, Vec<Error>) {
     let (mut materials, mut skipped) = (Vec::new(), Vec::new());
     let Ok(()) = for_each_statement::<Infallible>(bytes, |line, keyword, rest| {
-        skipped.extend(
-            read_statement(keyword, rest, &mut materials).err().map(|fault| Error { line, fault }),
-        );
+        let fault = read_statement(keyword, rest, &mut materials).err();
+        skipped.extend(fault.map(|fault| Error { line, fault }));
         Ok(())
     });
     (materials, skipped)
@@ -44,13 +43,7 @@ pub fn read_materials(bytes: &[u8]) -> (Vec<Material>, Vec<Error>) {
 
 fn read_statement(keyword: &str, rest: &str, materials: &mut Vec<Material>) -> Result<(), Fault> {
     match (keyword, materials.last_mut()) {
-        ("newmtl", _) => materials.push(Material {
-            name: rest.into(),
-            colour: None,
-            opacity: None,
-            map: None,
-            mask: None,
-        }),
+        ("newmtl", _) => materials.push(Material { name: rest.into(), ..Material::default() }),
         ("kd", Some(material)) => material.colour = Some(colour(rest)?),
         ("map_kd", Some(material)) => material.map = Some(texture_map(rest)?),
         ("map_d", Some(material)) => material.mask = texture_map(rest).ok(),

@@ -1,27 +1,12 @@
 use std::ops::Range;
 
-use super::{Error, Fault, excerpt, file_name, for_each_statement, names, next_numbers, words};
+use super::{
+    Error, Fault, excerpt, file_name, for_each_statement, from_zero, names, next_numbers, words,
+};
 
 /// Statements that add nothing to the shape or the materials.
-const IGNORED: [&str; 17] = [
-    "vt",
-    "vn",
-    "vp",
-    "o",
-    "g",
-    "s",
-    "mg",
-    "l",
-    "p",
-    "bevel",
-    "c_interp",
-    "d_interp",
-    "lod",
-    "usemap",
-    "maplib",
-    "shadow_obj",
-    "trace_obj",
-];
+const IGNORED: &str =
+    "vt vn vp o g s mg l p bevel c_interp d_interp lod usemap maplib shadow_obj trace_obj";
 
 /// A polygon.
 #[derive(Clone, Debug)]
@@ -75,21 +60,17 @@ impl Obj {
                 "usemtl" => obj.materials.push(mention(rest)),
                 "mtllib" => obj.libraries.extend(file_names(names::paths(rest)).map(mention)),
                 "surf" => return Err(here(Fault::Surface)),
-                _ if IGNORED.contains(&keyword) => {}
+                _ if IGNORED.split(' ').any(|own| own == keyword) => {}
                 _ => _ = obj.unknown.get_or_insert_with(|| mention(&excerpt(file_name(keyword)))),
             }
             Ok(())
         })?;
         // Only now, because a face may come before its vertices.
-        for face in &obj.faces {
-            let count = obj.vertices.len();
-            if let Some(&index) =
-                obj.corners[face.corners.clone()].iter().find(|&&index| index >= count)
-            {
-                return Err(Error {
-                    line: face.line,
-                    fault: Fault::BadIndex { index: index as i64 + 1, count },
-                });
+        let count = obj.vertices.len();
+        for Face { corners, line, .. } in &obj.faces {
+            if let Some(&index) = obj.corners[corners.clone()].iter().find(|&&own| own >= count) {
+                let fault = Fault::BadIndex { index: index as i64 + 1, count };
+                return Err(Error { line: *line, fault });
             }
         }
         Ok(obj)
@@ -110,15 +91,10 @@ impl Obj {
         for word in words(rest) {
             let vertex = &word[..word.bytes().position(|byte| byte == b'/').unwrap_or(word.len())];
             let index: i64 = vertex.parse().map_err(|_| Fault::NotAnIndex(excerpt(word)))?;
-            let from_zero = if index < 0 { index + count as i64 } else { index - 1 };
-            self.corners.push(from_zero.try_into().map_err(|_| Fault::BadIndex { index, count })?);
+            self.corners.push(from_zero(index, count).ok_or(Fault::BadIndex { index, count })?);
         }
-
-        self.faces.push(Face {
-            corners: first..self.corners.len(),
-            material: self.materials.len().checked_sub(1),
-            line,
-        });
+        let (corners, material) = (first..self.corners.len(), self.materials.len().checked_sub(1));
+        self.faces.push(Face { corners, material, line });
         Ok(())
     }
 }
@@ -126,10 +102,9 @@ impl Obj {
 /// Names may hold spaces, so only an extension ends one.
 fn file_names(mut list: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let end = list
-            .as_bytes()
-            .windows(5)
-            .position(|end| end[..4].eq_ignore_ascii_case(b".mtl") && end[4].is_ascii_whitespace());
+        let is_end =
+            |end: &[u8]| end[..4].eq_ignore_ascii_case(b".mtl") && end[4].is_ascii_whitespace();
+        let end = list.as_bytes().windows(5).position(is_end);
         let name;
         (name, list) = list.split_at(end.map_or(list.len(), |at| at + 4));
         Some(name.trim().trim_matches('"')).filter(|name| !name.is_empty())

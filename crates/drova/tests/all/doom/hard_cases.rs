@@ -200,6 +200,8 @@ fn a_blockmap_that_no_engine_could_index_is_left_empty_with_a_warning() {
     let folder = Folder::with("in.wad", Sketch::room(20_000).wad().bytes());
     folder.drova("build in.wad -o out.wad --target vanilla").ends(1, &["BLOCKMAP"]);
     folder.drova("build in.wad -o out.wad").ends(0, &["BLOCKMAP is left empty"]);
+    let built = super::RawWad::parse(&folder.read("out.wad"));
+    assert!(built.lump("BLOCKMAP").is_empty() && !built.lump("SEGS").is_empty());
 }
 
 #[test]

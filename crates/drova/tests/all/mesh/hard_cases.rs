@@ -168,3 +168,16 @@ fn an_outline_that_crosses_itself_becomes_a_fan() {
         model.scene().tree.pieces().iter().map(|piece| piece.plane().normal.z).collect();
     assert_eq!(facings, [-1.0, 1.0]);
 }
+
+#[test]
+fn a_build_that_is_cancelled_at_its_first_report_gives_no_model() {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    let obj = super::shapes::sphere(12, |at| at);
+    let mesh = drova::mesh::Mesh::from_obj(obj.as_bytes(), &|_| Ok(Vec::new())).unwrap();
+    let flag = AtomicBool::new(false);
+    let cancel = |_| flag.store(true, Relaxed);
+    let result =
+        mesh.compile(&Default::default(), drova::Progress::new(&cancel).cancelled_by(&flag));
+    assert!(matches!(result, Err(drova::mesh::Error::Cancelled)));
+}

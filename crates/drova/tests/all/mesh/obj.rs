@@ -165,7 +165,10 @@ fn no_look_is_dropped_in_silence() {
 fn a_file_of_another_kind_is_never_overwritten() {
     let folder = Folder::with("in.obj", CLEAN);
     folder.write("in.wad", drova::doom::demo_wad());
+    folder.write("in.MTL", MATERIALS);
     for (source, output) in [("obj", "obj"), ("obj", "MTL"), ("obj", "wad"), ("wad", "obj")] {
+        let before = folder.read(&format!("in.{output}"));
         folder.drova(&format!("build in.{source} -o in.{output}")).ends(2, &["end its name in"]);
+        assert!(folder.read(&format!("in.{output}")) == before && folder.file_count() == 3);
     }
 }

@@ -2,6 +2,7 @@
 
 use drova::DVec3;
 use drova::mesh::Model;
+use drova::scene::{Blend, Material, Texture};
 
 use super::compile;
 use super::shapes::{block, tilted};
@@ -45,6 +46,52 @@ fn a_file_of_format_version_1_opens() {
         scene.materials[hit.piece.surface().material as usize],
         drova::scene::Material::Translucent([1.0; 3], 0.5)
     );
+}
+
+/// The corners of each piece, by the number of its polygon, and its material.
+fn pieces(model: &Model) -> Vec<(u32, Vec<[f64; 3]>, Material)> {
+    let scene = model.scene();
+    let pieces = scene.tree.pieces().iter().map(|piece| {
+        let corners = piece.corners().iter().map(|at| at.to_array()).collect();
+        (piece.surface().source, corners, scene.materials[piece.surface().material as usize])
+    });
+    let mut pieces: Vec<_> = pieces.collect();
+    pieces.sort_by_key(|piece| piece.0);
+    pieces
+}
+
+const FLOOR: [[f64; 3]; 4] = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 2.0, 0.0], [0.0, 2.0, 0.0]];
+const WALL: [[f64; 3]; 3] = [[0.0, 0.0, 1.0], [0.0, 2.0, 1.0], [0.0, 0.0, 3.0]];
+
+/// Release 0.1.0 made it of a red `FLOOR` and a half-clear blue `WALL`.
+#[test]
+fn a_released_file_of_version_1_opens_whole() {
+    let file = include_bytes!("corner-v1.drova");
+    let floor = (0, FLOOR.into(), Material::Matte([1.0, 0.0, 0.0]));
+    let wall = (1, WALL.into(), Material::Translucent([0.0, 0.0, 1.0], 0.5));
+    assert_eq!((file[8], pieces(&Model::read(file).unwrap())), (1, vec![floor, wall]));
+}
+
+/// The same, with an image of red and green over blue and a hole on the floor, and a missing one on the wall.
+#[test]
+fn a_released_file_of_version_2_opens_whole() {
+    let file = include_bytes!("corner-v2.drova");
+    let model = Model::read(file).unwrap();
+    let [(0, floor, Material::Textured(tiles)), (1, wall, Material::Textured(glass))] =
+        &pieces(&model)[..]
+    else {
+        panic!("{:?}", pieces(&model))
+    };
+    assert_eq!((file[8], &floor[..], &wall[..]), (2, &FLOOR[..], &WALL[..]));
+    assert_eq!((tiles.blend, glass.blend), (Blend::Solid, Blend::Translucent(0.5)));
+    let scene = model.scene();
+    let texels = [0xFFFF_0000, 0xFF00_FF00, 0xFF00_00FF, Texture::HOLE];
+    assert!(Some(&scene.textures[tiles.texture]) == Texture::new([2, 2], texels.into()).as_ref());
+    let texel_at =
+        |x, y| tiles.axes.map(|axis| axis.dot(drova::DVec4::new(x, y, 0.0, 1.0)).floor());
+    assert_eq!([texel_at(1.0, 1.5), texel_at(3.0, 0.5)], [[0.0, 0.0], [1.0, 1.0]]);
+    assert_eq!(scene.missing_textures, ["gone.png"]);
+    assert_eq!(scene.textures[glass.texture].size(), [64, 64]);
 }
 
 #[test]

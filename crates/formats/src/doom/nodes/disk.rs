@@ -1,4 +1,5 @@
-//! The records of the node formats. `I` is the width of an index, and `C` that of a coordinate.
+//! The records of the node formats. `I` is the width of an index, `N` that of a count, and
+//! `C` that of a coordinate.
 
 use zerocopy::little_endian::{I16, I32, U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -22,8 +23,8 @@ pub struct PlainSeg<I> {
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C, packed)]
-pub struct Subsector<I> {
-    pub count: U16,
+pub struct Subsector<N, I> {
+    pub count: N,
     pub first: I,
 }
 

@@ -1,5 +1,7 @@
 //! The ways to store nodes.
 
+use NodeFormat::{Xgl2, Xgl3, Xgln, Xnod, Zgl2, Zgl3, Zgln, Znod};
+
 /// A way to store nodes. Each whose name starts with Z is the one with X, compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -32,16 +34,13 @@ pub enum NodeFormat {
 
 impl NodeFormat {
     /// ZDoom's, whose lump starts with the format's name.
-    pub(super) const EXTENDED: [Self; 8] = [
-        Self::Xnod,
-        Self::Znod,
-        Self::Xgln,
-        Self::Zgln,
-        Self::Xgl2,
-        Self::Zgl2,
-        Self::Xgl3,
-        Self::Zgl3,
-    ];
+    pub(super) const EXTENDED: [Self; 8] = [Xnod, Znod, Xgln, Zgln, Xgl2, Zgl2, Xgl3, Zgl3];
+
+    /// Whether its segs have angles and offsets, and its vertices no fractions.
+    #[doc(hidden)]
+    pub fn has_angles(self) -> bool {
+        matches!(self, Self::Vanilla | Self::Deep)
+    }
 
     /// Whether its subsectors are closed.
     pub fn is_gl(self) -> bool {

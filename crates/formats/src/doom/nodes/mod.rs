@@ -1,6 +1,6 @@
 //! The tree of a map, in a form that is the same for every node format.
 
-mod disk;
+pub(super) mod disk;
 mod format;
 mod read;
 mod write;
@@ -28,6 +28,12 @@ pub struct Seg {
 }
 
 impl Seg {
+    /// One with no partner, angle or offset.
+    #[inline]
+    pub fn new(vertices: [u32; 2], linedef: u32, is_back: bool) -> Self {
+        Self { vertices, linedef, partner: NONE, is_back, angle: 0, offset: 0 }
+    }
+
     /// Its linedef, unless it is a miniseg.
     #[inline]
     pub fn linedef(&self) -> Option<usize> {

@@ -31,9 +31,8 @@ impl Nodes {
         let mut formats = Vec::new();
         for lump in ["SSECTORS", "NODES", "ZNODES"].into_iter().filter_map(|name| map.lump(name)) {
             let head = wad.read::<u8>(lump.head(DEEP_MAGIC.len() as u32))?;
-            formats.extend(
-                extended_format(&head).or((head == DEEP_MAGIC).then_some(NodeFormat::Deep)),
-            );
+            let deep = (head == DEEP_MAGIC).then_some(NodeFormat::Deep);
+            formats.extend(extended_format(&head).or(deep));
         }
         Ok(formats)
     }
@@ -44,7 +43,7 @@ impl Nodes {
         map: &MapLayout,
         level: &Level,
     ) -> Result<Vec<Self>, Error> {
-        let bytes = |name| map.lump(name).map_or(Ok(Vec::new()), |lump| wad.read::<u8>(lump));
+        let bytes = |name| map.bytes(wad, name);
         let blank = |format| Self {
             format,
             vertices: level.vertices.clone(),
@@ -62,8 +61,8 @@ impl Nodes {
         if trees.is_empty() && !subsectors.is_empty() {
             let segs = bytes("SEGS")?;
             trees.push(match nodes.strip_prefix(DEEP_MAGIC) {
-                None => blank(NodeFormat::Vanilla).read_plain::<U16>(&segs, &subsectors, &nodes),
-                Some(nodes) => blank(NodeFormat::Deep).read_plain::<U32>(&segs, &subsectors, nodes),
+                None => blank(NodeFormat::Vanilla).read_plain::<U16>([&segs, &subsectors, &nodes]),
+                Some(own) => blank(NodeFormat::Deep).read_plain::<U32>([&segs, &subsectors, own]),
             }?);
         }
         let gl = [bytes("GL_SEGS")?, bytes("GL_SSECT")?, bytes("GL_NODES")?];
@@ -82,51 +81,33 @@ impl Nodes {
         Ok(trees)
     }
 
-    fn read_gl<I: Index>(
-        mut self,
-        added: &[u8],
-        [segs, subsectors, nodes]: &[Vec<u8>; 3],
-    ) -> Result<Self, Error> {
+    fn read_gl<I: Index>(mut self, added: &[u8], lumps: &[Vec<u8>; 3]) -> Result<Self, Error> {
+        let [segs, subsectors, nodes] = lumps;
         self.vertices.extend(records::<[I32; 2]>(added)?.map(|at| at.map(I32::get)));
         let vertex = |index: I| {
             let added = index.into().checked_sub(I::TOP_BIT);
             added.map_or(index.into(), |added| added + self.listed_vertices as u32)
         };
         self.segs.extend(records(segs)?.map(|GlSeg::<I> { vertices, linedef, side, partner }| {
-            Seg {
-                vertices: vertices.map(vertex),
-                linedef: linedef.or_none(),
-                partner: partner.or_none(),
-                is_back: side != 0,
-                angle: 0,
-                offset: 0,
-            }
+            let seg = Seg::new(vertices.map(vertex), linedef.or_none(), side != 0);
+            Seg { partner: partner.or_none(), ..seg }
         }));
-        self.subsectors.extend(
-            records::<[I; 2]>(subsectors)?
-                .map(|[count, first]| first.into()..first.into().saturating_add(count.into())),
-        );
-        self.nodes.extend(records::<DiskNode<I16, I>>(nodes)?.map(Node::from));
-        Ok(self)
+        self.read_tree::<I, I>(subsectors, nodes)
     }
 
     fn read_plain<I: Index>(
         mut self,
-        segs: &[u8],
-        subsectors: &[u8],
-        nodes: &[u8],
+        [segs, subsectors, nodes]: [&[u8]; 3],
     ) -> Result<Self, Error> {
-        self.segs.extend(records(segs)?.map(
-            |PlainSeg::<I> { vertices, angle, linedef, side, offset }| Seg {
-                vertices: vertices.map(I::into),
-                linedef: linedef.into(),
-                partner: NONE,
-                is_back: side != 0,
-                angle: angle.get(),
-                offset: offset.get(),
-            },
-        ));
-        self.subsectors.extend(records(subsectors)?.map(|Subsector::<I> { count, first }| {
+        self.segs.extend(records(segs)?.map(|own: PlainSeg<I>| {
+            let seg = Seg::new(own.vertices.map(I::into), own.linedef.into(), own.side != 0);
+            Seg { angle: own.angle.get(), offset: own.offset.get(), ..seg }
+        }));
+        self.read_tree::<U16, I>(subsectors, nodes)
+    }
+
+    fn read_tree<N: Index, I: Index>(mut self, leaves: &[u8], nodes: &[u8]) -> Result<Self, Error> {
+        self.subsectors.extend(records(leaves)?.map(|Subsector::<N, I> { count, first }| {
             first.into()..first.into().saturating_add(count.into())
         }));
         self.nodes.extend(records::<DiskNode<I16, I>>(nodes)?.map(Node::from));
@@ -163,16 +144,9 @@ impl Nodes {
             let end = next.saturating_add(count.get());
             self.subsectors.push(std::mem::replace(&mut next, end)..end);
         }
-        self.segs.extend(take_counted(&mut rest)?.map(
-            |ExtendedSeg::<L> { vertices, linedef, side }| Seg {
-                vertices: vertices.map(U32::get),
-                linedef: linedef.or_none(),
-                partner: NONE,
-                is_back: side != 0,
-                angle: 0,
-                offset: 0,
-            },
-        ));
+        self.segs.extend(take_counted(&mut rest)?.map(|own: ExtendedSeg<L>| {
+            Seg::new(own.vertices.map(U32::get), own.linedef.or_none(), own.side != 0)
+        }));
         self.nodes.extend(take_counted::<DiskNode<C, U32>>(&mut rest)?.map(Node::from));
         if self.format.is_gl() {
             // A GL seg ends where the next of its subsector starts.
@@ -190,17 +164,13 @@ impl Nodes {
 
     fn check(&self, level: &Level) -> Result<(), Error> {
         for (number, seg) in self.segs.iter().enumerate() {
-            let highest = seg.vertices[0].max(seg.vertices[1]) as usize;
-            check_index(("seg", number), ("vertex", highest), self.vertices.len())?;
+            let (owner, highest) = (("seg", number), seg.vertices[0].max(seg.vertices[1]));
+            check_index(owner, ("vertex", highest as usize), self.vertices.len())?;
             if let Some(linedef) = seg.linedef() {
-                check_index(("seg", number), ("linedef", linedef), level.linedefs.len())?;
+                check_index(owner, ("linedef", linedef), level.linedefs.len())?;
             }
             if seg.partner != NONE {
-                check_index(
-                    ("seg", number),
-                    ("partner seg", seg.partner as usize),
-                    self.segs.len(),
-                )?;
+                check_index(owner, ("partner seg", seg.partner as usize), self.segs.len())?;
             }
         }
         for (number, segs) in self.subsectors.iter().enumerate() {
@@ -212,20 +182,13 @@ impl Nodes {
         let links =
             self.nodes.iter().enumerate().flat_map(|(n, node)| node.children.map(|c| (n, c)));
         for (number, child) in links.chain([(0, self.root())]) {
-            match child {
-                Child::Subsector(index) => {
-                    check_index(
-                        ("node", number),
-                        ("subsector", index as usize),
-                        self.subsectors.len(),
-                    )?;
-                }
-                Child::Node(index) => {
-                    check_index(("node", number), ("node", index as usize), self.nodes.len())?;
-                    if std::mem::replace(&mut reached[index as usize], true) {
-                        return Err(Error::BadNodes("a node is reached twice"));
-                    }
-                }
+            let (target, index, count) = match child {
+                Child::Subsector(index) => ("subsector", index as usize, self.subsectors.len()),
+                Child::Node(index) => ("node", index as usize, self.nodes.len()),
+            };
+            check_index(("node", number), (target, index), count)?;
+            if matches!(child, Child::Node(_)) && std::mem::replace(&mut reached[index], true) {
+                return Err(Error::BadNodes("a node is reached twice"));
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use super::disk::{
     PlainSeg, Subsector,
 };
 use super::{NodeFormat, Nodes};
-use crate::doom::{MapFormat, append, binary};
+use crate::doom::{MapFormat, lump};
 
 type Lumps = Vec<(&'static str, Vec<u8>)>;
 
@@ -38,45 +38,44 @@ impl Nodes {
 
     /// VERTEXES.
     pub fn vertex_lump(&self) -> Vec<u8> {
-        binary::vertex_lump(&self.vertices[..self.listed_vertices])
+        lump(&self.vertices[..self.listed_vertices], |at| at.map(I16::from_fixed))
     }
 
     fn to_plain<I: Index>(&self, magic: &[u8]) -> Lumps {
-        let [mut segs, mut subsectors, mut nodes] = [Vec::new(), Vec::new(), magic.into()];
-        append(&mut segs, &self.segs, |seg| PlainSeg {
+        let segs = lump(&self.segs, |seg| PlainSeg {
             vertices: seg.vertices.map(I::narrow),
             angle: seg.angle.into(),
             linedef: U16::narrow(seg.linedef),
             side: u16::from(seg.is_back).into(),
             offset: seg.offset.into(),
         });
-        append(&mut subsectors, &self.subsectors, |segs| Subsector {
-            count: U16::narrow(segs.end - segs.start),
-            first: I::narrow(segs.start),
-        });
-        append(&mut nodes, &self.nodes, DiskNode::<I16, I>::from);
-        vec![("SEGS", segs), ("SSECTORS", subsectors), ("NODES", nodes)]
+        let (subsectors, nodes) = self.tree_lumps::<U16, I>();
+        vec![("SEGS", segs), ("SSECTORS", subsectors), ("NODES", [magic, &nodes].concat())]
     }
 
     fn to_gl<I: Index>(&self, magic: &[u8]) -> Lumps {
-        let [mut added, mut segs, mut subsectors, mut nodes] =
-            [magic.into(), Vec::new(), Vec::new(), Vec::new()];
-        append(&mut added, &self.vertices[self.listed_vertices..], |at| at.map(I32::new));
+        let added = lump(&self.vertices[self.listed_vertices..], |at| at.map(I32::new));
+        let added = [magic, &added].concat();
         let vertex = |index: u32| {
             let added = index.checked_sub(self.listed_vertices as u32);
             I::narrow(added.map_or(index, |added| added | I::TOP_BIT))
         };
-        append(&mut segs, &self.segs, |seg| GlSeg {
+        let segs = lump(&self.segs, |seg| GlSeg {
             vertices: seg.vertices.map(vertex),
             linedef: U16::narrow(seg.linedef),
             side: u16::from(seg.is_back).into(),
             partner: I::narrow(seg.partner),
         });
-        append(&mut subsectors, &self.subsectors, |segs| {
-            [segs.end - segs.start, segs.start].map(I::narrow)
-        });
-        append(&mut nodes, &self.nodes, DiskNode::<I16, I>::from);
+        let (subsectors, nodes) = self.tree_lumps::<I, I>();
         vec![("GL_VERT", added), ("GL_SEGS", segs), ("GL_SSECT", subsectors), ("GL_NODES", nodes)]
+    }
+
+    fn tree_lumps<N: Index, I: Index>(&self) -> (Vec<u8>, Vec<u8>) {
+        let subsectors = lump(&self.subsectors, |segs| Subsector {
+            count: N::narrow(segs.end - segs.start),
+            first: I::narrow(segs.start),
+        });
+        (subsectors, lump(&self.nodes, DiskNode::<I16, I>::from))
     }
 
     fn to_extended<C: Coordinate, L: Index>(&self) -> Vec<u8> {
@@ -107,5 +106,5 @@ fn append_counted<'a, T, R: IntoBytes + Immutable>(
     record: impl Fn(&'a T) -> R,
 ) {
     out.extend((items.len() as u32).to_le_bytes());
-    append(out, items, record);
+    out.extend(lump(items, record));
 }

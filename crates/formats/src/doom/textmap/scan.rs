@@ -67,7 +67,7 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text: text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text), at: 0 }
+        Self { text: crate::without_bom(text), at: 0 }
     }
 
     /// Opens the next block, and gives its name and its place. Assignments outside blocks are passed.

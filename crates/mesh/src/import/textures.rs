@@ -7,10 +7,9 @@ use drova_formats::wavefront::file_name;
 use drova_scene::Texture;
 use image::{ImageError, ImageFormat, ImageReader, Limits, RgbaImage, imageops};
 
-use crate::{Error, Mesh, srgb};
-
-/// The most pixels each way in an image, before it is scaled down.
-pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
+use super::srgb;
+use crate::Error;
+use crate::error::{MAX_IMAGE_SIDE, MAX_TEXELS};
 
 /// How KTX and Photoshop files start, which the `image` crate would take for damage.
 const UNKNOWN_KINDS: [&[u8]; 2] = [b"\xABKTX", b"8BPS"];
@@ -20,7 +19,7 @@ const TINT_STEPS: u8 = 8;
 
 /// What a material does to the pixels of its image.
 #[derive(Clone, Copy)]
-pub(crate) struct Dye {
+pub(crate) struct Factors {
     /// Factors of red, green and blue, in linear light.
     pub tint: [f32; 3],
     /// A pixel whose alpha is below this is a hole. Without one the image is blended: it is as
@@ -31,33 +30,33 @@ pub(crate) struct Dye {
 /// An image's path, and a function that reads its file.
 pub(crate) type ImageFile<'a> = (&'a str, &'a dyn Fn() -> Option<Vec<u8>>);
 
-/// The paths of an image and its mask, and the bits of its dye.
+/// The paths of an image and its mask, and the bits of its factors.
 type Key = ([Option<String>; 2], [u32; 3], Option<u32>);
 
 /// The textures of a mesh, each made once.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Textures {
     pub list: Vec<Texture>,
     /// The file names of the images that have stand-ins.
     pub missing: Vec<String>,
     /// The paths of those images, by file name.
     namesakes: HashMap<String, Vec<String>>,
-    places: HashMap<Key, (usize, f32)>,
+    loaded: HashMap<Key, (usize, f32)>,
     variants: HashMap<(usize, [u8; 3], [bool; 2]), usize>,
     texels: usize,
 }
 
 impl Textures {
     /// The index and the opacity of the texture that an image and a mask make. With no image it is white.
-    pub fn place(
+    pub fn load(
         &mut self,
         files: [Option<ImageFile<'_>>; 2],
-        dye: Dye,
+        factors: Factors,
     ) -> Result<(usize, f32), Error> {
         let paths = files.map(|file| Some(file?.0.to_owned()));
-        let key = (paths, dye.tint.map(f32::to_bits), dye.cutoff.map(f32::to_bits));
-        if let Some(&place) = self.places.get(&key) {
-            return Ok(place);
+        let key = (paths, factors.tint.map(f32::to_bits), factors.cutoff.map(f32::to_bits));
+        if let Some(&known) = self.loaded.get(&key) {
+            return Ok(known);
         }
         let mut image = files[0].map_or(Ok(RgbaImage::from_raw(1, 1, vec![255; 4])), decode)?;
         if let Some(file) = files[1] {
@@ -67,9 +66,10 @@ impl Textures {
             }
         }
         let stand_in = || (self.stand_in(files[0].map_or("", |file| file.0)), 1.0);
-        let (texture, opacity) = image.and_then(|image| dyed(&image, dye)).unwrap_or_else(stand_in);
+        let (texture, opacity) =
+            image.and_then(|image| to_texture(&image, factors)).unwrap_or_else(stand_in);
         let index = self.push(texture)?;
-        Ok(*self.places.entry(key).or_insert((index, opacity)))
+        Ok(*self.loaded.entry(key).or_insert((index, opacity)))
     }
 
     /// A texture times a `tint` in linear light, and followed by its mirror image along some axes.
@@ -95,7 +95,8 @@ impl Textures {
             texels[(y * old[0] + x) as usize].rotate_left(8).to_be_bytes().into()
         });
         let tint = steps.map(|step| srgb::decode(f32::from(step) / f32::from(TINT_STEPS)));
-        let (texture, _) = dyed(&image, Dye { tint, cutoff: Some(0.5) }).expect("its size fits");
+        let (texture, _) =
+            to_texture(&image, Factors { tint, cutoff: Some(0.5) }).expect("its size fits");
         let new = self.push(texture)?;
         Ok(*self.variants.entry((index, steps, mirrors)).or_insert(new))
     }
@@ -103,11 +104,7 @@ impl Textures {
     fn push(&mut self, texture: Texture) -> Result<usize, Error> {
         self.texels += texture.picture().len();
         self.list.push(texture);
-        if self.texels > Mesh::MAX_TEXELS {
-            Err(Error::TooManyTexels)
-        } else {
-            Ok(self.list.len() - 1)
-        }
+        if self.texels > MAX_TEXELS { Err(Error::TooManyTexels) } else { Ok(self.list.len() - 1) }
     }
 
     /// Neither its name nor its pixels tell of the author's folders.
@@ -163,7 +160,7 @@ fn masked(image: &RgbaImage, mask: &RgbaImage) -> RgbaImage {
     })
 }
 
-fn dyed(image: &RgbaImage, Dye { tint, cutoff }: Dye) -> Option<(Texture, f32)> {
+fn to_texture(image: &RgbaImage, Factors { tint, cutoff }: Factors) -> Option<(Texture, f32)> {
     let peak = f32::from(image.pixels().map(|pixel| pixel[3]).max()?) / 255.0;
     let (cutoff, opacity) = cutoff.map_or((peak / 2.0, peak), |cutoff| (cutoff, 1.0));
     let tables = tint.map(|factor| -> [u8; 256] {

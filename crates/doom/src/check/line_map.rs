@@ -1,21 +1,27 @@
 //! The map as its author drew it, and what a straight line meets there.
 
+use std::cmp::Reverse;
+
 use drova_formats::doom::{Level, Linedef};
 use drova_geom::{Bounds, BoxTree, DVec2, Side};
+use drova_report::Diagnostic;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Options;
+use crate::tolerance::LINE_OVERLAP;
 use crate::tricks::Tricks;
-
-/// Lines that are closer than this, in map units, run together.
-const HAIR: f64 = 1.0 / 64.0;
 
 /// A ray is searched this far at first, and then twice as far each time: most soon meet a wall.
 const FIRST_REACH: f64 = 96.0;
 
 /// Further than across any map.
 const LAST_REACH: f64 = 1e5;
+
+/// A fault near a place in the map.
+pub(super) fn fault(code: &'static str, place: DVec2, text: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(code, text).near(place.extend(0.0))
+}
 
 pub(super) struct Line {
     pub ends: [DVec2; 2],
@@ -24,7 +30,7 @@ pub(super) struct Line {
     pub is_drawn: [bool; 2],
     /// It crosses or overlaps another, or has a side left without segs on purpose. No answer is
     /// right beside it.
-    pub is_doubtful: bool,
+    pub is_ambiguous: bool,
     pub lets_sight_through: bool,
 }
 
@@ -58,14 +64,14 @@ impl Line {
     /// Whether the other line meets this one anywhere but at one of this one's ends.
     fn is_met_by(&self, other: &Self) -> bool {
         let [from, to] = other.ends.map(|end| self.measure(Side::Front, end));
-        let [low, high] = if from.y.abs().max(to.y.abs()) < HAIR {
+        let [low, high] = if from.y.abs().max(to.y.abs()) < LINE_OVERLAP {
             [from.x.min(to.x), from.x.max(to.x)]
-        } else if from.y.min(to.y) < -HAIR && from.y.max(to.y) > HAIR {
+        } else if from.y.min(to.y) < -LINE_OVERLAP && from.y.max(to.y) > LINE_OVERLAP {
             [from.x + (to.x - from.x) * from.y / (from.y - to.y); 2]
         } else {
             return false;
         };
-        high > HAIR && low < self.length() - HAIR
+        high > LINE_OVERLAP && low < self.length() - LINE_OVERLAP
     }
 }
 
@@ -78,7 +84,7 @@ pub(super) struct Crossing {
     pub side: Side,
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct LineMap<'a> {
     pub level: &'a Level,
     pub tricks: Tricks,
     /// One for each linedef.
@@ -88,23 +94,23 @@ pub(super) struct Plan<'a> {
     near: BoxTree<DVec2>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> LineMap<'a> {
     pub fn new(level: &'a Level, tricks: bool) -> Self {
         let tricks = Tricks::of(level, &Options { tricks, ..Options::default() });
         let line = |linedef: &Linedef| {
             let (ends, sectors) =
-                (level.places_of(linedef).map(DVec2::from), level.sectors_of(linedef));
+                (level.points_of(linedef).map(DVec2::from), level.sectors_of(linedef));
             let faces = sectors.map(|sector| sector.is_some() && ends[0] != ends[1]);
             let is_drawn = Side::BOTH.map(|side| faces[side] && tricks.has_seg(linedef, side));
             let lets_sight_through = faces == [true; 2]
                 && linedef.flags & Linedef::TWO_SIDED != 0
                 && !tricks.blocks_sight(linedef);
-            Line { ends, sectors, is_drawn, is_doubtful: is_drawn != faces, lets_sight_through }
+            Line { ends, sectors, is_drawn, is_ambiguous: is_drawn != faces, lets_sight_through }
         };
         let mut lines: Vec<_> = level.linedefs.iter().map(line).collect();
         let around = |line: &Line| match line.length() {
             0.0 => Bounds::empty(),
-            _ => Bounds::around(line.ends).grown(HAIR),
+            _ => Bounds::around(line.ends).grown(LINE_OVERLAP),
         };
         let near = BoxTree::new(lines.iter().map(around));
         let is_tangled = |(number, line): (usize, &Line)| {
@@ -112,7 +118,10 @@ impl<'a> Plan<'a> {
             others.any(|other| line.is_met_by(&lines[other]))
         };
         let tangled: Vec<_> = lines.par_iter().enumerate().map(is_tangled).collect();
-        lines.iter_mut().zip(tangled).for_each(|(line, is_tangled)| line.is_doubtful |= is_tangled);
+        lines
+            .iter_mut()
+            .zip(tangled)
+            .for_each(|(line, is_tangled)| line.is_ambiguous |= is_tangled);
         Self { level, tricks, lines, is_unclosed: unclosed_sectors(level), near }
     }
 
@@ -121,22 +130,22 @@ impl<'a> Plan<'a> {
         near.any(|line| self.lines[line].nearest(point).distance(point) <= reach)
     }
 
-    /// The lines that a ray meets, nearest first, using `room` to sort them. `direction` has unit length.
+    /// The lines that a ray meets, nearest first, using `scratch` to sort them. `direction` has unit length.
     pub fn crossings(
         &self,
         origin: DVec2,
         direction: DVec2,
-        room: &mut Vec<Crossing>,
+        scratch: &mut Vec<Crossing>,
     ) -> impl Iterator<Item = Crossing> {
-        let (slowness, mut from, mut to) = (direction.recip(), 0.0, FIRST_REACH);
-        room.clear();
+        let (inverse, mut from, mut to) = (direction.recip(), 0.0, FIRST_REACH);
+        scratch.clear();
         std::iter::from_fn(move || {
-            while room.is_empty() && from < LAST_REACH {
+            while scratch.is_empty() && from < LAST_REACH {
                 let near = self.near.find(|bounds| {
-                    let (enter, leave) = bounds.clip_ray(origin, slowness);
+                    let (enter, leave) = bounds.clip_ray(origin, inverse);
                     enter.max(from) <= leave.min(to)
                 });
-                room.extend(near.filter_map(|line| {
+                scratch.extend(near.filter_map(|line| {
                     let [start, end] = self.lines[line].ends.map(|end| end - origin);
                     let [first, last] = [start, end].map(|end| direction.perp_dot(end));
                     let distance = direction.dot(start.lerp(end, first / (first - last)));
@@ -144,12 +153,10 @@ impl<'a> Plan<'a> {
                     let side = Side::BOTH[usize::from(first < last)];
                     is_met.then_some(Crossing { distance, line, side })
                 }));
-                room.sort_unstable_by_key(|own| {
-                    std::cmp::Reverse((own.distance.to_bits(), own.line))
-                });
+                scratch.sort_unstable_by_key(|own| Reverse((own.distance.to_bits(), own.line)));
                 (from, to) = (to, 2.0 * to);
             }
-            room.pop()
+            scratch.pop()
         })
     }
 }
@@ -159,8 +166,8 @@ fn unclosed_sectors(level: &Level) -> Vec<bool> {
     let mut leaving = FxHashMap::<_, i32>::default();
     for linedef in &level.linedefs {
         let (ends, sectors) = (level.ends_of(linedef), level.sectors_of(linedef));
-        for (side, sector) in Side::BOTH.into_iter().filter_map(|side| Some((side, sectors[side]?)))
-        {
+        for side in Side::BOTH {
+            let Some(sector) = sectors[side] else { continue };
             *leaving.entry((sector, ends[side])).or_default() += 1;
             *leaving.entry((sector, ends[!side])).or_default() -= 1;
         }

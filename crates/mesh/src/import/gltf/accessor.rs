@@ -2,8 +2,9 @@
 
 use gltf::json::Value;
 
-use super::document::{Document, blame, index};
-use crate::{Error, Mesh};
+use super::document::{Document, fault_in, index};
+use crate::Error;
+use crate::error::MAX_POLYGONS;
 
 /// How a number is stored: its size, the value that stands for one, and how to read it.
 type Component = (usize, f64, fn(&[u8]) -> f64);
@@ -27,10 +28,10 @@ pub(super) enum Scale {
     Unit,
 }
 
-impl Document {
+impl Document<'_> {
     /// How many elements an accessor claims. One that is unsound claims some, to be refused on reading.
     pub fn count(&self, accessor: &Value) -> usize {
-        index(accessor).and_then(|at| index(&self.rest["accessors"][at]["count"])).unwrap_or(3)
+        index(accessor).and_then(|at| index(&self.json["accessors"][at]["count"])).unwrap_or(3)
     }
 
     /// The elements of an accessor that must have `least` or more, each of `N` numbers.
@@ -41,14 +42,14 @@ impl Document {
         least: usize,
     ) -> Result<Vec<[f64; N]>, Error> {
         let (at, accessor) = self.entry("accessors", accessor)?;
-        let unfit = || blame("accessors", at, "its type or count does not suit its use");
+        let unfit = || fault_in("accessors", at, "its type or count does not suit its use");
         let kind = match N {
             1 => "SCALAR".into(),
             16 => "MAT4".into(),
             _ => format!("VEC{N}"),
         };
         let count = index(&accessor["count"])
-            .filter(|count| (least..=3 * Mesh::MAX_POLYGONS).contains(count))
+            .filter(|count| (least..=3 * MAX_POLYGONS).contains(count))
             .filter(|_| accessor["type"] == kind)
             .ok_or_else(unfit)?;
         let own = component(&accessor["componentType"]).ok_or_else(unfit)?;
@@ -60,9 +61,8 @@ impl Document {
             let count = index(&sparse["count"]).ok_or_else(unfit)?;
             let kind = component(&sparse["indices"]["componentType"]).ok_or_else(unfit)?;
             let values = self.unpack(at, &sparse["values"], own, count)?;
-            for ([slot], value) in
-                self.unpack(at, &sparse["indices"], kind, count)?.into_iter().zip(values)
-            {
+            let slots = self.unpack(at, &sparse["indices"], kind, count)?;
+            for ([slot], value) in slots.into_iter().zip(values) {
                 *elements.get_mut(slot as usize).ok_or_else(unfit)? = value;
             }
         }
@@ -82,18 +82,12 @@ impl Document {
     ) -> Result<Vec<[f64; N]>, Error> {
         let (bytes, stride) = self.view(&place["bufferView"])?;
         let stride = stride.unwrap_or(N * size);
-        let elements = place
-            .get("byteOffset")
-            .map_or(Some(0), index)
-            .and_then(|offset| bytes.get(offset..))
-            .filter(|_| stride >= N * size)
-            .and_then(|bytes| {
-                let element = |at: usize| {
-                    let bytes = bytes.get(at * stride..)?.get(..N * size)?;
-                    Some(std::array::from_fn(|at| read(&bytes[at * size..])))
-                };
-                (0..count).map(element).collect()
-            });
-        elements.ok_or_else(|| blame("accessors", accessor, "its data is not within its buffer"))
+        let offset = place.get("byteOffset").map_or(Some(0), index).filter(|_| stride >= N * size);
+        let element = |at: usize| {
+            let bytes = bytes.get(offset?..)?.get(at.checked_mul(stride)?..)?.get(..N * size)?;
+            Some(std::array::from_fn(|at| read(&bytes[at * size..])))
+        };
+        let elements: Option<_> = (0..count).map(element).collect();
+        elements.ok_or_else(|| fault_in("accessors", accessor, "its data is not within its buffer"))
     }
 }

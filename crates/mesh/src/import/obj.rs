@@ -2,42 +2,42 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drova_formats::wavefront::{
-    self, Face, Mapping, MaterialNames, Mention, Obj, TextureMap, file_name,
-};
+use drova_formats::wavefront::{self, Mapping, MaterialNames, Mention, Obj, TextureMap, file_name};
 use drova_report::Diagnostic;
-use drova_scene::Material;
 use drova_tree::polygons::Polygon;
-use glam::{DAffine2, DVec2, DVec3, Vec3};
+use glam::{DAffine2, DVec2, DVec3, Vec4};
 
-use crate::skin::{Coat, FAR_EDGE, Wrap};
-use crate::textures::Dye;
-use crate::{CLAY, Error, Mesh, Resolver, material, srgb};
+use super::mapping::{FaceTexture, Wrap};
+use super::textures::Factors;
+use super::{CLAY, MeshBuilder, srgb};
+use crate::error::MAX_POLYGONS;
+use crate::tolerance::uv::FAR_EDGE;
+use crate::{Error, Mesh, Resolver};
 
 /// A material's `map_Kd` and `map_d`, which are read when a face first needs them.
 struct Image<'a> {
     maps: [Option<TextureMap>; 2],
-    colour: [f32; 3],
+    /// `Kd` and the opacity.
+    colour: [f32; 4],
     /// The material file that names it.
     library: &'a str,
-    opacity: f32,
-    coat: Option<Coat>,
+    texture: Option<FaceTexture>,
 }
 
 impl Mesh {
     /// Reads an OBJ file with its materials and their textures.
     pub fn from_obj(bytes: &[u8], resolver: Resolver<'_>) -> Result<Self, Error> {
         let obj = Obj::read(bytes)?;
-        if obj.faces.len() > Self::MAX_POLYGONS {
+        if obj.faces.len() > MAX_POLYGONS {
             return Err(Error::TooManyPolygons);
         }
-        let mut mesh = Self::new();
+        let mut mesh = MeshBuilder { colours: vec![CLAY], ..MeshBuilder::default() };
         let (materials, mut images) = mesh.resolve_materials(&obj, resolver);
         if let Some(Mention { name, line }) = &obj.unknown {
             let message = format!(
                 "`{name}` is not a statement about polygons, so it and any like it are skipped"
             );
-            mesh.warnings.push(Diagnostic::warning("unknown-statement", message).on_line(*line));
+            mesh.warn("unknown-statement", *line, message);
         }
         let is_textured = materials.iter().any(|&material| images[material as usize].is_some());
         let mapping = if is_textured { mesh.read_mapping(bytes) } else { Vec::new() };
@@ -46,53 +46,58 @@ impl Mesh {
         let white = if is_in_bytes { 255.0 } else { 1.0 };
         mesh.polygons.reserve(obj.faces.len());
         for face in &obj.faces {
-            let polygon = Polygon::new(
-                obj.corners[face.corners.clone()].iter().map(|&vertex| obj.vertices[vertex]),
-            );
+            let corners = &obj.corners[face.corners.clone()];
+            let polygon = Polygon::new(corners.iter().map(|&vertex| obj.vertices[vertex]));
             if !polygon.is_in_range() {
                 return Err(Error::LargeFace { line: face.line });
             }
             let material = face.material.map_or(0, |mention| materials[mention]);
             let polygon = polygon.with_material(material);
+            let uvs = || mapping[face.corners.clone()].iter().map(|uv| uv.map(DVec2::from));
             if let Some(image) = &mut images[material as usize]
-                && let Some(places) = places(&mapping[face.corners.clone()])
+                && let Some(uvs) = Option::<Vec<_>>::from_iter(uvs())
             {
-                let coat = mesh.coat(image, resolver)?;
-                mesh.push_coated(polygon, &places, &coat)?;
-            } else if let Some(colour) = mean_colour(&obj, face) {
-                let shade = mesh.tinted(material, colour / white);
-                mesh.polygons.push(polygon.with_material(shade));
+                let texture = mesh.load_texture(image, resolver)?;
+                mesh.push_textured(polygon, &uvs, &texture)?;
             } else {
-                mesh.polygons.push(polygon);
+                let tinted =
+                    mean_colour(&obj, corners).map(|tint| mesh.tinted(material, tint / white));
+                mesh.polygons.push(polygon.with_material(tinted.unwrap_or(material)));
             }
             mesh.lines.resize(mesh.polygons.len(), face.line);
         }
         mesh.finish()
     }
+}
 
+impl MeshBuilder {
     /// A plain material times a vertex colour, which alone counts where there is no `Kd`.
     fn tinted(&mut self, material: u32, tint: DVec3) -> u32 {
-        let (colour, opacity) = match self.materials[material as usize] {
-            Material::Matte(colour) => (colour, 1.0),
-            Material::Translucent(colour, opacity) => (colour, opacity),
-            _ => unreachable!("skins are added last"),
-        };
-        let colour = if colour == CLAY { Vec3::ONE } else { colour.into() };
-        self.shade((colour * tint.as_vec3()).extend(opacity).into())
+        let own = Vec4::from(self.colours[material as usize]).clamp(Vec4::ZERO, Vec4::ONE);
+        let own = if own.to_array()[..3] == CLAY[..3] { Vec4::ONE.with_w(own.w) } else { own };
+        self.vertex_colour((own * tint.as_vec3().extend(1.0)).into())
+    }
+
+    fn warn(&mut self, code: &'static str, line: usize, message: String) {
+        self.warnings.push(Diagnostic::warning(code, message).on_line(line));
     }
 
     fn read_mapping(&mut self, bytes: &[u8]) -> Vec<Option<[f64; 2]>> {
         let Mapping { corners, fault } = Mapping::read(bytes);
-        self.warnings.extend(fault.map(|error| {
+        if let Some(error) = fault {
             let message = format!("{error}, so faces with such corners get a plain colour");
-            Diagnostic::warning("bad-material", message).on_line(error.line)
-        }));
+            self.warn("bad-material", error.line, message);
+        }
         corners
     }
 
-    fn coat(&mut self, image: &mut Image<'_>, resolver: Resolver<'_>) -> Result<Coat, Error> {
-        if let Some(coat) = image.coat {
-            return Ok(coat);
+    fn load_texture(
+        &mut self,
+        image: &mut Image<'_>,
+        resolver: Resolver<'_>,
+    ) -> Result<FaceTexture, Error> {
+        if let Some(texture) = image.texture {
+            return Ok(texture);
         }
         let mut maps = image.maps.iter().flatten();
         let first = maps.next().expect("it has a map");
@@ -110,16 +115,18 @@ impl Mesh {
             Some((path.clone(), move || read(&path).or_else(|| read(file))))
         });
         let files = files.each_ref().map(|own| own.as_ref().map(|own| (&*own.0, &own.1 as _)));
+        let [colour @ .., opacity] = image.colour;
         // `Kd` does not tint an image, because exporters fill it with grey or black beside one.
-        let tint = if files[0].is_some() { [1.0; 3] } else { image.colour.map(srgb::decode) };
-        let (texture, peak) = self.textures.place(files, Dye { tint, cutoff: None })?;
+        let tint = if files[0].is_some() { [1.0; 3] } else { colour.map(srgb::decode) };
+        let (index, peak) = self.textures.load(files, Factors { tint, cutoff: None })?;
         // `v` runs up the image, and a constant `v` of 0 must stay on the bottom row.
         let transform = DAffine2::from_cols(DVec2::X, -DVec2::Y, DVec2::Y * FAR_EDGE)
             * DAffine2::from_translation(first.offset.into())
             * DAffine2::from_scale(first.scale.into());
         let wraps = [if first.repeats { Wrap::Repeat } else { Wrap::Clamp }; 2];
-        let (opacity, tint) = (peak * image.opacity, [1.0; 3]);
-        Ok(*image.coat.insert(Coat { texture, transform, opacity, wraps, tint, two_sided: false }))
+        let (opacity, tint, two_sided) = (peak * opacity, [1.0; 3], false);
+        let texture = FaceTexture { index, transform, opacity, wraps, tint, two_sided };
+        Ok(*image.texture.insert(texture))
     }
 
     /// The material that each `usemtl` stands for, and the image of each material.
@@ -131,21 +138,20 @@ impl Mesh {
         let (mut names, mut seen) = (MaterialNames::default(), HashSet::new());
         // A missing file explains every missing name.
         let (mut images, mut names_matter) = (vec![None], !obj.libraries.is_empty());
-        for library in obj.libraries.iter().filter(|library| seen.insert(&library.name)) {
-            let materials = self.read_library(library, resolver);
+        for mention in obj.libraries.iter().filter(|library| seen.insert(&library.name)) {
+            let (library, materials) = (&mention.name, self.read_library(mention, resolver));
             names_matter &= materials.is_some();
-            for wavefront::Material { name, colour, opacity, map, mask } in
-                materials.into_iter().flatten()
-            {
-                let colour @ [red, green, blue] =
-                    colour.map_or(CLAY, |own| own.map(|level| level as f32));
-                names.insert(name, self.materials.len() as u32);
-                let (opacity, library) = (opacity.unwrap_or(1.0) as f32, &library.name);
-                self.materials.push(material([red, green, blue, opacity]));
+            for own in materials.into_iter().flatten() {
+                let wavefront::Material { name, colour, opacity, map, mask } = own;
+                let plain =
+                    colour.map_or(CLAY.into(), |own| DVec3::from(own).as_vec3().extend(1.0));
+                let colour = Vec4::with_w(plain, opacity.unwrap_or(1.0) as f32).into();
+                names.insert(name, self.colours.len() as u32);
+                self.colours.push(colour);
                 // An image's own alpha counts in any case.
                 let mask = mask.filter(|mask| map.as_ref().is_none_or(|map| map.file != mask.file));
                 let maps = Some([map, mask]).filter(|maps| maps.iter().any(Option::is_some));
-                images.push(maps.map(|maps| Image { maps, colour, library, opacity, coat: None }));
+                images.push(maps.map(|maps| Image { maps, colour, library, texture: None }));
             }
         }
         let mut resolved = HashMap::new();
@@ -157,8 +163,7 @@ impl Mesh {
                     let name = file_name(name);
                     let message =
                         format!("no material is called `{name}`, so its faces get a plain colour");
-                    self.warnings
-                        .push(Diagnostic::warning("missing-material", message).on_line(*line));
+                    self.warn("missing-material", *line, message);
                 }
                 found.unwrap_or(0)
             })
@@ -176,27 +181,21 @@ impl Mesh {
         let Ok(bytes) = bytes else {
             let message =
                 format!("cannot find or read {name}, so its materials get a plain colour");
-            self.warnings.push(Diagnostic::warning("missing-material", message).on_line(*line));
+            self.warn("missing-material", *line, message);
             return None;
         };
         let (materials, faults) = wavefront::read_materials(&bytes);
-        self.warnings.extend(faults.into_iter().map(|error| {
-            Diagnostic::warning("bad-material", format!("{error}, so the line is skipped"))
-                .in_file(name)
-                .on_line(error.line)
-        }));
+        for error in faults {
+            let message = format!("{error}, so the line is skipped");
+            let found = Diagnostic::warning("bad-material", message);
+            self.warnings.push(found.in_file(name).on_line(error.line));
+        }
         Some(materials)
     }
 }
 
 /// The mean colour of a face's vertices, if every one has a colour.
-fn mean_colour(obj: &Obj, face: &Face) -> Option<DVec3> {
-    let corners = &obj.corners[face.corners.clone()];
+fn mean_colour(obj: &Obj, corners: &[usize]) -> Option<DVec3> {
     let colours = corners.iter().map(|&vertex| obj.colours.get(vertex)?.map(DVec3::from));
     Some(colours.sum::<Option<DVec3>>()? / corners.len() as f64)
-}
-
-/// The texture coordinates of a face, if every corner has them.
-fn places(corners: &[Option<[f64; 2]>]) -> Option<Vec<DVec2>> {
-    corners.iter().map(|place| place.map(DVec2::from)).collect()
 }

@@ -2,23 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::doom::nodes::Nodes;
-use drova_formats::doom::{Level, NONE, UNIT};
-use drova_geom::{DVec2, DVec3, IVec2};
+use drova_formats::doom::nodes::{Nodes, Seg};
+use drova_formats::doom::{Level, NONE};
+use drova_geom::{DVec2, DVec3};
 use drova_report::Limit;
 use drova_tree::Child;
 
-use crate::replay::MapTree;
+use crate::map_tree::{MapTree, unfix};
 
 /// The side of a block of BLOCKMAP.
 const BLOCK: f64 = 128.0;
 
 pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) -> Vec<(DVec3, f64)> {
     let lines = level.linedefs.iter().map(|linedef| {
-        let [from, to] = level.places_of(linedef).map(DVec2::from);
+        let [from, to] = level.points_of(linedef).map(DVec2::from);
         (linedef, from.midpoint(to), to - from)
     });
-    let vertex = |at: &[i32; 2]| IVec2::from(*at).as_dvec2() / f64::from(UNIT);
+    let vertex = |at: u32| unfix(nodes.vertices[at as usize]);
+    let middle = |seg: &Seg| vertex(seg.vertices[0]).midpoint(vertex(seg.vertices[1]));
     let subtrees = |are_nodes: bool| {
         let all = tree.descend().map(|(child, _)| child);
         let chosen = all.filter(move |child| matches!(child, Child::Node(_)) == are_nodes);
@@ -32,12 +33,8 @@ pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) ->
         "sectors" => one_of_each(lines.flat_map(|(linedef, at, _)| {
             level.sectors_of(linedef).map(|sector| Some((sector?, at)))
         })),
-        "segs" => {
-            let ends =
-                nodes.segs.iter().map(|seg| seg.vertices.map(|at| &nodes.vertices[at as usize]));
-            ends.map(|[from, to]| vertex(from).midpoint(vertex(to))).collect()
-        }
-        "vertices" => nodes.vertices.iter().map(vertex).collect(),
+        "segs" => nodes.segs.iter().map(middle).collect(),
+        "vertices" => nodes.vertices.iter().copied().map(unfix).collect(),
         "subsectors" => subtrees(false).collect(),
         "nodes" => subtrees(true).collect(),
         // A line takes a word in each block that it crosses, which on average is this many.

@@ -1,37 +1,36 @@
 //! A glTF scene to polygons and materials.
 
 mod accessor;
-mod appearance;
-mod base_map;
 mod document;
-mod pose;
-mod prune;
+mod material;
+mod scene;
 
 use drova_tree::polygons::Polygon;
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec4};
 use gltf::json::Value;
 
 use self::accessor::Scale;
-use self::base_map::base_map;
-use self::document::{Document, blame, index, list};
-use self::pose::Pose;
-use crate::skin::Coat;
-use crate::{Error, Mesh, Resolver, material};
+use self::document::{Document, fault_in, index, list};
+use self::material::Material;
+use self::scene::Scene;
+use super::mapping::FaceTexture;
+use super::{CLAY, MeshBuilder};
+use crate::error::MAX_POLYGONS;
+use crate::{Error, Mesh, Resolver};
 
 /// The modes of a primitive that make triangles.
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
-/// A primitive.
 #[derive(Clone)]
-struct Part<'a> {
-    source: &'a Value,
+struct Primitive<'a> {
+    json: &'a Value,
     positions: Vec<DVec3>,
-    /// The vertices and the plain material of each, and what multiplies its texture and opacity.
+    /// For each: its vertices, its plain material, and the factors of its texture and opacity.
     triangles: Vec<([usize; 3], u32, [f32; 4])>,
     /// Its texture, and where each vertex lies on it.
-    coated: Option<(Coat, Vec<[f64; 2]>)>,
+    textured: Option<(FaceTexture, Vec<[f64; 2]>)>,
     two_sided: bool,
 }
 
@@ -39,10 +38,11 @@ impl Mesh {
     /// Reads the default scene of a `.gltf` or `.glb` file, with each node's transform applied.
     pub fn from_gltf(bytes: &[u8], resolver: Resolver<'_>) -> Result<Self, Error> {
         let document = Document::open(bytes, resolver)?;
-        let mut mesh = Self::new();
-        let colours = document.json.materials().map(|own| appearance::flat(Some(&own), Vec4::ONE));
-        mesh.materials.extend(colours.map(material));
-        let (pose, meshes) = (Pose::of(&document)?, list(&document.rest["meshes"]));
+        let mut mesh = MeshBuilder { colours: vec![CLAY], ..MeshBuilder::default() };
+        for material in list(&document.json["materials"]) {
+            mesh.colours.push(Material::read(material)?.colour(Vec4::ONE));
+        }
+        let (scene, meshes) = (Scene::of(&document)?, list(&document.json["meshes"]));
         let parts = |mesh: usize| {
             let parts = list(&meshes[mesh]["primitives"]).iter();
             parts.map(|part| (part, triangle_count(&document, part))).filter(|part| part.1 > 0)
@@ -50,34 +50,36 @@ impl Mesh {
         // Counted first, because a small file can hold very many instances.
         let size = |mesh| parts(mesh).map(|part| part.1).fold(0, usize::saturating_add);
         let sizes: Vec<_> = (0..meshes.len()).map(size).collect();
-        let totals = pose.uses.iter().map(|used| sizes[used.mesh].saturating_mul(pose.count(used)));
-        if totals.fold(0, usize::saturating_add) > Self::MAX_POLYGONS {
+        let totals = scene.mesh_nodes.iter().map(|own| sizes[own.mesh].saturating_mul(own.count));
+        if totals.fold(0, usize::saturating_add) > MAX_POLYGONS {
             return Err(Error::TooManyPolygons);
         }
-        let mut shapes: Vec<Option<Vec<Part<'_>>>> = vec![None; meshes.len()];
-        for used in pose.uses.iter().filter(|used| sizes[used.mesh] > 0) {
-            let shape = match &mut shapes[used.mesh] {
+        let mut shapes: Vec<Option<Vec<Primitive<'_>>>> = vec![None; meshes.len()];
+        for node in scene.mesh_nodes.iter().filter(|node| sizes[node.mesh] > 0) {
+            let shape = match &mut shapes[node.mesh] {
                 Some(shape) => shape,
                 unread => {
-                    let read = |(part, count)| mesh.read_part(&document, part, count, resolver);
-                    unread.insert(parts(used.mesh).map(read).collect::<Result<_, _>>()?)
+                    let read = |(part, count)| mesh.read_primitive(&document, part, count);
+                    unread.insert(parts(node.mesh).map(read).collect::<Result<_, _>>()?)
                 }
             };
-            let copies = pose.copies(used)?;
+            let copies = scene.copies(node)?;
             for part in shape.iter() {
                 let mut positions = part.positions.clone();
-                pose.deform(used, part.source, &mut positions)?;
+                scene.deform(node, part.json, &mut positions)?;
                 for &copy in &copies {
-                    mesh.push_part(part, &positions, copy, used.mesh)?;
+                    mesh.push_primitive(part, &positions, copy, node.mesh)?;
                 }
             }
         }
         mesh.finish()
     }
+}
 
-    fn push_part(
+impl MeshBuilder {
+    fn push_primitive(
         &mut self,
-        part: &Part<'_>,
+        part: &Primitive<'_>,
         positions: &[DVec3],
         transform: DMat4,
         mesh: usize,
@@ -90,13 +92,13 @@ impl Mesh {
                 Polygon::new(vertices.map(|at| transform.transform_point3(positions[at])));
             if !polygon.is_in_range() {
                 let fault = "a position is not a finite number, or is out of range";
-                return Err(blame("meshes", mesh, fault));
+                return Err(fault_in("meshes", mesh, fault));
             }
             let polygon = polygon.with_material(material).with_two_sides(part.two_sided);
-            if let Some((coat, places)) = &part.coated {
-                let places = vertices.map(|at| DVec2::from(places[at]));
-                let coat = Coat { tint, opacity: opacity * coat.opacity, ..*coat };
-                self.push_coated(polygon, &places, &coat)?;
+            if let Some((texture, uvs)) = &part.textured {
+                let uvs = vertices.map(|at| DVec2::from(uvs[at]));
+                let texture = FaceTexture { tint, opacity: opacity * texture.opacity, ..*texture };
+                self.push_textured(polygon, &uvs, &texture)?;
             } else {
                 self.polygons.push(polygon);
             }
@@ -104,35 +106,24 @@ impl Mesh {
         Ok(())
     }
 
-    fn read_part<'a>(
+    fn read_primitive<'a>(
         &mut self,
-        document: &Document,
+        document: &Document<'_>,
         part: &'a Value,
         count: usize,
-        resolver: Resolver<'_>,
-    ) -> Result<Part<'a>, Error> {
+    ) -> Result<Primitive<'a>, Error> {
         let attributes = &part["attributes"];
         let positions = document.read::<3>(&attributes["POSITION"], Scale::Whole, 1)?;
         let vertices = positions.len();
         let indices = read_indices(document, &part["indices"], vertices)?;
-        let number = part
-            .get("material")
-            .map(|own| document.entry("materials", own))
-            .transpose()?
-            .map(|entry| entry.0);
-        let material = number.and_then(|at| document.json.materials().nth(at));
-        let mut coated = None;
-        if let Some((material, map)) =
-            material.as_ref().zip(number.and_then(|at| base_map(&document.rest, at)))
-            && let Some(places) = attributes.get(&map.attribute)
-        {
-            let coat = appearance::coat(material, &map, document, resolver, &mut self.textures)?;
-            coated = Some((coat, document.read(places, Scale::Unit, vertices)?));
-        }
-        let colours = attributes
-            .get("COLOR_0")
-            .map(|own| read_colours(document, own, vertices))
-            .transpose()?;
+        let entry = part.get("material").map(|own| document.entry("materials", own)).transpose()?;
+        let material = Material::read(entry.map_or(&Value::Null, |entry| entry.1))?;
+        let textured = match material.texture(attributes, document, &mut self.textures)? {
+            Some((texture, uvs)) => Some((texture, document.read(uvs, Scale::Unit, vertices)?)),
+            None => None,
+        };
+        let colours = attributes.get("COLOR_0").map(|own| read_colours(document, own, vertices));
+        let colours = colours.transpose()?;
         let mode = mode(part);
         let triangles = (0..count).map(|at| {
             let corners = match mode {
@@ -144,20 +135,16 @@ impl Mesh {
             let mean =
                 colours.as_ref().map(|all| three.iter().map(|&at| all[at]).sum::<DVec4>() / 3.0);
             let tint = mean.map_or(Vec4::ONE, |mean| mean.as_vec4());
-            let colour = appearance::flat(material.as_ref(), tint);
+            let colour = material.colour(tint);
             let plain = match mean {
-                Some(_) if coated.is_none() => self.shade(colour),
-                _ => number.map_or(0, |at| at as u32 + 1),
+                Some(_) if textured.is_none() => self.vertex_colour(colour),
+                _ => entry.map_or(0, |(at, _)| at as u32 + 1),
             };
             (three, plain, tint.with_w(colour[3]).into())
         });
-        Ok(Part {
-            source: part,
-            positions: positions.into_iter().map(DVec3::from).collect(),
-            triangles: triangles.collect(),
-            coated,
-            two_sided: material.is_some_and(|material| material.double_sided()),
-        })
+        let (positions, triangles) =
+            (positions.into_iter().map(DVec3::from).collect(), triangles.collect());
+        Ok(Primitive { json: part, positions, triangles, textured, two_sided: material.two_sided })
     }
 }
 
@@ -165,7 +152,7 @@ fn mode(part: &Value) -> Option<usize> {
     part.get("mode").map_or(Some(TRIANGLES), index)
 }
 
-fn triangle_count(document: &Document, part: &Value) -> usize {
+fn triangle_count(document: &Document<'_>, part: &Value) -> usize {
     let Some(positions) = part["attributes"].get("POSITION") else { return 0 };
     let corners =
         document.count(part.get("indices").filter(|own| !own.is_null()).unwrap_or(positions));
@@ -178,7 +165,7 @@ fn triangle_count(document: &Document, part: &Value) -> usize {
 
 /// The vertex at each corner, in range.
 fn read_indices(
-    document: &Document,
+    document: &Document<'_>,
     accessor: &Value,
     vertices: usize,
 ) -> Result<Vec<usize>, Error> {
@@ -189,20 +176,20 @@ fn read_indices(
     let checked = |[vertex]: [f64; 1]| {
         let fault = || format!("it names vertex {vertex}, but there are only {vertices}");
         let is_sound = (0.0..vertices as f64).contains(&vertex);
-        is_sound.then_some(vertex as usize).ok_or_else(|| blame("accessors", number, fault()))
+        is_sound.then_some(vertex as usize).ok_or_else(|| fault_in("accessors", number, fault()))
     };
     document.read(accessor, Scale::Whole, 1)?.into_iter().map(checked).collect()
 }
 
 fn read_colours(
-    document: &Document,
+    document: &Document<'_>,
     accessor: &Value,
     vertices: usize,
 ) -> Result<Vec<DVec4>, Error> {
-    Ok(if document.entry("accessors", accessor)?.1["type"] == "VEC3" {
-        let colours = document.read::<3>(accessor, Scale::Unit, vertices)?;
-        colours.into_iter().map(|colour| DVec3::from(colour).extend(1.0)).collect()
-    } else {
-        document.read::<4>(accessor, Scale::Unit, vertices)?.into_iter().map(DVec4::from).collect()
-    })
+    if document.entry("accessors", accessor)?.1["type"] != "VEC3" {
+        let colours = document.read(accessor, Scale::Unit, vertices)?;
+        return Ok(colours.into_iter().map(DVec4::from).collect());
+    }
+    let colours = document.read(accessor, Scale::Unit, vertices)?;
+    Ok(colours.into_iter().map(|colour| DVec3::from(colour).extend(1.0)).collect())
 }

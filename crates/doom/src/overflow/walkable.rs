@@ -4,7 +4,8 @@ use drova_formats::doom::{Level, Linedef, Sector, Thing};
 use drova_geom::{Bounds, DVec2, DVec3};
 use drova_tree::{Child, Piece};
 
-use crate::replay::MapTree;
+use crate::map_tree::{MapTree, position};
+use crate::movers::crossings;
 use crate::scene::EYE_HEIGHT;
 
 const PLAYER_HEIGHT: i32 = 56;
@@ -15,14 +16,10 @@ const HIGHEST_STEP: i32 = 24;
 const SPACING: f64 = 48.0;
 const MOST_PLACES: f64 = 16384.0;
 
-pub(super) struct Footing<'a> {
+pub(super) struct WalkableArea<'a> {
     level: &'a Level,
     tree: &'a MapTree,
     is_reached: Vec<bool>,
-}
-
-fn place_of(thing: &Thing) -> DVec2 {
-    thing.position.map(f64::from).into()
 }
 
 /// A sector with a tag may move to any height.
@@ -32,22 +29,16 @@ fn can_enter(from: &Sector, to: &Sector) -> bool {
     from.tag != 0 || to.tag != 0 || high - low >= PLAYER_HEIGHT && low - step <= HIGHEST_STEP
 }
 
-impl<'a> Footing<'a> {
+impl<'a> WalkableArea<'a> {
     /// Any sector with a thing in it is taken to be reached somehow, and the rest on foot.
     pub fn new(level: &'a Level, tree: &'a MapTree) -> Self {
         let mut onward = vec![Vec::new(); level.sectors.len()];
-        for linedef in level.linedefs.iter().filter(|own| own.flags & Linedef::BLOCKING == 0) {
-            if let [Some(front), Some(back)] = level.sectors_of(linedef) {
-                for [from, to] in
-                    [[front, back], [back, front]].map(|pair| pair.map(|at| at as usize))
-                {
-                    onward[from]
-                        .extend(can_enter(&level.sectors[from], &level.sectors[to]).then_some(to));
-                }
-            }
+        let open = level.linedefs.iter().filter(|own| own.flags & Linedef::BLOCKING == 0);
+        for [from, to] in open.flat_map(|linedef| crossings(level, linedef)) {
+            onward[from].extend(can_enter(&level.sectors[from], &level.sectors[to]).then_some(to));
         }
         let held =
-            level.things.iter().filter_map(|thing| tree[tree.leaf_at(place_of(thing))].label);
+            level.things.iter().filter_map(|thing| tree[tree.leaf_at(position(thing))].label);
         let mut pending: Vec<_> = held.map(|sector| sector as usize).collect();
         let mut is_reached = vec![level.things.is_empty(); level.sectors.len()];
         while let Some(sector) = pending.pop() {
@@ -63,21 +54,16 @@ impl<'a> Footing<'a> {
         let extent = (max - min).max(DVec2::ZERO);
         let spacing = (extent.element_product() / MOST_PLACES).sqrt().max(SPACING).round();
         let [columns, rows] = (extent / spacing).ceil().to_array().map(|count| count as u32);
-        let grid = (0..columns * rows).map(move |at| {
-            (min + (DVec2::new((at % columns).into(), (at / columns).into()) + 0.4) * spacing)
-                .round()
-        });
+        let cells = (0..rows).flat_map(move |y| (0..columns).map(move |x| [x, y].map(f64::from)));
+        let grid = cells.map(move |cell| (min + (DVec2::from(cell) + 0.4) * spacing).round());
         let starts = self.level.things.iter().filter(|thing| thing.kind == Thing::PLAYER_ONE);
-        starts.map(place_of).chain(grid).filter_map(|place| self.eye_at(place))
+        starts.map(position).chain(grid).filter_map(|place| self.eye_at(place))
     }
 
     /// The eye of a player who stands at a place, if one can.
     pub fn eye_at(&self, place: DVec2) -> Option<DVec3> {
         let leaf = self.tree.leaf_at(place);
-        let number = self.tree[leaf]
-            .label
-            .map(|sector| sector as usize)
-            .filter(|&own| self.is_reached[own])?;
+        let number = self.tree[leaf].label.filter(|&own| self.is_reached[own as usize])? as usize;
         let is_clear = self.tree.pieces_at(Child::Leaf(leaf)).iter().all(|seg| {
             let is_solid = self.level.sectors_of(&self.level.linedefs[seg.wall()]).contains(&None);
             let room = if is_solid { PLAYER_RADIUS } else { 0.0 };

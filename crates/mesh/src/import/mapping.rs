@@ -1,21 +1,15 @@
 //! Lays a texture on a polygon, as an affine map from position to texel.
 
 use drova_geom::{DVec2, DVec3, DVec4};
-use drova_scene::{Blend, Light, Material, Skin};
 use drova_tree::polygons::Polygon;
 use earcut::Earcut;
 use glam::DAffine2;
 
-use crate::{Error, Mesh};
-
-/// How far a corner may be off the map, in whole textures: a quarter of a texel of the largest.
-const TOLERANCE: f64 = 1.0 / 16_384.0;
-
-/// How far a corner may be past the edge of its image, in whole images, and count as on it.
-const OVERSHOOT: f64 = 1.0 / 1024.0;
-
-/// The last coordinate that is on an image: 1 is on its next repeat.
-pub(crate) const FAR_EDGE: f64 = 1.0 - 1e-9;
+use super::MeshBuilder;
+use crate::error::MAX_POLYGONS;
+use crate::tolerance::NEGLIGIBLE;
+use crate::tolerance::uv::{FAR_EDGE, MISFIT, OVERSHOOT};
+use crate::{Error, materials};
 
 /// What lies past the edge of an image.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +21,9 @@ pub(crate) enum Wrap {
 
 /// A face's texture.
 #[derive(Clone, Copy)]
-pub(crate) struct Coat {
-    pub texture: usize,
+pub(crate) struct FaceTexture {
+    /// Among the mesh's textures.
+    pub index: usize,
     /// From the file's coordinates to whole textures, across and down.
     pub transform: DAffine2,
     pub opacity: f32,
@@ -39,37 +34,38 @@ pub(crate) struct Coat {
     pub two_sided: bool,
 }
 
-/// A position, and its place on the texture.
-type Pin = (DVec3, DVec2);
+/// A position, and its texture coordinates.
+type Vertex = (DVec3, DVec2);
 
-impl Mesh {
+impl MeshBuilder {
     /// Adds a polygon whose corners have these texture coordinates, as triangles if one map does
     /// not fit them all. What no map fits keeps the polygon's own material.
-    pub(crate) fn push_coated(
+    pub(crate) fn push_textured(
         &mut self,
         polygon: Polygon,
-        places: &[DVec2],
-        coat: &Coat,
+        uvs: &[DVec2],
+        texture: &FaceTexture,
     ) -> Result<(), Error> {
-        let places = places.iter().map(|&place| coat.transform.transform_point2(place));
-        let pins: Vec<Pin> = polygon.corners().iter().copied().zip(places).collect();
-        let overshoots =
-            |axis: usize| pins.iter().any(|pin| (pin.1[axis] - 0.5).abs() > 0.5 + OVERSHOOT);
+        let uvs = uvs.iter().map(|&uv| texture.transform.transform_point2(uv));
+        let outline: Vec<Vertex> = polygon.corners().iter().copied().zip(uvs).collect();
+        let overshoots = |axis: usize| {
+            outline.iter().any(|vertex| (vertex.1[axis] - 0.5).abs() > 0.5 + OVERSHOOT)
+        };
         let [mirrors, clamps] = [Wrap::Mirror, Wrap::Clamp]
-            .map(|wrap| [0, 1].map(|axis| coat.wraps[axis] == wrap && overshoots(axis)));
-        let texture = self.textures.variant(coat.texture, coat.tint, mirrors)?;
-        let size = self.textures.list[texture].size();
+            .map(|wrap| [0, 1].map(|axis| texture.wraps[axis] == wrap && overshoots(axis)));
+        let index = self.textures.variant(texture.index, texture.tint, mirrors)?;
+        let size = self.textures.list[index].size();
         let size = [0, 1].map(|axis| f64::from(size[axis]) / if mirrors[axis] { 2.0 } else { 1.0 });
         let mut push = |polygon: Polygon, map| {
-            self.skins
-                .push((self.polygons.len(), skin(texture, in_texels(map, size), coat.opacity)));
-            self.polygons.push(polygon.with_two_sides(coat.two_sided));
+            let skin = materials::textured(index, in_texels(map, size), texture.opacity);
+            self.skins.push((self.polygons.len(), skin));
+            self.polygons.push(polygon.with_two_sides(texture.two_sided));
         };
-        let fits = |map| pins.len() == 3 || pins.iter().all(|pin| is_on(map, pin));
-        match widest(&pins).and_then(fit) {
+        let fits = |map| outline.len() == 3 || outline.iter().all(|vertex| is_on(map, vertex));
+        match widest(&outline).and_then(fit) {
             Some(map) if clamps == [false; 2] && fits(map) => push(polygon, map),
             Some(_) => {
-                let mut parts = triangles(&pins);
+                let mut parts = triangles(&outline);
                 for axis in (0..2).filter(|&axis| clamps[axis]) {
                     parts = parts.iter().flat_map(|part| clamped(part, axis)).collect();
                 }
@@ -79,36 +75,28 @@ impl Mesh {
             }
             None => self.polygons.push(polygon),
         }
-        if self.polygons.len() > Self::MAX_POLYGONS { Err(Error::TooManyPolygons) } else { Ok(()) }
+        if self.polygons.len() > MAX_POLYGONS { Err(Error::TooManyPolygons) } else { Ok(()) }
     }
-}
-
-pub(crate) fn skin(texture: usize, axes: [DVec4; 2], opacity: f32) -> Material {
-    let mut skin = Skin::new(texture, axes, Light::Setting);
-    if opacity < 1.0 {
-        skin.blend = Blend::Translucent(opacity.max(0.0));
-    }
-    Material::Textured(skin)
 }
 
 /// Twice the area, along the normal.
-fn area([(a, _), (b, _), (c, _)]: [Pin; 3]) -> DVec3 {
+fn area([(a, _), (b, _), (c, _)]: [Vertex; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
 /// Three corners that are far apart, so that rounding in the file matters least.
-fn widest(pins: &[Pin]) -> Option<[Pin; 3]> {
-    let best = |score: &dyn Fn(Pin) -> f64| {
-        pins.iter().copied().max_by(|&a, &b| score(a).total_cmp(&score(b)))
+fn widest(outline: &[Vertex]) -> Option<[Vertex; 3]> {
+    let best = |score: &dyn Fn(Vertex) -> f64| {
+        outline.iter().copied().max_by(|&a, &b| score(a).total_cmp(&score(b)))
     };
-    let a = *pins.first()?;
+    let a = *outline.first()?;
     let b = best(&|b| b.0.distance_squared(a.0))?;
     Some([a, b, best(&|c| area([a, b, c]).length_squared())?])
 }
 
 /// The map through three corners that does not change along their normal, if they have an area.
-/// It is never inverted, so their places may be in a line or all the same.
-fn fit(triangle: [Pin; 3]) -> Option<[DVec4; 2]> {
+/// It is never inverted, so their coordinates may be in a line or all the same.
+fn fit(triangle: [Vertex; 3]) -> Option<[DVec4; 2]> {
     let [(a, start), (b, second), (c, third)] = triangle;
     let normal = area(triangle);
     let duals = [(c - a).cross(normal), normal.cross(b - a)];
@@ -121,8 +109,8 @@ fn fit(triangle: [Pin; 3]) -> Option<[DVec4; 2]> {
     map.iter().all(|axis| axis.length_squared().is_finite()).then_some(map)
 }
 
-fn is_on(map: [DVec4; 2], &(at, place): &Pin) -> bool {
-    DVec2::from(map.map(|axis| axis.dot(at.extend(1.0)))).abs_diff_eq(place, TOLERANCE)
+fn is_on(map: [DVec4; 2], &(at, uv): &Vertex) -> bool {
+    DVec2::from(map.map(|axis| axis.dot(at.extend(1.0)))).abs_diff_eq(uv, MISFIT)
 }
 
 fn in_texels(map: [DVec4; 2], size: [f64; 2]) -> [DVec4; 2] {
@@ -134,21 +122,22 @@ fn in_texels(map: [DVec4; 2], size: [f64; 2]) -> [DVec4; 2] {
 }
 
 /// A triangle, cut where it leaves its image along an axis. What lies beyond takes the edge's texels.
-fn clamped(triangle: &[Pin; 3], axis: usize) -> impl Iterator<Item = [Pin; 3]> + use<> {
-    let [before, rest] = split(triangle, |pin| pin.1[axis]);
-    let [within, after] = split(&rest, |pin| pin.1[axis] - 1.0);
+fn clamped(triangle: &[Vertex; 3], axis: usize) -> impl Iterator<Item = [Vertex; 3]> + use<> {
+    let [before, rest] = split(triangle, |vertex| vertex.1[axis]);
+    let [within, after] = split(&rest, |vertex| vertex.1[axis] - 1.0);
     let bands = [(before, 0.0, 0.0), (within, 0.0, FAR_EDGE), (after, FAR_EDGE, FAR_EDGE)];
-    bands.into_iter().filter(|band| band.0.len() > 2).flat_map(move |(mut pins, low, high)| {
-        pins.iter_mut().for_each(|pin| pin.1[axis] = pin.1[axis].clamp(low, high));
-        triangles(&pins)
+    bands.into_iter().filter(|band| band.0.len() > 2).flat_map(move |(mut outline, low, high)| {
+        outline.iter_mut().for_each(|vertex| vertex.1[axis] = vertex.1[axis].clamp(low, high));
+        triangles(&outline)
     })
 }
 
 /// The parts of a convex outline where `height` is below zero, and above.
-fn split(pins: &[Pin], height: impl Fn(&Pin) -> f64) -> [Vec<Pin>; 2] {
-    let height = |pin: &Pin| Some(height(pin)).filter(|own| own.abs() > OVERSHOOT).unwrap_or(0.0);
+fn split(outline: &[Vertex], height: impl Fn(&Vertex) -> f64) -> [Vec<Vertex>; 2] {
+    let height =
+        |vertex: &Vertex| Some(height(vertex)).filter(|own| own.abs() > OVERSHOOT).unwrap_or(0.0);
     let [mut below, mut above] = [Vec::new(), Vec::new()];
-    for (from, to) in pins.iter().zip(pins.iter().cycle().skip(1)) {
+    for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
         let (start, end) = (height(from), height(to));
         let share = (start * end < 0.0).then(|| start / (start - end));
         let cut = share.map(|share| (from.0.lerp(to.0, share), from.1.lerp(to.1, share)));
@@ -156,26 +145,26 @@ fn split(pins: &[Pin], height: impl Fn(&Pin) -> f64) -> [Vec<Pin>; 2] {
         above.extend((start >= 0.0).then_some(*from).into_iter().chain(cut));
     }
     // An outline that lies all along the edge belongs to one part only.
-    below.retain(|_| pins.iter().any(|pin| height(pin) < 0.0));
+    below.retain(|_| outline.iter().any(|vertex| height(vertex) < 0.0));
     [below, above]
 }
 
 /// Triangles that cover an outline and face the way it does: a fan, unless that folds over and ears do not.
-fn triangles(pins: &[Pin]) -> Vec<[Pin; 3]> {
-    let fan: Vec<_> = pins[1..].windows(2).map(|edge| [pins[0], edge[0], edge[1]]).collect();
+fn triangles(outline: &[Vertex]) -> Vec<[Vertex; 3]> {
+    let fan: Vec<_> = outline[1..].windows(2).map(|edge| [outline[0], edge[0], edge[1]]).collect();
     let normal: DVec3 = fan.iter().copied().map(area).sum();
-    let is_folded = |triangle: [Pin; 3]| area(triangle).dot(normal) <= 0.0;
+    let is_folded = |triangle: [Vertex; 3]| area(triangle).dot(normal) <= 0.0;
     if normal == DVec3::ZERO || !fan.iter().copied().any(is_folded) {
         return fan;
     }
     let facing = normal.abs().max_position();
-    let flat = pins.iter().map(|(at, _)| [at[(facing + 1) % 3], at[(facing + 2) % 3]]);
+    let flat = outline.iter().map(|(at, _)| [at[(facing + 1) % 3], at[(facing + 2) % 3]]);
     let mut ears: Vec<u32> = Vec::new();
     Earcut::new().earcut(flat, &[], &mut ears);
-    let ears = ears.as_chunks::<3>().0.iter().map(|ear| ear.map(|at| pins[at as usize]));
+    let ears = ears.as_chunks::<3>().0.iter().map(|ear| ear.map(|at| outline[at as usize]));
     let ears: Vec<_> =
         ears.map(|[a, b, c]| if is_folded([a, b, c]) { [a, c, b] } else { [a, b, c] }).collect();
     // A part of a warped outline that is seen edge on gets no ear.
     let covered: DVec3 = ears.iter().copied().map(area).sum();
-    if covered.distance(normal) <= normal.length() / 1024.0 { ears } else { fan }
+    if covered.distance(normal) <= normal.length() * NEGLIGIBLE { ears } else { fan }
 }

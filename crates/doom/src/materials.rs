@@ -1,10 +1,14 @@
-//! How walls and flats look: their textures, offsets, pegging and light.
+//! The materials of walls and flats: their textures, offsets, pegging and light.
 
 use drova_formats::doom::{Level, Linedef, Picture, Pictures, Sector, TextureName};
 use drova_geom::{DVec2, DVec3, DVec4, Side};
+use drova_report::Limit;
 use drova_scene::{Light, Material, Scene, Skin, Sky, Texture};
 use drova_tree::PolygonTree;
 use rustc_hash::FxHashMap;
+
+use crate::MapFault;
+use crate::limits::enforce;
 
 /// The sky's material.
 pub(crate) const SKY: u32 = 0;
@@ -13,32 +17,33 @@ pub(crate) const SKY: u32 = 0;
 const CONTRAST: i32 = 16;
 
 /// A few bytes can describe a vast texture, so a map may have no more texels than this.
-pub(crate) const MAX_TEXELS: usize = 1 << 27;
+const MAX_TEXELS: usize = 1 << 27;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Use {
+enum TextureKind {
     Flat,
     Wall,
     /// In the opening of a two-sided line, where its holes are seen through.
-    Hanging,
+    Masked,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct SideLooks {
+pub(crate) struct SideMaterials {
     /// The lower, middle and upper ones.
     pub materials: [u32; 3],
     /// The bottom and the top of a middle texture in an opening. It does not repeat upwards.
-    pub hanging: Option<[i16; 2]>,
+    pub masked: Option<[i16; 2]>,
 }
 
-pub(crate) struct Looks<'a> {
+#[derive(Default)]
+pub(crate) struct Materials<'a> {
     pictures: Pictures<'a>,
     sky: Option<Texture>,
     materials: Vec<Material>,
     textures: Vec<Texture>,
     texels: usize,
     /// The place of each texture, and whether it is the real one.
-    known: FxHashMap<(Vec<u8>, Use), (usize, bool)>,
+    known: FxHashMap<(Vec<u8>, TextureKind), (usize, bool)>,
     missing: Vec<String>,
 }
 
@@ -59,36 +64,26 @@ fn sky_name(map: &str) -> [u8; 4] {
     [b'S', b'K', b'Y', number]
 }
 
-fn colour(pictures: &Pictures<'_>, picture: Picture, has_holes: bool) -> Option<Texture> {
+fn to_texture(pictures: &Pictures<'_>, picture: Picture, has_holes: bool) -> Option<Texture> {
     let colours = pictures.palette()?.as_chunks().0;
     let texel = |pixel: Option<u8>| match pixel.map(|index| colours[usize::from(index)]) {
         Some([red, green, blue]) => Texture::SOLID | u32::from_be_bytes([0, red, green, blue]),
         None if has_holes => Texture::HOLE,
         None => Texture::SOLID,
     };
-    Texture::new(
-        picture.size.map(|side| side as u32),
-        picture.pixels.into_iter().map(texel).collect(),
-    )
+    let Picture { size, pixels } = picture;
+    Texture::new(size.map(|side| side as u32), pixels.into_iter().map(texel).collect())
 }
 
-impl<'a> Looks<'a> {
+impl<'a> Materials<'a> {
     pub fn new(pictures: Pictures<'a>, map: &str) -> Self {
         let sky = pictures.texture(&sky_name(map)).or_else(|| pictures.texture(b"SKY1"));
-        let sky = sky.and_then(|sky| colour(&pictures, sky, false));
-        Self {
-            pictures,
-            sky,
-            materials: vec![Material::Sky],
-            textures: Vec::new(),
-            texels: 0,
-            known: FxHashMap::default(),
-            missing: Vec::new(),
-        }
+        let sky = sky.and_then(|sky| to_texture(&pictures, sky, false));
+        Self { pictures, sky, materials: vec![Material::Sky], ..Self::default() }
     }
 
-    fn texture(&mut self, level: &Level, name: &TextureName, usage: Use) -> (usize, bool) {
-        let key = (level.name(name).to_ascii_uppercase(), usage);
+    fn texture(&mut self, level: &Level, name: &TextureName, kind: TextureKind) -> (usize, bool) {
+        let key = (level.name(name).to_ascii_uppercase(), kind);
         *self.known.entry(key).or_insert_with_key(|(whole, _)| {
             // The scene is going to be refused.
             if self.texels > MAX_TEXELS {
@@ -96,9 +91,10 @@ impl<'a> Looks<'a> {
             }
             let (flat, wall) = (|| self.pictures.flat(whole), || self.pictures.texture(whole));
             let picture =
-                if usage == Use::Flat { flat().or_else(wall) } else { wall().or_else(flat) };
-            let real =
-                picture.and_then(|picture| colour(&self.pictures, picture, usage == Use::Hanging));
+                if kind == TextureKind::Flat { flat().or_else(wall) } else { wall().or_else(flat) };
+            let real = picture.and_then(|picture| {
+                to_texture(&self.pictures, picture, kind == TextureKind::Masked)
+            });
             let is_real = real.is_some();
             let shown = whole.escape_ascii().to_string();
             let texture = real.unwrap_or_else(|| Texture::stand_in(&shown));
@@ -120,20 +116,18 @@ impl<'a> Looks<'a> {
             if is_sky(flat) {
                 return SKY;
             }
-            let (texture, _) = self.texture(level, flat, Use::Flat);
+            let (texture, _) = self.texture(level, flat, TextureKind::Flat);
             self.material(texture, [DVec4::X, -DVec4::Y], sector.light.into())
         })
     }
 
-    pub fn side(&mut self, level: &Level, linedef: &Linedef, side: Side) -> SideLooks {
-        let sectors = level
-            .sectors_of(linedef)
-            .map(|index| index.map(|index| &level.sectors[index as usize]));
+    pub fn side(&mut self, level: &Level, linedef: &Linedef, side: Side) -> SideMaterials {
+        let sectors = level.sectors_of(linedef).map(|own| Some(&level.sectors[own? as usize]));
         let (Some(here), there) = (sectors[side], sectors[!side]) else {
-            return SideLooks::default();
+            return SideMaterials::default();
         };
         let sidedef = &level.sidedefs[linedef.sidedefs[side] as usize];
-        let ends = level.places_of(linedef).map(DVec2::from);
+        let ends = level.points_of(linedef).map(DVec2::from);
         let (start, way) = (ends[side], (ends[!side] - ends[side]).normalize_or_zero());
         let [shift, drop] = sidedef.offset.map(i32::from);
         let across = way.extend(0.0).extend(f64::from(shift) - way.dot(start));
@@ -144,53 +138,48 @@ impl<'a> Looks<'a> {
         let ([floor, ceiling], [step, lintel]) = (heights(here), heights(there.unwrap_or(here)));
 
         // `top` gives the height of the texture's first row, from how tall it is.
-        let mut hang = |name: &TextureName, usage, top: &dyn Fn(i32) -> i32| {
-            let (texture, is_real) = self.texture(level, name, usage);
+        let mut peg = |name: &TextureName, kind, top: &dyn Fn(i32) -> i32| {
+            let (texture, is_real) = self.texture(level, name, kind);
             let height = self.textures[texture].size()[1] as i32;
             let top = top(height) + drop;
-            (
-                self.material(texture, [across, (-DVec3::Z).extend(top.into())], light),
-                is_real.then_some([top - height, top]),
-            )
+            let material = self.material(texture, [across, (-DVec3::Z).extend(top.into())], light);
+            (material, is_real.then_some([top - height, top]))
         };
         let [low, high] = [floor.max(step), ceiling.min(lintel)];
         let middle = |height| if is_set(Linedef::LOWER_UNPEGGED) { low + height } else { high };
         if there.is_none() {
-            return SideLooks {
-                materials: [hang(&sidedef.middle, Use::Wall, &middle).0; 3],
-                hanging: None,
-            };
+            let materials = [peg(&sidedef.middle, TextureKind::Wall, &middle).0; 3];
+            return SideMaterials { materials, masked: None };
         }
-        let mut looks = SideLooks::default();
+        let lower = |_| if is_set(Linedef::LOWER_UNPEGGED) { ceiling } else { step };
+        let upper =
+            |height| if is_set(Linedef::UPPER_UNPEGGED) { ceiling } else { lintel + height };
+        let mut own = SideMaterials::default();
         if step > floor {
-            looks.materials[0] = hang(&sidedef.lower, Use::Wall, &|_| {
-                if is_set(Linedef::LOWER_UNPEGGED) { ceiling } else { step }
-            })
-            .0;
+            own.materials[0] = peg(&sidedef.lower, TextureKind::Wall, &lower).0;
         }
         if lintel < ceiling {
-            looks.materials[2] = hang(&sidedef.upper, Use::Wall, &|height| {
-                if is_set(Linedef::UPPER_UNPEGGED) { ceiling } else { lintel + height }
-            })
-            .0;
+            own.materials[2] = peg(&sidedef.upper, TextureKind::Wall, &upper).0;
         }
         // A stand-in has no holes, and would shut the opening.
         if !sidedef.middle.is_blank()
-            && let (material, Some(ends)) = hang(&sidedef.middle, Use::Hanging, &middle)
+            && let (material, Some(ends)) = peg(&sidedef.middle, TextureKind::Masked, &middle)
         {
-            (looks.materials[1], looks.hanging) =
+            (own.materials[1], own.masked) =
                 (material, Some(ends.map(|end| end.max(low).min(high) as i16)));
         }
-        looks
+        own
     }
 
-    pub fn into_scene(mut self, tree: PolygonTree) -> Scene {
+    pub fn into_scene(mut self, tree: PolygonTree) -> Result<Scene, MapFault> {
         let mut scene = Scene::new(tree, self.materials);
         scene.sky = self.sky.is_some().then_some(Sky::Cylinder(self.textures.len()));
+        self.texels += self.sky.as_ref().map_or(0, |sky| sky.picture().len());
+        enforce(Limit::new("texels in its textures", self.texels, MAX_TEXELS))?;
         self.textures.extend(self.sky);
         self.missing.sort_unstable();
         self.missing.dedup();
         (scene.textures, scene.missing_textures) = (self.textures, self.missing);
-        scene
+        Ok(scene)
     }
 }

@@ -7,14 +7,13 @@ use drova_formats::doom::nodes::NodeFormat::{
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_report::{Diagnostic, Limit};
 
-use crate::limits::first_broken;
-use crate::rounding::Exact;
+use crate::rounding::ExactTree;
 use crate::{MapFault, Options, Target};
 
 /// The normal nodes and then the GL nodes, of those that the map is to have. `kept` are those of
 /// its old formats that it is to stay in.
 pub(crate) fn round(
-    exact: &Exact<'_>,
+    exact: &ExactTree<'_>,
     kept: &[NodeFormat],
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
@@ -39,15 +38,15 @@ pub(crate) fn round(
     } else {
         fit(old_normal.as_slice())?
     };
-    let closed = match old_gl.or(old_normal.filter(|_| is_udmf)) {
-        Some(old) => fit(closed_from(old))?,
+    let gl = match old_gl.or(old_normal.filter(|_| is_udmf)) {
+        Some(old) => fit(zdoom_gl_formats(old))?,
         None => fit(&gl_formats(options, normal.as_ref().map(|nodes| nodes.format)))?,
     };
-    Ok(normal.into_iter().chain(closed).collect())
+    Ok(normal.into_iter().chain(gl).collect())
 }
 
 /// ZDoom's GL formats that are packed like `format`, from the first that holds as much.
-fn closed_from(format: NodeFormat) -> &'static [NodeFormat] {
+fn zdoom_gl_formats(format: NodeFormat) -> &'static [NodeFormat] {
     let all = if format.is_compressed() { &[Zgln, Zgl2, Zgl3] } else { &[Xgln, Xgl2, Xgl3] };
     &all[all.iter().position(|&own| own == format).unwrap_or(0)..]
 }
@@ -71,12 +70,12 @@ fn gl_formats(options: &Options, normal: Option<NodeFormat>) -> Vec<NodeFormat> 
         _ if normal.is_some() && !options.gl => vec![],
         (_, Some(Vanilla)) => vec![GlV2, GlV5],
         (_, Some(Deep)) => vec![GlV5],
-        (_, other) => closed_from(other.unwrap_or(Xnod)).into(),
+        (_, other) => zdoom_gl_formats(other.unwrap_or(Xnod)).into(),
     }
 }
 
 fn first_to_fit(
-    exact: &Exact<'_>,
+    exact: &ExactTree<'_>,
     formats: &[NodeFormat],
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
@@ -92,7 +91,8 @@ fn first_to_fit(
         }
         let reused = rounded.take().filter(|_| format.is_gl());
         let nodes = Nodes { format, ..reused.unwrap_or_else(|| exact.round(format)) };
-        let Some(limit) = first_broken(reader.format_limits(format, exact.level, &nodes)) else {
+        let limits = reader.format_limits(format, exact.level, &nodes);
+        let Some(limit) = limits.into_iter().find(Limit::is_broken) else {
             // Any port that reads one of ZDoom's formats reads the next.
             if let Some((old, limit)) = outgrown.filter(|(old, _)| !old.is_extended()) {
                 let message = format!(
