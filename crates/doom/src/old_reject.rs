@@ -1,11 +1,11 @@
 //! The REJECT that a map comes with: whether it is still the author's wish, or left from other lines.
 //!
 //! To know that a table hides only what walls do takes as long as to build one. So it is taken on
-//! trust if the nodes that were built with it fit the lines, which one pass over them shows.
+//! trust if the nodes beside it fit the lines and it parts no neighbours, which one pass shows.
 
 use std::f32::consts::TAU;
 
-use drova_formats::doom::nodes::{Child, Nodes};
+use drova_formats::doom::nodes::{Child, Node, Nodes};
 use drova_formats::doom::{Level, UNIT};
 use drova_geom::IVec2;
 use drova_report::Diagnostic;
@@ -21,11 +21,30 @@ pub(crate) fn hides_any(table: &[u8]) -> bool {
 
 /// Whether a table has sight go only one way, or blinds a sector to itself, as no wall does.
 pub(crate) fn has_effects(table: &[u8], sectors: usize) -> bool {
-    let bit = |at: usize| table[at / 8] >> (at % 8) & 1 == 1;
-    let hides = |row, column| bit(row * sectors + column);
+    let hides = |row, column| bit(table, row * sectors + column);
     (0..sectors).any(|row| {
         hides(row, row) || (0..row).any(|column| hides(row, column) != hides(column, row))
     })
+}
+
+/// Whether a table hides the sectors on the two sides of a line from each other, as no wall does.
+pub(crate) fn parts_neighbours(table: &[u8], level: &Level) -> bool {
+    level.linedefs.iter().any(|linedef| match level.sectors_of(linedef) {
+        [Some(front), Some(back)] => {
+            bit(table, front as usize * level.sectors.len() + back as usize)
+        }
+        _ => false,
+    })
+}
+
+/// Whether two trees have the same partitions, and so the same builder.
+pub(crate) fn is_same_tree(old: &Nodes, new: &Nodes) -> bool {
+    let partition = |node: &Node| (node.origin, node.direction);
+    old.nodes.iter().map(partition).eq(new.nodes.iter().map(partition))
+}
+
+fn bit(table: &[u8], at: usize) -> bool {
+    table[at / 8] >> (at % 8) & 1 == 1
 }
 
 pub(crate) fn kept_for_effects() -> Diagnostic {

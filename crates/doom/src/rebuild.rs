@@ -127,10 +127,12 @@ impl<R: Read + Seek + Send> Wad<R> {
         let (mut request, mut warnings) = (job.request(options), Vec::new());
         let old = job.reject_to_review().map(|lump| self.reader.read::<u8>(lump));
         let old = old.transpose().map_err(LumpError::from)?;
-        let old_nodes = || Nodes::read_all(&self.reader, map, &level).ok()?.into_iter().next();
-        let is_unchanged =
-            || old_nodes().is_some_and(|nodes| old_reject::is_unchanged(&level, &nodes));
-        if let Some(old) = old.as_ref().filter(|_| !is_unchanged()) {
+        let old_nodes = old.as_ref().and_then(|_| Nodes::read_all(&self.reader, map, &level).ok());
+        let old_nodes = old_nodes.and_then(|all| all.into_iter().next());
+        let fitting_nodes = old_nodes.filter(|nodes| old_reject::is_unchanged(&level, nodes));
+        let is_doubtful =
+            |old: &&Vec<u8>| fitting_nodes.is_none() || old_reject::parts_neighbours(old, &level);
+        if let Some(old) = old.as_ref().filter(is_doubtful) {
             request.reject = !old_reject::has_effects(old, level.sectors.len());
             warnings.extend((!request.reject).then(old_reject::kept_for_effects));
         }
@@ -138,6 +140,15 @@ impl<R: Read + Seek + Send> Wad<R> {
             compile(&mut level, request, &mut warnings, progress)?;
         if let Some(old) = old {
             match old_reject::staleness(&old, &reject, level.sectors.len()) {
+                // Other builders put new nodes beside a stale table. Beside ours, it was edited.
+                Some(_)
+                    if fitting_nodes
+                        .zip(trees.first())
+                        .is_some_and(|(old, new)| old_reject::is_same_tree(&old, new)) =>
+                {
+                    warnings.push(old_reject::kept_for_effects());
+                    reject = old;
+                }
                 Some(warning) => warnings.push(warning),
                 None => reject = old,
             }

@@ -15,7 +15,7 @@ pub const MAP_LUMPS: [&str; 12] = [
 ];
 
 /// A map's lumps may lie this many others apart. One that is further off only has the same name.
-const MAX_STRAYS: usize = 8;
+const MAX_STRAYS: usize = 64;
 
 /// The bytes of a linedef in Doom's format, and of a sector.
 pub(super) const DOOM_LINEDEF: usize = 14;
@@ -108,7 +108,7 @@ pub fn find_maps(directory: &[Lump]) -> Vec<MapLayout> {
                 continue;
             }
             map.strays.push(at);
-        } else if let length @ 1.. = map_length(rest) {
+        } else if let length @ 1.. = map_length(rest).max(length_after_strays(lump, rest)) {
             let (name, entries) = (lump.name, at + 1..at + 1 + length);
             gl_owner = maps.len();
             maps.push(MapLayout { name, entries, ..MapLayout::default() });
@@ -162,6 +162,19 @@ fn map_length(lumps: &[Lump]) -> usize {
     // One lump alone may be anything that happens to have the name, and tables alone are leftovers.
     let [things, linedefs, ..] = seen;
     if length > 1 && things.or(linedefs).is_some() { length } else { 0 }
+}
+
+/// The same for a marker that the game looks for, with lumps between it and its map.
+fn length_after_strays(marker: &Lump, lumps: &[Lump]) -> usize {
+    let (b"MAP" | [b'E', b'1'..=b'9', b'M'], [b'0'..=b'9', ..]) =
+        marker.name.bytes().split_at_checked(3).unwrap_or_default()
+    else {
+        return 0;
+    };
+    let is_stray = |lump: &&Lump| lump.size() > 0 && kind_of(lump).is_none();
+    let strays = lumps.iter().take(MAX_STRAYS).take_while(is_stray).count();
+    let is_map = marker.size() == 0 && lumps.get(strays).is_some_and(|own| own.name.is("THINGS"));
+    if is_map { strays + map_length(&lumps[strays..]) } else { 0 }
 }
 
 /// How many lumps, from the first, are a map's and not yet `seen`.

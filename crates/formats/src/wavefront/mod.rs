@@ -105,9 +105,10 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
     text.into()
 }
 
-/// A backslash that ends a comment or a Windows folder joins no lines.
+/// A backslash that ends a comment or a Windows folder joins no lines, nor does one that is half of
+/// a letter in an old code page.
 fn is_continued(line: &str) -> bool {
-    line.strip_suffix('\\').is_some_and(|rest| !rest.contains(['#', '\\']))
+    line.strip_suffix('\\').is_some_and(|rest| !rest.contains(['#', '\\', '\u{fffd}']))
 }
 
 /// The words before any comment.

@@ -139,7 +139,7 @@ fn a_blockmap_that_is_a_little_too_long_gets_an_origin_that_makes_it_fit() {
 #[test]
 fn a_stray_lump_among_those_of_a_map_is_kept_after_it() {
     let clean = build(&Sketch::platforms(2, 40).wad());
-    for place in 2..clean.0.len() {
+    for place in 1..clean.0.len() {
         let mut source = clean.clone();
         source.0.insert(place, ("NOTES".into(), b"mine".into()));
         assert!(build(&source) == clean.clone().with("NOTES", b"mine"), "{place}");

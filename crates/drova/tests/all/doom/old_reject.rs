@@ -47,6 +47,17 @@ fn a_table_from_before_two_rooms_were_joined_is_built_anew_unless_it_is_to_be_ke
 }
 
 #[test]
+fn a_stale_table_beside_the_new_nodes_of_another_builder_is_built_anew() {
+    let mut map = rooms(true);
+    map.square([50, 50], 10, [2, 0]);
+    let in_order = options(|own| own.search.criteria = vec![drova::Criterion::InputOrder]);
+    let mut source = build_with(&map.wad(), &in_order).0;
+    assert!(source.lump("NODES") != build(&map.wad()).lump("NODES") && sees(&source, [0, 1]));
+    *source.lump_mut("REJECT") = vec![0b1010, 0];
+    assert!(sees(&build(&source), [0, 1]));
+}
+
+#[test]
 fn a_table_from_before_a_corner_was_moved_is_built_anew() {
     // A platform at each end of a bent passage, whose inner corner is then pulled back.
     let passage = |corner: [i32; 2]| {

@@ -13,6 +13,8 @@ fn a_resource_is_never_the_output() {
     let folder = textured_mesh("../art/skin.png");
     folder.drova("render model/a.obj -o art/skin.png").ends(2, &["skin.png", "level itself uses"]);
     assert!(folder.read("art/skin.png") == quarters(255));
+    folder.write("model/a.mtl", "newmtl a\r\nmap_Bump -bm 2 ../art/skin.png\r\n");
+    folder.drova("render model/a.obj -o art/skin.png").ends(2, &["level itself uses"]);
 
     let keys = "\"_external_map\" \"part.map\"\n\"_external_map_classname\" \"func_wall\"\n";
     folder.write("a.map", room("") + &entity("misc_external_map", keys));

@@ -172,3 +172,10 @@ fn a_file_of_another_kind_is_never_overwritten() {
         assert!(folder.read(&format!("in.{output}")) == before && folder.file_count() == 3);
     }
 }
+
+#[test]
+fn a_name_in_an_old_code_page_that_ends_like_a_backslash_joins_no_lines() {
+    let text = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl \x95\x5C\nf 1 2 3\n";
+    let mesh = drova::mesh::Mesh::from_obj(text, &|_| Ok(Vec::new())).unwrap();
+    assert_eq!(mesh.compile(&Default::default(), Default::default()).unwrap().polygons(), 1);
+}

@@ -2,6 +2,7 @@
 //! commits them together.
 
 mod commit;
+mod mesh_files;
 mod names;
 mod search;
 
