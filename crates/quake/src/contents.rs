@@ -1,6 +1,6 @@
 //! What brushes fill space with.
 
-use drova_formats::quake::bsp::ContentsCode;
+use drova_formats::quake::ContentsCode;
 
 /// What one brush holds. Where two overlap, the later in this list wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,7 +15,7 @@ pub(crate) enum BrushContents {
     Current(u8),
     Slime,
     Lava,
-    /// Solid, but what is behind it shows through.
+    /// A `func_detail_fence`: solid, but what is behind it shows through.
     Fence,
     Sky,
     Solid,
@@ -50,7 +50,7 @@ impl BrushContents {
 pub(crate) enum DetailLevel {
     /// Drawn, and no more.
     Illusionary,
-    /// Drawn and felt.
+    /// Drawn, and collided with.
     Detail,
     /// Seals the level and makes portals as well.
     #[default]
@@ -68,8 +68,8 @@ impl LeafContents {
     /// Nothing counts inside an opaque brush of a higher level.
     pub fn of(brushes: impl Iterator<Item = (DetailLevel, BrushContents)>) -> Self {
         let mut all = [BrushContents::Empty; 3];
-        brushes.for_each(|(level, own)| all[level as usize] = own.max(all[level as usize]));
-        if let Some(top) = all.iter().rposition(|own| own.is_opaque()) {
+        brushes.for_each(|(level, new)| all[level as usize] = new.max(all[level as usize]));
+        if let Some(top) = all.iter().rposition(|contents| contents.is_opaque()) {
             all[..top].fill(BrushContents::Empty);
         }
         Self(all)

@@ -1,12 +1,11 @@
 //! Why a level was not read or compiled.
 
-use drova_formats::quake::bsp::Format;
+use drova_formats::quake::Format;
 use drova_geom::DVec3;
 use drova_report::{Cancelled, Diagnostic, Limit};
 use drova_tree::BuildError;
 
-use crate::game::Game;
-use crate::{BspError, Leak, MapError, PortalFileError};
+use crate::{BspError, Game, Leak, MapError, PortalFileError};
 
 /// Why a level was not read or compiled.
 #[derive(Debug, thiserror::Error)]
@@ -115,21 +114,19 @@ impl From<Cancelled> for Error {
 impl Error {
     /// Refuses a map for the first fault among what was found in it.
     pub(crate) fn first_fault(found: &[Diagnostic]) -> Result<(), Self> {
-        let fault = found.iter().find(|own| own.is_fault());
+        let fault = found.iter().find(|diagnostic| diagnostic.is_fault());
         fault.map_or(Ok(()), |fault| Err(Self::Source(fault.clone().into())))
     }
 
     /// Whether the input was understood, and it is the level that is at fault.
     pub fn is_level_fault(&self) -> bool {
+        self.is_too_large() || matches!(self, Self::Source(_) | Self::Leaks | Self::Unsealed(_))
+    }
+
+    fn is_too_large(&self) -> bool {
         matches!(
             self,
-            Self::Limit { .. }
-                | Self::Source(_)
-                | Self::Tree(_)
-                | Self::Leaks
-                | Self::Unsealed(_)
-                | Self::Clusters(_)
-                | Self::Lightmaps { .. }
+            Self::Limit { .. } | Self::Tree(_) | Self::Clusters(_) | Self::Lightmaps { .. }
         )
     }
 }
@@ -142,7 +139,7 @@ impl From<&Error> for Diagnostic {
             Error::UnknownGame { .. } => "unknown-game",
             Error::Leaks => "leak",
             Error::StalePortals(_) => "stale-portals",
-            _ if error.is_level_fault() => "limit",
+            _ if error.is_too_large() => "limit",
             _ => "unreadable",
         };
         let mut diagnostic = Self::error(code, error);

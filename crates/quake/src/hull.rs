@@ -5,9 +5,8 @@ use drova_geom::{DVec3, Side};
 use drova_scene::Impact;
 use smallvec::{SmallVec, smallvec};
 
-use crate::Contents;
-use crate::game::Game;
 use crate::records::plane;
+use crate::{Contents, Game};
 
 /// The space that is open to one size of mover. Its subtrees may be shared, so it is no `Tree`.
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +29,8 @@ impl<'a> Hull<'a> {
     }
 
     pub(crate) fn contents(&self, leaf: i32) -> Contents {
-        if self.is_for_points {
-            self.bsp.leaves[!leaf as usize].contents
-        } else {
-            ContentsCode(leaf)
-        }
-        .kind()
+        let stored = self.is_for_points.then(|| self.bsp.leaves[!leaf as usize].contents);
+        stored.unwrap_or(ContentsCode(leaf)).kind()
     }
 
     /// What is at a point. One on a plane counts as in front of it, as in the game.
@@ -72,11 +67,8 @@ impl<'a> Hull<'a> {
             } else if fraction <= entry.fraction && entry.normal.is_some() {
                 pending.push((node.children[far], entry, exit));
             } else {
-                pending.push((
-                    node.children[far],
-                    Impact::new(fraction, Some(plane.facing(near).normal)),
-                    exit,
-                ));
+                let impact = Impact::new(fraction, Some(plane.facing(near).normal));
+                pending.push((node.children[far], impact, exit));
                 pending.push((node.children[near], entry, fraction));
             }
         }

@@ -3,7 +3,7 @@
 use drova_formats::quake::bsp::{Bsp, Node};
 use drova_geom::DVec3;
 use drova_report::Progress;
-use drova_tree::solids::{self, Face, Planes, Splitter, Winding};
+use drova_tree::solids::{self, Face, Planes, Portal, Splitter, Winding};
 use drova_tree::{Child, Step, Tree, WorkingSet};
 
 use crate::Error;
@@ -30,30 +30,22 @@ impl HullCells {
             .map(|axis| [-1, 1].map(|end| planes.add_axial(axis, end * (Planes::RANGE - 1))));
         let nodes = if hull == 0 { &bsp.nodes } else { &bsp.clipnodes };
         let add = |node: &Node| {
-            let own = plane(bsp, node.plane);
-            if !own.normal.is_normalized() || !(-1e7..1e7).contains(&own.offset) {
+            let stored = plane(bsp, node.plane);
+            if !stored.normal.is_normalized() || !(-1e7..1e7).contains(&stored.offset) {
                 return Err(Error::BadPlane(node.plane));
             }
-            let (id, side) = planes.add_near(own.normal * own.offset, own.normal);
+            let (id, side) = planes.add_near(stored.normal * stored.offset, stored.normal);
             Ok((planes.splitter(id), [side, !side].map(|side| node.children[side])))
         };
         let nodes = nodes.iter().map(add).collect::<Result<Vec<_>, _>>()?;
         let tree =
             Tree::build(Replay { nodes: &nodes, child: bsp.models[0].heads[hull] }, progress)?;
-        let number =
-            |cell| if let Some(Child::Leaf(leaf)) = cell { Some(leaf.index()) } else { None };
+        let number = |cell| if let Child::Leaf(leaf) = cell { Some(leaf.index()) } else { None };
         let cells: Vec<_> = tree.leaves().iter().map(|leaf| leaf.label).collect();
-        let portals = solids::portals(
-            &tree,
-            &planes,
-            &outer,
-            |_| false,
-            |cell| number(Some(cell)).is_none_or(|cell| is_wanted(cells[cell])),
-            progress,
-        )?;
-        let portals =
-            portals.into_iter().map(|portal| (portal.winding, portal.cells.map(number))).collect();
-        Ok(Self { cells, portals })
+        let is_wanted = |cell| number(cell).is_none_or(|cell| is_wanted(cells[cell]));
+        let portals = solids::portals(&tree, &planes, &outer, |_| false, is_wanted, progress)?;
+        let link = |Portal { winding, cells }| (winding, cells.map(|cell| number(cell?)));
+        Ok(Self { cells, portals: portals.into_iter().map(link).collect() })
     }
 
     /// The outlines of the portals whose two cells pass a test.
@@ -79,11 +71,8 @@ impl WorkingSet for Replay<'_> {
     type Scratch = ();
 
     fn step(self, (): &mut (), _: &mut Vec<Self::Piece>) -> Step<Self> {
-        match usize::try_from(self.child).ok().and_then(|node| self.nodes.get(node)) {
-            Some(&(splitter, children)) => {
-                Step::Node(splitter, children.map(|child| Self { child, ..self }))
-            }
-            None => Step::Leaf(self.child),
-        }
+        let node = usize::try_from(self.child).ok().and_then(|node| self.nodes.get(node));
+        let Some(&(splitter, children)) = node else { return Step::Leaf(self.child) };
+        Step::Node(splitter, children.map(|child| Self { child, ..self }))
     }
 }

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use drova_formats::quake::bsp::{Bsp, ContentsCode, Format};
-use drova_formats::quake::portals::Portals;
+use drova_formats::quake::{Bsp, ContentsCode, Format, Portals};
 use drova_geom::DVec3;
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
 use drova_tree::Figures;
 
-use crate::game::Game;
 use crate::hull_cells::HullCells;
 use crate::light_keys::LightKeys;
-use crate::{Assets, Error, Hull, limits, scene};
+use crate::{Assets, Error, Game, Hull, limits, scene};
 
 /// A compiled level.
 #[derive(Clone, Debug)]

@@ -6,11 +6,14 @@
 mod check;
 mod compile;
 mod contents;
+mod convex;
 mod error;
+mod face_index;
 mod game;
 pub mod hints;
 mod hull;
 mod hull_cells;
+mod leak;
 mod level;
 mod light_keys;
 mod limit_places;
@@ -23,7 +26,7 @@ mod vis;
 
 pub use check::{CheckOptions, check};
 pub use compile::{
-    ClipType, Compiled, Embed, Gap, Leak, Options, SideFile, StandIn, compile, update_entities,
+    ClipType, Compiled, Embed, Options, SideFile, StandIn, compile, update_entities,
 };
 pub use drova_formats::Resolver;
 pub use drova_formats::quake::bsp::{Contents, Error as BspError, Format};
@@ -32,6 +35,10 @@ pub use drova_formats::quake::portals::{Error as PortalFileError, PortalForm};
 pub use error::Error;
 pub use game::{Ambient, Liquids};
 pub use hull::Hull;
+pub use leak::{Gap, Leak};
 pub use level::Level;
 pub use scene::Assets;
 pub use vis::{Survey, UpdatedVis, VisOptions, update_vis};
+
+use self::contents::{BrushContents, DetailLevel, LeafContents};
+use self::game::Game;

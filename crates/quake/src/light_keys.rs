@@ -41,12 +41,11 @@ pub(crate) struct LightKeys {
 impl LightKeys {
     /// Those that an entity gives to each of its faces.
     pub fn of(entity: &Entity, world: &Entity) -> Self {
-        let own = |key: &str| entity.numbers(key).map(|[number]| number);
-        let inherited = |key: &str| own(key).or(world.numbers(key).map(|[number]| number));
-        let is = |key, value: f64| (own(key) == Some(value)).then_some(true);
-        let flag = |key| own(key).map(|number| number != 0.0);
-        let whole = |key| own(key).map(|number| number as i32);
-        let within = |key, most: f64| own(key).map(|number| number.clamp(0.0, most));
+        let inherited = |key: &str| entity.number(key).or(world.number(key));
+        let is = |key, value: f64| (entity.number(key) == Some(value)).then_some(true);
+        let flag = |key| entity.number(key).map(|number| number != 0.0);
+        let whole = |key| entity.number(key).map(|number| number as i32);
+        let within = |key, most: f64| entity.number(key).map(|number| number.clamp(0.0, most));
         // Editors write colours up to 1 or up to 255.
         let colour = |key| {
             let parts: [f64; 3] = entity.numbers(key)?;
@@ -56,7 +55,8 @@ impl LightKeys {
         let phong = inherited("_phong_angle")
             .filter(|&angle| angle != 0.0)
             .or(inherited("_phong").filter(|&flag| flag != 0.0).map(|_| PHONG_ANGLE));
-        let is_illusion = class(entity) == "func_detail_illusionary" && own("_shadow") != Some(1.0);
+        let is_illusion =
+            class(entity) == "func_detail_illusionary" && entity.number("_shadow") != Some(1.0);
         let target = entity.get("_surflight_targetname").map(String::from_utf8_lossy);
         Self {
             phong_angle: phong.map(|angle| angle.clamp(0.0, 360.0)),
@@ -74,7 +74,7 @@ impl LightKeys {
             lightcolorscale: within("_lightcolorscale", 1.0),
             light_alpha: within("_light_alpha", 1.0),
             light_twosided: flag("_light_twosided"),
-            world_units_per_luxel: own("_world_units_per_luxel"),
+            world_units_per_luxel: entity.number("_world_units_per_luxel"),
             object_channel_mask: whole("_object_channel_mask"),
             surflight_rescale: flag("_surflight_rescale"),
             surflight_color: colour("_surflight_color"),

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use drova_formats::quake::bsp::{Bsp, Face, Model, Node};
+use drova_formats::quake::Entity;
+use drova_formats::quake::bsp::{Bsp, Model, Node, SOLID_LEAF};
 use drova_geom::{Bounds, DVec3, Plane, Side};
 use drova_report::Limit;
 
 use crate::Level;
-use crate::records::{bounds, plane, point};
+use crate::records::{bounds, plane};
 
 impl Level {
     /// Each thing that counts towards one of [`Self::limits`] or [`Self::engine_limits`]: where it
@@ -18,58 +19,45 @@ impl Level {
         let models = placed_models(bsp);
         let models = &models[..if limit.name.ends_with("of the world") { 1 } else { models.len() }];
         let faces = || {
-            models.iter().flat_map(|&(model, origin)| {
-                bsp.faces[model.faces.clone()].iter().map(move |face| (face, origin))
-            })
+            let owned =
+                models.iter().map(|&(model, origin)| (&bsp.faces[model.faces.clone()], origin));
+            owned.flat_map(|(faces, origin)| faces.iter().map(move |face| (face, origin)))
         };
-        let middles = || faces().map(|(face, origin)| (face, origin + middle(bsp, face)));
-        let corners = || {
-            faces().flat_map(|(face, origin)| {
-                bsp.corners(face).map(move |at| (at.map(f32::to_bits), origin + point(at)))
-            })
-        };
-        let nodes = || descend(bsp, models, &bsp.nodes, 0..1);
-        let clipnodes = || descend(bsp, models, &bsp.clipnodes, 1..self.game().hulls());
+        let middle = |face| Bounds::around(bsp.corners(face)).centre();
+        let middles = || faces().map(|(face, origin)| (face, origin + middle(face)));
+        let corners = faces().flat_map(|(face, origin)| {
+            bsp.corners(face).map(move |at| (at.to_array().map(f64::to_bits), origin + at))
+        });
+        let nodes = || descend(bsp, models, &bsp.nodes, 0..1).into_iter();
+        let clipnodes = || descend(bsp, models, &bsp.clipnodes, 1..self.game().hulls()).into_iter();
+        let by_plane = |(node, at, origin): (&Node, DVec3, DVec3)| (node.plane, origin + at);
+        let placed = |stored, origin: DVec3| origin + bounds(stored).centre();
         let leaves = || {
-            let children = nodes().into_iter().flat_map(|(node, _, origin)| {
-                node.children.map(|child| Some((usize::try_from(!child).ok()?, origin)))
-            });
-            let open = first_uses(children.flatten().filter(|&(leaf, _)| leaf != 0));
-            open.map(|(leaf, origin)| {
-                (&bsp.leaves[leaf], origin + bounds(bsp.leaves[leaf].bounds).centre())
-            })
+            let children = nodes().flat_map(|(node, _, at)| node.children.map(|child| (child, at)));
+            let open = first_uses(children.filter(|&(child, _)| child < SOLID_LEAF));
+            let open = open.map(|(child, origin)| (&bsp.leaves[!child as usize], origin));
+            open.map(|(leaf, origin)| (leaf, placed(leaf.bounds, origin)))
         };
         match limit.name {
             "planes" => {
                 let of_faces = middles().map(|(face, at)| (face.plane, at));
-                let nodes = nodes().into_iter().chain(clipnodes());
-                let of_nodes = nodes.map(|(node, at, origin)| (node.plane, origin + at));
-                ones(first_uses(of_faces.chain(of_nodes)))
+                ones(first_uses(of_faces.chain(nodes().chain(clipnodes()).map(by_plane))))
             }
-            "vertices" => ones(first_uses(corners())),
+            "vertices" => ones(first_uses(corners)),
             "faces" | "faces of the world" => ones(middles()),
             "texinfo" => ones(first_uses(middles().map(|(face, at)| (face.texinfo, at)))),
-            "nodes" => ones(nodes().into_iter().map(|(node, at, origin)| (node, origin + at))),
-            "clipnodes" => {
-                ones(clipnodes().into_iter().map(|(node, at, origin)| (node, origin + at)))
-            }
+            "nodes" => ones(nodes().map(by_plane)),
+            "clipnodes" => ones(clipnodes().map(by_plane)),
             "leaves" | "leaves of the world" => ones(leaves()),
             "marksurfaces" => leaves().map(|(leaf, at)| (at, leaf.marks.len() as f64)).collect(),
-            "models" => ones(
-                models
-                    .iter()
-                    .map(|(model, origin)| (model, origin + bounds(model.bounds).centre())),
-            ),
+            "models" => models.iter().map(|&(model, at)| (placed(model.bounds, at), 1.0)).collect(),
             "pages of lightmaps" => {
                 let lit = middles().filter(|(face, _)| !bsp.texinfo[face.texinfo].is_special());
                 let luxels = |face| bsp.lightmap_extent(face).map(|(_, size)| size as f64);
                 lit.map(|(face, at)| (at, luxels(face).into_iter().product())).collect()
             }
-            "units from the origin" => furthest(corners().map(|(_, at)| at)),
-            "units to an entity" => {
-                let origins = bsp.entities.iter().filter_map(|entity| entity.numbers("origin"));
-                furthest(origins.map(DVec3::from))
-            }
+            "units from the origin" => furthest(corners.map(|(_, at)| at)),
+            "units to an entity" => furthest(bsp.entities.iter().filter_map(Entity::origin)),
             _ => Vec::new(),
         }
     }
@@ -91,16 +79,12 @@ fn furthest(points: impl Iterator<Item = DVec3>) -> Vec<(DVec3, f64)> {
     furthest.map(|at| (at, 1.0)).into_iter().collect()
 }
 
-fn middle(bsp: &Bsp, face: &Face) -> DVec3 {
-    Bounds::around(bsp.corners(face).map(point)).centre()
-}
-
 /// Each model, and the origin of the entity that names it.
 fn placed_models(bsp: &Bsp) -> Vec<(&Model, DVec3)> {
     let mut models: Vec<_> = bsp.models.iter().map(|model| (model, DVec3::ZERO)).collect();
     for entity in bsp.entities.iter() {
         if let Some((_, origin)) = entity.model().and_then(|at| models.get_mut(at)) {
-            *origin = entity.numbers("origin").unwrap_or_default().into();
+            *origin = entity.origin().unwrap_or_default();
         }
     }
     models

@@ -4,11 +4,13 @@ use drova_formats::quake::bsp::{Bsp, Format, MAX_TEXTURES};
 use drova_report::{Diagnostic, Limit};
 use rustc_hash::FxHashMap;
 
-use crate::Error;
-use crate::game::Game;
+use crate::{Error, Game};
 
 const SIGNED: usize = i16::MAX as usize;
 const UNSIGNED: usize = u16::MAX as usize;
+
+/// The side of a page of lightmaps, in luxels.
+const PAGE: usize = 128;
 
 /// The most leaves of the world that either original engine holds.
 pub(crate) const ENGINE_LEAVES: usize = 8192;
@@ -33,7 +35,7 @@ pub(crate) fn fit(
         warnings.push(Diagnostic::warning("bsp2", message));
         bsp.format = wider;
     }
-    for texture in bsp.textures.iter().filter(|own| !own.name().is_empty() && !own.is_whole()) {
+    for texture in bsp.textures.iter().filter(|mip| !mip.name().is_empty() && !mip.is_whole()) {
         let name = texture.name().escape_ascii();
         let message = format!(
             "the original engine cannot load `{name}`, as its sides are not multiples of 16"
@@ -49,24 +51,21 @@ pub(crate) fn fit(
 }
 
 pub(crate) fn of(bsp: &Bsp, format: Format) -> Vec<Limit> {
-    let own = &Game::of(format).limits;
+    let game = &Game::of(format).limits;
     let table = [
-        ("planes", own.planes),
+        ("planes", game.planes),
         ("vertices", UNSIGNED),
         ("faces", UNSIGNED),
         ("marksurfaces", UNSIGNED),
         ("texinfo", SIGNED),
         ("nodes", SIGNED),
         ("leaves", SIGNED),
-        ("clipnodes", own.clipnodes),
+        ("clipnodes", game.clipnodes),
         ("units from the origin", SIGNED),
     ];
     let widened = |max| if format.is_wide() { i32::MAX as usize } else { max };
     table.map(|(name, max)| Limit::new(name, used(bsp, name), widened(max))).into()
 }
-
-/// The side of a page of lightmaps, in luxels.
-const PAGE: usize = 128;
 
 /// What the game's original engine holds, where that is less than its format does.
 pub(crate) fn of_engine(bsp: &Bsp) -> Vec<Limit> {
@@ -93,7 +92,7 @@ fn used(bsp: &Bsp, name: &str) -> usize {
         "pages of lightmaps" => lightmap_pages(bsp),
         "units from the origin" => reach(&mut bsp.vertices.iter().flatten().map(|&at| at.into())),
         "units to an entity" => {
-            reach(&mut bsp.entities.iter().filter_map(|own| own.numbers::<3>("origin")).flatten())
+            reach(&mut bsp.entities.iter().filter_map(|each| each.numbers::<3>("origin")).flatten())
         }
         _ => unreachable!("each limit in a table is counted here"),
     }

@@ -42,6 +42,9 @@ pub(crate) const TEXEL_ROUNDING: f64 = 0.05;
 /// Square units. Other vis programs take a portal's plane from its first three corners, which a
 /// smaller one would make nonsense of.
 pub(crate) const LEAST_PORTAL_AREA: f64 = 0.001;
+/// Steps to the unit. A portal's corners are rounded as its file has them, so that the PVS is the
+/// same with the file and without.
+pub(crate) const PORTAL_GRID: f64 = 1e6;
 
 // Compiled levels.
 
@@ -53,6 +56,8 @@ pub(crate) const ON_PORTAL_PLANE: f64 = 0.002;
 pub(crate) const SAME_STORED_NORMAL: f64 = 0.9999;
 /// Units. A portal file and a tree may differ by this, as other compilers round their windings.
 pub(crate) const PORTAL_ROUNDING: f64 = 1.0;
+/// Units. Compilers pad and round a model's box differently, by up to this.
+pub(crate) const MODEL_BOX_ROUNDING: f64 = 2.0;
 /// A cosine. A face that leans further from a wall than this does not cover it.
 pub(crate) const COVERING_FACE: f64 = 0.9;
 

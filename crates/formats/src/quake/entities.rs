@@ -2,7 +2,9 @@
 
 use std::ops::Deref;
 
-use super::until_nul;
+use drova_geom::DVec3;
+
+use super::text::{ends_string, until_nul};
 
 /// Keys and values, as bytes: Quake's text is in no standard encoding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,7 +16,7 @@ pub struct Entity {
 impl Entity {
     /// The value of a key. Of two it is the later, as in the game.
     pub fn get(&self, key: &str) -> Option<&[u8]> {
-        self.pairs.iter().rfind(|(own, _)| own == key.as_bytes()).map(|(_, value)| &value[..])
+        self.pairs.iter().rfind(|(name, _)| name == key.as_bytes()).map(|(_, value)| &value[..])
     }
 
     /// The value of a key, if it starts with so many finite numbers.
@@ -24,9 +26,24 @@ impl Entity {
         numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
+    /// The number that a key's value starts with.
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.numbers(key).map(|[number]| number)
+    }
+
+    /// Its `origin`.
+    pub fn origin(&self) -> Option<DVec3> {
+        self.numbers("origin").map(DVec3::from)
+    }
+
+    /// Its `classname`, as written.
+    pub fn class(&self) -> &[u8] {
+        self.get("classname").unwrap_or_default()
+    }
+
     /// Whether a key's value is a number other than zero.
     pub fn flag(&self, key: &str) -> bool {
-        self.numbers(key).is_some_and(|[value]| value != 0.0)
+        self.number(key).is_some_and(|value| value != 0.0)
     }
 
     /// The number of the model that it names, if that is one of the level's own.
@@ -36,14 +53,14 @@ impl Entity {
 
     /// The texture WADs that a worldspawn names.
     pub fn wads(&self) -> Vec<String> {
-        let list =
-            String::from_utf8_lossy(self.get("_wad").or(self.get("wad")).unwrap_or_default());
+        let list = self.get("_wad").or(self.get("wad")).unwrap_or_default();
+        let list = String::from_utf8_lossy(list);
         list.split(';').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect()
     }
 
     /// Gives a key a value, in the place of any that it had.
     pub fn set(&mut self, key: &[u8], value: &[u8]) {
-        match self.pairs.iter_mut().rfind(|(own, _)| own == key) {
+        match self.pairs.iter_mut().rfind(|(name, _)| name == key) {
             Some((_, old)) => *old = value.into(),
             None => self.pairs.push((key.into(), value.into())),
         }
@@ -114,15 +131,4 @@ impl Deref for EntityLump {
     fn deref(&self) -> &[Entity] {
         &self.entities
     }
-}
-
-pub(super) fn ends_line(byte: u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
-}
-
-/// A backslash keeps a quote in the string only if another quote follows on the line, so that
-/// a folder's name may end in one.
-pub(super) fn ends_string(text: &[u8], at: usize) -> bool {
-    let mut after = text[at + 1..].iter().take_while(|&&byte| !ends_line(byte));
-    text[at] == b'"' && !(text[..at].ends_with(b"\\") && after.any(|&byte| byte == b'"'))
 }

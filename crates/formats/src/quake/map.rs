@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::entities::{Entity, ends_line, ends_string};
+use super::entities::Entity;
+use super::text::{ends_line, ends_string};
 
 /// The most keys of one entity. Each is compared with all the others.
 const MAX_KEYS: usize = 4096;
@@ -104,9 +105,8 @@ impl<'a> Reader<'a> {
             if self.take(b'{') {
                 entity.brushes.push(self.brush()?);
             } else if entity.keys.pairs.len() == MAX_KEYS {
-                return Err(
-                    self.fault("a brush or `}`, as the entity has all the keys that one may")
-                );
+                let expected = "a brush or `}`, as the entity has all the keys that one may";
+                return Err(self.fault(expected));
             } else {
                 let key = self.string("a quoted key, a brush or `}`")?;
                 entity.keys.set(key.trim_ascii(), self.string("a quoted value")?);
@@ -126,10 +126,9 @@ impl<'a> Reader<'a> {
     fn side(&mut self) -> Result<Side<'a>, Error> {
         let points = [self.point()?, self.point()?, self.point()?];
         let line = self.line;
-        let texture = if self.peek() == Some(b'"') {
-            self.string("a texture")?
-        } else {
-            self.until(|byte| byte <= b' ')
+        let texture = match self.peek() {
+            Some(b'"') => self.string("a texture")?,
+            _ => self.until(|byte| byte <= b' '),
         };
         let (axes, shift) = if self.peek() == Some(b'[') {
             let ([a, b, c, s], [d, e, f, t]) = (self.axis()?, self.axis()?);
@@ -192,11 +191,8 @@ impl<'a> Reader<'a> {
     }
 
     fn until(&mut self, is_end: impl Fn(u8) -> bool) -> &'a [u8] {
-        let word;
-        (word, self.rest) = self
-            .rest
-            .split_at(self.rest.iter().position(|&byte| is_end(byte)).unwrap_or(self.rest.len()));
-        word
+        let end = self.rest.iter().position(|&byte| is_end(byte)).unwrap_or(self.rest.len());
+        self.rest.split_off(..end).unwrap_or_default()
     }
 
     /// The next byte that is no space or comment.
@@ -222,12 +218,9 @@ impl<'a> Reader<'a> {
     }
 
     fn fault(&self, expected: &'static str) -> Error {
-        let line =
-            self.line_start.split(|&byte| ends_line(byte)).next().unwrap_or_default().trim_ascii();
-        Error {
-            line: self.line,
-            expected,
-            excerpt: String::from_utf8_lossy(&line[..line.len().min(120)]).into(),
-        }
+        let line = self.line_start.split(|&byte| ends_line(byte)).next().unwrap_or_default();
+        let line = line.trim_ascii();
+        let excerpt = String::from_utf8_lossy(&line[..line.len().min(120)]).into();
+        Error { line: self.line, expected, excerpt }
     }
 }

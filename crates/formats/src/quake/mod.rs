@@ -4,13 +4,13 @@ pub mod bsp;
 mod entities;
 pub mod map;
 pub mod portals;
+mod text;
 mod texture_lump;
 mod textures;
 
+pub use bsp::{Bsp, ContentsCode, Format};
 pub use entities::{Entity, EntityLump};
+pub use map::MapEntity;
+pub use portals::{PortalForm, Portals};
 pub use texture_lump::TextureLump;
 pub use textures::{Miptex, TextureWad, WadKind};
-
-fn until_nul(bytes: &[u8]) -> &[u8] {
-    bytes.split(|&byte| byte == 0).next().unwrap_or(bytes)
-}

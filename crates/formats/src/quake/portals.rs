@@ -3,6 +3,8 @@
 
 use std::fmt::Write;
 
+use drova_geom::DVec3;
+
 /// A fault and its place.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {expected}")]
@@ -18,7 +20,7 @@ pub struct Error {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Portal {
     /// They run anticlockwise, seen from the front.
-    pub corners: Vec<[f64; 3]>,
+    pub corners: Vec<DVec3>,
     /// The clusters in front and behind.
     pub clusters: [usize; 2],
 }
@@ -68,14 +70,14 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<I> {
 
     fn portals(&mut self, count: usize, clusters: usize) -> Result<Vec<Portal>, Error> {
         let mut portal = || {
-            let sides = self.next("a portal's count of 3 to 1024 corners", |count| {
-                (3..=1024).contains(count)
-            })?;
+            let expected = "a portal's count of 3 to 1024 corners";
+            let sides = self.next(expected, |count| (3..=1024).contains(count))?;
             let mut cluster = || self.below("one of the file's clusters", clusters);
             let clusters = [cluster()?, cluster()?];
             let mut at = || self.next("a coordinate", |at: &f64| at.abs() <= 1e6);
-            let mut corners: Vec<_> =
-                (0..sides).map(|_| Ok([at()?, at()?, at()?])).collect::<Result<_, _>>()?;
+            let mut corners: Vec<_> = (0..sides)
+                .map(|_| Ok(DVec3::new(at()?, at()?, at()?)))
+                .collect::<Result<_, _>>()?;
             corners.reverse();
             Ok(Portal { corners, clusters })
         };
@@ -101,7 +103,7 @@ impl Portals {
             let expected = "as many leaves as the level has; the file belongs to another build";
             words.next(expected, |&count: &usize| count == world_leaves)
         };
-        // Only a cluster that is all fence has no leaf.
+        // Only a cluster that holds nothing but `func_detail_fence` has no leaf.
         let cluster_count = |words: &mut Words<_>| {
             let expected =
                 "a count of clusters that suits the level; the file may belong to another build";
@@ -144,11 +146,8 @@ impl Portals {
             None => {
                 (clusters, leaves) = (cluster_count(&mut words)?, Vec::new());
                 let count = portal_count(&mut words)?;
-                let is_stripped = text
-                    .lines()
-                    .filter(|line| !line.trim().is_empty())
-                    .nth(2)
-                    .is_none_or(|line| line.contains('('));
+                let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+                let is_stripped = lines.nth(2).is_none_or(|line| line.contains('('));
                 if is_stripped && clusters != world_leaves {
                     return Ok(Self { clusters, leaves, portals: words.portals(count, clusters)? });
                 }
@@ -179,11 +178,7 @@ impl Portals {
         self.leaves.iter().for_each(|&cluster| sizes[cluster] += 1);
         let is_plain = form == PortalForm::Prt1 || sizes.iter().all(|&size| size == 1);
         let mut text = if is_half_life {
-            [clusters, count]
-                .into_iter()
-                .chain(sizes.clone())
-                .map(|number| format!("{number}\n"))
-                .collect()
+            [clusters, count].iter().chain(&sizes).map(|number| format!("{number}\n")).collect()
         } else if is_plain {
             format!("PRT1\n{clusters}\n{count}\n")
         } else {
@@ -191,7 +186,7 @@ impl Portals {
         };
         for Portal { corners, clusters: [front, back] } in &self.portals {
             _ = write!(text, "{} {front} {back}", corners.len());
-            corners.iter().rev().for_each(|[x, y, z]| _ = write!(text, " ({x} {y} {z})"));
+            corners.iter().rev().for_each(|DVec3 { x, y, z }| _ = write!(text, " ({x} {y} {z})"));
             text.push('\n');
         }
         let mut next = 0..leaves;

@@ -27,7 +27,7 @@ impl TextureLump {
             Err(_) => lump.is_empty().then_some(&[])?,
         };
         let starts = offsets.iter().map(|offset| usize::try_from(offset.get()).ok());
-        let mut order: Vec<_> = starts.zip(0..).filter_map(|(at, own)| Some((at?, own))).collect();
+        let mut order: Vec<_> = starts.zip(0..).filter_map(|(at, nth)| Some((at?, nth))).collect();
         order.sort_unstable();
         let (mut textures, mut end) = (vec![Miptex(Vec::new()); offsets.len()], lump.len());
         for (start, number) in order.into_iter().rev() {

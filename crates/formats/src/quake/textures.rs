@@ -1,7 +1,11 @@
 //! Textures, and the WAD2 and WAD3 files that hold them.
 
+use std::collections::BTreeMap;
+
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::text::until_nul;
 
 #[derive(FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -22,6 +26,15 @@ struct Header {
     levels: [U32; 4],
 }
 
+impl Header {
+    /// Whether all four sizes of its pixels lie within so many bytes.
+    fn fits(&self, length: usize) -> bool {
+        let area = u64::from(self.size[0]) * u64::from(self.size[1]);
+        let end = |level: usize| u64::from(self.levels[level]) + (area >> (2 * level));
+        area > 0 && (0..4).all(|level| end(level) <= length as u64)
+    }
+}
+
 /// A texture as a WAD or a level stores it: a header, then its pixels at four sizes.
 #[derive(Clone, Debug)]
 pub struct Miptex(pub(super) Vec<u8>);
@@ -32,7 +45,7 @@ impl Miptex {
 
     /// Its name. It is empty for one that a compiler left out.
     pub fn name(&self) -> &[u8] {
-        super::until_nul(self.0.get(..16).unwrap_or_default())
+        until_nul(self.0.get(..16).unwrap_or_default())
     }
 
     /// Its width and height and its pixels, if it holds them all.
@@ -45,14 +58,9 @@ impl Miptex {
 
     /// Whether its sides are multiples of 16, and it holds all four sizes of its pixels or none.
     pub fn is_whole(&self) -> bool {
-        Header::ref_from_prefix(&self.0).is_ok_and(|(Header { size, levels, .. }, _)| {
-            let [width, height] = size.map(u64::from);
-            let is_held = |(level, start): (u32, &U32)| {
-                u64::from(*start) + ((width * height) >> (2 * level)) <= self.0.len() as u64
-            };
-            [width, height].iter().all(|&side| side > 0 && side % 16 == 0)
-                && (levels[0] == 0 || (0..).zip(levels).all(is_held))
-        })
+        let Ok((header, _)) = Header::ref_from_prefix(&self.0) else { return false };
+        header.size.iter().all(|side| side.get() > 0 && side.get() % 16 == 0)
+            && (header.levels[0] == 0 || header.fits(self.0.len()))
     }
 
     /// The colours that follow the pixels of one of Half-Life's.
@@ -71,13 +79,8 @@ impl Miptex {
             };
             pixels.extend((0..height >> level).flat_map(row));
         }
-        Self(
-            [
-                Header { name: pad(name), size: [width.into(), height.into()], levels }.as_bytes(),
-                &pixels,
-            ]
-            .concat(),
-        )
+        let header = Header { name: pad(name), size: [width.into(), height.into()], levels };
+        Self([header.as_bytes(), &pixels].concat())
     }
 
     /// The same picture under another name.
@@ -124,15 +127,9 @@ impl TextureWad {
     pub fn write_wad3(textures: &[Miptex]) -> Vec<u8> {
         let (mut data, mut directory) = (Vec::new(), Vec::new());
         for texture in textures {
-            let [offset, size] =
-                [12 + data.len(), texture.0.len()].map(|number| U32::new(number as u32));
-            directory.push(Entry {
-                offset,
-                stored_size: size,
-                size,
-                kind: *b"C\0\0\0",
-                name: pad(&texture.name().to_ascii_uppercase()),
-            });
+            let [offset, size] = [12 + data.len(), texture.0.len()].map(|at| U32::new(at as u32));
+            let name = pad(&texture.name().to_ascii_uppercase());
+            directory.push(Entry { offset, stored_size: size, size, kind: *b"C\0\0\0", name });
             data.extend(&texture.0);
         }
         let header = [textures.len(), 12 + data.len()].map(|number| U32::new(number as u32));
@@ -146,30 +143,27 @@ impl TextureWad {
 
     /// The name and the bytes of each texture that is whole.
     pub fn textures(&self) -> impl Iterator<Item = (&[u8], impl Fn() -> Miptex)> {
-        let directory =
-            <[U32; 2]>::read_from_prefix(&self.0[4..]).ok().and_then(|([count, offset], _)| {
-                Some(
-                    self.0
-                        .get(offset.get() as usize..)?
-                        .chunks_exact(size_of::<Entry>())
-                        .take(count.get() as usize),
-                )
-            });
-        directory.into_iter().flatten().filter_map(|record| {
-            let entry = Entry::read_from_bytes(record).ok()?;
-            let bytes = self
-                .0
-                .get(entry.offset.get() as usize..)?
-                .get(..entry.stored_size.get() as usize)?;
-            let (header, _) = Header::ref_from_prefix(bytes).ok()?;
-            let area = u64::from(header.size[0]) * u64::from(header.size[1]);
-            let is_whole = area > 0
-                && (0..4).all(|level| {
-                    u64::from(header.levels[level]) + (area >> (2 * level)) <= bytes.len() as u64
-                });
-            let name = super::until_nul(&record[16..]);
+        let [count, offset] = <[U32; 2]>::read_from_prefix(&self.0[4..]).unwrap_or_default().0;
+        let directory = self.0.get(offset.get() as usize..).unwrap_or_default();
+        directory.chunks_exact(size_of::<Entry>()).take(count.get() as usize).filter_map(|record| {
+            let Entry { offset, stored_size, .. } = Entry::read_from_bytes(record).ok()?;
+            let bytes = self.0.get(offset.get() as usize..)?.get(..stored_size.get() as usize)?;
+            let is_whole = Header::ref_from_prefix(bytes).ok()?.0.fits(bytes.len());
+            let name = until_nul(&record[16..]);
             // Some tools leave another name in the texture's own header.
             is_whole.then_some((name, move || Miptex([&pad(name), &bytes[16..]].concat())))
         })
+    }
+
+    /// The textures of the WADs of one kind, by lower-case name, each with its WAD's tag. The first
+    /// WAD that has a name wins.
+    pub fn by_name<'a, T: Copy>(
+        wads: impl DoubleEndedIterator<Item = (&'a Self, T)>,
+        kind: WadKind,
+    ) -> BTreeMap<Vec<u8>, (impl Fn() -> Miptex, T)> {
+        let textures = wads.rev().filter(|(wad, _)| wad.kind() == kind).flat_map(|(wad, tag)| {
+            wad.textures().map(move |(name, load)| (name.to_ascii_lowercase(), (load, tag)))
+        });
+        textures.collect()
     }
 }

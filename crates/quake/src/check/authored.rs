@@ -4,23 +4,18 @@ use drova_formats::quake::Entity;
 use drova_formats::quake::map::{self, MapEntity};
 use drova_geom::{DVec3, Plane};
 
-use crate::Contents;
-use crate::contents::{BrushContents, DetailLevel};
 use crate::game::{Game, Marker};
 use crate::map::entities::{self, class, used_model};
 use crate::map::projection;
 use crate::map::role::{self, Role, SideRole};
 use crate::tolerance::WELDED_NORMAL;
+use crate::{BrushContents, Contents, DetailLevel};
 
 pub(super) struct Brush {
     pub sides: Vec<Side>,
-    pub line: usize,
-    /// What it puts in hull 0.
+    pub role: Role,
+    /// What the game finds in it, in hull 0.
     pub contents: Contents,
-    /// The clipping hulls that it is solid in, as bits by their numbers.
-    pub clip_hulls: u8,
-    /// Its sides ask for different contents, which compilers settle differently.
-    pub is_mixed: bool,
     /// Whether any compiler gives it faces that look inwards too.
     pub is_mirrored: bool,
 }
@@ -45,8 +40,8 @@ pub(super) fn is_model(MapEntity { keys, brushes, .. }: &MapEntity<'_>) -> bool 
 /// An entity's brushes with a marker or, for `None`, those that are built.
 pub(super) fn brushes(entity: &MapEntity<'_>, marker: Option<Marker>, game: &Game) -> Vec<Brush> {
     let is_omitted = marker.is_none() && entity.keys.flag("_omitbrushes");
-    let own = entity.brushes.iter().filter(|own| !is_omitted && role::marker(own, game) == marker);
-    own.map(|own| brush(own, &entity.keys, game)).collect()
+    let marked = entity.brushes.iter().filter(|brush| role::marker(brush, game) == marker);
+    marked.filter(|_| !is_omitted).map(|each| brush(each, &entity.keys, game)).collect()
 }
 
 fn brush(brush: &map::Brush<'_>, entity: &Entity, game: &Game) -> Brush {
@@ -61,15 +56,10 @@ fn brush(brush: &map::Brush<'_>, entity: &Entity, game: &Game) -> Brush {
     };
     let is_illusion = role.detail == DetailLevel::Illusionary;
     let contents = if is_illusion { BrushContents::Empty } else { role.contents };
-    Brush {
-        sides: brush.sides.iter().zip(side_roles).filter_map(side).collect(),
-        line: brush.line,
-        contents: contents.code().kind(),
-        clip_hulls: role.clip_hulls,
-        is_mixed: role.is_mixed,
-        is_mirrored: role.is_mirrored
-            || role.is_mixed
-            || contents != role.contents
-            || contents == BrushContents::Sky,
-    }
+    let is_mirrored = role.is_mirrored
+        || role.is_mixed
+        || contents != role.contents
+        || contents == BrushContents::Sky;
+    let sides = brush.sides.iter().zip(side_roles).filter_map(side).collect();
+    Brush { sides, role, contents: contents.code().kind(), is_mirrored }
 }

@@ -8,13 +8,12 @@ use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::authored::Brush;
-use super::cell::{Polygon, heights, moved};
-use super::fault;
+use super::fault::fault;
 use super::hulls::{Border, OpenCell, borders};
 use super::source::{ModelSource, Occupant, Solid};
-use crate::game::Game;
+use crate::convex::{Polygon, heights, moved};
 use crate::tolerance::{ON_PLANE, SAME_NORMAL, SLACK, SLIVER};
-use crate::{Contents, Hull};
+use crate::{Contents, Game, Hull};
 
 /// The places where a mover's origin cannot be without its box meeting a brush.
 struct Volume<'a> {
@@ -38,12 +37,11 @@ impl<'a> Volume<'a> {
             DVec3::AXES.map(|axis| [Plane::through(min, -axis), Plane::through(max, axis)]);
         let sides = brush.sides.iter().map(|side| side.plane);
         let mut planes: Vec<_> = sides.chain(square.into_iter().flatten()).map(grown).collect();
-        let outlines = cell.facets.iter().filter(|_| mover.min != mover.max);
-        for (from, to) in outlines.flat_map(|facet| edges(&facet.1.0)) {
-            // The facet on its other side runs along an edge the other way, and gives the opposite normal.
-            for normal in
-                DVec3::AXES.into_iter().filter_map(|axis| (to - from).cross(axis).try_normalize())
-            {
+        let outlines = cell.sides.iter().filter(|_| mover.min != mover.max);
+        for (from, to) in outlines.flat_map(|side| edges(&side.1.0)) {
+            // The side on its other side runs along an edge the other way, and gives the opposite normal.
+            let normals = DVec3::AXES.map(|axis| (to - from).cross(axis).try_normalize());
+            for normal in normals.into_iter().flatten() {
                 let plane = Plane::through(from, normal);
                 if planes.iter().all(|known| !known.normal.abs_diff_eq(normal, SAME_NORMAL))
                     && cell.corners().all(|corner| plane.height(corner) < ON_PLANE)
@@ -82,13 +80,13 @@ pub(super) struct Volumes<'a> {
 impl<'a> Volumes<'a> {
     pub fn new(source: &'a ModelSource, hull: Hull<'a>, number: usize) -> Self {
         let volume = |solid: &'a Solid| {
-            let Brush { contents, clip_hulls, is_mixed, .. } = solid.brush;
+            let Brush { contents, role, .. } = solid.brush;
             let contents = match number {
                 0 => contents,
-                _ if clip_hulls >> number & 1 == 1 => Contents::Solid,
+                _ if role.clip_hulls >> number & 1 == 1 => Contents::Solid,
                 _ => Contents::Empty,
             };
-            (contents != Contents::Empty || is_mixed)
+            (contents != Contents::Empty || role.is_mixed)
                 .then(|| Volume::new(solid, contents, Game::of(hull.bsp.format).mover(number)))
         };
         let all: Vec<_> = source.solids.iter().filter_map(volume).collect();
@@ -99,7 +97,7 @@ impl<'a> Volumes<'a> {
     /// Space that no entity can reach may be filled, in whole or in part, so solid is held to the
     /// brushes only where it meets the rest, and where entities stand.
     pub fn check(&self, cells: impl IntoIterator<Item = impl Borrow<OpenCell>>) -> Vec<Diagnostic> {
-        let (mut found, mut room) = (Vec::new(), Vec::new());
+        let (mut found, mut scratch) = (Vec::new(), Vec::new());
         let mut is_reported = vec![false; self.all.len()];
         for open in cells {
             let open = open.borrow();
@@ -111,22 +109,22 @@ impl<'a> Volumes<'a> {
                     found.push(fault);
                 }
             }
-            let walls = borders(self.hull, open, &mut room)
-                .filter(|own| own.beyond.is_opaque() && !open.is_pocket);
+            let walls = borders(self.hull, open, &mut scratch)
+                .filter(|wall| wall.beyond.is_opaque() && !open.is_pocket);
             let strays = walls.filter_map(|wall| self.invisible_wall(wall));
             found.extend(strays.min_by_key(|stray| !stray.is_fault()));
             found.extend(self.stray_liquid(open));
         }
         // A light may stand in a nook that no mover can enter, which a clipping hull need not keep.
         let occupants =
-            self.source.occupants.iter().filter(|own| own.is_player || self.number == 0);
+            self.source.occupants.iter().filter(|who| who.is_player || self.number == 0);
         found.extend(occupants.filter_map(|occupant| self.buried(occupant)));
         found
     }
 
     fn unfilled(&self, volume: &Volume<'_>, open: &OpenCell) -> Option<Diagnostic> {
         // Liquids may overlap, and then compilers differ on which wins.
-        if volume.brush.is_mixed
+        if volume.brush.role.is_mixed
             || !volume.contents.is_opaque() && open.contents != Contents::Empty
             || volume.core().any(|plane| heights(plane, open.cell.corners())[0] > -SLIVER)
         {
@@ -138,7 +136,7 @@ impl<'a> Volumes<'a> {
             _ => ("contents", "dry"),
         };
         let message = format!("hull {} is {what} inside this brush", self.number);
-        Some(fault(code, within.centre(), message).on_line(volume.brush.line))
+        Some(fault(code, within.centre(), message).on_line(volume.brush.role.line))
     }
 
     /// A point of a polygon that is near no brush of the contents wanted.
@@ -151,7 +149,7 @@ impl<'a> Volumes<'a> {
         outline.bare_point(|point| {
             let near = self.near.holding(point).map(|at| &self.all[at]);
             let mut wanted =
-                near.filter(|volume| is_wanted(volume.contents) || volume.brush.is_mixed);
+                near.filter(|volume| is_wanted(volume.contents) || volume.brush.role.is_mixed);
             let holds = |volume: &&Volume<'_>| {
                 volume.surface(has_bevels).all(|plane| plane.height(point) < 0.0)
             };
@@ -160,38 +158,21 @@ impl<'a> Volumes<'a> {
     }
 
     fn invisible_wall(&self, Border { outline, .. }: Border) -> Option<Diagnostic> {
-        let (number, snag) =
-            (self.number, self.bare_point(outline.clone(), true, Contents::is_opaque)?);
-        Some(match self.bare_point(outline, false, Contents::is_opaque) {
-            Some(point) => fault(
-                "invisible-wall",
-                point,
-                format_args!("hull {number} is solid where no brush is"),
-            ),
-            None => fault(
-                "snag",
-                snag,
-                format_args!("hull {number} lacks a bevel, so an edge juts out"),
-            )
-            .into_warning(),
-        })
+        let number = self.number;
+        let snag = self.bare_point(outline.clone(), true, Contents::is_opaque)?;
+        let Some(point) = self.bare_point(outline, false, Contents::is_opaque) else {
+            let message = format!("hull {number} lacks a bevel, so an edge juts out");
+            return Some(fault("snag", snag, message).into_warning());
+        };
+        Some(fault("invisible-wall", point, format!("hull {number} is solid where no brush is")))
     }
 
     fn stray_liquid(&self, open: &OpenCell) -> Option<Diagnostic> {
-        let mut facets = open
-            .cell
-            .facets
-            .iter()
-            .filter(|_| self.number == 0 && open.contents != Contents::Empty);
-        let point = facets.find_map(|facet| {
-            self.bare_point(facet.1.clone(), false, |own| own == open.contents)
-        })?;
-        let liquid = format!("{:?}", open.contents).to_lowercase();
-        Some(fault(
-            "contents",
-            point,
-            format_args!("leaf {} holds {liquid} where no brush does", open.leaf()),
-        ))
+        let liquid = Some(open.contents).filter(|&it| self.number == 0 && it != Contents::Empty)?;
+        let bare = |side: &Polygon| self.bare_point(side.clone(), false, |other| other == liquid);
+        let point = open.cell.sides.iter().find_map(|(_, side)| bare(side))?;
+        let (leaf, liquid) = (open.leaf(), format!("{liquid:?}").to_lowercase());
+        Some(fault("contents", point, format!("leaf {leaf} holds {liquid} where no brush does")))
     }
 
     /// Whether the mover is clear of all brushes there.
@@ -213,7 +194,7 @@ impl<'a> Volumes<'a> {
         let mut filled = BTreeMap::new();
         filled.extend(cells.iter().filter(|open| open.is_outside).map(|open| (open.room, None)));
         for OpenCell { cell, room, .. } in cells.iter().filter(|open| open.room.is_some()) {
-            let against = cell.facets.iter().map(|(Plane { normal, .. }, outline)| {
+            let against = cell.sides.iter().map(|(Plane { normal, .. }, outline)| {
                 outline.centre() - normal * (normal.dot(mover.corner_towards(*normal)) + 1.0)
             });
             for place in [cell.centre()].into_iter().chain(against) {
@@ -223,8 +204,9 @@ impl<'a> Volumes<'a> {
             }
         }
         let arrivals = drawn.bsp.entities.iter().filter_map(|entity| {
-            entity.get("classname").filter(|&class| class == b"info_teleport_destination")?;
-            let place = DVec3::from(entity.numbers("origin")?) + DVec3::Z * (1.0 - mover.min.z);
+            let origin =
+                entity.origin().filter(|_| entity.class() == b"info_teleport_destination")?;
+            let place = origin + DVec3::Z * (1.0 - mover.min.z);
             let is_known = filled.get(&room_at(place)).is_some_and(Option::is_some);
             (room_at(place).is_some() && !is_known && self.fits(place) && is_solid(place))
                 .then_some(place)

@@ -1,8 +1,6 @@
 //! The level's entities, and those of its map.
 
-use drova_formats::quake::Entity;
-use drova_formats::quake::bsp::Bsp;
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::{Bsp, Entity, MapEntity};
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
@@ -18,22 +16,15 @@ const TOOL_CLASSES: [&[u8]; 3] = [b"info_compile_parameters", b"info_hullshape",
 /// Keys that compilers write, whatever the entity.
 const TOOL_KEYS: [&[u8]; 4] = [b"origin", b"wad", b"compiler", b"mapversion"];
 
-fn class(entity: &Entity) -> &[u8] {
-    entity.get("classname").unwrap_or_default()
-}
-
-fn origin(entity: &Entity) -> Option<DVec3> {
-    entity.numbers("origin").map(DVec3::from)
-}
-
 fn about(entity: &Entity, code: &'static str, how: impl std::fmt::Display) -> Diagnostic {
-    let mut fault = Diagnostic::error(code, format_args!("{} {how}", class(entity).escape_ascii()));
+    let mut fault =
+        Diagnostic::error(code, format_args!("{} {how}", entity.class().escape_ascii()));
     fault.position = entity.numbers("origin");
     fault
 }
 
 pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
-    let is_headless = bsp.entities.first().is_none_or(|own| class(own) != b"worldspawn");
+    let is_headless = bsp.entities.first().is_none_or(|first| first.class() != b"worldspawn");
     let headless = Diagnostic::error("entity", "the first entity is not a worldspawn");
     let lost = bsp.entities.iter().filter(|entity| lacks_model(entity, bsp.models.len()));
     let lost = lost.map(|entity| about(entity, "entity", "names a model that does not exist"));
@@ -52,7 +43,7 @@ pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
 /// There are none if the models are not the map's.
 pub(super) fn compare(
     map: &[MapEntity<'_>],
-    turns_about: impl Fn(&MapEntity<'_>) -> Option<DVec3>,
+    pivot: impl Fn(&MapEntity<'_>) -> Option<DVec3>,
     bsp: &Bsp,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<DVec3> {
@@ -63,17 +54,17 @@ pub(super) fn compare(
         found.push(Diagnostic::error("changed", message));
     }
     let models = (1..).zip(map.iter().filter(|authored| is_model(authored)));
-    let mut users = FxHashMap::<_, Vec<_>>::default();
-    for (number, entity) in bsp.entities.iter().filter_map(|own| Some((own.model()?, own))) {
-        users.entry(number).or_default().push(entity);
+    let mut owners = FxHashMap::<_, Vec<_>>::default();
+    for (number, entity) in bsp.entities.iter().filter_map(|it| Some((it.model()?, it))) {
+        owners.entry(number).or_default().push(entity);
     }
     let origins = models.filter(|_| wanted + 1 == bsp.models.len()).map(|(number, authored)| {
-        let owner = users.get(&number).into_iter().flatten().find(|user| keeps(user, authored));
-        let (built, meant) = (owner.and_then(|owner| origin(owner)), turns_about(authored));
+        let owner = owners.get(&number).into_iter().flatten().find(|built| keeps(built, authored));
+        let (built, meant) = (owner.and_then(|owner| owner.origin()), pivot(authored));
         let is_placed = |place: DVec3| built.unwrap_or_default().abs_diff_eq(place, ORIGIN_SLACK);
         if owner.is_none() {
             found.push(changed(authored, "has changed, or lost its model"));
-        } else if !meant.or(origin(&authored.keys)).is_none_or(is_placed) {
+        } else if !meant.or(authored.keys.origin()).is_none_or(is_placed) {
             found.push(changed(authored, "has the wrong origin"));
         }
         meant.map_or(DVec3::ZERO, |meant| built.filter(|_| is_placed(meant)).unwrap_or(meant))
@@ -87,28 +78,26 @@ pub(super) fn compare(
 fn lost_points(map: &[MapEntity<'_>], bsp: &Bsp) -> Vec<Diagnostic> {
     // One that borrows a model gets its origin from a brush.
     let place = |entity: &Entity| {
-        let origin = origin(entity).filter(|_| entity.get("zhlt_usemodel").is_none());
+        let origin = entity.origin().filter(|_| entity.get("zhlt_usemodel").is_none());
         origin.unwrap_or_default().round().as_ivec3()
     };
     let mut unclaimed = FxHashMap::<_, Vec<_>>::default();
     for entity in bsp.entities.iter().rev() {
-        unclaimed.entry((class(entity), place(entity))).or_default().push(entity);
+        unclaimed.entry((entity.class(), place(entity))).or_default().push(entity);
     }
     // No game spawns an entity that has no class.
     let is_dropped = |class: &[u8]| class.is_empty() || TOOL_CLASSES.contains(&class);
-    let points = map.iter().enumerate().filter(|&(index, authored)| {
-        index == 0
-            || !(is_world(&authored.keys)
-                || is_model(authored)
-                || is_dropped(class(&authored.keys)))
-    });
-    let lost = points.filter(|(_, authored @ MapEntity { keys: entity, .. })| {
-        let claimed = unclaimed.get_mut(&(class(entity), place(entity))).and_then(|others| {
+    let is_point = |authored: &MapEntity<'_>| {
+        !(is_world(&authored.keys) || is_model(authored) || is_dropped(authored.keys.class()))
+    };
+    let points = map.iter().take(1).chain(map.iter().skip(1).filter(|authored| is_point(authored)));
+    let lost = points.filter(|authored @ MapEntity { keys: entity, .. }| {
+        let claimed = unclaimed.get_mut(&(entity.class(), place(entity))).and_then(|others| {
             Some(others.remove(others.iter().rposition(|other| keeps(other, authored))?))
         });
         claimed.is_none()
     });
-    lost.map(|(_, authored)| changed(authored, "is missing or has changed")).collect()
+    lost.map(|authored| changed(authored, "is missing or has changed")).collect()
 }
 
 fn changed(authored: &MapEntity<'_>, how: &str) -> Diagnostic {
@@ -118,7 +107,7 @@ fn changed(authored: &MapEntity<'_>, how: &str) -> Diagnostic {
 /// Whether a built entity has all that the game would read of the source's.
 fn keeps(built: &Entity, authored @ MapEntity { keys: source, .. }: &MapEntity<'_>) -> bool {
     // Half-Life's compilers rewrite the aim of a light, and keep a name on only one of those that share it.
-    class(source).starts_with(b"light")
+    source.class().starts_with(b"light")
         || source.pairs.iter().all(|pair @ (key, value)| {
             let is_for_tools = match &key[..] {
                 b"model" => is_model(authored) || used_model(source).is_some(),

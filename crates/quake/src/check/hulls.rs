@@ -4,8 +4,8 @@ use drova_geom::{Bounds, DVec3, Side};
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::cell::{Cell, Polygon, heights};
-use super::fault;
+use super::fault::fault;
+use crate::convex::{Cell, Polygon, heights};
 use crate::records::plane;
 use crate::tolerance::{NUDGE, ON_PLANE};
 use crate::{Contents, Hull};
@@ -40,17 +40,16 @@ impl OpenCell {
 /// The open cells of a hull, slivers aside.
 pub(super) struct Cells<'a> {
     hull: Hull<'a>,
-    edge_planes: Bounds<DVec3>,
+    space: Bounds<DVec3>,
     pending: Vec<(i32, Cell)>,
     visits: usize,
 }
 
 impl<'a> Cells<'a> {
     pub fn new(hull: Hull<'a>, model: Bounds<DVec3>) -> Self {
-        let edge_planes = model.grown(MARGIN);
-        let pending =
-            Vec::from_iter((!model.is_empty()).then(|| (hull.head, Cell::of_box(edge_planes))));
-        Self { hull, edge_planes, pending, visits: 0 }
+        let space = model.grown(MARGIN);
+        let pending = Vec::from_iter((!model.is_empty()).then(|| (hull.head, Cell::of_box(space))));
+        Self { hull, space, pending, visits: 0 }
     }
 
     pub fn unfinished(&self, number: usize) -> Option<Diagnostic> {
@@ -73,17 +72,9 @@ impl Iterator for Cells<'_> {
                 if !is_wanted(child) || cell.is_sliver() {
                     continue;
                 }
-                let is_outside =
-                    cell.corners().any(|at| !self.edge_planes.grown(-1.0).contains(at));
-                let contents = hull.contents(child);
-                return Some(OpenCell {
-                    cell,
-                    child,
-                    contents,
-                    is_outside,
-                    is_pocket: false,
-                    room: None,
-                });
+                let is_outside = cell.corners().any(|at| !self.space.grown(-1.0).contains(at));
+                let (contents, is_pocket, room) = (hull.contents(child), false, None);
+                return Some(OpenCell { cell, child, contents, is_outside, is_pocket, room });
             };
             self.visits += 1;
             let part = |cell: Cell, side: Side| {
@@ -111,26 +102,26 @@ pub(super) struct Border {
     pub beyond: Contents,
 }
 
-/// The parts of a cell's surface where the contents change, using `room` for those still to come.
+/// The parts of a cell's surface where the contents change. `pending` is scratch memory.
 pub(super) fn borders<'a>(
     hull: Hull<'a>,
     open: &'a OpenCell,
-    room: &'a mut Vec<(i32, Polygon)>,
+    pending: &'a mut Vec<(i32, Polygon)>,
 ) -> impl Iterator<Item = Border> {
-    surface(hull, open, room).map(|(_, part)| part).filter(|part| part.beyond != open.contents)
+    surface(hull, open, pending).map(|(_, part)| part).filter(|part| part.beyond != open.contents)
 }
 
-/// Each part of a cell's surface, after the child that it meets.
+/// Each part of a cell's surface, with the child that it meets.
 fn surface<'a>(
     hull: Hull<'a>,
     open: &'a OpenCell,
     pending: &'a mut Vec<(i32, Polygon)>,
 ) -> impl Iterator<Item = (i32, Border)> {
-    let (mut facets, mut normal) = (open.cell.facets.iter(), DVec3::ZERO);
+    let (mut sides, mut normal) = (open.cell.sides.iter(), DVec3::ZERO);
     pending.clear();
     std::iter::from_fn(move || {
         let (mut child, mut outline) = pending.pop().or_else(|| {
-            let (plane, outline) = facets.next()?;
+            let (plane, outline) = sides.next()?;
             normal = plane.normal;
             Some((hull.head, Polygon(outline.corners().map(|at| at + normal * NUDGE).collect())))
         })?;
@@ -152,11 +143,11 @@ fn surface<'a>(
 /// such room, the pockets that none can reach.
 pub(super) fn mark_rooms(hull: Hull<'_>, cells: &mut [OpenCell]) {
     let mut unreached: FxHashMap<_, _> = cells.iter().map(|open| open.child).zip(0..).collect();
-    let origins = hull.bsp.entities.iter().filter_map(|entity| entity.numbers("origin"));
+    let origins = hull.bsp.entities.iter().filter_map(|entity| entity.origin());
     // An entity may rest on any surface.
     let places = origins.flat_map(|origin| {
         let nudges = [DVec3::ZERO, DVec3::ONE, DVec3::NEG_ONE, DVec3::new(-1.0, -1.0, 1.0)];
-        nudges.map(|nudge| DVec3::from(origin) + nudge * NUDGE)
+        nudges.map(|nudge| origin + nudge * NUDGE)
     });
     let (mut pending, mut scratch) = (Vec::new(), Vec::new());
     for (room, place) in places.enumerate() {

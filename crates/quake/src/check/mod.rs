@@ -2,10 +2,9 @@
 //! are laid against the brushes of the map.
 
 mod authored;
-mod cell;
 mod contents;
 mod entities;
-mod faces;
+mod fault;
 mod hulls;
 mod shapes;
 mod sight;
@@ -17,14 +16,13 @@ mod walls;
 use drova_formats::quake::bsp::{self, Bsp, Format};
 use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit};
-use rayon::prelude::*;
 
 use self::contents::Volumes;
-pub(crate) use self::faces::{Face, Faces};
 use self::hulls::{Cells, OpenCell};
 use self::source::ModelSource;
-use crate::game::Game;
-use crate::{Error, Hull, Resolver, limits};
+use crate::face_index::Faces;
+use crate::{Error, Game, Hull, Resolver, limits};
+use rayon::prelude::*;
 
 /// What [`check`] holds a level to.
 #[derive(Clone, Copy)]
@@ -68,7 +66,7 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
     found.extend(options.target.and_then(|target| foreign_format(bsp.format, target)));
     found.extend(broken_limits(&bsp, options.target.unwrap_or(bsp.format)));
     found.extend(entities::check(&bsp));
-    let sources = source.map_or(Vec::new(), |map| source::match_up(&map, &bsp, &mut found));
+    let sources = source.map_or(Vec::new(), |map| source::models(&map, &bsp, &mut found));
     let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
     found.par_extend(models.flat_map_iter(|model| check_model(&bsp, model, sources.get(model))));
     Ok(found)
@@ -83,11 +81,10 @@ fn foreign_format(format: Format, target: Format) -> Option<Diagnostic> {
 fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> {
     let hard = limits::of(bsp, format).into_iter().filter(Limit::is_broken);
     let soft = limits::of_engine(bsp).into_iter().filter(Limit::is_broken);
-    hard.map(move |limit| Diagnostic::error("limit", format!("it has {limit} for {format}"))).chain(
-        soft.map(|limit| {
-            Diagnostic::warning("engine-limit", format!("it has {limit} in the original engine"))
-        }),
-    )
+    let too_many = |limit| format!("it has {limit} in the original engine");
+    let soft = soft.map(move |limit| Diagnostic::warning("engine-limit", too_many(limit)));
+    hard.map(move |limit| Diagnostic::error("limit", format!("it has {limit} for {format}")))
+        .chain(soft)
 }
 
 fn check_model(bsp: &Bsp, model: usize, source: Option<&ModelSource>) -> Vec<Diagnostic> {
@@ -103,7 +100,13 @@ fn check_model(bsp: &Bsp, model: usize, source: Option<&ModelSource>) -> Vec<Dia
     let hulls = (0..Game::of(bsp.format).hulls()).into_par_iter().with_max_len(1);
     found.par_extend(hulls.flat_map_iter(|number| match (number, source) {
         (0, _) => check_drawn(drawn, &open, &faces, source),
-        (_, Some(source)) => check_clipping((drawn, &open), model, number, source),
+        (_, Some(source)) => {
+            let hull = Hull::new(bsp, model, number).expect("the structure is sound");
+            let volumes = Volumes::new(source, hull, number);
+            let mut cells = Cells::new(hull, source.bounds);
+            let found = [volumes.check(&mut cells), volumes.filled_rooms(drawn, &open)];
+            found.into_iter().flatten().chain(cells.unfinished(number)).collect()
+        }
         (_, None) => Vec::new(),
     }));
     for fault in found.iter_mut().filter(|_| model > 0) {
@@ -143,23 +146,4 @@ fn check_drawn(
     found.extend(source.iter().flat_map(|source| Volumes::new(source, hull, 0).check(open)));
     found.extend(walls::check(hull, open, faces, source));
     found
-}
-
-fn check_clipping(
-    (drawn, open): (Hull<'_>, &[OpenCell]),
-    model: usize,
-    number: usize,
-    source: &ModelSource,
-) -> Vec<Diagnostic> {
-    let hull = Hull::new(drawn.bsp, model, number).expect("the structure is sound");
-    let (volumes, mut cells) =
-        (Volumes::new(source, hull, number), Cells::new(hull, source.bounds));
-    let mut found = volumes.check(&mut cells);
-    found.extend(volumes.filled_rooms(drawn, open));
-    found.extend(cells.unfinished(number));
-    found
-}
-
-fn fault(code: &'static str, place: DVec3, message: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(code, message).near(place)
 }

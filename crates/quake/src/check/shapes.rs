@@ -1,25 +1,22 @@
 //! What a renderer needs of each face: a flat, convex outline, on its node and inside its boxes.
 
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::Bsp;
 use drova_geom::{Bounds, DVec3, edges};
 use drova_report::Diagnostic;
 
-use super::faces::{Face, Faces};
-use super::fault;
+use super::fault::fault;
 use super::structure::nodes_of;
-use crate::game::Game;
-use crate::records;
-use crate::records::plane;
+use crate::Game;
+use crate::convex::area_vector;
+use crate::face_index::{Face, Faces};
+use crate::records::{bounds, plane};
 use crate::tolerance::{BOX_SLACK, SLACK, SLIVER};
 
-/// The most texels across a lit face in the original engines, in Half-Life's with hardware, and in
-/// Quake's ports.
+/// The most texels across a lit face in the original engines.
 const EXTENT: usize = 256;
 
-pub(super) fn misshapen(
-    bsp: &Bsp,
-    Face { number, plane, outline, .. }: &Face,
-) -> Option<Diagnostic> {
+pub(super) fn misshapen(bsp: &Bsp, face: &Face) -> Option<Diagnostic> {
+    let Face { number, plane, outline, .. } = face;
     let surfedges = &bsp.surfedges[bsp.faces[*number].edges.clone()];
     let end = |edge: i32| bsp.edges[edge.unsigned_abs() as usize][usize::from(edge >= 0)];
     let ends = surfedges.iter().map(|&edge| DVec3::from(bsp.vertices[end(edge)].map(f64::from)));
@@ -34,7 +31,7 @@ pub(super) fn misshapen(
         "has edges that do not join up"
     } else if outline.corners().any(|corner| plane.height(corner).abs() > SLACK) {
         "has a corner off its plane"
-    } else if outline.area().dot(plane.normal) > 0.0 && outline.is_wider_than(SLIVER) {
+    } else if area_vector(&outline.0).dot(plane.normal) > 0.0 && outline.is_wider_than(SLIVER) {
         "runs the wrong way round"
     } else if turns.any(is_dent) {
         "is concave"
@@ -60,7 +57,7 @@ pub(super) fn oversized(bsp: &Bsp, Face { number, outline, .. }: &Face) -> Optio
 }
 
 pub(super) fn outside_model(bsp: &Bsp, faces: &Faces) -> Option<Diagnostic> {
-    let stored = records::bounds(bsp.models[faces.model].bounds).grown(BOX_SLACK);
+    let stored = bounds(bsp.models[faces.model].bounds).grown(BOX_SLACK);
     faces.all.iter().find_map(|Face { number, outline, .. }| {
         let corner = outline.corners().find(|&corner| !stored.contains(corner))?;
         Some(fault("bounds", corner, format_args!("face {number} is outside the model's box")))
@@ -75,17 +72,16 @@ pub(super) fn against_nodes(bsp: &Bsp, faces: &Faces) -> Vec<Diagnostic> {
     let mut rooms = vec![Bounds { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY }];
     for number in nodes_of(bsp, faces.model) {
         let (node, mut room) = (&bsp.nodes[number], rooms.pop().expect("its parent left one"));
-        let (partition, own) =
-            (plane(bsp, node.plane), records::bounds(node.bounds).grown(BOX_SLACK));
+        let (partition, stored) = (plane(bsp, node.plane), bounds(node.bounds).grown(BOX_SLACK));
         if faces.model == 0 {
-            room = Bounds { min: room.min.max(own.min), max: room.max.min(own.max) };
+            room = Bounds { min: room.min.max(stored.min), max: room.max.min(stored.max) };
         }
         rooms.extend(node.children.iter().filter(|&&child| child >= 0).map(|_| room));
         for listed in node.faces.clone() {
             let Some(face) = faces.all.get(listed.wrapping_sub(first)) else {
                 let message =
                     format!("node {number} lists face {listed}, which is another model's");
-                found.push(fault("structure", own.centre(), message));
+                found.push(fault("structure", stored.centre(), message));
                 break;
             };
             is_listed[listed - first] = true;
@@ -104,11 +100,7 @@ pub(super) fn against_nodes(bsp: &Bsp, faces: &Faces) -> Vec<Diagnostic> {
     }
     for (Face { number, outline, .. }, is_listed) in faces.all.iter().zip(is_listed) {
         if !is_listed && !outline.0.is_empty() {
-            found.push(fault(
-                "bad-face",
-                outline.centre(),
-                format_args!("face {number} is on no node"),
-            ));
+            found.push(fault("bad-face", outline.centre(), format!("face {number} is on no node")));
         }
     }
     found

@@ -2,21 +2,21 @@
 
 use drova_geom::{DVec3, Side};
 use drova_report::Diagnostic;
-use rayon::prelude::*;
 
-use super::faces::Faces;
-use super::fault;
+use super::fault::fault;
 use super::hulls::OpenCell;
 use crate::Hull;
+use crate::face_index::Faces;
 use crate::records::plane;
 use crate::tolerance::SLACK;
+use rayon::prelude::*;
 
 /// A level gets about this many rays, shared among its leaves within these bounds.
 const RAYS: usize = 1_000_000;
 const RAYS_PER_LEAF: [usize; 2] = [48, 1024];
 
 /// Further than across any level.
-const REACH: f64 = 3e5;
+const RAY_LENGTH: f64 = 3e5;
 
 /// A leaf that a line passes through, and the fractions of the line at which it enters and leaves.
 type Crossing = (i32, [f64; 2]);
@@ -33,12 +33,12 @@ pub(super) fn check(hull: Hull<'_>, cells: &[OpenCell], faces: &Faces) -> Vec<Di
     let rays = (RAYS / cells.len().max(1)).clamp(RAYS_PER_LEAF[0], RAYS_PER_LEAF[1]);
     let is_in_set = vec![false; hull.bsp.leaves.len()];
     let viewer = || Viewer { hull, faces, is_in_set: is_in_set.clone(), pending: Vec::new() };
-    let found = cells.par_iter().map_init(viewer, |viewer, open| viewer.look_round(open, rays));
+    let found = cells.par_iter().map_init(viewer, |viewer, open| viewer.cast_rays(open, rays));
     found.flatten_iter().collect()
 }
 
 impl Viewer<'_> {
-    fn look_round(&mut self, open: &OpenCell, rays: usize) -> Option<Diagnostic> {
+    fn cast_rays(&mut self, open: &OpenCell, rays: usize) -> Option<Diagnostic> {
         let (bsp, leaf) = (self.hull.bsp, open.leaf());
         let row = bsp.row(bsp.row_of(&bsp.leaves[leaf])?);
         self.is_in_set.fill(false);
@@ -46,12 +46,12 @@ impl Viewer<'_> {
         let (mut rng, centre) = (fastrand::Rng::with_seed(leaf as u64), open.cell.centre());
         (0..rays).find_map(|_| {
             // Most is seen from near the edge of a cell.
-            let outline = &rng.choice(&open.cell.facets)?.1;
+            let outline = &rng.choice(&open.cell.sides)?.1;
             let rim = rng.choice(&outline.0)?.lerp(*rng.choice(&outline.0)?, rng.f64());
             let eye = rim.lerp(centre, 0.02 + 0.98 * rng.f64().powi(2));
             let direction = (DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5).try_normalize()?;
-            let (child, place) = self.first_hidden(eye, eye + direction * REACH)?;
-            self.is_in_plain_sight((open.child, eye), (child, place)).then(|| {
+            let (child, place) = self.first_hidden(eye, eye + direction * RAY_LENGTH)?;
+            self.is_in_plain_sight([(open.child, eye), (child, place)]).then(|| {
                 let (seen, DVec3 { x, y, z }) = (!child, place);
                 let message = format!("the set of leaf {leaf} lacks leaf {seen}, which it sees at ({x:.1} {y:.1} {z:.1})");
                 fault("hidden", eye, message)
@@ -63,7 +63,7 @@ impl Viewer<'_> {
     /// surface comes first. A compiler may take any surface to hide what is beyond it.
     fn first_hidden(&mut self, from: DVec3, to: DVec3) -> Option<(i32, DVec3)> {
         let (hull, mut last) = (self.hull, None);
-        for (child, [entry, exit]) in stretches(hull, from, to, &mut self.pending) {
+        for (child, [entry, exit]) in crossings(hull, from, to, &mut self.pending) {
             let contents = hull.contents(child);
             if contents.is_opaque() {
                 break;
@@ -78,27 +78,22 @@ impl Viewer<'_> {
         None
     }
 
-    /// Whether the lines all round that from one leaf to another join them too, so that it is no
-    /// mere glimpse through a chink.
-    fn is_in_plain_sight(
-        &mut self,
-        (first, eye): (i32, DVec3),
-        (last, place): (i32, DVec3),
-    ) -> bool {
+    /// Whether the lines close beside the one between two leaves join them too, so that it does not
+    /// merely pass through a crack.
+    fn is_in_plain_sight(&mut self, [(first, eye), (last, place)]: [(i32, DVec3); 2]) -> bool {
         let Some(direction) = (place - eye).try_normalize() else { return false };
         let (hull, (across, up)) = (self.hull, direction.any_orthonormal_pair());
         [across, up, -across, -up].map(|way| way * SLACK / 2.0).into_iter().all(|shift| {
-            let mut leaves =
-                stretches(hull, eye + shift, place + shift, &mut self.pending).map(|own| own.0);
-            let mut open =
-                leaves.by_ref().take_while(|&child| !hull.contents(child).is_opaque()).peekable();
+            let leaves = crossings(hull, eye + shift, place + shift, &mut self.pending);
+            let leaves = leaves.map(|(child, _)| child);
+            let mut open = leaves.take_while(|&child| !hull.contents(child).is_opaque()).peekable();
             open.peek() == Some(&first) && open.any(|child| child == last)
         })
     }
 }
 
-/// The leaves along a line in order, using `pending` as room.
-fn stretches(
+/// The leaves along a line in order. `pending` is scratch memory.
+fn crossings(
     hull: Hull<'_>,
     from: DVec3,
     to: DVec3,

@@ -1,19 +1,18 @@
 //! The brushes of the map as solids, model by model.
 
-use drova_formats::quake::bsp::Bsp;
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::{Bsp, MapEntity};
 use drova_geom::{Bounds, BoxTree, DVec3};
 use drova_report::Diagnostic;
-use rayon::prelude::*;
 
 use super::authored::{self, Brush, Side};
-use super::cell::{Cell, moved};
 use super::{CheckOptions, entities};
 use crate::Error;
+use crate::convex::{Cell, moved};
 use crate::game::{Game, Marker};
 use crate::map::entities::{flood_origin, is_player, is_world, rotation_target};
 use crate::map::{MAX_SIDES, Map, placement};
 use crate::tolerance::{FACE_ON_SIDE, SLACK};
+use rayon::prelude::*;
 
 /// A brush that reaches further than this from the origin is taken to be open, and left out.
 const RANGE: f64 = 65536.0;
@@ -21,12 +20,6 @@ const RANGE: f64 = 65536.0;
 pub(super) struct Solid {
     pub brush: Brush,
     pub cell: Cell,
-}
-
-impl Solid {
-    fn holds(&self, point: DVec3) -> bool {
-        self.brush.sides.iter().all(|side| side.plane.height(point) <= SLACK)
-    }
 }
 
 /// An entity whose surroundings may not be filled.
@@ -58,22 +51,16 @@ impl ModelSource {
         let solids: Vec<_> = brushes.into_par_iter().filter_map(solid).collect();
         let boxes = solids.iter().map(|solid| solid.cell.bounds().grown(SLACK));
         let bounds = boxes.clone().fold(Bounds::empty(), Bounds::union);
-        Self {
-            near: BoxTree::new(boxes),
-            solids,
-            bounds,
-            origin,
-            occupants: Vec::new(),
-            has_own_box: false,
-        }
+        let near = BoxTree::new(boxes);
+        Self { solids, bounds, origin, occupants: Vec::new(), has_own_box: false, near }
     }
 
     /// The sides that a point lies on, which run about the same way as a plane with this normal.
     pub fn sides_at(&self, point: DVec3, normal: DVec3) -> impl Iterator<Item = (&Brush, &Side)> {
         let solids = self.near.holding(point).map(|number| &self.solids[number]);
-        let sides = solids
-            .filter(move |solid| solid.holds(point))
-            .flat_map(|Solid { brush, .. }| brush.sides.iter().map(move |side| (brush, side)));
+        let holds = move |side: &Side| side.plane.height(point) <= SLACK;
+        let brushes = solids.map(|solid| &solid.brush).filter(move |it| it.sides.iter().all(holds));
+        let sides = brushes.flat_map(|brush| brush.sides.iter().map(move |side| (brush, side)));
         sides.filter(move |(_, Side { plane, .. })| {
             plane.height(point) >= -SLACK && plane.normal.dot(normal).abs() > FACE_ON_SIDE
         })
@@ -108,16 +95,16 @@ pub(super) fn parse<'a>(
     Ok(map)
 }
 
-/// Compares a map's entities with the level's, and gives the source of each model that can be told.
-pub(super) fn match_up(
+/// Compares a map's entities with the level's, and gives the source of each model that matches.
+pub(super) fn models(
     map: &[MapEntity<'_>],
     bsp: &Bsp,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<ModelSource> {
     let game = Game::of(bsp.format);
-    let turns_about =
+    let origin =
         |entity: &MapEntity<'_>| pivot(entity, game).or(rotation_target(&entity.keys, map));
-    let origins = entities::compare(map, turns_about, bsp, found);
+    let origins = entities::compare(map, origin, bsp, found);
     let occupant = |entity: &MapEntity<'_>| {
         let (line, is_player) = (entity.line, is_player(&entity.keys));
         Some(Occupant { origin: flood_origin(entity)?, line, is_player })
@@ -131,8 +118,6 @@ pub(super) fn match_up(
             || !authored::brushes(entity, Some(Marker::Bounds), game).is_empty(),
         ..ModelSource::new(authored::brushes(entity, None, game), origin)
     });
-    [ModelSource { occupants, ..ModelSource::new(world, DVec3::ZERO) }]
-        .into_iter()
-        .chain(models)
-        .collect()
+    let world = ModelSource { occupants, ..ModelSource::new(world, DVec3::ZERO) };
+    [world].into_iter().chain(models).collect()
 }

@@ -1,11 +1,10 @@
 //! What engines take for granted about the trees.
 
-use drova_formats::quake::bsp::{Bsp, Node};
+use drova_formats::quake::bsp::{Bsp, Node, SOLID_LEAF};
 use drova_report::Diagnostic;
 
-use super::fault;
-use crate::game::Game;
-use crate::{Contents, Hull, records};
+use super::fault::fault;
+use crate::{Contents, Game, Hull, records};
 
 /// The first fault of each kind.
 pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
@@ -45,27 +44,24 @@ fn headless_model(bsp: &Bsp) -> Option<Diagnostic> {
 /// Quake stops at a node that is numbered below the head of its hull. One that is in no hull has
 /// been cut off.
 fn stray_node(kind: &str, nodes: &[Node], mut heads: Vec<i32>) -> Option<Diagnostic> {
-    let stray = |message: String| Some(Diagnostic::error("structure", message));
+    let stray =
+        |node, how: &str| Some(Diagnostic::error("structure", format!("{kind} {node} {how}")));
     let (mut is_reached, mut pending) = (vec![false; nodes.len()], Vec::new());
     // From the highest head down, what has been reached already is known to be high enough.
     heads.sort_unstable();
-    for head in heads.into_iter().rev().flat_map(usize::try_from).filter(|&head| head < nodes.len())
-    {
+    let heads = heads.into_iter().rev().flat_map(usize::try_from);
+    for head in heads.filter(|&head| head < nodes.len()) {
         pending.push(head);
         while let Some(node) = pending.pop() {
             if node < head {
-                return stray(format!(
-                    "{kind} {node} is numbered below {head}, the head of its hull"
-                ));
+                let how = format!("is numbered below {head}, the head of its hull");
+                return stray(node, &how);
             } else if !std::mem::replace(&mut is_reached[node], true) {
                 pending.extend(nodes[node].children.into_iter().flat_map(usize::try_from));
             }
         }
     }
-    stray(format!(
-        "{kind} {} is in no hull",
-        is_reached.iter().position(|&is_reached| !is_reached)?
-    ))
+    stray(is_reached.iter().position(|&is_reached| !is_reached)?, "is in no hull")
 }
 
 /// Each leaf of the world has one parent, and a bit in the visible sets.
@@ -76,17 +72,14 @@ fn stray_leaf(bsp: &Bsp) -> Option<Diagnostic> {
         return Some(Diagnostic::error("structure", message));
     }
     let children = nodes_of(bsp, 0).flat_map(|node| bsp.nodes[node].children);
-    children.filter(|&child| child < -1).map(|child| !child as usize).find_map(|leaf| {
+    children.filter(|&child| child < SOLID_LEAF).map(|child| !child as usize).find_map(|leaf| {
         let how = match std::mem::replace(&mut is_reached[leaf], true) {
             true => "is in the world's tree twice",
             false if leaf > count => "is beyond the world's count, so it is never drawn",
             false => return None,
         };
-        Some(fault(
-            "structure",
-            records::bounds(bsp.leaves[leaf].bounds).centre(),
-            format_args!("leaf {leaf} {how}"),
-        ))
+        let place = records::bounds(bsp.leaves[leaf].bounds).centre();
+        Some(fault("structure", place, format_args!("leaf {leaf} {how}")))
     })
 }
 

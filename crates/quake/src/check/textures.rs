@@ -1,16 +1,15 @@
 //! Each face against the sides of brushes that it lies on.
 
-use drova_formats::quake::Miptex;
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::{Bsp, Miptex};
 use drova_geom::{DVec3, DVec4};
 use drova_report::Diagnostic;
 
 use super::authored::{Brush, Side};
-use super::faces::Face;
-use super::fault;
+use super::fault::fault;
 use super::source::ModelSource;
 use crate::Contents;
-use crate::map::texture_names::stands_for;
+use crate::face_index::Face;
+use crate::map::texture_names::{is_sky, stands_for};
 use crate::tolerance::{SLIVER, TEXEL_SLACK};
 
 /// A corner is tried this share of the way to the middle of its face.
@@ -25,16 +24,12 @@ pub(super) fn check(bsp: &Bsp, face: &Face, source: &ModelSource) -> Option<Diag
         let sides = source.sides_at(point, normal);
         sides.filter(|(brush, side)| brush.is_mirrored || side.plane.normal.dot(normal) > 0.0)
     };
-    let mut points =
-        face.outline.corners().map(|corner| corner.lerp(centre, INSET)).chain([centre]);
-    match points.find(|&point| sides_at(point).next().is_none()) {
-        Some(point) => Some(fault(
-            "stray-face",
-            point,
-            format_args!("face {} is on no side of a brush", face.number),
-        )),
-        None => wrongly_textured(bsp, face, source.origin, sides_at(centre)),
-    }
+    let corners = face.outline.corners().map(|corner| corner.lerp(centre, INSET));
+    let Some(point) = corners.chain([centre]).find(|&point| sides_at(point).next().is_none())
+    else {
+        return wrongly_textured(bsp, face, source.origin, sides_at(centre));
+    };
+    Some(fault("stray-face", point, format!("face {} is on no side of a brush", face.number)))
 }
 
 /// Where sides coincide, any of them may be the one that is drawn.
@@ -48,9 +43,8 @@ fn wrongly_textured<'a>(
     let name = bsp.textures.get(info.texture).map_or(&[][..], Miptex::name);
     let texel = |axis: [f32; 4], at: DVec3| DVec4::from(axis.map(f64::from)).dot(at.extend(1.0));
     let is_aligned = |(meant, built)| {
-        outline
-            .corners()
-            .all(|at| (texel(meant, at + origin) - texel(built, at)).abs() <= TEXEL_SLACK)
+        let error = |at| (texel(meant, at + origin) - texel(built, at)).abs();
+        outline.corners().all(|at| error(at) <= TEXEL_SLACK)
     };
     let is_meant =
         |axes: Option<[[f32; 4]; 2]>| axes.into_iter().flatten().zip(info.axes).all(is_aligned);
@@ -59,8 +53,7 @@ fn wrongly_textured<'a>(
         // A compiler that cannot find a texture may leave out its name.
         let is_named = name.is_empty() || stands_for(name, &side.texture);
         // Engines project the sky for themselves, and compilers put it on any side of its brush.
-        let is_sky = brush.contents == Contents::Sky
-            && (is_named || name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"sky")));
+        let is_sky = brush.contents == Contents::Sky && (is_named || is_sky(name));
         if is_sky || is_named && side.axes.into_iter().any(is_meant) {
             return None;
         }

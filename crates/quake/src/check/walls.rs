@@ -1,16 +1,16 @@
 //! Where the contents of hull 0 change, a face must be drawn.
 
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::Bsp;
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
-use rayon::prelude::*;
 
-use super::faces::{Face, Faces};
-use super::fault;
+use super::fault::fault;
 use super::hulls::{Border, OpenCell, borders};
 use super::source::ModelSource;
+use crate::face_index::{Face, Faces};
 use crate::tolerance::{BOX_SLACK, COVERING_FACE, CRACK, SLACK};
 use crate::{Contents, Hull, records};
+use rayon::prelude::*;
 
 pub(super) fn check(
     hull: Hull<'_>,
@@ -18,16 +18,15 @@ pub(super) fn check(
     faces: &Faces,
     source: Option<&ModelSource>,
 ) -> Vec<Diagnostic> {
-    let found = cells.par_iter().map_init(Vec::new, |room, open| {
+    let found = cells.par_iter().map_init(Vec::new, |scratch, open| {
         // Half-Life does not draw a liquid's surface from below.
-        let mut walls = borders(hull, open, room)
+        let mut walls = borders(hull, open, scratch)
             .filter(|border| border.beyond.is_opaque() || open.contents == Contents::Empty)
             .filter(|border| border.outline.is_wider_than(SLACK));
-        walls.find_map(|wall| {
-            hole(&wall, faces, source).or_else(|| {
-                (faces.model == 0).then(|| unseen(hull.bsp, open.leaf(), &wall, faces))?
-            })
-        })
+        let unmarked = |wall: &Border| {
+            (faces.model == 0).then(|| unmarked(hull.bsp, open.leaf(), wall, faces))?
+        };
+        walls.find_map(|wall| hole(&wall, faces, source).or_else(|| unmarked(&wall)))
     });
     found.flatten_iter().collect()
 }
@@ -49,17 +48,12 @@ fn hole(wall: &Border, faces: &Faces, source: Option<&ModelSource>) -> Option<Di
 }
 
 /// The world's faces are drawn only if a leaf that is in view marks them.
-fn unseen(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diagnostic> {
+fn unmarked(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diagnostic> {
     let bounds = records::bounds(bsp.leaves[number].bounds).grown(BOX_SLACK);
     if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner)) {
-        return Some(fault(
-            "bounds",
-            corner,
-            format_args!("leaf {number} reaches outside its box"),
-        ));
+        return Some(fault("bounds", corner, format!("leaf {number} reaches outside its box")));
     }
-    let marks =
-        |leaf: usize, face| bsp.marksurfaces[bsp.leaves[leaf].marks.clone()].contains(&face);
+    let marks = |leaf: usize, face| bsp.marks(&bsp.leaves[leaf]).contains(&face);
     // A sliver of another leaf may lie between this one and the wall.
     let is_drawn = |face| match bsp.row_of(&bsp.leaves[number]) {
         Some(row) => bsp.row(row).any(|leaf| marks(leaf, face)),

@@ -5,6 +5,9 @@ use drova_tree::solids::{BoxPlanes, PlaneId, Planes, Winding};
 
 use crate::map::role::Role;
 
+/// The room that is left between the brushes and the outer planes.
+const SIDE_SPACE: f64 = 24.0;
+
 /// How a side of a brush shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SideKind {
@@ -41,7 +44,7 @@ pub(crate) struct Brush {
 
 impl Brush {
     pub fn corners(&self) -> impl Iterator<Item = DVec3> + Clone {
-        self.sides.iter().flat_map(|brush_side| brush_side.winding.points()).copied()
+        self.sides.iter().flat_map(|side| side.winding.points()).copied()
     }
 }
 
@@ -51,7 +54,7 @@ pub(crate) struct BrushSet {
     pub planes: Planes,
     pub brushes: Vec<Brush>,
     /// Far outside any brush.
-    outer_planes: BoxPlanes,
+    pub outer_planes: BoxPlanes,
 }
 
 impl BrushSet {
@@ -82,17 +85,14 @@ impl BrushSet {
                 Some(_) => continue,
                 None => {}
             }
-            let winding = Winding::within(&self.planes, plane, &axial).and_then(|mut rest| {
-                let mut unmet =
-                    sides.iter().filter(|side| !axial.iter().any(|ends| ends[!side.1] == side.0));
-                unmet
-                    .all(|&(other, outside, _)| rest.trim(&self.planes, other, !outside))
-                    .then_some(rest)
-            });
-            shaped.extend(winding.map(|winding| BrushSide { winding, outside, kind }));
+            let Some(mut winding) = Winding::within(&self.planes, plane, &axial) else { continue };
+            let mut unmet =
+                sides.iter().filter(|side| !axial.iter().any(|ends| ends[!side.1] == side.0));
+            if unmet.all(|&(other, outside, _)| winding.trim(&self.planes, other, !outside)) {
+                shaped.push(BrushSide { winding, outside, kind });
+            }
         }
-        let bounds =
-            shaped.iter().map(|brush_side| brush_side.winding.bounds()).reduce(Bounds::union)?;
+        let bounds = shaped.iter().map(|side| side.winding.bounds()).reduce(Bounds::union)?;
         Some(Brush { sides: shaped, bounds, role })
     }
 
@@ -103,13 +103,8 @@ impl BrushSet {
 
     /// Draws the outer planes in to just clear of the brushes.
     pub fn close(&mut self) {
-        let Bounds { min, max } = self.bounds();
-        self.outer_planes = [0, 1, 2].map(|axis| {
-            [min[axis] - 24.0, max[axis] + 24.0].map(|at| self.planes.add_axial(axis, at as i32))
-        });
-    }
-
-    pub fn outer_planes(&self) -> &BoxPlanes {
-        &self.outer_planes
+        let Bounds { min, max } = self.bounds().grown(SIDE_SPACE);
+        let ends = |axis| [min, max].map(|end| self.planes.add_axial(axis, end[axis] as i32));
+        self.outer_planes = [0, 1, 2].map(ends);
     }
 }

@@ -7,13 +7,11 @@ use std::ops::Range;
 use drova_geom::{Bounds, BoxTree, DVec3, Division, Side};
 use drova_report::Progress;
 use drova_tree::solids::{Face, Winding};
-use rayon::prelude::*;
 
-use super::brush::{Brush, BrushSet, BrushSide, SideKind};
-use super::job::Job;
-use crate::Error;
-use crate::contents::{BrushContents, DetailLevel, LeafContents};
+use super::{Brush, BrushSet, BrushSide, Job, SideKind};
 use crate::tolerance::CORNER_ROUNDING;
+use crate::{BrushContents, DetailLevel, Error, LeafContents};
+use rayon::prelude::*;
 
 /// So many brushes are one thread's task.
 const BATCH: usize = 64;
@@ -36,7 +34,7 @@ type Cover = (u32, [bool; 2]);
 /// Part of a side.
 struct SidePart {
     winding: Winding,
-    /// How much of the clipper's `cover` it is within.
+    /// How many of the clipper's `cover` it is within.
     depth: usize,
     /// The part of the clipper's `near` that it has still to meet.
     unmet: Range<usize>,
@@ -44,8 +42,9 @@ struct SidePart {
 
 /// Cuts sides into parts, depth first, so that each part meets only the brushes near it.
 struct SideClipper<'a> {
-    set: &'a BrushSet,
+    brush_set: &'a BrushSet,
     pending: Vec<SidePart>,
+    /// Two stacks: the brushes that may reach a part, and those that hold it.
     near: Vec<Cover>,
     cover: Vec<Cover>,
     crossing: Vec<&'a BrushSide>,
@@ -53,119 +52,119 @@ struct SideClipper<'a> {
 
 /// The brushes of one hull of one model, and the faces between their different contents.
 pub(crate) struct Union {
-    pub set: BrushSet,
+    pub brush_set: BrushSet,
     pub faces: Vec<CsgFace>,
 }
 
-/// That of a model's hull 0.
+/// The union of a model's brushes as they were drawn, for its hull 0.
 pub(super) fn union_of_model(job: Job<'_>, model: usize) -> Result<Union, Error> {
-    union(job, job.source.models[model].set.clone())
+    union(job, job.source.models[model].brush_set.clone())
 }
 
-pub(super) fn union(job: Job<'_>, mut set: BrushSet) -> Result<Union, Error> {
-    set.close();
-    let faces = faces_of(&set, job.silent);
+pub(super) fn union(job: Job<'_>, mut brush_set: BrushSet) -> Result<Union, Error> {
+    brush_set.close();
+    let faces = faces_of(&brush_set, job.silent);
     job.silent.check()?;
-    Ok(Union { set, faces })
+    Ok(Union { brush_set, faces })
 }
 
-fn faces_of(set: &BrushSet, progress: Progress<'_>) -> Vec<CsgFace> {
+fn faces_of(brush_set: &BrushSet, progress: Progress<'_>) -> Vec<CsgFace> {
     let fills = |brush: &Brush| brush.role.contents != BrushContents::Empty;
     // The likeliest to hide a side come first.
-    let mut order: Vec<_> = (0..).zip(&set.brushes).filter(|(_, brush)| fills(brush)).collect();
+    let mut order: Vec<_> =
+        (0..).zip(&brush_set.brushes).filter(|(_, brush)| fills(brush)).collect();
     order.sort_by_cached_key(|(_, Brush { bounds, role, .. })| {
         Reverse((role.detail, (bounds.max - bounds.min).element_product().to_bits()))
     });
     let boxes = BoxTree::new(order.iter().map(|(_, brush)| brush.bounds));
     let of_batch = |(batch, brushes): (usize, &[Brush])| {
-        let (mut clipper, mut faces, mut ranks) = (SideClipper::new(set), Vec::new(), Vec::new());
-        for (own, brush) in ((batch * BATCH) as u32..).zip(brushes).filter(|own| fills(own.1)) {
+        let (mut clipper, mut faces, mut ranks) =
+            (SideClipper::new(brush_set), Vec::new(), Vec::new());
+        for (owner, brush) in ((batch * BATCH) as u32..).zip(brushes).filter(|pair| fills(pair.1)) {
             ranks.clear();
             ranks.extend(boxes.touching(brush.bounds.grown(CORNER_ROUNDING)));
             ranks.sort_unstable();
-            let neighbours = ranks.iter().map(|&rank| order[rank]).filter(|other| other.0 != own);
+            let neighbours = ranks.iter().map(|&rank| order[rank]).filter(|other| other.0 != owner);
             for brush_side in brush.sides.iter().take_while(|_| !progress.is_cancelled()) {
-                clipper.clip(own, brush_side, neighbours.clone(), &mut faces);
+                clipper.clip(owner, brush_side, neighbours.clone(), &mut faces);
             }
         }
         faces
     };
-    let all: Vec<_> = set.brushes.par_chunks(BATCH).enumerate().map(of_batch).collect();
+    let all: Vec<_> = brush_set.brushes.par_chunks(BATCH).enumerate().map(of_batch).collect();
     let mut faces = Vec::with_capacity(all.iter().map(Vec::len).sum());
-    all.into_iter().for_each(|mut own| faces.append(&mut own));
+    all.into_iter().for_each(|mut batch| faces.append(&mut batch));
     faces
 }
 
-fn contents_around(set: &BrushSet, cover: &[Cover]) -> [LeafContents; 2] {
+fn contents_around(brush_set: &BrushSet, cover: &[Cover]) -> [LeafContents; 2] {
     Side::BOTH.map(|side| {
-        let roles = cover
-            .iter()
-            .filter(|(_, sides)| sides[side])
-            .map(|&(brush, _)| set.brushes[brush as usize].role);
+        let brushes = cover.iter().filter(|(_, fills)| fills[side]);
+        let roles = brushes.map(|&(brush, _)| brush_set.brushes[brush as usize].role);
         LeafContents::of(roles.map(|role| (role.detail, role.contents)))
     })
 }
 
 impl<'a> SideClipper<'a> {
-    fn new(set: &'a BrushSet) -> Self {
-        Self { set, pending: vec![], near: vec![], cover: vec![], crossing: vec![] }
+    fn new(brush_set: &'a BrushSet) -> Self {
+        Self { brush_set, pending: vec![], near: vec![], cover: vec![], crossing: vec![] }
     }
 
     /// Adds the faces that one side of a brush makes.
     fn clip(
         &mut self,
-        own: u32,
+        owner: u32,
         brush_side: &BrushSide,
         neighbours: impl Iterator<Item = (u32, &'a Brush)>,
         faces: &mut Vec<CsgFace>,
     ) {
-        let (set, inside) = (self.set, Side::BOTH.map(|side| side != brush_side.outside));
-        let is_solid = |brush: u32| set.brushes[brush as usize].role.is_structural_solid();
+        let (brush_set, inside) =
+            (self.brush_set, Side::BOTH.map(|side| side != brush_side.outside));
+        let is_solid = |brush: u32| brush_set.brushes[brush as usize].role.is_structural_solid();
         // Where solid is flush with another brush, nothing matters but which has the better claim.
         let hides = |(other, sides): Cover| {
             is_solid(other)
                 && if sides == inside {
-                    other > own || !is_solid(own)
+                    other > owner || !is_solid(owner)
                 } else {
-                    sides == [true; 2] || is_solid(own)
+                    sides == [true; 2] || is_solid(owner)
                 }
         };
-        let bounds = brush_side.winding.bounds();
+        let BrushSide { winding, .. } = brush_side;
+        let (bounds, plane) = (winding.bounds(), winding.plane());
+        let around = bounds.grown(CORNER_ROUNDING);
         self.near.clear();
-        for (index, other) in
-            neighbours.filter(|other| other.1.bounds.touches(&bounds.grown(CORNER_ROUNDING)))
-        {
-            let flush =
-                other.sides.iter().find(|side| side.winding.plane() == brush_side.winding.plane());
+        for (index, other) in neighbours.filter(|(_, other)| other.bounds.touches(&around)) {
+            let flush = other.sides.iter().find(|side| side.winding.plane() == plane);
             let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
             if hides((index, sides)) {
-                if holds(set, other, &brush_side.winding, bounds) {
+                if holds(brush_set, other, winding, bounds) {
                     return;
                 }
-            } else if sides == inside && is_solid(own) {
+            } else if sides == inside && is_solid(owner) {
                 continue;
             }
             self.near.push((index, sides));
         }
         self.cover.clear();
-        self.cover.push((own, inside));
+        self.cover.push((owner, inside));
         self.pending.push(SidePart {
-            winding: brush_side.winding.clone(),
+            winding: winding.clone(),
             depth: 1,
             unmet: 0..self.near.len(),
         });
         while let Some(mut part) = self.pending.pop() {
             if self.clip_to_all(&mut part, hides) {
-                faces.extend(face_of(set, own, brush_side, part.winding, &self.cover));
+                faces.extend(face_of(brush_set, owner, brush_side, part.winding, &self.cover));
             }
         }
     }
 
     /// Cuts a part down until no brush runs through it, and says whether it may still matter.
     fn clip_to_all(&mut self, part: &mut SidePart, hides: impl Fn(Cover) -> bool) -> bool {
-        let (set, first) = (self.set, part.unmet.end);
+        let (brush_set, first) = (self.brush_set, part.unmet.end);
         let mut bounds = part.winding.bounds().grown(CORNER_ROUNDING);
-        let brush = |(index, _): Cover| &set.brushes[index as usize];
+        let brush = |(index, _): Cover| &brush_set.brushes[index as usize];
         self.cover.truncate(part.depth);
         self.near.truncate(first);
         for at in part.unmet.clone() {
@@ -179,7 +178,9 @@ impl<'a> SideClipper<'a> {
             (part.depth, part.unmet) = (self.cover.len(), at + 1..self.near.len());
             if brush(other).bounds.touches(&bounds) && self.clip_to(part, brush(other)) {
                 self.cover.push(other);
-                if hides(other) || contents_around(set, &self.cover) == [LeafContents::SOLID; 2] {
+                if hides(other)
+                    || contents_around(brush_set, &self.cover) == [LeafContents::SOLID; 2]
+                {
                     return false;
                 }
                 bounds = part.winding.bounds().grown(CORNER_ROUNDING);
@@ -188,9 +189,9 @@ impl<'a> SideClipper<'a> {
         true
     }
 
-    /// If part of a part is within a brush, cuts it down to that and leaves the other parts pending.
+    /// Cuts a part down to what is within a brush, if any is, and leaves the offcuts pending.
     fn clip_to(&mut self, part: &mut SidePart, brush: &'a Brush) -> bool {
-        let planes = &self.set.planes;
+        let planes = &self.brush_set.planes;
         // Most brushes that come near miss or only touch, and one of their planes shows it.
         self.crossing.clear();
         for brush_side in &brush.sides {
@@ -210,11 +211,9 @@ impl<'a> SideClipper<'a> {
                     return false;
                 }
                 Division::Cut(parts) => {
-                    let [front, back] = *parts;
-                    let (winding, rest) = if brush_side.outside == Side::Front {
-                        (front, back)
-                    } else {
-                        (back, front)
+                    let [winding, rest] = match (*parts, brush_side.outside) {
+                        ([front, back], Side::Front) => [front, back],
+                        ([front, back], Side::Back) => [back, front],
                     };
                     self.pending.push(SidePart { winding, unmet: part.unmet.clone(), ..*part });
                     within = Some(rest);
@@ -230,65 +229,54 @@ impl<'a> SideClipper<'a> {
 }
 
 /// Whether all of a winding, which has these bounds, is within a brush or on its surface.
-fn holds(set: &BrushSet, brush: &Brush, winding: &Winding, bounds: Bounds<DVec3>) -> bool {
+fn holds(brush_set: &BrushSet, brush: &Brush, winding: &Winding, bounds: Bounds<DVec3>) -> bool {
     let around = brush.bounds.grown(CORNER_ROUNDING);
-    let escapes = |brush_side: &BrushSide| {
-        winding.reaches(&set.planes, brush_side.winding.plane())[brush_side.outside]
-    };
+    let escapes =
+        |side: &BrushSide| winding.reaches(&brush_set.planes, side.winding.plane())[side.outside];
     around.contains(bounds.min) && around.contains(bounds.max) && !brush.sides.iter().any(escapes)
 }
 
 /// The face that a part makes, unless it parts nothing or another brush has the better claim.
 fn face_of(
-    set: &BrushSet,
-    own: u32,
-    brush_side: &BrushSide,
+    brush_set: &BrushSet,
+    owner: u32,
+    &BrushSide { outside, kind, .. }: &BrushSide,
     winding: Winding,
     cover: &[Cover],
 ) -> Option<CsgFace> {
-    let contents = contents_around(set, cover);
-    let parts_structure =
-        contents[0].at(DetailLevel::Structural) != contents[1].at(DetailLevel::Structural);
-    let role = set.brushes[own as usize].role;
+    let contents = contents_around(brush_set, cover);
+    let structure = contents.map(|contents| contents.at(DetailLevel::Structural));
+    let role = brush_set.brushes[owner as usize].role;
     // Of the brushes whose side this is and which make a difference, the strongest and latest.
-    let claims =
-        cover.iter().filter(|(_, sides)| sides[0] != sides[1]).filter_map(|&(brush, sides)| {
-            let (other, inside) = (set.brushes[brush as usize].role, usize::from(!sides[0]));
-            let [within, beyond] = [inside, 1 - inside].map(|at| contents[at].at(other.detail));
-            // Kept faces that are back to back are both drawn, unless one shows both ways.
-            let is_kept = other.keeps_faces
-                && contents[0] == contents[1]
-                && !contents[0].visible().is_opaque()
-                && (!sides[brush_side.outside] || other.is_mirrored && role.is_mirrored);
-            let counts = within == other.contents && (beyond < other.contents || is_kept);
-            counts.then_some((
-                other.detail != DetailLevel::Illusionary,
-                other.contents,
-                other.detail,
-                brush,
-            ))
-        });
-    if claims.max()?.3 != own {
+    let claim = |&(brush, sides): &Cover| {
+        let (other, inside) = (brush_set.brushes[brush as usize].role, usize::from(!sides[0]));
+        let [within, beyond] = [inside, 1 - inside].map(|at| contents[at].at(other.detail));
+        // Kept faces that are back to back are both drawn, unless one shows both ways.
+        let is_kept = other.keeps_faces
+            && contents[0] == contents[1]
+            && !contents[0].visible().is_opaque()
+            && (!sides[outside] || other.is_mirrored && role.is_mirrored);
+        let counts = within == other.contents && (beyond < other.contents || is_kept);
+        let is_felt = other.detail != DetailLevel::Illusionary;
+        counts.then_some((is_felt, other.contents, other.detail, brush))
+    };
+    let claims = cover.iter().filter(|(_, sides)| sides[0] != sides[1]).filter_map(claim);
+    if claims.max()?.3 != owner {
         return None;
     }
-    let is_seen = |side: Side| {
-        let beside = contents[side].visible();
-        let from_outside = side == brush_side.outside
-            && (beside != role.contents || !beside.is_liquid() || role.keeps_faces);
-        !beside.is_opaque()
-            && (from_outside
-                || side != brush_side.outside
-                    && role.is_mirrored
-                    && !contents[!side].visible().is_opaque())
-    };
-    let beyond = contents[brush_side.outside];
-    let covered = (role.is_structural_solid() && !beyond.seals() && beyond.visible().is_opaque())
-        .then_some(brush_side.outside);
-    let data = match brush_side.kind {
-        SideKind::Drawn(texinfo) => {
-            Some(FaceTexture { texinfo, seen_from: Side::BOTH.map(is_seen), covered })
+    let [beyond, within] = [outside, !outside].map(|side| contents[side].visible());
+    let seen_from = Side::BOTH.map(|side| match side == outside {
+        true => {
+            !beyond.is_opaque()
+                && (beyond != role.contents || !beyond.is_liquid() || role.keeps_faces)
         }
+        false => role.is_mirrored && !within.is_opaque() && !beyond.is_opaque(),
+    });
+    let is_covered = role.is_structural_solid() && !contents[outside].seals() && beyond.is_opaque();
+    let covered = is_covered.then_some(outside);
+    let data = match kind {
+        SideKind::Drawn(texinfo) => Some(FaceTexture { texinfo, seen_from, covered }),
         _ => None,
     };
-    Some(Face { winding, contents, is_detail: !parts_structure, data })
+    Some(Face { winding, contents, is_detail: structure[0] == structure[1], data })
 }

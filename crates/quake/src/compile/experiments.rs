@@ -4,14 +4,9 @@ use drova_geom::{Bounds, DVec3, Plane};
 use drova_report::Progress;
 use drova_tree::{Child, solids};
 
-use super::brush::{Brush, BrushSide, SideKind};
-use super::csg;
-use super::csg::Union;
 use super::fill::Flood;
-use super::job::{Job, WORLD};
-use super::read::MapSource;
-use crate::Error;
-use crate::contents::DetailLevel;
+use super::{Brush, BrushSide, Job, MapSource, SideKind, Union, WORLD, csg};
+use crate::{DetailLevel, Error};
 
 /// A brush of the world.
 #[derive(Clone, Copy)]
@@ -39,46 +34,42 @@ impl BrushRef {
 impl MapSource {
     pub fn hints(&self) -> Vec<BrushRef> {
         let is_hint = |brush: &Brush| brush.sides.iter().any(|side| side.kind == SideKind::Hint);
-        let brushes = self.models[WORLD].set.brushes.iter().enumerate();
+        let brushes = self.models[WORLD].brush_set.brushes.iter().enumerate();
         brushes.filter(|(_, brush)| is_hint(brush)).map(BrushRef::new).collect()
     }
 
     pub fn structural_brushes(&self) -> Result<Vec<StructuralBrush>, Error> {
         let job = Job::new(self, Progress::default());
-        let Union { set, faces } = csg::union_of_model(job, WORLD)?;
-        let flood = Flood::from_entities(job, &set, &faces)?;
-        let faces_outside = |brush_side: &BrushSide| {
-            let (tree, mut found) = (&flood.tree, false);
-            let (whole, is_cell) = ((tree.root(), brush_side.winding.clone()), |_| false);
-            solids::filter_winding(
-                (tree, &set.planes),
-                whole,
-                brush_side.outside,
-                is_cell,
-                |cell, _| {
-                    found |= matches!(cell, Child::Leaf(leaf) if flood.is_outside(leaf));
-                },
-            );
+        let Union { brush_set, faces } = csg::union_of_model(job, WORLD)?;
+        let flood = Flood::from_entities(job, &brush_set, &faces)?;
+        let (tree, planes) = (&flood.tree, &brush_set.planes);
+        let faces_outside = |side: &BrushSide| {
+            let (whole, mut found) = ((tree.root(), side.winding.clone()), false);
+            let note = |cell, _| found |= matches!(cell, Child::Leaf(at) if flood.is_outside(at));
+            solids::filter_winding((tree, planes), whole, side.outside, |_| false, note);
             found
         };
-        let brushes =
-            set.brushes.iter().enumerate().filter(|(_, brush)| brush.role.is_structural_solid());
+        let brushes = brush_set
+            .brushes
+            .iter()
+            .enumerate()
+            .filter(|(_, brush)| brush.role.is_structural_solid());
         let describe = |(index, brush): (usize, &Brush)| StructuralBrush {
             brush: BrushRef::new((index, brush)),
-            planes: brush.sides.iter().map(|brush_side| brush_side.plane(&set.planes)).collect(),
+            planes: brush.sides.iter().map(|side| side.plane(planes)).collect(),
             seals: brush.sides.iter().any(faces_outside),
         };
         Ok(brushes.map(describe).collect())
     }
 
     pub fn without(mut self, brush: BrushRef) -> Self {
-        self.models[WORLD].set.brushes.remove(brush.index);
+        self.models[WORLD].brush_set.brushes.remove(brush.index);
         self
     }
 
     pub fn with_detail(mut self, brushes: &[BrushRef]) -> Self {
         for brush in brushes {
-            self.models[WORLD].set.brushes[brush.index].role.detail = DetailLevel::Detail;
+            self.models[WORLD].brush_set.brushes[brush.index].role.detail = DetailLevel::Detail;
         }
         self
     }

@@ -2,10 +2,8 @@
 
 use drova_report::Progress;
 
-use super::options::Options;
-use super::read::MapSource;
-use crate::VisOptions;
-use crate::game::Game;
+use super::{MapSource, Options};
+use crate::Game;
 
 /// The number of the world's model.
 pub(super) const WORLD: usize = 0;
@@ -26,7 +24,7 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(source: &'a MapSource, progress: Progress<'a>) -> Self {
-        let brushes = source.models.iter().map(|model| model.set.brushes.len()).sum();
+        let brushes = source.models.iter().map(|model| model.brush_set.brushes.len()).sum();
         let (game, options) = (source.game, &source.options);
         Self { source, game, options, silent: progress.silent(), progress, brushes }
     }
@@ -34,14 +32,13 @@ impl<'a> Job<'a> {
     /// The share of one hull of one model.
     pub fn tree_progress(self, model: usize) -> Progress<'a> {
         let trees = self.progress.part(1, 1 + VIS_SHARE * usize::from(self.options.vis.is_some()));
-        trees.part(self.source.models[model].set.brushes.len(), self.game.hulls() * self.brushes)
+        trees.part(
+            self.source.models[model].brush_set.brushes.len(),
+            self.game.hulls() * self.brushes,
+        )
     }
 
     pub fn vis_progress(self) -> Progress<'a> {
         self.progress.part(VIS_SHARE, 1 + VIS_SHARE)
-    }
-
-    pub fn vis_options(self) -> Option<VisOptions<'static>> {
-        Some(VisOptions { quality: self.options.vis?, ..VisOptions::default() })
     }
 }

@@ -17,16 +17,19 @@ mod write;
 use drova_formats::Resolver;
 use drova_report::Progress;
 
-pub use self::fill::{Gap, Leak};
+use self::brush::{Brush, BrushSet, BrushSide, SideKind};
+use self::csg::{CsgFace, FaceTexture, Union};
+use self::fill::Seal;
 use self::job::{Job, WORLD};
 pub use self::options::{ClipType, Embed, Options, StandIn};
 pub(crate) use self::read::{MapSource, Wads};
+use self::tree::{HullTree, ModelTree};
 pub use self::update::update_entities;
 pub(crate) use self::write::Build;
 use self::write::Drawn;
 pub use self::write::{Compiled, SideFile};
-use crate::Error;
 use crate::map::Map;
+use crate::{Error, VisOptions};
 
 /// Compiles the bytes of a `.map` file, with no lighting.
 pub fn compile(
@@ -55,7 +58,8 @@ pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build,
         Ok(Drawn { trees, faces, portals })
     })?;
     let mut build = write::make_level(job, drawn, clip_hulls, seal)?;
-    if let Some(options) = job.vis_options().filter(|_| build.leak.is_none()) {
+    if let Some(quality) = source.options.vis.filter(|_| build.leak.is_none()) {
+        let options = VisOptions { quality, ..VisOptions::default() };
         build.level.update_vis(&options, job.vis_progress())?;
     }
     Ok(build)

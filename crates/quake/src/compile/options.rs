@@ -1,7 +1,6 @@
 //! How to compile a map.
 
-use drova_formats::quake::bsp::Format;
-use drova_formats::quake::portals::PortalForm;
+use drova_formats::quake::{Format, PortalForm};
 use drova_tree::Search;
 use drova_vis::Quality;
 

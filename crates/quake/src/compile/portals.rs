@@ -6,14 +6,9 @@ use drova_geom::{Bounds, BoxTree, DVec3};
 use drova_tree::{Child, NodeId, solids};
 use rustc_hash::FxHashMap;
 
-use super::brush::{Brush, BrushSide, SideKind};
-use super::fill::Seal;
-use super::job::Job;
-use super::read::MapSource;
-use super::tree::ModelTree;
-use crate::contents::{BrushContents, DetailLevel};
-use crate::tolerance::{LEAST_PORTAL_AREA, VERTEX_SNAP};
-use crate::{Error, Liquids};
+use super::{Brush, BrushSet, BrushSide, Job, MapSource, ModelTree, Seal, SideKind};
+use crate::tolerance::{LEAST_PORTAL_AREA, PORTAL_GRID, VERTEX_SNAP};
+use crate::{BrushContents, DetailLevel, Error, Liquids};
 
 /// What the portals of the world give.
 pub(crate) struct WorldPortals {
@@ -29,20 +24,16 @@ pub(super) fn make_portals(
     seal: &Seal,
 ) -> Result<WorldPortals, Error> {
     let has_clusters = !matches!(seal, Seal::Leaks(_));
-    let (clusters, leaf_bounds) = rayon::join(
-        || has_clusters.then(|| clusters(job, world)).transpose(),
-        || leaf_bounds(job, world),
-    );
+    let clusters = || has_clusters.then(|| clusters(job, world)).transpose();
+    let (clusters, leaf_bounds) = rayon::join(clusters, || leaf_bounds(job, world));
     Ok(WorldPortals { clusters: clusters?, leaf_bounds: leaf_bounds? })
 }
 
-fn leaf_bounds(
-    job: Job<'_>,
-    ModelTree { set, tree }: &ModelTree,
-) -> Result<Vec<Bounds<DVec3>>, Error> {
-    let mut boxes = vec![Bounds::empty(); tree.leaves().len()];
+fn leaf_bounds(job: Job<'_>, world: &ModelTree) -> Result<Vec<Bounds<DVec3>>, Error> {
+    let mut boxes = vec![Bounds::empty(); world.tree.leaves().len()];
+    let BrushSet { planes, outer_planes, .. } = &world.brush_set;
     for portal in
-        solids::portals(tree, &set.planes, set.outer_planes(), |_| false, |_| true, job.silent)?
+        solids::portals(&world.tree, planes, outer_planes, |_| false, |_| true, job.silent)?
     {
         let bounds = portal.winding.bounds();
         for cell in portal.cells {
@@ -54,7 +45,7 @@ fn leaf_bounds(
     Ok(boxes)
 }
 
-fn clusters(job: Job<'_>, ModelTree { set, tree }: &ModelTree) -> Result<Portals, Error> {
+fn clusters(job: Job<'_>, ModelTree { brush_set, tree }: &ModelTree) -> Result<Portals, Error> {
     let (source, liquids) = (job.source, job.options.liquids.unwrap_or(job.game.liquids));
     let is_cell =
         |node: NodeId| tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail);
@@ -75,8 +66,8 @@ fn clusters(job: Job<'_>, ModelTree { set, tree }: &ModelTree) -> Result<Portals
             found.leaves.extend(job.game.has_leaf(contents.visible()).then_some(number));
         }
     }
-    // Sight may pass one that is all detail too, if that is glass or a grate.
-    let glass = set.brushes.iter().filter(|brush| is_glass(brush, source));
+    // Sight may also pass a cell that is all detail, if that is glass or a grate.
+    let glass = brush_set.brushes.iter().filter(|brush| is_glass(brush, source));
     let glass = BoxTree::new(glass.map(|brush| brush.bounds.grown(VERTEX_SNAP)));
 
     let first_leaf = |mut child| loop {
@@ -86,28 +77,26 @@ fn clusters(job: Job<'_>, ModelTree { set, tree }: &ModelTree) -> Result<Portals
         }
     };
     let is_open = |cell| !matches!(cell, Child::Leaf(leaf) if tree[leaf].label.seals());
-    let conducts = |both: [BrushContents; 2]| {
+    let lets_sight_through = |both: [BrushContents; 2]| {
         both[0] == both[1]
             || liquids == Liquids::Clear && !both.contains(&BrushContents::VisBlocker)
     };
-    for solids::Portal { winding, cells } in
-        solids::portals(tree, &set.planes, set.outer_planes(), is_cell, is_open, job.silent)?
-    {
-        let [Some(front), Some(back)] = cells else { continue };
+    let (planes, outer) = (&brush_set.planes, &brush_set.outer_planes);
+    for portal in solids::portals(tree, planes, outer, is_cell, is_open, job.silent)? {
+        let solids::Portal { winding, cells: [Some(front), Some(back)] } = portal else { continue };
         for cell in [front, back] {
             if !numbers.contains_key(&cell) && glass.touching(winding.bounds()).next().is_some() {
                 let structure = tree[first_leaf(cell)].label.at(DetailLevel::Structural);
                 numbers.insert(cell, (numbers.len(), structure));
             }
         }
-        let [Some(front), Some(back)] = [front, back].map(|cell| numbers.get(&cell)) else {
-            continue;
-        };
-        if conducts([front.1, back.1]) && winding.area() > LEAST_PORTAL_AREA {
-            // Rounded as the file has them, so that the sets are the same with it and without.
-            let corners =
-                winding.points().iter().map(|&point| ((point * 1e6).round() / 1e6 + 0.0).into());
-            found.portals.push(Portal { corners: corners.collect(), clusters: [front.0, back.0] });
+        if let [Some(front), Some(back)] = [front, back].map(|cell| numbers.get(&cell))
+            && lets_sight_through([front.1, back.1])
+            && winding.area() > LEAST_PORTAL_AREA
+        {
+            let rounded = |at: &DVec3| (at * PORTAL_GRID).round() / PORTAL_GRID + 0.0;
+            let corners = winding.points().iter().map(rounded).collect();
+            found.portals.push(Portal { corners, clusters: [front.0, back.0] });
         }
     }
     Ok(Portals { clusters: numbers.len(), ..found })
@@ -115,13 +104,10 @@ fn clusters(job: Job<'_>, ModelTree { set, tree }: &ModelTree) -> Result<Portals
 
 /// Whether a brush is solid detail with a side that is not drawn, or is drawn with holes.
 fn is_glass(brush: &Brush, source: &MapSource) -> bool {
-    let is_clear = |brush_side: &BrushSide| match brush_side.kind {
-        SideKind::Drawn(texinfo) => {
-            let texture =
-                source.textures.stored.get(source.texinfo.records[texinfo as usize].texture);
-            texture.is_some_and(|texture| texture.name().starts_with(b"{"))
-        }
-        _ => true,
+    let is_clear = |side: &BrushSide| {
+        let SideKind::Drawn(texinfo) = side.kind else { return true };
+        let texture = source.texinfo.records[texinfo as usize].texture;
+        source.textures.stored.get(texture).is_some_and(|texture| texture.name().starts_with(b"{"))
     };
     (brush.role.detail, brush.role.contents) == (DetailLevel::Detail, BrushContents::Solid)
         && brush.sides.iter().any(is_clear)

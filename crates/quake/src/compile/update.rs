@@ -1,13 +1,13 @@
 //! New entities for a level that is already compiled.
 
-use drova_formats::Resolver;
 use drova_formats::quake::bsp;
 use drova_report::Progress;
 
-use super::options::{Embed, Options, StandIn};
 use super::read::{MapSource, Model, Wads, light_styles};
+use super::{Embed, Options, StandIn};
 use crate::map::{Map, values};
-use crate::{Error, Level, records};
+use crate::tolerance::MODEL_BOX_ROUNDING;
+use crate::{Error, Level, Resolver, records};
 
 /// The bytes of the compiled level `old`, with the entities of `map` and all else as it was.
 pub fn update_entities(
@@ -17,7 +17,7 @@ pub fn update_entities(
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
     let mut level = Level::read(old)?;
-    // The level keeps its textures and its brushes, so no tool asks more of those.
+    // The level keeps its textures and its brushes, so faults in those of the map do not matter.
     let (target, embed_textures) = (Some(level.format()), Embed::None);
     let stand_in = options.stand_in.filter(|&tool| tool != StandIn::Hlcsg);
     let options = Options { target, embed_textures, stand_in, ..options.clone() };
@@ -29,11 +29,11 @@ pub fn update_entities(
         let (old, name) = (records::bounds(old.bounds), format!("*{number}"));
         let [now, then] = [&source.entities[..], &level.bsp.entities].map(|entities| {
             let owner = entities.iter().find(|entity| entity.get("model") == Some(name.as_bytes()));
-            owner.map(|owner| (owner.get("classname"), owner.numbers::<3>("origin")))
+            owner.map(|owner| (owner.get("classname"), owner.origin()))
         });
-        let is_close =
-            old.min.abs_diff_eq(new.bounds.min, 2.0) && old.max.abs_diff_eq(new.bounds.max, 2.0);
-        is_close || now == then && (new.set.brushes.is_empty() || old.touches(&new.bounds))
+        let is_close = old.min.abs_diff_eq(new.bounds.min, MODEL_BOX_ROUNDING)
+            && old.max.abs_diff_eq(new.bounds.max, MODEL_BOX_ROUNDING);
+        is_close || now == then && (new.brush_set.brushes.is_empty() || old.touches(&new.bounds))
     };
     if source.models.len() != level.bsp.models.len()
         || !source.models.iter().zip(&level.bsp.models).enumerate().all(is_same)

@@ -4,14 +4,12 @@ mod half_life;
 mod quake;
 mod textures;
 
-use drova_formats::quake::WadKind;
-use drova_formats::quake::bsp::Format;
-use drova_formats::quake::portals::PortalForm;
+use drova_formats::quake::{Format, PortalForm, WadKind};
 use drova_geom::{Bounds, DVec3, IVec3};
 
 pub use self::textures::Ambient;
 pub(crate) use self::textures::{EVERY_HULL, Marker, TextureKind, TextureRules, matches_any};
-use crate::contents::BrushContents;
+use crate::BrushContents;
 
 /// The first is assumed of a map that shows no sign of its game.
 pub(crate) const GAMES: [&Game; 2] = [&quake::QUAKE, &half_life::HALF_LIFE];
@@ -32,7 +30,7 @@ pub(crate) struct Game {
     pub limits: Limits,
     pub portal_form: PortalForm,
     pub liquids: Liquids,
-    /// Whether a fence has a solid leaf of its own, by which the light tool tells it from a wall.
+    /// Whether a `func_detail_fence` has a solid leaf of its own, by which the light tool tells it from a wall.
     pub fences_have_leaves: bool,
     /// Whether its editors read a leak from a `.lin` file.
     pub has_line_pointfile: bool,
@@ -61,12 +59,11 @@ pub(crate) struct WadRules {
     pub are_loaded_by_engine: bool,
 }
 
-/// Each is what is counted, and the most that there may be.
 pub(crate) struct Limits {
-    /// Of the 16-bit format, beyond those that every game's has.
+    /// The two limits of the 16-bit format on which the games differ.
     pub planes: usize,
     pub clipnodes: usize,
-    /// Of the original engine, where that holds less than its format.
+    /// What the original engine holds less of than its format does, and how much.
     pub engine: &'static [(&'static str, usize)],
     /// Whether players still use that engine, so that a build warns of its limits.
     pub engine_is_current: bool,
@@ -110,7 +107,7 @@ impl Game {
 
     /// The format to fall back on when a level outgrows this one.
     pub fn wider_than(format: Format) -> Option<Format> {
-        Self::of(format).formats.iter().copied().skip_while(|&own| own != format).nth(1)
+        Self::of(format).formats.iter().copied().skip_while(|&each| each != format).nth(1)
     }
 
     /// How many hulls a model has, counting hull 0.

@@ -2,7 +2,7 @@
 //!
 //! Names are matched against lower-case patterns, in any case. A `%` stands for any letters.
 
-use crate::contents::BrushContents;
+use crate::BrushContents;
 
 /// The clipping hulls, as bits by their numbers.
 pub(crate) const EVERY_HULL: u8 = 0b1110;

@@ -1,18 +1,21 @@
 //! A built level as vis sees it: convex cells, the faces of each, and which see which.
 
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::bsp::{Bsp, Leaf};
 use drova_formats::quake::portals::{Portal, Portals};
-use drova_geom::{DVec3, Plane, Side};
+use drova_geom::{Bounds, DVec3, Plane, Side};
 use drova_vis::FixedBitSet;
+
+use crate::convex;
+use crate::records::plane;
 use rayon::prelude::*;
 
-use super::shape::Shape;
-use crate::records::plane;
+/// Further than any brush is from the origin.
+const FAR: f64 = 262_144.0;
 
 /// A cluster. One that holds no open leaf has nothing in any field.
 #[derive(Default)]
 pub(super) struct Cell {
-    pub shape: Shape,
+    pub shape: convex::Cell,
     /// Those that are drawn if it is seen, in order.
     pub faces: Vec<usize>,
     /// The cells in its visible set, in order.
@@ -74,7 +77,7 @@ impl<'a> Pruned<'a> {
         }
     }
 
-    /// For each of so many cells, the planes above the first node that has some of it on both sides.
+    /// For each of so many cells, facing out of it, the planes above the first node that has some of it on both sides.
     fn bounding_planes(&self, cells: usize) -> Vec<Vec<Plane<DVec3>>> {
         let (mut bounding_planes, mut pending) = (vec![Vec::new(); cells], vec![(0, Vec::new())]);
         while let Some((child, planes)) = pending.pop() {
@@ -82,9 +85,10 @@ impl<'a> Pruned<'a> {
             let divider =
                 node.filter(|node| self.branch(node.children[0]) != self.branch(node.children[1]));
             if let Some(node) = divider {
-                let side_of =
-                    |side| [&planes[..], &[plane(self.bsp, node.plane).facing(side)]].concat();
-                pending.extend(Side::BOTH.map(|side| (node.children[side], side_of(side))));
+                for side in Side::BOTH {
+                    let outwards = plane(self.bsp, node.plane).facing(!side);
+                    pending.push((node.children[side], [&planes[..], &[outwards]].concat()));
+                }
             } else if let Some(Branch::Cell(cell)) = self.branch(child) {
                 bounding_planes[cell] = planes;
             }
@@ -95,20 +99,23 @@ impl<'a> Pruned<'a> {
 
 impl Cells {
     pub fn new(bsp: &Bsp, Portals { clusters, leaves, portals }: Portals) -> Self {
-        let (tree, mut members) = (Pruned::new(bsp, &leaves), vec![Vec::new(); clusters]);
+        let (tree, mut members) = (Pruned::new(bsp, &leaves), vec![Vec::<&Leaf>::new(); clusters]);
         for leaf in 1..=leaves.len() {
             tree.cell_of(leaf).into_iter().for_each(|cell| members[cell].push(&bsp.leaves[leaf]));
         }
-        let all =
-            members.into_par_iter().zip(tree.bounding_planes(clusters)).map(|(members, planes)| {
-                let marks = members.iter().flat_map(|leaf| bsp.marks(leaf));
-                let row = members.first().and_then(|leaf| bsp.row_of(leaf)).map(|row| bsp.row(row));
-                Cell {
-                    shape: Shape::within(&planes),
-                    faces: distinct(marks.copied()),
-                    sees: distinct(row.into_iter().flatten().filter_map(|leaf| tree.cell_of(leaf))),
-                }
-            });
+        let space = convex::Cell::of_box(Bounds::around([DVec3::ZERO]).grown(FAR));
+        let cell = |(members, planes): (Vec<&Leaf>, Vec<Plane<DVec3>>)| {
+            let row = members.first().and_then(|leaf| bsp.row_of(leaf)).map(|row| bsp.row(row));
+            // The last planes are the nearest, and cut away the most.
+            let shape =
+                members.first().and_then(|_| space.clone().within(planes.into_iter().rev()));
+            Cell {
+                shape: shape.unwrap_or_default(),
+                faces: distinct(members.iter().flat_map(|leaf| bsp.marks(leaf)).copied()),
+                sees: distinct(row.into_iter().flatten().filter_map(|leaf| tree.cell_of(leaf))),
+            }
+        };
+        let all = members.into_par_iter().zip(tree.bounding_planes(clusters)).map(cell);
         let (faces, root) = (bsp.models[0].faces.len(), tree.branch(0));
         Self { all: all.collect(), portals, faces, cell_nodes: tree.cell_nodes, root }
     }

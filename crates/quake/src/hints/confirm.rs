@@ -21,13 +21,12 @@ pub(super) struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     pub fn new(before: &'a Cells, after: &'a Cells, eyes: &[DVec3]) -> Self {
         let mut parts = vec![Vec::new(); before.all.len()];
-        for (part, cell) in
-            after.all.iter().enumerate().filter(|(_, cell)| !cell.shape.sides.is_empty())
-        {
+        let cells = after.all.iter().enumerate();
+        for (part, cell) in cells.filter(|(_, cell)| !cell.shape.sides.is_empty()) {
             before.at(cell.shape.centre()).into_iter().for_each(|whole| parts[whole].push(part));
         }
-        let view = |(cell, own): (usize, Vec<DVec3>)| {
-            (!own.is_empty()).then(|| (own.len(), after.faces_in_view(cell)))
+        let view = |(cell, eyes): (usize, Vec<DVec3>)| {
+            (!eyes.is_empty()).then(|| (eyes.len(), after.faces_in_view(cell)))
         };
         let views = after.sort(eyes).into_iter().enumerate().map(view).collect();
         Self { before, after, parts, views, eyes: eyes.len() }
@@ -47,16 +46,15 @@ impl<'a> Comparison<'a> {
         let joined: Vec<_> = cuts.iter().map(join).collect();
         let gain_of = |viewer: usize| {
             let (eyes, in_view) = self.views[viewer].as_ref()?;
-            let own = joined.iter().find(|(parts, ..)| parts.contains(&viewer));
-            let (kin, mut seen) =
-                own.map_or((vec![viewer], Vec::new()), |own| (own.0.into(), own.1.clone()));
+            let home = joined.iter().find(|(parts, ..)| parts.contains(&viewer));
+            let (halves, mut seen) =
+                home.map_or((vec![viewer], vec![]), |it| (it.0.into(), it.1.clone()));
             let mut split = 0.0;
-            for other in joined
-                .iter()
-                .filter(|other| kin.iter().any(|cell| other.1.binary_search(cell).is_ok()))
-            {
-                seen.extend(other.0);
-                split += other.2;
+            for (parts, viewers, more) in &joined {
+                if halves.iter().any(|half| viewers.binary_search(half).is_ok()) {
+                    seen.extend(*parts);
+                    split += more;
+                }
             }
             let hidden = distinct(after.faces_of(&seen).filter(|&face| !in_view[face]));
             Some(*eyes as f64 * (hidden.len() as f64 - split))

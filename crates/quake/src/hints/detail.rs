@@ -3,13 +3,13 @@
 //! The work that a portal gives vis grows with what is seen through it. A portal lies on the plane
 //! of some brush's side, so its work is put down to the nearest brush that has such a side.
 
+use drova_formats::quake::portals::Portal;
 use drova_geom::{Bounds, DVec3, IVec3, Plane};
 use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
-use super::shape::trim;
 use crate::compile::experiments::{BrushRef, StructuralBrush};
-use crate::records::area_vector;
+use crate::convex::{area_vector, moved};
 
 const MOST_NAMED: usize = 20;
 
@@ -37,21 +37,17 @@ pub(super) fn costliest(cells: &Cells, solids: &[StructuralBrush]) -> Vec<(Brush
     }
     // For each brush, its work and its portals.
     let (mut costs, mut total) = (vec![(0, 0); solids.len()], 0);
-    for portal in &cells.portals {
-        let corners: Vec<_> = portal.corners.iter().map(|&corner| DVec3::from(corner)).collect();
-        let work: usize = portal.clusters.iter().map(|&cell| cells.all[cell].sees.len()).sum();
+    for Portal { corners, clusters } in &cells.portals {
+        let work: usize = clusters.iter().map(|&cell| cells.all[cell].sees.len()).sum();
         total += work;
-        let (plane, middle) = (
-            Plane::through(corners[0], area_vector(&corners).normalize()),
-            Bounds::around(corners).centre(),
-        );
+        let plane = Plane::through(corners[0], area_vector(corners).normalize());
+        let middle = Bounds::around(corners.iter().copied()).centre();
         let distance = |&&solid: &&usize| {
             let Bounds { min, max } = solids[solid].brush.bounds;
             middle.clamp(min, max).distance_squared(middle).to_bits()
         };
-        if let Some(&solid) =
-            on_plane.get(&key(plane)).and_then(|solids| solids.iter().min_by_key(distance))
-        {
+        let candidates = on_plane.get(&key(plane)).into_iter().flatten();
+        if let Some(&solid) = candidates.min_by_key(distance) {
             costs[solid] = (costs[solid].0 + work, costs[solid].1 + 1);
         }
     }
@@ -59,18 +55,12 @@ pub(super) fn costliest(cells: &Cells, solids: &[StructuralBrush]) -> Vec<(Brush
     let mut costly: Vec<_> =
         solids.iter().zip(costs).filter(|(solid, (work, _))| !solid.seals && *work > 0).collect();
     costly.sort_by_key(|&(_, cost)| std::cmp::Reverse(cost));
-    let name =
-        |(&StructuralBrush { brush, .. }, (work, portals)): (&StructuralBrush, (usize, usize))| {
-            let (line, position, share) =
-                (brush.line, brush.bounds.centre(), work as f64 / total as f64);
-            (brush, CostlyBrush { line, position, portals, share })
-        };
-    costly
-        .into_iter()
-        .filter(|(solid, _)| hides_little(cells, solid))
-        .take(MOST_NAMED)
-        .map(name)
-        .collect()
+    let named = costly.into_iter().filter(|(solid, _)| hides_little(cells, solid)).take(MOST_NAMED);
+    let named = named.map(|(&StructuralBrush { brush, .. }, (work, portals))| {
+        let (position, share) = (brush.bounds.centre(), work as f64 / total as f64);
+        (brush, CostlyBrush { line: brush.line, position, portals, share })
+    });
+    named.collect()
 }
 
 /// The same for a plane that is rounded a little, or turned round.
@@ -80,16 +70,11 @@ fn key(Plane { normal, offset }: Plane<DVec3>) -> (IVec3, i32) {
 }
 
 fn hides_little(cells: &Cells, solid: &StructuralBrush) -> bool {
-    let touches = |side: &Vec<DVec3>| {
-        let grown = solid
-            .planes
-            .iter()
-            .map(|plane| Plane { normal: -plane.normal, offset: -plane.offset - 1.0 });
-        trim(side.clone(), grown).is_some()
-    };
+    let grown = || solid.planes.iter().map(|&plane| moved(plane, 1.0));
     let around = (0..cells.all.len()).filter(|&cell| {
         let shape = &cells.all[cell].shape;
-        shape.bounds().touches(&solid.brush.bounds.grown(1.0)) && shape.sides.iter().any(touches)
+        shape.bounds().touches(&solid.brush.bounds.grown(1.0))
+            && shape.sides.iter().any(|(_, side)| side.clone().within(grown()).is_some())
     });
     let views: Vec<_> = around.map(|cell| cells.faces_in_view(cell)).collect();
     let together = views.iter().cloned().reduce(|all, view| &all | &view).unwrap_or_default();

@@ -8,15 +8,17 @@
 
 use std::sync::Mutex;
 
-use drova_formats::quake::bsp::Bsp;
-use drova_geom::{DVec3, Vec3};
+use drova_formats::quake::Bsp;
+use drova_geom::{DVec3, Vec3, greater, lesser};
 use drova_report::{Cancelled, Progress};
-use drova_vis::{Portal, VisiblePart};
-use rayon::prelude::*;
+use drova_vis::VisiblePart;
 
 use super::cells::{Cell, Cells};
 use super::rectangle::{CutPlane, DIRECTIONS, intercepts};
+use crate::convex::{Polygon, moved};
 use crate::tolerance::CUT_OVERHANG;
+use crate::vis;
+use rayon::prelude::*;
 
 /// A whole face, in the sums. It shares out evenly among up to six cells.
 const FACE: u32 = 240;
@@ -36,10 +38,10 @@ struct Span {
 impl Span {
     fn of(points: impl IntoIterator<Item = Vec3>, step: i32) -> Self {
         let (mut low, mut high) = ([f32::MAX; DIRECTIONS], [f32::MIN; DIRECTIONS]);
-        for own in points.into_iter().map(intercepts) {
+        for point in points.into_iter().map(intercepts) {
             for at in 0..DIRECTIONS {
-                low[at] = if own[at] < low[at] { own[at] } else { low[at] };
-                high[at] = if own[at] > high[at] { own[at] } else { high[at] };
+                low[at] = lesser(point[at], low[at]);
+                high[at] = greater(point[at], high[at]);
             }
         }
         let shift = step.ilog2();
@@ -51,8 +53,8 @@ impl Span {
 
     /// The same, counted from the start of a cell and kept within it.
     fn within(&self, cell: &Self) -> Self {
-        let fit = |own: &[i32; DIRECTIONS]| {
-            std::array::from_fn(|at| own[at].min(cell.high[at]).max(cell.low[at]) - cell.low[at])
+        let fit = |ends: &[i32; DIRECTIONS]| {
+            std::array::from_fn(|at| ends[at].min(cell.high[at]).max(cell.low[at]) - cell.low[at])
         };
         Self { low: fit(&self.low), high: fit(&self.high) }
     }
@@ -108,41 +110,42 @@ impl Gains {
 
 pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Result<Vec<Gains>, Cancelled> {
     let (eyes, step) = (cells.sort(all_eyes), step_for(cells));
-    let open = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
+    let start = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
         let has_room = !cell.shape.sides.is_empty();
         has_room.then(|| CellSums::new(bsp, cells, cell, !eyes.is_empty(), step))
     };
-    let tables: Vec<_> = cells.all.par_iter().zip(&eyes).map(open).collect();
+    let tables: Vec<_> = cells.all.par_iter().zip(&eyes).map(start).collect();
 
-    let sides: Vec<_> = cells.all.iter().map(|cell| &cell.shape.sides[..]).collect();
-    let portals = cells
-        .portals
-        .iter()
-        .map(|own| Portal::new(own.corners.iter().map(|&at| at.into()), own.clusters));
-    let portals = Vec::from_iter(portals);
+    let outlines = |cell: &Cell| {
+        let sides = cell.shape.sides.iter().filter_map(|(_, side)| side.clone().within([]));
+        Vec::from_iter(sides.map(|side| side.0.into_vec()))
+    };
+    let outlines: Vec<_> = cells.all.iter().map(outlines).collect();
+    let sides: Vec<_> = outlines.iter().map(Vec::as_slice).collect();
+    let portals = vis::for_flow(&cells.portals);
     drova_vis::visible_parts(&sides, &portals, Progress::default(), |viewer, parts| {
-        let (own, viewers) = (&cells.all[viewer], eyes[viewer].len() as i64);
-        let holders = holders(cells, own);
-        let enter = |cell: usize, points: &[Vec3]| {
+        let (home, viewers) = (&cells.all[viewer], eyes[viewer].len() as i64);
+        let holders = holders(cells, home);
+        let add = |cell: usize, points: &[Vec3]| {
             let (seen, table) = (&cells.all[cell], tables[cell].as_ref()?);
             let place = seen.sees.binary_search(&viewer).ok()?;
             let part = Span::of(points.iter().copied(), step).within(&table.span);
             let share = table.shares.get(place).copied().unwrap_or(0);
-            table.enter(&part, share, viewers, seen.faces.iter().map(|&face| holders[face]));
+            table.add(&part, share, viewers, seen.faces.iter().map(|&face| holders[face]));
             Some(())
         };
-        enter(viewer, &Vec::from_iter(own.shape.corners().map(|at| at.as_vec3())));
+        add(viewer, &Vec::from_iter(home.shape.corners().map(|at| at.as_vec3())));
         for VisiblePart { cell, points } in parts {
-            enter(*cell, points);
+            add(*cell, points);
         }
     })?;
 
     let scale = 1.0 / (FACE as f32 * all_eyes.len().max(1) as f32);
-    let close = |(table, eyes): (Option<CellSums>, Vec<DVec3>)| Gains {
+    let finish = |(table, eyes): (Option<CellSums>, Vec<DVec3>)| Gains {
         step,
-        rows: table.map(|table| table.close(&eyes, step, scale)).unwrap_or_default(),
+        rows: table.map(|table| table.into_gains(&eyes, step, scale)).unwrap_or_default(),
     };
-    Ok(tables.into_par_iter().zip(eyes).map(close).collect())
+    Ok(tables.into_par_iter().zip(eyes).map(finish).collect())
 }
 
 fn step_for(cells: &Cells) -> i32 {
@@ -153,7 +156,7 @@ fn step_for(cells: &Cells) -> i32 {
     FINEST_STEP * cuts.div_ceil(MOST_CUTS).next_power_of_two() as i32
 }
 
-/// For each face, how many of the cells that one sees have it.
+/// For each face, how many cells in a viewer's PVS mark it.
 fn holders(cells: &Cells, viewer: &Cell) -> Vec<u32> {
     let mut counts = vec![0; cells.faces];
     cells.faces_of(&viewer.sees).for_each(|face| counts[face] += 1);
@@ -164,13 +167,13 @@ impl CellSums {
     fn new(bsp: &Bsp, cells: &Cells, cell: &Cell, has_eyes: bool, step: i32) -> Self {
         let span = Span::of(cell.shape.corners().map(|at| at.as_vec3()), step);
         let face = |&face: &usize| {
-            let whole: Vec<_> =
-                bsp.corners(&bsp.faces[face]).map(|at| Vec3::from(at).as_dvec3()).collect();
-            let part =
-                cell.shape.clip(whole.clone(), f64::from(CUT_OVERHANG) / 2.0).unwrap_or(whole);
-            let is_detail = cell.shape.depth(part.iter().sum::<DVec3>() / part.len() as f64)
-                > CUT_OVERHANG.into();
-            (Span::of(part.iter().map(|at| at.as_vec3()), step).within(&span), is_detail)
+            let whole = Polygon(bsp.corners(&bsp.faces[face]).collect());
+            let overhang = f64::from(CUT_OVERHANG);
+            let around = cell.shape.planes().map(|plane| moved(plane, overhang / 2.0));
+            let part = whole.clone().within(around).unwrap_or(whole);
+            let is_detail =
+                cell.shape.planes().all(|plane| -plane.height(part.centre()) > overhang);
+            (Span::of(part.corners().map(|at| at.as_vec3()), step).within(&span), is_detail)
         };
         let holders = holders(cells, cell);
         let share_of =
@@ -183,9 +186,10 @@ impl CellSums {
         }
     }
 
-    /// Adds the part that is seen by a cell that has a `share` of the faces in view from this one, and so many
-    /// `viewers`, who see each face of this one in so many `holders`.
-    fn enter(&self, part: &Span, share: u32, viewers: i64, holders: impl Iterator<Item = u32>) {
+    /// Adds the `part` of this cell that another sees. That one has a `share` of the faces in view
+    /// from here, and `viewers` eyes. `holders` says, for each face here, how many cells in its PVS
+    /// mark the face.
+    fn add(&self, part: &Span, share: u32, viewers: i64, holders: impl Iterator<Item = u32>) {
         let mut sums = self.sums.lock().expect("no thread has panicked");
         for (at, row) in sums.iter_mut().enumerate() {
             row[part.low[at] as usize].starting += share;
@@ -207,7 +211,7 @@ impl CellSums {
         }
     }
 
-    fn close(self, eyes: &[DVec3], step: i32, scale: f32) -> Vec<(i32, Vec<f32>)> {
+    fn into_gains(self, eyes: &[DVec3], step: i32, scale: f32) -> Vec<(i32, Vec<f32>)> {
         let rows = self.sums.into_inner().expect("no thread has panicked");
         let mut passed = rows.each_ref().map(|row| vec![0; row.len()]);
         for eye in eyes {

@@ -4,7 +4,7 @@ use drova_formats::quake::map::{self, Projection};
 use drova_geom::IVec3;
 
 use super::rectangle::Rectangle;
-use crate::game::Game;
+use crate::Game;
 use crate::map::layers;
 
 /// A `func_group`, which every compiler merges into the world. Its keys make it a named group in
@@ -26,24 +26,22 @@ pub(super) struct Group<'a> {
 impl<'a> Group<'a> {
     pub fn new(map: &'a [u8], game: &Game) -> Self {
         let entities = map::read(map).unwrap_or_default();
-        let ids = entities.iter().filter_map(|entity| entity.keys.numbers("_tb_id"));
-        let mut sides =
-            entities.iter().flat_map(|entity| &entity.brushes).flat_map(|brush| &brush.sides);
+        let ids = entities.iter().filter_map(|entity| entity.keys.number("_tb_id"));
+        let brushes = entities.iter().flat_map(|entity| &entity.brushes);
+        let projection = brushes.flat_map(|brush| &brush.sides).next().map(|side| side.projection);
         let first_end = map.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(map.len());
         // Old tools end a file with these, and read no further.
         let end = map.iter().rposition(|byte| !b"\0\x1a".contains(byte)).map_or(0, |last| last + 1);
         Self {
             around: map.split_at(end),
-            id: ids.map(|[id]| id as u64).max().unwrap_or(0).saturating_add(1),
+            id: ids.map(|id| id as u64).max().unwrap_or(0).saturating_add(1),
             layer: layers::other_than_default(&entities),
             line_end: match map[first_end..] {
                 [b'\r', b'\n', ..] => "\r\n",
                 [b'\r', ..] => "\r",
                 _ => "\n",
             },
-            is_valve: sides
-                .next()
-                .is_some_and(|side| matches!(side.projection, Projection::Valve { .. })),
+            is_valve: matches!(projection, Some(Projection::Valve { .. })),
             textures: game.textures.hint_brush,
         }
     }
@@ -57,14 +55,12 @@ impl<'a> Group<'a> {
         // The last line may be a comment.
         let start = if matches!(before.last(), Some(b'\r' | b'\n')) { "" } else { "\n" };
         let brushes: String = rectangles.iter().map(|&rectangle| self.brush(rectangle)).collect();
-        let keys = [
-            ("classname", "func_group"),
-            ("_tb_type", "_tb_group"),
-            ("_tb_name", "drova hints"),
-            ("_tb_id", &self.id.to_string()),
-        ];
-        let keys = keys.map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).concat();
-        let layer = self.layer.map(|id| format!("\"_tb_layer\" \"{id}\"\n")).unwrap_or_default();
+        let pair = |key, value: &str| format!("\"{key}\" \"{value}\"\n");
+        let keys = pair("classname", "func_group")
+            + &pair("_tb_type", "_tb_group")
+            + &pair("_tb_name", "drova hints")
+            + &pair("_tb_id", &self.id.to_string());
+        let layer = self.layer.map(|id| pair("_tb_layer", &id.to_string())).unwrap_or_default();
         let text = format!("{start}{{\n{keys}{layer}{brushes}}}\n").replace('\n', self.line_end);
         [before, text.as_bytes(), after].concat()
     }

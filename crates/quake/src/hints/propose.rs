@@ -1,12 +1,13 @@
 //! From the gains of single cuts to a batch of hints. One hint cuts every cell that it runs through,
 //! so it is stretched over its neighbours for as long as they repay that.
 
-use drova_geom::{Bounds, DVec2, DVec3};
-use rayon::prelude::*;
+use drova_geom::{Bounds, DVec2};
 
 use super::cells::Cells;
 use super::estimate::Gains;
 use super::rectangle::{CutPlane, Rectangle};
+use crate::convex::Polygon;
+use rayon::prelude::*;
 
 /// How many of a cell's best cuts are stretched.
 const SEEDS_IN_A_CELL: usize = 4;
@@ -47,7 +48,7 @@ pub(super) struct Proposal {
 struct Crossing {
     cell: usize,
     gain: f64,
-    section: Vec<DVec3>,
+    section: Polygon,
     span: Bounds<DVec2>,
 }
 
@@ -58,9 +59,9 @@ pub(super) fn batch(
     may_seed: impl Fn(usize) -> bool + Sync,
     prices: Prices,
 ) -> Vec<Proposal> {
-    let from_cell = |(cell, own): (usize, &Gains)| {
+    let from_cell = |(cell, gain): (usize, &Gains)| {
         let least = prices.cut + prices.hint * SEED_SHARE;
-        let mut peaks: Vec<_> = own.peaks().filter(|&(gain, _)| f64::from(gain) > least).collect();
+        let mut peaks: Vec<_> = gain.peaks().filter(|&(gain, _)| f64::from(gain) > least).collect();
         peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
         let seeds = peaks.into_iter().take(SEEDS_IN_A_CELL);
         seeds.filter_map(move |(_, cut_plane)| {
@@ -81,10 +82,11 @@ pub(super) fn batch(
 }
 
 fn crossings(cells: &Cells, gains: &[Gains], cut_plane: CutPlane) -> Vec<Crossing> {
-    let crossing = |(cell, own): (usize, &Gains)| {
-        let gain = own.of(cut_plane)?.into();
-        let section = cells.all[cell].shape.section(cut_plane.plane())?;
-        Some(Crossing { cell, gain, span: cut_plane.span(&section), section })
+    let crossing = |(cell, gains): (usize, &Gains)| {
+        let gain = gains.of(cut_plane)?.into();
+        let shape = &cells.all[cell].shape;
+        let section = shape.square_on(cut_plane.plane()).within(shape.planes())?;
+        Some(Crossing { cell, gain, span: cut_plane.span(&section.0), section })
     };
     gains.iter().enumerate().filter_map(crossing).collect()
 }
@@ -97,21 +99,17 @@ fn stretch(
 ) -> Option<Proposal> {
     let propose = |span: Bounds<DVec2>| {
         let rectangle = Rectangle::within(cut_plane, span)?;
-        let cut = crossings
-            .iter()
-            .filter(|own| own.span.touches(&span) && rectangle.overlaps(&own.section));
-        let (cuts, gains): (Vec<_>, Vec<_>) = cut.map(|own| (own.cell, own.gain)).unzip();
+        let near = crossings.iter().filter(|cell| cell.span.touches(&span));
+        let cut = near.filter(|cell| rectangle.overlaps(&cell.section));
+        let (cuts, gains): (Vec<_>, Vec<_>) = cut.map(|it| (it.cell, it.gain)).unzip();
         let profit = prices.profit(gains.iter().sum(), cuts.len());
         Some((span, Proposal { rectangle, seed, cuts, profit }))
     };
-    let (mut span, mut best) = propose(crossings.iter().find(|own| own.cell == seed)?.span)?;
+    let (mut span, mut best) = propose(crossings.iter().find(|it| it.cell == seed)?.span)?;
     loop {
-        let beside = crossings.iter().filter(|own| {
-            own.gain > prices.cut
-                && own.span.touches(&span.grown(1.0))
-                && !best.cuts.contains(&own.cell)
-        });
-        let wider = beside.filter_map(|own| propose(span.union(own.span)));
+        let beside = crossings.iter().filter(|cell| cell.span.touches(&span.grown(1.0)));
+        let paying = beside.filter(|it| it.gain > prices.cut && !best.cuts.contains(&it.cell));
+        let wider = paying.filter_map(|cell| propose(span.union(cell.span)));
         match wider.max_by(|a, b| a.1.profit.total_cmp(&b.1.profit)) {
             Some(wider) if wider.1.profit > best.profit => (span, best) = wider,
             _ => return Some(best),

@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use drova_geom::{Bounds, DVec2, DVec3, IVec2, IVec3, Plane, Vec3, gcd};
 
-use super::shape;
+use crate::convex::Polygon;
 use crate::tolerance::LATTICE_ROUNDING;
 
 pub(super) const DIRECTIONS: usize = 57;
 
-/// Every direction with no step over 2, and finer ones on the level, where most sight lines run.
+/// Every direction with no step over 2, and finer horizontal ones, where most sight lines run.
 static NORMALS: LazyLock<[IVec3; DIRECTIONS]> = LazyLock::new(|| {
     let coarse = (0..125).map(|at| IVec3::new(at % 5, at / 5 % 5, at / 25) - 2);
     let level = [[4, 1], [3, 2], [2, 3], [1, 4]].into_iter();
@@ -23,13 +23,13 @@ static NORMALS: LazyLock<[IVec3; DIRECTIONS]> = LazyLock::new(|| {
 });
 
 /// For each axis, its part in each direction's intercept.
-static SLOPES: LazyLock<[[f32; DIRECTIONS]; 3]> = LazyLock::new(|| {
-    [0, 1, 2].map(|axis| {
-        std::array::from_fn(|direction| {
-            CutPlane { direction, intercept: 0 }.plane().normal[axis] as f32
-        })
-    })
-});
+static SLOPES: LazyLock<[[f32; DIRECTIONS]; 3]> =
+    LazyLock::new(|| [0, 1, 2].map(|axis| NORMALS.map(|normal| scaled(normal)[axis] as f32)));
+
+/// With 1 as its largest part.
+fn scaled(normal: IVec3) -> DVec3 {
+    normal.as_dvec3() / f64::from(normal[normal.abs().max_position()])
+}
 
 fn lowest_terms(vector: IVec3) -> IVec3 {
     vector
@@ -43,7 +43,6 @@ pub(super) fn intercepts(point: Vec3) -> [f32; DIRECTIONS] {
     std::array::from_fn(|at| x[at] * point.x + y[at] * point.y + z[at] * point.z)
 }
 
-/// A plane.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct CutPlane {
     pub direction: usize,
@@ -53,11 +52,7 @@ pub(super) struct CutPlane {
 
 impl CutPlane {
     pub fn plane(self) -> Plane<DVec3> {
-        let normal = NORMALS[self.direction].as_dvec3();
-        Plane {
-            normal: normal / normal[normal.abs().max_position()],
-            offset: self.intercept.into(),
-        }
+        Plane { normal: scaled(NORMALS[self.direction]), offset: self.intercept.into() }
     }
 
     /// A whole-numbered point on it, and two such steps along it at right angles.
@@ -72,11 +67,10 @@ impl CutPlane {
     /// The box around a polygon on it, in those steps.
     pub fn span(self, polygon: &[DVec3]) -> Bounds<DVec2> {
         let (origin, steps) = self.lattice();
+        let steps = steps.map(|step| step.as_dvec3());
         let along =
-            |point: DVec3, step: DVec3| step.dot(point - origin.as_dvec3()) / step.length_squared();
-        Bounds::around(
-            polygon.iter().map(|&point| steps.map(|step| along(point, step.as_dvec3())).into()),
-        )
+            |at: DVec3| steps.map(|step| step.dot(at - origin.as_dvec3()) / step.length_squared());
+        Bounds::around(polygon.iter().map(|&point| along(point).into()))
     }
 }
 
@@ -108,11 +102,11 @@ impl Rectangle {
     }
 
     /// Whether it covers some of a polygon on its plane.
-    pub fn overlaps(self, polygon: &[DVec3]) -> bool {
+    pub fn overlaps(self, polygon: &Polygon) -> bool {
         let (corner, [u, v, _]) = self.brush();
         let edges = [(corner, u), (corner, v), (corner + u, -u), (corner + v, -v)];
-        let edges = edges.map(|(on, inwards)| Plane::through(on.as_dvec3(), inwards.as_dvec3()));
-        shape::trim(polygon.into(), edges).is_some()
+        let edges = edges.map(|(on, inwards)| Plane::through(on.as_dvec3(), -inwards.as_dvec3()));
+        polygon.clone().within(edges).is_some()
     }
 }
 
@@ -127,13 +121,10 @@ mod tests {
             let span = Bounds { min: DVec2::new(-3.5, 2.0), max: DVec2::new(6.0, 9.9) };
             let (corner, [u, v, depth]) = Rectangle::within(cut_plane, span).unwrap().brush();
             let corners = [corner, corner + u, corner + v].map(|at| at.as_dvec3());
-            assert!(
-                corners.iter().all(|at| (intercepts(at.as_vec3())[direction] + 40.0).abs() < 1e-3)
-            );
-            assert_eq!(
-                cut_plane.span(&corners),
-                Bounds { min: span.min.ceil(), max: span.max.floor() }
-            );
+            let error = |at: &DVec3| (intercepts(at.as_vec3())[direction] + 40.0).abs();
+            assert!(corners.iter().all(|at| error(at) < 1e-3));
+            let whole = Bounds { min: span.min.ceil(), max: span.max.floor() };
+            assert_eq!(cut_plane.span(&corners), whole);
             assert!(u.cross(v).dot(depth) > 0);
         }
     }

@@ -6,12 +6,12 @@ use drova_geom::DVec3;
 use drova_report::Diagnostic;
 
 use super::detail::{self, CostlyBrush};
-use super::{Cost, Study, Trial};
+use super::study::{Cost, Study, Trial};
 use crate::Error;
 use crate::compile::MapSource;
 use crate::tolerance::NEGLIGIBLE_FACES;
 
-/// Making the brushes that are named detail may put this share more faces in view, all together.
+/// Together, the brushes that are offered as detail may add this share to the faces in view.
 const MOST_LOSS: f64 = 0.05;
 
 /// What is known of a map's brushes.
@@ -66,15 +66,15 @@ impl Hint {
     pub fn warning(&self) -> Option<Diagnostic> {
         let warning = match self.effect? {
             (_, Verdict::Helps) => return None,
-            (_, Verdict::DoesNothing) => Diagnostic::warning(
-                "idle-hint",
-                "the hint hides nothing that is not hidden without it; move it or delete it",
-            ),
+            (_, Verdict::DoesNothing) => {
+                let message =
+                    "the hint hides nothing that is not hidden without it; move it or delete it";
+                Diagnostic::warning("idle-hint", message)
+            }
             (hidden, Verdict::Harms) => {
-                let message = format!(
-                    "the hint puts {:.2} more faces in view on average; delete it",
-                    -hidden
-                );
+                let more = -hidden;
+                let message =
+                    format!("the hint puts {more:.2} more faces in view on average; delete it");
                 Diagnostic::warning("harmful-hint", message)
             }
         };
@@ -82,48 +82,48 @@ impl Hint {
     }
 }
 
-pub(super) fn tries(study: &Study<'_>) -> Result<impl Iterator<Item = Review>, Error> {
-    let source = &study.source;
-    let (mut hints, costly) =
-        (source.hints(), detail::costliest(&study.original.cells, &source.structural_brushes()?));
-    hints.sort_by_key(|brush| brush.line);
-    let unmeasured = hints.iter().map(|brush| Hint {
-        line: brush.line,
-        position: brush.bounds.centre(),
-        effect: None,
-    });
-    let could_be_detail = costly.iter().map(|&(_, named)| named).collect();
-    let mut review = Review { hints: unmeasured.collect(), could_be_detail, with_detail: None };
+impl Study<'_> {
+    /// Weighs the map's own brushes. Item `n` is what is known after `n` tries, of one build each.
+    pub fn review(&self) -> Result<impl Iterator<Item = Review>, Error> {
+        let source = &self.source;
+        let costly = detail::costliest(&self.original.cells, &source.structural_brushes()?);
+        let mut hints = source.hints();
+        hints.sort_by_key(|brush| brush.line);
+        let unmeasured = hints.iter().map(|brush| Hint {
+            line: brush.line,
+            position: brush.bounds.centre(),
+            effect: None,
+        });
+        let could_be_detail = costly.iter().map(|&(_, named)| named).collect();
+        let mut review = Review { hints: unmeasured.collect(), could_be_detail, with_detail: None };
 
-    let cost_after = move |edited: MapSource| {
-        let (trial, _) = Trial::new(&edited).ok()?;
-        Some(study.cost_of(&trial))
-    };
-    let faces = study.cost().faces_in_view;
-    let effect = move |without: Cost| match without.faces_in_view - faces {
-        hidden if hidden.abs() <= NEGLIGIBLE_FACES => (hidden, Verdict::DoesNothing),
-        hidden => (hidden, if hidden > 0.0 { Verdict::Helps } else { Verdict::Harms }),
-    };
-    let (untried, mut hints) = (review.clone(), hints.into_iter().enumerate());
-    // All are tried together, and only if that shows too much, each with those that have passed.
-    let mut batches = Vec::from_iter((!costly.is_empty()).then_some(0..costly.len()));
-    let mut passed = Vec::new();
-    let tried = std::iter::from_fn(move || {
-        if let Some((at, hint)) = hints.next() {
-            review.hints[at].effect = cost_after(source.clone().without(hint)).map(effect);
-            return Some(review.clone());
-        }
-        let batch = batches.pop()?;
-        let chosen = [&passed[..], &costly[batch.clone()]].concat();
-        let brushes: Vec<_> = chosen.iter().map(|&(brush, _)| brush).collect();
-        let cost = cost_after(source.clone().with_detail(&brushes));
-        if cost.is_some_and(|cost| cost.faces_in_view <= faces * (1.0 + MOST_LOSS)) {
-            (passed, review.with_detail) = (chosen, cost);
-        } else if batch.len() > 1 {
-            batches.extend(batch.rev().map(|at| at..at + 1));
-        }
-        review.could_be_detail = passed.iter().map(|&(_, named)| named).collect();
-        Some(review.clone())
-    });
-    Ok(std::iter::once(untried).chain(tried))
+        let cost_after = |edited: MapSource| Some(self.cost_of(&Trial::new(&edited).ok()?.0));
+        let faces = self.cost().faces_in_view;
+        let effect = move |without: Cost| match without.faces_in_view - faces {
+            hidden if hidden.abs() <= NEGLIGIBLE_FACES => (hidden, Verdict::DoesNothing),
+            hidden => (hidden, if hidden > 0.0 { Verdict::Helps } else { Verdict::Harms }),
+        };
+        let (untried, mut hints) = (review.clone(), hints.into_iter().enumerate());
+        // All are tried together, and only if that shows too much, each with those that have passed.
+        let mut batches = Vec::from_iter((!costly.is_empty()).then_some(0..costly.len()));
+        let mut passed = Vec::new();
+        let tried = std::iter::from_fn(move || {
+            if let Some((at, hint)) = hints.next() {
+                review.hints[at].effect = cost_after(source.clone().without(hint)).map(effect);
+                return Some(review.clone());
+            }
+            let batch = batches.pop()?;
+            let chosen = [&passed[..], &costly[batch.clone()]].concat();
+            let brushes: Vec<_> = chosen.iter().map(|&(brush, _)| brush).collect();
+            let cost = cost_after(source.clone().with_detail(&brushes));
+            if cost.is_some_and(|cost| cost.faces_in_view <= faces * (1.0 + MOST_LOSS)) {
+                (passed, review.with_detail) = (chosen, cost);
+            } else if batch.len() > 1 {
+                batches.extend(batch.rev().map(|at| at..at + 1));
+            }
+            review.could_be_detail = passed.iter().map(|&(_, named)| named).collect();
+            Some(review.clone())
+        });
+        Ok(std::iter::once(untried).chain(tried))
+    }
 }

@@ -2,16 +2,17 @@
 
 use drova_geom::IVec3;
 use drova_report::Limit;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::cells::Cell;
 use super::confirm::Comparison;
+use super::estimate;
 use super::group::Group;
 use super::propose::{self, Prices, Proposal};
 use super::rectangle::Rectangle;
-use super::{Cost, Study, Trial, estimate};
+use super::study::{Cost, Study, Trial};
 use crate::tolerance::NEGLIGIBLE_FACES;
+use rayon::prelude::*;
 
 /// The first prices, in units of the faces in view over the number of cells, so that large and small
 /// levels are hinted alike.
@@ -51,31 +52,35 @@ struct Search<'a> {
     kept: Vec<Rectangle>,
     /// The build with those, unless there are none.
     best: Option<Trial>,
-    /// The cells in which the estimate has proved wrong, by their names.
-    spent: FxHashSet<IVec3>,
+    /// The cells in which the estimate has proved wrong, by their places.
+    refuted: FxHashSet<IVec3>,
 }
 
-pub(super) fn tries(study: &Study<'_>) -> impl Iterator<Item = Suggestion> {
-    let cells = study.original.cells.all.len().max(SMALLEST);
-    let mut search = Search {
-        study,
-        group: Group::new(study.map, study.source.game),
-        prices: PRICES.times(study.cost().faces_in_view / cells as f64),
-        discounts_left: DISCOUNTS,
-        largest_batch: usize::MAX,
-        kept: Vec::new(),
-        best: None,
-        spent: FxHashSet::default(),
-    };
-    std::iter::once(search.suggestion()).chain(std::iter::from_fn(move || {
-        let batch = search.propose()?;
-        search.put_to_the_test(batch);
-        Some(search.suggestion())
-    }))
+impl Study<'_> {
+    /// Searches for new hints. Item `n` is the best map after `n` tries, each of which puts a batch
+    /// of hints to the test. It ends when no hint is left that is worth trying.
+    pub fn suggest(&self) -> impl Iterator<Item = Suggestion> {
+        let cells = self.original.cells.all.len().max(SMALLEST);
+        let mut search = Search {
+            study: self,
+            group: Group::new(self.map, self.source.game),
+            prices: PRICES.times(self.cost().faces_in_view / cells as f64),
+            discounts_left: DISCOUNTS,
+            largest_batch: usize::MAX,
+            kept: Vec::new(),
+            best: None,
+            refuted: FxHashSet::default(),
+        };
+        std::iter::once(search.suggestion()).chain(std::iter::from_fn(move || {
+            let batch = search.propose()?;
+            search.test(batch);
+            Some(search.suggestion())
+        }))
+    }
 }
 
-/// What a cell goes by from one build to the next.
-fn name(cell: &Cell) -> IVec3 {
+/// It identifies a cell from one build to the next.
+fn place(cell: &Cell) -> IVec3 {
     cell.shape.centre().round().as_ivec3()
 }
 
@@ -92,13 +97,12 @@ impl Search<'_> {
     /// The next batch, unless the search is at an end.
     fn propose(&mut self) -> Option<Vec<Proposal>> {
         let Trial { level, cells } = self.best.as_ref().unwrap_or(&self.study.original);
-        if cells.portals.len()
-            >= MOST_GROWTH * self.study.original.cells.portals.len().max(SMALLEST)
-        {
+        let at_first = self.study.original.cells.portals.len().max(SMALLEST);
+        if cells.portals.len() >= MOST_GROWTH * at_first {
             return None;
         }
         let gains = estimate::gains(&level.bsp, cells, &self.study.choosing_eyes).ok()?;
-        let may_seed = |cell: usize| !self.spent.contains(&name(&cells.all[cell]));
+        let may_seed = |cell: usize| !self.refuted.contains(&place(&cells.all[cell]));
         loop {
             let mut batch = propose::batch(cells, &gains, may_seed, self.prices);
             batch.truncate(self.largest_batch);
@@ -114,7 +118,7 @@ impl Search<'_> {
         }
     }
 
-    fn put_to_the_test(&mut self, batch: Vec<Proposal>) {
+    fn test(&mut self, batch: Vec<Proposal>) {
         let Some(trial) = self.build(&batch) else {
             self.largest_batch = batch.len() / 2;
             return;
@@ -130,7 +134,7 @@ impl Search<'_> {
         if better.is_none() {
             failed.append(&mut confirmed);
         }
-        self.spent.extend(failed.iter().map(|hint| name(&cells.all[hint.seed])));
+        self.refuted.extend(failed.iter().map(|hint| place(&cells.all[hint.seed])));
         self.kept.extend(confirmed.iter().map(|hint| hint.rectangle));
         self.best = better.or(self.best.take());
     }

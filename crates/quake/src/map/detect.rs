@@ -1,6 +1,6 @@
 //! Which game a map is for, when nobody has said.
 
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::MapEntity;
 
 use super::entities::class;
 use crate::Error;
@@ -18,8 +18,8 @@ pub(super) fn by_signs(
     of_wad: Option<&Game>,
 ) -> Result<&'static Game, Error> {
     let mut lines = GAMES.map(|game| first_line(&game.signs, entities));
-    if let Some(told) = GAMES.iter().position(|game| Some(game.name) == of_wad.map(|own| own.name))
-    {
+    let is_told = |game: &&Game| of_wad.is_some_and(|told| told.name == game.name);
+    if let Some(told) = GAMES.iter().position(is_told) {
         if lines[told].is_some() {
             return Ok(GAMES[told]);
         }

@@ -1,7 +1,6 @@
 //! What special classes and keys mean.
 
-use drova_formats::quake::Entity;
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::{Entity, MapEntity};
 use drova_geom::DVec3;
 use drova_report::Diagnostic;
 use rustc_hash::FxHashSet;
@@ -12,7 +11,7 @@ use crate::Error;
 const LIT_LIQUID_KEYS: [&str; 2] = ["_litwater", "_splitturb"];
 
 pub(crate) fn class(entity: &Entity) -> String {
-    String::from_utf8_lossy(entity.get("classname").unwrap_or_default()).to_ascii_lowercase()
+    String::from_utf8_lossy(entity.class()).to_ascii_lowercase()
 }
 
 /// Whether an entity's brushes are part of the world.
@@ -23,7 +22,7 @@ pub(crate) fn is_world(entity: &Entity) -> bool {
 }
 
 /// Puts the worldspawn first, and gives it the keys of any others. Where they differ, its own stay.
-pub(crate) fn put_world_first(entities: &mut [MapEntity<'_>]) -> Result<Vec<Diagnostic>, Error> {
+pub(super) fn put_world_first(entities: &mut [MapEntity<'_>]) -> Result<Vec<Diagnostic>, Error> {
     let is_worldspawn = |entity: &MapEntity<'_>| class(&entity.keys) == "worldspawn";
     let world = entities.iter().position(is_worldspawn).ok_or(Error::NoWorld)?;
     entities[..=world].rotate_right(1);
@@ -33,14 +32,14 @@ pub(crate) fn put_world_first(entities: &mut [MapEntity<'_>]) -> Result<Vec<Diag
     world.set(b"classname", b"worldspawn");
     for other in rest.iter().filter(|entity| is_worldspawn(entity)) {
         for (key, value) in other.keys.pairs.iter().filter(|(key, _)| key != b"classname") {
-            match world.pairs.iter_mut().find(|(own, _)| own == key) {
+            match world.pairs.iter_mut().find(|(name, _)| name == key) {
                 None => world.pairs.push((key.clone(), value.clone())),
-                Some((_, own)) if own == value => {}
-                Some((_, own)) if key == b"wad" => own.extend([b";", &value[..]].concat()),
+                Some((_, first)) if first == value => {}
+                Some((_, first)) if key == b"wad" => first.extend([b";", &value[..]].concat()),
                 Some(_) => {
+                    let key = key.escape_ascii();
                     let message = format!(
-                        "this second worldspawn has another `{}`, and the first one's is used",
-                        key.escape_ascii()
+                        "this second worldspawn has another `{key}`, and the first one's is used"
                     );
                     warnings.push(Diagnostic::warning("second-world", message).on_line(other.line));
                 }
@@ -68,8 +67,7 @@ pub(crate) fn rotates(entity: &Entity) -> bool {
 /// The origin of the entity that a rotating one turns about.
 pub(crate) fn rotation_target(entity: &Entity, all: &[MapEntity<'_>]) -> Option<DVec3> {
     let name = entity.get("target").filter(|_| rotates(entity))?;
-    let target = all.iter().find(|other| other.keys.get("targetname") == Some(name))?;
-    target.keys.numbers("origin").map(DVec3::from)
+    all.iter().find(|other| other.keys.get("targetname") == Some(name))?.keys.origin()
 }
 
 pub(crate) fn is_player(entity: &Entity) -> bool {
@@ -77,14 +75,11 @@ pub(crate) fn is_player(entity: &Entity) -> bool {
 }
 
 /// Where an entity stands, if that keeps the space around it from being filled.
-pub(crate) fn flood_origin(
-    MapEntity { keys: entity, brushes, .. }: &MapEntity<'_>,
-) -> Option<DVec3> {
+pub(crate) fn flood_origin(MapEntity { keys, brushes, .. }: &MapEntity<'_>) -> Option<DVec3> {
     let is_point = brushes.is_empty()
-        && !(is_world(entity) || used_model(entity).is_some() || class(entity) == "info_hullshape");
-    let origin = DVec3::from(entity.numbers("origin")?);
-    (is_point && !entity.flag("_nofill") && (origin != DVec3::ZERO || is_player(entity)))
-        .then_some(origin)
+        && !(is_world(keys) || used_model(keys).is_some() || class(keys) == "info_hullshape");
+    let origin = keys.origin().filter(|&origin| origin != DVec3::ZERO || is_player(keys));
+    origin.filter(|_| is_point && !keys.flag("_nofill"))
 }
 
 /// Where teleporters put a player. A destination itself may be sunk in the floor.
@@ -102,13 +97,12 @@ pub(crate) fn arrivals<'a>(
 
 /// Where the faces of two groups coincide, those of the higher order are drawn.
 pub(crate) fn chop_order(entity: &Entity) -> i32 {
-    let rank = entity.numbers("_chop_order").or(entity.numbers("zhlt_coplanarpriority"));
-    rank.map_or(0, |[rank]| rank as i32)
+    entity.number("_chop_order").or(entity.number("zhlt_coplanarpriority")).unwrap_or(0.0) as i32
 }
 
 /// Whether an entity's liquids have lightmaps, if it says.
 pub(crate) fn lit_liquids(entity: &Entity) -> Option<bool> {
-    LIT_LIQUID_KEYS.iter().find_map(|key| entity.numbers(key)).map(|[value]| value > 0.0)
+    LIT_LIQUID_KEYS.iter().find_map(|key| entity.number(key)).map(|value| value > 0.0)
 }
 
 /// The key with which an entity asks for clipping hulls of other shapes than the game's.
@@ -118,5 +112,5 @@ pub(crate) fn custom_hull(entity: &Entity) -> Option<&'static str> {
         "info_compile_parameters" => &["hullfile"],
         _ => &["zhlt_hull1", "zhlt_hull2", "zhlt_hull3"],
     };
-    keys.iter().copied().find(|key| entity.get(key).is_some_and(|own| !matches!(own, b"" | b"0")))
+    keys.iter().copied().find(|key| entity.get(key).is_some_and(|text| !matches!(text, b"" | b"0")))
 }

@@ -1,7 +1,6 @@
 //! TrenchBroom's layers, of which its export leaves out those that are marked so.
 
-use drova_formats::quake::Entity;
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::{Entity, MapEntity};
 use drova_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
@@ -22,15 +21,16 @@ fn is_omitted(entity: &Entity) -> bool {
 }
 
 /// Drops the omitted layers, with all that is in them. A worldspawn keeps its keys.
-pub(crate) fn omit(entities: &mut Vec<MapEntity<'_>>) {
+pub(super) fn omit(entities: &mut Vec<MapEntity<'_>>) {
     let all = || entities.iter().map(|entity| &entity.keys).enumerate();
-    let mut pending: Vec<_> = all().filter(|own| is_omitted(own.1)).map(|own| own.0).collect();
+    let mut pending: Vec<_> =
+        (0..entities.len()).filter(|&at| is_omitted(&entities[at].keys)).collect();
     if pending.is_empty() {
         return;
     }
     // Older maps number their layers and their groups apart.
     let containers: FxHashMap<_, _> = all()
-        .filter_map(|(index, own)| Some(((own.get("_tb_type")?, own.get("_tb_id")?), index)))
+        .filter_map(|(index, keys)| Some(((keys.get("_tb_type")?, keys.get("_tb_id")?), index)))
         .collect();
     let world = all().position(|(_, entity)| class(entity) == "worldspawn");
     let mut members = vec![Vec::new(); entities.len()];
@@ -59,7 +59,7 @@ pub(crate) fn other_than_default(entities: &[MapEntity<'_>]) -> Option<u64> {
 }
 
 /// A warning for each omitted layer.
-pub(crate) fn compiled_anyway(entities: &[MapEntity<'_>]) -> impl Iterator<Item = Diagnostic> {
+pub(super) fn compiled_anyway(entities: &[MapEntity<'_>]) -> impl Iterator<Item = Diagnostic> {
     // An exported map's worldspawn is still marked, though its layer is gone.
     let is_gone =
         |entity: &MapEntity<'_>| entity.brushes.is_empty() && entity.keys.get("_tb_id").is_none();

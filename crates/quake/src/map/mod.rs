@@ -10,13 +10,11 @@ pub(crate) mod role;
 pub(crate) mod texture_names;
 pub(crate) mod values;
 
-use drova_formats::Resolver;
 use drova_formats::quake::WadKind;
 use drova_formats::quake::map::{self, MapEntity};
 use drova_report::Diagnostic;
 
-use crate::Error;
-use crate::game::Game;
+use crate::{Error, Game, Resolver};
 
 /// The most sides of one brush. Shaping it takes time that grows with their square.
 pub(crate) const MAX_SIDES: usize = 1024;

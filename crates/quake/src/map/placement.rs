@@ -1,15 +1,14 @@
 //! Brushes that are drawn in one place and used in another: those of external maps, and of
 //! `zhlt_transform`.
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::BTreeMap;
 
-use drova_formats::Resolver;
 use drova_formats::quake::map::{self, Brush, MapEntity, Projection};
 use drova_geom::DVec3;
 
 use super::entities::{class, is_world};
 use super::{layers, projection};
-use crate::Error;
+use crate::{Error, Resolver};
 
 /// The most brushes that a map may take from others, counting each use.
 const MAX_IMPORTED: usize = 1 << 20;
@@ -20,17 +19,15 @@ pub(super) fn import(
     resolver: Resolver<'_>,
     omit_layers: bool,
 ) -> Result<(), Error> {
-    let (mut maps, mut imported) = (BTreeMap::new(), 0);
-    let importers = entities.iter_mut().filter(|own| class(&own.keys) == "misc_external_map");
+    let (mut maps, mut imported) = (BTreeMap::<String, Vec<_>>::new(), 0);
+    let importers = entities.iter_mut().filter(|each| class(&each.keys) == "misc_external_map");
     for MapEntity { keys: entity, brushes, line } in importers {
         let name = String::from_utf8_lossy(entity.get("_external_map").unwrap_or_default());
         let fault = |cause| Error::External { line: *line, name: name.to_string(), cause };
-        let world = match maps.entry(name.to_string()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(world_of(&name, resolver, omit_layers).map_err(fault)?)
-            }
-        };
+        if !maps.contains_key(&*name) {
+            maps.insert(name.to_string(), world_of(&name, resolver, omit_layers).map_err(fault)?);
+        }
+        let world = &maps[&*name];
         imported += world.len();
         if imported > MAX_IMPORTED {
             return Err(fault(format!("over {MAX_IMPORTED} brushes are imported")));
@@ -38,21 +35,15 @@ pub(super) fn import(
         let class = entity.get("_external_map_classname").map(Vec::from);
         let class = class.ok_or_else(|| fault("give it an _external_map_classname".into()))?;
         brushes.clone_from(world);
-        let yaw = entity.numbers("_external_map_angle").map_or(0.0, |[yaw]| yaw);
-        let [pitch, yaw, roll] = entity
-            .numbers("_external_map_angles")
-            .filter(|angles| *angles != [0.0; 3])
-            .unwrap_or([0.0, yaw, 0.0]);
-        let scale = entity
-            .numbers("_external_map_scale")
-            .or(entity.numbers("_external_map_scale").map(|[scale]| [scale; 3]))
-            .filter(|scale| !scale.contains(&0.0))
-            .unwrap_or([1.0; 3]);
-        let axis = |at: usize| {
-            let turns = [(0, roll), (1, pitch), (2, yaw)];
-            turns.into_iter().fold(DVec3::AXES[at] * scale[at], turned)
-        };
-        let shift = entity.numbers("origin").unwrap_or_default().into();
+        let yaw = entity.number("_external_map_angle").unwrap_or(0.0);
+        let angles = entity.numbers("_external_map_angles").filter(|angles| *angles != [0.0; 3]);
+        let [pitch, yaw, roll] = angles.unwrap_or([0.0, yaw, 0.0]);
+        let uniform = entity.number("_external_map_scale").map(|scale| [scale; 3]);
+        let scale = entity.numbers("_external_map_scale").or(uniform);
+        let scale = scale.filter(|scale| !scale.contains(&0.0)).unwrap_or([1.0; 3]);
+        let turns = [(0, roll), (1, pitch), (2, yaw)];
+        let axis = |at: usize| turns.into_iter().fold(DVec3::AXES[at] * scale[at], turned);
+        let shift = entity.origin().unwrap_or_default();
         for brush in brushes {
             move_brush(brush, [0, 1, 2].map(axis), shift);
             // Messages name lines of the map that is being compiled.
@@ -81,10 +72,10 @@ fn world_of(
         let map::Side { points, texture, projection, line } = side;
         map::Side { points, texture: texture.into_owned().into(), projection, line }
     };
-    let brushes = all.into_iter().filter(|own| is_world(&own.keys)).flat_map(|own| own.brushes);
-    Ok(brushes
-        .map(|own| Brush { sides: own.sides.into_iter().map(owned).collect(), line: own.line })
-        .collect())
+    let brush =
+        |Brush { sides, line }| Brush { sides: sides.into_iter().map(owned).collect(), line };
+    let groups = all.into_iter().filter(|entity| is_world(&entity.keys));
+    Ok(groups.flat_map(|group| group.brushes).map(brush).collect())
 }
 
 /// Applies each `zhlt_transform`: a scale about the entity's `pivot`, a shift, or both.

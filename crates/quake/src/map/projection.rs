@@ -22,24 +22,19 @@ pub(crate) fn axes(
     origin: DVec3,
 ) -> Result<[[f32; 4]; 2], [[f32; 4]; 2]> {
     let pack = |directions: [DVec3; 2], shift: [f64; 2]| {
-        [0, 1].map(|at| {
-            (directions[at].extend(shift[at] + directions[at].dot(origin)).as_vec4() + 0.0)
-                .to_array()
-        })
+        let axis = |at: usize| directions[at].extend(shift[at] + directions[at].dot(origin));
+        [0, 1].map(|at| (axis(at).as_vec4() + 0.0).to_array())
     };
     let (directions, shift) = directions(side, normal);
     let is_sound = directions[0].cross(directions[1]).length() > LEAST_TEXTURE_AREA
         && directions.iter().all(|direction| direction.length() <= MAX_DENSITY)
         && shift.iter().all(|shift| shift.abs() < 1e7);
-    if is_sound {
-        Ok(pack(directions, shift))
-    } else {
-        Err(pack(standard_directions(normal, 0.0), [0.0; 2]))
-    }
+    let plain = || pack(standard_directions(normal, 0.0), [0.0; 2]);
+    is_sound.then(|| pack(directions, shift)).ok_or_else(plain)
 }
 
 /// How many texels across and down a unit along each axis makes, and the texel at the origin.
-pub(crate) fn directions(side: &map::Side<'_>, normal: DVec3) -> ([DVec3; 2], [f64; 2]) {
+pub(super) fn directions(side: &map::Side<'_>, normal: DVec3) -> ([DVec3; 2], [f64; 2]) {
     let scaled = |axes: [DVec3; 2], scale: [f64; 2]| {
         [0, 1].map(|at| axes[at] / if scale[at] == 0.0 { 1.0 } else { scale[at] })
     };
@@ -59,7 +54,7 @@ pub(crate) fn directions(side: &map::Side<'_>, normal: DVec3) -> ([DVec3; 2], [f
 }
 
 /// Exact at right angles, and the same on every system.
-pub(crate) fn sin_cos(degrees: f64) -> (f64, f64) {
+pub(super) fn sin_cos(degrees: f64) -> (f64, f64) {
     let (sin, cos) = libm::sincos(degrees.to_radians());
     if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) }
 }
@@ -69,10 +64,9 @@ pub(crate) fn sin_cos(degrees: f64) -> (f64, f64) {
 fn standard_directions(normal: DVec3, rotation: f64) -> [DVec3; 2] {
     let facing = normal.abs();
     let choices = [(2, DVec3::X, DVec3::Y), (0, DVec3::Y, DVec3::Z), (1, DVec3::X, DVec3::Z)];
-    let (_, s, t) = choices
-        .into_iter()
-        .find(|&(axis, ..)| facing[axis] > facing.max_element() - PROJECTION_TIE)
-        .unwrap_or(choices[0]);
+    let faces_most =
+        |&(axis, ..): &(usize, _, _)| facing[axis] > facing.max_element() - PROJECTION_TIE;
+    let (_, s, t) = choices.into_iter().find(faces_most).unwrap_or(choices[0]);
     let (sin, cos) = sin_cos(rotation);
     [s * cos + t * sin, s * sin - t * cos]
 }

@@ -39,7 +39,7 @@ impl Role {
         (self.detail, self.contents) == (Structural, Solid)
     }
 
-    /// That of a brush, and that of each of its sides.
+    /// The role of a brush, and of each of its sides.
     pub fn of(brush: &Brush<'_>, entity: &Entity, game: &Game) -> (Self, Vec<SideRole>) {
         let rules = &game.textures;
         let kinds: Vec<_> = brush.sides.iter().map(|side| rules.kind(&side.texture)).collect();
@@ -94,7 +94,7 @@ impl Role {
         Self {
             detail,
             contents,
-            clip_hulls: clip_hulls & entity.numbers("_hulls").map_or(!0, |[mask]| mask as u8),
+            clip_hulls: clip_hulls & entity.number("_hulls").map_or(!0, |mask| mask as u8),
             is_mirrored: contents.is_liquid() || mirrors,
             keeps_faces: entity.flag("_noclipfaces"),
             is_mixed: overruling.is_none()

@@ -8,6 +8,10 @@ pub(crate) fn cut(name: &[u8], length: usize) -> &[u8] {
     &name[..name.len().min(length)]
 }
 
+pub(crate) fn is_sky(name: &[u8]) -> bool {
+    cut(name, 3).eq_ignore_ascii_case(b"sky")
+}
+
 /// Whether it is one frame of an animation, or one of Half-Life's random tiles.
 pub(crate) fn is_frame(name: &[u8]) -> bool {
     matches!(name, [b'+' | b'-', _, ..])
@@ -26,9 +30,10 @@ pub(crate) fn as_frame(name: &[u8], other: &[u8]) -> Vec<u8> {
 /// frames of its animation.
 pub(crate) fn stored(names: &[Vec<u8>], warnings: &mut Vec<Diagnostic>) -> Vec<Vec<u8>> {
     let families = || names.iter().map(|name| as_frame(name, b"+0"));
-    let mut taken: FxHashSet<_> = families().filter(|own| own.len() <= Miptex::MAX_NAME).collect();
+    let mut taken: FxHashSet<_> =
+        families().filter(|name| name.len() <= Miptex::MAX_NAME).collect();
     let (mut short, mut count, mut renamed) = (FxHashMap::default(), 0, Vec::new());
-    for family in families().filter(|own| own.len() > Miptex::MAX_NAME) {
+    for family in families().filter(|name| name.len() > Miptex::MAX_NAME) {
         short.entry(family).or_insert_with_key(|family| {
             let mut name = cut(family, Miptex::MAX_NAME).to_vec();
             while !taken.insert(name.clone()) {
@@ -47,10 +52,9 @@ pub(crate) fn stored(names: &[Vec<u8>], warnings: &mut Vec<Diagnostic>) -> Vec<V
     });
     let stored = stored.collect();
     if count > 0 {
+        let (most, renamed) = (Miptex::MAX_NAME, renamed.join(", "));
         let message = format!(
-            "some textures' names start with the same {} letters, so the level holds {}",
-            Miptex::MAX_NAME,
-            renamed.join(", ")
+            "some textures' names start with the same {most} letters, so the level holds {renamed}"
         );
         warnings.push(Diagnostic::warning("long-name", message));
     }

@@ -1,6 +1,6 @@
 //! Keys and values as a level holds them: as engines parse them, and with none of the author's folders.
 
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::MapEntity;
 use drova_report::Diagnostic;
 
 /// A rooted path that starts in one of these is the game's.
@@ -104,10 +104,8 @@ fn without_folders(key: &[u8], value: &[u8]) -> Option<Vec<u8>> {
         };
         let start = (0..item.len()).filter(may_start).find(|&at| is_authors(&item[at..], key))?;
         let is_file = |name: &&[u8]| extension(name).is_some() || is_among(key, &STEM_KEYS);
-        Some(
-            [&item[..start], item.rsplit(is_slash).next().filter(is_file).unwrap_or_default()]
-                .concat(),
-        )
+        let name = item.rsplit(is_slash).next().filter(is_file);
+        Some([&item[..start], name.unwrap_or_default()].concat())
     };
     let items = value.split(|&byte| byte == b';');
     let items: Vec<_> = items.map(|item| cut(item).unwrap_or(item.into())).collect();
@@ -156,5 +154,5 @@ fn is_slash(byte: &u8) -> bool {
 }
 
 fn is_among(name: &[u8], names: &[&str]) -> bool {
-    names.iter().any(|own| name.eq_ignore_ascii_case(own.as_bytes()))
+    names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }

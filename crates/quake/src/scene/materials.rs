@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use drova_formats::quake::bsp::{Bsp, Face};
-use drova_formats::quake::{Miptex, TextureWad, WadKind};
-use drova_geom::{DVec3, DVec4};
+use drova_formats::quake::{Entity, Miptex, TextureWad, WadKind};
+use drova_geom::DVec3;
 use drova_scene::{Blend, Light, Material, Scene, Skin, Sky, Texture};
-use rayon::prelude::*;
 
 use super::Assets;
-use crate::game::Game;
+use crate::Game;
+use crate::map::texture_names::is_sky;
+use rayon::prelude::*;
 
 /// Quake's colours from here on glow in the dark.
 const FIRST_GLOWING: u8 = 224;
 
-/// The colour that is a hole in a fence, whose name starts with `{`.
+/// The colour that is a hole in a texture whose name starts with `{`.
 const HOLE: u8 = 255;
 
 /// No engine takes a larger lightmap.
@@ -34,48 +35,26 @@ pub(super) struct Materials<'a> {
     sky: Option<usize>,
 }
 
-fn is_sky(name: &[u8]) -> bool {
-    name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"sky"))
-}
-
 impl<'a> Materials<'a> {
     pub fn new(bsp: &'a Bsp, assets: &Assets<'_>) -> Self {
         let kind = Game::of(bsp.format).wads.kind;
         let needs_wads = bsp.textures.iter().any(|texture| texture.pixels().is_none());
-        let names = bsp
-            .entities
-            .first()
-            .filter(|_| needs_wads)
-            .map(|world| world.wads())
-            .unwrap_or_default();
-        let wads: Vec<_> = names
-            .iter()
-            .filter_map(|name| TextureWad::new((assets.resolver)(name).ok()?))
-            .collect();
-        let offered =
-            wads.iter().rev().filter(|wad| wad.kind() == kind).flat_map(TextureWad::textures);
-        let offered: BTreeMap<_, _> =
-            offered.map(|(name, load)| (name.to_ascii_lowercase(), load)).collect();
+        let names = bsp.entities.first().filter(|_| needs_wads).map_or(Vec::new(), Entity::wads);
+        let open = |name: &String| TextureWad::new((assets.resolver)(name).ok()?);
+        let wads: Vec<_> = names.iter().filter_map(open).collect();
+        let offered = TextureWad::by_name(wads.iter().map(|wad| (wad, ())), kind);
         let palette = Some(&assets.palette).filter(|_| kind == WadKind::Wad2);
-        let load = |own: &Miptex| {
-            decode(own, palette)
-                .or_else(|| decode(&offered.get(&own.name().to_ascii_lowercase())?(), palette))
-        };
+        let from_wad = |name: &[u8]| decode(&offered.get(&name.to_ascii_lowercase())?.0(), palette);
+        let load = |stored: &Miptex| decode(stored, palette).or_else(|| from_wad(stored.name()));
         let textures: Vec<_> = bsp.textures.par_iter().map(load).chain([None]).collect();
-        Self {
-            bsp,
-            is_used: vec![false; textures.len()],
-            textures,
-            luxels: vec![0],
-            known_lightmaps: BTreeMap::new(),
-            sky: None,
-        }
+        let (is_used, known_lightmaps) = (vec![false; textures.len()], BTreeMap::new());
+        Self { bsp, textures, is_used, luxels: vec![0], known_lightmaps, sky: None }
     }
 
     pub fn material(&mut self, face: &Face) -> Material {
         let info = &self.bsp.texinfo[face.texinfo];
         let texture = info.texture.min(self.bsp.textures.len());
-        if self.bsp.textures.get(texture).is_some_and(|own| is_sky(own.name())) {
+        if self.bsp.textures.get(texture).is_some_and(|mip| is_sky(mip.name())) {
             let is_dome = Game::of(self.bsp.format).textures.sky_is_textured
                 && self.textures[texture].is_some();
             self.sky = self.sky.or(is_dome.then_some(texture));
@@ -88,11 +67,7 @@ impl<'a> Materials<'a> {
             None if info.is_special() => Light::Full,
             None => Light::Baked { offset: 0, extent: [(0, 1); 2] },
         };
-        Material::Textured(Skin::new(
-            texture,
-            info.axes.map(|axis| DVec4::from(axis.map(f64::from))),
-            light,
-        ))
+        Material::Textured(Skin::new(texture, info.vectors(), light))
     }
 
     /// All of a face's styles together, as if every light were on.
@@ -104,19 +79,13 @@ impl<'a> Materials<'a> {
         }
         let channels = Game::of(self.bsp.format).bytes_per_luxel;
         let styles = face.styles.iter().take_while(|&&style| style != u8::MAX).count();
-        let maps = self
-            .bsp
-            .lighting
-            .get(start..)?
-            .get(..styles * count * channels)
-            .filter(|_| styles > 0)?;
+        let size = Some(styles * count * channels).filter(|_| styles > 0)?;
+        let maps = self.bsp.lighting.get(start..)?.get(..size)?;
         let offset = *self.known_lightmaps.entry(start).or_insert_with(|| {
             self.luxels.extend((0..count).map(|luxel| {
                 let total = |channel| {
-                    maps.iter()
-                        .skip(luxel * channels + channel % channels)
-                        .step_by(count * channels)
-                        .fold(0_u8, |sum, &more| sum.saturating_add(more))
+                    let samples = maps.iter().skip(luxel * channels + channel % channels);
+                    samples.step_by(count * channels).copied().fold(0, u8::saturating_add)
                 };
                 u32::from_be_bytes([0, total(0), total(1), total(2)])
             }));
@@ -127,10 +96,10 @@ impl<'a> Materials<'a> {
 
     pub fn finish(self, scene: &mut Scene) {
         for (index, (texture, is_used)) in self.textures.into_iter().zip(self.is_used).enumerate() {
-            let name =
-                self.bsp.textures.get(index).map(Miptex::name).filter(|name| !name.is_empty());
-            let name =
-                name.map_or(format!("#{index}"), |name| String::from_utf8_lossy(name).into());
+            let name = match self.bsp.textures.get(index).map(Miptex::name) {
+                Some(name @ [_, ..]) => String::from_utf8_lossy(name).into(),
+                _ => format!("#{index}"),
+            };
             let is_missing = texture.is_none() && is_used;
             scene.textures.push(texture.unwrap_or_else(|| Texture::stand_in(&name)));
             scene.missing_textures.extend(is_missing.then_some(name));
@@ -153,11 +122,11 @@ pub(super) fn place(material: &mut Material, origin: DVec3, blend: Blend) {
 /// With no palette, the texture has its own.
 fn decode(miptex: &Miptex, palette: Option<&[u8; 768]>) -> Option<Texture> {
     let ((size, pixels), colours) = (miptex.pixels()?, palette.or(miptex.palette())?);
-    let is_fence = miptex.name().starts_with(b"{");
+    let has_holes = miptex.name().starts_with(b"{");
     let texel = |index: u8| {
         let [red, green, blue] = colours.as_chunks().0[usize::from(index)];
         let kind = match index {
-            HOLE if is_fence => Texture::HOLE,
+            HOLE if has_holes => Texture::HOLE,
             FIRST_GLOWING.. if palette.is_some() => Texture::GLOW,
             _ => Texture::SOLID,
         };
@@ -169,8 +138,6 @@ fn decode(miptex: &Miptex, palette: Option<&[u8; 768]>) -> Option<Texture> {
     // The left half is clouds, with colour 0 for the gaps, and the right half is behind them.
     let rows = pixels.chunks(size[0] as usize).map(|row| row.split_at(row.len() / 2));
     let layers = rows.flat_map(|(near, far)| near.iter().zip(far));
-    Texture::new(
-        [size[0] / 2, size[1]],
-        layers.map(|(&near, &far)| texel(if near == 0 { far } else { near })).collect(),
-    )
+    let texels = layers.map(|(&near, &far)| texel(if near == 0 { far } else { near }));
+    Texture::new([size[0] / 2, size[1]], texels.collect())
 }

@@ -6,8 +6,7 @@ mod replay;
 
 use std::collections::BTreeMap;
 
-use drova_formats::quake::Entity;
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::{Bsp, Entity};
 use drova_geom::DVec3;
 use drova_report::Progress;
 use drova_scene::{Blend, Scene, Start, VisibleSets};
@@ -17,8 +16,7 @@ use drova_vis::FixedBitSet;
 use self::materials::Materials;
 use self::palette::standard_palette;
 use self::replay::{Replay, fragment};
-use crate::Resolver;
-use crate::game::Game;
+use crate::{Game, Resolver};
 
 /// A level whose visible sets unpack to more is drawn without them.
 const MAX_SET_BYTES: usize = 1 << 30;
@@ -50,10 +48,8 @@ pub struct Assets<'a> {
 
 impl Default for Assets<'_> {
     fn default() -> Self {
-        Self {
-            resolver: &|_| Err(std::io::ErrorKind::NotFound.into()),
-            palette: standard_palette(),
-        }
+        let resolver = &|_: &str| Err(std::io::ErrorKind::NotFound.into());
+        Self { resolver, palette: standard_palette() }
     }
 }
 
@@ -63,21 +59,17 @@ pub(crate) fn world_tree(bsp: &Bsp) -> Result<PolygonTree, BuildError> {
 }
 
 pub(crate) fn of(bsp: &Bsp, assets: &Assets<'_>) -> Result<Scene, BuildError> {
-    let (mut maker, mut loose) = (Materials::new(bsp, assets), Vec::new());
+    let (game, mut maker, mut loose) =
+        (Game::of(bsp.format), Materials::new(bsp, assets), Vec::new());
     let mut materials: Vec<_> = bsp.faces.iter().map(|face| maker.material(face)).collect();
     // Each model is drawn once, however many entities name it.
     let mut is_placed = vec![false; bsp.models.len()];
     is_placed[0] = true;
     for entity in bsp.entities.iter() {
-        let Some((number, blend)) = entity
-            .model()
-            .filter(|&number| is_placed.get(number) == Some(&false))
-            .zip(blend(entity, Game::of(bsp.format)))
-        else {
-            continue;
-        };
+        let number = entity.model().filter(|&number| is_placed.get(number) == Some(&false));
+        let (Some(number), Some(blend)) = (number, blend(entity, game)) else { continue };
         is_placed[number] = true;
-        let origin = DVec3::from(entity.numbers("origin").unwrap_or_default());
+        let origin = entity.origin().unwrap_or_default();
         for face in bsp.models[number].faces.clone() {
             materials::place(&mut materials[face], origin, blend);
             loose.extend(fragment(bsp, face, origin));
@@ -92,11 +84,10 @@ pub(crate) fn of(bsp: &Bsp, assets: &Assets<'_>) -> Result<Scene, BuildError> {
 
 /// How an entity's model is drawn, if it is: by Half-Life's `rendermode`, or the `alpha` of Quake's ports.
 fn blend(entity: &Entity, game: &Game) -> Option<Blend> {
-    let class = entity.get("classname").unwrap_or_default();
-    let number = |key| entity.numbers(key).map_or(0.0, |[number]| number as f32);
+    let number = |key| entity.number(key).unwrap_or(0.0) as f32;
     let (amount, alpha) = ((number("renderamt") / 255.0).clamp(0.0, 1.0), number("alpha"));
     match number("rendermode") as u8 {
-        _ if UNSEEN.iter().any(|start| class.starts_with(start)) => None,
+        _ if UNSEEN.iter().any(|start| entity.class().starts_with(start)) => None,
         _ if number("spawnflags") as u32 & game.entities.absent_flags != 0 => None,
         0 if alpha > 0.0 && alpha < 1.0 => Some(Blend::Translucent(alpha)),
         0 => Some(Blend::Solid),
@@ -121,30 +112,20 @@ fn sets(bsp: &Bsp, tree: &PolygonTree) -> Option<VisibleSets> {
     while let Some((child, stored)) = pending.pop() {
         let (node, leaf) = (usize::try_from(stored).ok(), usize::try_from(!stored).ok());
         for place in tree.places_at(child) {
+            let face = tree.pieces()[place].surface().source as usize;
             match leaf {
-                Some(leaf) => {
-                    cells[if leaf > bsp.models[0].leaves { 0 } else { leaf }].push(place as u32)
-                }
-                None => {
-                    place_of_face[tree.pieces()[place].surface().source as usize] =
-                        Some(place as u32)
-                }
+                Some(leaf) if leaf > bsp.models[0].leaves => cells[0].push(place as u32),
+                Some(leaf) => cells[leaf].push(place as u32),
+                None => place_of_face[face] = Some(place as u32),
             }
         }
+        let below = node.map_or([stored; 2], |node| bsp.nodes[node].children);
         match child {
-            Child::Node(own) => pending.extend(
-                tree[own]
-                    .children
-                    .into_iter()
-                    .zip(node.map_or([stored; 2], |node| bsp.nodes[node].children)),
-            ),
-            Child::Leaf(own) => {
-                let leaf =
-                    leaf.map(|leaf| &bsp.leaves[leaf]).filter(|leaf| leaf.contents.is_open());
-                let next = numbers.len();
-                row_of_leaf[own.index()] = leaf
-                    .and_then(|leaf| bsp.row_of(leaf))
-                    .map(|row| *numbers.entry(row).or_insert(next));
+            Child::Node(id) => pending.extend(tree[id].children.into_iter().zip(below)),
+            Child::Leaf(id) => {
+                let leaf = leaf.map(|at| &bsp.leaves[at]).filter(|leaf| leaf.contents.is_open());
+                let (row, next) = (leaf.and_then(|leaf| bsp.row_of(leaf)), numbers.len());
+                row_of_leaf[id.index()] = row.map(|row| *numbers.entry(row).or_insert(next));
             }
         }
     }
@@ -160,14 +141,9 @@ fn sets(bsp: &Bsp, tree: &PolygonTree) -> Option<VisibleSets> {
 }
 
 fn start(bsp: &Bsp) -> Option<Start> {
-    let is_a =
-        |entity: &Entity, class| entity.get("classname").is_some_and(|own| own.starts_with(class));
-    let player = STARTS
-        .into_iter()
-        .find_map(|class| bsp.entities.iter().find(|entity| is_a(entity, class)))?;
-
-    let yaw =
-        player.numbers("angle").map(|[yaw]| yaw).or(player.numbers("angles").map(|[_, yaw]| yaw));
-    let origin = DVec3::from(player.numbers("origin").unwrap_or_default());
+    let first = |class| bsp.entities.iter().find(|entity| entity.class().starts_with(class));
+    let player = STARTS.into_iter().find_map(first)?;
+    let yaw = player.number("angle").or(player.numbers("angles").map(|[_, yaw]| yaw));
+    let origin = player.origin().unwrap_or_default();
     Some(Start::new(origin + DVec3::Z * Game::of(bsp.format).eye_height, yaw.unwrap_or(0.0)))
 }

@@ -1,12 +1,11 @@
 //! The build loop, with the world's choices already made. The faces of other models are pushed
 //! down its tree, and the building goes on inside each leaf.
 
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::bsp::{Bsp, SOLID_LEAF};
 use drova_geom::{DVec3, Plane, Side};
 use drova_tree::{Fragment, Step, Surface, WorkingSet};
 
-use crate::records;
-use crate::records::plane;
+use crate::records::{face_plane, plane};
 use crate::tolerance::ON_STORED_PLANE;
 
 /// How many faces are tried as a splitter.
@@ -37,53 +36,41 @@ impl WorkingSet for Replay<'_> {
     type Label = ();
     type Scratch = ();
 
-    fn step(self, (): &mut (), settled: &mut Vec<Fragment>) -> Step<Self> {
+    fn step(self, (): &mut (), pieces: &mut Vec<Fragment>) -> Step<Self> {
         let Self { bsp, child, mut loose } = self;
         let stored = usize::try_from(child).ok().map(|node| &bsp.nodes[node]);
         let partition = match stored {
             Some(node) => {
-                settled
-                    .extend(node.faces.clone().filter_map(|face| fragment(bsp, face, DVec3::ZERO)));
+                pieces.extend(node.faces.clone().filter_map(|at| fragment(bsp, at, DVec3::ZERO)));
                 plane(bsp, node.plane)
             }
-            // The first leaf is the solid, where nothing is seen.
-            None if child == -1 || loose.is_empty() => return Step::Leaf(()),
+            // Nothing is seen in the solid.
+            None if child == SOLID_LEAF || loose.is_empty() => return Step::Leaf(()),
             None => {
-                let cuts = |&at: &usize| {
-                    loose
-                        .iter()
-                        .filter(|other| reaches(other, loose[at].plane()) == [true; 2])
-                        .count()
-                };
-                let best =
-                    (0..loose.len()).step_by(loose.len().div_ceil(CANDIDATES)).min_by_key(cuts);
-                settled.push(loose.remove(best.unwrap_or(0)));
-                settled[settled.len() - 1].plane()
+                let is_cut = |other, by: usize| reaches(other, loose[by].plane()) == [true; 2];
+                let cuts = |&by: &usize| loose.iter().filter(|other| is_cut(other, by)).count();
+                let candidates = (0..loose.len()).step_by(loose.len().div_ceil(CANDIDATES));
+                pieces.push(loose.remove(candidates.min_by_key(cuts).unwrap_or(0)));
+                pieces[pieces.len() - 1].plane()
             }
         };
-        let mut halves = stored.map_or([child; 2], |node| node.children).map(|child| Self {
-            bsp,
-            child,
-            loose: Vec::new(),
-        });
+        let children = stored.map_or([child; 2], |node| node.children);
+        let mut halves = children.map(|child| Self { bsp, child, loose: Vec::new() });
         for piece in loose {
             match reaches(&piece, partition) {
                 [true, true] => {
                     for side in Side::BOTH {
                         let half = partition.facing(side);
                         let corners = half.clip(piece.corners()).map(|corner| (corner, true));
-                        halves[side].loose.push(Fragment::new(
-                            corners,
-                            piece.plane(),
-                            piece.surface(),
-                        ));
+                        let part = Fragment::new(corners, piece.plane(), piece.surface());
+                        halves[side].loose.push(part);
                     }
                 }
-                [false, false] if stored.is_none() => settled.push(piece),
-                [false, false] => halves
-                    [usize::from(piece.plane().normal.dot(partition.normal) < 0.0)]
-                .loose
-                .push(piece),
+                [false, false] if stored.is_none() => pieces.push(piece),
+                [false, false] => {
+                    let is_turned = piece.plane().normal.dot(partition.normal) < 0.0;
+                    halves[usize::from(is_turned)].loose.push(piece);
+                }
                 [_, behind] => halves[usize::from(behind)].loose.push(piece),
             }
         }
@@ -94,8 +81,8 @@ impl WorkingSet for Replay<'_> {
 /// `None` for a face that has shrunk to one edge or two, as some compilers leave them.
 pub(super) fn fragment(bsp: &Bsp, index: usize, origin: DVec3) -> Option<Fragment> {
     let face = Some(&bsp.faces[index]).filter(|face| face.edges.len() >= 3)?;
-    let corners = bsp.corners(face).rev().map(|at| (origin + records::point(at), true));
-    let mut plane = records::face_plane(bsp, face);
+    let corners = bsp.corners(face).rev().map(|at| (origin + at, true));
+    let mut plane = face_plane(bsp, face);
     plane.offset += plane.normal.dot(origin);
     Some(Fragment::new(corners, plane, Surface::new(index as u32, index as u32)))
 }

@@ -1,9 +1,9 @@
 //! Where players look from.
 
 use drova_geom::{Bounds, DVec3};
-use rayon::prelude::*;
 
 use crate::{Level, records};
+use rayon::prelude::*;
 
 /// In each sample. A cell that holds a thousandth of the level gets some thirty.
 const EYES: usize = 1 << 15;

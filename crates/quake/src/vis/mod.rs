@@ -6,8 +6,8 @@ mod stripped;
 mod survey;
 mod tree_portals;
 
-use drova_formats::quake::bsp::Bsp;
-use drova_formats::quake::portals::Portals;
+use drova_formats::quake::Bsp;
+use drova_formats::quake::portals::{self, Portals};
 use drova_geom::{Bounds, DVec3};
 use drova_report::{Diagnostic, Limit, Progress};
 use drova_vis::{FixedBitSet, Portal, Quality};
@@ -16,8 +16,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::survey::FacesInView;
 pub use self::survey::Survey;
 use self::tree_portals::TreePortals;
-use crate::game::Game;
-use crate::{Ambient, Error, Level, Liquids};
+use crate::{Ambient, Error, Game, Level, Liquids};
 
 /// The sets take two bits for each pair, which comes to 1 GiB.
 const MAX_CLUSTERS: usize = 1 << 16;
@@ -72,7 +71,7 @@ impl Level {
         progress: Progress<'_>,
     ) -> Result<(), Error> {
         let portals = match &self.portals {
-            Some(own) => own,
+            Some(compiled) => compiled,
             None => &portals(&self.bsp, options, progress.silent())?,
         };
         let sets = visible_sets(portals, options, progress)?;
@@ -102,6 +101,11 @@ fn portals(bsp: &Bsp, options: &VisOptions<'_>, progress: Progress<'_>) -> Resul
     }
 }
 
+/// Portals as the flow of sight takes them.
+pub(crate) fn for_flow(portals: &[portals::Portal]) -> Vec<Portal> {
+    portals.iter().map(|each| Portal::new(each.corners.iter().copied(), each.clusters)).collect()
+}
+
 fn visible_sets(
     file @ Portals { clusters, portals, .. }: &Portals,
     options: &VisOptions<'_>,
@@ -111,10 +115,7 @@ fn visible_sets(
     if limit.is_broken() {
         return Err(Error::Clusters(limit));
     }
-    let portals: Vec<_> = portals
-        .iter()
-        .map(|own| Portal::new(own.corners.iter().map(|&corner| corner.into()), own.clusters))
-        .collect();
+    let portals = for_flow(portals);
     let mut sets = drova_vis::visible_sets(*clusters, &portals, options.quality, progress);
     progress.check()?;
     if let Some(distance) = options.max_distance {
@@ -126,24 +127,24 @@ fn visible_sets(
 /// Gives each leaf the set of its cluster, and the sounds of all the leaves in that.
 fn store(bsp: &mut Bsp, leaves: &[usize], sets: &[FixedBitSet], leaf_sounds: &[u8]) {
     let (mut members, mut sounds) = (vec![Vec::new(); sets.len()], vec![0; sets.len()]);
-    for ((leaf, &cluster), own) in leaves.iter().enumerate().zip(leaf_sounds) {
+    for ((leaf, &cluster), sound) in leaves.iter().enumerate().zip(leaf_sounds) {
         members[cluster].push(leaf);
-        sounds[cluster] |= own;
+        sounds[cluster] |= sound;
     }
     bsp.visibility.clear();
     bsp.leaves.iter_mut().for_each(|leaf| leaf.visibility = None);
     let mut known = FxHashMap::default();
-    for (set, own) in sets.iter().zip(&members).filter(|(_, own)| !own.is_empty()) {
+    for (set, cluster) in sets.iter().zip(&members).filter(|(_, cluster)| !cluster.is_empty()) {
         let (offset, heard) = *known.entry(set).or_insert_with(|| {
             let mut row = vec![0; leaves.len().div_ceil(8)];
-            set.ones()
-                .flat_map(|seen| &members[seen])
-                .for_each(|leaf| row[leaf / 8] |= 1 << (leaf % 8));
+            for leaf in set.ones().flat_map(|seen| &members[seen]) {
+                row[leaf / 8] |= 1 << (leaf % 8);
+            }
             (bsp.add_row(&row), set.ones().fold(0, |heard, seen| heard | sounds[seen]))
         });
-        for leaf in own {
-            (bsp.leaves[leaf + 1].visibility, bsp.leaves[leaf + 1].ambient) =
-                (Some(offset), ambient::levels(heard));
+        for leaf in cluster {
+            let leaf = &mut bsp.leaves[leaf + 1];
+            (leaf.visibility, leaf.ambient) = (Some(offset), ambient::levels(heard));
         }
     }
 }
@@ -152,8 +153,8 @@ fn store(bsp: &mut Bsp, leaves: &[usize], sets: &[FixedBitSet], leaf_sounds: &[u
 fn hide_beyond(distance: f64, file: &Portals, sets: &mut [FixedBitSet]) {
     let mut boxes = vec![Bounds::<DVec3>::empty(); file.clusters];
     for portal in &file.portals {
-        let own = Bounds::around(portal.corners.iter().map(|&corner| corner.into()));
-        portal.clusters.into_iter().for_each(|cluster| boxes[cluster] = boxes[cluster].union(own));
+        let bounds = Bounds::around(portal.corners.iter().copied());
+        portal.clusters.into_iter().for_each(|at| boxes[at] = boxes[at].union(bounds));
     }
     for (cluster, set) in sets.iter_mut().enumerate() {
         let is_far = |&other: &usize| {

@@ -3,11 +3,12 @@
 //! A cluster is a subtree, and they are numbered in the tree's order. So each is a largest subtree
 //! that the portals of just one cluster look into.
 
-use drova_formats::quake::bsp::Bsp;
-use drova_formats::quake::portals::Portals;
-use drova_geom::{DVec3, Side};
+use drova_formats::quake::Portals;
+use drova_formats::quake::bsp::{Bsp, SOLID_LEAF};
+use drova_geom::centre;
 
-use crate::records::{area_vector, plane};
+use crate::convex::area_vector;
+use crate::records::plane;
 use crate::tolerance::{ON_PORTAL_PLANE, SAME_STORED_NORMAL};
 
 /// The clusters whose portals look into a subtree.
@@ -27,9 +28,8 @@ pub(super) fn restore(bsp: &Bsp, file: Portals) -> Option<Portals> {
     let mut claims = vec![Claim::None; bsp.nodes.len() + bsp.leaves.len()];
     let mut has_portal = vec![false; file.clusters];
     for portal in &file.portals {
-        let corners: Vec<_> = portal.corners.iter().map(|&corner| DVec3::from(corner)).collect();
-        let middle = corners.iter().sum::<DVec3>() / portal.corners.len() as f64;
-        let normal = area_vector(&corners).normalize_or_zero();
+        let middle = centre(&portal.corners);
+        let normal = area_vector(&portal.corners).normalize_or_zero();
         for (cluster, way) in portal.clusters.into_iter().zip([normal, -normal]) {
             has_portal[cluster] = true;
             let below = |&child: &i32| {
@@ -47,13 +47,13 @@ pub(super) fn restore(bsp: &Bsp, file: Portals) -> Option<Portals> {
     }
 
     let (mut leaves, mut next) = (vec![None; count], 0);
-    // Each subtree still to come, and its cluster if that is settled.
+    // Each subtree still to come, and its cluster if that is known.
     let mut pending = vec![(head, None)];
-    while let Some((child, settled)) = pending.pop() {
-        if child == -1 {
+    while let Some((child, known)) = pending.pop() {
+        if child == SOLID_LEAF {
             continue;
         }
-        let cluster = match (settled, claims[slot(child)]) {
+        let cluster = match (known, claims[slot(child)]) {
             (Some(cluster), _) => Some(cluster),
             (None, Claim::Many) => None,
             (None, Claim::One(cluster)) if cluster >= next => Some(cluster),
@@ -62,9 +62,7 @@ pub(super) fn restore(bsp: &Bsp, file: Portals) -> Option<Portals> {
         };
         next = cluster.map_or(next, |cluster| cluster + 1);
         match node(child) {
-            Some(node) => {
-                pending.extend([Side::Back, Side::Front].map(|side| (node.children[side], cluster)))
-            }
+            Some(node) => pending.extend(node.children.map(|child| (child, cluster)).iter().rev()),
             None => *leaves.get_mut(!child as usize - 1)? = cluster,
         }
     }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::Bsp;
 use drova_geom::DVec3;
-use rayon::prelude::*;
 
 use super::eyes;
 use crate::{Hull, Level, records};
+use rayon::prelude::*;
 
 /// The world's faces that the visible sets leave in view.
 #[derive(Clone, Copy, Debug, PartialEq)]

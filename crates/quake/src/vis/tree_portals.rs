@@ -1,20 +1,19 @@
 //! The portals between the leaves of a stored tree: to stand in for a portal file, or to check one.
 
 use drova_formats::quake::Miptex;
-use drova_formats::quake::bsp::{Bsp, ContentsCode};
+use drova_formats::quake::bsp::{Bsp, ContentsCode, SOLID_LEAF};
 use drova_formats::quake::portals::{Portal, Portals};
 use drova_geom::{Bounds, DVec3, Plane};
 use drova_report::Progress;
 use drova_tree::solids::Winding;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Liquids;
-use crate::Error;
-use crate::check::{Face, Faces};
+use crate::convex::area_vector;
+use crate::face_index::{Face, Faces};
 use crate::hull_cells::HullCells;
-use crate::records::area_vector;
 use crate::tolerance::{COVERING_FACE, PORTAL_ROUNDING};
+use crate::{Error, Liquids};
+use rayon::prelude::*;
 
 const SOLID: ContentsCode = ContentsCode::SOLID;
 const SKY: ContentsCode = ContentsCode::SKY;
@@ -29,25 +28,19 @@ pub(super) struct TreePortals<'a> {
 
 impl<'a> TreePortals<'a> {
     pub fn of(bsp: &'a Bsp, with_solid: bool, progress: Progress<'_>) -> Result<Self, Error> {
-        // Compilers give fences a solid leaf apart from the solid's, which is the first.
-        let is_clear =
-            |child: i32| (with_solid || child != -1) && bsp.leaves[!child as usize].contents != SKY;
+        // A `func_detail_fence` has a solid leaf of its own, which sight may pass.
+        let contents = |child: i32| bsp.leaves[!child as usize].contents;
+        let is_clear = |child| (with_solid || child != SOLID_LEAF) && contents(child) != SKY;
         let HullCells { cells, portals } = HullCells::of(bsp, 0, is_clear, progress)?;
-        let (leaves, mut windings): (Vec<_>, _) =
-            (cells.into_iter().map(|child| !child as usize).collect(), Vec::new());
-        for (winding, cells) in portals {
-            match cells {
-                [Some(front), Some(back)] => windings.push((winding, [front, back])),
-                _ if cells
-                    .into_iter()
-                    .flatten()
-                    .any(|cell| bsp.leaves[leaves[cell]].contents.is_open()) =>
-                {
-                    return Err(Error::Leaks);
-                }
-                _ => {}
+        let mut windings = Vec::new();
+        for (winding, ends) in portals {
+            if let [Some(front), Some(back)] = ends {
+                windings.push((winding, [front, back]));
+            } else if ends.into_iter().flatten().any(|cell| contents(cells[cell]).is_open()) {
+                return Err(Error::Leaks);
             }
         }
+        let leaves = cells.into_iter().map(|child| !child as usize).collect();
         Ok(Self { bsp, leaves, windings })
     }
 
@@ -63,16 +56,13 @@ impl<'a> TreePortals<'a> {
             [SOLID, SOLID] => false,
             [front, back] if front == back => true,
             both if liquids == Liquids::Clear && !both.contains(&SOLID) => true,
-            _ => {
-                !progress.is_cancelled()
-                    && is_wide(winding)
-                    && self.is_bare(winding, &faces, liquids)
-            }
+            _ if progress.is_cancelled() => false,
+            _ => is_wide(winding) && self.is_bare(winding, &faces, liquids),
         };
         let are_clear: Vec<_> = self.windings.par_iter().map(is_clear).collect();
         progress.check()?;
         let mut is_entered: Vec<_> = self.leaves.iter().map(|&leaf| leaf != 0).collect();
-        for ((_, cells), _) in self.windings.iter().zip(&are_clear).filter(|own| *own.1) {
+        for ((_, cells), _) in self.windings.iter().zip(&are_clear).filter(|(_, clear)| **clear) {
             cells.iter().for_each(|&cell| is_entered[cell] = true);
         }
         let has_glass =
@@ -96,32 +86,27 @@ impl<'a> TreePortals<'a> {
         let numbers = self.leaves.iter().enumerate().map(cluster).collect::<Result<Vec<_>, _>>()?;
 
         // Solid has no end, and sight stays between the open cells.
-        let open = self.windings.iter().filter(|own| own.1.map(contents) != [SOLID; 2]);
-        let Bounds { min, max } = open
-            .map(|own| own.0.bounds())
-            .fold(Bounds::empty(), Bounds::union)
-            .grown(PORTAL_ROUNDING);
+        let open = self.windings.iter().filter(|(_, cells)| cells.map(contents) != [SOLID; 2]);
+        let space = open.map(|(winding, _)| winding.bounds()).fold(Bounds::empty(), Bounds::union);
+        let Bounds { min, max } = space.grown(PORTAL_ROUNDING);
         let outer = DVec3::AXES.map(|axis| [Plane::through(min, axis), Plane::through(max, -axis)]);
-        let portals =
-            self.windings.iter().zip(are_clear).filter_map(|((winding, cells), is_clear)| {
-                let (clusters, both) =
-                    ([numbers[cells[0]]?, numbers[cells[1]]?], cells.map(contents));
-                let mut corners = winding.points().to_vec();
-                if both == [SOLID; 2] {
-                    for plane in outer.as_flattened() {
-                        corners = plane.clip(&corners).collect();
-                    }
-                    return (corners.len() > 2).then(|| portal(&corners, clusters));
-                }
-                let is_glass = both.contains(&SOLID) && cells.iter().all(|&cell| is_entered[cell]);
-                (is_clear || is_glass).then(|| portal(&corners, clusters))
-            });
-        Ok(Portals { clusters, leaves: (0..world).collect(), portals: portals.collect() })
+        let portal = |((winding, cells), is_clear): (&(Winding, [usize; 2]), bool)| {
+            let (mut corners, both) = (winding.points().to_vec(), cells.map(contents));
+            let is_glass = both.contains(&SOLID) && cells.iter().all(|&cell| is_entered[cell]);
+            let clusters = [numbers[cells[0]]?, numbers[cells[1]]?];
+            for plane in outer.as_flattened().iter().filter(|_| both == [SOLID; 2]) {
+                corners = plane.clip(&corners).collect();
+            }
+            let is_open = if both == [SOLID; 2] { corners.len() > 2 } else { is_clear || is_glass };
+            is_open.then_some(Portal { corners, clusters })
+        };
+        let portals = self.windings.iter().zip(are_clear).filter_map(portal).collect();
+        Ok(Portals { clusters, leaves: (0..world).collect(), portals })
     }
 
     /// Whether any part of a portal has no face that stops sight.
-    fn is_bare(&self, own: &Winding, faces: &Faces, liquids: Liquids) -> bool {
-        let (bsp, normal) = (self.bsp, area_vector(own.points()).normalize());
+    fn is_bare(&self, portal: &Winding, faces: &Faces, liquids: Liquids) -> bool {
+        let (bsp, normal) = (self.bsp, area_vector(portal.points()).normalize());
         let stops_sight = |face: &Face| {
             let texture = bsp.textures.get(bsp.texinfo[bsp.faces[face.number].texinfo].texture);
             face.plane.normal.dot(normal).abs() > COVERING_FACE
@@ -131,7 +116,7 @@ impl<'a> TreePortals<'a> {
                     _ => true,
                 }
         };
-        faces.bare_point(own.points(), stops_sight).is_some()
+        faces.bare_point(portal.points(), stops_sight).is_some()
     }
 
     /// Accepts a portal file if it has a portal, facing the right way, wherever two clusters of the
@@ -140,12 +125,10 @@ impl<'a> TreePortals<'a> {
     pub fn verify(&self, mut file: Portals) -> Result<Portals, Error> {
         let (mut listed, mut groups) = (FxHashMap::default(), Vec::from_iter(0..file.clusters));
         for Portal { corners, clusters: [front, back] } in &file.portals {
-            let corners: Vec<_> = corners.iter().map(|&corner| DVec3::from(corner)).collect();
-            let all = listed.entry([*front, *back]).or_insert((Bounds::empty(), DVec3::ZERO));
-            *all = (
-                all.0.union(Bounds::around(corners.iter().copied())),
-                all.1 + area_vector(&corners),
-            );
+            let (bounds, area) =
+                listed.entry([*front, *back]).or_insert((Bounds::empty(), DVec3::ZERO));
+            *bounds = bounds.union(Bounds::around(corners.iter().copied()));
+            *area += area_vector(corners);
             let [ahead, behind] = [*front, *back].map(|cluster| group(&mut groups, cluster));
             groups[ahead] = behind;
         }
@@ -160,21 +143,19 @@ impl<'a> TreePortals<'a> {
                 continue;
             }
             let normal = area_vector(winding.points());
-            let own = listed
-                .get(&[front, back])
-                .copied()
-                .or(listed.get(&[back, front]).map(|&(own, way)| (own, -way)));
-            let covers = |own: Bounds<DVec3>| {
-                [bounds.min, bounds.max].iter().all(|&at| own.grown(PORTAL_ROUNDING).contains(at))
+            let turned = listed.get(&[back, front]).map(|&(bounds, area)| (bounds, -area));
+            let covers = |listed: Bounds<DVec3>| {
+                let around = listed.grown(PORTAL_ROUNDING);
+                around.contains(bounds.min) && around.contains(bounds.max)
             };
             // Compilers differ on slanted slivers, and hlbsp turns some round, but an upright
             // rectangle leaves no room for doubt.
             let size = bounds.max - bounds.min;
             let is_rectangle = size.min_element() == 0.0
                 && size.map(|side| side.max(1.0)).element_product() <= winding.area();
-            match own {
-                Some((own, way)) if covers(own) && way.dot(normal) > 0.0 => found += 1,
-                Some((own, _)) if !covers(own) && is_rectangle => {
+            match listed.get(&[front, back]).copied().or(turned) {
+                Some((around, area)) if covers(around) && area.dot(normal) > 0.0 => found += 1,
+                Some((around, _)) if !covers(around) && is_rectangle => {
                     return Err(Error::StalePortals(winding.centre().round()));
                 }
                 _ => missing.push((winding, [front, back])),
@@ -184,20 +165,16 @@ impl<'a> TreePortals<'a> {
             return Err(Error::StalePortals(winding.centre().round()));
         }
         missing.retain(|&(_, [front, back])| group(&mut groups, front) == group(&mut groups, back));
-        file.portals.extend(
-            missing.into_iter().map(|(winding, clusters)| portal(winding.points(), clusters)),
-        );
+        for (winding, clusters) in missing {
+            file.portals.push(Portal { corners: winding.points().into(), clusters });
+        }
         Ok(file)
     }
 }
 
-fn is_wide(own: &Winding) -> bool {
-    let bounds = own.bounds();
-    own.area() > PORTAL_ROUNDING * bounds.min.distance(bounds.max)
-}
-
-fn portal(corners: &[DVec3], clusters: [usize; 2]) -> Portal {
-    Portal { corners: corners.iter().map(|&point| point.into()).collect(), clusters }
+fn is_wide(portal: &Winding) -> bool {
+    let bounds = portal.bounds();
+    portal.area() > PORTAL_ROUNDING * bounds.min.distance(bounds.max)
 }
 
 /// The cluster that stands for all that are joined to one.

@@ -64,13 +64,12 @@ fn move_wall(bsp: &mut Bsp, x: f32, by: f32) {
 }
 
 fn first_corner(bsp: &mut Bsp) -> &mut [f32; 3] {
-    let corner = bsp.corners(&bsp.faces[0]).next().unwrap();
+    let corner = bsp.corners(&bsp.faces[0]).next().unwrap().as_vec3().to_array();
     bsp.vertices.iter_mut().find(|own| **own == corner).unwrap()
 }
 
 fn dent(bsp: &mut Bsp) {
-    let corners: Vec<_> =
-        bsp.corners(&bsp.faces[0]).map(|at| DVec3::from(at.map(f64::from))).collect();
+    let corners: Vec<_> = bsp.corners(&bsp.faces[0]).collect();
     let centre = corners.iter().sum::<DVec3>() / corners.len() as f64;
     *first_corner(bsp) = corners[0].lerp(centre, 1.4).as_vec3().into();
 }

@@ -1,29 +1,34 @@
 //! What reading forgives, and an engine may not.
 
-use super::tables::Bsp;
 use super::validate::each;
-use super::{ContentsCode, Error};
-use crate::quake::{Entity, until_nul};
+use super::{Bsp, ContentsCode, Error, Plane};
+use crate::quake::{Entity, text::until_nul};
+
+/// Parts of a unit normal. Its squared length, and its part along its axis, may be this far from 1
+/// once other compilers have rounded it.
+const NORMAL_LENGTH_SLACK: f32 = 1e-3;
+const AXIAL_SLACK: f32 = 1e-4;
 
 impl Bsp {
     /// The first fault of each kind.
     pub fn engine_faults(&self) -> Vec<Error> {
         let seen = self.leaves.get(..=self.models[0].leaves).unwrap_or(&self.leaves);
+        let is_axial = |Plane { equation, axis }: &Plane| {
+            equation[..3].get(*axis as usize).is_none_or(|&part| part > 1.0 - AXIAL_SLACK)
+        };
         let checks = [
             each("plane", &self.planes, "has a normal that is not one unit long", |plane| {
-                (plane.equation[..3].iter().map(|part| part * part).sum::<f32>() - 1.0).abs() < 1e-3
+                let squares = plane.equation[..3].iter().map(|part| part * part);
+                (squares.sum::<f32>() - 1.0).abs() < NORMAL_LENGTH_SLACK
             }),
             each(
                 "plane",
                 &self.planes,
                 "is marked as facing along an axis, and does not",
-                |plane| {
-                    let part = plane.equation[..3].get(plane.axis as usize);
-                    part.is_none_or(|&part| part > 0.9999)
-                },
+                is_axial,
             ),
-            each("texture", &self.textures, "is cut short, or is not sized in sixteens", |own| {
-                own.0.is_empty() || own.is_whole()
+            each("texture", &self.textures, "is cut short, or is not sized in sixteens", |mip| {
+                mip.0.is_empty() || mip.is_whole()
             }),
             each("texinfo", &self.texinfo, "names a texture that does not exist", |info| {
                 info.texture < self.textures.len() || self.textures.is_empty()

@@ -120,24 +120,24 @@ pub(super) trait Fields {
     }
 
     fn floats(&mut self, fields: &mut [f32]) {
-        fields.iter_mut().for_each(|own| self.convert(own, f32::to_le_bytes, f32::from_le_bytes));
+        fields.iter_mut().for_each(|one| self.convert(one, f32::to_le_bytes, f32::from_le_bytes));
     }
 
     /// A place in another lump. A negative one is none.
     fn offset(&mut self, field: &mut Option<usize>) {
-        let to_bytes = |own: Option<usize>| own.map_or(-1, |own| own as i32).to_le_bytes();
+        let to_bytes = |offset: Option<usize>| offset.map_or(-1, |at| at as i32).to_le_bytes();
         self.convert(field, to_bytes, |raw| i32::from_le_bytes(raw).try_into().ok());
     }
 
     fn long_index(&mut self, field: &mut usize) {
-        self.convert(field, |own| (own as u32).to_le_bytes(), |raw| u32::from_le_bytes(raw) as _);
+        self.convert(field, |at| (at as u32).to_le_bytes(), |raw| u32::from_le_bytes(raw) as _);
     }
 
     fn index(&mut self, field: &mut usize) {
         if self.is_wide() {
             return self.long_index(field);
         }
-        self.convert(field, |own| (own as u16).to_le_bytes(), |raw| u16::from_le_bytes(raw) as _);
+        self.convert(field, |at| (at as u16).to_le_bytes(), |raw| u16::from_le_bytes(raw) as _);
     }
 
     /// A first record and a count, each with its own width.
@@ -159,8 +159,8 @@ pub(super) trait Fields {
         if self.is_wide() {
             return self.floats(fields);
         }
-        for own in fields {
-            self.convert(own, |own| (own as i16).to_le_bytes(), |raw| i16::from_le_bytes(raw) as _);
+        for field in fields {
+            self.convert(field, |at| (at as i16).to_le_bytes(), |raw| i16::from_le_bytes(raw) as _);
         }
     }
 

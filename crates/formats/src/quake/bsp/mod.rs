@@ -12,7 +12,7 @@ mod write;
 use std::fmt;
 
 pub use self::contents::{Contents, ContentsCode};
-pub use self::tables::{Bsp, BspxLump, Face, Leaf, Model, Node, Plane, Texinfo};
+pub use self::tables::{Bsp, BspxLump, Face, Leaf, Model, Node, Plane, SOLID_LEAF, Texinfo};
 pub use self::validate::MAX_TEXTURES;
 
 /// A way to store a compiled level.

@@ -1,8 +1,7 @@
 //! Reading any compiler's output.
 
 use super::layout::{self, BSPX, BspxEntry, Fields, Header, LUMPS};
-use super::tables::{Bsp, BspxLump};
-use super::{Error, Format};
+use super::{Bsp, BspxLump, Error, Format};
 use crate::quake::{EntityLump, TextureLump};
 
 struct Reader<'a> {
@@ -63,7 +62,7 @@ impl<'a> File<'a> {
     }
 
     fn lump(&self, name: &'static str) -> Result<&'a [u8], Error> {
-        let number = LUMPS.iter().position(|&own| own == name).expect("the name is a lump's");
+        let number = LUMPS.iter().position(|&lump| lump == name).expect("the name is a lump's");
         let place = self.header.lumps[number].clone();
         if place.is_empty() { Ok(&[]) } else { self.bytes.get(place).ok_or(Error::BadLump(name)) }
     }
@@ -92,10 +91,8 @@ impl<'a> File<'a> {
                 let bytes = self.bytes.get(place).filter(|_| size <= self.bytes.len() as u64)?;
                 Some(BspxLump { name, bytes: bytes.into() })
             };
-            Some((
-                entries.into_iter().map(lump).collect::<Option<_>>()?,
-                self.bytes.get(end..)?.into(),
-            ))
+            let lumps = entries.into_iter().map(lump).collect::<Option<_>>()?;
+            Some((lumps, self.bytes.get(end..)?.into()))
         };
         bspx().unwrap_or_else(|| (Vec::new(), rest.into()))
     }
@@ -105,9 +102,8 @@ impl Bsp {
     /// Reads a file. Every index is then in range, and no hull loops.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let file = File::open(bytes).ok_or(Error::NotABsp)?;
-        let mut lump_order = std::array::from_fn(|lump| lump);
-        lump_order
-            .sort_by_key(|&lump| (file.header.lumps[lump].start, file.header.lumps[lump].end));
+        let (mut lump_order, places) = (std::array::from_fn(|lump| lump), &file.header.lumps);
+        lump_order.sort_by_key(|&lump| (places[lump].start, places[lump].end));
         let mut bsp = Self {
             visibility: file.lump("visibility")?.into(),
             lighting: file.lump("lighting")?.into(),

@@ -2,8 +2,13 @@
 
 use std::ops::Range;
 
+use drova_geom::{DVec3, DVec4, Vec3};
+
 use super::{ContentsCode, Format};
 use crate::quake::{EntityLump, TextureLump};
+
+/// The child that stands for all of hull 0's solid: leaf 0.
+pub const SOLID_LEAF: i32 = -1;
 
 /// A plane.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,6 +75,11 @@ impl Texinfo {
     /// Whether it has that flag.
     pub fn is_special(&self) -> bool {
         self.flags & Self::SPECIAL != 0
+    }
+
+    /// Its axes, widened.
+    pub fn vectors(&self) -> [DVec4; 2] {
+        self.axes.map(|axis| axis.map(f64::from).into())
     }
 }
 
@@ -195,11 +205,10 @@ impl Bsp {
 
     /// Across and down, a face's first luxel and how many it has. A luxel is 16 texels.
     pub fn lightmap_extent(&self, face: &Face) -> [(i32, usize); 2] {
-        self.texinfo[face.texinfo].axes.map(|axis| {
-            let [a, b, c, shift] = axis.map(f64::from);
+        self.texinfo[face.texinfo].vectors().map(|axis| {
             // Rounded just once, as the x87 did.
-            let texel = |[x, y, z]: [f64; 3]| (a * x + b * y + c * z + shift) as f32;
-            let luxels = self.corners(face).map(|corner| texel(corner.map(f64::from)) / 16.0);
+            let luxels =
+                self.corners(face).map(|at| (axis.truncate().dot(at) + axis.w) as f32 / 16.0);
             let (low, high) =
                 luxels.fold((f32::MAX, f32::MIN), |(low, high), at| (at.min(low), at.max(high)));
             (low.floor() as i32, usize::from((high.ceil() - low.floor()) as u16) + 1)
@@ -207,8 +216,9 @@ impl Bsp {
     }
 
     /// The vertex at which each edge of a face starts.
-    pub fn corners(&self, face: &Face) -> impl DoubleEndedIterator<Item = [f32; 3]> {
+    pub fn corners(&self, face: &Face) -> impl DoubleEndedIterator<Item = DVec3> {
         let start = |&edge: &i32| self.edges[edge.unsigned_abs() as usize][usize::from(edge < 0)];
-        self.surfedges[face.edges.clone()].iter().map(move |edge| self.vertices[start(edge)])
+        let surfedges = self.surfedges[face.edges.clone()].iter();
+        surfedges.map(move |edge| Vec3::from(self.vertices[start(edge)]).as_dvec3())
     }
 }

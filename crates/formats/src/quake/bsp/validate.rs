@@ -1,7 +1,6 @@
 //! What must hold for the tables to be followed safely.
 
-use super::tables::{Bsp, Face, Leaf, Model, Node};
-use super::{ContentsCode, Error};
+use super::{Bsp, ContentsCode, Error, Face, Leaf, Model, Node};
 
 /// The most textures that are read. Even one with no pixels takes memory, for its stand-in.
 pub const MAX_TEXTURES: usize = 1 << 14;
@@ -19,9 +18,8 @@ impl Bsp {
         each("vertex", &self.vertices, NOT_FINITE, |vertex| is_finite(vertex))?;
         // Edge 0 is never used, as it has no sign, and some compilers leave rubbish in it.
         each("surfedge", &self.surfedges, NAMES_NOTHING, |edge| {
-            self.edges
-                .get(edge.unsigned_abs() as usize)
-                .is_some_and(|&[from, to]| from.max(to) < self.vertices.len())
+            let ends = self.edges.get(edge.unsigned_abs() as usize);
+            ends.is_some_and(|&[from, to]| from.max(to) < self.vertices.len())
         })?;
         each("face", &self.faces, NAMES_NOTHING, |face| {
             face.plane < self.planes.len()
@@ -63,20 +61,19 @@ impl Bsp {
     /// stand for a vast level.
     fn check_sharing(&self) -> Result<(), Error> {
         let mut parents = vec![0_u8; self.nodes.len()];
-        let links =
-            self.nodes.iter().flat_map(|node| node.children).chain([self.models[0].heads[0]]);
-        links
-            .flat_map(usize::try_from)
-            .for_each(|child| parents[child] = parents[child].saturating_add(1));
+        let links = self.nodes.iter().flat_map(|node| node.children);
+        for child in links.chain([self.models[0].heads[0]]).flat_map(usize::try_from) {
+            parents[child] = parents[child].saturating_add(1);
+        }
         each("node", &parents, "is reached twice", |&count| count < 2)?;
         check_no_loop(&self.nodes)?;
-        let (faces, edges, marks) =
-            (self.faces.len(), self.surfedges.len(), self.marksurfaces.len());
-        each("node", &self.nodes, "shares its faces", within(faces, |own: &Node| own.faces.len()))?;
-        each("face", &self.faces, "shares its edges", within(edges, |own: &Face| own.edges.len()))?;
-        let has_room = within(marks + MAX_SHARED, |own: &Leaf| own.marks.len());
+        let has_room = within(self.faces.len(), |node: &Node| node.faces.len());
+        each("node", &self.nodes, "shares its faces", has_room)?;
+        let has_room = within(self.surfedges.len(), |face: &Face| face.edges.len());
+        each("face", &self.faces, "shares its edges", has_room)?;
+        let has_room = within(self.marksurfaces.len() + MAX_SHARED, |leaf: &Leaf| leaf.marks.len());
         each("leaf", &self.leaves, "shares too many marksurfaces", has_room)?;
-        let has_room = within(faces + MAX_SHARED, |own: &Model| own.faces.len());
+        let has_room = within(self.faces.len() + MAX_SHARED, |model: &Model| model.faces.len());
         each("model", &self.models, "shares too many faces", has_room)
     }
 }
@@ -111,8 +108,6 @@ pub(super) fn each<T>(
     fault: &'static str,
     mut is_sound: impl FnMut(&T) -> bool,
 ) -> Result<(), Error> {
-    records
-        .iter()
-        .position(|record| !is_sound(record))
-        .map_or(Ok(()), |index| Err(Error::Record { table, index, fault }))
+    let unsound = records.iter().position(|record| !is_sound(record));
+    unsound.map_or(Ok(()), |index| Err(Error::Record { table, index, fault }))
 }

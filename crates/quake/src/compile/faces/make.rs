@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use drova_geom::{Bounds, DVec3, DVec4, Side, edges};
+use drova_geom::{Bounds, DVec3, Side, edges};
 use drova_report::{Cancelled, Limit};
 use drova_tree::{Child, NodeId, Partition};
-use rayon::prelude::*;
 
-use super::merge::{Outline, Vertices};
+use super::merge::{Outline, Vertices, corners};
 use crate::Error;
-use crate::compile::job::Job;
-use crate::compile::tree::ModelTree;
-use crate::contents::{BrushContents, DetailLevel};
+use crate::compile::{FaceTexture, HullTree, Job, ModelTree};
+use crate::contents::{BrushContents, DetailLevel::Structural};
 use crate::tolerance::VERTEX_SNAP;
+use rayon::prelude::*;
 
 /// Full-size lightmaps. Each is a face, and a tiny scale on one wall could ask for billions.
 const MAX_LIGHTMAPS: usize = 1 << 19;
@@ -43,7 +42,7 @@ pub(super) fn check_lightmaps(job: Job<'_>, trees: &[ModelTree]) -> Result<(), E
         let info = face.data.map(|texture| &texinfo[texture.texinfo as usize]);
         let Some(info) = info.filter(|info| !info.is_special()) else { continue };
         let step = f64::from(subdivide.max(16));
-        let [s, t] = info.axes.map(|axis| DVec4::from(axis.map(f64::from)).truncate() / step);
+        let [s, t] = info.vectors().map(|axis| axis.truncate() / step);
         let (mut area, mut length) = (0.0, 0.0);
         for (from, to) in edges(face.winding.points()) {
             area += (s.dot(from) * t.dot(to) - s.dot(to) * t.dot(from)) / 2.0;
@@ -60,115 +59,86 @@ pub(super) fn check_lightmaps(job: Job<'_>, trees: &[ModelTree]) -> Result<(), E
     if limit.is_broken() { Err(Error::Lightmaps { limit, worst: worst.1 }) } else { Ok(()) }
 }
 
-pub(super) fn faces_of(job: Job<'_>, model: &ModelTree) -> Result<ModelFaces, Cancelled> {
+pub(super) fn faces_of(job: Job<'_>, tree: &HullTree) -> Result<ModelFaces, Cancelled> {
     let (mut vertices, mut faces) = (Vertices::new(job.options.subdivide), Vec::new());
-    for (child, _) in model.tree.descend() {
+    for (child, _) in tree.descend() {
         let Child::Node(node) = child else { continue };
         job.silent.check()?;
+        // Faces that may be merged: those that are seen, and those that detail covers.
         let mut groups = BTreeMap::<_, [Vec<Outline>; 2]>::new();
-        for (face, texture) in
-            model.tree.pieces_at(child).iter().filter_map(|face| Some((face, face.data?)))
-        {
-            let seen = Side::BOTH
-                .into_iter()
-                .filter(|&side| texture.seen_from[side])
-                .map(|side| (side, face.contents[side].visible(), 0));
-            let covered = texture
-                .covered
-                .map(|side| (side, face.contents[side].at(DetailLevel::Structural), 1));
+        for face in tree.pieces_at(child) {
+            let Some(FaceTexture { texinfo, seen_from, covered }) = face.data else { continue };
+            let seen = Side::BOTH.into_iter().filter(|&side| seen_from[side]);
+            let seen = seen.map(|side| (side, face.contents[side].visible(), 0));
+            let covered = covered.map(|side| (side, face.contents[side].at(Structural), 1));
             for (side, contents, list) in seen.chain(covered) {
-                groups.entry((side, contents, texture.texinfo)).or_default()[list]
-                    .extend(vertices.outline(face.winding.points().iter().copied()));
+                let outline = vertices.outline(face.winding.points().iter().copied());
+                groups.entry((side, contents, texinfo)).or_default()[list].extend(outline);
             }
         }
-        for ((side, contents, number), [seen, covered]) in
-            groups.into_iter().filter(|(_, [seen, _])| !seen.is_empty())
-        {
-            let texinfo = job.source.texinfo.records[number as usize];
-            let normal = model.tree[node].partition.plane().normal;
-            let mut shape = |outlines| {
-                let merged = vertices.merge(outlines, normal, None);
-                if texinfo.is_special() {
-                    merged
-                } else {
-                    vertices.fit(merged, normal, texinfo.axes)
-                }
+        groups.retain(|_, [seen, _]| !seen.is_empty());
+        for ((side, contents, texinfo), [seen, covered]) in groups {
+            let info = job.source.texinfo.records[texinfo as usize];
+            let normal = tree[node].partition.plane().normal;
+            let mut shape = |outlines| match vertices.merge(outlines, normal, None) {
+                merged if info.is_special() => merged,
+                merged => vertices.fit(merged, normal, info.vectors()),
             };
             // A wall that runs on behind detail often takes fewer faces than one cut round it.
-            let whole = (!covered.is_empty() && seen.len() > 1)
-                .then(|| shape([&seen[..], &covered].concat()));
+            let may_run_on = !covered.is_empty() && seen.len() > 1;
+            let whole = may_run_on.then(|| shape([&seen[..], &covered].concat()));
             let cut = shape(seen);
             let is_seen = |outline: &Outline| {
-                let corners =
-                    outline.iter().map(|&vertex| vertices.points[vertex as usize]).collect();
-                !leaves_touching(model, model.tree[node].children[side], corners, VERTEX_SNAP)
-                    .is_empty()
+                let corners = corners(outline, &vertices.points).collect();
+                !leaves_touching(tree, tree[node].children[side], corners, VERTEX_SNAP).is_empty()
             };
             let whole = whole.map(|whole| whole.into_iter().filter(is_seen).collect::<Vec<_>>());
-            let outlines = whole.filter(|whole| whole.len() < cut.len()).unwrap_or(cut);
-            faces.extend(outlines.into_iter().map(|outline| DrawFace {
-                node,
-                side,
-                contents,
-                texinfo: number,
-                outline,
-                leaves: Vec::new(),
-            }));
+            for outline in whole.filter(|whole| whole.len() < cut.len()).unwrap_or(cut) {
+                faces.push(DrawFace { node, side, contents, texinfo, outline, leaves: Vec::new() });
+            }
         }
     }
     let points = vertices.points;
-    faces.par_iter_mut().for_each(|face| face.leaves = leaves_seeing(model, face, &points));
+    let mark = |face: &mut DrawFace| {
+        job.silent.check().map(|()| face.leaves = leaves_seeing(tree, face, &points))
+    };
+    faces.par_iter_mut().try_for_each(mark)?;
     Ok(ModelFaces { points, faces })
 }
 
-fn leaves_seeing(model: &ModelTree, face: &DrawFace, points: &[DVec3]) -> Vec<usize> {
-    let corners: Vec<_> = face.outline.iter().map(|&vertex| points[vertex as usize]).collect();
+fn leaves_seeing(tree: &HullTree, face: &DrawFace, points: &[DVec3]) -> Vec<usize> {
+    let corners: Vec<_> = corners(&face.outline, points).collect();
     if face.contents != BrushContents::Fence {
-        return leaves_touching(
-            model,
-            model.tree[face.node].children[face.side],
-            corners,
-            VERTEX_SNAP,
-        );
+        return leaves_touching(tree, tree[face.node].children[face.side], corners, VERTEX_SNAP);
     }
-    // What shows through a fence is seen from the nearest open leaves around it.
+    // What shows through a `func_detail_fence` is seen from the nearest open leaves around it.
     let bounds = Bounds::around(corners);
     let reaches = [8.0, 64.0, 512.0].map(|margin| margin + bounds.min.distance(bounds.centre()));
-    let within = |reach| leaves_touching(model, model.tree.root(), vec![bounds.centre()], reach);
+    let within = |reach| leaves_touching(tree, tree.root(), vec![bounds.centre()], reach);
     reaches.into_iter().map(within).find(|leaves| !leaves.is_empty()).unwrap_or_default()
 }
 
 /// The open leaves of a subtree that a polygon is in. Within `margin` of a partition it is in both sides.
-fn leaves_touching(
-    ModelTree { tree, .. }: &ModelTree,
-    top: Child,
-    corners: Vec<DVec3>,
-    margin: f64,
-) -> Vec<usize> {
+fn leaves_touching(tree: &HullTree, top: Child, corners: Vec<DVec3>, margin: f64) -> Vec<usize> {
     let (mut leaves, mut pending) = (Vec::new(), vec![(top, corners)]);
     while let Some((child, corners)) = pending.pop() {
-        match child {
-            Child::Leaf(leaf) => leaves.extend(
-                (tree[leaf].label.visible() < BrushContents::Fence).then_some(leaf.index()),
-            ),
-            Child::Node(node) => {
-                let planes = Side::BOTH.map(|side| tree[node].partition.plane().facing(side));
-                let reach = planes.map(|plane| {
-                    corners.iter().map(|&corner| plane.height(corner)).fold(f64::MIN, f64::max)
-                });
-                let is_on = reach[0].max(reach[1]) <= margin;
-                for side in Side::BOTH.into_iter().filter(|&side| is_on || reach[side] > margin) {
-                    let is_cut = !is_on && reach[!side] > margin;
-                    pending.push((
-                        tree[node].children[side],
-                        if is_cut {
-                            planes[side].clip(&corners).collect()
-                        } else {
-                            corners.clone()
-                        },
-                    ));
-                }
+        let node = match child {
+            Child::Node(node) => &tree[node],
+            Child::Leaf(leaf) => {
+                let is_open = tree[leaf].label.visible() < BrushContents::Fence;
+                leaves.extend(is_open.then_some(leaf.index()));
+                continue;
             }
+        };
+        let planes = Side::BOTH.map(|side| node.partition.plane().facing(side));
+        let reaches = planes.map(|plane| corners.iter().any(|&at| plane.height(at) > margin));
+        for side in Side::BOTH.into_iter().filter(|&side| reaches[side] || !reaches[!side]) {
+            let part = if reaches[!side] {
+                planes[side].clip(&corners).collect()
+            } else {
+                corners.clone()
+            };
+            pending.push((node.children[side], part));
         }
     }
     leaves

@@ -10,9 +10,13 @@ use crate::tolerance::{TEXEL_ROUNDING, VERTEX_SNAP};
 /// Vertex numbers, anticlockwise seen from the front of the plane.
 pub(crate) type Outline = Vec<u32>;
 
-type Axes = [[f32; 4]; 2];
+type Axes = [DVec4; 2];
 
-pub(crate) struct Vertices {
+pub(super) fn corners(outline: &[u32], points: &[DVec3]) -> impl Iterator<Item = DVec3> {
+    outline.iter().map(|&vertex| points[vertex as usize])
+}
+
+pub(super) struct Vertices {
     pub points: Vec<DVec3>,
     cells: FxHashMap<IVec3, SmallVec<[u32; 4]>>,
     /// A lightmap has at most this many steps of 16 texels each way.
@@ -29,23 +33,16 @@ impl Vertices {
 
     fn add(&mut self, point: DVec3) -> u32 {
         let whole = point.round();
-        let point = DVec3::select(
-            (point - whole).abs().cmplt(DVec3::splat(VERTEX_SNAP)),
-            whole + 0.0,
-            point,
-        )
-        .as_vec3()
-        .as_dvec3();
+        let is_near = (point - whole).abs().cmplt(DVec3::splat(VERTEX_SNAP));
+        let point = DVec3::select(is_near, whole + 0.0, point).as_vec3().as_dvec3();
         // No point is left this near the edge of a cell without being on it.
         let cell = self.cells.entry(point.floor().as_ivec3()).or_default();
-        cell.iter()
-            .copied()
-            .find(|&known| self.points[known as usize].abs_diff_eq(point, VERTEX_SNAP))
-            .unwrap_or_else(|| {
-                cell.push(self.points.len() as u32);
-                self.points.push(point);
-                self.points.len() as u32 - 1
-            })
+        let is_same = |&known: &u32| self.points[known as usize].abs_diff_eq(point, VERTEX_SNAP);
+        cell.iter().copied().find(is_same).unwrap_or_else(|| {
+            cell.push(self.points.len() as u32);
+            self.points.push(point);
+            self.points.len() as u32 - 1
+        })
     }
 
     /// A polygon on shared vertices, unless it has shrunk to a line.
@@ -57,9 +54,8 @@ impl Vertices {
 
     /// Drops corners that are on the line between their neighbours.
     fn straighten(&self, outline: &mut Outline) {
-        while let Some(at) =
-            (0..outline.len()).find(|&at| self.turn(outline, at).length() < VERTEX_SNAP / 4.0)
-        {
+        let is_straight = |outline: &[u32], at| self.turn(outline, at).length() < VERTEX_SNAP / 4.0;
+        while let Some(at) = (0..outline.len()).find(|&at| is_straight(outline, at)) {
             outline.remove(at);
         }
     }
@@ -133,43 +129,30 @@ impl Vertices {
                 done.push(outline);
                 continue;
             };
-            let points: Vec<_> =
-                outline.iter().map(|&vertex| self.points[vertex as usize]).collect();
-            pending.extend(
-                Side::BOTH
-                    .into_iter()
-                    .filter_map(|side| self.outline(split_plane.facing(side).clip(&points))),
-            );
+            let points: Vec<_> = corners(&outline, &self.points).collect();
+            for side in Side::BOTH {
+                pending.extend(self.outline(split_plane.facing(side).clip(&points)));
+            }
         }
         done
     }
 
+    /// Where to cut an outline that is too long along an axis of its texture.
     fn split_plane(&self, outline: &[u32], axes: Axes) -> Option<Plane<DVec3>> {
-        let points = || outline.iter().map(|&vertex| self.points[vertex as usize]);
         axes.into_iter().find_map(|axis| {
-            split_plane(points(), DVec4::from(axis.map(f64::from)), self.max_luxels)
+            let (normal, mut low, mut high) = (axis.truncate(), f64::INFINITY, f64::NEG_INFINITY);
+            let rounding = TEXEL_ROUNDING + 2.0 * VERTEX_SNAP * normal.length();
+            for point in corners(outline, &self.points) {
+                // Engines round differently, unless there is nothing to round.
+                let is_exact = point.fract() == DVec3::ZERO && (axis * 16.0).fract() == DVec4::ZERO;
+                let doubt = if is_exact { 0.0 } else { rounding };
+                let texel = normal.dot(point) + axis.w;
+                low = low.min(((texel - doubt) / 16.0).floor());
+                high = high.max(((texel + doubt) / 16.0).ceil());
+            }
+            // Mid-luxel, where no rounding can matter.
+            let offset = (low + self.max_luxels - 0.5) * 16.0 - axis.w;
+            (high - low > self.max_luxels).then_some(Plane { normal, offset })
         })
     }
-}
-
-/// Where to cut a polygon that is too long along a texture's axis.
-fn split_plane(
-    points: impl Iterator<Item = DVec3>,
-    axis: DVec4,
-    max_luxels: f64,
-) -> Option<Plane<DVec3>> {
-    let normal = axis.truncate();
-    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-    for point in points {
-        // Engines round differently, unless there is nothing to round.
-        let texel = normal.dot(point) + axis.w;
-        let is_exact = point.fract() == DVec3::ZERO && (axis * 16.0).fract() == DVec4::ZERO;
-        let doubt =
-            if is_exact { 0.0 } else { TEXEL_ROUNDING + 2.0 * VERTEX_SNAP * normal.length() };
-        (low, high) =
-            (low.min(((texel - doubt) / 16.0).floor()), high.max(((texel + doubt) / 16.0).ceil()));
-    }
-    // Mid-luxel, where no rounding can matter.
-    (high - low > max_luxels)
-        .then_some(Plane { normal, offset: (low + max_luxels - 0.5) * 16.0 - axis.w })
 }

@@ -7,14 +7,13 @@ mod t_junctions;
 use rayon::prelude::*;
 
 pub(crate) use self::make::{DrawFace, ModelFaces};
-use super::job::Job;
-use super::tree::ModelTree;
+use super::{Job, ModelTree};
 use crate::Error;
 
 /// Merges the faces on each node, and subdivides them to fit lightmaps.
 pub(super) fn make_faces(job: Job<'_>, trees: &[ModelTree]) -> Result<Vec<ModelFaces>, Error> {
     make::check_lightmaps(job, trees)?;
-    trees.par_iter().map(|tree| Ok(make::faces_of(job, tree)?)).collect()
+    trees.par_iter().map(|model| Ok(make::faces_of(job, &model.tree)?)).collect()
 }
 
 pub(super) fn fix_t_junctions(
@@ -23,6 +22,6 @@ pub(super) fn fix_t_junctions(
     faces: Vec<ModelFaces>,
 ) -> Result<Vec<ModelFaces>, Error> {
     let models = faces.into_par_iter().zip(trees);
-    let fixed = models.map(|(faces, tree)| t_junctions::fix(job, &tree.tree, faces)).collect();
-    Ok(job.silent.check().map(|()| fixed)?)
+    let fixed = models.map(|(faces, model)| t_junctions::fix(job, &model.tree, faces));
+    Ok(fixed.collect::<Result<_, _>>()?)
 }

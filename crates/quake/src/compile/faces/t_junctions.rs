@@ -1,15 +1,15 @@
 //! T-junctions: a vertex that lies on another face's edge is added to it, or the edge sparkles.
 
 use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
+use drova_report::Cancelled;
 use drova_tree::Partition;
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::make::{DrawFace, ModelFaces};
 use super::merge::Outline;
-use crate::compile::job::Job;
-use crate::compile::tree::HullTree;
+use crate::compile::{HullTree, Job};
 use crate::tolerance::{VERTEX_DRIFT, VERTEX_SNAP};
+use rayon::prelude::*;
 
 /// The most edges that the original engines take on one face.
 const MAX_EDGES: usize = 64;
@@ -17,16 +17,17 @@ const MAX_EDGES: usize = 64;
 pub(super) fn fix(
     job: Job<'_>,
     tree: &HullTree,
-    ModelFaces { points, faces }: ModelFaces,
-) -> ModelFaces {
+    model: ModelFaces,
+) -> Result<ModelFaces, Cancelled> {
+    let ModelFaces { points, faces } = model;
     let vertices = UsedVertices::new(&points, faces.iter().flat_map(|face| &face.outline).copied());
-    let fixed =
-        faces.into_par_iter().filter(|_| !job.silent.is_cancelled()).flat_map_iter(|face| {
-            let parts = vertices.fix(&face.outline, tree[face.node].partition.plane()).into_iter();
-            parts.map(move |outline| DrawFace { outline, leaves: face.leaves.clone(), ..face })
-        });
+    let faces = faces.into_par_iter().filter(|_| !job.silent.is_cancelled());
+    let fixed = faces.flat_map_iter(|face| {
+        let parts = vertices.fix(&face.outline, tree[face.node].partition.plane()).into_iter();
+        parts.map(move |outline| DrawFace { outline, leaves: face.leaves.clone(), ..face })
+    });
     let faces = fixed.collect();
-    ModelFaces { points, faces }
+    job.silent.check().map(|()| ModelFaces { points, faces })
 }
 
 struct UsedVertices<'a> {
@@ -48,7 +49,7 @@ impl<'a> UsedVertices<'a> {
             let (count, half) = (whole.len(), whole.len() / 2);
             // A chord must leave the outline at both its ends.
             let is_chord = |&first: &usize| {
-                [first, first + half].into_iter().zip([first + half, first]).all(|(from, to)| {
+                [(first, first + half), (first + half, first)].into_iter().all(|(from, to)| {
                     let [from, next, to] =
                         [from, from + 1, to].map(|at| self.points[whole[at % count] as usize]);
                     (next - from).cross((to - from).normalize()).length() > 4.0 * VERTEX_SNAP

@@ -1,25 +1,23 @@
 //! The flood from the entities, through the portals of a quick tree of the structure.
 
-use drova_geom::{DVec3, Side};
+use drova_geom::{DVec3, IVec3, Side};
 use drova_tree::solids::{self, Face, Portal, SolidTree, Winding};
 use drova_tree::{Child, Effort, LeafId, Search};
 
-use crate::Error;
-use crate::compile::brush::BrushSet;
-use crate::compile::csg::CsgFace;
-use crate::compile::job::Job;
-use crate::contents::LeafContents;
+use crate::compile::{BrushSet, CsgFace, Job};
 use crate::tolerance::HAIRLINE;
+use crate::{Error, LeafContents};
 
-/// The open space of a level's structure, as a graph. The last vertex is the void beyond the outer planes.
+/// The open space of a level's structure, as a graph. Its vertices are the leaves and, last, the
+/// void beyond the outer planes.
 pub(crate) struct Flood<'a> {
-    pub set: &'a BrushSet,
+    pub brush_set: &'a BrushSet,
     pub tree: SolidTree<bool, ()>,
     /// The portals between open leaves, and the vertices at their front and back.
     pub portals: Vec<(Winding, [usize; 2])>,
     /// For each vertex, its portals.
     pub exits: Vec<Vec<usize>>,
-    /// The open leaf of each seed, if it is in one.
+    /// The open leaf of each entity, if it is in one.
     pub seeds: Vec<Option<usize>>,
     /// The vertices to fill, unless the level leaks.
     pub outside: Option<Vec<bool>>,
@@ -28,64 +26,45 @@ pub(crate) struct Flood<'a> {
 impl<'a> Flood<'a> {
     pub fn from_entities(
         job: Job<'_>,
-        set: &'a BrushSet,
+        brush_set: &'a BrushSet,
         faces: &[CsgFace],
     ) -> Result<Self, Error> {
-        let walls = faces
-            .iter()
-            .map(|face| (face, face.contents.map(LeafContents::seals)))
-            .filter(|(_, [front, back])| front != back);
-        let walls = walls.map(|(face, contents)| Face {
-            winding: face.winding.clone(),
-            contents,
-            is_detail: false,
-            data: (),
+        let walls = faces.iter().filter_map(|Face { winding, contents, .. }| {
+            let contents @ [front, back] = contents.map(LeafContents::seals);
+            (front != back).then(|| Face {
+                winding: winding.clone(),
+                contents,
+                is_detail: false,
+                data: (),
+            })
         });
         let mut search = Search::default();
         search.effort = Effort::Fast;
-        let tree = solids::build(&set.planes, walls.collect(), false, &search, job.silent)?;
+        let tree = solids::build(&brush_set.planes, walls.collect(), false, &search, job.silent)?;
 
         let void = tree.leaves().len();
         let vertex = |cell| match cell {
             Some(Child::Leaf(leaf)) => (!tree[leaf].label).then_some(leaf.index()),
             _ => Some(void),
         };
-        let portals = solids::portals(
-            &tree,
-            &set.planes,
-            set.outer_planes(),
-            |_| false,
-            |cell| vertex(Some(cell)).is_some(),
-            job.silent,
-        )?
-        .into_iter();
-        let portals: Vec<_> = portals
-            .filter_map(|Portal { winding, cells }| {
-                Some((winding, [vertex(cells[0])?, vertex(cells[1])?]))
-            })
-            .collect();
+        let (outer, is_open) = (&brush_set.outer_planes, |cell| vertex(Some(cell)).is_some());
+        let portals =
+            solids::portals(&tree, &brush_set.planes, outer, |_| false, is_open, job.silent)?;
+        let link = |Portal { winding, cells: [front, back] }| {
+            Some((winding, [vertex(front)?, vertex(back)?]))
+        };
+        let portals: Vec<_> = portals.into_iter().filter_map(link).collect();
         let mut exits = vec![Vec::new(); void + 1];
         for (portal, (_, ends)) in portals.iter().enumerate() {
             ends.iter().for_each(|&end| exits[end].push(portal));
         }
         // An entity that rests on a surface counts as on its open side.
-        let corner = |bits: u32| {
-            DVec3::from(
-                [0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { HAIRLINE } else { -HAIRLINE }),
-            )
-        };
-        let nudges: Vec<_> = [DVec3::ZERO].into_iter().chain((0..8).map(corner)).collect();
-        let seeds = job
-            .source
-            .occupants
-            .iter()
-            .map(|seed| {
-                nudges
-                    .iter()
-                    .find_map(|&nudge| vertex(Some(Child::Leaf(tree.leaf_at(seed.origin + nudge)))))
-            })
-            .collect();
-        let mut flood = Self { set, tree, portals, exits, seeds, outside: None };
+        let corner = |bits: i32| 1 - 2 * (IVec3::new(bits, bits >> 1, bits >> 2) & 1);
+        let nudges = || [IVec3::ZERO].into_iter().chain((0..8).map(corner));
+        let open_leaf = |point| vertex(Some(Child::Leaf(tree.leaf_at(point))));
+        let seed = |at: DVec3| nudges().find_map(|by| open_leaf(at + by.as_dvec3() * HAIRLINE));
+        let seeds = job.source.occupants.iter().map(|occupant| seed(occupant.origin)).collect();
+        let mut flood = Self { brush_set, tree, portals, exits, seeds, outside: None };
         flood.outside = flood.find_outside();
         Ok(flood)
     }
@@ -96,11 +75,11 @@ impl<'a> Flood<'a> {
     pub fn keep(&mut self, inside: Option<&Inside>) {
         let void = self.spread([self.void()], |portal, _| self.is_wide(portal));
         let beside = |face: &Face<bool, ()>| {
-            let plane = self.set.planes.unit(face.winding.plane());
+            let plane = self.brush_set.planes.unit(face.winding.plane());
             let open = Side::BOTH[usize::from(face.contents[Side::Front])];
             let point = face.winding.centre() + plane.facing(open).normal * HAIRLINE;
             let leaf = self.tree.leaf_at(point);
-            let is_kept = || inside.map_or(void[leaf.index()].is_none(), |own| own.holds(point));
+            let is_kept = || inside.map_or(void[leaf.index()].is_none(), |all| all.holds(point));
             (!self.tree[leaf].label && is_kept()).then_some(Some(leaf.index()))
         };
         let seeds: Vec<_> = self.tree.pieces().iter().filter_map(beside).collect();
@@ -156,9 +135,8 @@ impl<'a> Flood<'a> {
         }
         // From the void now, so that a sliver of open air with only hairline portals stays open.
         let outside = self.spread([self.void()], |portal, _| self.is_wide(portal));
-        seeds()
-            .all(|seed| outside[seed].is_none())
-            .then(|| outside.iter().map(Option::is_some).collect())
+        let is_sealed = seeds().all(|seed| outside[seed].is_none());
+        is_sealed.then(|| outside.iter().map(Option::is_some).collect())
     }
 
     /// Whether a leaf is open, but to be filled.

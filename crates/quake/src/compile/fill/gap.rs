@@ -6,60 +6,40 @@ use drova_report::Progress;
 use drova_tree::solids::Winding;
 
 use super::flood::Flood;
-use crate::compile::brush::{Brush, BrushSet, BrushSide};
 use crate::compile::read::Model;
-use crate::contents::{BrushContents, DetailLevel};
+use crate::compile::{Brush, BrushSet, BrushSide};
 use crate::tolerance::{GAP_BORDER, GAP_SEAM, LEAST_FLOW, PARALLEL};
+use crate::{BrushContents, DetailLevel, Gap};
 
 /// A brush that the trail passes through, this near the gap, covers it.
 const COVER_REACH: f64 = 96.0;
 
-/// A hole in a level's structure.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Gap {
-    /// Its middle or, if it bends, a place in it.
-    pub position: DVec3,
-    /// Its width, the narrow way.
-    pub width: f64,
-    /// The lines of the brushes around it.
-    pub lines: Vec<usize>,
-    /// The line of a brush that covers it, but is detail, clip, liquid or an entity's.
-    pub cover: Option<usize>,
-}
-
 /// The part of the minimum cut that `path` crosses, by Edmonds and Karp's method, starting with the
-/// very portal. There is none if the cut reaches the outer planes, or if the job is cancelled.
-pub(crate) fn find<'a>(
+/// portal on that path. There is none if the cut reaches the outer planes, or if the job is cancelled.
+pub(super) fn find<'a>(
     flood: &'a Flood<'_>,
     leaves: &[usize],
     path: &[usize],
     progress: Progress<'_>,
 ) -> Option<Vec<&'a Winding>> {
-    let portals = 0..flood.portals.len();
+    let (portals, winding) = (0..flood.portals.len(), |portal: usize| &flood.portals[portal].0);
     // What more each portal can carry from its front, and from its back.
-    let mut room: Vec<_> = portals
-        .clone()
-        .map(|portal| [flood.portals[portal].0.area() * f64::from(flood.is_wide(portal)); 2])
-        .collect();
+    let capacity = |portal| winding(portal).area() * f64::from(flood.is_wide(portal));
+    let mut room: Vec<_> = portals.clone().map(|portal| [capacity(portal); 2]).collect();
     let end = |portal: usize, from: usize| usize::from(flood.portals[portal].1[0] != from);
     let inside = loop {
         progress.check().ok()?;
-        let reached = flood.spread(leaves.iter().copied(), |portal, from| {
-            room[portal][end(portal, from)] > LEAST_FLOW
-        });
+        let spare = |portal: usize, from| room[portal][end(portal, from)];
+        let reached =
+            flood.spread(leaves.to_vec(), |portal, from| spare(portal, from) > LEAST_FLOW);
         let step_back = |to: usize| {
-            reached[to]
-                .filter(|&portal| portal != usize::MAX)
-                .map(|portal| (portal, flood.across(portal, to)))
+            let portal = reached[to].filter(|&portal| portal != usize::MAX)?;
+            Some((portal, flood.across(portal, to)))
         };
-        let steps: Vec<_> =
-            std::iter::successors(step_back(flood.void()), |&(_, from)| step_back(from)).collect();
-        let Some(flow) =
-            steps.iter().map(|&(portal, from)| room[portal][end(portal, from)]).reduce(f64::min)
-        else {
-            break reached;
-        };
+        let steps = std::iter::successors(step_back(flood.void()), |&(_, from)| step_back(from));
+        let steps: Vec<_> = steps.collect();
+        let flow = steps.iter().map(|&(portal, from)| spare(portal, from)).reduce(f64::min);
+        let Some(flow) = flow else { break reached };
         for (portal, from) in steps {
             room[portal][end(portal, from)] -= flow;
             room[portal][1 - end(portal, from)] += flow;
@@ -70,20 +50,17 @@ pub(crate) fn find<'a>(
         front != back && flood.is_wide(portal)
     };
     let crossed = path.iter().copied().find(is_cut)?;
-    let mut rest: Vec<_> = portals.filter(is_cut).filter(|&portal| portal != crossed).collect();
-    if rest.iter().chain([&crossed]).any(|&portal| flood.portals[portal].1.contains(&flood.void()))
+    if portals.clone().filter(is_cut).any(|portal| flood.portals[portal].1.contains(&flood.void()))
     {
         return None;
     }
-    let mut hole = vec![&flood.portals[crossed].0];
-    let mut region = hole[0].bounds();
-    while let Some(at) = rest
-        .iter()
-        .position(|&portal| flood.portals[portal].0.bounds().grown(GAP_BORDER).touches(&region))
+    let mut rest: Vec<_> = portals.filter(|at| is_cut(at) && *at != crossed).map(winding).collect();
+    let (mut hole, mut region) = (vec![winding(crossed)], winding(crossed).bounds());
+    while let Some(at) =
+        rest.iter().position(|part| part.bounds().grown(GAP_BORDER).touches(&region))
     {
-        let part = &flood.portals[rest.swap_remove(at)].0;
-        region = region.union(part.bounds());
-        hole.push(part);
+        region = region.union(rest[at].bounds());
+        hole.push(rest.swap_remove(at));
     }
     Some(hole)
 }
@@ -101,8 +78,9 @@ fn chord(parts: &[&Winding], normal: DVec3, point: DVec3, way: DVec3) -> f64 {
             }
         })
     };
-    let (mut rest, mut whole): (Vec<_>, _) =
-        (parts.iter().filter_map(stretch).filter(|(low, high)| low <= high).collect(), (0.0, 0.0));
+    let mut rest: Vec<_> =
+        parts.iter().filter_map(stretch).filter(|(low, high)| low <= high).collect();
+    let mut whole = (0.0, 0.0);
     while let Some(at) = rest.iter().position(|&(low, high)| low <= whole.1 && high >= whole.0) {
         let (low, high) = rest.swap_remove(at);
         whole = (low.min(whole.0), high.max(whole.1));
@@ -110,7 +88,7 @@ fn chord(parts: &[&Winding], normal: DVec3, point: DVec3, way: DVec3) -> f64 {
     whole.1 - whole.0
 }
 
-pub(crate) fn measure(
+pub(super) fn measure(
     world: &BrushSet,
     hole: &[&Winding],
     trail: &[DVec3],
@@ -119,41 +97,35 @@ pub(crate) fn measure(
     let (plane, normal) = (hole[0].plane(), world.planes.unit(hole[0].plane()).normal);
     let flat: Vec<_> = hole.iter().copied().filter(|part| part.plane() == plane).collect();
     let width_at = |point| {
-        let ways = flat
-            .iter()
-            .flat_map(|part| edges(part.points()))
-            .filter_map(|(from, to)| normal.cross(to - from).try_normalize());
+        let borders = flat.iter().flat_map(|part| edges(part.points()));
+        let ways = borders.filter_map(|(from, to)| normal.cross(to - from).try_normalize());
         ways.map(|way| chord(&flat, normal, point, way)).fold(f64::INFINITY, f64::min)
     };
     let area: f64 = flat.iter().map(|part| part.area()).sum();
     let middle = flat.iter().map(|part| part.centre() * part.area()).sum::<DVec3>() / area;
     let position = if width_at(middle) > 0.0 { middle } else { hole[0].centre() };
 
-    let holds = |set: &BrushSet, brush: &Brush, point: DVec3, margin: f64| {
-        let is_behind =
-            |brush_side: &BrushSide| brush_side.plane(&set.planes).height(point) < margin;
+    let holds = |brush_set: &BrushSet, brush: &Brush, point: DVec3, margin: f64| {
+        let is_behind = |side: &BrushSide| side.plane(&brush_set.planes).height(point) < margin;
         brush.bounds.grown(GAP_BORDER).contains(point) && brush.sides.iter().all(is_behind)
     };
     let seals = |brush: &&Brush| {
         brush.role.detail == DetailLevel::Structural && brush.role.contents.is_opaque()
     };
-    let around = world.brushes.iter().filter(seals);
-    let around = around.filter(|brush| {
-        hole.iter()
-            .flat_map(|part| part.points())
-            .any(|&corner| holds(world, brush, corner, GAP_BORDER))
-    });
+    let rim = || hole.iter().flat_map(|part| part.points());
+    let borders = |brush: &&Brush| rim().any(|&corner| holds(world, brush, corner, GAP_BORDER));
+    let around = world.brushes.iter().filter(seals).filter(borders);
     let steps = trail
         .windows(2)
         .flat_map(|leg| (0..=256).map(|step| leg[0].lerp(leg[1], f64::from(step) / 256.0)));
     let steps: Vec<_> =
         steps.filter(|step| step.distance(position) < COVER_REACH).chain([position]).collect();
-    let cover = models.iter().enumerate().find_map(|(number, Model { set, origin, .. })| {
-        let mut covers = set.brushes.iter().filter(|brush| {
+    let cover = models.iter().enumerate().find_map(|(number, Model { brush_set, origin, .. })| {
+        let mut covers = brush_set.brushes.iter().filter(|brush| {
             (number > 0 || !seals(brush))
                 && (brush.role.contents != BrushContents::Empty || brush.role.clip_hulls != 0)
         });
-        covers.find(|brush| steps.iter().any(|&step| holds(set, brush, step - *origin, 0.0)))
+        covers.find(|brush| steps.iter().any(|&step| holds(brush_set, brush, step - *origin, 0.0)))
     });
     let round = |value: f64| (value * 1000.0).round() / 1000.0;
     Gap {

@@ -2,16 +2,13 @@
 
 mod flood;
 mod gap;
-mod leak;
+mod trail;
 mod trim;
 
 pub(crate) use self::flood::Flood;
 use self::flood::Inside;
-pub use self::gap::Gap;
-pub use self::leak::Leak;
-use super::csg::Union;
-use super::job::Job;
-use crate::Error;
+use super::{Job, Union};
+use crate::{Error, Leak};
 
 /// What the flood of the world's hull 0 found.
 pub(crate) enum Seal {
@@ -25,9 +22,9 @@ pub(super) fn fill_outside(job: Job<'_>, world: Union) -> Result<(Union, Seal), 
     if job.options.no_fill {
         return Ok((world, Seal::NotTested));
     }
-    let flood = Flood::from_entities(job, &world.set, &world.faces)?;
+    let flood = Flood::from_entities(job, &world.brush_set, &world.faces)?;
     if flood.outside.is_none() {
-        let leak = leak::explain(job, &flood);
+        let leak = trail::explain(job, &flood);
         return Ok((world, Seal::Leaks(leak.into())));
     }
     let faces = trim::without_outside(job, &flood, world.faces)?;
@@ -41,7 +38,7 @@ pub(super) fn fill_clip_hull(job: Job<'_>, hull: Union, seal: &Seal) -> Result<U
         Seal::Leaks(_) => None,
         Seal::NotTested => return Ok(hull),
     };
-    let mut flood = Flood::from_entities(job, &hull.set, &hull.faces)?;
+    let mut flood = Flood::from_entities(job, &hull.brush_set, &hull.faces)?;
     flood.keep(inside);
     Ok(Union { faces: trim::without_outside(job, &flood, hull.faces)?, ..hull })
 }

@@ -3,14 +3,12 @@
 use drova_geom::Side;
 use drova_tree::Child;
 use drova_tree::solids::{self, Face, SolidTree, Winding};
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::flood::Flood;
-use crate::Error;
-use crate::compile::csg::CsgFace;
-use crate::compile::job::Job;
-use crate::contents::LeafContents;
+use crate::compile::{CsgFace, Job};
+use crate::{Error, LeafContents};
+use rayon::prelude::*;
 
 /// The faces once the outside is solid.
 pub(super) fn without_outside(
@@ -19,24 +17,22 @@ pub(super) fn without_outside(
     mut faces: Vec<CsgFace>,
 ) -> Result<Vec<CsgFace>, Error> {
     let Some(outside) = &flood.outside else { return Ok(faces) };
-    let plugs =
-        flood.portals.iter().filter(|(_, [front, back])| outside[*front] != outside[*back]).map(
-            |(winding, ends)| {
-                let contents = ends.map(|end| {
-                    if outside[end] { LeafContents::SOLID } else { LeafContents::default() }
-                });
-                Face { winding: winding.clone(), contents, is_detail: false, data: None }
-            },
-        );
+    // A hairline crack between the inside and the outside gets a face.
+    let cracks =
+        flood.portals.iter().filter(|(_, [front, back])| outside[*front] != outside[*back]);
+    let plugs = cracks.map(|(winding, ends)| {
+        let contents = ends
+            .map(|end| if outside[end] { LeafContents::SOLID } else { LeafContents::default() });
+        Face { winding: winding.clone(), contents, is_detail: false, data: None }
+    });
     let zones = Zones::new(&flood.tree, outside);
     let verdict = |face| job.silent.check().map(|()| beside(flood, face, &zones));
     let verdicts = faces.par_iter().map(verdict).collect::<Result<Vec<_>, _>>()?;
-    let mut parts = Vec::new();
-    let mut verdicts = verdicts.into_iter();
+    let (mut parts, mut verdicts) = (Vec::new(), verdicts.into_iter());
     faces.retain_mut(|face| match verdicts.next().expect("each face has a verdict") {
         Beside::Whole(is_outside) => !is_outside || fill_beside(face),
-        Beside::Parts(own) => {
-            for (winding, is_outside) in own {
+        Beside::Parts(windings) => {
+            for (winding, is_outside) in windings {
                 let mut part = Face { winding, ..*face };
                 parts.extend((!is_outside || fill_beside(&mut part)).then_some(part));
             }
@@ -53,14 +49,15 @@ fn beside(flood: &Flood<'_>, face: &CsgFace, zones: &Zones<'_>) -> Beside {
     };
     let (mut parts, whole) = (SmallVec::<[_; 2]>::new(), (flood.tree.root(), face.winding.clone()));
     let is_cell = |node| zones.of(Child::Node(node)) != [true; 2];
-    solids::filter_winding((&flood.tree, &flood.set.planes), whole, open, is_cell, |cell, part| {
-        parts.push((part, zones.of(cell)[1]))
-    });
-    if parts.iter().all(|part| part.1 == parts[0].1) {
-        Beside::Whole(parts[0].1)
-    } else {
-        Beside::Parts(parts.into_vec())
-    }
+    solids::filter_winding(
+        (&flood.tree, &flood.brush_set.planes),
+        whole,
+        open,
+        is_cell,
+        |cell, part| parts.push((part, zones.of(cell)[1])),
+    );
+    let is_whole = parts.iter().all(|part| part.1 == parts[0].1);
+    if is_whole { Beside::Whole(parts[0].1) } else { Beside::Parts(parts.into_vec()) }
 }
 
 /// For each subtree, whether it has open space inside the level, and outside.
@@ -99,7 +96,7 @@ enum Beside {
 
 /// Puts solid on the open sides of a face, and says whether it still parts anything.
 fn fill_beside(face: &mut CsgFace) -> bool {
-    face.contents = face.contents.map(|own| if own.seals() { own } else { LeafContents::SOLID });
+    face.contents = face.contents.map(|old| if old.seals() { old } else { LeafContents::SOLID });
     (face.is_detail, face.data) = (false, None);
     face.contents[0] != face.contents[1]
 }

@@ -5,9 +5,7 @@ mod expand;
 use rayon::prelude::*;
 
 use super::fill::{self, Seal};
-use super::job::{Job, WORLD};
-use super::tree::{HullTree, ModelTree};
-use super::{brush::BrushSet, csg};
+use super::{HullTree, Job, ModelTree, WORLD, brush::BrushSet, csg};
 use crate::Error;
 
 /// Hulls 1 and up, model after model. They need nothing of `other_passes`, so both run at once.

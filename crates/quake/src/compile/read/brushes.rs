@@ -7,9 +7,8 @@ use drova_report::{Cancelled, Diagnostic, Progress};
 use drova_tree::solids::{PlaneId, Planes};
 
 use super::texinfo::TexinfoTable;
-use crate::compile::brush::{Brush, BrushSet, SideKind};
-use crate::compile::options::{Options, StandIn};
-use crate::contents::BrushContents;
+use crate::BrushContents;
+use crate::compile::{Brush, BrushSet, Options, SideKind, StandIn};
 use crate::game::{Game, Marker, TextureKind};
 use crate::light_keys::LightKeys;
 use crate::map::entities::{is_world, lit_liquids};
@@ -59,9 +58,8 @@ impl BrushReader<'_> {
         let (game, owner) =
             (self.game, Owner { entity: &entity.keys, origin: DVec3::ZERO, keys: 0 });
         let marks = entity.brushes.iter().filter(|brush| role::marker(brush, game) == Some(marker));
-        let boxes =
-            marks.filter_map(|brush| Some(self.brush(&mut BrushSet::new(), brush, &owner)?.bounds));
-        boxes.reduce(Bounds::union)
+        let shapes = marks.filter_map(|brush| self.brush(&mut BrushSet::new(), brush, &owner));
+        shapes.map(|shape| shape.bounds).reduce(Bounds::union)
     }
 
     pub fn brushes_of(
@@ -69,21 +67,23 @@ impl BrushReader<'_> {
         groups: &[&MapEntity<'_>],
         origin: DVec3,
     ) -> Result<BrushSet, Cancelled> {
-        let mut set = BrushSet::new();
+        let mut brush_set = BrushSet::new();
         let groups = || groups.iter().filter(|group| !group.keys.flag("_omitbrushes"));
         // Exact planes go in first, so that the others are welded to them.
         for side in groups().flat_map(|group| &group.brushes).flat_map(|brush| &brush.sides) {
-            exact_plane(side, origin).map(|plane| set.planes.add(plane));
+            exact_plane(side, origin).map(|plane| brush_set.planes.add(plane));
         }
         for MapEntity { keys: entity, brushes, .. } in groups() {
-            let owner =
-                Owner { entity, origin, keys: self.texinfo.add_keys(self.light_keys(entity)) };
+            let has_keys = self.game.entities.has_light_keys;
+            let keys =
+                if has_keys { LightKeys::of(entity, &self.world) } else { Default::default() };
+            let owner = Owner { entity, origin, keys: self.texinfo.add_keys(keys) };
             for brush in brushes {
                 self.progress.check()?;
                 match role::marker(brush, self.game) {
                     None => {
-                        let shaped = self.brush(&mut set, brush, &owner);
-                        set.brushes.extend(shaped);
+                        let shaped = self.brush(&mut brush_set, brush, &owner);
+                        brush_set.brushes.extend(shaped);
                     }
                     Some(Marker::Region) => {
                         let message =
@@ -98,46 +98,35 @@ impl BrushReader<'_> {
                 }
             }
         }
-        Ok(set)
-    }
-
-    fn light_keys(&self, entity: &Entity) -> LightKeys {
-        let are_read = self.game.entities.has_light_keys;
-        if are_read { LightKeys::of(entity, &self.world) } else { LightKeys::default() }
+        Ok(brush_set)
     }
 
     fn brush(
         &mut self,
-        set: &mut BrushSet,
+        brush_set: &mut BrushSet,
         brush: &map::Brush<'_>,
         owner: &Owner<'_>,
     ) -> Option<Brush> {
         if brush.sides.len() > MAX_SIDES {
-            self.fault(
-                "limit",
-                format!("the brush has over {MAX_SIDES} sides; split it"),
-                brush.line,
-            );
+            let message = format!("the brush has over {MAX_SIDES} sides; split it");
+            self.fault("limit", message, brush.line);
             return None;
         }
         let (role, side_roles) = Role::of(brush, owner.entity, self.game);
         if role.is_mixed {
             let message = "the brush's textures ask for different contents";
-            if !self.game.textures.first_side_decides
-                && self.options.stand_in != Some(StandIn::Qbsp)
-            {
+            let is_qbsp = self.options.stand_in == Some(StandIn::Qbsp);
+            if !self.game.textures.first_side_decides && !is_qbsp {
                 self.fault("mixed-contents", format!("{message}; give it one kind"), brush.line);
             } else if is_world(owner.entity) {
-                self.warn(
-                    "mixed-contents",
-                    format!("{message}, and the first decides"),
-                    brush.line,
-                );
+                let message = format!("{message}, and the first decides");
+                self.warn("mixed-contents", message, brush.line);
             }
         }
         let mut sides = Vec::with_capacity(brush.sides.len());
         for (side, SideRole { texture, is_drawn, is_bevel }) in brush.sides.iter().zip(side_roles) {
-            let Some((plane, outside)) = add_plane(&mut set.planes, side, owner.origin) else {
+            let Some((plane, outside)) = add_plane(&mut brush_set.planes, side, owner.origin)
+            else {
                 let message = "the side's three points make no plane";
                 self.skip(Diagnostic::error("bad-side", message).on_line(side.line));
                 continue;
@@ -145,7 +134,12 @@ impl BrushReader<'_> {
             let kind = if texture == TextureKind::Hint {
                 SideKind::Hint
             } else if is_drawn {
-                SideKind::Drawn(self.texinfo(side, texture, set.planes.unit(plane).normal, owner))
+                SideKind::Drawn(self.texinfo(
+                    side,
+                    texture,
+                    brush_set.planes.unit(plane).normal,
+                    owner,
+                ))
             } else if is_bevel {
                 SideKind::Bevel
             } else {
@@ -153,9 +147,9 @@ impl BrushReader<'_> {
             };
             sides.push((plane, outside, kind));
         }
-        let shaped = set.shape(&sides, role);
+        let shaped = brush_set.shape(&sides, role);
         let reach =
-            shaped.as_ref().map(|own| own.bounds.min.abs().max(own.bounds.max.abs()).max_element());
+            shaped.as_ref().map(|Brush { bounds, .. }| bounds.max.max(-bounds.min).max_element());
         if reach.is_some_and(|reach| reach <= BrushSet::RANGE) {
             return shaped;
         }
@@ -163,14 +157,10 @@ impl BrushReader<'_> {
         None
     }
 
-    /// Says why a brush is not built. It reaches so far from the origin, if it has a volume.
+    /// Says why a brush is not built. `reach` is its largest coordinate, if it has a volume.
     fn misshapen(&mut self, brush: &map::Brush<'_>, reach: Option<f64>) {
-        let mut points = brush
-            .sides
-            .iter()
-            .flat_map(|side| side.points)
-            .map(DVec3::from)
-            .filter(|point| point.is_finite());
+        let points = brush.sides.iter().flat_map(|side| side.points).map(DVec3::from);
+        let mut points = points.filter(|point| point.is_finite());
         let first = points.clone().next().map(|point| point.to_array());
         let placed = |mut diagnostic: Diagnostic| {
             diagnostic.position = first;
@@ -180,10 +170,9 @@ impl BrushReader<'_> {
         let is_vast = reach.is_some_and(|reach| reach < BrushSet::FAR - 1.0)
             || points.any(|point| point.abs().max_element() > BrushSet::RANGE);
         if is_vast {
-            let message = format!(
-                "the brush reaches over {} units from the origin; move it nearer",
-                BrushSet::RANGE
-            );
+            let range = BrushSet::RANGE;
+            let message =
+                format!("the brush reaches over {range} units from the origin; move it nearer");
             self.found.push(placed(Diagnostic::error("limit", message)));
         } else if reach.is_some() {
             self.skip(placed(Diagnostic::error("bad-brush", "the brush is open")));
@@ -210,9 +199,9 @@ impl BrushReader<'_> {
             key.starts_with(b"_minlight_exclude") && name.eq_ignore_ascii_case(&side.texture)
         };
         if owner.entity.pairs.iter().any(excludes) {
-            let mut own = LightKeys::of(owner.entity, &self.world);
-            own.no_minlight = Some(true);
-            keys = self.texinfo.add_keys(own);
+            let mut excluded = LightKeys::of(owner.entity, &self.world);
+            excluded.no_minlight = Some(true);
+            keys = self.texinfo.add_keys(excluded);
         }
         let is_lit = |contents: BrushContents| {
             contents.is_liquid() && lit_liquids(owner.entity).unwrap_or(self.options.lit_liquids)

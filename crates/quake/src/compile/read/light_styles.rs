@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::quake::Entity;
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::{Bsp, Entity};
 use drova_report::Limit;
 
 use crate::map::entities::class;
@@ -14,15 +13,12 @@ const FIRST_SWITCHED_STYLE: usize = 32;
 const MAX_SWITCHED_STYLES: usize = 32;
 
 /// Lights that share a name are switched together, by one style.
-pub(crate) fn number(entities: &mut [Entity]) -> Limit {
-    let mut names = Vec::new();
+pub(super) fn number(entities: &mut [Entity]) -> Limit {
+    let mut names = Vec::<Vec<u8>>::new();
     for entity in entities.iter_mut().filter(|entity| class(entity).starts_with("light")) {
-        let Some(name) = entity.get("targetname").filter(|name| !name.is_empty()).map(Vec::from)
-        else {
-            continue;
-        };
+        let Some(name @ [_, ..]) = entity.get("targetname") else { continue };
         let place = names.iter().position(|known| *known == name).unwrap_or_else(|| {
-            names.push(name);
+            names.push(name.to_vec());
             names.len() - 1
         });
         entity.set(b"style", (FIRST_SWITCHED_STYLE + place).to_string().as_bytes());
@@ -42,23 +38,19 @@ pub(crate) fn keep(entities: &mut [Entity], old: &[Entity]) {
         Some((key, owner.filter(|owner| !owner.is_empty())?.to_vec()))
     };
     let switched = |entity: &Entity, key| {
-        let style = entity.numbers(key).map(|[style]| style as usize);
+        let style = entity.number(key).map(|style| style as usize);
         style.filter(|&style| style >= FIRST_SWITCHED_STYLE || key != "style")
     };
     let known = |entity: &Entity| {
-        slot(entity)
-            .and_then(|slot| Some((switched(entity, slot.0)?, slot)))
-            .map(|(style, slot)| (slot, style))
+        let (key, owner) = slot(entity)?;
+        Some(((key, owner), switched(entity, key)?))
     };
     let mut styles: BTreeMap<_, _> = old.iter().filter_map(known).collect();
     for entity in entities {
         let Some(slot @ (key, _)) = slot(entity) else { continue };
         let free = (FIRST_SWITCHED_STYLE..).find(|style| styles.values().all(|used| used != style));
-        if let Some(style) = styles
-            .get(&slot)
-            .copied()
-            .or(switched(entity, key).and(free).filter(|_| key == "style"))
-        {
+        let new = switched(entity, key).and(free).filter(|_| key == "style");
+        if let Some(style) = styles.get(&slot).copied().or(new) {
             entity.set(key.as_bytes(), style.to_string().as_bytes());
             styles.insert(slot, style);
         }

@@ -7,21 +7,19 @@ mod texinfo;
 mod textures;
 mod wads;
 
-use drova_formats::quake::Entity;
-use drova_formats::quake::bsp::Format;
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::{Entity, Format, MapEntity};
 use drova_report::{Diagnostic, Progress};
 
 use self::brushes::BrushReader;
-pub(crate) use self::models::{Model, Occupant};
+pub(crate) use self::models::Model;
+use self::models::Occupant;
 pub(crate) use self::texinfo::TexinfoTable;
 use self::textures::Textures;
 pub(crate) use self::wads::Wads;
-use super::options::{ClipType, Options, StandIn};
-use crate::Error;
-use crate::game::Game;
+use super::{ClipType, Options, StandIn};
 use crate::map::entities::class;
 use crate::map::{Map, values};
+use crate::{Error, Game};
 
 /// A map with its brushes made and its textures chosen, ready to be built any number of times.
 #[derive(Clone)]
@@ -72,7 +70,7 @@ impl MapSource {
     }
 }
 
-/// Drops the entities that are not wanted, and makes plain groups of detail if that is not.
+/// Drops the entities that are not wanted, and with `no_detail` makes plain groups of detail.
 fn apply_classes(entities: &mut Vec<MapEntity<'_>>, options: &Options) {
     for start in options.omit_classes.iter().map(|start| start.to_ascii_lowercase()) {
         entities.extract_if(1.., |entity| class(&entity.keys).starts_with(&start)).for_each(drop);
@@ -91,7 +89,7 @@ fn with_parameters(options: &Options, entities: &[Entity]) -> Options {
     let mut options = options.clone();
     let parameters = entities.iter().rfind(|entity| class(entity) == "info_compile_parameters");
     if let Some(entity) = parameters.filter(|_| options.stand_in == Some(StandIn::Hlcsg)) {
-        let number = entity.numbers("cliptype").map_or(0, |[number]| number as usize);
+        let number = entity.number("cliptype").unwrap_or(0.0) as usize;
         options.clip_type = [Smallest, Normalized, Simple, Precise, Legacy][number.min(4)];
         options.no_sky_clip = entity.flag("noskyclip");
         options.omit_hulls.extend((1..=3).filter(|_| entity.flag("nocliphull")));

@@ -1,12 +1,11 @@
 //! The world and the brush entities, as models.
 
-use drova_formats::quake::Entity;
-use drova_formats::quake::map::MapEntity;
+use drova_formats::quake::{Entity, MapEntity};
 use drova_geom::{Bounds, DVec3};
 
 use super::brushes::BrushReader;
 use crate::Error;
-use crate::compile::brush::BrushSet;
+use crate::compile::BrushSet;
 use crate::game::Marker;
 use crate::map::entities::{self, class, is_world, used_model};
 use crate::map::placement;
@@ -21,7 +20,7 @@ pub(crate) struct Occupant {
 
 #[derive(Clone)]
 pub(crate) struct Model {
-    pub set: BrushSet,
+    pub brush_set: BrushSet,
     /// Where its own coordinates start.
     pub origin: DVec3,
     /// Its box, as the engine is to have it.
@@ -68,7 +67,7 @@ pub(super) fn read(
     }
     share_models(&mut kept);
     if let Some(lost) = kept.iter().find(|keys| entities::lacks_model(keys, models.len()))
-        && let Some(entity) = all.iter().find(|own| own.keys.get("model") == lost.get("model"))
+        && let Some(entity) = all.iter().find(|each| each.keys.get("model") == lost.get("model"))
     {
         let message = "`model` names a brush model that the level does not have";
         reader.fault("missing-model", message, entity.line);
@@ -79,11 +78,11 @@ pub(super) fn read(
 fn world(reader: &mut BrushReader<'_>, all: &[MapEntity<'_>]) -> Result<Model, Error> {
     let mut groups: Vec<_> = all.iter().filter(|entity| is_world(&entity.keys)).collect();
     groups.sort_by_key(|group| entities::chop_order(&group.keys));
-    let set = reader.brushes_of(&groups, DVec3::ZERO)?;
-    if set.brushes.is_empty() {
+    let brush_set = reader.brushes_of(&groups, DVec3::ZERO)?;
+    if brush_set.brushes.is_empty() {
         return Error::first_fault(&reader.found).and(Err(Error::NoWorld));
     }
-    Ok(Model { bounds: set.bounds(), set, origin: DVec3::ZERO })
+    Ok(Model { bounds: brush_set.bounds(), brush_set, origin: DVec3::ZERO })
 }
 
 fn model(
@@ -91,8 +90,8 @@ fn model(
     entity: &MapEntity<'_>,
     origin: DVec3,
 ) -> Result<Model, Error> {
-    let set = reader.brushes_of(&[entity], origin)?;
-    if set.brushes.is_empty() {
+    let brush_set = reader.brushes_of(&[entity], origin)?;
+    if brush_set.brushes.is_empty() {
         let message = "the entity has no brush but origin brushes or skipped ones, so it is empty";
         reader.warn("bad-brush", message, entity.line);
     }
@@ -101,12 +100,12 @@ fn model(
     let bounds = match written.or_else(|| reader.marked(entity, Marker::Bounds)) {
         Some(Bounds { min, max }) => Bounds { min: min - origin, max: max - origin },
         None if entities::rotates(&entity.keys) => {
-            let Bounds { min, max } = set.bounds();
+            let Bounds { min, max } = brush_set.bounds();
             Bounds::around([DVec3::ZERO]).grown(min.abs().max(max.abs()).length())
         }
-        None => set.bounds(),
+        None => brush_set.bounds(),
     };
-    Ok(Model { set, origin, bounds })
+    Ok(Model { brush_set, origin, bounds })
 }
 
 /// The middle of an entity's origin brushes.
@@ -129,11 +128,11 @@ fn check_used_model(reader: &mut BrushReader<'_>, name: &[u8], line: usize, all:
 
 /// Gives each entity with a `zhlt_usemodel` the model of the one that it names.
 fn share_models(entities: &mut Vec<Entity>) {
-    let users: Vec<_> = entities.extract_if(1.., |entity| used_model(entity).is_some()).collect();
+    let sharers: Vec<_> = entities.extract_if(1.., |entity| used_model(entity).is_some()).collect();
     // The engine must have met a model in its own entity first.
-    for mut user in users {
-        let owner = entities.iter().find(|other| other.get("targetname") == used_model(&user));
-        user.set(b"model", owner.and_then(|owner| owner.get("model")).unwrap_or_default());
-        entities.push(user);
+    for mut sharer in sharers {
+        let owner = entities.iter().find(|other| other.get("targetname") == used_model(&sharer));
+        sharer.set(b"model", owner.and_then(|owner| owner.get("model")).unwrap_or_default());
+        entities.push(sharer);
     }
 }

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::quake::Miptex;
+use drova_formats::quake::{Miptex, TextureWad};
 use drova_report::Diagnostic;
 
 use super::wads::Wads;
-use crate::compile::options::{Embed, Options, StandIn};
-use crate::game::Game;
+use crate::Game;
+use crate::compile::{Embed, Options, StandIn};
 use crate::map::texture_names::{self, as_frame, cut, is_frame};
 
 #[derive(Clone, Default)]
 pub(crate) struct Textures {
     /// One for each name, and after them the other frames of any that are animated.
     pub stored: Vec<Miptex>,
-    /// In full, those of which the level holds only the name.
+    /// The whole of each texture that the level only names.
     pub left_out: Vec<Miptex>,
 }
 
@@ -26,12 +26,8 @@ impl Textures {
         options: &Options,
         found: &mut Vec<Diagnostic>,
     ) -> Self {
-        let suited = wads.iter().rev().filter(|wad| wad.file.kind() == game.wads.kind);
-        let offered = suited.flat_map(|wad| {
-            let textures = wad.file.textures();
-            textures.map(|(name, load)| (name.to_ascii_lowercase(), (load, wad.is_embedded)))
-        });
-        let offered: BTreeMap<_, _> = offered.collect();
+        let files = wads.iter().map(|wad| (&wad.file, wad.is_embedded));
+        let offered = TextureWad::by_name(files, game.wads.kind);
         let (mut textures, mut missing) = (Self::default(), Vec::new());
         for (stored, name) in with_frames(names, &offered, found) {
             let (texture, has_pixels) = match offered.get(name) {
@@ -74,15 +70,16 @@ fn with_frames<'a, T>(
     // A WAD has room for one more byte than a level.
     let in_wad = |name: &'a Vec<u8>| {
         let mut spellings = [1, 0].map(|more| cut(name, Miptex::MAX_NAME + more)).into_iter();
-        spellings.find(|own| offered.contains_key(*own)).unwrap_or(name)
+        spellings.find(|spelling| offered.contains_key(*spelling)).unwrap_or(name)
     };
     let stored = texture_names::stored(names, found).into_iter();
     let used: Vec<_> = stored.zip(names.iter().map(in_wad)).collect();
     let mut frames = BTreeMap::new();
     for frame in offered.keys().filter(|name| is_frame(name)) {
-        let is_kin = |own: &[u8]| own.first() == frame.first() && own.get(2..) == frame.get(2..);
-        let kin = used.iter().filter(|(_, own)| is_kin(own));
-        frames.extend(kin.map(|(stored, _)| (as_frame(stored, frame), &frame[..])));
+        let is_sibling =
+            |name: &[u8]| name.first() == frame.first() && name.get(2..) == frame.get(2..);
+        let siblings = used.iter().filter(|(_, name)| is_sibling(name));
+        frames.extend(siblings.map(|(stored, _)| (as_frame(stored, frame), &frame[..])));
     }
     used.iter().for_each(|(stored, _)| _ = frames.remove(stored));
     used.into_iter().chain(frames).collect()

@@ -1,12 +1,11 @@
 //! The texture WADs that a map names.
 
-use drova_formats::Resolver;
 use drova_formats::quake::{Miptex, TextureWad, WadKind};
 use drova_report::Diagnostic;
 
-use crate::compile::options::{Embed, Options, StandIn};
-use crate::game::Game;
+use crate::compile::{Embed, Options, StandIn};
 use crate::map::Map;
+use crate::{Game, Resolver};
 
 /// Those of the compilers' own textures, which players do not have.
 const TOOL_WADS: [&str; 2] = ["sdhlt.wad", "zhlt.wad"];
@@ -37,10 +36,10 @@ impl Wads {
         for name in world.keys.wads() {
             let bytes = resolver(&name).map_err(|cause| cause.to_string());
             let file =
-                bytes.and_then(|own| TextureWad::new(own).ok_or("it is no WAD2 or WAD3".into()));
+                bytes.and_then(|raw| TextureWad::new(raw).ok_or("it is no WAD2 or WAD3".into()));
             if let Err(cause) = &file {
                 let is_needed = options.stand_in == Some(StandIn::Hlcsg)
-                    || wanted.iter().any(|part| answers_to(&name, part));
+                    || wanted.iter().any(|part| is_named_by(&name, part));
                 note(format!("cannot read {name}: {cause}"), is_needed);
             }
             let wad = |file| Wad { is_embedded: is_embedded(&name, &file, options), file };
@@ -48,8 +47,8 @@ impl Wads {
             listed.push((name, wad));
         }
         // Scripts give `hlcsg` one list for all their maps.
-        for part in wanted.iter().filter(|part| !listed.iter().any(|own| answers_to(&own.0, part)))
-        {
+        let is_listed = |part: &str| listed.iter().any(|(name, _)| is_named_by(name, part));
+        for part in wanted.iter().filter(|part| !is_listed(part)) {
             let message =
                 format!("`{part}` is to be embedded, but no WAD of the map has that name");
             note(message, options.stand_in.is_none());
@@ -70,7 +69,7 @@ impl Wads {
     /// on the list, used or not. One that could not be read stays, as there is no telling.
     pub fn needed_for(&self, textures: &[Miptex]) -> String {
         let is_used =
-            |name: &[u8]| textures.iter().any(|own| own.name().eq_ignore_ascii_case(name));
+            |name: &[u8]| textures.iter().any(|used| used.name().eq_ignore_ascii_case(name));
         let is_needed =
             |wad: &Wad| !wad.is_embedded && wad.file.textures().any(|(name, _)| is_used(name));
         let needed = self.listed.iter().filter(|(_, wad)| wad.as_ref().is_none_or(is_needed));
@@ -81,17 +80,17 @@ impl Wads {
 fn is_embedded(name: &str, file: &TextureWad, options: &Options) -> bool {
     let is_wanted = match &options.embed_textures {
         _ if !Game::of_wad(file.kind()).wads.are_loaded_by_engine => true,
-        _ if options.embed_tool_wads && TOOL_WADS.iter().any(|own| answers_to(name, own)) => true,
+        _ if options.embed_tool_wads && TOOL_WADS.iter().any(|wad| is_named_by(name, wad)) => true,
         Embed::None => false,
         Embed::All => true,
-        Embed::Wads(parts) => parts.iter().any(|part| answers_to(name, part)),
+        Embed::Wads(parts) => parts.iter().any(|part| is_named_by(name, part)),
     };
     let is_this = |other: &String| other.eq_ignore_ascii_case(bare(name));
     is_wanted && !options.no_pixels && !options.external_wads.iter().any(is_this)
 }
 
 /// The map and the command line often reach one file by different paths.
-fn answers_to(name: &str, part: &str) -> bool {
+fn is_named_by(name: &str, part: &str) -> bool {
     let [name, part] = [name, part].map(|text| text.to_lowercase().replace('\\', "/"));
     name.contains(&part) || bare(&name) == bare(&part)
 }

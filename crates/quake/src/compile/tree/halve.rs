@@ -8,24 +8,20 @@ use drova_geom::{DVec3, Division, Side};
 use drova_report::Cancelled;
 use drova_tree::solids::{self, Face, PlaneId, Splitter, Winding};
 use drova_tree::{Child, Step, Tree, WorkingSet};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::model_tree::{HullTree, ModelTree};
-use crate::Error;
-use crate::compile::brush::{Brush, BrushSet, SideKind};
-use crate::compile::csg::CsgFace;
-use crate::compile::job::Job;
-use crate::compile::options::Options;
-use crate::contents::{BrushContents, LeafContents};
+use crate::compile::{Brush, BrushSet, CsgFace, Job, Options, SideKind};
 use crate::limits::ENGINE_LEAVES;
 use crate::map::role::Role;
+use crate::{BrushContents, Error, LeafContents};
+use rayon::prelude::*;
 
 /// Halving a cell for each two that there are hides an eighth of the faces in view. As many again
 /// would hide a further twenty-fifth, and double the time of vis.
 const CELLS_FOR_A_CUT: usize = 2;
 
-/// People move about on the level, so height counts for this much.
+/// Players mostly move horizontally, so a unit of height counts for this much.
 const HEIGHT: f64 = 0.25;
 
 /// Nothing shorter is worth halving.
@@ -40,51 +36,43 @@ struct Part {
     cut: Option<(Vec<CsgFace>, [usize; 2])>,
 }
 
-pub(super) fn cut_cells(
-    job: Job<'_>,
-    ModelTree { set, tree }: &mut ModelTree,
-) -> Result<(), Error> {
+pub(super) fn cut_cells(job: Job<'_>, world: &mut ModelTree) -> Result<(), Error> {
+    let ModelTree { brush_set, tree } = world;
     let Options { search, vis, vis_follows, .. } = job.options;
     let is_for_vis = (vis.is_some() || *vis_follows) && !is_near_limit(tree);
-    let sides = set.brushes.iter().flat_map(|brush| &brush.sides);
-    let hints = sides.filter(|brush_side| brush_side.kind == SideKind::Hint);
-    let hints: Vec<_> = hints.map(|brush_side| brush_side.winding.clone()).collect();
+    let sides = brush_set.brushes.iter().flat_map(|brush| &brush.sides);
+    let hints = sides.filter(|side| side.kind == SideKind::Hint);
+    let hints: Vec<_> = hints.map(|side| side.winding.clone()).collect();
     if !is_for_vis && hints.is_empty() {
         return Ok(());
     }
-    let (cells, mut parts): (Vec<_>, Vec<_>) = open_cells(job, set, tree)?.into_iter().unzip();
+    let (cells, mut parts): (Vec<_>, Vec<_>) =
+        open_cells(job, brush_set, tree)?.into_iter().unzip();
     let cells: FxHashMap<Child, usize> = cells.into_iter().zip(0..).collect();
     if is_for_vis {
-        halve_the_largest(set, &mut parts);
+        halve_the_largest(job, brush_set, &mut parts)?;
     }
     for hint in hints {
         let is_cell = |node| cells.contains_key(&Child::Node(node));
-        solids::filter_winding(
-            (tree, &set.planes),
-            (tree.root(), hint),
-            Side::Front,
-            is_cell,
-            |cell, hint| {
-                cells
-                    .get(&cell)
-                    .into_iter()
-                    .for_each(|&place| cut_by_hint(set, &mut parts, place, &hint));
-            },
-        );
+        let (whole, side) = ((tree.root(), hint), Side::Front);
+        solids::filter_winding((tree, &brush_set.planes), whole, side, is_cell, |cell, hint| {
+            if let Some(&place) = cells.get(&cell) {
+                cut_by_hint(brush_set, &mut parts, place, hint);
+            }
+        });
     }
 
     let grow = |(place, part): (usize, &Part)| {
         let is_new = place >= cells.len() && part.cut.is_none();
         let corners = part.shape.corners();
-        let contents =
-            tree[tree.leaf_at(corners.clone().sum::<DVec3>() / corners.count() as f64)].label;
-        is_new
-            .then(|| solids::build(&set.planes, part.faces.clone(), contents, search, job.silent))
-            .transpose()
+        let leaf = &tree[tree.leaf_at(corners.clone().sum::<DVec3>() / corners.count() as f64)];
+        let build =
+            || solids::build(&brush_set.planes, part.faces.clone(), leaf.label, search, job.silent);
+        is_new.then(build).transpose()
     };
     let subtrees = parts.par_iter().enumerate().map(grow).collect::<Result<Vec<_>, _>>()?;
     let halved = cells.into_iter().filter(|&(_, place)| parts[place].cut.is_some()).collect();
-    let cuts = Cuts { set, tree, halved, parts: &parts, subtrees };
+    let cuts = Cuts { brush_set, tree, halved, parts: &parts, subtrees };
     *tree = Tree::build(Rebuild { cuts: &cuts, at: At::Old(tree.root()) }, job.silent)?;
     Ok(())
 }
@@ -96,27 +84,33 @@ fn is_near_limit(tree: &HullTree) -> bool {
     (leaves..leaves + leaves / CELLS_FOR_A_CUT).contains(&ENGINE_LEAVES)
 }
 
-fn halve_the_largest(set: &mut BrushSet, parts: &mut Vec<Part>) {
+fn halve_the_largest(
+    job: Job<'_>,
+    brush_set: &mut BrushSet,
+    parts: &mut Vec<Part>,
+) -> Result<(), Cancelled> {
     let mut queue: BinaryHeap<_> = parts.iter().map(priority).zip(0..).collect();
     for _ in 0..parts.len() / CELLS_FOR_A_CUT {
+        job.silent.check()?;
         let Some((1.., place)) = queue.pop() else { break };
         let axis = extents(&parts[place]).max_position();
         let middle = (parts[place].shape.bounds.centre()[axis] / 16.0).round() as i32 * 16;
-        let (plane, next) = (set.planes.add_axial(axis, middle), parts.len());
-        cut(set, parts, place, plane);
+        let (plane, next) = (brush_set.planes.add_axial(axis, middle), parts.len());
+        cut(brush_set, parts, place, plane);
         queue.extend(parts[next..].iter().map(priority).zip(next..));
     }
+    Ok(())
 }
 
 /// Cuts each part of a cell that a hint within it runs through.
-fn cut_by_hint(set: &BrushSet, parts: &mut Vec<Part>, cell: usize, hint: &Winding) {
-    let mut pending = vec![(cell, hint.clone())];
+fn cut_by_hint(brush_set: &BrushSet, parts: &mut Vec<Part>, cell: usize, hint: Winding) {
+    let mut pending = vec![(cell, hint)];
     while let Some((place, hint)) = pending.pop() {
         let Some((on, halves)) = &parts[place].cut else {
-            cut(set, parts, place, hint.plane());
+            cut(brush_set, parts, place, hint.plane());
             continue;
         };
-        match hint.divide(&set.planes, on[0].winding.plane()) {
+        match hint.divide(&brush_set.planes, on[0].winding.plane()) {
             Division::Wholly(side) => pending.push((halves[side], hint)),
             Division::On => {}
             Division::Cut(windings) => pending.extend(halves.iter().copied().zip(*windings)),
@@ -127,27 +121,26 @@ fn cut_by_hint(set: &BrushSet, parts: &mut Vec<Part>, cell: usize, hint: &Windin
 /// The leaves of the structure that are not solid or sky.
 fn open_cells(
     job: Job<'_>,
-    set: &BrushSet,
+    brush_set: &BrushSet,
     tree: &HullTree,
 ) -> Result<Vec<(Child, Part)>, Cancelled> {
-    let outer =
-        set.outer_planes().iter().flat_map(|&[low, high]| [(low, Side::Back), (high, Side::Front)]);
+    let outer = brush_set
+        .outer_planes
+        .iter()
+        .flat_map(|&[low, high]| [(low, Side::Back), (high, Side::Front)]);
     let sides: Vec<_> = outer.map(|(plane, outside)| (plane, outside, SideKind::Hidden)).collect();
-    let (mut cells, mut pending) = (
-        Vec::new(),
-        Vec::from_iter(set.shape(&sides, Role::default()).map(|all| (tree.root(), all))),
-    );
+    let space = brush_set.shape(&sides, Role::default()).map(|space| (tree.root(), space));
+    let (mut cells, mut pending) = (Vec::new(), Vec::from_iter(space));
     while let Some((child, shape)) = pending.pop() {
         job.silent.check()?;
         match child {
             Child::Node(node) if tree.pieces_at(child).iter().any(|face| !face.is_detail) => {
-                let open = Side::BOTH.into_iter().map(|side| (side, tree[node].children[side]));
-                let open = open.filter(
-                    |&(_, child)| !matches!(child, Child::Leaf(leaf) if tree[leaf].label.seals()),
-                );
-                pending.extend(open.filter_map(|(side, child)| {
-                    Some((child, trimmed(set, &shape, tree[node].partition.id, side)?))
-                }));
+                for (side, child) in Side::BOTH.into_iter().zip(tree[node].children) {
+                    if !matches!(child, Child::Leaf(leaf) if tree[leaf].label.seals()) {
+                        let part = trimmed(brush_set, &shape, tree[node].partition.id, side);
+                        pending.extend(part.map(|part| (child, part)));
+                    }
+                }
             }
             _ => {
                 let (mut faces, mut below) = (Vec::new(), vec![child]);
@@ -164,15 +157,10 @@ fn open_cells(
     Ok(cells)
 }
 
-fn trimmed(set: &BrushSet, shape: &Brush, plane: PlaneId, side: Side) -> Option<Brush> {
-    let own = shape
-        .sides
-        .iter()
-        .map(|brush_side| (brush_side.winding.plane(), brush_side.outside, brush_side.kind));
-    set.shape(
-        &[(plane, !side, SideKind::Hidden)].into_iter().chain(own).collect::<Vec<_>>(),
-        shape.role,
-    )
+fn trimmed(brush_set: &BrushSet, shape: &Brush, plane: PlaneId, side: Side) -> Option<Brush> {
+    let mut sides = vec![(plane, !side, SideKind::Hidden)];
+    sides.extend(shape.sides.iter().map(|side| (side.winding.plane(), side.outside, side.kind)));
+    brush_set.shape(&sides, shape.role)
 }
 
 fn extents(part: &Part) -> DVec3 {
@@ -182,27 +170,26 @@ fn extents(part: &Part) -> DVec3 {
 /// How much halving a part is likely to hide, or zero if it is too small to matter.
 fn priority(part: &Part) -> u64 {
     let length = extents(part).max_element();
-    let area: f64 = part.shape.sides.iter().map(|brush_side| brush_side.winding.area()).sum();
+    let area: f64 = part.shape.sides.iter().map(|side| side.winding.area()).sum();
     if length < LEAST_LENGTH { 0 } else { (length * area.sqrt()) as u64 }
 }
 
 /// Adds the halves of a part, unless the plane misses it.
-fn cut(set: &BrushSet, parts: &mut Vec<Part>, place: usize, plane: PlaneId) {
+fn cut(brush_set: &BrushSet, parts: &mut Vec<Part>, place: usize, plane: PlaneId) {
     let (next, part) = (parts.len(), &mut parts[place]);
-    let [Some(front), Some(back)] = Side::BOTH.map(|side| trimmed(set, &part.shape, plane, side))
-    else {
-        return;
-    };
-    let (mut halves, mut on) =
-        ([front, back].map(|shape| Part { shape, faces: Vec::new(), cut: None }), Vec::new());
+    let shapes = Side::BOTH.map(|side| trimmed(brush_set, &part.shape, plane, side));
+    let [Some(front), Some(back)] = shapes else { return };
+    let mut halves = [front, back].map(|shape| Part { shape, faces: Vec::new(), cut: None });
+    let mut on = Vec::new();
     for face in part.faces.drain(..) {
-        match face.winding.divide(&set.planes, plane) {
+        match face.winding.divide(&brush_set.planes, plane) {
             Division::Wholly(side) => halves[side].faces.push(face),
             Division::On => on.push(face),
-            Division::Cut(windings) => halves
-                .iter_mut()
-                .zip(*windings)
-                .for_each(|(half, winding)| half.faces.push(Face { winding, ..face })),
+            Division::Cut(windings) => {
+                for (half, winding) in halves.iter_mut().zip(*windings) {
+                    half.faces.push(Face { winding, ..face });
+                }
+            }
         }
     }
     // A hint, so that the node counts as structure.
@@ -213,7 +200,7 @@ fn cut(set: &BrushSet, parts: &mut Vec<Part>, place: usize, plane: PlaneId) {
 }
 
 struct Cuts<'a> {
-    set: &'a BrushSet,
+    brush_set: &'a BrushSet,
     tree: &'a HullTree,
     halved: FxHashMap<Child, usize>,
     parts: &'a [Part],
@@ -240,37 +227,34 @@ impl WorkingSet for Rebuild<'_> {
     type Label = LeafContents;
     type Scratch = ();
 
-    fn step(self, (): &mut (), settled: &mut Vec<CsgFace>) -> Step<Self> {
+    fn step(self, (): &mut (), pieces: &mut Vec<CsgFace>) -> Step<Self> {
         let cuts = self.cuts;
         let (tree, child) = match self.at {
             At::New(tree, child) => (tree, child),
             At::Old(child) => match cuts.halved.get(&child) {
-                Some(&place) => return Self { cuts, at: At::Part(place) }.step(&mut (), settled),
+                Some(&place) => return Self { cuts, at: At::Part(place) }.step(&mut (), pieces),
                 None => (cuts.tree, child),
             },
             At::Part(place) => match (&cuts.parts[place].cut, &cuts.subtrees[place]) {
                 (Some((on, halves)), _) => {
-                    settled.extend_from_slice(on);
+                    pieces.extend_from_slice(on);
+                    let splitter = cuts.brush_set.planes.splitter(on[0].winding.plane());
                     return Step::Node(
-                        cuts.set.planes.splitter(on[0].winding.plane()),
+                        splitter,
                         halves.map(|half| Self { cuts, at: At::Part(half) }),
                     );
                 }
-                (None, subtree) => {
-                    subtree.as_ref().map(|tree| (tree, tree.root())).expect("it is new")
-                }
+                (None, Some(tree)) => (tree, tree.root()),
+                (None, None) => unreachable!("a part that is not halved has a subtree"),
             },
         };
-        settled.extend_from_slice(tree.pieces_at(child));
-        let next = |child| {
-            if matches!(self.at, At::Old(_)) { At::Old(child) } else { At::New(tree, child) }
-        };
+        pieces.extend_from_slice(tree.pieces_at(child));
+        let at =
+            |child| if let At::Old(_) = self.at { At::Old(child) } else { At::New(tree, child) };
+        let next = |child| Self { cuts, at: at(child) };
         match child {
             Child::Leaf(leaf) => Step::Leaf(tree[leaf].label),
-            Child::Node(node) => Step::Node(
-                tree[node].partition,
-                tree[node].children.map(|child| Self { cuts, at: next(child) }),
-            ),
+            Child::Node(node) => Step::Node(tree[node].partition, tree[node].children.map(next)),
         }
     }
 }

@@ -7,8 +7,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::model_tree::{HullTree, ModelTree};
 use super::csg::{self, Union};
-use super::fill::Seal;
-use super::job::{Job, WORLD};
+use super::{Job, Seal, WORLD};
 use crate::Error;
 
 pub(super) fn build_trees(

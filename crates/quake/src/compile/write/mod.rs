@@ -7,11 +7,8 @@ use drova_report::Diagnostic;
 
 pub use self::side_files::SideFile;
 pub(crate) use self::tables::Drawn;
-use super::fill::{Leak, Seal};
-use super::job::Job;
-use super::read::MapSource;
-use super::tree::HullTree;
-use crate::{Error, Level, limits};
+use super::{HullTree, Job, MapSource, Seal};
+use crate::{Error, Leak, Level, limits};
 
 /// A compiled map.
 #[derive(Clone, Debug)]
@@ -52,16 +49,14 @@ pub(super) fn make_level(
     let (mut bsp, light_keys) = tables::fill(job, &drawn, &clip_hulls)?;
     let (portals, mut warnings) = (drawn.portals.clusters.take(), job.source.warnings.clone());
     let may_widen = job.options.target.is_none() || job.options.may_widen;
-    rayon::join(|| limits::fit(&mut bsp, may_widen, &mut warnings), || drop((drawn, clip_hulls)))
-        .0?;
+    let fit = || limits::fit(&mut bsp, may_widen, &mut warnings);
+    rayon::join(fit, || drop((drawn, clip_hulls))).0?;
     let leak = if let Seal::Leaks(leak) = seal { Some(leak) } else { None };
     Ok(Build { level: Level { bsp, portals, light_keys }, leak, warnings })
 }
 
-pub(super) fn with_side_files(
-    Build { level, leak, warnings }: Build,
-    source: MapSource,
-) -> Compiled {
+pub(super) fn with_side_files(build: Build, source: MapSource) -> Compiled {
+    let Build { level, leak, warnings } = build;
     let form = source.options.portal_form.unwrap_or(source.game.portal_form);
     let (text, side_files) = rayon::join(
         || level.portals.as_ref().map(|portals| portals.to_text(form)).unwrap_or_default(),

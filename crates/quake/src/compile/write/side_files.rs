@@ -1,13 +1,11 @@
 //! The files that other programs read beside a level.
 
-use drova_formats::quake::TextureWad;
-use drova_formats::quake::bsp::ContentsCode;
+use drova_formats::quake::{ContentsCode, TextureWad};
 use drova_geom::DVec3;
 use serde_json::{Map, Value, json};
 
-use crate::Level;
-use crate::compile::read::MapSource;
-use crate::game::Game;
+use crate::compile::MapSource;
+use crate::{Game, Level};
 
 /// Engines draw a pointfile as dots, so they are this many units apart.
 const DOT_SPACING: f64 = 4.0;
@@ -43,7 +41,7 @@ fn texinfo(level: &Level) -> Option<Vec<u8>> {
     (!file.is_empty()).then(|| Value::from(file).to_string().into())
 }
 
-/// Tells `light` that solid leaves after the first are fences.
+/// Tells `light` that solid leaves after the first are of `func_detail_fence`.
 fn contents(level: &Level) -> Option<Vec<u8>> {
     let contents = level.bsp.leaves.iter().map(|leaf| leaf.contents);
     let names = |(leaf, contents)| match contents {
@@ -64,8 +62,8 @@ pub(super) fn pointfiles(trail: &[DVec3], game: &Game) -> [SideFile; 2] {
     let text = |DVec3 { x, y, z }| format!("{x:.3} {y:.3} {z:.3}");
     let dots = trail.windows(2).flat_map(|leg| {
         let steps = (leg[0].distance(leg[1]) / DOT_SPACING).clamp(1.0, 4096.0) as u32;
-        (0..=steps)
-            .map(move |step| text(leg[0].lerp(leg[1], f64::from(step) / f64::from(steps))) + "\n")
+        let shares = (0..=steps).map(move |step| f64::from(step) / f64::from(steps));
+        shares.map(|share| text(leg[0].lerp(leg[1], share)) + "\n")
     });
     let lines = trail.windows(2).map(|leg| format!("{} - {}\n", text(leg[0]), text(leg[1])));
     let file = |extension, is_wanted: bool, text: String| SideFile {

@@ -2,24 +2,19 @@
 
 use std::sync::Arc;
 
-use drova_formats::quake::bsp::{self, Bsp, Face, Leaf, Node};
+use drova_formats::quake::bsp::{self, Bsp, Face, Leaf, Node, SOLID_LEAF};
 use drova_geom::{Bounds, DVec3, Plane, Side};
 use drova_report::Cancelled;
 use drova_tree::{Child, Partition};
 use rustc_hash::FxHashMap;
 
+use crate::Game;
 use crate::compile::faces::{DrawFace, ModelFaces};
-use crate::compile::job::Job;
 use crate::compile::portals::WorldPortals;
 use crate::compile::read::TexinfoTable;
-use crate::compile::tree::{HullTree, ModelTree};
-use crate::game::Game;
+use crate::compile::{HullTree, Job, ModelTree};
 use crate::light_keys::LightKeys;
-use crate::records;
 use crate::tolerance::CORNER_ROUNDING;
-
-/// The child that stands for all solid leaves.
-const SOLID_LEAF: i32 = -1;
 
 /// Hull 0 of each model.
 pub(crate) struct Drawn {
@@ -47,13 +42,13 @@ pub(super) fn fill(
     for ((tree, faces), model) in drawn.trees.iter().zip(&drawn.faces).zip(&source.models) {
         job.silent.check()?;
         let (first_face, first_leaf) = (tables.bsp.faces.len(), tables.bsp.leaves.len());
-        tables.add_faces(tree, faces, &source.texinfo);
+        tables.add_faces(&tree.tree, faces, &source.texinfo);
         let mut heads = [0; 4];
         heads[0] = tables.add_tree(tree, &faces.faces, &drawn.portals.leaf_bounds, first_face);
         for (head, tree) in heads[1..game.hulls()].iter_mut().zip(&mut clip_hulls) {
             *head = tables.add_clipnodes(tree);
         }
-        let padding = if model.set.brushes.is_empty() { 0.0 } else { game.model_padding };
+        let padding = if model.brush_set.brushes.is_empty() { 0.0 } else { game.model_padding };
         tables.bsp.models.push(bsp::Model {
             bounds: record(model.bounds.grown(-padding)),
             heads,
@@ -77,14 +72,8 @@ fn record(bounds: Bounds<DVec3>) -> [f32; 6] {
 }
 
 fn outwards(bounds: Bounds<DVec3>) -> [f32; 6] {
-    if bounds.is_empty() {
-        [0.0; 6]
-    } else {
-        record(Bounds {
-            min: (bounds.min + CORNER_ROUNDING).floor(),
-            max: (bounds.max - CORNER_ROUNDING).ceil(),
-        })
-    }
+    let Bounds { min, max } = bounds.grown(-CORNER_ROUNDING);
+    if bounds.is_empty() { [0.0; 6] } else { record(Bounds { min: min.floor(), max: max.ceil() }) }
 }
 
 struct Tables<'a> {
@@ -102,68 +91,51 @@ struct Tables<'a> {
 impl Tables<'_> {
     fn plane(&mut self, Plane { normal, offset }: Plane<DVec3>) -> usize {
         let plane = (normal.extend(offset).as_vec4() + 0.0).to_array();
-        *self
-            .planes
-            .entry(plane.map(f32::to_bits))
-            .or_insert_with(|| push(&mut self.bsp.planes, bsp::Plane::new(plane)))
+        let add = || push(&mut self.bsp.planes, bsp::Plane::new(plane));
+        *self.planes.entry(plane.map(f32::to_bits)).or_insert_with(add)
     }
 
-    fn add_faces(
-        &mut self,
-        hull: &ModelTree,
-        ModelFaces { points, faces }: &ModelFaces,
-        table: &TexinfoTable,
-    ) {
-        let (mut numbers, mut unpaired) = (vec![None; points.len()], FxHashMap::default());
-        for DrawFace { node, side, contents, texinfo, outline, .. } in faces {
+    fn add_faces(&mut self, tree: &HullTree, model: &ModelFaces, table: &TexinfoTable) {
+        let (mut numbers, mut unpaired) = (vec![None; model.points.len()], FxHashMap::default());
+        for DrawFace { node, side, contents, texinfo, outline, .. } in &model.faces {
             let Bsp { vertices, edges, surfedges, .. } = &mut self.bsp;
-            let mut vertex = |own: &u32| {
-                *numbers[*own as usize]
-                    .get_or_insert_with(|| push(vertices, points[*own as usize].as_vec3().into()))
+            let vertex = |&point: &u32| {
+                let add = || push(vertices, model.points[point as usize].as_vec3().into());
+                *numbers[point as usize].get_or_insert_with(add)
             };
-            let mut corners: Vec<_> = outline.iter().map(&mut vertex).collect();
+            let mut corners: Vec<_> = outline.iter().map(vertex).collect();
             if *side == Side::Front {
                 corners.reverse();
             }
             let first = surfedges.len();
             for (from, to) in drova_geom::edges(&corners) {
                 // The software renderer lets at most two faces share an edge, one each way.
-                surfedges.push(unpaired.remove(&(to, from, *contents)).map_or_else(
-                    || {
-                        let edge = push(edges, [from, to]) as i32;
-                        unpaired.insert((from, to, *contents), edge);
-                        edge
-                    },
-                    |edge: i32| -edge,
-                ));
+                let shared = unpaired.remove(&(to, from, *contents)).map(|edge: i32| -edge);
+                surfedges.push(shared.unwrap_or_else(|| {
+                    unpaired.insert((from, to, *contents), edges.len() as i32);
+                    push(edges, [from, to]) as i32
+                }));
             }
             let edges = first..surfedges.len();
             let texinfo = *self.texinfo.entry(*texinfo).or_insert_with(|| {
                 self.light_keys.push(table.light_keys[*texinfo as usize].clone());
                 push(&mut self.bsp.texinfo, table.records[*texinfo as usize])
             });
-            let plane = self.plane(hull.tree[*node].partition.plane());
-            self.bsp.faces.push(Face {
-                plane,
-                side: *side as usize,
-                edges,
-                texinfo,
-                styles: [u8::MAX; 4],
-                lightmap: None,
-            });
+            let (plane, side) = (self.plane(tree[*node].partition.plane()), *side as usize);
+            let (styles, lightmap) = ([u8::MAX; 4], None);
+            self.bsp.faces.push(Face { plane, side, edges, texinfo, styles, lightmap });
         }
     }
 
     /// Adds hull 0, without the nodes that part nothing. Returns its head.
     fn add_tree(
         &mut self,
-        hull: &ModelTree,
+        ModelTree { brush_set, tree }: &ModelTree,
         faces: &[DrawFace],
         world_boxes: &[Bounds<DVec3>],
         first_face: usize,
     ) -> i32 {
-        let (tree, is_world, first_leaf) =
-            (&hull.tree, self.bsp.models.is_empty(), self.bsp.leaves.len());
+        let (is_world, first_leaf) = (self.bsp.models.is_empty(), self.bsp.leaves.len());
         let mut marks = vec![Vec::new(); tree.leaves().len()];
         for (number, face) in (first_face..).zip(faces) {
             face.leaves.iter().for_each(|&leaf| marks[leaf].push(number));
@@ -171,26 +143,19 @@ impl Tables<'_> {
         let mut leaves = Vec::with_capacity(marks.len());
         for (index, (leaf, marks)) in tree.leaves().iter().zip(marks).enumerate() {
             let (contents, first) = (leaf.label.visible().code(), self.bsp.marksurfaces.len());
-            let leaf_record = |bounds, end| Leaf {
-                contents,
-                bounds: outwards(bounds),
-                marks: first..end,
-                ..Leaf::default()
-            };
+            let stored = Leaf { contents, marks: first..first, ..Leaf::default() };
             if !self.game.has_leaf(leaf.label.visible()) {
                 leaves.push((SOLID_LEAF, Bounds::empty()));
             } else if !is_world {
                 // Nothing is asked of a brush entity's leaf but its contents, so one of each kind will do.
-                let known = (first_leaf..self.bsp.leaves.len())
-                    .find(|&leaf| self.bsp.leaves[leaf].contents == contents);
-                let leaf = known.unwrap_or_else(|| {
-                    push(&mut self.bsp.leaves, leaf_record(hull.set.bounds(), first))
-                });
-                leaves.push((!(leaf as i32), Bounds::empty()));
+                let all = &mut self.bsp.leaves;
+                let known = (first_leaf..all.len()).find(|&leaf| all[leaf].contents == contents);
+                let add = || push(all, Leaf { bounds: outwards(brush_set.bounds()), ..stored });
+                leaves.push((!(known.unwrap_or_else(add) as i32), Bounds::empty()));
             } else {
-                let bounds = world_boxes[index];
+                let (bounds, end) = (world_boxes[index], first + marks.len());
                 self.bsp.marksurfaces.extend(marks);
-                let leaf = leaf_record(bounds, self.bsp.marksurfaces.len());
+                let leaf = Leaf { bounds: outwards(bounds), marks: first..end, ..stored };
                 leaves.push((!(push(&mut self.bsp.leaves, leaf) as i32), bounds));
             }
         }
@@ -207,28 +172,19 @@ impl Tables<'_> {
             if front.0 == back.0 && first == end {
                 done[index] = front;
             } else {
-                let own = (first..end)
-                    .flat_map(|face| self.bsp.corners(&self.bsp.faces[face]))
-                    .map(records::point);
-                let bounds = Bounds::around(own).union(front.1).union(back.1);
-                let node = Node {
-                    plane: self.plane(node.partition.plane()),
-                    children: [front.0, back.0],
-                    bounds: outwards(bounds),
-                    faces: first..end,
-                };
+                let corners =
+                    self.bsp.faces[first..end].iter().flat_map(|face| self.bsp.corners(face));
+                let bounds = Bounds::around(corners).union(front.1).union(back.1);
+                let (plane, children) = (self.plane(node.partition.plane()), [front.0, back.0]);
+                let node = Node { plane, children, bounds: outwards(bounds), faces: first..end };
                 done[index] = (push(&mut nodes, node) as i32, bounds);
             }
         }
         if nodes.is_empty() {
             // Engines need a node, even in a model that is all clip brushes.
             let plane = self.plane(Plane { normal: DVec3::X, offset: -1e6 });
-            nodes.push(Node {
-                plane,
-                children: [leaves[0].0, SOLID_LEAF],
-                bounds: [0.0; 6],
-                faces: first_face..first_face,
-            });
+            let (children, faces) = ([leaves[0].0, SOLID_LEAF], first_face..first_face);
+            nodes.push(Node { plane, children, bounds: [0.0; 6], faces });
         }
         append_reversed(&mut self.bsp.nodes, nodes)
     }
@@ -245,10 +201,9 @@ impl Tables<'_> {
                 [front, back] if front == back => front,
                 children => {
                     let plane = self.plane(node.partition.plane());
-                    *self.known_clipnodes.entry((plane, children)).or_insert_with(|| {
-                        push(&mut self.clipnodes, Node { plane, children, ..Node::default() })
-                            as i32
-                    })
+                    let node = Node { plane, children, ..Node::default() };
+                    let add = || push(&mut self.clipnodes, node) as i32;
+                    *self.known_clipnodes.entry((plane, children)).or_insert_with(add)
                 }
             };
         }

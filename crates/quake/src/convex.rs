@@ -1,28 +1,33 @@
 //! Convex polygons and solids in floating point. A plane that bounds one faces out of it.
+//! They serve to study a compiled level, and decide nothing in a compile.
 
-use drova_geom::{Bounds, DVec3, Plane, Side, edges};
+use std::iter;
+
+use drova_geom::{Bounds, DVec3, Plane, Side, edges, greater, lesser};
 use smallvec::SmallVec;
 
-use crate::tolerance::{ON_PLANE, SLIVER};
+use crate::tolerance::{LEAST_SIDE_AREA, ON_PLANE, SLIVER};
 
 /// A polygon is cut into at most this many parts in the search for a bare one.
 const MAX_PARTS: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Polygon(pub SmallVec<[DVec3; 6]>);
+pub(crate) struct Polygon(pub SmallVec<[DVec3; 6]>);
 
 /// The least and the greatest height of some points above a plane.
-pub(super) fn heights(plane: Plane<DVec3>, points: impl IntoIterator<Item = DVec3>) -> [f64; 2] {
-    points
-        .into_iter()
-        .map(|point| plane.height(point))
-        .fold([f64::MAX, f64::MIN], |[low, high], at| {
-            [if at < low { at } else { low }, if at > high { at } else { high }]
-        })
+pub(crate) fn heights(plane: Plane<DVec3>, points: impl IntoIterator<Item = DVec3>) -> [f64; 2] {
+    let heights = points.into_iter().map(|point| plane.height(point));
+    heights.fold([f64::MAX, f64::MIN], |[low, high], at| [lesser(at, low), greater(at, high)])
+}
+
+/// As long as a polygon's area, towards the side from which it runs anticlockwise.
+pub(crate) fn area_vector(polygon: &[DVec3]) -> DVec3 {
+    let wedge = |edge: &[DVec3]| (edge[0] - polygon[0]).cross(edge[1] - polygon[0]) / 2.0;
+    polygon.windows(2).map(wedge).sum()
 }
 
 /// A plane, moved to its front.
-pub(super) fn moved(plane: Plane<DVec3>, by: f64) -> Plane<DVec3> {
+pub(crate) fn moved(plane: Plane<DVec3>, by: f64) -> Plane<DVec3> {
     Plane { offset: plane.offset + by, ..plane }
 }
 
@@ -32,26 +37,17 @@ impl Polygon {
     }
 
     pub fn centre(&self) -> DVec3 {
-        self.corners().sum::<DVec3>() / self.0.len() as f64
+        drova_geom::centre(&self.0)
     }
 
     pub fn bounds(&self) -> Bounds<DVec3> {
         Bounds::around(self.corners())
     }
 
-    /// Its area, along the normal from which it runs anticlockwise.
-    pub fn area(&self) -> DVec3 {
-        edges(&self.0).map(|(from, to)| (from - self.0[0]).cross(to - self.0[0])).sum::<DVec3>()
-            / 2.0
-    }
-
-    pub fn perimeter(&self) -> f64 {
-        edges(&self.0).map(|(from, to)| from.distance(to)).sum()
-    }
-
     /// Whether it is wider than about `width`, which is exact for a long strip.
     pub fn is_wider_than(&self, width: f64) -> bool {
-        2.0 * self.area().length() > width * self.perimeter()
+        let perimeter: f64 = edges(&self.0).map(|(from, to)| from.distance(to)).sum();
+        2.0 * area_vector(&self.0).length() > width * perimeter
     }
 
     /// Cuts away what is in front of a plane.
@@ -59,6 +55,12 @@ impl Polygon {
         if self.corners().any(|corner| plane.height(corner) > 0.0) {
             self.0 = plane.facing(Side::Back).clip(&self.0).collect();
         }
+    }
+
+    /// What is behind all of some planes, if that has an area.
+    pub fn within(mut self, planes: impl IntoIterator<Item = Plane<DVec3>>) -> Option<Self> {
+        planes.into_iter().for_each(|plane| self.trim(plane));
+        (area_vector(&self.0).length() > LEAST_SIDE_AREA).then_some(self)
     }
 
     /// A point of it that is in none of some convex regions, slivers aside. `region_at` gives the
@@ -69,8 +71,7 @@ impl Polygon {
     ) -> Option<DVec3> {
         let mut parts: SmallVec<[_; 4]> = smallvec::smallvec![self];
         for _ in 0..MAX_PARTS {
-            let mut part =
-                std::iter::from_fn(|| parts.pop()).find(|own| own.is_wider_than(SLIVER))?;
+            let mut part = iter::from_fn(|| parts.pop()).find(|part| part.is_wider_than(SLIVER))?;
             let Some(region) = region_at(part.centre()) else { return Some(part.centre()) };
             for plane in region {
                 if part.corners().any(|corner| plane.height(corner) > ON_PLANE) {
@@ -83,26 +84,26 @@ impl Polygon {
     }
 }
 
-/// A convex solid, as its facets.
-#[derive(Clone, Debug)]
-pub(super) struct Cell {
-    pub facets: Vec<(Plane<DVec3>, Polygon)>,
+/// A convex solid, as its sides. Each that a cut made runs anticlockwise, seen from outside.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cell {
+    pub sides: Vec<(Plane<DVec3>, Polygon)>,
 }
 
 impl Cell {
     pub fn of_box(bounds: Bounds<DVec3>) -> Self {
-        let facet = |axis: usize, sign: f64| {
+        let side = |axis: usize, sign: f64| {
             let [out, across, up] = [0, 1, 2].map(|next| DVec3::AXES[(axis + next) % 3]);
             let corners = [-across - up, across - up, across + up, up - across]
                 .map(|corner| bounds.corner_towards(corner + out * sign));
             (Plane::through(corners[0], out * sign), Polygon(corners.into_iter().collect()))
         };
-        Self { facets: (0..3).flat_map(|axis| [facet(axis, -1.0), facet(axis, 1.0)]).collect() }
+        Self { sides: (0..3).flat_map(|axis| [side(axis, -1.0), side(axis, 1.0)]).collect() }
     }
 
-    /// Each is here once for each facet that it is on.
+    /// Each is here once for each side that it is on.
     pub fn corners(&self) -> impl Iterator<Item = DVec3> + Clone {
-        self.facets.iter().flat_map(|facet| facet.1.corners())
+        self.sides.iter().flat_map(|side| side.1.corners())
     }
 
     pub fn bounds(&self) -> Bounds<DVec3> {
@@ -114,7 +115,21 @@ impl Cell {
     }
 
     pub fn is_sliver(&self) -> bool {
-        self.facets.iter().any(|&(plane, _)| heights(plane, self.corners())[0] > -SLIVER)
+        self.planes().any(|plane| heights(plane, self.corners())[0] > -SLIVER)
+    }
+
+    /// A square on a plane, larger than any section of the cell.
+    pub fn square_on(&self, plane: Plane<DVec3>) -> Polygon {
+        let (bounds, (across, up)) =
+            (self.bounds(), plane.normal.normalize().any_orthonormal_pair());
+        let rise = plane.height(bounds.centre()) / plane.normal.length_squared();
+        let (middle, reach) =
+            (bounds.centre() - plane.normal * rise, bounds.min.distance(bounds.max));
+        Polygon([across, up, -across, -up].map(|way| middle + way * reach)[..].into())
+    }
+
+    pub fn planes(&self) -> impl Iterator<Item = Plane<DVec3>> {
+        self.sides.iter().map(|&(plane, _)| plane)
     }
 
     /// What is behind a plane, if that is anything.
@@ -124,19 +139,14 @@ impl Cell {
             [low, _] if low > -ON_PLANE => return None,
             _ => {}
         }
-        let (bounds, (across, up)) =
-            (self.bounds(), plane.normal.normalize().any_orthonormal_pair());
-        let middle = bounds.centre() - plane.normal * plane.height(bounds.centre());
-        let reach = bounds.min.distance(bounds.max);
-        let mut lid =
-            Polygon([across, up, -across, -up].map(|way| middle + way * reach)[..].into());
-        self.facets.retain_mut(|(own, outline)| {
-            lid.trim(*own);
+        let mut lid = self.square_on(plane);
+        self.sides.retain_mut(|(side, outline)| {
+            lid.trim(*side);
             outline.trim(plane);
             outline.0.len() > 2
         });
-        self.facets.extend((lid.0.len() > 2).then_some((plane, lid)));
-        (self.facets.len() > 3).then_some(self)
+        self.sides.extend((lid.0.len() > 2).then_some((plane, lid)));
+        (self.sides.len() > 3).then_some(self)
     }
 
     /// What is behind all of some planes.

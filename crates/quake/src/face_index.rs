@@ -1,43 +1,43 @@
-//! The faces of one model, as polygons.
+//! The faces of one model, as polygons that can be found by place.
 
-use drova_formats::quake::bsp::Bsp;
+use drova_formats::quake::Bsp;
 use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
 
-use super::cell::{Polygon, heights, moved};
-use crate::records::{face_plane, point};
+use crate::convex::{Polygon, heights, moved};
+use crate::records::face_plane;
 use crate::tolerance::{CRACK, SLACK, SLIVER};
 
-/// A face with more edges than this has a sample of them taken as its rim.
-const MAX_RIMS: usize = 256;
+/// A face with more edges than this is bounded by a sample of them.
+const MAX_EDGES: usize = 256;
 
 pub(crate) struct Face {
     pub number: usize,
     /// It faces the side that the face is seen from.
     pub plane: Plane<DVec3>,
     /// Clockwise, seen from there.
-    pub(super) outline: Polygon,
+    pub outline: Polygon,
     /// A plane along each edge, with the whole face behind it.
-    rims: Vec<Plane<DVec3>>,
+    edge_planes: Vec<Plane<DVec3>>,
 }
 
 impl Face {
     fn new(bsp: &Bsp, number: usize) -> Self {
         let record = &bsp.faces[number];
-        let outline = Polygon(bsp.corners(record).map(point).collect());
+        let outline = Polygon(bsp.corners(record).collect());
         let plane = face_plane(bsp, record);
-        let rim = |(from, to): (DVec3, DVec3)| {
-            let rim = Plane::through(from, plane.normal.cross(to - from).try_normalize()?);
+        let edge_plane = |(from, to): (DVec3, DVec3)| {
+            let edge = Plane::through(from, plane.normal.cross(to - from).try_normalize()?);
             // Rounding can turn a short edge so far that its line runs through the face.
-            Some(moved(rim, heights(rim, outline.corners())[1]))
+            Some(moved(edge, heights(edge, outline.corners())[1]))
         };
-        let step = outline.0.len().div_ceil(MAX_RIMS).max(1);
-        let rims = edges(&outline.0).step_by(step).filter_map(rim).collect();
-        Self { number, plane, outline, rims }
+        let step = outline.0.len().div_ceil(MAX_EDGES).max(1);
+        let edge_planes = edges(&outline.0).step_by(step).filter_map(edge_plane).collect();
+        Self { number, plane, outline, edge_planes }
     }
 
     /// The planes round it, `margin` beyond its edges.
     pub fn edge_planes(&self, margin: f64) -> impl Iterator<Item = Plane<DVec3>> {
-        self.rims.iter().map(move |&rim| moved(rim, margin))
+        self.edge_planes.iter().map(move |&edge| moved(edge, margin))
     }
 }
 
@@ -68,7 +68,7 @@ impl Faces {
     pub fn at(&self, point: DVec3, margin: f64) -> impl Iterator<Item = &Face> {
         self.near.holding(point).map(|at| &self.all[at]).filter(move |face| {
             face.plane.height(point).abs() <= SLACK
-                && face.edge_planes(margin).all(|rim| rim.height(point) <= 0.0)
+                && face.edge_planes(margin).all(|edge| edge.height(point) <= 0.0)
         })
     }
 }

@@ -1,0 +1,12 @@
+//! A finding with a place.
+
+use drova_geom::DVec3;
+use drova_report::Diagnostic;
+
+pub(super) fn fault(
+    code: &'static str,
+    place: DVec3,
+    message: impl std::fmt::Display,
+) -> Diagnostic {
+    Diagnostic::error(code, message).near(place)
+}
