@@ -54,7 +54,9 @@ pub enum MapFault {
     #[error(transparent)]
     Unreadable(#[from] doom::Error),
     /// It is in the text format, which has no place for these nodes.
-    #[error("a UDMF map cannot have {0} nodes; --nodes xgl3 or --target zdoom would hold it")]
+    #[error(
+        "a UDMF map cannot have {0} nodes; convert it to Doom format in your editor, or build it with --target zdoom"
+    )]
     Udmf(NodeFormat),
     /// It is too big for the format that was asked for.
     #[error("it has {limit} for {format} nodes; {holder} nodes would hold it")]
