@@ -111,7 +111,10 @@ pub mod doom {
 
 /// Compiles Quake and Half-Life `.map` files, and reads any compiler's BSP29, BSP2 or BSP30.
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::fs::copy("tests/levels/hall.map", folder.path().join("e1m1.map"))?;
+/// # std::env::set_current_dir(&folder)?;
 /// use drova::quake::{self, Options};
 ///
 /// let map = std::fs::read("e1m1.map")?;

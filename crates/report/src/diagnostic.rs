@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::Code;
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -45,19 +47,13 @@ impl Diagnostic {
     }
 
     /// A finding that did not stop the job.
-    pub fn warning(code: &'static str, message: impl fmt::Display) -> Self {
-        Self {
-            severity: Severity::Warning,
-            code,
-            message: message.to_string(),
-            file: None,
-            line: None,
-            position: None,
-        }
+    pub fn warning(code: impl Into<&'static str>, message: impl fmt::Display) -> Self {
+        let (code, message) = (code.into(), message.to_string());
+        Self { severity: Severity::Warning, code, message, file: None, line: None, position: None }
     }
 
     /// A finding that stopped the job.
-    pub fn error(code: &'static str, message: impl fmt::Display) -> Self {
+    pub fn error(code: impl Into<&'static str>, message: impl fmt::Display) -> Self {
         Self { severity: Severity::Error, ..Self::warning(code, message) }
     }
 
@@ -84,6 +80,12 @@ impl Diagnostic {
     #[doc(hidden)]
     pub fn near(self, position: impl Into<[f64; 3]>) -> Self {
         self.at(position.into().map(|at| (at * 100.0).round() / 100.0 + 0.0))
+    }
+
+    /// Whether it has this code.
+    #[doc(hidden)]
+    pub fn is(&self, code: Code) -> bool {
+        self.code == <&str>::from(code)
     }
 
     /// Whether it is more than a warning.

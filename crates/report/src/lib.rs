@@ -2,10 +2,12 @@
 //!
 //! Internal to `drova`, which alone is stable.
 
+mod code;
 mod diagnostic;
 mod limit;
 mod progress;
 
+pub use code::Code;
 pub use diagnostic::{Diagnostic, Severity};
 pub use limit::Limit;
 pub use progress::{Cancelled, Progress};

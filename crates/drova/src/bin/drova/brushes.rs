@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use drova::quake::{self, Compiled, Embed, Format, Leak, SideFile};
-use drova::{Diagnostic, Search};
+use drova::Diagnostic;
+use drova::quake::{self, Compiled, Gap, Leak, SideFile};
 use serde_json::json;
 
-use crate::failure::Failure;
-use crate::files::Files;
-use crate::run::Run;
-use crate::{args, info, level, vis};
+use crate::{Failure, Files, Result, Run, info, level, vis};
 
 /// A map to compile.
 #[derive(Clone, Copy)]
@@ -21,35 +18,17 @@ pub struct Job<'a> {
     pub allow_leak: bool,
 }
 
-pub fn build(
-    args: &args::Build,
-    search: Search,
-    target: Option<Format>,
-    source: &Path,
-    path: &Path,
-    run: &mut Run,
-) -> Result<(), Failure> {
-    let embed = match args.embed_textures.to_ascii_lowercase().as_str() {
-        "all" => Embed::All,
-        "none" => Embed::None,
-        wad => Embed::Wads(vec![wad.into()]),
-    };
-    let mut options = quake::Options::default();
-    (options.search, options.embed_textures, options.omit_layers) =
-        (search, embed, args.layers.omit_layers);
-    (options.vis, options.liquids) = (args.vis, args.liquids);
-    options.target = target;
-    let job = Job {
-        source,
-        output: path,
-        wad_folders: &args.wad_path,
-        options: &options,
-        allow_leak: args.allow_leak,
-    };
-    if args.only_entities { update_entities(&job, run) } else { compile(&job, run).map(drop) }
+impl Job<'_> {
+    /// Compiles the map, or only replaces the entities of the old output.
+    pub fn run(&self, only_entities: bool, run: &mut Run) -> Result<Option<Compiled>> {
+        if only_entities {
+            return update_entities(self, run).map(|()| None);
+        }
+        compile(self, run).map(Some)
+    }
 }
 
-pub fn update_entities(job: &Job<'_>, run: &mut Run) -> Result<(), Failure> {
+fn update_entities(job: &Job<'_>, run: &mut Run) -> Result {
     let (Job { source, output: path, wad_folders, options, .. }, files) = (*job, &run.files);
     let resolver = |name: &str| files.search(wad_folders, source, name);
     let updated =
@@ -59,20 +38,20 @@ pub fn update_entities(job: &Job<'_>, run: &mut Run) -> Result<(), Failure> {
     };
     files.update(path, updated.map_err(blame)?)?;
     files.remove(&path.with_extension("err"))?;
-    run.console.say(format_args!("Updated the entities of {}", path.display()));
+    run.console.say(format!("Updated the entities of {}", path.display()));
     Ok(())
 }
 
-/// Drafts the level and its side files. A leak that is not allowed leaves only its pointfile.
-pub fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled, Failure> {
+/// Writes the level and its side files. A leak that is not allowed leaves only its pointfile.
+fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
     let Job { source, output: path, wad_folders, options, allow_leak } = *job;
-    let compiled = level::compile_map(source, wad_folders, options, run)?;
+    let compiled = level::compile(source, wad_folders, options, run)?;
     let format = compiled.level.format();
     if let Err(leak) = &compiled.portals {
         note_gap(source, leak, run);
         let diagnostic = Diagnostic::from(&**leak);
         if !allow_leak {
-            draft_side_files(path, compiled.pointfiles().iter().map(parts), &run.files)?;
+            write_side_files(path, compiled.pointfiles().iter().map(parts), &run.files)?;
             run.files.commit()?;
             return Err(Failure::about(source, diagnostic, true));
         }
@@ -80,19 +59,19 @@ pub fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled, Failure> {
     }
     run.files.write(path, compiled.level.to_bytes())?;
     if let Some(target) = path.canonicalize().ok().filter(|_| path.is_symlink()) {
-        draft_side_files(&target, [("prt", None::<String>)], &run.files)?;
+        write_side_files(&target, [("prt", None::<String>)], &run.files)?;
     }
     // The later stages of other tools stop while there is an `.err` file.
     let portals = [("prt", compiled.portals.as_ref().ok()), ("ext", None), ("err", None)];
-    draft_side_files(path, portals, &run.files)?;
+    write_side_files(path, portals, &run.files)?;
     let pointfiles = compiled.pointfiles();
-    draft_side_files(path, compiled.side_files.iter().chain(&pointfiles).map(parts), &run.files)?;
-    if run.console.wants_json() {
+    write_side_files(path, compiled.side_files.iter().chain(&pointfiles).map(parts), &run.files)?;
+    if run.console.wants_json {
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
         let name = level::name_of(source);
         run.console.add_level(info::level_json(&name, compiled.level.world_faces(), &figures));
     }
-    run.console.say(format_args!("Wrote {} as {format}, with no lighting", path.display()));
+    run.console.say(format!("Wrote {} as {format}, with no lighting", path.display()));
     vis::report(&compiled.level, run);
     Ok(compiled)
 }
@@ -102,11 +81,11 @@ fn parts(file: &SideFile) -> (&'static str, Option<&Vec<u8>>) {
 }
 
 /// A side file with no contents is deleted, as it would describe an older map.
-fn draft_side_files(
+fn write_side_files(
     level: &Path,
     sides: impl IntoIterator<Item = (&'static str, Option<impl AsRef<[u8]>>)>,
     files: &Files,
-) -> Result<(), Failure> {
+) -> Result {
     // Nothing belongs beside a device, such as `/dev/null`.
     if level.exists() && !level.is_file() {
         return Ok(());
@@ -118,10 +97,8 @@ fn draft_side_files(
 }
 
 pub fn note_gap(map: &Path, leak: &Leak, run: &mut Run) {
-    if let Some(gap) = &leak.gap {
-        run.console.set_gap(
-            map,
-            json!({ "position": gap.position.to_array(), "width": gap.width, "lines": gap.lines }),
-        );
+    if let Some(Gap { position, width, lines, .. }) = &leak.gap {
+        let gap = json!({ "position": position.to_array(), "width": width, "lines": lines });
+        run.console.set_gap(map, gap);
     }
 }

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use drova::doom::{self, Report, Wad};
-use drova::{Search, polygons};
+use drova::doom::{self, BuiltMap, Report, Wad};
+use drova::quake::{self, Embed};
 
-use crate::failure::Failure;
+use crate::args::Build;
+use crate::brushes::Job;
 use crate::level::{self, FrontEnd, Kind};
-use crate::run::Run;
-use crate::{args, brushes, check, files, info};
+use crate::{Failure, Result, Run, check, files, info};
 
-pub fn run(args: &args::Build, run: &mut Run) -> Result<(), Failure> {
+pub fn run(args: &Build, run: &mut Run) -> Result {
     let folder = args.output.as_deref().filter(|output| args.levels.len() > 1 || output.is_dir());
     let outputs = args.levels.iter().map(|source| output_of(source, args, folder, run));
     let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
@@ -27,50 +27,49 @@ pub fn run(args: &args::Build, run: &mut Run) -> Result<(), Failure> {
     }
     for (source, output) in args.levels.iter().zip(&outputs) {
         run.next_source();
-        let build = |run: &mut Run| run.commit(|run| build(args, source, output, run));
-        let built = check::after_build(args, source, output, run, build);
+        let built = build_and_check(args, source, output, run);
         built.unwrap_or_else(|failure| run.console.fail(failure));
     }
     Ok(())
 }
 
-fn build(args: &args::Build, source: &Path, output: &Path, run: &mut Run) -> Result<(), Failure> {
-    let mut search = Search::default();
-    (search.effort, search.criteria) = (args.effort, args.optimize.clone());
+fn build_and_check(args: &Build, source: &Path, output: &Path, run: &mut Run) -> Result {
+    // The source is read first, as a WAD may be built in place.
+    let bytes = args.check.then(|| run.files.read(source)).transpose()?;
+    run.commit(|run| build(args, source, output, run))?;
+    bytes.map_or(Ok(()), |bytes| check::after_build(args, (source, bytes), output, run))
+}
+
+fn build(args: &Build, source: &Path, output: &Path, run: &mut Run) -> Result {
     let is_for_wad =
         args.reject.is_some() || args.nodes.is_some() || args.gl || args.tricks || args.no_tricks;
     let kind = Kind::of(source);
     if kind != Kind::Wad && (is_for_wad || args.map.is_some()) {
-        return Err(Failure::usage(
-            "--map, --reject, --nodes, --gl, --tricks and --no-tricks are for a WAD",
-        ));
+        let message = "--map, --reject, --nodes, --gl, --tricks and --no-tricks are for a WAD";
+        return Err(Failure::usage(message));
     }
     match FrontEnd::of(kind, args.target)? {
-        FrontEnd::Doom(target) => {
-            build_wad(source, output, &wad_options(args, search, target), run)
+        FrontEnd::Doom(target) => build_wad(source, output, &wad_options(args, target), run),
+        FrontEnd::Quake(target) => {
+            let (wad_folders, options) = (&args.wad_path, &map_options(args, target));
+            let job = Job { source, output, wad_folders, options, allow_leak: args.allow_leak };
+            job.run(args.only_entities, run).map(drop)
         }
-        FrontEnd::Quake(target) => brushes::build(args, search, target, source, output, run),
-        FrontEnd::Mesh => build_mesh(source, output, &args.texture_path, search, run),
+        FrontEnd::Mesh => build_mesh(args, source, output, run),
     }
 }
 
-fn output_of(
-    source: &Path,
-    args: &args::Build,
-    folder: Option<&Path>,
-    run: &Run,
-) -> Result<PathBuf, Failure> {
+fn output_of(source: &Path, args: &Build, folder: Option<&Path>, run: &Run) -> Result<PathBuf> {
     let (extension, default) = match Kind::of(source) {
         Kind::Compiled | Kind::Bsp => {
             let name = source.display();
             return Err(Failure::usage(format!("{name} is compiled already; build its source")));
         }
         Kind::Wad if args.output.is_none() => {
-            // If it is no WAD at all, that is the thing to say.
+            // If it is no WAD at all, that is the fault to report.
             level::open_wad(source, &run.files)?;
-            return Err(Failure::usage(
-                "say where to write the WAD with -o, which may name the input",
-            ));
+            let message = "say where to write the WAD with -o, which may name the input";
+            return Err(Failure::usage(message));
         }
         Kind::Wad => ("wad", source.into()),
         Kind::Map => ("bsp", source.with_extension("bsp")),
@@ -81,51 +80,43 @@ fn output_of(
     files::check_name(&output, extension).map(|()| output)
 }
 
-fn wad_options(args: &args::Build, search: Search, target: Option<doom::Target>) -> doom::Options {
+fn wad_options(args: &Build, target: Option<doom::Target>) -> doom::Options {
     let mut options = doom::Options::default();
-    (options.search, options.target, options.reject) =
-        (search, target, args.reject.unwrap_or_default());
+    (options.search, options.target) = (args.search.get(), target);
+    options.reject = args.reject.unwrap_or_default();
     (options.nodes, options.gl) = (args.nodes, args.gl);
     (options.tricks, options.no_tricks) = (args.tricks, args.no_tricks);
     options.only_maps.extend(args.map.clone());
     options
 }
 
-fn build_mesh(
-    source: &Path,
-    path: &Path,
-    texture_folders: &[PathBuf],
-    search: Search,
-    run: &mut Run,
-) -> Result<(), Failure> {
-    let mut options = polygons::Options::default();
-    options.search = search;
-    let model = level::open_model(source, texture_folders, &options, run)?;
+fn map_options(args: &Build, target: Option<quake::Format>) -> quake::Options {
+    let mut options = quake::Options::default();
+    (options.search, options.target) = (args.search.get(), target);
+    (options.vis, options.liquids) = (args.vis, args.liquids);
+    options.omit_layers = args.layers.omit_layers;
+    options.embed_textures = match args.embed_textures.to_ascii_lowercase().as_str() {
+        "all" => Embed::All,
+        "none" => Embed::None,
+        wad => Embed::Wads(vec![wad.into()]),
+    };
+    options
+}
+
+fn build_mesh(args: &Build, source: &Path, path: &Path, run: &mut Run) -> Result {
+    let model = level::open_model(source, &args.texture_path, args.search.get(), run)?;
     run.files.write_with(path, |file| model.write(file))?;
-    let tree = &model.scene().tree;
-    if run.console.wants_json() {
-        run.console.add_level(info::level_json(
-            &level::name_of(source),
-            model.polygons(),
-            &tree.figures(),
-        ));
+    let (tree, polygons) = (&model.scene().tree, model.polygons());
+    if run.console.wants_json {
+        run.console.add_level(info::level_json(&level::name_of(source), polygons, &tree.figures()));
     }
-    run.console.say(format_args!(
-        "{} polygons in {} pieces; {} nodes",
-        model.polygons(),
-        tree.pieces().len(),
-        tree.nodes().len()
-    ));
-    run.console.say(format_args!("Wrote {}", path.display()));
+    let (pieces, nodes) = (tree.pieces().len(), tree.nodes().len());
+    run.console.say(format!("{polygons} polygons in {pieces} pieces; {nodes} nodes"));
+    run.console.say(format!("Wrote {}", path.display()));
     Ok(())
 }
 
-pub fn build_wad(
-    source: &Path,
-    path: &Path,
-    options: &doom::Options,
-    run: &mut Run,
-) -> Result<(), Failure> {
+pub fn build_wad(source: &Path, path: &Path, options: &doom::Options, run: &mut Run) -> Result {
     let failed = |error| match error {
         doom::Error::Write(cause) => Failure::cannot_write(path, &cause),
         error => Failure::doom(source, &error),
@@ -133,45 +124,34 @@ pub fn build_wad(
     let wad = level::open_wad(source, &run.files)?;
     files::check_name(path, "wad")?;
     let mut output = run.files.begin_update(path)?;
-    let report = if run.console.wants_json() {
+    let report = if run.console.wants_json {
         // The figures are those of the bytes written, so they are read back.
         let mut bytes = Cursor::new(Vec::new());
-        let report = run
-            .console
-            .with_progress(|progress| wad.build(&mut bytes, options, progress))
-            .map_err(failed)?;
+        let report = run.console.with_progress(|progress| wad.build(&mut bytes, options, progress));
+        let report = report.map_err(failed)?;
         output.write_all(bytes.get_ref()).map_err(|cause| Failure::cannot_write(path, &cause))?;
         let built = Wad::open(bytes).map_err(failed)?;
         for map in &report.maps {
-            run.console.add_level(info::map_json(&built.map_at(map.index).map_err(failed)?));
+            let map = built.map_at(map.index).map_err(failed)?;
+            run.console.add_level(info::level_json(&map.name(), map.sides(), &map.figures()));
         }
         report
     } else {
-        run.console
-            .with_progress(|progress| wad.build(&output, options, progress))
-            .map_err(failed)?
+        let report = run.console.with_progress(|progress| wad.build(&output, options, progress));
+        report.map_err(failed)?
     };
     run.files.check_unchanged(source)?;
     summarise(&report, run);
-    run.console.say(format_args!("Wrote {}", path.display()));
+    run.console.say(format!("Wrote {}", path.display()));
     run.console.warn(source, report.warnings);
     Ok(())
 }
 
 pub fn summarise(report: &Report, run: &mut Run) {
-    for map in &report.maps {
-        if map.formats.is_empty() {
-            run.console.say(format_args!("{:8} {:6} linedefs; nodes kept", map.name, map.linedefs));
-            continue;
-        }
-        let formats: Vec<_> = map.formats.iter().map(ToString::to_string).collect();
-        run.console.say(format_args!(
-            "{:8} {:6} linedefs {:6} segs {:6} subsectors  {} nodes",
-            map.name,
-            map.linedefs,
-            map.segs,
-            map.subsectors,
-            formats.join(" and ")
-        ));
+    for BuiltMap { name, linedefs, segs, subsectors, formats, .. } in &report.maps {
+        let formats = formats.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
+        let nodes = format!(" {segs:6} segs {subsectors:6} subsectors  {formats} nodes");
+        let nodes = if formats.is_empty() { "; nodes kept" } else { &nodes };
+        run.console.say(format!("{name:8} {linedefs:6} linedefs{nodes}"));
     }
 }

@@ -3,19 +3,21 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use drova::doom::{self, Wad, WadError};
-use drova::{Diagnostic, mesh, quake};
+use drova::doom::{self, Target, Wad, WadError};
+use drova::quake::{self, Format};
+use drova::{Diagnostic, mesh};
+use drova_report::Code;
 
-use crate::args;
-use crate::failure::Failure;
-use crate::files::Files;
+use crate::args::{Build, Check};
 use crate::level::{self, FrontEnd, Kind};
-use crate::run::Run;
+use crate::{Failure, Files, Result, Run};
 
-/// A source's name and bytes.
-type Source<'a> = Option<(&'a Path, Vec<u8>)>;
+/// The name and bytes of the file that a level was built from, if that is known.
+type BuiltFrom<'a> = Option<(&'a Path, Vec<u8>)>;
 
-pub fn run(args: &args::Check, run: &mut Run) -> Result<(), Failure> {
+type Findings = Result<Vec<Diagnostic>>;
+
+pub fn run(args: &Check, run: &mut Run) -> Result {
     let kind = Kind::of(&args.built);
     let fits = |source: &Path| {
         let source = Kind::of(source);
@@ -30,21 +32,9 @@ pub fn run(args: &args::Check, run: &mut Run) -> Result<(), Failure> {
     report(&args.built, findings(args, kind, source.transpose()?, &run.files)?, run)
 }
 
-/// Runs `build`, which writes `output`, and checks the result if that was asked for.
-pub fn after_build(
-    args: &args::Build,
-    path: &Path,
-    output: &Path,
-    run: &mut Run,
-    build: impl FnOnce(&mut Run) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    if !args.check {
-        return build(run);
-    }
-    // A WAD may be built in place.
-    let source = run.files.read(path)?;
-    build(run)?;
-    let check = args::Check {
+/// Checks what `drova build --check` has written.
+pub fn after_build(args: &Build, source: (&Path, Vec<u8>), output: &Path, run: &mut Run) -> Result {
+    let check = Check {
         built: output.into(),
         source: None,
         target: args.target,
@@ -54,20 +44,15 @@ pub fn after_build(
         texture_path: args.texture_path.clone(),
         layers: args.layers,
     };
-    let mut found = findings(&check, Kind::of(path).built(), Some((path, source)), &run.files)?;
-    // The build has said more of these.
+    let mut found = findings(&check, Kind::of(source.0).built(), Some(source), &run.files)?;
+    // The build has already warned of these, in more detail.
     let is_known =
-        |own: &Diagnostic| run.console.diagnostics().iter().any(|old| old.code == own.code);
-    found.retain(|own| own.is_fault() || !is_known(own));
+        |new: &Diagnostic| run.console.diagnostics.iter().any(|old| old.code == new.code);
+    found.retain(|new| new.is_fault() || !is_known(new));
     report(output, found, run)
 }
 
-fn findings(
-    args: &args::Check,
-    kind: Kind,
-    source: Source<'_>,
-    files: &Files,
-) -> Result<Vec<Diagnostic>, Failure> {
+fn findings(args: &Check, kind: Kind, source: BuiltFrom, files: &Files) -> Findings {
     if kind != Kind::Wad && args.map.is_some() {
         return Err(Failure::usage("--map is for a WAD"));
     }
@@ -78,39 +63,28 @@ fn findings(
     }
 }
 
-fn check_wad(
-    args: &args::Check,
-    target: Option<doom::Target>,
-    source: Source<'_>,
-    files: &Files,
-) -> Result<Vec<Diagnostic>, Failure> {
+fn check_wad(args: &Check, target: Option<Target>, source: BuiltFrom, files: &Files) -> Findings {
     let path = &args.built;
     let built = match Wad::open(Cursor::new(files.read(path)?)) {
         Err(error @ doom::Error::Wad(WadError::NotAWad)) => {
             return Err(Failure::doom(path, &error));
         }
-        Err(error) => return Ok(vec![Diagnostic::error("structure", error)]),
+        Err(error) => return Ok(vec![Diagnostic::error(Code::Structure, error)]),
         Ok(built) => built,
     };
     let mut options = doom::CheckOptions::default();
     (options.target, options.only_map, options.tricks) = (target, args.map.clone(), args.tricks);
+    if let Some(name) = &args.map {
+        built.find(name).map_err(|error| Failure::doom(path, &error))?;
+    }
     // What fails after this is the source.
-    args.map
-        .iter()
-        .try_for_each(|name| built.find(name).map(drop))
-        .map_err(|error| Failure::doom(path, &error))?;
     let (blamed, bytes) = source.unzip();
     let source = bytes.map(|bytes| Wad::open(Cursor::new(bytes))).transpose();
     let found = source.and_then(|source| built.check(source.as_ref(), &options));
     found.map_err(|error| Failure::doom(blamed.unwrap_or(path), &error))
 }
 
-fn check_bsp(
-    args: &args::Check,
-    target: Option<quake::Format>,
-    source: Source<'_>,
-    files: &Files,
-) -> Result<Vec<Diagnostic>, Failure> {
+fn check_bsp(args: &Check, target: Option<Format>, source: BuiltFrom, files: &Files) -> Findings {
     let (map, bytes) = source.unzip();
     let map = map.unwrap_or(&args.built);
     let resolver = |name: &str| files.search(&args.wad_path, map, name);
@@ -119,34 +93,29 @@ fn check_bsp(
     options.source = bytes.as_deref();
     (options.target, options.omit_layers) = (target, args.layers.omit_layers);
     let found = quake::check(&files.read(&args.built)?, &options).map_err(|error| {
-        Failure::quake(
-            if matches!(error, quake::Error::Bsp(_)) { &args.built } else { map },
-            &error,
-        )
+        let is_about_level = matches!(error, quake::Error::Bsp(_));
+        Failure::quake(if is_about_level { &args.built } else { map }, &error)
     })?;
-    // A line is one of the map's.
-    let place = |own: Diagnostic| if own.line.is_some() { own.in_file(map.display()) } else { own };
+    // A line number is the map's, not the level's.
+    let place = |it: Diagnostic| if it.line.is_some() { it.in_file(map.display()) } else { it };
     Ok(found.into_iter().map(place).collect())
 }
 
-fn check_mesh(
-    args::Check { built, texture_path, .. }: &args::Check,
-    source: Source<'_>,
-    files: &Files,
-) -> Result<Vec<Diagnostic>, Failure> {
+fn check_mesh(args: &Check, source: BuiltFrom, files: &Files) -> Findings {
+    let Check { built, texture_path, .. } = args;
     let source = source.map(|(path, bytes)| level::read_mesh(path, &bytes, texture_path, files));
     mesh::check(&files.read(built)?, source.transpose()?.as_ref())
         .map_err(|error| Failure::mesh(built, &error))
 }
 
-fn report(path: &Path, found: Vec<Diagnostic>, run: &mut Run) -> Result<(), Failure> {
-    let faults = found.iter().filter(|own| own.is_fault()).count();
+fn report(path: &Path, found: Vec<Diagnostic>, run: &mut Run) -> Result {
+    let faults = found.iter().filter(|finding| finding.is_fault()).count();
     run.console.warn(path, found);
     run.console.add_to("faults", faults);
     if faults > 0 {
         let message = format!("it has {faults} {}", if faults == 1 { "fault" } else { "faults" });
-        return Err(Failure::about(path, Diagnostic::error("check", message), true));
+        return Err(Failure::level_fault(path, Code::Check, message));
     }
-    run.console.say(format_args!("Found no fault in {}", path.display()));
+    run.console.say(format!("Found no fault in {}", path.display()));
     Ok(())
 }

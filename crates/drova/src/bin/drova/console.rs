@@ -8,16 +8,17 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use drova::{Diagnostic, Progress};
+use drova_report::Code;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value, json};
 
-use crate::failure::Failure;
+use crate::{Failure, Result};
 
 /// How many diagnostics of one kind are shown as text. JSON has them all.
 const MAX_REPEATS: usize = 20;
 
 /// Remedies name our own flags, which the command lines of other tools do not have.
-const STAND_IN_NOTE: &str = "note: the flags named above are those of `drova build`; \
+const FLAGS_NOTE: &str = "note: the flags named above are those of `drova build`; \
     for WADs, qbsp has -wadpath and hlcsg has WADROOT\n";
 
 const BAR_STEPS: f64 = 1e9;
@@ -26,23 +27,24 @@ const BAR_STEPS: f64 = 1e9;
 #[derive(Default)]
 pub struct Console {
     quiet: bool,
-    wants_json: bool,
+    pub wants_json: bool,
     /// The keys of the object to print, under `--json`.
     json: Map<String, Value>,
     /// Its `levels`.
     levels: Vec<Value>,
     text: String,
-    diagnostics: Vec<Diagnostic>,
+    pub diagnostics: Vec<Diagnostic>,
     /// What JSON adds to the diagnostic of a leak, by the name of its map.
     gaps: BTreeMap<String, Value>,
-    /// That of the worst failure so far.
+    /// The exit status of the worst failure so far.
     status: u8,
-    stands_in: bool,
+    /// Whether the command line was another tool's.
+    pub is_other_tool: bool,
 }
 
-/// How much had been said of the results at some moment.
+/// How long the results were at some moment.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct Checkpoint {
     text: usize,
     levels: usize,
 }
@@ -50,15 +52,6 @@ pub struct Mark {
 impl Console {
     pub fn new(quiet: bool, json: bool) -> Self {
         Self { quiet, wants_json: json, ..Self::default() }
-    }
-
-    /// Notes that the command line was another tool's.
-    pub fn stand_in(&mut self) {
-        self.stands_in = true;
-    }
-
-    pub fn wants_json(&self) -> bool {
-        self.wants_json
     }
 
     /// Whether results are printed at all, and so are worth working out.
@@ -85,11 +78,11 @@ impl Console {
         self.levels.push(level);
     }
 
-    pub fn results_so_far(&self) -> Mark {
-        Mark { text: self.text.len(), levels: self.levels.len() }
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { text: self.text.len(), levels: self.levels.len() }
     }
 
-    pub fn take_back(&mut self, since: Mark) {
+    pub fn roll_back(&mut self, since: Checkpoint) {
         self.text.truncate(since.text);
         self.levels.truncate(since.levels);
     }
@@ -104,15 +97,9 @@ impl Console {
         self.diagnostics.push(*failure.diagnostic);
     }
 
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
-    }
-
-    /// All that there is to say so far, for a log.
+    /// The diagnostics and results so far, for a log.
     pub fn transcript(&self) -> String {
-        let mut text = String::new();
-        describe(&self.diagnostics, &mut text);
-        text + &self.text
+        describe(&self.diagnostics) + &self.text
     }
 
     pub fn warn(&mut self, file: &Path, warnings: impl IntoIterator<Item = Diagnostic>) {
@@ -124,48 +111,44 @@ impl Console {
     #[cfg(feature = "window")]
     pub fn flush_warnings(&mut self) {
         if !self.wants_json {
-            let mut text = String::new();
-            describe(&std::mem::take(&mut self.diagnostics), &mut text);
-            _ = io::stderr().write_all(disguise(&text, |_| "*".into()).as_bytes());
+            let text = describe(&std::mem::take(&mut self.diagnostics));
+            _ = io::stderr().write_all(mask_error_word(&text, |_| "*".into()).as_bytes());
         }
     }
 
-    /// Runs `job`, with a bar if someone is watching.
+    /// Runs `job`, with a progress bar on a terminal.
     pub fn with_progress<T>(&self, job: impl FnOnce(Progress<'_>) -> T) -> T {
         if self.quiet || !io::stderr().is_terminal() {
             return job(Progress::default());
         }
-        let style = ProgressStyle::with_template(
-            "Building {wide_bar:.cyan/blue} {percent}%, about {eta} left",
-        );
-        let bar =
-            ProgressBar::new(BAR_STEPS as u64).with_style(style.expect("the template is valid"));
+        let template = "Building {wide_bar:.cyan/blue} {percent}%, about {eta} left";
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
+        let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style);
         let result = job(Progress::new(&|share| bar.inc((share * BAR_STEPS) as u64)));
         bar.finish_and_clear();
         result
     }
 
-    /// A line of news for someone who is watching a job of unknown length. It goes when it is dropped.
+    /// A status line for a job of unknown length. It is cleared when it is dropped.
     pub fn spinner(&self) -> ProgressBar {
         let spinner = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
         spinner.enable_steady_tick(Duration::from_millis(100));
         spinner.with_message("Building").with_finish(ProgressFinish::AndClear)
     }
 
-    pub fn finish(mut self, result: Result<(), Failure>) -> ExitCode {
+    pub fn finish(mut self, result: Result) -> ExitCode {
         result.unwrap_or_else(|failure| self.fail(failure));
         let results = self.results();
         let mut out = io::stdout();
         let written = out.write_all(results.as_bytes()).and_then(|()| out.flush());
         printed(written).unwrap_or_else(|failure| self.fail(failure));
 
-        let mut err = String::new();
-        describe(&self.diagnostics, &mut err);
-        if self.stands_in && err.contains(" --") {
-            err += STAND_IN_NOTE;
+        let mut err = describe(&self.diagnostics);
+        if self.is_other_tool && err.contains(" --") {
+            err += FLAGS_NOTE;
         }
         if self.status == 0 {
-            err = disguise(&err, |_| "*".into());
+            err = mask_error_word(&err, |_| "*".into());
         }
         _ = io::stderr().write_all(err.as_bytes());
         self.status.into()
@@ -173,7 +156,11 @@ impl Console {
 
     fn results(&mut self) -> String {
         if !self.wants_json {
-            return if self.quiet { String::new() } else { disguise(&self.text, |_| "*".into()) };
+            return if self.quiet {
+                String::new()
+            } else {
+                mask_error_word(&self.text, |_| "*".into())
+            };
         }
         let mut object = std::mem::take(&mut self.json);
         if !self.levels.is_empty() {
@@ -184,12 +171,12 @@ impl Console {
         let escape = |letter: u32| format!("\\u{letter:04x}");
         let text = format!("{:#}\n", Value::from(object));
         let text = escape_controls(&text, |letter| escape(letter.into()));
-        if self.status == 0 { disguise(&text, |letter| escape(letter.into())) } else { text }
+        if self.status == 0 { mask_error_word(&text, |letter| escape(letter.into())) } else { text }
     }
 }
 
 /// Whether standard output took what was written. A reader that has gone away is no failure.
-pub fn printed(result: io::Result<()>) -> Result<(), Failure> {
+pub fn printed(result: io::Result<()>) -> Result {
     let cause = result.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
     cause.map_or(Ok(()), |cause| Err(Failure::cannot_write("standard output".as_ref(), &cause)))
 }
@@ -207,19 +194,19 @@ fn escape_controls<T: Display>(text: &str, escape: impl Fn(char) -> T) -> String
 }
 
 /// Ultimate Doom Builder takes the word "error" as failure, even in the name of a file or map.
-/// This respells its "o".
-fn disguise(text: &str, respell: impl Fn(u8) -> String) -> String {
+/// This replaces its "o".
+fn mask_error_word(text: &str, replace: impl Fn(u8) -> String) -> String {
     let (mut safe, mut copied) = (String::new(), 0);
     for (at, _) in text.to_ascii_lowercase().match_indices("error") {
         safe += &text[copied..at + 3];
-        safe += &respell(text.as_bytes()[at + 3]);
+        safe += &replace(text.as_bytes()[at + 3]);
         copied = at + 4;
     }
     safe + &text[copied..]
 }
 
-fn describe(diagnostics: &[Diagnostic], out: &mut String) {
-    let mut counts = BTreeMap::new();
+fn describe(diagnostics: &[Diagnostic]) -> String {
+    let (mut out, mut counts) = (String::new(), BTreeMap::new());
     for diagnostic in diagnostics {
         let count = counts.entry(diagnostic.code).or_insert(0);
         *count += 1;
@@ -228,16 +215,14 @@ fn describe(diagnostics: &[Diagnostic], out: &mut String) {
         }
     }
     for (code, count) in counts.into_iter().filter(|&(_, count)| count > MAX_REPEATS) {
-        _ = writeln!(
-            out,
-            "... and {} more of [{code}]; --json lists them all",
-            count - MAX_REPEATS
-        );
+        let rest = count - MAX_REPEATS;
+        _ = writeln!(out, "... and {rest} more of [{code}]; --json lists them all");
     }
+    out
 }
 
 fn to_json(diagnostic: &Diagnostic, gaps: &BTreeMap<String, Value>) -> Value {
-    let leaking_map = diagnostic.file.as_ref().filter(|_| diagnostic.code == "leak");
+    let leaking_map = diagnostic.file.as_ref().filter(|_| diagnostic.is(Code::Leak));
     let fields = [
         ("severity", json!(diagnostic.severity.to_string())),
         ("code", json!(diagnostic.code)),

@@ -7,11 +7,9 @@ use drova::doom::{self, Wad};
 use drova::render::{Camera, Options, Renderer};
 use drova::scene::Scene;
 
-use crate::args;
-use crate::failure::Failure;
-use crate::run::Run;
+use crate::{Failure, Result, Run, args};
 
-pub fn run(args::Demo { dir }: &args::Demo, run: &mut Run) -> Result<(), Failure> {
+pub fn run(args::Demo { dir }: &args::Demo, run: &mut Run) -> Result {
     let source = doom::demo_wad();
     let (built, scene) = build(&source).map_err(|error| Failure::doom(dir, &error))?;
     let (mut renderer, mut picture) = (Renderer::new(1280, 720)?, Vec::new());
@@ -19,19 +17,18 @@ pub fn run(args::Demo { dir }: &args::Demo, run: &mut Run) -> Result<(), Failure
     let ready = renderer.picture().write_png(&mut picture).and(std::fs::create_dir_all(dir));
     ready.map_err(|cause| Failure::cannot_write(dir, &cause))?;
 
-    for (name, bytes) in
-        [("garden-source.wad", source), ("garden.wad", built), ("garden.png", picture)]
-    {
+    let files = [("garden-source.wad", source), ("garden.wad", built), ("garden.png", picture)];
+    for (name, bytes) in files {
         let path = dir.join(name);
         let name = path.display();
         if run.files.read_if_there(&path)?.is_some_and(|old| old != bytes) {
-            run.console.say(format_args!("Kept {name}, as it differs from the demo's own"));
+            run.console.say(format!("Kept {name}, as it differs from the demo's own"));
         } else {
             run.files.update(&path, bytes)?;
-            run.console.say(format_args!("Wrote {name}"));
+            run.console.say(format!("Wrote {name}"));
         }
     }
-    run.console.say(format_args!(
+    run.console.say(format!(
         "\nOpen the picture. Then, in {}, try:
   drova render garden.wad -o temple.png --eye 600,1100,420 --look 125,-10
   drova info garden.wad

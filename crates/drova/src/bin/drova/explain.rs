@@ -7,20 +7,19 @@ use std::path::Path;
 use drova::explain::{Explanation, Figure, Leak, Sources, Usage};
 use drova::render::{Lens, Up};
 use drova::{Diagnostic, Limit, Progress, doom, quake};
+use drova_report::Code;
 
-use crate::failure::Failure;
-use crate::level::{self, FrontEnd, Kind};
-use crate::run::Run;
-use crate::{args, files, render};
+use crate::level::{self, FrontEnd, Kind, Loader, Pvs};
+use crate::{Failure, Result, Run, args, files, render};
 
 /// The shape of the window that the page's eye looks through.
 const WINDOW: [u32; 2] = [16, 9];
 
-pub fn run(args: &args::Explain, run: &mut Run) -> Result<(), Failure> {
+pub fn run(args: &args::Explain, run: &mut Run) -> Result {
     if !["html", "htm", "svg"].iter().any(|kind| files::has_extension(&args.output, kind)) {
         return Err(Failure::usage("the page's name must end in .html or .svg"));
     }
-    if args.aim.parallel || args.aim.fov.is_some_and(|fov| !(1.0..=179.0).contains(&fov)) {
+    if args.camera.parallel || args.camera.fov.is_some_and(|fov| !(1.0..=179.0).contains(&fov)) {
         return Err(Failure::usage("the eye needs a --fov from 1 to 179 degrees"));
     }
     match FrontEnd::of(Kind::of(&args.level), args.target)? {
@@ -30,24 +29,24 @@ pub fn run(args: &args::Explain, run: &mut Run) -> Result<(), Failure> {
     }
 }
 
-fn explain_map(
-    args: &args::Explain,
-    target: Option<doom::Target>,
-    run: &mut Run,
-) -> Result<(), Failure> {
+fn loader<'a>(args: &'a args::Explain, run: &'a mut Run) -> Loader<'a> {
+    Loader::new(&args.level, &args.loading, run)
+}
+
+fn explain_map(args: &args::Explain, target: Option<doom::Target>, run: &mut Run) -> Result {
     let wad = level::open_wad(&args.level, &run.files)?;
-    let map = level::chosen_map(&args.level, &wad, &args.looks)?;
+    let map = loader(args, run).chosen_map(&wad)?;
     run.console.warn(&args.level, level::stale_nodes(&map, "build it again"));
     run.console.warn(&args.level, faults_of(&map, &wad));
-    let scene = level::doom_scene(&args.level, &map, &args.looks, run)?;
+    let scene = loader(args, run).doom_scene(&map)?;
     let name = format!("{} {}", level::name_of(&args.level), map.name());
     let mut explanation = Explanation::new(name, &scene);
     explanation.kind = map.stored_format().map_or("Doom map".into(), |at| format!("{at} nodes"));
     explanation.figures = Some(map.figures());
     explanation.sources = Sources::Linedefs { count: map.linedefs() };
-    let holder = target.unwrap_or(doom::Target::Vanilla);
-    let usage = |limit| Usage::new(holder, limit, map.users_of(&limit));
-    explanation.limits = map.limits(holder).into_iter().map(usage).collect();
+    let engine = target.unwrap_or(doom::Target::Vanilla);
+    let usage = |limit| Usage::new(engine, limit, map.users_of(&limit));
+    explanation.limits = map.limits(engine).into_iter().map(usage).collect();
     if target == Some(doom::Target::Vanilla) {
         explanation.limits.extend(view_limits(&map.worst_views()));
     }
@@ -63,7 +62,7 @@ fn view_limits(views: &[doom::Viewpoint]) -> Vec<Usage> {
     views.chunk_by(|a, b| a.limit.name == b.limit.name).map(usage).collect()
 }
 
-/// What a build would say of a map. If it has nodes already, only what has a place still holds.
+/// The warnings of a build. For a map that has nodes already, only those with a position apply.
 fn faults_of(map: &doom::Map, wad: &doom::Wad<File>) -> Vec<Diagnostic> {
     let mut options = doom::Options::default();
     (options.only_maps, options.reject) = (vec![map.name()], doom::Reject::Zero);
@@ -75,21 +74,17 @@ fn faults_of(map: &doom::Map, wad: &doom::Wad<File>) -> Vec<Diagnostic> {
     faults
 }
 
-fn explain_bsp(
-    args: &args::Explain,
-    target: Option<quake::Format>,
-    run: &mut Run,
-) -> Result<(), Failure> {
+fn explain_bsp(args: &args::Explain, target: Option<quake::Format>, run: &mut Run) -> Result {
     let path = &args.level;
     let (level, leak) = match Kind::of(path) {
         Kind::Bsp => (checked_bsp(path, run)?, None),
-        _ => level::open_bsp(path, &args.looks, target, level::Stage::Whole, run)?,
+        _ => loader(args, run).bsp(target, Pvs::Build)?,
     };
-    let scene = level::quake_scene(path, &level.without_models(), &args.looks, run)?;
+    let scene = loader(args, run).quake_scene(&level.without_models())?;
     let mut explanation = Explanation::new(level::name_of(path), &scene);
     (explanation.kind, explanation.sources) = (level.format().to_string(), Sources::Faces);
     let target = target.unwrap_or(level.format());
-    let usage = |holder: &str, limit: Limit| Usage::new(holder, limit, level.users_of(&limit));
+    let usage = |engine: &str, limit: Limit| Usage::new(engine, limit, level.users_of(&limit));
     let of_format = level.limits(target).into_iter().map(|at| usage(&target.to_string(), at));
     let of_engine = level.engine_limits().into_iter().map(|at| usage("the original engine", at));
     explanation.limits = of_format.chain(of_engine).collect();
@@ -101,8 +96,8 @@ fn explain_bsp(
     write(explanation, args, run)
 }
 
-/// No compiler is here to speak of it, so what `check` finds is warned of.
-fn checked_bsp(path: &Path, run: &mut Run) -> Result<quake::Level, Failure> {
+/// A compiled level has no compiler's warnings, so what `check` finds is shown in their place.
+fn checked_bsp(path: &Path, run: &mut Run) -> Result<quake::Level> {
     let bytes = run.files.read(path)?;
     let level = level::read_bsp(path, &bytes)?;
     let found = quake::check(&bytes, &quake::CheckOptions::default());
@@ -111,36 +106,30 @@ fn checked_bsp(path: &Path, run: &mut Run) -> Result<quake::Level, Failure> {
     Ok(level)
 }
 
-fn explain_mesh(args: &args::Explain, run: &mut Run) -> Result<(), Failure> {
-    let scene = level::open_scene(&args.level, &args.looks, level::Stage::Whole, run)?;
+fn explain_mesh(args: &args::Explain, run: &mut Run) -> Result {
+    let scene = loader(args, run).scene(Pvs::Build)?;
     let mut explanation = Explanation::new(level::name_of(&args.level), &scene);
     explanation.kind = "mesh".into();
     write(explanation, args, run)
 }
 
-fn write(
-    mut explanation: Explanation<'_>,
-    args: &args::Explain,
-    run: &mut Run,
-) -> Result<(), Failure> {
-    let camera = render::aim(&args.aim, explanation.scene, WINDOW, 0.0);
+fn write(mut explanation: Explanation<'_>, args: &args::Explain, run: &mut Run) -> Result {
+    let camera = render::camera(&args.camera, explanation.scene, WINDOW, 0.0);
     let eye = &mut explanation.eye;
     (eye.position, eye.yaw, eye.pitch) = (camera.eye, camera.yaw, camera.pitch);
     if let Lens::Perspective(width) = camera.lens {
         eye.width = width;
     }
     explanation.y_is_up = camera.up == Up::Y;
-    explanation.diagnostics = run.console.diagnostics().into();
+    explanation.diagnostics = run.console.diagnostics.clone();
     let text = if files::has_extension(&args.output, "svg") {
         let mut figure = Figure::default();
-        figure.shows_eye = args.aim.eye.is_some() || args.aim.look.is_some();
+        figure.shows_eye = args.camera.eye.is_some() || args.camera.look.is_some();
         explanation.figure(&figure)
     } else {
-        let too_large =
-            |error| Failure::about(&args.level, Diagnostic::error("limit", error), true);
-        explanation.page().map_err(too_large)?
+        explanation.page().map_err(|error| Failure::level_fault(&args.level, Code::Limit, error))?
     };
     run.files.write(&args.output, text)?;
-    run.console.say(format_args!("Wrote {}", args.output.display()));
+    run.console.say(format!("Wrote {}", args.output.display()));
     Ok(())
 }

@@ -5,9 +5,12 @@ use std::io;
 use std::path::Path;
 
 use drova::{Diagnostic, doom, mesh, quake, render};
+use drova_report::Code;
 
 const LEVEL_FAULT: u8 = 1;
 const BAD_INPUT: u8 = 2;
+
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 #[derive(Debug)]
 pub struct Failure {
@@ -17,7 +20,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn usage(message: impl Display) -> Self {
-        Self { diagnostic: Diagnostic::error("usage", message).into(), status: BAD_INPUT }
+        Self { diagnostic: Diagnostic::error(Code::Usage, message).into(), status: BAD_INPUT }
     }
 
     pub fn no_threads(cause: rayon::ThreadPoolBuildError) -> Self {
@@ -25,13 +28,19 @@ impl Failure {
     }
 
     pub fn unreadable(file: &Path, cause: &io::Error) -> Self {
-        let diagnostic = Diagnostic::error("unreadable", format!("cannot read it: {cause}"));
-        Self::about(file, diagnostic, false)
+        Self::bad_input(file, Code::Unreadable, format!("cannot read it: {cause}"))
     }
 
     pub fn cannot_write(file: &Path, cause: &io::Error) -> Self {
-        let diagnostic = Diagnostic::error("cannot-write", format!("cannot write it: {cause}"));
-        Self::about(file, diagnostic, false)
+        Self::bad_input(file, Code::CannotWrite, format!("cannot write it: {cause}"))
+    }
+
+    pub fn bad_input(file: &Path, code: Code, message: impl Display) -> Self {
+        Self::about(file, Diagnostic::error(code, message), false)
+    }
+
+    pub fn level_fault(file: &Path, code: Code, message: impl Display) -> Self {
+        Self::about(file, Diagnostic::error(code, message), true)
     }
 
     pub fn doom(file: &Path, error: &doom::Error) -> Self {
@@ -47,10 +56,8 @@ impl Failure {
     }
 
     pub fn about(file: &Path, diagnostic: Diagnostic, is_level_fault: bool) -> Self {
-        Self {
-            diagnostic: diagnostic.in_file(file.display()).into(),
-            status: if is_level_fault { LEVEL_FAULT } else { BAD_INPUT },
-        }
+        let status = if is_level_fault { LEVEL_FAULT } else { BAD_INPUT };
+        Self { diagnostic: diagnostic.in_file(file.display()).into(), status }
     }
 }
 

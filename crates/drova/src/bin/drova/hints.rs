@@ -1,21 +1,19 @@
 //! `drova hints`.
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
+use drova::quake::Format;
 use drova::quake::hints::{Cost, CostlyBrush, Hint, Review, Study, Suggestion, Verdict};
 use drova::{DVec3, Diagnostic, quake};
 use serde_json::{Value, json};
 
-use crate::failure::Failure;
-use crate::files::{self, Files};
 use crate::level::{FrontEnd, Kind};
-use crate::run::Run;
-use crate::{args, brushes};
+use crate::{Failure, Result, Run, args, brushes, files};
 
 /// What the worker has found so far.
-enum News {
+enum Message {
     Built(Cost, Vec<Diagnostic>),
     Tried(Finding),
     Failed(quake::Error),
@@ -26,7 +24,7 @@ enum Finding {
     Suggestion(Suggestion),
 }
 
-pub fn run(args: &args::Hints, run: &mut Run) -> Result<(), Failure> {
+pub fn run(args: &args::Hints, run: &mut Run) -> Result {
     let (start, path) = (Instant::now(), &args.level);
     let (Kind::Map, FrontEnd::Quake(target)) =
         (Kind::of(path), FrontEnd::of(Kind::Map, args.target)?)
@@ -34,19 +32,19 @@ pub fn run(args: &args::Hints, run: &mut Run) -> Result<(), Failure> {
         return Err(Failure::usage("hints are brushes of a .map file; give it one"));
     };
     args.output.iter().try_for_each(|output| files::check_name(output, "map"))?;
-    let news = start_worker(args.clone(), target, run.files.read(path)?, run.files.clone())?;
+    let messages = start_worker(args.clone(), target, run)?;
 
     let spinner = run.console.spinner();
     let (mut cost, mut latest) = (None, None);
     loop {
-        // With no build at all there is nothing to say, so the first is waited for.
+        // There is no result without the first build, so --time does not cut that short.
         let time = args.time.filter(|_| latest.is_some()).unwrap_or(Duration::MAX);
-        match news.recv_timeout(time.saturating_sub(start.elapsed())) {
-            Ok(News::Built(built, warnings)) => {
+        match messages.recv_timeout(time.saturating_sub(start.elapsed())) {
+            Ok(Message::Built(built, warnings)) => {
                 cost = Some(built);
                 run.console.warn(path, warnings);
             }
-            Ok(News::Tried(finding)) => {
+            Ok(Message::Tried(finding)) => {
                 // After every try, so that a long search can be interrupted.
                 if let (Finding::Suggestion(best), Some(output)) = (&finding, &args.output) {
                     run.files.update(output, &best.map)?;
@@ -56,7 +54,7 @@ pub fn run(args: &args::Hints, run: &mut Run) -> Result<(), Failure> {
                 spinner.set_message(finding.headline());
                 latest = Some((tries, finding));
             }
-            Ok(News::Failed(error)) => {
+            Ok(Message::Failed(error)) => {
                 if let quake::Error::Unsealed(leak) = &error {
                     brushes::note_gap(path, leak, run);
                 }
@@ -68,7 +66,7 @@ pub fn run(args: &args::Hints, run: &mut Run) -> Result<(), Failure> {
     drop(spinner);
 
     let (cost, (tries, finding)) = cost.zip(latest).expect("the worker fails, or builds the map");
-    run.console.say(format_args!("As it stands: {}", describe(cost)));
+    run.console.say(format!("As it stands: {}", describe(cost)));
     run.console.set("before", cost_json(cost));
     match finding {
         Finding::Suggestion(suggestion) => report_suggestion(&suggestion, cost, run),
@@ -77,57 +75,45 @@ pub fn run(args: &args::Hints, run: &mut Run) -> Result<(), Failure> {
             report_detail(&review, run);
         }
     }
-    args.output
-        .iter()
-        .for_each(|output| run.console.say(format_args!("Wrote {}", output.display())));
+    if let Some(output) = &args.output {
+        run.console.say(format!("Wrote {}", output.display()));
+    }
     run.console.set("tries", tries);
     if args.time.is_some() {
-        run.console.say(format_args!("To repeat this, give --tries {tries} in place of --time"));
+        run.console.say(format!("To repeat this, give --tries {tries} in place of --time"));
     }
     Ok(())
 }
 
-/// The work has threads of its own, so that when time is up the try in hand is simply left.
-fn start_worker(
-    args: args::Hints,
-    target: Option<quake::Format>,
-    map: Vec<u8>,
-    files: Files,
-) -> Result<mpsc::Receiver<News>, Failure> {
+/// The work has threads of its own, so that when time is up the current try is abandoned.
+fn start_worker(args: args::Hints, target: Option<Format>, run: &Run) -> Result<Receiver<Message>> {
+    let (map, files) = (run.files.read(&args.level)?, run.files.clone());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
     let pool = pool.map_err(Failure::no_threads)?;
     let mut options = quake::Options::default();
-    (options.search.effort, options.search.criteria) = (args.effort, args.optimize.clone());
+    (options.search, options.target) = (args.search.get(), target);
     (options.omit_layers, options.liquids) = (args.layers.omit_layers, args.liquids);
-    options.target = target;
 
     let (sender, receiver) = mpsc::channel();
+    let work = move |send: &dyn Fn(Message)| {
+        let resolver = |name: &str| files.search(&args.wad_path, &args.level, name);
+        let study = Study::new(&map, &resolver, &options)?;
+        send(Message::Built(study.cost(), study.warnings().into()));
+        let findings: Box<dyn Iterator<Item = _>> = if args.suggest {
+            Box::new(study.suggest().map(Finding::Suggestion))
+        } else {
+            Box::new(study.review()?.map(Finding::Review))
+        };
+        // The first is from before any try.
+        let wanted = args.tries.map_or(usize::MAX, |tries| tries.saturating_add(1));
+        findings.take(wanted).map(Message::Tried).for_each(send);
+        Ok(())
+    };
     pool.spawn(move || {
-        let tell = |news| _ = sender.send(news);
-        work(&args, &map, &options, &files, tell).unwrap_or_else(|error| tell(News::Failed(error)));
+        let send = |message| _ = sender.send(message);
+        work(&send).unwrap_or_else(|error| send(Message::Failed(error)));
     });
     Ok(receiver)
-}
-
-fn work(
-    args: &args::Hints,
-    map: &[u8],
-    options: &quake::Options,
-    files: &Files,
-    tell: impl Fn(News),
-) -> Result<(), quake::Error> {
-    let resolver = |name: &str| files.search(&args.wad_path, &args.level, name);
-    let study = Study::new(map, &resolver, options)?;
-    tell(News::Built(study.cost(), study.warnings().into()));
-    let findings: Box<dyn Iterator<Item = _>> = if args.suggest {
-        Box::new(study.suggest().map(Finding::Suggestion))
-    } else {
-        Box::new(study.review()?.map(Finding::Review))
-    };
-    // The first is from before any try.
-    let wanted = args.tries.map_or(usize::MAX, |tries| tries.saturating_add(1));
-    findings.take(wanted).map(News::Tried).for_each(tell);
-    Ok(())
 }
 
 impl Finding {
@@ -149,8 +135,8 @@ fn report_suggestion(&Suggestion { hints, cost, .. }: &Suggestion, before: Cost,
         run.console.say("Found no new hint, so the map is unchanged");
     } else {
         let fewer = 100.0 * (1.0 - cost.faces_in_view / before.faces_in_view);
-        run.console.say(format_args!("With {}: {}", new_hints(hints), describe(cost)));
-        run.console.say(format_args!("That is {fewer:.1}% fewer faces"));
+        run.console.say(format!("With {}: {}", new_hints(hints), describe(cost)));
+        run.console.say(format!("That is {fewer:.1}% fewer faces"));
     }
     run.console.set("hints_added", hints);
     run.console.set("after", cost_json(cost));
@@ -163,11 +149,8 @@ fn report_hints(hints: &[Hint], path: &Path, run: &mut Run) {
     });
     for &Hint { line, position, effect, .. } in hints {
         let hidden = effect.map(|(hidden, _)| format!("{hidden:+.2}")).unwrap_or_default();
-        run.console.say(format_args!(
-            "  line {line:<7}{hidden:>8}  {:<14}{}",
-            verdict(effect),
-            place(position)
-        ));
+        let (verdict, place) = (verdict(effect), place(position));
+        run.console.say(format!("  line {line:<7}{hidden:>8}  {verdict:<14}{place}"));
     }
     run.console.warn(path, hints.iter().filter_map(Hint::warning));
     let hint_json = |&Hint { line, position, effect, .. }: &Hint| {
@@ -184,16 +167,13 @@ fn report_detail(Review { could_be_detail, with_detail, .. }: &Review, run: &mut
         );
     }
     for &CostlyBrush { line, position, portals, share, .. } in could_be_detail {
-        let percent = 100.0 * share;
-        run.console.say(format_args!(
-            "  line {line:<7}{percent:>7.1}%  {portals:>4} portals  {}",
-            place(position)
-        ));
+        let (percent, place) = (100.0 * share, place(position));
+        run.console.say(format!("  line {line:<7}{percent:>7.1}%  {portals:>4} portals  {place}"));
     }
     let brush_json = |&CostlyBrush { line, position, portals, share, .. }: &CostlyBrush| json!({ "line": line, "position": position.to_array(), "portals": portals, "share": share });
     run.console.set("could_be_detail", Value::from_iter(could_be_detail.iter().map(brush_json)));
     if let Some(cost) = *with_detail {
-        run.console.say(format_args!("With all of those as detail: {}", describe(cost)));
+        run.console.say(format!("With all of those as detail: {}", describe(cost)));
         run.console.set("with_detail", cost_json(cost));
     } else if !could_be_detail.is_empty() {
         run.console.say("No build has tried those as detail, so some may hide much");

@@ -5,14 +5,13 @@ use std::path::Path;
 
 use drova::doom::{self, Map};
 use drova::{Bounds, Diagnostic, Figures, Limit, quake};
+use drova_report::Code;
 use serde_json::{Value, json};
 
-use crate::args;
-use crate::failure::Failure;
-use crate::level::{self, FrontEnd, Kind, name_of};
-use crate::run::Run;
+use crate::level::{self, FrontEnd, Kind, Loader, Pvs, name_of};
+use crate::{Failure, Result, Run, args};
 
-pub fn run(args: &args::Info, run: &mut Run) -> Result<(), Failure> {
+pub fn run(args: &args::Info, run: &mut Run) -> Result {
     match FrontEnd::of(Kind::of(&args.level), args.target)? {
         FrontEnd::Doom(target) => describe_wad(args, target, run),
         FrontEnd::Quake(target) => describe_bsp(args, target, run),
@@ -20,17 +19,13 @@ pub fn run(args: &args::Info, run: &mut Run) -> Result<(), Failure> {
     }
 }
 
-fn describe_bsp(
-    args: &args::Info,
-    target: Option<quake::Format>,
-    run: &mut Run,
-) -> Result<(), Failure> {
+fn describe_bsp(args: &args::Info, target: Option<quake::Format>, run: &mut Run) -> Result {
     let path = &args.level;
-    let looks = args::Looks { layers: args.layers, ..Default::default() };
-    let (level, name) =
-        (level::open_bsp(path, &looks, target, level::Stage::Whole, run)?.0, name_of(path));
+    let loading = args::Loading { layers: args.layers, ..Default::default() };
+    let (level, _) = Loader::new(path, &loading, run).bsp(target, Pvs::Build)?;
+    let name = name_of(path);
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
-    run.console.say(format_args!("{name}: {}", level.format()));
+    run.console.say(format!("{name}: {}", level.format()));
     let mut json = describe_tree(&name, level.world_faces(), &figures, run);
     crate::vis::report(&level, run);
     let target = target.unwrap_or(level.format());
@@ -40,23 +35,19 @@ fn describe_bsp(
     Ok(())
 }
 
-fn describe_mesh(args: &args::Info, run: &mut Run) -> Result<(), Failure> {
+fn describe_mesh(args: &args::Info, run: &mut Run) -> Result {
     let path = &args.level;
-    let model = level::open_model(path, &args.texture_path, &Default::default(), run)?;
+    let model = level::open_model(path, &args.texture_path, Default::default(), run)?;
     let (name, scene) = (name_of(path), model.scene());
     let (figures, Bounds { min, max }) =
         (scene.tree.figures(), scene.tree.bounds(scene.tree.root()));
-    run.console.say(format_args!("{name}: a mesh from {min:.3} to {max:.3}"));
+    run.console.say(format!("{name}: a mesh from {min:.3} to {max:.3}"));
     let json = describe_tree(&name, model.polygons(), &figures, run);
     run.console.add_level(json);
     Ok(())
 }
 
-fn describe_wad(
-    args: &args::Info,
-    target: Option<doom::Target>,
-    run: &mut Run,
-) -> Result<(), Failure> {
+fn describe_wad(args: &args::Info, target: Option<doom::Target>, run: &mut Run) -> Result {
     let wad = level::open_wad(&args.level, &run.files)?;
     let failed = |error| Failure::doom(&args.level, &error);
     let indices = match &args.map {
@@ -68,7 +59,7 @@ fn describe_wad(
         let mut json = describe_map(&map, target.unwrap_or(doom::Target::Vanilla), run);
         run.console.warn(&args.level, level::stale_nodes(&map, "build it again"));
         if target == Some(doom::Target::Vanilla) {
-            run.console.warn(&args.level, foreign_format(&map));
+            run.console.warn(&args.level, non_vanilla_format(&map));
             json["worst_views"] = describe_views(&args.level, &map, run);
         }
         run.console.add_level(json);
@@ -77,10 +68,9 @@ fn describe_wad(
 }
 
 fn describe_map(map: &Map, target: doom::Target, run: &mut Run) -> Value {
-    let nodes = map
-        .stored_format()
-        .map_or("no nodes, so built in memory".into(), |format| format!("{format} nodes"));
-    run.console.say(format_args!("{}: {nodes}", map.name()));
+    let nodes = map.stored_format().map(|format| format!("{format} nodes"));
+    let nodes = nodes.unwrap_or("no nodes, so built in memory".into());
+    run.console.say(format!("{}: {nodes}", map.name()));
     let mut json = describe_tree(&map.name(), map.sides(), &map.figures(), run);
     if !map.is_udmf() {
         json["limits"] = describe_limits(target, &map.limits(target), run);
@@ -88,16 +78,14 @@ fn describe_map(map: &Map, target: doom::Target, run: &mut Run) -> Value {
     json
 }
 
-fn foreign_format(map: &Map) -> Option<Diagnostic> {
+fn non_vanilla_format(map: &Map) -> Option<Diagnostic> {
     let format = match map.stored_format() {
         _ if map.is_udmf() => "UDMF".into(),
         None | Some(doom::NodeFormat::Vanilla) => return None,
         Some(format) => format!("{format} nodes"),
     };
-    Some(Diagnostic::warning(
-        "extended-nodes",
-        format!("{}: the original engine cannot load {format}", map.name()),
-    ))
+    let message = format!("{}: the original engine cannot load {format}", map.name());
+    Some(Diagnostic::warning(Code::ExtendedNodes, message))
 }
 
 fn describe_views(path: &Path, map: &Map, run: &mut Run) -> Value {
@@ -105,10 +93,10 @@ fn describe_views(path: &Path, map: &Map, run: &mut Run) -> Value {
     let describe = |&doom::Viewpoint { limit, eye, yaw, .. }| {
         let mut json = describe_limit(&limit, run);
         let view = format!("--eye {},{},{} --look {yaw},0", eye.x, eye.y, eye.z);
-        run.console.say(format_args!("      {view}"));
+        run.console.say(format!("      {view}"));
         if limit.is_broken() {
             let message = format!("{}: a view has about {limit}; see it with {view}", map.name());
-            run.console.warn(path, [Diagnostic::warning("vanilla-overflow", message).at(eye)]);
+            run.console.warn(path, [Diagnostic::warning(Code::VanillaOverflow, message).at(eye)]);
         }
         (json["position"], json["yaw"]) = (json!(eye.to_array()), yaw.into());
         json
@@ -118,29 +106,23 @@ fn describe_views(path: &Path, map: &Map, run: &mut Run) -> Value {
 
 fn describe_tree(name: &str, polygons: usize, figures: &Figures, run: &mut Run) -> Value {
     let Figures { pieces, nodes, leaves, max_depth, mean_depth, neighbour_distance, .. } = figures;
-    run.console.say(format_args!(
-        "  {polygons} polygons in {pieces} pieces; {nodes} nodes, {leaves} leaves"
-    ));
-    run.console.say(format_args!(
+    run.console
+        .say(format!("  {polygons} polygons in {pieces} pieces; {nodes} nodes, {leaves} leaves"));
+    run.console.say(format!(
         "  depth {max_depth} at most, {mean_depth:.1} on average; neighbours {neighbour_distance:.1} edges apart" ));
     level_json(name, polygons, figures)
 }
 
 fn describe_limits(target: impl Display, limits: &[Limit], run: &mut Run) -> Value {
-    run.console.say(format_args!("  limits of {target}:"));
+    run.console.say(format!("  limits of {target}:"));
     limits.iter().map(|limit| describe_limit(limit, run)).collect()
 }
 
 fn describe_limit(limit: &Limit, run: &mut Run) -> Value {
     let Limit { name, used, max, .. } = limit;
     let verdict = if limit.is_broken() { "  too many" } else { "" };
-    run.console
-        .say(format_args!("    {name:21} {used:7} of {max} {:4}%{verdict}", 100 * used / max));
+    run.console.say(format!("    {name:21} {used:7} of {max} {:4}%{verdict}", 100 * used / max));
     json!({ "name": name, "used": used, "max": max })
-}
-
-pub fn map_json(map: &Map) -> Value {
-    level_json(&map.name(), map.sides(), &map.figures())
 }
 
 pub fn level_json(name: &str, polygons: usize, figures: &Figures) -> Value {

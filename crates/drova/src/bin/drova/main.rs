@@ -26,7 +26,8 @@ use clap::Parser;
 
 use self::args::{Cli, Command};
 use self::console::Console;
-use self::failure::Failure;
+use self::failure::{Failure, Result};
+use self::files::Files;
 use self::run::Run;
 
 fn main() -> ExitCode {
@@ -72,7 +73,7 @@ fn explain_usage(fault: &clap::Error) -> ExitCode {
     Console::new(true, wants_json).finish(Err(Failure::usage(summary)))
 }
 
-fn start_threads(count: Option<u16>) -> Result<(), Failure> {
+fn start_threads(count: Option<u16>) -> Result {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from));
     pool.use_current_thread().build_global().map_err(Failure::no_threads)
 }

@@ -1,10 +1,8 @@
-//! What every command works through.
+//! The state that every command is given.
 
-use crate::console::Console;
-use crate::failure::Failure;
-use crate::files::Files;
+use crate::{Console, Files, Result};
 
-/// One run's ways out: to the terminal, and to the disk.
+/// One run's access to the terminal and the disk.
 pub struct Run {
     pub console: Console,
     pub files: Files,
@@ -15,22 +13,13 @@ impl Run {
         Self { console, files: Files::default() }
     }
 
-    /// For work that shows no progress and has no results to print.
-    #[cfg(feature = "window")]
-    pub fn quiet() -> Self {
-        Self::new(Console::new(true, false))
-    }
-
     /// Does the work of one source, and commits the files that it drafts. If either fails, nothing
-    /// is written, and nothing that it said of its results is printed.
-    pub fn commit(
-        &mut self,
-        work: impl FnOnce(&mut Self) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        let said = self.console.results_so_far();
+    /// is written, and none of its results is printed.
+    pub fn commit(&mut self, work: impl FnOnce(&mut Self) -> Result) -> Result {
+        let checkpoint = self.console.checkpoint();
         work(self).and_then(|()| self.files.commit()).inspect_err(|_| {
             self.files.discard();
-            self.console.take_back(said);
+            self.console.roll_back(checkpoint);
         })
     }
 

@@ -40,6 +40,9 @@ const QUICK_RUN: Range<u64> = 0..4000;
 /// For one input of a long run.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
+/// The same for the quick run, which shares the machine with the other tests.
+const QUICK_LIMIT: Duration = Duration::from_secs(120);
+
 /// What Windows gives a program's main thread.
 const STACK_BYTES: usize = 1 << 20;
 
@@ -96,7 +99,7 @@ fn damaged_inputs_are_built_or_refused() {
         let (first, end) = range.split_once("..").expect("a range, such as 0..1000");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let (numbers, limit) = asked.map_or((QUICK_RUN, Duration::MAX), |range| (range, TIME_LIMIT));
+    let (numbers, limit) = asked.map_or((QUICK_RUN, QUICK_LIMIT), |range| (range, TIME_LIMIT));
     let is_wide = numbers.clone().count() >= QUICK_RUN.count();
 
     let (starts, started) = mpsc::channel();

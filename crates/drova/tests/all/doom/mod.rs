@@ -7,7 +7,7 @@ mod formats;
 mod hard_cases;
 mod lumps;
 mod old_reject;
-mod overflow;
+pub mod overflow;
 mod polyobjects;
 pub mod raw;
 mod real;

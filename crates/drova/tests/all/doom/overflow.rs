@@ -6,7 +6,7 @@ use super::{Sketch, build};
 use crate::program::{Folder, shared};
 
 /// A room with rings of floor around the start, each with a light and a ceiling of its own.
-fn rings(count: i32) -> Folder {
+pub fn rings(count: i32) -> Folder {
     let mut map = Sketch::room(2000);
     let mut half = 60.0_f64;
     for ring in 0..count {

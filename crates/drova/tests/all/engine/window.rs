@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::manual::examples;
 use crate::program::Folder;
 use crate::quake::sketch::{block, room};
 
@@ -28,6 +29,19 @@ fn wait_until(mut is_so: impl FnMut() -> bool) {
     }
 }
 
+fn start_display() -> (Running, String) {
+    let xvfb = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "640x400x24"])
+        .stdout(Stdio::piped())
+        .spawn();
+    let mut xvfb = Running(xvfb.unwrap());
+    let display = format!(
+        ":{}",
+        BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()
+    );
+    (xvfb, display)
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_display_it_says_so_and_suggests_render() {
@@ -40,15 +54,7 @@ fn with_no_display_it_says_so_and_suggests_render() {
 #[ignore = "needs Xvfb, xdotool and ImageMagick"]
 fn keys_move_and_change_the_picture_and_a_save_is_shown_unless_it_is_broken() {
     let folder = Folder::with("m.map", room(""));
-    let xvfb = Command::new("Xvfb")
-        .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x400x24"])
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut xvfb = Running(xvfb.unwrap());
-    let display = format!(
-        ":{}",
-        BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()
-    );
+    let (_xvfb, display) = start_display();
     let command = |program: &str, arguments: &str| {
         let mut command = Command::new(program);
         command.args(arguments.split(' ')).env("DISPLAY", &display).current_dir(folder.path(""));
@@ -104,4 +110,26 @@ fn keys_move_and_change_the_picture_and_a_save_is_shown_unless_it_is_broken() {
         "{report}"
     );
     assert!(view.0.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn each_view_in_the_manual_opens_a_window_that_escape_closes() {
+    let mut lines = examples::commands("drova view");
+    lines.dedup();
+    assert!(!lines.is_empty());
+    for line in lines {
+        let (folder, (_xvfb, display)) = (examples::files(), start_display());
+        let mut view = Command::new(env!("CARGO_BIN_EXE_drova"));
+        view.arg("view").args(line.split_whitespace()).current_dir(folder.path(""));
+        let mut view =
+            Running(view.env("DISPLAY", &display).stdout(Stdio::null()).spawn().unwrap());
+        let keys =
+            "search --onlyvisible --name drova windowfocus mousemove 9 9 key --window 0 Escape";
+        wait_until(|| {
+            folder.run(Command::new("xdotool").args(keys.split(' ')).env("DISPLAY", &display));
+            view.0.try_wait().unwrap().is_some()
+        });
+        assert!(view.0.wait().unwrap().success(), "{line}");
+    }
 }

@@ -7,14 +7,30 @@ use clap::Args;
 use drova::doom::{NodeFormat, Reject};
 use drova::quake::Liquids;
 use drova::vis::Quality;
-use drova::{Criterion, Effort};
+use drova::{Criterion, Effort, Search};
 
-use super::values::{
-    CRITERIA, EFFORTS, LIQUIDS, Layers, NODE_FORMATS, QUALITIES, REJECTS, TARGETS, Target, one_of,
-    seconds,
-};
+use super::values::*;
 
 const AS_BUILT: &str = "As you give them to build";
+
+#[derive(Args, Clone)]
+pub struct SearchFlags {
+    /// What the tree should be good at; in a list such as size,depth each breaks the ties of the last
+    #[arg(long, value_name = "LIST", default_value = "balanced", value_delimiter = ',')]
+    #[arg(ignore_case = true, value_parser = one_of(CRITERIA))]
+    optimize: Vec<Criterion>,
+    /// How hard to look for a good tree
+    #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
+    effort: Effort,
+}
+
+impl SearchFlags {
+    pub fn get(&self) -> Search {
+        let mut search = Search::default();
+        (search.effort, search.criteria) = (self.effort, self.optimize.clone());
+        search
+    }
+}
 
 #[derive(Args)]
 pub struct Build {
@@ -25,13 +41,8 @@ pub struct Build {
     /// it may be the input. With several levels, a folder [default: the name with .bsp or .drova]
     #[arg(long, short, value_name = "OUT")]
     pub output: Option<PathBuf>,
-    /// What the tree should be good at; in a list such as size,depth each breaks the ties of the last
-    #[arg(long, value_name = "LIST", default_value = "balanced", value_delimiter = ',')]
-    #[arg(ignore_case = true, value_parser = one_of(CRITERIA))]
-    pub optimize: Vec<Criterion>,
-    /// How hard to look for a good tree
-    #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
-    pub effort: Effort,
+    #[command(flatten)]
+    pub search: SearchFlags,
     /// Run drova check on the result
     #[arg(long)]
     pub check: bool,
@@ -42,8 +53,7 @@ pub struct Build {
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
     /// What to write as REJECT [default: auto]
-    #[arg(long, ignore_case = true, value_parser = one_of(REJECTS))]
-    #[arg(help_heading = "WADs")]
+    #[arg(long, ignore_case = true, value_parser = one_of(REJECTS), help_heading = "WADs")]
     pub reject: Option<Reject>,
     /// The format of the nodes [default: the map's own extended one, or the plainest that holds it]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of(NODE_FORMATS))]
@@ -112,25 +122,18 @@ pub struct Hints {
     /// Stop after this many tries
     #[arg(long, value_name = "N")]
     pub tries: Option<usize>,
-    /// What the tree should be good at
-    #[arg(long, value_name = "LIST", default_value = "balanced", value_delimiter = ',')]
-    #[arg(ignore_case = true, value_parser = one_of(CRITERIA), help_heading = AS_BUILT)]
-    pub optimize: Vec<Criterion>,
-    /// How hard to look for a good tree
-    #[arg(long, default_value = "normal", ignore_case = true, value_parser = one_of(EFFORTS))]
-    #[arg(help_heading = AS_BUILT)]
-    pub effort: Effort,
+    #[command(flatten, next_help_heading = AS_BUILT)]
+    pub search: SearchFlags,
     /// The engines to build for
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
-    #[arg(help_heading = AS_BUILT)]
     pub target: Option<Target>,
     /// A folder to look in for texture WADs, before the map's own
-    #[arg(long, value_name = "DIR", help_heading = AS_BUILT)]
+    #[arg(long, value_name = "DIR")]
     pub wad_path: Vec<PathBuf>,
     #[command(flatten)]
     pub layers: Layers,
     /// Whether sight passes the surface of a liquid
-    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS), help_heading = AS_BUILT)]
+    #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS))]
     pub liquids: Option<Liquids>,
 }
 

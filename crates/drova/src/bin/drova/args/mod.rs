@@ -12,7 +12,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 pub use self::compiling::{Build, Check, Hints, Vis};
 #[cfg(feature = "window")]
 pub use self::showing::View;
-pub use self::showing::{Aim, Explain, Info, Looks, Render};
+pub use self::showing::{Camera, Explain, Info, Loading, Render};
 pub use self::values::Target;
 
 /// Compiles a level into a BSP tree, and draws it from any viewpoint.

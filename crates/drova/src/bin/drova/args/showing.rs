@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 use drova::render::{Method, Up};
 
-use super::values::{AXES, Layers, METHODS, TARGETS, Target, numbers, one_of, size};
+use super::values::*;
 
 #[derive(Args)]
 pub struct Render {
@@ -15,9 +15,9 @@ pub struct Render {
     #[arg(long, short, value_name = "PIC")]
     pub output: PathBuf,
     #[command(flatten)]
-    pub looks: Looks,
+    pub loading: Loading,
     #[command(flatten)]
-    pub aim: Aim,
+    pub camera: Camera,
     /// Draw the faces that look away from the eye as well
     #[arg(long)]
     pub back_faces: bool,
@@ -44,9 +44,9 @@ pub struct View {
     /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. It is loaded again whenever it is saved
     pub level: PathBuf,
     #[command(flatten)]
-    pub looks: Looks,
+    pub loading: Loading,
     #[command(flatten)]
-    pub aim: Aim,
+    pub camera: Camera,
     /// The size of the window, in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
@@ -67,12 +67,12 @@ pub struct Explain {
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
     #[command(flatten)]
-    pub looks: Looks,
+    pub loading: Loading,
     #[command(flatten)]
-    pub aim: Aim,
+    pub camera: Camera,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Info {
     /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file
     pub level: PathBuf,
@@ -91,7 +91,7 @@ pub struct Info {
 
 /// Where the camera is.
 #[derive(Args, Clone)]
-pub struct Aim {
+pub struct Camera {
     /// Where the eye is [default: the player's start, or where a whole mesh is in view]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<3>)]
     pub eye: Option<[f64; 3]>,
@@ -109,9 +109,9 @@ pub struct Aim {
     pub up: Option<Up>,
 }
 
-/// Which level of a file to draw, and where its textures are.
+/// Which map of a file to draw, and where its textures are.
 #[derive(Args, Clone, Default)]
-pub struct Looks {
+pub struct Loading {
     /// The map of a WAD to draw [default: the first]
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,

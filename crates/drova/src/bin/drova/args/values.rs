@@ -4,11 +4,16 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args};
+use drova::Criterion::{Balanced, Depth, InputOrder, Locality, Size};
+use drova::doom::Reject::{Auto, Build, Keep, Zero};
+use drova::doom::Target::{Boom, Vanilla, Zdoom};
 use drova::doom::{self, NodeFormat, Reject};
 use drova::quake::{Format, Liquids};
 use drova::render::{Method, Up};
 use drova::vis::Quality;
 use drova::{Criterion, Effort};
+
+use self::Target::{Doom, Quake};
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -32,23 +37,15 @@ impl Default for Layers {
     }
 }
 
-/// A name, what it stands for, and its help.
+/// A name, its value, and its help.
 type Choices<T> = &'static [(&'static str, T, &'static str)];
 
 pub const CRITERIA: Choices<Criterion> = &[
-    (
-        "balanced",
-        Criterion::Balanced,
-        "Few pieces, in a tree that is not much deeper than it need be",
-    ),
-    ("size", Criterion::Size, "The fewest pieces"),
-    ("depth", Criterion::Depth, "The shortest longest path"),
-    ("locality", Criterion::Locality, "Polygons that touch lie close in the tree"),
-    (
-        "input-order",
-        Criterion::InputOrder,
-        "Split on the polygons in file order, and on no other plane",
-    ),
+    ("balanced", Balanced, "Few pieces, in a tree that is not much deeper than it need be"),
+    ("size", Size, "The fewest pieces"),
+    ("depth", Depth, "The shortest longest path"),
+    ("locality", Locality, "Polygons that touch lie close in the tree"),
+    ("input-order", InputOrder, "Split on the polygons in file order, and on no other plane"),
 ];
 
 pub const AXES: Choices<Up> =
@@ -61,20 +58,12 @@ pub const EFFORTS: Choices<Effort> = &[
 ];
 
 pub const TARGETS: Choices<Target> = &[
-    (
-        "vanilla",
-        Target::Doom(doom::Target::Vanilla),
-        "The original engine; a map too big for it is refused",
-    ),
-    ("boom", Target::Doom(doom::Target::Boom), "Limit-removing ports; XNOD beyond 65,535 segs"),
-    (
-        "zdoom",
-        Target::Doom(doom::Target::Zdoom),
-        "Always XNOD, which keeps the fractions of split vertices",
-    ),
-    ("quake", Target::Quake(Format::Bsp29), "BSP29"),
-    ("bsp2", Target::Quake(Format::Bsp2), "BSP2, for modern Quake engines"),
-    ("halflife", Target::Quake(Format::Bsp30), "BSP30"),
+    ("vanilla", Doom(Vanilla), "The original engine; a map too big for it is refused"),
+    ("boom", Doom(Boom), "Limit-removing ports; XNOD beyond 65,535 segs"),
+    ("zdoom", Doom(Zdoom), "Always XNOD, which keeps the fractions of split vertices"),
+    ("quake", Quake(Format::Bsp29), "BSP29"),
+    ("bsp2", Quake(Format::Bsp2), "BSP2, for modern Quake engines"),
+    ("halflife", Quake(Format::Bsp30), "BSP30"),
 ];
 
 pub const QUALITIES: Choices<Option<Quality>> = &[
@@ -89,14 +78,10 @@ pub const LIQUIDS: Choices<Liquids> = &[
 ];
 
 pub const REJECTS: Choices<Reject> = &[
-    ("auto", Reject::Auto, "The map's own table, unless it no longer fits the lines"),
-    (
-        "keep",
-        Reject::Keep,
-        "The map's own table; one is built if a binary map has none of the right size",
-    ),
-    ("zero", Reject::Zero, "Zeros, which reject nothing"),
-    ("build", Reject::Build, "Every pair of sectors that walls hide from each other"),
+    ("auto", Auto, "The map's own table, unless it no longer fits the lines"),
+    ("keep", Keep, "The map's own table; one is built if a binary map has none of the right size"),
+    ("zero", Zero, "Zeros, which reject nothing"),
+    ("build", Build, "Every pair of sectors that walls hide from each other"),
 ];
 
 pub const NODE_FORMATS: Choices<NodeFormat> = &[

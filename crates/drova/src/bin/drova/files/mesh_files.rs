@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use drova::Diagnostic;
 use drova::mesh::Resolver;
+use drova_report::Code;
 
 use super::search::{as_written, matches, not_found};
 use super::{Files, Input, has_extension};
@@ -50,7 +51,7 @@ impl Files {
             "it names `{name}`, which is outside its own folder and the working folder; \
              to use that file, give its folder with --texture-path"
         );
-        Err(Failure::about(mesh, Diagnostic::error("outside-file", message), false))
+        Err(Failure::about(mesh, Diagnostic::error(Code::OutsideFile, message), false))
     }
 }
 

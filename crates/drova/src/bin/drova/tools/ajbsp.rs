@@ -8,13 +8,12 @@ use drova::doom::NodeFormat::{
     self, Deep, GlV2, GlV5, Vanilla, Xgl2, Xgl3, Xgln, Xnod, Zgl2, Zgl3, Zgln, Znod,
 };
 use drova::doom::{self, Options, Reject};
+use drova_report::Code;
 
 use super::Tool;
-use super::flags::Effect::{Choice, Idle, IdleValue, Number, Set, Text};
+use super::flags::Effect::{Choice, Ignored, IgnoredValue, Number, Set, Text};
 use super::flags::{Row, Syntax, Table};
-use crate::failure::Failure;
-use crate::run::Run;
-use crate::{build, files, level};
+use crate::{Failure, Result, Run, build, files, level};
 
 const USAGE: &str = "[FLAGS] FILE.wad...";
 
@@ -45,38 +44,34 @@ struct Settings {
 }
 
 const SHARED: &[Row<Settings>] = &[
-    ("-o --output", Text(|own, name| own.output = Some(name.into()))),
-    ("-m --map --maps", Text(|own, list| own.add_maps(&list.to_string_lossy()))),
-    ("-b --backup --backups", Set(|own| own.backup = true)),
-    ("-f --fast", Set(|own| own.options.search.effort = Effort::Fast)),
-    ("-c --cost", IdleValue),
-    ("-v --verbose --very-verbose --super-verbose", Idle),
+    ("-o --output", Text(|cli, name| cli.output = Some(name.into()))),
+    ("-m --map --maps", Text(|cli, list| cli.add_maps(&list.to_string_lossy()))),
+    ("-b --backup --backups", Set(|cli| cli.backup = true)),
+    ("-f --fast", Set(|cli| cli.options.search.effort = Effort::Fast)),
+    ("-c --cost", IgnoredValue),
+    ("-v --verbose --very-verbose --super-verbose", Ignored),
 ];
 
 const AJBSP_FLAGS: Table<Settings> = Table {
     syntax: Syntax::Getopt,
+    shared: SHARED,
     rows: &[
-        SHARED,
-        &[
-            ("-n --nogl", Set(|own| own.no_gl = true)),
-            ("-g --gl5", Set(|own| own.gl_v5 = true)),
-            ("-x --xnod", Set(|own| own.xnod = true)),
-            ("-s --ssect", Set(|own| own.xgl3 = true)),
-        ],
+        ("-n --nogl", Set(|cli| cli.no_gl = true)),
+        ("-g --gl5", Set(|cli| cli.gl_v5 = true)),
+        ("-x --xnod", Set(|cli| cli.xnod = true)),
+        ("-s --ssect", Set(|cli| cli.xgl3 = true)),
     ],
 };
 
 const ELFBSP_FLAGS: Table<Settings> = Table {
     syntax: Syntax::Getopt,
+    shared: SHARED,
     rows: &[
-        SHARED,
-        &[
-            ("-t --type", Number(0..=5, |own, number| own.node_type = number as usize)),
-            ("--compress", Set(|own| own.compress = true)),
-            ("--no-effects", Set(|own| own.options.no_tricks = true)),
-            ("--bmap", Choice(&["0"], |own, _| own.options.blockmap = doom::Blockmap::Build)),
-            ("-p --polyobj", Idle),
-        ],
+        ("-t --type", Number(0..=5, |cli, number| cli.node_type = number as usize)),
+        ("--compress", Set(|cli| cli.compress = true)),
+        ("--no-effects", Set(|cli| cli.options.no_tricks = true)),
+        ("--bmap", Choice(&["0"], |cli, _| cli.options.blockmap = doom::Blockmap::Build)),
+        ("-p --polyobj", Ignored),
     ],
 };
 
@@ -90,35 +85,35 @@ const TYPES: [[&[NodeFormat]; 2]; 6] = [
     [&[Xgl3], &[Zgl3]],
 ];
 
-fn ajbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
-    let mut own = Settings::default();
-    (own.options.no_tricks, own.options.precious_tags) = (true, true);
-    let files = AJBSP_FLAGS.read(words, &mut own)?;
+fn ajbsp(words: &[OsString], run: &mut Run) -> Result {
+    let mut cli = Settings::default();
+    (cli.options.no_tricks, cli.options.precious_tags) = (true, true);
+    let files = AJBSP_FLAGS.read(words, &mut cli)?;
     let sets = [
-        (!own.xnod && !own.xgl3).then(|| vec![Vanilla, Xnod]),
-        own.xnod.then(|| vec![Xnod]),
-        own.xgl3.then(|| vec![Xgl3]),
-        (!own.no_gl).then(|| if own.gl_v5 { vec![GlV5] } else { vec![GlV2, GlV5] }),
+        (!cli.xnod && !cli.xgl3).then(|| vec![Vanilla, Xnod]),
+        cli.xnod.then(|| vec![Xnod]),
+        cli.xgl3.then(|| vec![Xgl3]),
+        (!cli.no_gl).then(|| if cli.gl_v5 { vec![GlV5] } else { vec![GlV2, GlV5] }),
     ];
-    own.options.binary_formats = sets.into_iter().flatten().collect();
-    own.options.udmf_formats = vec![Xgl3];
-    (own.options.reject, own.options.udmf_reject) = (Reject::Build, Some(Reject::Keep));
-    own.build_all(&files, run)
+    cli.options.binary_formats = sets.into_iter().flatten().collect();
+    cli.options.udmf_formats = vec![Xgl3];
+    (cli.options.reject, cli.options.udmf_reject) = (Reject::Build, Some(Reject::Keep));
+    cli.build_all(&files, run)
 }
 
-fn elfbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
-    let mut own = Settings { node_type: 2, ..Settings::default() };
-    let files = ELFBSP_FLAGS.read(words, &mut own)?;
-    own.options.binary_formats = vec![TYPES[own.node_type][usize::from(own.compress)].into()];
-    own.options.udmf_formats = vec![if own.compress { Zgl3 } else { Xgl3 }];
-    (own.options.reject, own.options.tricks) = (Reject::Build, true);
-    own.build_all(&files, run)
+fn elfbsp(words: &[OsString], run: &mut Run) -> Result {
+    let mut cli = Settings { node_type: 2, ..Settings::default() };
+    let files = ELFBSP_FLAGS.read(words, &mut cli)?;
+    cli.options.binary_formats = vec![TYPES[cli.node_type][usize::from(cli.compress)].into()];
+    cli.options.udmf_formats = vec![if cli.compress { Zgl3 } else { Xgl3 }];
+    (cli.options.reject, cli.options.tricks) = (Reject::Build, true);
+    cli.build_all(&files, run)
 }
 
 fn status(failure: &Failure) -> u8 {
-    match failure.diagnostic.code {
-        "no-map" => NOTHING_BUILT,
-        "limit" => MAP_FAILED,
+    match &failure.diagnostic {
+        fault if fault.is(Code::NoMap) => NOTHING_BUILT,
+        fault if fault.is(Code::Limit) => MAP_FAILED,
         _ => FATAL,
     }
 }
@@ -137,7 +132,7 @@ impl Settings {
     }
 
     /// Only a fatal failure keeps it from the next file.
-    fn build_all(&self, files: &[PathBuf], run: &mut Run) -> Result<(), Failure> {
+    fn build_all(&self, files: &[PathBuf], run: &mut Run) -> Result {
         if files.is_empty() {
             return Err(Failure::usage("name a WAD; --help shows how"));
         } else if self.output.is_some() && (self.backup || files.len() > 1) {
@@ -160,7 +155,7 @@ impl Settings {
         worst.map_or(Ok(()), |(_, failure)| Err(failure))
     }
 
-    fn build(&self, input: &Path, run: &mut Run) -> Result<(), Failure> {
+    fn build(&self, input: &Path, run: &mut Run) -> Result {
         let (wad, mut options) = (level::open_wad(input, &run.files)?, self.options.clone());
         // The tool would write over a table that was made by hand, which nothing could bring back.
         options.keep_reject_effects = true;
@@ -171,7 +166,7 @@ impl Settings {
         build::build_wad(input, self.output.as_deref().unwrap_or(input), &options, run)?;
         if self.backup {
             if files::has_extension(input, "bak") {
-                return Err(Failure::usage("a .bak file would be its own backup; rename it"));
+                return Err(Failure::usage("a .bak file would be its cli backup; rename it"));
             }
             run.files.write(&input.with_extension("bak"), run.files.read(input)?)?;
         }

@@ -1,20 +1,20 @@
 //! `qbsp` and `vis`, as ericw-tools has them.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use drova::Diagnostic;
-use drova::quake::{Ambient, Embed, Format, Liquids, Options, VisOptions};
+use drova::quake::Ambient::{self, Lava, Sky, Slime, Water};
+use drova::quake::{Embed, Format, Liquids, Options, VisOptions};
 use drova::vis::Quality;
 use drova_quake::{PortalForm, StandIn};
+use drova_report::Code;
 
 use super::Tool;
-use super::chores::{self, Chores, MAX_THREADS};
-use super::flags::Effect::{Idle, IdleValue, Number, Set, Switch, Text};
+use super::flags::Effect::{Ignored, IgnoredValue, Number, Set, Switch, Text};
 use super::flags::{Row, Syntax, Table, only_file};
-use crate::brushes::{self, Job};
-use crate::failure::Failure;
-use crate::run::Run;
+use super::stages::{self, MAX_THREADS, RunFlags};
+use crate::brushes::Job;
+use crate::{Failure, Result, Run};
 
 pub const QBSP: Tool = Tool {
     name: "qbsp",
@@ -29,7 +29,7 @@ pub const VIS: Tool = Tool {
     usage: "[FLAGS] LEVEL[.bsp]",
     flags: || VIS_FLAGS.help(),
     run: vis,
-    status: |_| 1,
+    ..QBSP
 };
 
 /// No engine takes a larger lit face.
@@ -40,7 +40,7 @@ const HARDWARE_SUBDIVIDE: u16 = 496;
 
 #[derive(Default)]
 struct Settings {
-    chores: Chores,
+    run_flags: RunFlags,
     log: Option<PathBuf>,
     /// Each, and whether its WADs are left out of the level.
     wad_folders: Vec<(PathBuf, bool)>,
@@ -49,134 +49,110 @@ struct Settings {
     no_software: bool,
     leak_test: bool,
     only_entities: bool,
-    quality: Quality,
+    is_fast: bool,
     silent: Vec<Ambient>,
     max_distance: u32,
 }
 
 const SHARED: &[Row<Settings>] = &[
-    ("-threads", Number(0..=MAX_THREADS, |own, count| own.chores.threads = count)),
-    ("-log", Switch(|own, on| own.chores.no_log = !on)),
-    ("-logfile", Text(|own, name| own.log = (name != "auto").then(|| name.into()))),
-    ("-logappend", Set(|own| own.chores.appends_log = true)),
-    ("-verbose -v -quiet -nopercent -nostat -noprogress -nocolor -lowpriority", Idle),
+    ("-threads", Number(0..=MAX_THREADS, |cli, count| cli.run_flags.threads = count)),
+    ("-log", Switch(|cli, on| cli.run_flags.no_log = !on)),
+    ("-logfile", Text(|cli, name| cli.log = (name != "auto").then(|| name.into()))),
+    ("-logappend", Set(|cli| cli.run_flags.appends_log = true)),
+    ("-verbose -v -quiet -nopercent -nostat -noprogress -nocolor -lowpriority", Ignored),
 ];
 
 const QBSP_FLAGS: Table<Settings> = Table {
     syntax: Syntax::Ericw,
+    shared: SHARED,
     rows: &[
-        SHARED,
-        &[
-            ("-bsp2", Set(|own| own.options.target = Some(Format::Bsp2))),
-            ("-hlbsp", Set(|own| own.options.target = Some(Format::Bsp30))),
-            ("-allowupgrade", Switch(|own, on| own.options.may_widen = on)),
-            ("-leaktest", Set(|own| own.leak_test = true)),
-            ("-nofill", Set(|own| own.options.no_fill = true)),
-            ("-onlyents", Set(|own| own.only_entities = true)),
-            ("-noclip", Set(|own| own.options.omit_hulls = vec![1, 2, 3])),
-            (
-                "-wadpath -path -gamedir -basedir",
-                Text(|own, name| own.wad_folders.push((name.into(), false))),
-            ),
-            ("-xwadpath", Text(|own, name| own.wad_folders.push((name.into(), true)))),
-            ("-notex", Set(|own| own.options.no_pixels = true)),
-            ("-subdivide", Number(0..=u32::MAX, |own, texels| own.subdivide = Some(texels))),
-            ("-nosubdivide", Set(|own| own.subdivide = Some(0))),
-            ("-software", Switch(|own, on| own.no_software = !on)),
-            ("-splitturb -litwater", Switch(|own, on| own.options.lit_liquids = on)),
-            (
-                "-transwater",
-                Switch(|own, on| {
-                    own.options.liquids = Some(if on { Liquids::Clear } else { Liquids::Opaque })
-                }),
-            ),
-            ("-nodetail", Set(|own| own.options.no_detail = true)),
-            ("-omitdetail", Set(|own| own.omit("func_detail"))),
-            ("-omitdetailwall", Set(|own| own.omit("func_detail_wall"))),
-            ("-omitdetailfence", Set(|own| own.omit("func_detail_fence"))),
-            ("-omitdetailillusionary", Set(|own| own.omit("func_detail_illusionary"))),
-            ("-forceprt1", Set(|own| own.options.portal_form = Some(PortalForm::Prt1))),
-            ("-maxnodesize -midsplitsurffraction -midsplitbrushfraction -leakdist", IdleValue),
-            ("-forcegoodtree -loghulls -logbmodels", Idle),
-        ],
+        ("-bsp2", Set(|cli| cli.options.target = Some(Format::Bsp2))),
+        ("-hlbsp", Set(|cli| cli.options.target = Some(Format::Bsp30))),
+        ("-allowupgrade", Switch(|cli, on| cli.options.may_widen = on)),
+        ("-leaktest", Set(|cli| cli.leak_test = true)),
+        ("-nofill", Set(|cli| cli.options.no_fill = true)),
+        ("-onlyents", Set(|cli| cli.only_entities = true)),
+        ("-noclip", Set(|cli| cli.options.omit_hulls = vec![1, 2, 3])),
+        ("-wadpath -path -gamedir -basedir", Text(|cli, name| cli.add_folder(name, false))),
+        ("-xwadpath", Text(|cli, name| cli.add_folder(name, true))),
+        ("-notex", Set(|cli| cli.options.no_pixels = true)),
+        ("-subdivide", Number(0..=u32::MAX, |cli, texels| cli.subdivide = Some(texels))),
+        ("-nosubdivide", Set(|cli| cli.subdivide = Some(0))),
+        ("-software", Switch(|cli, on| cli.no_software = !on)),
+        ("-splitturb -litwater", Switch(|cli, on| cli.options.lit_liquids = on)),
+        ("-transwater", Switch(Settings::set_clear_liquids)),
+        ("-nodetail", Set(|cli| cli.options.no_detail = true)),
+        ("-omitdetail", Set(|cli| cli.omit("func_detail"))),
+        ("-omitdetailwall", Set(|cli| cli.omit("func_detail_wall"))),
+        ("-omitdetailfence", Set(|cli| cli.omit("func_detail_fence"))),
+        ("-omitdetailillusionary", Set(|cli| cli.omit("func_detail_illusionary"))),
+        ("-forceprt1", Set(|cli| cli.options.portal_form = Some(PortalForm::Prt1))),
+        ("-maxnodesize -midsplitsurffraction -midsplitbrushfraction -leakdist", IgnoredValue),
+        ("-forcegoodtree -loghulls -logbmodels", Ignored),
     ],
 };
 
 const VIS_FLAGS: Table<Settings> = Table {
     syntax: Syntax::Ericw,
+    shared: SHARED,
     rows: &[
-        SHARED,
-        &[
-            ("-fast", Set(|own| own.quality = Quality::Fast)),
-            (
-                "-level",
-                Number(0..=4, |own, level| {
-                    own.quality = if level < 4 { Quality::Fast } else { own.quality }
-                }),
-            ),
-            (
-                "-noambient",
-                Set(|own| {
-                    own.silent.extend([Ambient::Sky, Ambient::Water, Ambient::Slime, Ambient::Lava])
-                }),
-            ),
-            ("-noambientsky", Set(|own| own.silent.push(Ambient::Sky))),
-            ("-noambientwater", Set(|own| own.silent.push(Ambient::Water))),
-            ("-noambientslime", Set(|own| own.silent.push(Ambient::Slime))),
-            ("-noambientlava", Set(|own| own.silent.push(Ambient::Lava))),
-            ("-visdist", Number(0..=u32::MAX, |own, distance| own.max_distance = distance)),
-            ("-targetchecks -path -gamedir -basedir", IdleValue),
-            ("-nostate -autoclean", Idle),
-        ],
+        ("-fast", Set(|cli| cli.is_fast = true)),
+        ("-level", Number(0..=4, |cli, level| cli.is_fast |= level < 4)),
+        ("-noambient", Set(|cli| cli.silent.extend([Sky, Water, Slime, Lava]))),
+        ("-noambientsky", Set(|cli| cli.silent.push(Sky))),
+        ("-noambientwater", Set(|cli| cli.silent.push(Water))),
+        ("-noambientslime", Set(|cli| cli.silent.push(Slime))),
+        ("-noambientlava", Set(|cli| cli.silent.push(Lava))),
+        ("-visdist", Number(0..=u32::MAX, |cli, distance| cli.max_distance = distance)),
+        ("-targetchecks -path -gamedir -basedir", IgnoredValue),
+        ("-nostate -autoclean", Ignored),
     ],
 };
 
-fn qbsp(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
-    let mut own = Settings::for_qbsp();
+fn qbsp(words: &[OsString], run: &mut Run) -> Result {
+    let mut cli = Settings::for_qbsp();
     if let Some(text) = run.files.read_if_there("qbsp.ini".as_ref())? {
-        QBSP_FLAGS.read(&words_of(&String::from_utf8_lossy(&text)), &mut own)?;
+        QBSP_FLAGS.read(&words_of(&String::from_utf8_lossy(&text)), &mut cli)?;
     }
-    let mut files = QBSP_FLAGS.read(words, &mut own)?;
+    let mut files = QBSP_FLAGS.read(words, &mut cli)?;
     let named = (files.len() == 2).then(|| files.remove(1));
     let input = only_file(files)?;
-    let (source, output) =
-        (chores::file_of(&input, "map"), chores::file_of(named.as_ref().unwrap_or(&input), "bsp"));
-    own.options.subdivide = match own.subdivide {
+    let source = stages::file_of(&input, "map");
+    let output = stages::file_of(named.as_ref().unwrap_or(&input), "bsp");
+    cli.options.subdivide = match cli.subdivide {
         Some(texels) => (texels > 0).then_some(texels.min(MAX_SUBDIVIDE) as u16),
-        None if own.no_software => Some(HARDWARE_SUBDIVIDE),
-        None => own.options.subdivide,
+        None if cli.no_software => Some(HARDWARE_SUBDIVIDE),
+        None => cli.options.subdivide,
     };
-    own.options.external_wads = external_wads(&own.wad_folders);
-    let folders = own.wad_folders.into_iter().map(|(folder, _)| folder);
+    cli.options.external_wads = external_wads(&cli.wad_folders);
+    let folders = cli.wad_folders.into_iter().map(|(folder, _)| folder);
     let job = Job {
         source: &source,
         output: &output,
-        wad_folders: &chores::wad_folders(folders, &source),
-        options: &own.options,
-        allow_leak: !own.leak_test,
+        wad_folders: &stages::wad_folders(folders, &source),
+        options: &cli.options,
+        allow_leak: !cli.leak_test,
     };
-    own.chores.run(&own.log.unwrap_or(output.with_extension("log")), run, |run| {
-        let done = run.commit(|run| match own.only_entities {
-            true => brushes::update_entities(&job, run),
-            false => brushes::compile(&job, run).map(drop),
-        });
-        done.inspect_err(|failure| chores::halt(&output, &failure.diagnostic))
+    cli.run_flags.run(&cli.log.unwrap_or(output.with_extension("log")), run, |run| {
+        let done = run.commit(|run| job.run(cli.only_entities, run).map(drop));
+        done.inspect_err(|failure| stages::write_err_file(&output, &failure.diagnostic))
     })
 }
 
-fn vis(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
-    let mut own = Settings::default();
-    let path = chores::file_of(&only_file(VIS_FLAGS.read(words, &mut own)?)?, "bsp");
+fn vis(words: &[OsString], run: &mut Run) -> Result {
+    let mut cli = Settings::default();
+    let path = stages::file_of(&only_file(VIS_FLAGS.read(words, &mut cli)?)?, "bsp");
     let mut options = VisOptions::default();
-    (options.quality, options.silent) = (own.quality, &own.silent);
-    options.max_distance = (own.max_distance > 0).then_some(own.max_distance.into());
+    options.quality = if cli.is_fast { Quality::Fast } else { Quality::Full };
+    options.silent = &cli.silent;
+    options.max_distance = (cli.max_distance > 0).then_some(cli.max_distance.into());
     let mut log = path.with_extension("").into_os_string();
     log.push("-vis.log");
-    own.chores.run(&own.log.unwrap_or(log.into()), run, |run| {
-        chores::check_not_halted(&path, "qbsp")?;
+    cli.run_flags.run(&cli.log.unwrap_or(log.into()), run, |run| {
+        stages::check_no_err_file(&path, "qbsp")?;
         if path.exists() && !path.with_extension("prt").exists() {
             let message = "it has no portal file, so the map leaks; `drova vis` needs none";
-            return Err(Failure::about(&path, Diagnostic::error("earlier-stage", message), true));
+            return Err(Failure::level_fault(&path, Code::EarlierStage, message));
         }
         run.commit(|run| crate::vis::update(&path, options, run))
     })
@@ -193,6 +169,14 @@ impl Settings {
         Self { options, ..Self::default() }
     }
 
+    fn add_folder(&mut self, folder: &OsStr, is_external: bool) {
+        self.wad_folders.push((folder.into(), is_external));
+    }
+
+    fn set_clear_liquids(&mut self, on: bool) {
+        self.options.liquids = Some(if on { Liquids::Clear } else { Liquids::Opaque });
+    }
+
     fn omit(&mut self, class: &str) {
         self.options.omit_classes.push(class.into());
     }
@@ -200,6 +184,7 @@ impl Settings {
 
 /// The flags in a `qbsp.ini`, which may hold quotes and comments.
 fn words_of(text: &str) -> Vec<OsString> {
+    let is_comment = |word: &str| word.starts_with("//") || word.starts_with(';');
     let mut words = Vec::new();
     for line in text.trim_start_matches('\u{feff}').lines() {
         for (at, part) in line.split('"').enumerate() {
@@ -215,10 +200,6 @@ fn words_of(text: &str) -> Vec<OsString> {
         }
     }
     words
-}
-
-fn is_comment(word: &str) -> bool {
-    word.starts_with("//") || word.starts_with(';')
 }
 
 /// The names of the files that are first found in a folder whose WADs are left out.

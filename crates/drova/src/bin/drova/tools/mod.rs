@@ -1,26 +1,26 @@
-//! `drova as TOOL`: other compilers' command lines, each a table onto our own options.
+//! `drova as TOOL`: other compilers' command lines, each mapped to our own options by a table.
 
 mod ajbsp;
-mod chores;
 mod ericw;
 mod flags;
 mod half_life;
+mod stages;
 mod zdbsp;
 mod zennode;
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use crate::args;
-use crate::failure::Failure;
-use crate::run::Run;
+use drova_report::Code;
+
+use crate::{Failure, Result, Run, args};
 
 struct Tool {
     name: &'static str,
     /// What follows its name on a command line.
     usage: &'static str,
     flags: fn() -> String,
-    run: fn(&[OsString], &mut Run) -> Result<(), Failure>,
+    run: fn(&[OsString], &mut Run) -> Result,
     /// The exit status that it has for a failure.
     status: fn(&Failure) -> u8,
 }
@@ -55,7 +55,7 @@ pub fn arguments() -> Vec<OsString> {
     words
 }
 
-pub fn run(args: &args::As, run: &mut Run) -> Result<(), Failure> {
+pub fn run(args: &args::As, run: &mut Run) -> Result {
     let known = args.words.split_first().and_then(|(name, rest)| Some((Tool::named(name)?, rest)));
     let Some((tool, words)) = known else {
         let names = TOOLS.map(|tool| tool.name).join(", ");
@@ -64,20 +64,14 @@ pub fn run(args: &args::As, run: &mut Run) -> Result<(), Failure> {
     let has = |flags: &[&str]| words.iter().any(|word| flags.iter().any(|flag| word == flag));
     let wants_help = has(&["--help", "-help", "-h", "-?"]);
     if wants_help || has(&["--version", "-V"]) {
-        run.console.say(format_args!("drova {}, as {}", env!("CARGO_PKG_VERSION"), tool.name));
+        run.console.say(format!("drova {}, as {}", env!("CARGO_PKG_VERSION"), tool.name));
         if wants_help {
-            run.console.say(format_args!(
-                "Usage: {} {}\n{}",
-                tool.name,
-                tool.usage,
-                (tool.flags)()
-            ));
+            run.console.say(format!("Usage: {} {}\n{}", tool.name, tool.usage, (tool.flags)()));
         }
         return Ok(());
     }
     let result = (tool.run)(words, run);
-    if !result.as_ref().is_err_and(|failure| failure.diagnostic.code == "usage") {
-        run.console.stand_in();
-    }
+    let is_misused = result.as_ref().is_err_and(|failure| failure.diagnostic.is(Code::Usage));
+    run.console.is_other_tool = !is_misused;
     result.map_err(|failure| Failure { status: (tool.status)(&failure), ..failure })
 }

@@ -9,11 +9,9 @@ use drova::doom::{Blockmap, Options, Reject};
 use drova::{Criterion, Effort};
 
 use super::Tool;
-use super::flags::Effect::{Idle, Set, Switch, Text};
+use super::flags::Effect::{Ignored, Set, Switch, Text};
 use super::flags::{Syntax, Table, only_file};
-use crate::failure::Failure;
-use crate::run::Run;
-use crate::{build, files, level};
+use crate::{Failure, Result, Run, build, files, level};
 
 /// Its own status is 0 whatever happens, which would hide a failure from any script.
 pub const ZENNODE: Tool = Tool {
@@ -32,48 +30,49 @@ struct Settings {
     unshared_blockmap: bool,
     keep_reject: bool,
     zero_reject: bool,
-    is_trial: bool,
+    is_dry_run: bool,
 }
 
 const FLAGS: Table<Settings> = Table {
     syntax: Syntax::Words,
-    rows: &[&[
-        ("-o", Text(|own, name| own.output = Some(name.into()))),
-        ("-t", Switch(|own, on| own.is_trial = on)),
-        ("-n", Switch(|own, on| own.options.keep_nodes = !on)),
-        ("-n1", Set(|own| own.search(Criterion::Size, Effort::Normal))),
-        ("-n2", Set(|own| own.search(Criterion::Depth, Effort::Normal))),
-        ("-n3", Set(|own| own.search(Criterion::Balanced, Effort::Fast))),
-        ("-ni", Switch(|own, on| own.options.skip_unseen_sides = on)),
-        ("-b", Switch(|own, on| own.keep_blockmap = !on)),
-        ("-bc", Switch(|own, on| own.unshared_blockmap = !on)),
-        ("-r", Switch(|own, on| own.keep_reject = !on)),
-        ("-rz", Switch(|own, on| own.zero_reject = on)),
-        ("-rf", Switch(|own, on| own.options.keep_reject_effects = !on)),
-        ("-nq -nu -rg -rm-", Idle),
-    ]],
+    shared: &[],
+    rows: &[
+        ("-o", Text(|cli, name| cli.output = Some(name.into()))),
+        ("-t", Switch(|cli, on| cli.is_dry_run = on)),
+        ("-n", Switch(|cli, on| cli.options.keep_nodes = !on)),
+        ("-n1", Set(|cli| cli.search(Criterion::Size, Effort::Normal))),
+        ("-n2", Set(|cli| cli.search(Criterion::Depth, Effort::Normal))),
+        ("-n3", Set(|cli| cli.search(Criterion::Balanced, Effort::Fast))),
+        ("-ni", Switch(|cli, on| cli.options.skip_unseen_sides = on)),
+        ("-b", Switch(|cli, on| cli.keep_blockmap = !on)),
+        ("-bc", Switch(|cli, on| cli.unshared_blockmap = !on)),
+        ("-r", Switch(|cli, on| cli.keep_reject = !on)),
+        ("-rz", Switch(|cli, on| cli.zero_reject = on)),
+        ("-rf", Switch(|cli, on| cli.options.keep_reject_effects = !on)),
+        ("-nq -nu -rg -rm-", Ignored),
+    ],
 };
 
-fn run(words: &[OsString], run: &mut Run) -> Result<(), Failure> {
-    let mut own = Settings::default();
-    own.search(Criterion::Size, Effort::Normal);
-    (own.options.no_tricks, own.options.keep_reject_effects) = (true, true);
-    own.options.udmf_reject = Some(Reject::Keep);
-    own.options.binary_formats = vec![vec![Vanilla, Xnod]];
-    let mut files = FLAGS.read(&Vec::from_iter(words.iter().flat_map(spell_out)), &mut own)?;
-    own.choose_tables();
+fn run(words: &[OsString], run: &mut Run) -> Result {
+    let mut cli = Settings::default();
+    cli.search(Criterion::Size, Effort::Normal);
+    (cli.options.no_tricks, cli.options.keep_reject_effects) = (true, true);
+    cli.options.udmf_reject = Some(Reject::Keep);
+    cli.options.binary_formats = vec![vec![Vanilla, Xnod]];
+    let mut files = FLAGS.read(&Vec::from_iter(words.iter().flat_map(split_flags)), &mut cli)?;
+    cli.choose_tables();
     if let [_, maps] = &files[..]
         && !files::has_extension(maps, "wad")
     {
-        own.options.only_maps = maps.to_string_lossy().split('+').map(String::from).collect();
+        cli.options.only_maps = maps.to_string_lossy().split('+').map(String::from).collect();
         files.pop();
     }
     let input = with_wad(&only_file(files)?);
-    if own.is_trial {
-        return try_out(&input, &own.options, run);
+    if cli.is_dry_run {
+        return dry_run(&input, &cli.options, run);
     }
-    let output = own.output.as_deref().map_or(input.clone(), with_wad);
-    build::build_wad(&input, &output, &own.options, run)
+    let output = cli.output.as_deref().map_or(input.clone(), with_wad);
+    build::build_wad(&input, &output, &cli.options, run)
 }
 
 impl Settings {
@@ -96,7 +95,7 @@ impl Settings {
 }
 
 /// One word may hold several flags: `-n3q-` is `-n -n3 -nq-`, and `-o:FILE` is `-o FILE`.
-fn spell_out(word: &OsString) -> Vec<OsString> {
+fn split_flags(word: &OsString) -> Vec<OsString> {
     let Some(text) = word.to_str().and_then(|text| text.strip_prefix('-')) else {
         return vec![word.clone()];
     };
@@ -127,7 +126,7 @@ fn with_wad(name: &Path) -> PathBuf {
     whole.into()
 }
 
-fn try_out(input: &Path, options: &Options, run: &mut Run) -> Result<(), Failure> {
+fn dry_run(input: &Path, options: &Options, run: &mut Run) -> Result {
     let wad = level::open_wad(input, &run.files)?;
     let report =
         run.console.with_progress(|progress| wad.build(Cursor::new(Vec::new()), options, progress));

@@ -1,9 +1,9 @@
 //! `hlcsg`, `hlbsp` and `hlvis`, as SDHLT has them.
 //!
 //! We compile in one step, so both of the first two take the flags of either. `hlcsg` writes a whole
-//! level, and leaves its arguments for `hlbsp`, which compiles again only if it has more to ask.
+//! level, and leaves its arguments for `hlbsp`, which compiles again only if its own flags change something.
 
-mod hand_over;
+mod csg_file;
 mod settings;
 
 use std::ffi::OsString;
@@ -12,14 +12,12 @@ use std::path::{Path, PathBuf};
 use drova::Diagnostic;
 use drova::quake::VisOptions;
 
-use self::hand_over::HandOver;
+use self::csg_file::CsgFile;
 use self::settings::{COMPILE_FLAGS, Settings, VIS_FLAGS};
 use super::flags::{Table, only_file};
-use super::{Tool, chores};
-use crate::brushes::{self, Job};
-use crate::failure::Failure;
-use crate::run::Run;
-use crate::{args, info, vis};
+use super::{Tool, stages};
+use crate::brushes::Job;
+use crate::{Result, Run, args, info, vis};
 
 const USAGE: &str = "[FLAGS] MAP [FLAGS]";
 
@@ -27,84 +25,79 @@ pub const HLCSG: Tool = Tool {
     name: "hlcsg",
     usage: USAGE,
     flags: || COMPILE_FLAGS.help(),
-    run: |words, run| stage(&COMPILE_FLAGS, hlcsg, true, words, run),
+    run: |words, run| run_stage(&COMPILE_FLAGS, hlcsg, true, words, run),
     status: |_| 1,
 };
 
 pub const HLBSP: Tool = Tool {
     name: "hlbsp",
-    run: |words, run| stage(&COMPILE_FLAGS, hlbsp, false, words, run),
+    run: |words, run| run_stage(&COMPILE_FLAGS, hlbsp, false, words, run),
     ..HLCSG
 };
 
 pub const HLVIS: Tool = Tool {
     name: "hlvis",
     flags: || VIS_FLAGS.help(),
-    run: |words, run| stage(&VIS_FLAGS, hlvis, false, words, run),
+    run: |words, run| run_stage(&VIS_FLAGS, hlvis, false, words, run),
     ..HLCSG
 };
 
-/// What one stage is to work on.
-struct Call<'a> {
+/// The arguments and files of one stage.
+struct Stage<'a> {
     settings: &'a Settings,
     words: &'a [OsString],
     map: &'a Path,
     level: &'a Path,
 }
 
-type Work = fn(&Call<'_>, &mut Run) -> Result<(), Failure>;
+type Work = fn(&Stage<'_>, &mut Run) -> Result;
 
-fn stage(
+fn run_stage(
     table: &Table<Settings>,
     work: Work,
     is_first: bool,
     words: &[OsString],
     run: &mut Run,
-) -> Result<(), Failure> {
+) -> Result {
     let mut settings = Settings::new();
     let name = table.read(words, &mut settings).and_then(only_file).inspect_err(|failure| {
-        let maps = words.iter().map(|word| chores::file_of(word.as_ref(), "map"));
-        maps.filter(|map| map.is_file()).for_each(|map| chores::halt(&map, &failure.diagnostic));
+        let maps = words.iter().map(|word| stages::file_of(word.as_ref(), "map"));
+        maps.filter(|map| map.is_file())
+            .for_each(|map| stages::write_err_file(&map, &failure.diagnostic));
     })?;
-    let [map, level] = ["map", "bsp"].map(|kind| chores::file_of(&name, kind));
-    settings.chores.appends_log |= !is_first;
-    if !is_first && !settings.chores.no_log {
-        chores::check_not_halted(&level, "hlcsg")?;
+    let [map, level] = ["map", "bsp"].map(|kind| stages::file_of(&name, kind));
+    settings.run_flags.appends_log |= !is_first;
+    if !is_first && !settings.run_flags.no_log {
+        stages::check_no_err_file(&level, "hlcsg")?;
     }
-    let call = Call { settings: &settings, words, map: &map, level: &level };
-    settings.chores.run(&level.with_extension("log"), run, |run| {
-        let done = run.commit(|run| work(&call, run));
-        done.inspect_err(|failure| chores::halt(&level, &failure.diagnostic))?;
-        let chart = args::Info {
-            level: level.clone(),
-            map: None,
-            target: None,
-            texture_path: Vec::new(),
-            layers: Default::default(),
-        };
+    let stage = Stage { settings: &settings, words, map: &map, level: &level };
+    settings.run_flags.run(&level.with_extension("log"), run, |run| {
+        let done = run.commit(|run| work(&stage, run));
+        done.inspect_err(|failure| stages::write_err_file(&level, &failure.diagnostic))?;
+        let chart = args::Info { level: level.clone(), ..Default::default() };
         if settings.chart { info::run(&chart, run) } else { Ok(()) }
     })
 }
 
-fn hlcsg(call: &Call<'_>, run: &mut Run) -> Result<(), Failure> {
-    let leak = call.compile(call.settings, true, run)?;
-    HandOver { words: call.words.into(), is_done: leak.is_none() }.write(call.level, &run.files)
+fn hlcsg(stage: &Stage<'_>, run: &mut Run) -> Result {
+    let leak = stage.compile(stage.settings, true, run)?;
+    CsgFile { words: stage.words.into(), is_done: leak.is_none() }.write(stage.level, &run.files)
 }
 
-fn hlbsp(call: &Call<'_>, run: &mut Run) -> Result<(), Failure> {
-    let (mut handed, mut both) = (HandOver::read(call.level, &run.files)?, Settings::new());
-    COMPILE_FLAGS.read(&handed.words, &mut both)?;
-    COMPILE_FLAGS.read(call.words, &mut both)?;
-    if handed.is_done && !call.settings.is_changed && call.level.exists() {
-        run.console.say(format_args!("{} is as hlcsg wrote it", call.level.display()));
-    } else if let Some(leak) = call.compile(&both, !both.leak_only, run)? {
-        run.files.write(&call.level.with_extension("err"), format!("{leak}\n"))?;
+fn hlbsp(stage: &Stage<'_>, run: &mut Run) -> Result {
+    let (mut csg, mut both) = (CsgFile::read(stage.level, &run.files)?, Settings::new());
+    COMPILE_FLAGS.read(&csg.words, &mut both)?;
+    COMPILE_FLAGS.read(stage.words, &mut both)?;
+    if csg.is_done && !stage.settings.is_changed && stage.level.exists() {
+        run.console.say(format!("{} is as hlcsg wrote it", stage.level.display()));
+    } else if let Some(leak) = stage.compile(&both, !both.leak_only, run)? {
+        run.files.write(&stage.level.with_extension("err"), format!("{leak}\n"))?;
     }
     // Run again, it must not keep what the later stages have done.
-    if std::mem::take(&mut handed.is_done) { handed.write(call.level, &run.files) } else { Ok(()) }
+    if std::mem::take(&mut csg.is_done) { csg.write(stage.level, &run.files) } else { Ok(()) }
 }
 
-fn hlvis(Call { settings, level, .. }: &Call<'_>, run: &mut Run) -> Result<(), Failure> {
+fn hlvis(Stage { settings, level, .. }: &Stage<'_>, run: &mut Run) -> Result {
     let mut options = VisOptions::default();
     options.quality = settings.quality;
     options.max_distance = (settings.max_distance > 0).then_some(settings.max_distance.into());
@@ -122,27 +115,14 @@ fn hlvis(Call { settings, level, .. }: &Call<'_>, run: &mut Run) -> Result<(), F
     if can_strip { run.files.update(&path, kept.concat()) } else { Ok(()) }
 }
 
-impl Call<'_> {
+impl Stage<'_> {
     /// Returns the leak, if there is one.
-    fn compile(
-        &self,
-        settings: &Settings,
-        allow_leak: bool,
-        run: &mut Run,
-    ) -> Result<Option<Diagnostic>, Failure> {
+    fn compile(&self, cli: &Settings, may_leak: bool, run: &mut Run) -> Result<Option<Diagnostic>> {
         let root = std::env::var_os("WADROOT").map(PathBuf::from);
-        let wad_folders = &[chores::wad_folders(None, self.map), Vec::from_iter(root)].concat();
-        let job = Job {
-            source: self.map,
-            output: self.level,
-            wad_folders,
-            options: &settings.options,
-            allow_leak,
-        };
-        if settings.only_entities {
-            return brushes::update_entities(&job, run).map(|()| None);
-        }
-        let compiled = brushes::compile(&job, run)?;
+        let wad_folders = &[stages::wad_folders(None, self.map), Vec::from_iter(root)].concat();
+        let (source, output, options) = (self.map, self.level, &cli.options);
+        let job = Job { source, output, wad_folders, options, allow_leak: may_leak };
+        let Some(compiled) = job.run(cli.only_entities, run)? else { return Ok(None) };
         run.files.write(&self.level.with_extension("ext"), compiled.level.extent_file())?;
         Ok(compiled.portals.err().map(|leak| Diagnostic::from(&*leak)))
     }

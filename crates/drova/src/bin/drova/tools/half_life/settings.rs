@@ -1,16 +1,17 @@
 //! The flags of the three stages.
 
-use drova::quake::{ClipType, Embed, Format, Options};
+use drova::quake::ClipType::{self, Legacy, Normalized, Precise, Simple, Smallest};
+use drova::quake::{Embed, Format, Options};
 use drova::vis::Quality;
 use drova_quake::StandIn;
 
-use crate::tools::chores::{Chores, MAX_THREADS};
-use crate::tools::flags::Effect::{Choice, Idle, IdleValue, Number, Set, Text};
+use crate::tools::flags::Effect::{Choice, Ignored, IgnoredValue, Number, Set, Text};
 use crate::tools::flags::{Row, Syntax, Table};
+use crate::tools::stages::{MAX_THREADS, RunFlags};
 
 #[derive(Default)]
 pub struct Settings {
-    pub chores: Chores,
+    pub run_flags: RunFlags,
     pub chart: bool,
     pub options: Options,
     /// Whether a flag has set any of those.
@@ -23,63 +24,45 @@ pub struct Settings {
 }
 
 const SHARED: &[Row<Settings>] = &[
-    ("-threads", Number(0..=MAX_THREADS, |own, count| own.chores.threads = count)),
-    ("-chart", Set(|own| own.chart = true)),
-    ("-nolog", Set(|own| own.chores.no_log = true)),
-    ("-noresetlog", Set(|own| own.chores.appends_log = true)),
-    ("-texdata -lightdata -console -dev -lang", IdleValue),
-    ("-estimate -noestimate -low -high -verbose -noinfo", Idle),
+    ("-threads", Number(0..=MAX_THREADS, |cli, count| cli.run_flags.threads = count)),
+    ("-chart", Set(|cli| cli.chart = true)),
+    ("-nolog", Set(|cli| cli.run_flags.no_log = true)),
+    ("-noresetlog", Set(|cli| cli.run_flags.appends_log = true)),
+    ("-texdata -lightdata -console -dev -lang", IgnoredValue),
+    ("-estimate -noestimate -low -high -verbose -noinfo", Ignored),
 ];
 
 pub const COMPILE_FLAGS: Table<Settings> = Table {
     syntax: Syntax::Words,
+    shared: SHARED,
     rows: &[
-        SHARED,
-        &[
-            ("-nowadtextures", Set(|own| own.change().embed_textures = Embed::All)),
-            ("-wadinclude", Text(|own, name| own.include(&name.to_string_lossy()))),
-            (
-                "-cliptype",
-                Choice(&CLIP_NAMES, |own, place| own.change().clip_type = CLIP_TYPES[place]),
-            ),
-            ("-onlyents", Set(|own| own.only_entities = true)),
-            ("-noskyclip", Set(|own| own.change().no_sky_clip = true)),
-            ("-skyclip", Set(|own| own.change().no_sky_clip = false)),
-            ("-noclip", Set(|own| own.change().omit_hulls.extend([1, 2, 3]))),
-            ("-nohull2", Set(|own| own.change().omit_hulls.push(2))),
-            ("-nofill", Set(|own| own.change().no_fill = true)),
-            ("-leakonly", Set(|own| own.leak_only = true)),
-            (
-                "-subdivide",
-                Number(0..=u32::MAX, |own, texels| {
-                    own.change().subdivide = Some(texels.clamp(64, 512) as u16)
-                }),
-            ),
-            ("-maxnodesize -brushunion", IdleValue),
-            ("-wadautodetect -nolightopt -notextconvert -nobrink", Idle),
-        ],
+        ("-nowadtextures", Set(|cli| cli.change().embed_textures = Embed::All)),
+        ("-wadinclude", Text(|cli, name| cli.include(&name.to_string_lossy()))),
+        ("-cliptype", Choice(&CLIP_NAMES, |cli, at| cli.change().clip_type = CLIP_TYPES[at])),
+        ("-onlyents", Set(|cli| cli.only_entities = true)),
+        ("-noskyclip", Set(|cli| cli.change().no_sky_clip = true)),
+        ("-skyclip", Set(|cli| cli.change().no_sky_clip = false)),
+        ("-noclip", Set(|cli| cli.change().omit_hulls.extend([1, 2, 3]))),
+        ("-nohull2", Set(|cli| cli.change().omit_hulls.push(2))),
+        ("-nofill", Set(|cli| cli.change().no_fill = true)),
+        ("-leakonly", Set(|cli| cli.leak_only = true)),
+        ("-subdivide", Number(0..=u32::MAX, Settings::subdivide)),
+        ("-maxnodesize -brushunion", IgnoredValue),
+        ("-wadautodetect -nolightopt -notextconvert -nobrink", Ignored),
     ],
 };
 
 const CLIP_NAMES: [&str; 5] = ["simple", "precise", "smallest", "normalized", "legacy"];
-const CLIP_TYPES: [ClipType; 5] = [
-    ClipType::Simple,
-    ClipType::Precise,
-    ClipType::Smallest,
-    ClipType::Normalized,
-    ClipType::Legacy,
-];
+const CLIP_TYPES: [ClipType; 5] = [Simple, Precise, Smallest, Normalized, Legacy];
 
 pub const VIS_FLAGS: Table<Settings> = Table {
     syntax: Syntax::Words,
+    shared: SHARED,
     rows: &[
-        SHARED,
-        &[
-            ("-fast", Set(|own| own.quality = Quality::Fast)),
-            ("-maxdistance", Number(0..=u32::MAX, |own, distance| own.max_distance = distance)),
-            ("-nofixprt", Set(|own| own.keeps_portals = true)),
-            ("-full", Idle),
-        ],
+        ("-fast", Set(|cli| cli.quality = Quality::Fast)),
+        ("-maxdistance", Number(0..=u32::MAX, |cli, distance| cli.max_distance = distance)),
+        ("-nofixprt", Set(|cli| cli.keeps_portals = true)),
+        ("-full", Ignored),
     ],
 };
 
@@ -96,6 +79,10 @@ impl Settings {
     fn change(&mut self) -> &mut Options {
         self.is_changed = true;
         &mut self.options
+    }
+
+    fn subdivide(&mut self, texels: u32) {
+        self.change().subdivide = Some(texels.clamp(64, 512) as u16);
     }
 
     fn include(&mut self, wad: &str) {

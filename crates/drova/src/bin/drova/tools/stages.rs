@@ -1,33 +1,33 @@
-//! What the brush tools have in common: their names of files, their threads and their logs.
+//! What the stages of a brush compile share: file names, threads, logs and the `.err` file.
 
 use std::ffi::OsString;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use drova::Diagnostic;
+use drova_report::Code;
 
-use crate::failure::Failure;
 use crate::files::{self, Files};
-use crate::run::Run;
+use crate::{Failure, Result, Run};
 
 pub const MAX_THREADS: u32 = 1024;
 
-/// How a job is run, as against what it makes.
+/// The flags that say how a stage runs, and do not change its output.
 #[derive(Default)]
-pub struct Chores {
+pub struct RunFlags {
     /// With 0, drova's own default.
     pub threads: u32,
     pub no_log: bool,
     pub appends_log: bool,
 }
 
-impl Chores {
-    /// Runs `job`, and copies what it has to say to `log`.
+impl RunFlags {
+    /// Runs `job`, and copies its messages to `log`.
     pub fn run(
         &self,
         log: &Path,
         run: &mut Run,
-        job: impl FnOnce(&mut Run) -> Result<(), Failure> + Send,
-    ) -> Result<(), Failure> {
+        job: impl FnOnce(&mut Run) -> Result + Send,
+    ) -> Result {
         if !self.no_log {
             files::check_name(log, "log")?;
         }
@@ -47,33 +47,31 @@ impl Chores {
 }
 
 /// Editors run every stage whatever happens, so one that fails leaves an `.err` file to stop the rest.
-pub fn halt(beside: &Path, reason: &Diagnostic) {
+pub fn write_err_file(beside: &Path, reason: &Diagnostic) {
     let files = Files::default();
+    let written = files.write(&beside.with_extension("err"), format!("{reason}\n"));
     // If this cannot be written, nor can the later stages write anything.
-    _ = files
-        .write(&beside.with_extension("err"), format!("{reason}\n"))
-        .and_then(|()| files.commit());
+    _ = written.and_then(|()| files.commit());
 }
 
 /// Fails if an earlier stage did, as the level is then an old one, which must not pass for the new.
-pub fn check_not_halted(level: &Path, first_stage: &str) -> Result<(), Failure> {
+pub fn check_no_err_file(level: &Path, first_stage: &str) -> Result {
     let marker = level.with_extension("err");
     if !marker.exists() {
         return Ok(());
     }
     let message = format!(
-        "an earlier stage failed, as this file says; mend that, and start again from {first_stage}"
+        "an earlier stage failed, as this file says; fix that, and start again from {first_stage}"
     );
-    Err(Failure::about(&marker, Diagnostic::error("earlier-stage", message), true))
+    Err(Failure::level_fault(&marker, Code::EarlierStage, message))
 }
 
 /// The file of this kind for a name that is the map's, the level's, or has no extension. Any other
 /// dot is part of the name.
 pub fn file_of(name: &Path, extension: &str) -> PathBuf {
     // Editors write backslashes even under Wine.
-    let name = name
-        .to_str()
-        .map_or(name.into(), |text| PathBuf::from(text.replace('\\', MAIN_SEPARATOR_STR)));
+    let native = name.to_str().map(|text| PathBuf::from(text.replace('\\', MAIN_SEPARATOR_STR)));
+    let name = native.unwrap_or(name.into());
     if files::has_extension(&name, extension) {
         name
     } else if ["map", "bsp", "prt"].iter().any(|kind| files::has_extension(&name, kind)) {

@@ -12,25 +12,21 @@ Space    jump or rise  C      sink
 5  freeze the culling  6  replay a frame
 P  screenshot          H  this help";
 
-/// Writes white on a darkened ground, from the top of a picture or up from its foot.
-pub fn write(pixels: &mut [u32], width: usize, text: &str, is_at_foot: bool) {
+/// Writes white text on a darkened background, at the top or the bottom of a picture.
+pub fn write(pixels: &mut [u32], width: usize, text: &str, at_bottom: bool) {
     let (height, scale) = (pixels.len() / width, 1 + width / 1100);
     let [across, down] = [8 * scale, 11 * scale];
     let lines = text.lines().flat_map(|line| line.as_bytes().chunks((width / across).max(1)));
-    let top = if is_at_foot { height.saturating_sub(lines.clone().count() * down) } else { 0 };
+    let top = if at_bottom { height.saturating_sub(lines.clone().count() * down) } else { 0 };
     for (line, rows) in lines.zip(pixels[top * width..].chunks_mut(width * down)) {
         for (y, row) in rows.chunks_mut(width).enumerate() {
             for (&letter, cell) in line.iter().zip(row.chunks_mut(across)) {
-                let glyph = BASIC_LEGACY
-                    .get(usize::from(letter))
-                    .unwrap_or(&BASIC_LEGACY[usize::from(b'?')]);
+                let glyph =
+                    BASIC_LEGACY[usize::from(if letter.is_ascii() { letter } else { b'?' })];
                 let bits = glyph.get((y / scale).wrapping_sub(2)).copied().unwrap_or(0);
                 for (x, pixel) in cell.iter_mut().enumerate() {
-                    *pixel = if bits >> (x / scale) & 1 == 1 {
-                        0xFFFFFF
-                    } else {
-                        *pixel >> 2 & 0x3F3F3F
-                    };
+                    let is_ink = bits >> (x / scale) & 1 == 1;
+                    *pixel = if is_ink { 0xFFFFFF } else { *pixel >> 2 & 0x3F3F3F };
                 }
             }
         }

@@ -5,19 +5,18 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::failure::Failure;
-use crate::files::Files;
+use crate::{Failure, Files, Result};
 
 #[derive(Default)]
-pub struct HandOver {
+pub struct CsgFile {
     pub words: Vec<OsString>,
     /// Whether the level is sealed, and as those arguments made it.
     pub is_done: bool,
 }
 
-impl HandOver {
+impl CsgFile {
     /// With no such file, `hlbsp` has all the work to do.
-    pub fn read(level: &Path, files: &Files) -> Result<Self, Failure> {
+    pub fn read(level: &Path, files: &Files) -> Result<Self> {
         let path = level.with_extension("csg");
         let Some(bytes) = files.read_if_there(&path)? else { return Ok(Self::default()) };
         let (is_done, words) = serde_json::from_slice::<(bool, Vec<String>)>(&bytes)
@@ -25,7 +24,7 @@ impl HandOver {
         Ok(Self { words: words.into_iter().map(OsString::from).collect(), is_done })
     }
 
-    pub fn write(&self, level: &Path, files: &Files) -> Result<(), Failure> {
+    pub fn write(&self, level: &Path, files: &Files) -> Result {
         let words: Vec<_> = self.words.iter().map(|word| word.to_string_lossy()).collect();
         files.update(&level.with_extension("csg"), json!([self.is_done, words]).to_string())
     }

@@ -1,0 +1,12 @@
+//! The viewer without its window: keys and time in, frames out, and the rebuild after a save.
+//!
+//! Internal to `drova`, which alone is stable.
+
+mod hud;
+mod level;
+mod rebuild;
+mod viewer;
+
+pub use self::level::Level;
+pub use self::rebuild::{Host, Loaded, Rebuilder};
+pub use self::viewer::{Key, Viewer};
