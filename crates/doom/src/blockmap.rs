@@ -2,7 +2,7 @@
 
 use drova_formats::doom::{Level, UNIT};
 use drova_geom::{I64Vec2, IVec2};
-use drova_report::{Diagnostic, Progress};
+use drova_report::{Code, Diagnostic, Progress};
 use drova_tree::BuildError;
 use rustc_hash::FxHashMap;
 
@@ -69,7 +69,7 @@ pub(crate) fn fit(
 ) -> Result<Vec<u16>, MapFault> {
     let [vanilla, ports] =
         [Target::Vanilla, Target::Boom].map(|target| target.blockmap_limit(words.len()));
-    let mut warn = |message| warnings.push(Diagnostic::warning("large-blockmap", message));
+    let mut warn = |message| warnings.push(Diagnostic::warning(Code::LargeBlockmap, message));
     match target {
         Some(Target::Vanilla) if vanilla.is_broken() => {
             return Err(MapFault::Limit { limit: vanilla, holder: Some(Target::Boom) });

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, Linedef, MapFormat};
 use drova_geom::{DVec2, Side};
-use drova_report::{Diagnostic, Progress};
+use drova_report::{Code, Diagnostic, Progress};
 use drova_tree::BuildError;
 use drova_tree::walls::WallTree;
 
@@ -105,7 +105,7 @@ fn warn_or_fail(
 
 fn empty_map(target: Option<Target>) -> Diagnostic {
     let fault =
-        Diagnostic::error("empty-map", "it has no walls, so it gets no nodes; draw a sector");
+        Diagnostic::error(Code::EmptyMap, "it has no walls, so it gets no nodes; draw a sector");
     if target == Some(Target::Vanilla) { fault } else { fault.into_warning() }
 }
 

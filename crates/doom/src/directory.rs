@@ -5,7 +5,7 @@ use std::io::{Read, Seek};
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, MAP_LUMPS, MapFormat, MapLayout, reject_size};
 use drova_formats::wad::{Lump, MAX_BYTES, Name, Reader};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use crate::compile::Request;
 use crate::{Blockmap, Error, MapFault, Options, Reject, Target, old_reject};
@@ -169,7 +169,7 @@ fn reject_action(
 fn wrong_size(old: usize, size: usize, outcome: &str) -> Option<Diagnostic> {
     let message =
         format!("REJECT has {old} bytes where its sectors need {size}, so it is {outcome}");
-    (old > 0).then(|| Diagnostic::warning("reject-size", message))
+    (old > 0).then(|| Diagnostic::warning(Code::RejectSize, message))
 }
 
 pub(crate) fn lump_sources(lumps: &[Lump], jobs: &[Job<'_>]) -> Result<Vec<LumpSource>, Error> {

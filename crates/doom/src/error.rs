@@ -2,7 +2,7 @@ use std::io;
 
 use drova_formats::doom::nodes::NodeFormat;
 use drova_formats::{doom, wad};
-use drova_report::{Diagnostic, Limit};
+use drova_report::{Code, Diagnostic, Limit};
 use drova_tree::BuildError;
 
 use crate::Target;
@@ -127,16 +127,16 @@ impl From<&Error> for Diagnostic {
                 diagnostic
             }
             (_, Some(MapFault::Unreadable(doom::Error::Text { line, .. }))) => {
-                Self::error("syntax", error).on_line(*line)
+                Self::error(Code::Syntax, error).on_line(*line)
             }
             (_, Some(MapFault::Unreadable(doom::Error::VertexOutOfRange { line, place, .. }))) => {
                 let [x, y] = place.map(|at| at.clamp(-1e9, 1e9));
-                Self::error("limit", error).on_line(*line).at([x, y, 0.0])
+                Self::error(Code::Limit, error).on_line(*line).at([x, y, 0.0])
             }
-            _ if error.is_level_fault() => Self::error("limit", error),
-            (Error::NoMaps | Error::NoSuchMap { .. }, _) => Self::error("no-map", error),
-            (Error::Write(_), _) => Self::error("cannot-write", error),
-            _ => Self::error("unreadable", error),
+            _ if error.is_level_fault() => Self::error(Code::Limit, error),
+            (Error::NoMaps | Error::NoSuchMap { .. }, _) => Self::error(Code::NoMap, error),
+            (Error::Write(_), _) => Self::error(Code::CannotWrite, error),
+            _ => Self::error(Code::Unreadable, error),
         }
     }
 }

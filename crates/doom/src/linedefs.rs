@@ -2,7 +2,7 @@
 
 use drova_formats::doom::{Level, Linedef, NONE};
 use drova_geom::{DVec2, Side};
-use drova_report::{Diagnostic, Severity};
+use drova_report::{Code, Diagnostic, Severity};
 
 use crate::Target;
 
@@ -15,7 +15,7 @@ pub(crate) fn is_scroller(linedef: &Linedef) -> bool {
 }
 
 /// A warning at the middle of a linedef.
-pub(crate) fn about(level: &Level, number: usize, code: &'static str, fault: &str) -> Diagnostic {
+pub(crate) fn about(level: &Level, number: usize, code: Code, fault: &str) -> Diagnostic {
     let [from, to] = level.points_of(&level.linedefs[number]).map(DVec2::from);
     let warning = Diagnostic::warning(code, format_args!("linedef {number} {fault}"));
     warning.at(from.midpoint(to).extend(0.0))
@@ -30,16 +30,16 @@ pub(crate) fn faults(level: &Level, target: Option<Target>) -> impl Iterator<Ite
         let (code, severity, fault) = if !has_sidedef[Side::Front] {
             let fault =
                 "has no front side, which stops the original engine; add one, or flip the line";
-            ("missing-side", fatal, fault)
+            (Code::MissingSide, fatal, fault)
         } else if Side::BOTH.into_iter().any(|side| has_sidedef[side] && sectors[side].is_none()) {
             let fault = "has a side in no sector, which gets no seg; give that side a sector";
-            ("missing-sector", fatal, fault)
+            (Code::MissingSector, fatal, fault)
         } else if from == to && !is_scroller(linedef) {
-            ("zero-length-line", Severity::Warning, "has no length, so it gets no seg; delete it")
+            (Code::ZeroLengthLine, Severity::Warning, "has no length, so it gets no seg; delete it")
         } else if from != to && !has_sidedef[Side::Back] && linedef.flags & Linedef::TWO_SIDED != 0
         {
             let fault = "is marked two-sided but has no back side; add one, or clear the flag";
-            ("missing-side", Severity::Warning, fault)
+            (Code::MissingSide, Severity::Warning, fault)
         } else {
             return None;
         };

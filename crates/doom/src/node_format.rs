@@ -5,7 +5,7 @@ use drova_formats::doom::nodes::NodeFormat::{
     Deep, GlV2, GlV5, Vanilla, Xgl2, Xgl3, Xgln, Xnod, Zgl2, Zgl3, Zgln,
 };
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
-use drova_report::{Diagnostic, Limit};
+use drova_report::{Code, Diagnostic, Limit};
 
 use crate::rounding::ExactTree;
 use crate::{MapFault, Options, Target};
@@ -98,7 +98,7 @@ fn first_to_fit(
                 let message = format!(
                     "it has {limit} for {old} nodes, so it gets {format} nodes, which need a modern port"
                 );
-                warnings.push(Diagnostic::warning("extended-nodes", message));
+                warnings.push(Diagnostic::warning(Code::ExtendedNodes, message));
             }
             return Ok(Some(nodes));
         };

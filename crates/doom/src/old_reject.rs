@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 use drova_formats::doom::nodes::{Child, Node, Nodes};
 use drova_formats::doom::{Level, UNIT};
 use drova_geom::IVec2;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use crate::tolerance::SEG_SLACK;
 
@@ -48,7 +48,7 @@ fn bit(table: &[u8], at: usize) -> bool {
 }
 
 pub(crate) fn kept_for_effects() -> Diagnostic {
-    Diagnostic::warning("reject-effects", "REJECT seems to hold special effects, so it is kept")
+    Diagnostic::warning(Code::RejectEffects, "REJECT seems to hold special effects, so it is kept")
 }
 
 /// Why the `old` table must give way to the `new`, if it hides a pair of sectors that are in sight.
@@ -60,7 +60,7 @@ pub(crate) fn staleness(old: &[u8], new: &[u8], sectors: usize) -> Option<Diagno
     let (from, to) = (bit / sectors, bit % sectors);
     let message =
         format!("REJECT hid sector {to} from sector {from}, which sees it, so it is built anew");
-    Some(Diagnostic::warning("stale-reject", message))
+    Some(Diagnostic::warning(Code::StaleReject, message))
 }
 
 /// Whether these nodes were built from the lines as they are now.

@@ -4,7 +4,7 @@
 
 use drova_formats::doom::{Level, MapFormat, Thing};
 use drova_geom::{DVec2, IVec2, Side};
-use drova_report::{Diagnostic, Limit};
+use drova_report::{Code, Diagnostic, Limit};
 use drova_tree::Child;
 use drova_tree::walls::{Wall, WallTree};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -155,7 +155,7 @@ pub(crate) fn faults(
             None => return None,
         };
         let message = format_args!("polyobject {} {fault}", own.number);
-        let fault = Diagnostic::error("polyobject", message).at(own.spot.extend(0.0));
+        let fault = Diagnostic::error(Code::Polyobject, message).at(own.spot.extend(0.0));
         let is_fatal = other.is_some() && own.is_hexens && target != Some(Target::Zdoom);
         Some(if is_fatal { fault } else { fault.into_warning() })
     };

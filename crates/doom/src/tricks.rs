@@ -3,7 +3,7 @@
 use drova_formats::doom::nodes::NodeFormat;
 use drova_formats::doom::{Level, Linedef, MapFormat, NONE};
 use drova_geom::{DVec2, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use drova_tree::walls::WallTree;
 use rustc_hash::FxHashSet;
 
@@ -94,14 +94,14 @@ impl Tricks {
         let mut split: Vec<_> = twice.map(|pair| walls.linedefs[pair[0].0] as usize).collect();
         split.dedup();
         let fault = "is marked not to be split, but was; try another --effort or --optimize";
-        split.into_iter().map(|number| about(level, number, "split-line", fault)).collect()
+        split.into_iter().map(|number| about(level, number, Code::SplitLine, fault)).collect()
     }
 
     /// A warning for the first line that asks for a seg angle, if `format` holds none.
     pub fn lost_angle(&self, level: &Level, format: NodeFormat) -> Option<Diagnostic> {
         let is_lost = |own| !format.has_angles() && self.angle(own, Side::Front, 0).is_some();
         let fault = format!("asks for a seg angle, which {format} nodes do not hold");
-        Some(about(level, level.linedefs.iter().position(is_lost)?, "lost-angle", &fault))
+        Some(about(level, level.linedefs.iter().position(is_lost)?, Code::LostAngle, &fault))
     }
 
     pub fn blocks_sight(&self, linedef: &Linedef) -> bool {
@@ -141,14 +141,14 @@ impl Tricks {
             let fault = format!(
                 "is not made to scroll faster, as the game stops past {MAX_SCROLLERS} scrollers"
             );
-            return warnings.push(about(level, first, "fast-scroller", &fault));
+            return warnings.push(about(level, first, Code::FastScroller, &fault));
         }
         for (number, count) in requests {
             let own = level.linedefs[number];
             let fault = format!(
                 "scrolls faster, by {count} lines added after the last; delete them to slow it"
             );
-            warnings.push(about(level, number, "fast-scroller", &fault));
+            warnings.push(about(level, number, Code::FastScroller, &fault));
             let (vertices, sidedefs) = ([own.vertices[0]; 2], [own.sidedefs[0], NONE]);
             let scroller = Linedef { vertices, sidedefs, flags: 0, special: SCROLL, tag: 0 };
             level.linedefs.extend(std::iter::repeat_n(scroller, count));

@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use drova_formats::compiled;
 use drova_geom::{Bounds, DVec3, edges};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use drova_tree::polygons::Polygon;
 use drova_tree::{Fault, Fragment, PolygonTree};
 
@@ -21,7 +21,7 @@ pub fn check(file: &[u8], source: Option<&Mesh>) -> Result<Vec<Diagnostic>, Erro
         Err(cause @ Error::Compiled(compiled::Error::NotDrova | compiled::Error::Version(_))) => {
             return Err(cause);
         }
-        Err(cause) => return Ok(vec![Diagnostic::error("structure", cause)]),
+        Err(cause) => return Ok(vec![Diagnostic::error(Code::Structure, cause)]),
         Ok(model) => model,
     };
     let tree = &model.scene().tree;
@@ -38,7 +38,7 @@ pub fn check(file: &[u8], source: Option<&Mesh>) -> Result<Vec<Diagnostic>, Erro
     if source.is_some() && polygons.len() != model.polygons() {
         let (count, wanted) = (model.polygons(), polygons.len());
         let message = format!("it was built of {count} polygons, and the source has {wanted}");
-        found.push(Diagnostic::error("changed", message));
+        found.push(Diagnostic::error(Code::Changed, message));
     } else if source.is_some() {
         found.extend(against_polygons(tree, polygons, slack));
     }
@@ -70,7 +70,7 @@ fn perimeter(corners: &[DVec3]) -> f64 {
     edges(corners).map(|(from, to)| from.distance(to)).sum()
 }
 
-fn about(piece: &Fragment, code: &'static str, how: impl std::fmt::Display) -> Diagnostic {
+fn about(piece: &Fragment, code: Code, how: impl std::fmt::Display) -> Diagnostic {
     let message = format!("a piece of polygon {} {how}", u64::from(piece.surface().source) + 1);
     Diagnostic::error(code, message).at(centre(piece.corners()))
 }
@@ -81,7 +81,7 @@ fn across_partition(tree: &PolygonTree, slack: f64) -> Option<Diagnostic> {
     };
     let message = format!("a piece is {distance:.3e} on the wrong side of node {}", node.index());
     let corners = tree.pieces_at(holder).iter().flat_map(Fragment::corners).copied();
-    Some(Diagnostic::error("wrong-side", message).at(Bounds::around(corners).centre()))
+    Some(Diagnostic::error(Code::WrongSide, message).at(Bounds::around(corners).centre()))
 }
 
 fn misshapen(piece: &Fragment, slack: f64) -> Option<Diagnostic> {
@@ -91,7 +91,7 @@ fn misshapen(piece: &Fragment, slack: f64) -> Option<Diagnostic> {
     let mut turns = edges(corners).zip(corners.iter().cycle().skip(2));
     turns
         .any(|((a, b), &c)| is_clockwise([a, b, c]) || is_clockwise([middle, a, b]))
-        .then(|| about(piece, "bad-face", "is concave, or runs the wrong way round"))
+        .then(|| about(piece, Code::BadFace, "is concave, or runs the wrong way round"))
 }
 
 fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec<Diagnostic> {
@@ -114,7 +114,7 @@ fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec
         let is_on =
             |&at: &DVec3| bounds.contains(at) && slab.contains(DVec3::splat(normal.dot(at)));
         if !piece.corners().iter().all(is_on) {
-            found.push(about(piece, "stray-face", "is not on that polygon"));
+            found.push(about(piece, Code::StrayFace, "is not on that polygon"));
         }
         uncovered[source] -= area(piece.corners());
         let own = moments(piece.corners(), bounds, normal);
@@ -130,7 +130,7 @@ fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec
             continue;
         };
         let message = format!("the pieces of polygon {number} {how}");
-        found.push(Diagnostic::error("hole", message).at(centre(polygon.corners())));
+        found.push(Diagnostic::error(Code::Hole, message).at(centre(polygon.corners())));
     }
     found
 }

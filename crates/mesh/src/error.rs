@@ -1,5 +1,5 @@
 use drova_formats::{compiled, wavefront};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use drova_tree::BuildError;
 use drova_tree::polygons::Polygon;
 
@@ -109,7 +109,7 @@ impl Error {
 impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
         let diagnostic =
-            Self::error(if error.is_level_fault() { "limit" } else { "unreadable" }, error);
+            Self::error(if error.is_level_fault() { Code::Limit } else { Code::Unreadable }, error);
         match *error {
             Error::Obj(wavefront::Error { line, .. }) | Error::LargeFace { line } => {
                 diagnostic.on_line(line)

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use drova_formats::compiled::{self, Corner, Node, Tables};
 use drova_geom::{DVec3, DVec4, Plane, Side};
-use drova_report::{Diagnostic, Progress};
+use drova_report::{Code, Diagnostic, Progress};
 use drova_scene::{Blend, Material, Scene, Setting, Texture};
 use drova_tree::{Child, Fragment, Step, Surface, Tree, WorkingSet};
 
@@ -47,7 +47,7 @@ impl Model {
         let message = format!(
             "polygons with no area at the mesh's scale are left out: {count} in all, starting with number {first}"
         );
-        Some(Diagnostic::warning("no-area", message))
+        Some(Diagnostic::warning(Code::NoArea, message))
     }
 
     /// Reads and validates the bytes of a `.drova` file.

@@ -2,7 +2,7 @@
 
 use drova_formats::quake::Format;
 use drova_geom::DVec3;
-use drova_report::{Cancelled, Diagnostic, Limit};
+use drova_report::{Cancelled, Code, Diagnostic, Limit};
 use drova_tree::BuildError;
 
 use crate::{BspError, Game, Leak, MapError, PortalFileError};
@@ -136,11 +136,11 @@ impl From<&Error> for Diagnostic {
         let code = match error {
             Error::Unsealed(leak) => return Self::from(&**leak),
             Error::Source(fault) => return (**fault).clone(),
-            Error::UnknownGame { .. } => "unknown-game",
-            Error::Leaks => "leak",
-            Error::StalePortals(_) => "stale-portals",
-            _ if error.is_too_large() => "limit",
-            _ => "unreadable",
+            Error::UnknownGame { .. } => Code::UnknownGame,
+            Error::Leaks => Code::Leak,
+            Error::StalePortals(_) => Code::StalePortals,
+            _ if error.is_too_large() => Code::Limit,
+            _ => Code::Unreadable,
         };
         let mut diagnostic = Self::error(code, error);
         match error {

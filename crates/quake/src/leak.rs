@@ -3,7 +3,7 @@
 use std::fmt;
 
 use drova_geom::DVec3;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 /// A hole in a level's structure.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +53,7 @@ impl From<&Leak> for Diagnostic {
             Some(gap) => (Some(&gap.position), gap.lines.first()),
             None => (leak.trail.first(), leak.entity.as_ref().map(|(_, line)| line)),
         };
-        let mut diagnostic = Self::error("leak", leak);
+        let mut diagnostic = Self::error(Code::Leak, leak);
         (diagnostic.position, diagnostic.line) = (position.map(DVec3::to_array), line.copied());
         diagnostic
     }

@@ -1,7 +1,7 @@
 //! What each format can index, and what each original engine holds.
 
 use drova_formats::quake::bsp::{Bsp, Format, MAX_TEXTURES};
-use drova_report::{Diagnostic, Limit};
+use drova_report::{Code, Diagnostic, Limit};
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Game};
@@ -32,7 +32,7 @@ pub(crate) fn fit(
         let message = format!(
             "it has {limit} for {format}, so it becomes {wider}, which needs a modern engine"
         );
-        warnings.push(Diagnostic::warning("bsp2", message));
+        warnings.push(Diagnostic::warning(Code::Bsp2, message));
         bsp.format = wider;
     }
     for texture in bsp.textures.iter().filter(|mip| !mip.name().is_empty() && !mip.is_whole()) {
@@ -40,12 +40,13 @@ pub(crate) fn fit(
         let message = format!(
             "the original engine cannot load `{name}`, as its sides are not multiples of 16"
         );
-        warnings.push(Diagnostic::warning("engine-limit", message));
+        warnings.push(Diagnostic::warning(Code::EngineLimit, message));
     }
     if game.limits.engine_is_current {
         let broken = of_engine(bsp).into_iter().filter(Limit::is_broken);
         let describe = |limit| format!("it has {limit} in {}'s own engine", game.name);
-        warnings.extend(broken.map(|limit| Diagnostic::warning("engine-limit", describe(limit))));
+        warnings
+            .extend(broken.map(|limit| Diagnostic::warning(Code::EngineLimit, describe(limit))));
     }
     Ok(())
 }

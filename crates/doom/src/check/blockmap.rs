@@ -1,7 +1,7 @@
 //! BLOCKMAP: a mover must find each linedef in the blocks that it passes through.
 
 use drova_geom::{DVec2, IVec2, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::line_map::{LineMap, fault};
 use crate::Target;
@@ -70,16 +70,16 @@ pub(super) fn check(drawn: &LineMap<'_>, lump: &[u8], target: Option<Target>) ->
     let is_vanilla = target == Some(Target::Vanilla);
     if lump.is_empty() {
         let message = "BLOCKMAP is empty, and the original engine cannot build its own";
-        return Vec::from_iter(is_vanilla.then(|| Diagnostic::error("limit", message)));
+        return Vec::from_iter(is_vanilla.then(|| Diagnostic::error(Code::Limit, message)));
     } else if limit.is_broken() && is_vanilla {
-        return vec![Diagnostic::error("limit", format!("it has {limit}"))];
+        return vec![Diagnostic::error(Code::Limit, format!("it has {limit}"))];
     } else if limit.is_broken() || lump.starts_with(b"XBM1") {
         let message = "BLOCKMAP is beyond 16-bit offsets, so it is for ports, and is not checked";
-        return vec![Diagnostic::warning("large-blockmap", message)];
+        return vec![Diagnostic::warning(Code::LargeBlockmap, message)];
     }
     let words = lump.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
     let Some(blockmap) = Blockmap::read(words) else {
-        return vec![Diagnostic::error("structure", "BLOCKMAP is cut short")];
+        return vec![Diagnostic::error(Code::Structure, "BLOCKMAP is cut short")];
     };
     let missing = |number: u16| {
         let (line, mut known) = (&drawn.lines[usize::from(number)], None);
@@ -95,14 +95,14 @@ pub(super) fn check(drawn: &LineMap<'_>, lump: &[u8], target: Option<Target>) ->
         })?;
         let IVec2 { x, y } = blockmap.block_at(point);
         let message = format_args!("linedef {number} is missing from block ({x} {y}) of BLOCKMAP");
-        Some(fault("blockmap", point, message))
+        Some(fault(Code::Blockmap, point, message))
     };
     let linedefs = (0..END).zip(&drawn.level.linedefs);
     let wanted = linedefs.filter(|(_, linedef)| drawn.tricks.is_in_blockmap(linedef));
     let stray = blockmap.stray(drawn.lines.len()).map(|(block @ IVec2 { x, y }, number)| {
         let message =
             format!("block ({x} {y}) of BLOCKMAP lists linedef {number}, which does not exist");
-        fault("blockmap", blockmap.origin + (block.as_dvec2() + 0.5) * BLOCK, message)
+        fault(Code::Blockmap, blockmap.origin + (block.as_dvec2() + 0.5) * BLOCK, message)
     });
     stray.into_iter().chain(wanted.filter_map(|(number, _)| missing(number))).collect()
 }

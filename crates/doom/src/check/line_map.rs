@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use drova_formats::doom::{Level, Linedef};
 use drova_geom::{Bounds, BoxTree, DVec2, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ const FIRST_REACH: f64 = 96.0;
 const LAST_REACH: f64 = 1e5;
 
 /// A fault near a place in the map.
-pub(super) fn fault(code: &'static str, place: DVec2, text: impl std::fmt::Display) -> Diagnostic {
+pub(super) fn fault(code: Code, place: DVec2, text: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(code, text).near(place.extend(0.0))
 }
 

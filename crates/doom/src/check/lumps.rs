@@ -6,7 +6,7 @@ use std::io::{Read, Seek};
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{MAP_LUMPS, MapFormat, MapLayout};
 use drova_formats::wad::{Lump, MAX_BYTES};
-use drova_report::{Diagnostic, Limit};
+use drova_report::{Code, Diagnostic, Limit};
 use rustc_hash::FxBuildHasher;
 
 use super::line_map::LineMap;
@@ -27,7 +27,7 @@ pub(super) fn order(directory: &[Lump], map: &MapLayout) -> Option<Diagnostic> {
     let (place, name) =
         names.find(|(_, name)| lumps.next().is_none_or(|own| !own.name.is(name)))?;
     let message = format!("{name} is not lump {place} after the marker, where engines look for it");
-    Some(Diagnostic::error("structure", message))
+    Some(Diagnostic::error(Code::Structure, message))
 }
 
 /// What keeps the target's engines from loading a map with these nodes.
@@ -38,7 +38,7 @@ pub(super) fn limits(
 ) -> Vec<Diagnostic> {
     let is_udmf = drawn.level.format == MapFormat::Udmf;
     let Some(nodes) = nodes else {
-        let fault = Diagnostic::error("no-nodes", "it has no nodes; build it");
+        let fault = Diagnostic::error(Code::NoNodes, "it has no nodes; build it");
         // The engines that read UDMF have a builder of their own.
         let is_playable = is_udmf || target == Some(Target::Zdoom);
         let has_walls = drawn.lines.iter().any(|line| line.is_drawn != [false; 2]);
@@ -47,16 +47,16 @@ pub(super) fn limits(
     if is_udmf && !nodes.format.is_gl() {
         let message =
             format!("ports ignore its {} nodes, which are no GL nodes; build it", nodes.format);
-        return vec![Diagnostic::warning("no-nodes", message)];
+        return vec![Diagnostic::warning(Code::NoNodes, message)];
     }
     let reader = target.unwrap_or(Target::Boom);
     if reader == Target::Vanilla && nodes.format != NodeFormat::Vanilla {
         let message =
             format!("it has {} nodes, which the original engine cannot read", nodes.format);
-        return vec![Diagnostic::error("limit", message)];
+        return vec![Diagnostic::error(Code::Limit, message)];
     }
     let broken = reader.format_limits(nodes.format, drawn.level, nodes).into_iter();
-    let describe = |limit| Diagnostic::error("limit", format!("it has {limit}"));
+    let describe = |limit| Diagnostic::error(Code::Limit, format!("it has {limit}"));
     broken.filter(Limit::is_broken).map(describe).collect()
 }
 
@@ -70,7 +70,10 @@ pub(super) fn lost<R: Read + Seek>(
     kept.sort_unstable();
     let lost = source.authored_lumps(only_map)?.into_iter();
     let describe = |(name, _)| {
-        Diagnostic::error("changed", format!("the source's lump {name} is missing or has changed"))
+        Diagnostic::error(
+            Code::Changed,
+            format!("the source's lump {name} is missing or has changed"),
+        )
     };
     Ok(lost.filter(|lump| kept.binary_search(lump).is_err()).map(describe).collect())
 }

@@ -13,7 +13,7 @@ use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::Nodes;
 use drova_formats::doom::{self, Level, MapFormat, MapLayout};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rayon::prelude::*;
 
 use self::line_map::LineMap;
@@ -52,7 +52,7 @@ impl<R: Read + Seek + Send> Wad<R> {
             let map = &self.maps[index];
             let mut found = Vec::from_iter(lumps::order(self.reader.lumps(), map));
             if let Err(cause) = self.check_map(map, original.as_ref(), options, &mut found) {
-                found.push(Diagnostic::error("structure", cause));
+                found.push(Diagnostic::error(Code::Structure, cause));
             }
             Ok(Vec::from_iter(found.into_iter().map(|own| in_map(map.name, own))))
         });
@@ -75,7 +75,7 @@ impl<R: Read + Seek + Send> Wad<R> {
         let (level, mut target) = (Level::read(&self.reader, map)?, options.target);
         if level.format == MapFormat::Udmf && target == Some(Target::Vanilla) {
             let message = "it is a UDMF map, which the original engine cannot read";
-            found.push(Diagnostic::error("limit", message));
+            found.push(Diagnostic::error(Code::Limit, message));
             // No change to its tables would help.
             target = None;
         }
@@ -87,7 +87,7 @@ impl<R: Read + Seek + Send> Wad<R> {
         }
         // With no target named, a line must at least have its front.
         let is_fault =
-            |own: &Diagnostic| own.is_fault() && (target.is_some() || own.code == "missing-side");
+            |own: &Diagnostic| own.is_fault() && (target.is_some() || own.is(Code::MissingSide));
         found.extend(linedefs::faults(&level, target.or(Some(Target::Vanilla))).filter(is_fault));
         found.extend(blockmap::check(&drawn, &blockmap, target));
         // A table that was kept is the author's, who may want its effects.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use drova_formats::doom::UNIT;
 use drova_formats::doom::nodes::{Child, Node, Nodes};
 use drova_geom::{Bounds, DVec2, IVec2, Plane, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::line_map::{Line, LineMap, fault};
 use crate::map_tree::unfix;
@@ -42,7 +42,7 @@ impl<'a> StoredTree<'a> {
                     let node = &nodes.nodes[index as usize];
                     if node.direction == [0; 2] {
                         let message = format!("the partition of node {index} has no direction");
-                        return Err(fault("structure", unfix(node.origin), message).into());
+                        return Err(fault(Code::Structure, unfix(node.origin), message).into());
                     }
                     pending.extend(Side::BOTH.map(|side| (node.children[side], depth + 1, side)));
                 }
@@ -66,7 +66,7 @@ impl<'a> StoredTree<'a> {
     }
 
     fn bad_subsector(&self, subsector: usize, how: &str) -> Box<Diagnostic> {
-        let mut fault = Diagnostic::error("structure", format!("subsector {subsector} {how}"));
+        let mut fault = Diagnostic::error(Code::Structure, format!("subsector {subsector} {how}"));
         if let Some(seg) = self.segs_of(subsector).next() {
             fault = fault.near(self.ends_of(seg)[0].extend(0.0));
         }
@@ -139,9 +139,9 @@ impl<'a> StoredTree<'a> {
                 above.iter().zip(&turns).find_map(|(&(node, plane), &(side, bounds))| {
                     let behind = -plane.facing(side).height(end);
                     let (code, how) = if behind > SEG_SLACK {
-                        ("wrong-side", format!("{behind:.1} units across the partition"))
+                        (Code::WrongSide, format!("{behind:.1} units across the partition"))
                     } else if !bounds.grown(SEG_SLACK).contains(end) {
-                        ("bounds", "outside the box".into())
+                        (Code::Bounds, "outside the box".into())
                     } else {
                         return None;
                     };

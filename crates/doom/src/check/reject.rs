@@ -2,7 +2,7 @@
 
 use drova_formats::doom::reject_size;
 use drova_geom::{DVec2, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rayon::prelude::*;
 
 use super::line_map::{Crossing, LineMap, fault};
@@ -25,7 +25,7 @@ pub(super) fn check(drawn: &LineMap<'_>, reject: &[u8], target: Option<Target>) 
     // Ports take an empty table for one of zeros.
     if size < needed && (size > 0 || target == Some(Target::Vanilla)) {
         let message = format!("REJECT has {size} bytes where its sectors need {needed}");
-        return vec![Diagnostic::error("reject-size", message)];
+        return vec![Diagnostic::error(Code::RejectSize, message)];
     } else if reject.iter().all(|&byte| byte == 0) {
         return Vec::new();
     }
@@ -55,7 +55,7 @@ pub(super) fn check(drawn: &LineMap<'_>, reject: &[u8], target: Option<Target>) 
         let message = format!(
             "REJECT hides sector {to} from sector {from}, which sees it at ({x:.1} {y:.1})"
         );
-        fault("hidden", eye, message)
+        fault(Code::Hidden, eye, message)
     };
     found.into_iter().map(describe).collect()
 }

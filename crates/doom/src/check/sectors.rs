@@ -1,7 +1,7 @@
 //! Points, which the tree must put in the sectors that the linedefs do.
 
 use drova_geom::{DVec2, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rayon::prelude::*;
 
 use super::line_map::{Crossing, fault};
@@ -60,7 +60,7 @@ fn misplaced(
         "a point of sector {sector} is put in subsector {subsector}, which is in sector {stored}"
     );
     Some(match built.drawn.has_line_within(point, SEG_SLACK) {
-        true => fault("slime-trail", point, message).into_warning(),
-        false => fault("wrong-sector", point, message),
+        true => fault(Code::SlimeTrail, point, message).into_warning(),
+        false => fault(Code::WrongSector, point, message),
     })
 }

@@ -2,7 +2,7 @@
 
 use drova_formats::doom::NONE;
 use drova_geom::{DVec2, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::line_map::fault;
 use super::nodes::{StoredTree, Wall};
@@ -37,7 +37,7 @@ fn off_linedef(Wall { seg, ends, linedef, line, side }: Wall<'_>) -> Option<Diag
     } else {
         return None;
     };
-    Some(fault("bad-seg", ends[0], format_args!("seg {seg} {how} linedef {linedef}")))
+    Some(fault(Code::BadSeg, ends[0], format_args!("seg {seg} {how} linedef {linedef}")))
 }
 
 /// Engines draw a subsector's walls in any order, so none may be behind another.
@@ -52,7 +52,7 @@ fn concavity(built: &StoredTree<'_>, subsector: usize) -> Option<Diagnostic> {
             "subsector {subsector} is not convex: linedef {behind} is behind linedef {}",
             front.linedef
         );
-        Some(fault("concave", end, message))
+        Some(fault(Code::Concave, end, message))
     })
 }
 
@@ -68,7 +68,7 @@ fn unclosed(built: &StoredTree<'_>, subsector: usize) -> Option<Diagnostic> {
     segs.clone().zip(segs.cycle().skip(1)).find_map(|(seg, next)| {
         let (end, start) = (built.ends_of(seg)[1], built.ends_of(next)[0]);
         let message = format_args!("subsector {subsector} is open between segs {seg} and {next}");
-        (end.distance(start) > GL_VERTEX_SLACK).then(|| fault("open-subsector", end, message))
+        (end.distance(start) > GL_VERTEX_SLACK).then(|| fault(Code::OpenSubsector, end, message))
     })
 }
 
@@ -77,7 +77,7 @@ fn false_partner(built: &StoredTree<'_>, seg: usize) -> Option<Diagnostic> {
     let ([from, to], [start, end]) = (built.ends_of(seg), built.ends_of(partner as usize));
     let gap = from.distance(end).max(to.distance(start));
     let message = format_args!("seg {seg} is {gap:.1} units from its partner, seg {partner}");
-    (gap > SEG_ROUNDING).then(|| fault("bad-partner", from, message))
+    (gap > SEG_ROUNDING).then(|| fault(Code::BadPartner, from, message))
 }
 
 /// The stretches of each side that no seg covers.
@@ -104,7 +104,7 @@ fn holes(built: &StoredTree<'_>) -> Vec<Diagnostic> {
                     let message =
                         format!("{gap:.1} units of the {name} of linedef {number} have no seg");
                     let middle = line.point(side, DVec2::X * f64::midpoint(from, covered));
-                    found.push(fault("hole", middle, message));
+                    found.push(fault(Code::Hole, middle, message));
                 }
                 covered = to.max(covered);
             }

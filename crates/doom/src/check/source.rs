@@ -4,7 +4,7 @@ use std::io::{Read, Seek};
 
 use drova_formats::doom::{self, Digest, Level, Linedef};
 use drova_geom::DVec2;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::line_map::fault;
 use crate::map_tree::position;
@@ -42,11 +42,15 @@ impl SourceMap {
         let [old_things, new_things] =
             [&self.digest, digest].map(|own| Vec::from_iter(own.things.iter().map(Some)));
         let thing = |level: &Level, number: usize, how: &str| {
-            fault("changed", position(&level.things[number]), format_args!("thing {number} {how}"))
+            fault(
+                Code::Changed,
+                position(&level.things[number]),
+                format_args!("thing {number} {how}"),
+            )
         };
         let linedef = |level: &Level, number: usize, how: &str| {
             let [from, to] = level.points_of(&level.linedefs[number]).map(DVec2::from);
-            fault("changed", from.midpoint(to), format_args!("linedef {number} {how}"))
+            fault(Code::Changed, from.midpoint(to), format_args!("linedef {number} {how}"))
         };
         let (lost, added) = ("of the source is missing or has changed", "is not in the source");
         let mut found: Vec<_> = surplus(&old_things, &new_things)

@@ -8,7 +8,7 @@ mod textures;
 
 use std::collections::HashMap;
 
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use drova_scene::Material;
 use drova_tree::polygons::Polygon;
 
@@ -56,7 +56,7 @@ impl MeshBuilder {
             let message = format!(
                 "these images are missing or damaged, and get stand-ins: {names}; put them beside the mesh"
             );
-            warnings.push(Diagnostic::warning("missing-texture", message));
+            warnings.push(Diagnostic::warning(Code::MissingTexture, message));
         }
         let mesh = Mesh { polygons, lines, materials, textures, missing_textures, warnings };
         if mesh.polygons.is_empty() { Err(Error::Empty) } else { Ok(mesh) }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use drova_formats::wavefront::{self, Mapping, MaterialNames, Mention, Obj, TextureMap, file_name};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use drova_tree::polygons::Polygon;
 use glam::{DAffine2, DVec2, DVec3, Vec4};
 
@@ -37,7 +37,7 @@ impl Mesh {
             let message = format!(
                 "`{name}` is not a statement about polygons, so it and any like it are skipped"
             );
-            mesh.warn("unknown-statement", *line, message);
+            mesh.warn(Code::UnknownStatement, *line, message);
         }
         let is_textured = materials.iter().any(|&material| images[material as usize].is_some());
         let mapping = if is_textured { mesh.read_mapping(bytes) } else { Vec::new() };
@@ -78,7 +78,7 @@ impl MeshBuilder {
         self.vertex_colour((own * tint.as_vec3().extend(1.0)).into())
     }
 
-    fn warn(&mut self, code: &'static str, line: usize, message: String) {
+    fn warn(&mut self, code: Code, line: usize, message: String) {
         self.warnings.push(Diagnostic::warning(code, message).on_line(line));
     }
 
@@ -86,7 +86,7 @@ impl MeshBuilder {
         let Mapping { corners, fault } = Mapping::read(bytes);
         if let Some(error) = fault {
             let message = format!("{error}, so faces with such corners get a plain colour");
-            self.warn("bad-material", error.line, message);
+            self.warn(Code::BadMaterial, error.line, message);
         }
         corners
     }
@@ -163,7 +163,7 @@ impl MeshBuilder {
                     let name = file_name(name);
                     let message =
                         format!("no material is called `{name}`, so its faces get a plain colour");
-                    self.warn("missing-material", *line, message);
+                    self.warn(Code::MissingMaterial, *line, message);
                 }
                 found.unwrap_or(0)
             })
@@ -181,13 +181,13 @@ impl MeshBuilder {
         let Ok(bytes) = bytes else {
             let message =
                 format!("cannot find or read {name}, so its materials get a plain colour");
-            self.warn("missing-material", *line, message);
+            self.warn(Code::MissingMaterial, *line, message);
             return None;
         };
         let (materials, faults) = wavefront::read_materials(&bytes);
         for error in faults {
             let message = format!("{error}, so the line is skipped");
-            let found = Diagnostic::warning("bad-material", message);
+            let found = Diagnostic::warning(Code::BadMaterial, message);
             self.warnings.push(found.in_file(name).on_line(error.line));
         }
         Some(materials)

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashMap;
 
 use super::authored::Brush;
@@ -132,8 +132,8 @@ impl<'a> Volumes<'a> {
         }
         let within = open.cell.clone().within(volume.core()).filter(|cell| !cell.is_sliver())?;
         let (code, what) = match volume.contents {
-            Contents::Solid | Contents::Sky => ("not-solid", "open"),
-            _ => ("contents", "dry"),
+            Contents::Solid | Contents::Sky => (Code::NotSolid, "open"),
+            _ => (Code::Contents, "dry"),
         };
         let message = format!("hull {} is {what} inside this brush", self.number);
         Some(fault(code, within.centre(), message).on_line(volume.brush.role.line))
@@ -162,9 +162,9 @@ impl<'a> Volumes<'a> {
         let snag = self.bare_point(outline.clone(), true, Contents::is_opaque)?;
         let Some(point) = self.bare_point(outline, false, Contents::is_opaque) else {
             let message = format!("hull {number} lacks a bevel, so an edge juts out");
-            return Some(fault("snag", snag, message).into_warning());
+            return Some(fault(Code::Snag, snag, message).into_warning());
         };
-        Some(fault("invisible-wall", point, format!("hull {number} is solid where no brush is")))
+        Some(fault(Code::InvisibleWall, point, format!("hull {number} is solid where no brush is")))
     }
 
     fn stray_liquid(&self, open: &OpenCell) -> Option<Diagnostic> {
@@ -172,7 +172,11 @@ impl<'a> Volumes<'a> {
         let bare = |side: &Polygon| self.bare_point(side.clone(), false, |other| other == liquid);
         let point = open.cell.sides.iter().find_map(|(_, side)| bare(side))?;
         let (leaf, liquid) = (open.leaf(), format!("{liquid:?}").to_lowercase());
-        Some(fault("contents", point, format!("leaf {leaf} holds {liquid} where no brush does")))
+        Some(fault(
+            Code::Contents,
+            point,
+            format!("leaf {leaf} holds {liquid} where no brush does"),
+        ))
     }
 
     /// Whether the mover is clear of all brushes there.
@@ -213,13 +217,13 @@ impl<'a> Volumes<'a> {
         });
         let message = format!("hull {} is solid in a room that holds an entity", self.number);
         let places = filled.values().flatten().copied().chain(arrivals);
-        places.map(|place| fault("invisible-wall", place, &message)).collect()
+        places.map(|place| fault(Code::InvisibleWall, place, &message)).collect()
     }
 
     fn buried(&self, &Occupant { origin, line, is_player }: &Occupant) -> Option<Diagnostic> {
         let is_buried = self.hull.contents_at(origin) == Contents::Solid && self.fits(origin);
         let who = if is_player { "player starts" } else { "entity stands" };
         let message = format_args!("hull {} is solid where this {who}", self.number);
-        is_buried.then(|| fault("invisible-wall", origin, message).on_line(line))
+        is_buried.then(|| fault(Code::InvisibleWall, origin, message).on_line(line))
     }
 }

@@ -2,7 +2,7 @@
 
 use drova_formats::quake::{Bsp, Entity, MapEntity};
 use drova_geom::DVec3;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashMap;
 
 use super::authored::is_model;
@@ -16,7 +16,7 @@ const TOOL_CLASSES: [&[u8]; 3] = [b"info_compile_parameters", b"info_hullshape",
 /// Keys that compilers write, whatever the entity.
 const TOOL_KEYS: [&[u8]; 4] = [b"origin", b"wad", b"compiler", b"mapversion"];
 
-fn about(entity: &Entity, code: &'static str, how: impl std::fmt::Display) -> Diagnostic {
+fn about(entity: &Entity, code: Code, how: impl std::fmt::Display) -> Diagnostic {
     let mut fault =
         Diagnostic::error(code, format_args!("{} {how}", entity.class().escape_ascii()));
     fault.position = entity.numbers("origin");
@@ -25,16 +25,16 @@ fn about(entity: &Entity, code: &'static str, how: impl std::fmt::Display) -> Di
 
 pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
     let is_headless = bsp.entities.first().is_none_or(|first| first.class() != b"worldspawn");
-    let headless = Diagnostic::error("entity", "the first entity is not a worldspawn");
+    let headless = Diagnostic::error(Code::Entity, "the first entity is not a worldspawn");
     let lost = bsp.entities.iter().filter(|entity| lacks_model(entity, bsp.models.len()));
-    let lost = lost.map(|entity| about(entity, "entity", "names a model that does not exist"));
+    let lost = lost.map(|entity| about(entity, Code::Entity, "names a model that does not exist"));
     // Engines end a string at any quote, and then lose their place among the entities.
     let quotes = bsp.entities.iter().filter_map(|entity| {
         let has_quote =
             |(key, value): &&(Vec<u8>, Vec<u8>)| key.contains(&b'"') || value.contains(&b'"');
         let key = entity.pairs.iter().find(has_quote)?.0.escape_ascii();
         let how = format_args!("has a quote in `{key}`, which the original engine cannot parse");
-        Some(about(entity, "quote", how).into_warning())
+        Some(about(entity, Code::Quote, how).into_warning())
     });
     is_headless.then_some(headless).into_iter().chain(lost).chain(quotes).collect()
 }
@@ -51,7 +51,7 @@ pub(super) fn compare(
     if wanted + 1 != bsp.models.len() {
         let count = bsp.models.len() - 1;
         let message = format!("it has {count} brush entities, and the source has {wanted}");
-        found.push(Diagnostic::error("changed", message));
+        found.push(Diagnostic::error(Code::Changed, message));
     }
     let models = (1..).zip(map.iter().filter(|authored| is_model(authored)));
     let mut owners = FxHashMap::<_, Vec<_>>::default();
@@ -101,7 +101,7 @@ fn lost_points(map: &[MapEntity<'_>], bsp: &Bsp) -> Vec<Diagnostic> {
 }
 
 fn changed(authored: &MapEntity<'_>, how: &str) -> Diagnostic {
-    about(&authored.keys, "changed", format_args!("of the source {how}")).on_line(authored.line)
+    about(&authored.keys, Code::Changed, format_args!("of the source {how}")).on_line(authored.line)
 }
 
 /// Whether a built entity has all that the game would read of the source's.

@@ -1,7 +1,7 @@
 //! The shapes that a stored hull stands for.
 
 use drova_geom::{Bounds, DVec3, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashMap;
 
 use super::fault::fault;
@@ -56,7 +56,7 @@ impl<'a> Cells<'a> {
         let message =
             format!("hull {number} unfolds to over {MAX_VISITS} nodes; the rest is unchecked");
         let (_, cell) = self.pending.last().filter(|_| self.visits == MAX_VISITS)?;
-        Some(fault("limit", cell.centre(), message))
+        Some(fault(Code::Limit, cell.centre(), message))
     }
 }
 
@@ -166,5 +166,5 @@ pub(super) fn mark_rooms(hull: Hull<'_>, cells: &mut [OpenCell]) {
 pub(super) fn leak(cells: &[OpenCell]) -> Option<Diagnostic> {
     let message = "the level is open to the void; `drova build` on its map names the gap";
     let outside = cells.iter().find(|open| open.is_outside)?;
-    Some(fault("leak", outside.cell.centre(), message).into_warning())
+    Some(fault(Code::Leak, outside.cell.centre(), message).into_warning())
 }

@@ -15,7 +15,7 @@ mod walls;
 
 use drova_formats::quake::bsp::{self, Bsp, Format};
 use drova_geom::DVec3;
-use drova_report::{Diagnostic, Limit};
+use drova_report::{Code, Diagnostic, Limit};
 
 use self::contents::Volumes;
 use self::hulls::{Cells, OpenCell};
@@ -49,7 +49,7 @@ impl Default for CheckOptions<'_> {
 ///
 /// It fails only if the file has no known header, or the source cannot be read.
 pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>, Error> {
-    let misshapen = |cause| Diagnostic::error("structure", cause);
+    let misshapen = |cause| Diagnostic::error(Code::Structure, cause);
     let bsp = match Bsp::read(file) {
         Err(cause @ bsp::Error::NotABsp) => return Err(cause.into()),
         Err(cause) => return Ok(vec![misshapen(cause)]),
@@ -75,15 +75,15 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
 fn foreign_format(format: Format, target: Format) -> Option<Diagnostic> {
     let is_read = format == target || Game::wider_than(format) == Some(target);
     let message = format_args!("it is {format}, which an engine for {target} cannot load");
-    (!is_read).then(|| Diagnostic::error("limit", message))
+    (!is_read).then(|| Diagnostic::error(Code::Limit, message))
 }
 
 fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> {
     let hard = limits::of(bsp, format).into_iter().filter(Limit::is_broken);
     let soft = limits::of_engine(bsp).into_iter().filter(Limit::is_broken);
     let too_many = |limit| format!("it has {limit} in the original engine");
-    let soft = soft.map(move |limit| Diagnostic::warning("engine-limit", too_many(limit)));
-    hard.map(move |limit| Diagnostic::error("limit", format!("it has {limit} for {format}")))
+    let soft = soft.map(move |limit| Diagnostic::warning(Code::EngineLimit, too_many(limit)));
+    hard.map(move |limit| Diagnostic::error(Code::Limit, format!("it has {limit} for {format}")))
         .chain(soft)
 }
 

@@ -2,7 +2,7 @@
 
 use drova_formats::quake::Bsp;
 use drova_geom::{Bounds, DVec3, edges};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::fault::fault;
 use super::structure::nodes_of;
@@ -38,7 +38,7 @@ pub(super) fn misshapen(bsp: &Bsp, face: &Face) -> Option<Diagnostic> {
     } else {
         return None;
     };
-    let fault = Diagnostic::error("bad-face", format_args!("face {number} {how}"));
+    let fault = Diagnostic::error(Code::BadFace, format_args!("face {number} {how}"));
     Some(if surfedges.is_empty() { fault } else { fault.near(outline.centre()) })
 }
 
@@ -51,7 +51,7 @@ pub(super) fn oversized(bsp: &Bsp, Face { number, outline, .. }: &Face) -> Optio
     }
     let message =
         format!("face {number} is {extent} texels across, and the original engine lights {EXTENT}");
-    let fault = fault("extent", outline.centre(), message);
+    let fault = fault(Code::Extent, outline.centre(), message);
     let most = Game::of(bsp.format).limits.extent;
     Some(if extent > most { fault } else { fault.into_warning() })
 }
@@ -60,7 +60,7 @@ pub(super) fn outside_model(bsp: &Bsp, faces: &Faces) -> Option<Diagnostic> {
     let stored = bounds(bsp.models[faces.model].bounds).grown(BOX_SLACK);
     faces.all.iter().find_map(|Face { number, outline, .. }| {
         let corner = outline.corners().find(|&corner| !stored.contains(corner))?;
-        Some(fault("bounds", corner, format_args!("face {number} is outside the model's box")))
+        Some(fault(Code::Bounds, corner, format_args!("face {number} is outside the model's box")))
     })
 }
 
@@ -81,16 +81,16 @@ pub(super) fn against_nodes(bsp: &Bsp, faces: &Faces) -> Vec<Diagnostic> {
             let Some(face) = faces.all.get(listed.wrapping_sub(first)) else {
                 let message =
                     format!("node {number} lists face {listed}, which is another model's");
-                found.push(fault("structure", stored.centre(), message));
+                found.push(fault(Code::Structure, stored.centre(), message));
                 break;
             };
             is_listed[listed - first] = true;
             let is_turned = partition.normal.dot(plane(bsp, bsp.faces[listed].plane).normal) < 0.0;
             found.extend(face.outline.corners().find_map(|corner| {
                 let (code, how) = if is_turned || partition.height(corner).abs() > SLACK {
-                    ("bad-face", "is not on the plane of")
+                    (Code::BadFace, "is not on the plane of")
                 } else if !room.contains(corner) {
-                    ("bounds", "is outside a box at or above")
+                    (Code::Bounds, "is outside a box at or above")
                 } else {
                     return None;
                 };
@@ -100,7 +100,11 @@ pub(super) fn against_nodes(bsp: &Bsp, faces: &Faces) -> Vec<Diagnostic> {
     }
     for (Face { number, outline, .. }, is_listed) in faces.all.iter().zip(is_listed) {
         if !is_listed && !outline.0.is_empty() {
-            found.push(fault("bad-face", outline.centre(), format!("face {number} is on no node")));
+            found.push(fault(
+                Code::BadFace,
+                outline.centre(),
+                format!("face {number} is on no node"),
+            ));
         }
     }
     found

@@ -1,7 +1,7 @@
 //! The visible sets against straight lines through hull 0.
 
 use drova_geom::{DVec3, Side};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::fault::fault;
 use super::hulls::OpenCell;
@@ -54,7 +54,7 @@ impl Viewer<'_> {
             self.is_in_plain_sight([(open.child, eye), (child, place)]).then(|| {
                 let (seen, DVec3 { x, y, z }) = (!child, place);
                 let message = format!("the set of leaf {leaf} lacks leaf {seen}, which it sees at ({x:.1} {y:.1} {z:.1})");
-                fault("hidden", eye, message)
+                fault(Code::Hidden, eye, message)
             })
         })
     }

@@ -1,7 +1,7 @@
 //! What engines take for granted about the trees.
 
 use drova_formats::quake::bsp::{Bsp, Node, SOLID_LEAF};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::fault::fault;
 use crate::{Contents, Game, Hull, records};
@@ -13,7 +13,7 @@ pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
     let clip_heads = bsp.models.iter().flat_map(|model| &model.heads[hulls.clone()]).copied();
     let checks = [
         (!bsp.leaves.first().is_some_and(|leaf| leaf.contents.kind() == Contents::Solid))
-            .then(|| Diagnostic::error("structure", "leaf 0 is not solid")),
+            .then(|| Diagnostic::error(Code::Structure, "leaf 0 is not solid")),
         headless_model(bsp),
         stray_node("node", &bsp.nodes, heads.collect()),
         stray_node("clipnode", &bsp.clipnodes, clip_heads.collect()),
@@ -38,14 +38,14 @@ fn headless_model(bsp: &Bsp) -> Option<Diagnostic> {
         .flat_map(|model| (1..Game::of(bsp.format).hulls()).map(move |hull| (model, hull)));
     let (model, hull) = hulls.find(|&(model, hull)| Hull::new(bsp, model, hull).is_none())?;
     let message = format!("hull {hull} of model {model} starts at a clipnode that does not exist");
-    Some(fault("structure", records::bounds(bsp.models[model].bounds).centre(), message))
+    Some(fault(Code::Structure, records::bounds(bsp.models[model].bounds).centre(), message))
 }
 
 /// Quake stops at a node that is numbered below the head of its hull. One that is in no hull has
 /// been cut off.
 fn stray_node(kind: &str, nodes: &[Node], mut heads: Vec<i32>) -> Option<Diagnostic> {
     let stray =
-        |node, how: &str| Some(Diagnostic::error("structure", format!("{kind} {node} {how}")));
+        |node, how: &str| Some(Diagnostic::error(Code::Structure, format!("{kind} {node} {how}")));
     let (mut is_reached, mut pending) = (vec![false; nodes.len()], Vec::new());
     // From the highest head down, what has been reached already is known to be high enough.
     heads.sort_unstable();
@@ -69,7 +69,7 @@ fn stray_leaf(bsp: &Bsp) -> Option<Diagnostic> {
     let (count, mut is_reached) = (bsp.models[0].leaves, vec![false; bsp.leaves.len()]);
     if count >= bsp.leaves.len() {
         let message = format!("the world counts {count} leaves, which is more than there are");
-        return Some(Diagnostic::error("structure", message));
+        return Some(Diagnostic::error(Code::Structure, message));
     }
     let children = nodes_of(bsp, 0).flat_map(|node| bsp.nodes[node].children);
     children.filter(|&child| child < SOLID_LEAF).map(|child| !child as usize).find_map(|leaf| {
@@ -79,7 +79,7 @@ fn stray_leaf(bsp: &Bsp) -> Option<Diagnostic> {
             false => return None,
         };
         let place = records::bounds(bsp.leaves[leaf].bounds).centre();
-        Some(fault("structure", place, format_args!("leaf {leaf} {how}")))
+        Some(fault(Code::Structure, place, format_args!("leaf {leaf} {how}")))
     })
 }
 
@@ -92,5 +92,5 @@ fn shared_model(bsp: &Bsp) -> Option<Diagnostic> {
         nodes > bsp.nodes.len() || faces > bsp.faces.len()
     })?;
     let message = format!("model {model}, or one before it, shares its nodes or faces");
-    Some(fault("structure", records::bounds(bsp.models[model].bounds).centre(), message))
+    Some(fault(Code::Structure, records::bounds(bsp.models[model].bounds).centre(), message))
 }

@@ -2,7 +2,7 @@
 
 use drova_formats::quake::{Bsp, Miptex};
 use drova_geom::{DVec3, DVec4};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::authored::{Brush, Side};
 use super::fault::fault;
@@ -29,7 +29,7 @@ pub(super) fn check(bsp: &Bsp, face: &Face, source: &ModelSource) -> Option<Diag
     else {
         return wrongly_textured(bsp, face, source.origin, sides_at(centre));
     };
-    Some(fault("stray-face", point, format!("face {} is on no side of a brush", face.number)))
+    Some(fault(Code::StrayFace, point, format!("face {} is on no side of a brush", face.number)))
 }
 
 /// Where sides coincide, any of them may be the one that is drawn.
@@ -63,5 +63,5 @@ fn wrongly_textured<'a>(
     let how =
         if is_named { "is aligned otherwise than on this side" } else { "is not this side's" };
     let message = format!("the texture `{}` of face {number} {how}", name.escape_ascii());
-    Some(fault("texture", outline.centre(), message).on_line(line))
+    Some(fault(Code::Texture, outline.centre(), message).on_line(line))
 }

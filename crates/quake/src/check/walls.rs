@@ -2,7 +2,7 @@
 
 use drova_formats::quake::Bsp;
 use drova_geom::DVec3;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::fault::fault;
 use super::hulls::{Border, OpenCell, borders};
@@ -40,18 +40,18 @@ fn hole(wall: &Border, faces: &Faces, source: Option<&ModelSource>) -> Option<Di
     let point = bare_point(wall, faces, |_| true)?;
     let Some(source) = source else {
         let message = "a wall has no face; only the source can tell if that is meant";
-        return Some(fault("hole", point, message).into_warning());
+        return Some(fault(Code::Hole, point, message).into_warning());
     };
     let sides = || source.sides_at(point, wall.normal).map(|(_, side)| side);
     let side = sides().next().filter(|_| sides().all(|side| side.role.is_drawn))?;
-    Some(fault("hole", point, "this side of a brush has no face here").on_line(side.line))
+    Some(fault(Code::Hole, point, "this side of a brush has no face here").on_line(side.line))
 }
 
 /// The world's faces are drawn only if a leaf that is in view marks them.
 fn unmarked(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Diagnostic> {
     let bounds = records::bounds(bsp.leaves[number].bounds).grown(BOX_SLACK);
     if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner)) {
-        return Some(fault("bounds", corner, format!("leaf {number} reaches outside its box")));
+        return Some(fault(Code::Bounds, corner, format!("leaf {number} reaches outside its box")));
     }
     let marks = |leaf: usize, face| bsp.marks(&bsp.leaves[leaf]).contains(&face);
     // A sliver of another leaf may lie between this one and the wall.
@@ -64,7 +64,7 @@ fn unmarked(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Di
     let face = faces.at(point, -CRACK).find(|face| wall.is_faced_by(face))?.number;
     let message =
         format!("face {face} is on a wall of leaf {number}, and no leaf in its set marks it");
-    Some(fault("hidden", point, message))
+    Some(fault(Code::Hidden, point, message))
 }
 
 impl Border {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use drova_geom::DVec3;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::detail::{self, CostlyBrush};
 use super::study::{Cost, Study, Trial};
@@ -69,13 +69,13 @@ impl Hint {
             (_, Verdict::DoesNothing) => {
                 let message =
                     "the hint hides nothing that is not hidden without it; move it or delete it";
-                Diagnostic::warning("idle-hint", message)
+                Diagnostic::warning(Code::IdleHint, message)
             }
             (hidden, Verdict::Harms) => {
                 let more = -hidden;
                 let message =
                     format!("the hint puts {more:.2} more faces in view on average; delete it");
-                Diagnostic::warning("harmful-hint", message)
+                Diagnostic::warning(Code::HarmfulHint, message)
             }
         };
         Some(warning.on_line(self.line).at(self.position))

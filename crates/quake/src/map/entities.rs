@@ -2,7 +2,7 @@
 
 use drova_formats::quake::{Entity, MapEntity};
 use drova_geom::DVec3;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashSet;
 
 use crate::Error;
@@ -41,7 +41,8 @@ pub(super) fn put_world_first(entities: &mut [MapEntity<'_>]) -> Result<Vec<Diag
                     let message = format!(
                         "this second worldspawn has another `{key}`, and the first one's is used"
                     );
-                    warnings.push(Diagnostic::warning("second-world", message).on_line(other.line));
+                    warnings
+                        .push(Diagnostic::warning(Code::SecondWorld, message).on_line(other.line));
                 }
             }
         }

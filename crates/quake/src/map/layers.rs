@@ -1,7 +1,7 @@
 //! TrenchBroom's layers, of which its export leaves out those that are marked so.
 
 use drova_formats::quake::{Entity, MapEntity};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashMap;
 
 use super::entities::class;
@@ -67,6 +67,6 @@ pub(super) fn compiled_anyway(entities: &[MapEntity<'_>]) -> impl Iterator<Item 
     layers.map(|MapEntity { keys, line, .. }| {
         let name = String::from_utf8_lossy(keys.get("_tb_name").unwrap_or(b"Default Layer"));
         let message = format!("the layer `{name}` is marked omit-from-export, but is compiled");
-        Diagnostic::warning("omitted-layer", message).on_line(*line)
+        Diagnostic::warning(Code::OmittedLayer, message).on_line(*line)
     })
 }

@@ -1,7 +1,7 @@
 //! The names under which a level holds its textures, which have room for only 15 bytes.
 
 use drova_formats::quake::Miptex;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) fn cut(name: &[u8], length: usize) -> &[u8] {
@@ -56,7 +56,7 @@ pub(crate) fn stored(names: &[Vec<u8>], warnings: &mut Vec<Diagnostic>) -> Vec<V
         let message = format!(
             "some textures' names start with the same {most} letters, so the level holds {renamed}"
         );
-        warnings.push(Diagnostic::warning("long-name", message));
+        warnings.push(Diagnostic::warning(Code::LongName, message));
     }
     stored
 }

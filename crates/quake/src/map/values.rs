@@ -1,7 +1,7 @@
 //! Keys and values as a level holds them: as engines parse them, and with none of the author's folders.
 
 use drova_formats::quake::MapEntity;
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 /// A rooted path that starts in one of these is the game's.
 const GAME_FOLDERS: [&str; 9] =
@@ -34,7 +34,7 @@ pub(crate) fn ship(entity: &mut MapEntity<'_>) -> Option<Diagnostic> {
             "`{}` is a path on your disk, so its folders are left out; give the path within the game",
             key.escape_ascii()
         );
-        Diagnostic::warning("absolute-path", message).on_line(entity.line)
+        Diagnostic::warning(Code::AbsolutePath, message).on_line(entity.line)
     });
     *pairs = pairs.iter().filter_map(|(key, value)| shipped(key, value)).collect();
     warning

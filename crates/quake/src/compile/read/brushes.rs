@@ -3,7 +3,7 @@
 use drova_formats::quake::Entity;
 use drova_formats::quake::map::{self, MapEntity};
 use drova_geom::{Bounds, DVec3, GridPlane, Side};
-use drova_report::{Cancelled, Diagnostic, Progress};
+use drova_report::{Cancelled, Code, Diagnostic, Progress};
 use drova_tree::solids::{PlaneId, Planes};
 
 use super::texinfo::TexinfoTable;
@@ -36,11 +36,11 @@ struct Owner<'a> {
 }
 
 impl BrushReader<'_> {
-    pub fn warn(&mut self, code: &'static str, message: impl std::fmt::Display, line: usize) {
+    pub fn warn(&mut self, code: Code, message: impl std::fmt::Display, line: usize) {
         self.found.push(Diagnostic::warning(code, message).on_line(line));
     }
 
-    pub fn fault(&mut self, code: &'static str, message: impl std::fmt::Display, line: usize) {
+    pub fn fault(&mut self, code: Code, message: impl std::fmt::Display, line: usize) {
         self.found.push(Diagnostic::error(code, message).on_line(line));
     }
 
@@ -88,11 +88,11 @@ impl BrushReader<'_> {
                     Some(Marker::Region) => {
                         let message =
                             "region brushes are not supported, so the whole map is compiled";
-                        self.warn("unsupported", message, brush.line);
+                        self.warn(Code::Unsupported, message, brush.line);
                     }
                     Some(_) if is_world(entity) => {
                         let message = "an origin or boundingbox brush means nothing in the world, so it is skipped";
-                        self.warn("bad-brush", message, brush.line);
+                        self.warn(Code::BadBrush, message, brush.line);
                     }
                     Some(_) => {}
                 }
@@ -109,7 +109,7 @@ impl BrushReader<'_> {
     ) -> Option<Brush> {
         if brush.sides.len() > MAX_SIDES {
             let message = format!("the brush has over {MAX_SIDES} sides; split it");
-            self.fault("limit", message, brush.line);
+            self.fault(Code::Limit, message, brush.line);
             return None;
         }
         let (role, side_roles) = Role::of(brush, owner.entity, self.game);
@@ -117,10 +117,10 @@ impl BrushReader<'_> {
             let message = "the brush's textures ask for different contents";
             let is_qbsp = self.options.stand_in == Some(StandIn::Qbsp);
             if !self.game.textures.first_side_decides && !is_qbsp {
-                self.fault("mixed-contents", format!("{message}; give it one kind"), brush.line);
+                self.fault(Code::MixedContents, format!("{message}; give it one kind"), brush.line);
             } else if is_world(owner.entity) {
                 let message = format!("{message}, and the first decides");
-                self.warn("mixed-contents", message, brush.line);
+                self.warn(Code::MixedContents, message, brush.line);
             }
         }
         let mut sides = Vec::with_capacity(brush.sides.len());
@@ -128,7 +128,7 @@ impl BrushReader<'_> {
             let Some((plane, outside)) = add_plane(&mut brush_set.planes, side, owner.origin)
             else {
                 let message = "the side's three points make no plane";
-                self.skip(Diagnostic::error("bad-side", message).on_line(side.line));
+                self.skip(Diagnostic::error(Code::BadSide, message).on_line(side.line));
                 continue;
             };
             let kind = if texture == TextureKind::Hint {
@@ -173,12 +173,12 @@ impl BrushReader<'_> {
             let range = BrushSet::RANGE;
             let message =
                 format!("the brush reaches over {range} units from the origin; move it nearer");
-            self.found.push(placed(Diagnostic::error("limit", message)));
+            self.found.push(placed(Diagnostic::error(Code::Limit, message)));
         } else if reach.is_some() {
-            self.skip(placed(Diagnostic::error("bad-brush", "the brush is open")));
+            self.skip(placed(Diagnostic::error(Code::BadBrush, "the brush is open")));
         } else {
             let message = "the brush has no volume, so it is skipped";
-            self.found.push(placed(Diagnostic::warning("bad-brush", message)));
+            self.found.push(placed(Diagnostic::warning(Code::BadBrush, message)));
         }
     }
 
@@ -191,7 +191,7 @@ impl BrushReader<'_> {
     ) -> u32 {
         let axes = projection::axes(side, normal, owner.origin).unwrap_or_else(|plain| {
             let message = "the side's texture axes make no sense, so they are reset";
-            self.warn("bad-texture-axes", message, side.line);
+            self.warn(Code::BadTextureAxes, message, side.line);
             plain
         });
         let mut keys = owner.keys;

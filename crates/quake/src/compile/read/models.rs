@@ -2,6 +2,7 @@
 
 use drova_formats::quake::{Entity, MapEntity};
 use drova_geom::{Bounds, DVec3};
+use drova_report::Code;
 
 use super::brushes::BrushReader;
 use crate::Error;
@@ -40,7 +41,7 @@ pub(super) fn read(
     for (index, entity @ MapEntity { keys, line, .. }) in all.iter().enumerate() {
         if let Some(key) = entities::custom_hull(keys) {
             let message = format!("`{key}` asks for hulls of other shapes, which are not built");
-            reader.fault("unsupported", message, *line);
+            reader.fault(Code::Unsupported, message, *line);
         }
         let (mut keys, class) = (keys.clone(), class(keys));
         if index > 0 && is_world(&keys) || class == "info_hullshape" {
@@ -70,7 +71,7 @@ pub(super) fn read(
         && let Some(entity) = all.iter().find(|each| each.keys.get("model") == lost.get("model"))
     {
         let message = "`model` names a brush model that the level does not have";
-        reader.fault("missing-model", message, entity.line);
+        reader.fault(Code::MissingModel, message, entity.line);
     }
     Ok((kept, models, occupants))
 }
@@ -93,7 +94,7 @@ fn model(
     let brush_set = reader.brushes_of(&[entity], origin)?;
     if brush_set.brushes.is_empty() {
         let message = "the entity has no brush but origin brushes or skipped ones, so it is empty";
-        reader.warn("bad-brush", message, entity.line);
+        reader.warn(Code::BadBrush, message, entity.line);
     }
     let corners = |[a, b, c, d, e, f]: [f64; 6]| [DVec3::new(a, b, c), DVec3::new(d, e, f)];
     let written = entity.keys.numbers("zhlt_minsmaxs").map(corners).map(Bounds::around);
@@ -122,7 +123,7 @@ fn check_used_model(reader: &mut BrushReader<'_>, name: &[u8], line: usize, all:
         let message = format!(
             "zhlt_usemodel names `{name}`, but no entity of that name has a model of its own"
         );
-        reader.fault("missing-model", message, line);
+        reader.fault(Code::MissingModel, message, line);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use drova_formats::quake::{Miptex, TextureWad};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use super::wads::Wads;
 use crate::Game;
@@ -54,7 +54,7 @@ impl Textures {
             let outcome = if are_needed { "" } else { ", so only their names are kept" };
             let names = missing.join(" ");
             let message = format!("no texture WAD holds these{outcome}; try --wad-path: {names}");
-            let fault = Diagnostic::error("missing-texture", message);
+            let fault = Diagnostic::error(Code::MissingTexture, message);
             found.push(if are_needed { fault } else { fault.into_warning() });
         }
         textures

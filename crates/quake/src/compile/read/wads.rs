@@ -1,7 +1,7 @@
 //! The texture WADs that a map names.
 
 use drova_formats::quake::{Miptex, TextureWad, WadKind};
-use drova_report::Diagnostic;
+use drova_report::{Code, Diagnostic};
 
 use crate::compile::{Embed, Options, StandIn};
 use crate::map::Map;
@@ -28,7 +28,7 @@ impl Wads {
     pub fn load(map: &Map<'_>, resolver: Resolver<'_>, options: &Options) -> Self {
         let (world, mut listed, mut found) = (&map.entities[0], Vec::new(), Vec::new());
         let mut note = |message: String, is_needed: bool| {
-            let fault = Diagnostic::error("missing-wad", message).on_line(world.line);
+            let fault = Diagnostic::error(Code::MissingWad, message).on_line(world.line);
             found.push(if is_needed { fault } else { fault.into_warning() });
         };
         let wanted =
