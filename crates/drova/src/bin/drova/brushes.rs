@@ -46,12 +46,13 @@ fn update_entities(job: &Job<'_>, run: &mut Run) -> Result {
 fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
     let Job { source, output: path, wad_folders, options, allow_leak } = *job;
     let compiled = level::compile(source, wad_folders, options, run)?;
-    let format = compiled.level.format();
+    let (pointfiles, files) = (compiled.pointfiles(), run.files.clone());
+    let write = |side: &SideFile| write_beside(path, side.extension, side.bytes.as_deref(), &files);
     if let Err(leak) = &compiled.portals {
         note_gap(source, leak, run);
         let diagnostic = Diagnostic::from(&**leak);
         if !allow_leak {
-            write_side_files(path, compiled.pointfiles().iter().map(parts), &run.files)?;
+            pointfiles.iter().try_for_each(write)?;
             run.files.commit()?;
             return Err(Failure::about(source, diagnostic, true));
         }
@@ -59,46 +60,36 @@ fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
     }
     run.files.write(path, compiled.level.to_bytes())?;
     if let Some(target) = path.canonicalize().ok().filter(|_| path.is_symlink()) {
-        write_side_files(&target, [("prt", None::<String>)], &run.files)?;
+        write_beside(&target, "prt", None, &files)?;
     }
+    write_beside(path, "prt", compiled.portals.as_ref().ok().map(String::as_bytes), &files)?;
     // The later stages of other tools stop while there is an `.err` file.
-    let portals = [("prt", compiled.portals.as_ref().ok()), ("ext", None), ("err", None)];
-    write_side_files(path, portals, &run.files)?;
-    let pointfiles = compiled.pointfiles();
-    write_side_files(path, compiled.side_files.iter().chain(&pointfiles).map(parts), &run.files)?;
+    ["ext", "err"].into_iter().try_for_each(|stale| write_beside(path, stale, None, &files))?;
+    compiled.side_files.iter().chain(&pointfiles).try_for_each(write)?;
     if run.console.wants_json {
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
         let name = level::name_of(source);
-        run.console.add_level(info::level_json(&name, compiled.level.world_faces(), &figures));
+        run.console.levels.push(info::level_json(&name, compiled.level.world_faces(), &figures));
     }
+    let format = compiled.level.format();
     run.console.say(format!("Wrote {} as {format}, with no lighting", path.display()));
     vis::report(&compiled.level, run);
     Ok(compiled)
 }
 
-fn parts(file: &SideFile) -> (&'static str, Option<&Vec<u8>>) {
-    (file.extension, file.bytes.as_ref())
-}
-
 /// A side file with no contents is deleted, as it would describe an older map.
-fn write_side_files(
-    level: &Path,
-    sides: impl IntoIterator<Item = (&'static str, Option<impl AsRef<[u8]>>)>,
-    files: &Files,
-) -> Result {
-    // Nothing belongs beside a device, such as `/dev/null`.
-    if level.exists() && !level.is_file() {
-        return Ok(());
-    }
-    sides.into_iter().try_for_each(|(extension, contents)| match contents {
+fn write_beside(level: &Path, extension: &str, contents: Option<&[u8]>, files: &Files) -> Result {
+    match contents {
+        // Nothing belongs beside a device, such as `/dev/null`.
+        _ if level.exists() && !level.is_file() => Ok(()),
         Some(contents) => files.write(&level.with_extension(extension), contents),
         None => files.remove(&level.with_extension(extension)),
-    })
+    }
 }
 
 pub fn note_gap(map: &Path, leak: &Leak, run: &mut Run) {
     if let Some(Gap { position, width, lines, .. }) = &leak.gap {
         let gap = json!({ "position": position.to_array(), "width": width, "lines": lines });
-        run.console.set_gap(map, gap);
+        run.console.gaps.insert(map.display().to_string(), gap);
     }
 }

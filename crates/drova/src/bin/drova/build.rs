@@ -10,7 +10,7 @@ use drova::quake::{self, Embed};
 use crate::args::Build;
 use crate::brushes::Job;
 use crate::level::{self, FrontEnd, Kind};
-use crate::{Failure, Result, Run, check, files, info};
+use crate::{Failure, Files, Result, Run, check, files, info};
 
 pub fn run(args: &Build, run: &mut Run) -> Result {
     let folder = args.output.as_deref().filter(|output| args.levels.len() > 1 || output.is_dir());
@@ -26,7 +26,8 @@ pub fn run(args: &Build, run: &mut Run) -> Result {
         std::fs::create_dir_all(folder).map_err(|cause| Failure::cannot_write(folder, &cause))?;
     }
     for (source, output) in args.levels.iter().zip(&outputs) {
-        run.next_source();
+        // Each source is a run of its own, with its own inputs.
+        run.files = Files::default();
         let built = build_and_check(args, source, output, run);
         built.unwrap_or_else(|failure| run.console.fail(failure));
     }
@@ -108,7 +109,11 @@ fn build_mesh(args: &Build, source: &Path, path: &Path, run: &mut Run) -> Result
     run.files.write_with(path, |file| model.write(file))?;
     let (tree, polygons) = (&model.scene().tree, model.polygons());
     if run.console.wants_json {
-        run.console.add_level(info::level_json(&level::name_of(source), polygons, &tree.figures()));
+        run.console.levels.push(info::level_json(
+            &level::name_of(source),
+            polygons,
+            &tree.figures(),
+        ));
     }
     let (pieces, nodes) = (tree.pieces().len(), tree.nodes().len());
     run.console.say(format!("{polygons} polygons in {pieces} pieces; {nodes} nodes"));
@@ -133,7 +138,7 @@ pub fn build_wad(source: &Path, path: &Path, options: &doom::Options, run: &mut 
         let built = Wad::open(bytes).map_err(failed)?;
         for map in &report.maps {
             let map = built.map_at(map.index).map_err(failed)?;
-            run.console.add_level(info::level_json(&map.name(), map.sides(), &map.figures()));
+            run.console.levels.push(info::level_json(&map.name(), map.sides(), &map.figures()));
         }
         report
     } else {

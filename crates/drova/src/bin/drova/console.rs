@@ -31,11 +31,11 @@ pub struct Console {
     /// The keys of the object to print, under `--json`.
     json: Map<String, Value>,
     /// Its `levels`.
-    levels: Vec<Value>,
+    pub levels: Vec<Value>,
     text: String,
     pub diagnostics: Vec<Diagnostic>,
     /// What JSON adds to the diagnostic of a leak, by the name of its map.
-    gaps: BTreeMap<String, Value>,
+    pub gaps: BTreeMap<String, Value>,
     /// The exit status of the worst failure so far.
     status: u8,
     /// Whether the command line was another tool's.
@@ -74,10 +74,6 @@ impl Console {
         self.set(key, self.json.get(key).and_then(Value::as_u64).unwrap_or(0) + count as u64);
     }
 
-    pub fn add_level(&mut self, level: Value) {
-        self.levels.push(level);
-    }
-
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { text: self.text.len(), levels: self.levels.len() }
     }
@@ -85,10 +81,6 @@ impl Console {
     pub fn roll_back(&mut self, since: Checkpoint) {
         self.text.truncate(since.text);
         self.levels.truncate(since.levels);
-    }
-
-    pub fn set_gap(&mut self, map: &Path, gap: Value) {
-        self.gaps.insert(map.display().to_string(), gap);
     }
 
     /// Notes the failure of one source, where the command goes on to others.

@@ -9,7 +9,7 @@ use drova::render::{Lens, Up};
 use drova::{Diagnostic, Limit, Progress, doom, quake};
 use drova_report::Code;
 
-use crate::level::{self, FrontEnd, Kind, Loader, Pvs};
+use crate::level::{self, FrontEnd, Kind, Loader};
 use crate::{Failure, Result, Run, args, files, render};
 
 /// The shape of the window that the page's eye looks through.
@@ -25,7 +25,12 @@ pub fn run(args: &args::Explain, run: &mut Run) -> Result {
     match FrontEnd::of(Kind::of(&args.level), args.target)? {
         FrontEnd::Doom(target) => explain_map(args, target, run),
         FrontEnd::Quake(target) => explain_bsp(args, target, run),
-        FrontEnd::Mesh => explain_mesh(args, run),
+        FrontEnd::Mesh => {
+            let scene = loader(args, run).scene(false)?;
+            let mut explanation = Explanation::new(level::name_of(&args.level), &scene);
+            explanation.kind = "mesh".into();
+            write(explanation, args, run)
+        }
     }
 }
 
@@ -78,7 +83,7 @@ fn explain_bsp(args: &args::Explain, target: Option<quake::Format>, run: &mut Ru
     let path = &args.level;
     let (level, leak) = match Kind::of(path) {
         Kind::Bsp => (checked_bsp(path, run)?, None),
-        _ => loader(args, run).bsp(target, Pvs::Build)?,
+        _ => loader(args, run).bsp(target, true)?,
     };
     let scene = loader(args, run).quake_scene(&level.without_models())?;
     let mut explanation = Explanation::new(level::name_of(path), &scene);
@@ -104,13 +109,6 @@ fn checked_bsp(path: &Path, run: &mut Run) -> Result<quake::Level> {
     let found = found.map_err(|error| Failure::quake(path, &error))?;
     run.console.warn(path, found.into_iter().map(Diagnostic::into_warning));
     Ok(level)
-}
-
-fn explain_mesh(args: &args::Explain, run: &mut Run) -> Result {
-    let scene = loader(args, run).scene(Pvs::Build)?;
-    let mut explanation = Explanation::new(level::name_of(&args.level), &scene);
-    explanation.kind = "mesh".into();
-    write(explanation, args, run)
 }
 
 fn write(mut explanation: Explanation<'_>, args: &args::Explain, run: &mut Run) -> Result {

@@ -26,9 +26,8 @@ enum Finding {
 
 pub fn run(args: &args::Hints, run: &mut Run) -> Result {
     let (start, path) = (Instant::now(), &args.level);
-    let (Kind::Map, FrontEnd::Quake(target)) =
-        (Kind::of(path), FrontEnd::of(Kind::Map, args.target)?)
-    else {
+    let front_end = FrontEnd::of(Kind::Map, args.target)?;
+    let (Kind::Map, FrontEnd::Quake(target)) = (Kind::of(path), front_end) else {
         return Err(Failure::usage("hints are brushes of a .map file; give it one"));
     };
     args.output.iter().try_for_each(|output| files::check_name(output, "map"))?;
@@ -95,7 +94,9 @@ fn start_worker(args: args::Hints, target: Option<Format>, run: &Run) -> Result<
     (options.omit_layers, options.liquids) = (args.layers.omit_layers, args.liquids);
 
     let (sender, receiver) = mpsc::channel();
-    let work = move |send: &dyn Fn(Message)| {
+    let failures = sender.clone();
+    let work = move || {
+        let send = |message| _ = sender.send(message);
         let resolver = |name: &str| files.search(&args.wad_path, &args.level, name);
         let study = Study::new(&map, &resolver, &options)?;
         send(Message::Built(study.cost(), study.warnings().into()));
@@ -109,10 +110,7 @@ fn start_worker(args: args::Hints, target: Option<Format>, run: &Run) -> Result<
         findings.take(wanted).map(Message::Tried).for_each(send);
         Ok(())
     };
-    pool.spawn(move || {
-        let send = |message| _ = sender.send(message);
-        work(&send).unwrap_or_else(|error| send(Message::Failed(error)));
-    });
+    pool.spawn(move || work().unwrap_or_else(|error| _ = failures.send(Message::Failed(error))));
     Ok(receiver)
 }
 

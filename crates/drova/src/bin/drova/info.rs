@@ -8,7 +8,7 @@ use drova::{Bounds, Diagnostic, Figures, Limit, quake};
 use drova_report::Code;
 use serde_json::{Value, json};
 
-use crate::level::{self, FrontEnd, Kind, Loader, Pvs, name_of};
+use crate::level::{self, FrontEnd, Kind, Loader, name_of};
 use crate::{Failure, Result, Run, args};
 
 pub fn run(args: &args::Info, run: &mut Run) -> Result {
@@ -22,7 +22,7 @@ pub fn run(args: &args::Info, run: &mut Run) -> Result {
 fn describe_bsp(args: &args::Info, target: Option<quake::Format>, run: &mut Run) -> Result {
     let path = &args.level;
     let loading = args::Loading { layers: args.layers, ..Default::default() };
-    let (level, _) = Loader::new(path, &loading, run).bsp(target, Pvs::Build)?;
+    let (level, _) = Loader::new(path, &loading, run).bsp(target, true)?;
     let name = name_of(path);
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
     run.console.say(format!("{name}: {}", level.format()));
@@ -31,19 +31,18 @@ fn describe_bsp(args: &args::Info, target: Option<quake::Format>, run: &mut Run)
     let target = target.unwrap_or(level.format());
     json["limits"] = describe_limits(target, &level.limits(target), run);
     json["engine_limits"] = describe_limits("the original engine", &level.engine_limits(), run);
-    run.console.add_level(json);
+    run.console.levels.push(json);
     Ok(())
 }
 
 fn describe_mesh(args: &args::Info, run: &mut Run) -> Result {
     let path = &args.level;
     let model = level::open_model(path, &args.texture_path, Default::default(), run)?;
-    let (name, scene) = (name_of(path), model.scene());
-    let (figures, Bounds { min, max }) =
-        (scene.tree.figures(), scene.tree.bounds(scene.tree.root()));
+    let (name, tree) = (name_of(path), &model.scene().tree);
+    let Bounds { min, max } = tree.bounds(tree.root());
     run.console.say(format!("{name}: a mesh from {min:.3} to {max:.3}"));
-    let json = describe_tree(&name, model.polygons(), &figures, run);
-    run.console.add_level(json);
+    let json = describe_tree(&name, model.polygons(), &tree.figures(), run);
+    run.console.levels.push(json);
     Ok(())
 }
 
@@ -56,26 +55,22 @@ fn describe_wad(args: &args::Info, target: Option<doom::Target>, run: &mut Run) 
     };
     for index in indices {
         let map = wad.map_at(index).map_err(failed)?;
-        let mut json = describe_map(&map, target.unwrap_or(doom::Target::Vanilla), run);
+        let nodes = map.stored_format().map(|format| format!("{format} nodes"));
+        let nodes = nodes.unwrap_or("no nodes, so built in memory".into());
+        run.console.say(format!("{}: {nodes}", map.name()));
+        let mut json = describe_tree(&map.name(), map.sides(), &map.figures(), run);
+        if !map.is_udmf() {
+            let engine = target.unwrap_or(doom::Target::Vanilla);
+            json["limits"] = describe_limits(engine, &map.limits(engine), run);
+        }
         run.console.warn(&args.level, level::stale_nodes(&map, "build it again"));
         if target == Some(doom::Target::Vanilla) {
             run.console.warn(&args.level, non_vanilla_format(&map));
             json["worst_views"] = describe_views(&args.level, &map, run);
         }
-        run.console.add_level(json);
+        run.console.levels.push(json);
     }
     Ok(())
-}
-
-fn describe_map(map: &Map, target: doom::Target, run: &mut Run) -> Value {
-    let nodes = map.stored_format().map(|format| format!("{format} nodes"));
-    let nodes = nodes.unwrap_or("no nodes, so built in memory".into());
-    run.console.say(format!("{}: {nodes}", map.name()));
-    let mut json = describe_tree(&map.name(), map.sides(), &map.figures(), run);
-    if !map.is_udmf() {
-        json["limits"] = describe_limits(target, &map.limits(target), run);
-    }
-    json
 }
 
 fn non_vanilla_format(map: &Map) -> Option<Diagnostic> {

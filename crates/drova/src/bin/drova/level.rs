@@ -71,13 +71,6 @@ impl FrontEnd {
     }
 }
 
-/// Whether a `.map` file that is compiled in memory gets its visible sets.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pvs {
-    Skip,
-    Build,
-}
-
 pub fn open_wad(path: &Path, files: &Files) -> Result<Wad<File>> {
     Wad::open(files.open(path)?).map_err(|error| Failure::doom(path, &error))
 }
@@ -130,7 +123,7 @@ pub fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-/// Loads a level to show it. A source is compiled in memory.
+/// Loads a level to show it. A source is compiled in memory, and a map gets its PVS if `vis` is set.
 pub struct Loader<'a> {
     path: &'a Path,
     args: &'a args::Loading,
@@ -142,11 +135,11 @@ impl<'a> Loader<'a> {
         Self { path, args, run }
     }
 
-    pub fn scene(&mut self, pvs: Pvs) -> Result<Scene> {
+    pub fn scene(&mut self, vis: bool) -> Result<Scene> {
         let kind = Kind::of(self.path);
         match kind.built() {
             Kind::Wad => self.map_with_valid_nodes().and_then(|map| self.doom_scene(&map)),
-            Kind::Bsp => self.bsp(None, pvs).and_then(|(level, _)| self.quake_scene(&level)),
+            Kind::Bsp => self.bsp(None, vis).and_then(|(level, _)| self.quake_scene(&level)),
             _ => {
                 let model =
                     open_model(self.path, &self.args.texture_path, Search::default(), self.run)?;
@@ -187,17 +180,17 @@ impl<'a> Loader<'a> {
     }
 
     /// Reads a compiled level, or compiles a map, which may leak.
-    pub fn bsp(&mut self, target: Option<Format>, pvs: Pvs) -> Result<(Level, Option<Box<Leak>>)> {
+    pub fn bsp(&mut self, target: Option<Format>, vis: bool) -> Result<(Level, Option<Box<Leak>>)> {
         if Kind::of(self.path) != Kind::Map {
             return Ok((read_bsp(self.path, &self.run.files.read(self.path)?)?, None));
         }
-        self.compile(target, pvs).map(|compiled| (compiled.level, compiled.portals.err()))
+        self.compile(target, vis).map(|compiled| (compiled.level, compiled.portals.err()))
     }
 
     /// Compiles a map whether it leaks or not.
-    pub fn compile(&mut self, target: Option<Format>, pvs: Pvs) -> Result<Compiled> {
+    pub fn compile(&mut self, target: Option<Format>, vis: bool) -> Result<Compiled> {
         let mut options = Options::default();
-        options.vis = options.vis.filter(|_| pvs == Pvs::Build);
+        options.vis = options.vis.filter(|_| vis);
         (options.target, options.omit_layers) = (target, self.args.layers.omit_layers);
         // A level that is too big for its target can still be shown, with the limits that it breaks.
         options.may_widen = true;

@@ -8,7 +8,7 @@ use drova::scene::{Scene, Setting};
 use drova::{Diagnostic, Order, View};
 use drova_report::Code;
 
-use crate::level::{Loader, Pvs};
+use crate::level::Loader;
 use crate::{Failure, Result, Run, args, files};
 
 /// A whole mesh is shown from its front, a little to one side and above, through a long lens.
@@ -22,8 +22,7 @@ pub fn run(args: &args::Render, run: &mut Run) -> Result {
         return Err(Failure::usage("the picture's name must end in .png or .svg"));
     }
 
-    let pvs = if args.no_pvs { Pvs::Skip } else { Pvs::Build };
-    let scene = Loader::new(&args.level, &args.loading, run).scene(pvs)?;
+    let scene = Loader::new(&args.level, &args.loading, run).scene(!args.no_pvs)?;
     let mut options = Options::default();
     (options.method, options.back_faces) = (args.method, args.back_faces);
     (options.no_cull, options.no_pvs) = (args.no_cull, args.no_pvs);

@@ -22,9 +22,4 @@ impl Run {
             self.console.roll_back(checkpoint);
         })
     }
-
-    /// Forgets what was read, as each of several sources is a run of its own.
-    pub fn next_source(&mut self) {
-        self.files = Files::default();
-    }
 }

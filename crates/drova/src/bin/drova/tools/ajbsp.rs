@@ -13,7 +13,7 @@ use drova_report::Code;
 use super::Tool;
 use super::flags::Effect::{Choice, Ignored, IgnoredValue, Number, Set, Text};
 use super::flags::{Row, Syntax, Table};
-use crate::{Failure, Result, Run, build, files, level};
+use crate::{Failure, Files, Result, Run, build, files, level};
 
 const USAGE: &str = "[FLAGS] FILE.wad...";
 
@@ -31,7 +31,7 @@ const FATAL: u8 = 3;
 struct Settings {
     options: Options,
     output: Option<PathBuf>,
-    /// Each a name, or two with a dash between.
+    /// Lists with commas between their items, each a name or two with a dash between.
     maps: Vec<String>,
     backup: bool,
     no_gl: bool,
@@ -45,7 +45,7 @@ struct Settings {
 
 const SHARED: &[Row<Settings>] = &[
     ("-o --output", Text(|cli, name| cli.output = Some(name.into()))),
-    ("-m --map --maps", Text(|cli, list| cli.add_maps(&list.to_string_lossy()))),
+    ("-m --map --maps", Text(|cli, list| cli.maps.push(list.display().to_string()))),
     ("-b --backup --backups", Set(|cli| cli.backup = true)),
     ("-f --fast", Set(|cli| cli.options.search.effort = Effort::Fast)),
     ("-c --cost", IgnoredValue),
@@ -119,13 +119,9 @@ fn status(failure: &Failure) -> u8 {
 }
 
 impl Settings {
-    fn add_maps(&mut self, list: &str) {
-        self.maps.extend(list.to_ascii_uppercase().split(',').map(String::from));
-    }
-
     fn is_chosen(&self, map: &str) -> bool {
-        let map = map.to_ascii_uppercase();
-        self.maps.iter().any(|range| {
+        let (map, list) = (map.to_ascii_uppercase(), self.maps.join(",").to_ascii_uppercase());
+        list.split(',').any(|range| {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
             map.len() == first.len() && (first..=last).contains(&map.as_str())
         })
@@ -140,7 +136,7 @@ impl Settings {
         }
         let mut failures = Vec::new();
         for file in files {
-            run.next_source();
+            run.files = Files::default();
             match run.commit(|run| self.build(file, run)) {
                 Err(failure) if status(&failure) == FATAL => return Err(failure),
                 result => failures.extend(result.err().map(|failure| (file, failure))),
@@ -161,7 +157,10 @@ impl Settings {
         options.keep_reject_effects = true;
         options.only_maps = wad.map_names().filter(|map| self.is_chosen(map)).collect();
         if options.only_maps.is_empty() && !self.maps.is_empty() {
-            return Err(Failure::doom(input, &wad.missing(&self.maps.join(","))));
+            return Err(Failure::doom(
+                input,
+                &wad.missing(&self.maps.join(",").to_ascii_uppercase()),
+            ));
         }
         build::build_wad(input, self.output.as_deref().unwrap_or(input), &options, run)?;
         if self.backup {

@@ -13,7 +13,7 @@ use notify_debouncer_full::notify::{Event, RecursiveMode};
 use notify_debouncer_full::{DebounceEventResult, new_debouncer};
 use winit::event_loop::{EventLoop, EventLoopProxy};
 
-use crate::level::{Kind, Loader, Pvs};
+use crate::level::{Kind, Loader};
 use crate::{Console, Failure, Result, Run, args, render};
 
 /// How long an editor is given to finish a save.
@@ -69,14 +69,14 @@ fn load(args: &args::View, run: &mut Run) -> Result<Level> {
             Level::doom(loader.doom_scene(&map)?, obstacles)
         }
         Kind::Map => {
-            let compiled = loader.compile(None, Pvs::Skip)?;
+            let compiled = loader.compile(None, false)?;
             Level::map(loader.quake_scene(&compiled.level)?, compiled)
         }
         Kind::Bsp => {
-            let (level, _) = loader.bsp(None, Pvs::Skip)?;
+            let (level, _) = loader.bsp(None, false)?;
             Level::bsp(loader.quake_scene(&level)?, level)
         }
-        _ => Level::mesh(loader.scene(Pvs::Skip)?),
+        _ => Level::mesh(loader.scene(false)?),
     })
 }
 

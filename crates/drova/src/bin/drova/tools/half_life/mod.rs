@@ -50,15 +50,10 @@ struct Stage<'a> {
     level: &'a Path,
 }
 
+type Flags = Table<Settings>;
 type Work = fn(&Stage<'_>, &mut Run) -> Result;
 
-fn run_stage(
-    table: &Table<Settings>,
-    work: Work,
-    is_first: bool,
-    words: &[OsString],
-    run: &mut Run,
-) -> Result {
+fn run_stage(table: &Flags, work: Work, first: bool, words: &[OsString], run: &mut Run) -> Result {
     let mut settings = Settings::new();
     let name = table.read(words, &mut settings).and_then(only_file).inspect_err(|failure| {
         let maps = words.iter().map(|word| stages::file_of(word.as_ref(), "map"));
@@ -66,8 +61,8 @@ fn run_stage(
             .for_each(|map| stages::write_err_file(&map, &failure.diagnostic));
     })?;
     let [map, level] = ["map", "bsp"].map(|kind| stages::file_of(&name, kind));
-    settings.run_flags.appends_log |= !is_first;
-    if !is_first && !settings.run_flags.no_log {
+    settings.run_flags.appends_log |= !first;
+    if !first && !settings.run_flags.no_log {
         stages::check_no_err_file(&level, "hlcsg")?;
     }
     let stage = Stage { settings: &settings, words, map: &map, level: &level };
