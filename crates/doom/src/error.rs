@@ -55,7 +55,7 @@ pub enum MapFault {
     Unreadable(#[from] doom::Error),
     /// It is in the text format, which has no place for these nodes.
     #[error(
-        "a UDMF map cannot have {0} nodes; convert it to Doom format in your editor, or build it with --target zdoom"
+        "a UDMF map cannot have {0} nodes; convert it to Doom format in your editor, or give --target zdoom or --nodes xgl3"
     )]
     Udmf(NodeFormat),
     /// It is too big for the format that was asked for.

@@ -1,5 +1,7 @@
 use drova_geom::{DVec2, DVec3};
 use drova_scene::Scene;
+// The systems' own differ in the last bit, and so would pictures.
+use libm::{atan2, cos, hypot, sin, tan};
 
 use crate::tolerance::MIN_WIDTH;
 
@@ -59,7 +61,7 @@ impl Camera {
     #[must_use]
     pub fn facing(self, point: DVec3) -> Self {
         let [east, north, up] = self.world_axes().map(|axis| axis.dot(point - self.eye));
-        let (yaw, pitch) = (north.atan2(east), up.atan2(east.hypot(north)));
+        let (yaw, pitch) = (atan2(north, east), atan2(up, hypot(east, north)));
         Self { yaw: yaw.to_degrees(), pitch: pitch.to_degrees(), ..self }
     }
 
@@ -70,7 +72,7 @@ impl Camera {
         let (axes, middle) = (self.axes(), scene.middle());
         let shape = DVec2::new(1.0, f64::from(height) / f64::from(width)) * FILL;
         let spread = match self.lens {
-            Lens::Perspective(angle) => shape * (angle.to_radians() / 2.0).tan(),
+            Lens::Perspective(angle) => shape * tan(angle.to_radians() / 2.0),
             Lens::Parallel(_) => DVec2::ZERO,
         };
         // Slide each side of the view in until it touches the scene.
@@ -115,8 +117,8 @@ impl Camera {
     pub(crate) fn axes(&self) -> [DVec3; 3] {
         let ([east, north, up], yaw, pitch) =
             (self.world_axes(), self.yaw.to_radians(), self.pitch.to_radians());
-        let level = east * yaw.cos() + north * yaw.sin();
-        let ahead = level * pitch.cos() + up * pitch.sin();
+        let level = east * cos(yaw) + north * sin(yaw);
+        let ahead = level * cos(pitch) + up * sin(pitch);
         let right = level.cross(up);
         [right, ahead.cross(right), ahead]
     }

@@ -39,7 +39,7 @@ impl Viewport {
         let half = DVec2::new(width.into(), height.into()) / 2.0;
         let (scale, is_parallel) = match camera.lens {
             Lens::Perspective(angle @ 1.0..=179.0) => {
-                (half.x / (angle.to_radians() / 2.0).tan(), false)
+                (half.x / libm::tan(angle.to_radians() / 2.0), false)
             }
             Lens::Perspective(angle) => return Err(Error::FieldOfView(angle)),
             Lens::Parallel(units @ f64::MIN_POSITIVE..f64::INFINITY) => {

@@ -32,7 +32,7 @@ pub fn update(path: &Path, options: VisOptions<'_>, run: &mut Run) -> Result {
     };
     run.console.with_progress(|progress| level.update_vis(&options, progress)).map_err(failed)?;
     run.files.update(path, level.to_bytes())?;
-    run.console.say(format!("Wrote the visible sets of {}", path.display()));
+    run.console.say(format!("Wrote the PVS of {}", path.display()));
     report(&level, run);
     Ok(())
 }

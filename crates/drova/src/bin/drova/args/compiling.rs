@@ -77,7 +77,7 @@ pub struct Build {
     /// Write a playable level even if it leaks
     #[arg(long, help_heading = "Brush maps")]
     pub allow_leak: bool,
-    /// Replace only the entities of the old output, keeping its lighting and visible sets
+    /// Replace only the entities of the old output, keeping its lighting and PVS
     #[arg(long, help_heading = "Brush maps")]
     pub only_entities: bool,
     #[command(flatten)]
@@ -85,7 +85,7 @@ pub struct Build {
     /// Which textures a Half-Life level holds: all, none, or those of one WAD. A Quake level holds all
     #[arg(long, value_name = "all|none|WAD", default_value = "none", help_heading = "Brush maps")]
     pub embed_textures: String,
-    /// Which visible sets to work out
+    /// How to work out the PVS (potentially visible set) of each leaf
     #[arg(long, value_name = "MODE", default_value = "full", ignore_case = true)]
     #[arg(value_parser = one_of(QUALITIES), help_heading = "Brush maps")]
     pub vis: std::option::Option<Quality>,

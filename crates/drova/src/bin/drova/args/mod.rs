@@ -49,7 +49,7 @@ pub enum Command {
     Demo(Demo),
     /// Compile a level: the nodes and tables of a WAD, a .map file to a .bsp, or a mesh to a .drova
     Build(Build),
-    /// Work out the visible sets of any compiler's .bsp, from its .prt file or else from its tree
+    /// Work out the PVS of any compiler's .bsp, from its .prt file or else from its tree
     Vis(Vis),
     /// Draw a level by walking its tree
     Render(Render),

@@ -30,7 +30,7 @@ pub struct Render {
     /// Visit every subtree, in view or not. Back faces are still dropped
     #[arg(long)]
     pub no_cull: bool,
-    /// Ignore visible sets, in a level that has them
+    /// Ignore the PVS, in a level that has one
     #[arg(long)]
     pub no_pvs: bool,
     /// Turn a full circle in this many frames, for timing. The picture is the one looked at first
@@ -50,7 +50,7 @@ pub struct View {
     /// The size of the window, in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
-    /// Ignore visible sets, in a level that has them
+    /// Ignore the PVS, in a level that has one
     #[arg(long)]
     pub no_pvs: bool,
 }
@@ -79,7 +79,7 @@ pub struct Info {
     /// Show only this map of a WAD
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
-    /// Whose limits to show, and what to compile a .map file for; naming vanilla also looks for views that overflow the engine [default: vanilla for a WAD, and a BSP's own format]
+    /// Whose limits to show, and what to compile a .map file for. Visplane overflows are searched for only if you type --target vanilla [default: vanilla for a WAD, and a BSP's own format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
     /// Another folder that a mesh may take its materials, images and buffers from

@@ -84,7 +84,8 @@ fn hlbsp(stage: &Stage<'_>, run: &mut Run) -> Result {
     COMPILE_FLAGS.read(&csg.words, &mut both)?;
     COMPILE_FLAGS.read(stage.words, &mut both)?;
     if csg.is_done && !stage.settings.is_changed && stage.level.exists() {
-        run.console.say(format!("{} is as hlcsg wrote it", stage.level.display()));
+        run.console
+            .say(format!("Nothing to do: hlcsg has already built {}", stage.level.display()));
     } else if let Some(leak) = stage.compile(&both, !both.leak_only, run)? {
         run.files.write(&stage.level.with_extension("err"), format!("{leak}\n"))?;
     }
