@@ -97,13 +97,12 @@ fn limit(level: &Explanation<'_>, Usage { holder, limit, users }: &Usage) -> Val
     })
 }
 
-/// Pages are shared, so the file is named without its folder.
 fn diagnostic(level: &Explanation<'_>, diagnostic: &Diagnostic) -> Value {
     json!({
         "severity": diagnostic.severity.to_string(),
         "code": diagnostic.code,
         "message": diagnostic.message,
-        "file": diagnostic.file.as_ref().and_then(|path| path.rsplit(['/', '\\']).next()),
+        "file": diagnostic.file,
         "line": diagnostic.line,
         "position": diagnostic.position.map(|at| level.on_plan(at.into()).to_array()),
     })

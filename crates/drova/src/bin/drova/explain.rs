@@ -120,6 +120,10 @@ fn write(mut explanation: Explanation<'_>, args: &args::Explain, run: &mut Run) 
     }
     explanation.y_is_up = camera.up == Up::Y;
     explanation.diagnostics = run.console.diagnostics.clone();
+    // Pages are shared, so a file is named without its folder.
+    for file in explanation.diagnostics.iter_mut().filter_map(|each| each.file.as_mut()) {
+        *file = std::path::Path::new(file).file_name().unwrap_or_default().to_string_lossy().into();
+    }
     let text = if files::has_extension(&args.output, "svg") {
         let mut figure = Figure::default();
         figure.shows_eye = args.camera.eye.is_some() || args.camera.look.is_some();
