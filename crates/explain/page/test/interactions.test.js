@@ -181,7 +181,7 @@ testPage("a limit leads to the place that uses most of it", COLUMN, async (reade
 testPage("a leaking map opens on its leak, which leads to the gap", "leak.html", async (reader) => {
   const leak = reader.page.locator(".diagnostic.grave");
   assert.match(await leak.textContent(), /the <\/script><img> on line \d+ .* 0.5 units wide/);
-  assert.match(await leak.locator("small").textContent(), /^<\/script><img>\.map · line/);
+  assert.match(await leak.locator("small").textContent(), /^script><img>\.map · line/);
   assert.equal(await reader.text("h1"), "script><img>");
   assert.equal(await reader.page.locator("img").count(), 0);
   assert.equal((await reader.colourAt([-180, -180])).opacity, 255);

@@ -94,7 +94,7 @@ fn the_page_answers_each_interaction_and_draws_in_the_librarys_order() {
 
     folder.drova("explain garden.wad --target vanilla -o vanilla.html").succeeds();
 
-    // The path, a texture and the class of the entity that leaks all reach a message.
+    // The file name, a texture and the class of the entity that leaks all reach a message.
     std::fs::create_dir(folder.path("<")).unwrap();
     let leaking =
         slit(0.5).replace("info_player_start", "</script><img>").replace("brick", "</script>");
