@@ -39,7 +39,7 @@ impl<'a> Volume<'a> {
         let mut planes: Vec<_> = sides.chain(square.into_iter().flatten()).map(grown).collect();
         let outlines = cell.sides.iter().filter(|_| mover.min != mover.max);
         for (from, to) in outlines.flat_map(|side| edges(&side.1.0)) {
-            // The side on its other side runs along an edge the other way, and gives the opposite normal.
+            // The neighbouring side runs along an edge the other way, and gives the opposite normal.
             let normals = DVec3::AXES.map(|axis| (to - from).cross(axis).try_normalize());
             for normal in normals.into_iter().flatten() {
                 let plane = Plane::through(from, normal);

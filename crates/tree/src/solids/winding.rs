@@ -120,7 +120,7 @@ impl Winding {
     fn signs(&self, planes: &Planes, splitter: PlaneId) -> impl Iterator<Item = i8> {
         let (unit, mut last) = (planes.unit(splitter), self.edges[self.edges.len() - 1]);
         self.points.iter().zip(&self.edges[..]).map(move |(&point, &after)| {
-            // Sides are too hard to predict to subtree on.
+            // Sides are too hard to predict to branch on.
             let (height, before) = (unit.height(point), std::mem::replace(&mut last, after));
             let sign = i8::from(height > WINDING_ERROR) - i8::from(height < -WINDING_ERROR);
             if (sign != 0) | (before == splitter) | (after == splitter) {

@@ -55,7 +55,7 @@ impl<'a> LineSplitter<'a> {
     /// Keeps the spans that are clearly in front, and moves those clearly behind to `behind` and
     /// the rest to `unclear`.
     ///
-    /// Sides are as good as random, so each span is written to all three and nothing subtrees.
+    /// Sides are as good as random, so each span is written to all three and nothing branches.
     pub fn sort_clear(
         &self,
         spans: &mut Vec<WallSpan>,

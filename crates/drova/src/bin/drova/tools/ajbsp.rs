@@ -165,7 +165,7 @@ impl Settings {
         build::build_wad(input, self.output.as_deref().unwrap_or(input), &options, run)?;
         if self.backup {
             if files::has_extension(input, "bak") {
-                return Err(Failure::usage("a .bak file would be its cli backup; rename it"));
+                return Err(Failure::usage("a .bak file would be its own backup; rename it"));
             }
             run.files.write(&input.with_extension("bak"), run.files.read(input)?)?;
         }
