@@ -3,6 +3,13 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{DVec2, DVec3};
 
+/// As long as a polygon's area, towards the side from which it runs anticlockwise. However it is
+/// cut up, those of its pieces add up to its own.
+pub fn area_vector(polygon: &[DVec3]) -> DVec3 {
+    let wedge = |edge: &[DVec3]| (edge[0] - polygon[0]).cross(edge[1] - polygon[0]) / 2.0;
+    polygon.windows(2).map(wedge).sum()
+}
+
 /// The mean of some points.
 #[inline]
 pub fn centre(points: &[DVec3]) -> DVec3 {

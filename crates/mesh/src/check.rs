@@ -3,12 +3,11 @@
 use std::iter::zip;
 
 use drova_formats::compiled;
-use drova_geom::{Bounds, DVec3, edges};
+use drova_geom::{Bounds, DVec3, area_vector, edges};
 use drova_report::{Code, Diagnostic};
 use drova_tree::polygons::Polygon;
 use drova_tree::{Fault, Fragment, PolygonTree};
 
-use crate::degenerate::area;
 use crate::tolerance::{CHECK_SLACK, F64_ROUNDING};
 use crate::{Error, Mesh, Model};
 
@@ -96,7 +95,8 @@ fn misshapen(piece: &Fragment, slack: f64) -> Option<Diagnostic> {
 
 fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec<Diagnostic> {
     // The area of each polygon that no piece has covered yet, and the box and the slab that it lies in.
-    let mut uncovered: Vec<_> = polygons.iter().map(|polygon| area(polygon.corners())).collect();
+    let mut uncovered: Vec<_> =
+        polygons.iter().map(|polygon| area_vector(polygon.corners())).collect();
     let extent = |(polygon, area): (&Polygon, &DVec3)| {
         let (corners, normal) = (polygon.corners().iter().copied(), area.normalize_or_zero());
         let slab = Bounds::around(corners.clone().map(|at| DVec3::splat(normal.dot(at))));
@@ -116,7 +116,7 @@ fn against_polygons(tree: &PolygonTree, polygons: &[Polygon], slack: f64) -> Vec
         if !piece.corners().iter().all(is_on) {
             found.push(about(piece, Code::StrayFace, "is not on that polygon"));
         }
-        uncovered[source] -= area(piece.corners());
+        uncovered[source] -= area_vector(piece.corners());
         let own = moments(piece.corners(), bounds, normal);
         shapes[source].iter_mut().zip(own).for_each(|(rest, own)| *rest -= own);
     }

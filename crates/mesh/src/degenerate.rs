@@ -1,16 +1,11 @@
 //! Polygons that the grid leaves with no area. Those that are mere rounding may go.
 
-use drova_geom::{Bounds, DVec3, edges};
+use drova_geom::{Bounds, DVec3, area_vector};
 use drova_tree::PolygonTree;
 use drova_tree::polygons::Polygon;
 
 use crate::Error;
 use crate::tolerance::{DECIMAL_ROUNDING, F32_ROUNDING, NEGLIGIBLE};
-
-/// Along the normal. However a polygon is cut up, its pieces' areas add up to its own.
-pub(crate) fn area(corners: &[DVec3]) -> DVec3 {
-    edges(corners).map(|(from, to)| (from - corners[0]).cross(to - corners[0])).sum::<DVec3>() / 2.0
-}
 
 /// The numbers of those of `count` polygons that have no piece.
 pub(crate) fn find(tree: &PolygonTree, count: usize) -> Vec<usize> {
@@ -44,7 +39,7 @@ pub(crate) fn refuse_real(all: &[Polygon], lines: &[usize], lost: &[usize]) -> R
         let corners = all[at].corners();
         let Some(&position) = corners.first() else { continue };
         let length = span(corners);
-        let width = 2.0 * area(corners).length() / length;
+        let width = 2.0 * area_vector(corners).length() / length;
         let mut rounding = DECIMAL_ROUNDING.min(median * NEGLIGIBLE);
         if width < length * NEGLIGIBLE {
             rounding += position.abs().max_element() * F32_ROUNDING;

@@ -3,7 +3,7 @@
 
 use std::iter;
 
-use drova_geom::{Bounds, DVec3, Plane, Side, edges, greater, lesser};
+use drova_geom::{Bounds, DVec3, Plane, Side, area_vector, edges, greater, lesser};
 use smallvec::SmallVec;
 
 use crate::tolerance::{LEAST_SIDE_AREA, ON_PLANE, SLIVER};
@@ -18,12 +18,6 @@ pub(crate) struct Polygon(pub SmallVec<[DVec3; 6]>);
 pub(crate) fn heights(plane: Plane<DVec3>, points: impl IntoIterator<Item = DVec3>) -> [f64; 2] {
     let heights = points.into_iter().map(|point| plane.height(point));
     heights.fold([f64::MAX, f64::MIN], |[low, high], at| [lesser(at, low), greater(at, high)])
-}
-
-/// As long as a polygon's area, towards the side from which it runs anticlockwise.
-pub(crate) fn area_vector(polygon: &[DVec3]) -> DVec3 {
-    let wedge = |edge: &[DVec3]| (edge[0] - polygon[0]).cross(edge[1] - polygon[0]) / 2.0;
-    polygon.windows(2).map(wedge).sum()
 }
 
 /// A plane, moved to its front.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use drova_geom::{Bounds, DVec3};
+use drova_geom::{Bounds, DVec3, edges};
 use drova_render::{Camera, Error, Lens, Options, Picture, Renderer};
 use drova_scene::{Setting, Walker};
 
@@ -173,9 +173,8 @@ impl Viewer {
         };
         for (outlines, colour) in self.outlines.iter().zip(OUTLINE_COLOURS) {
             let near = outlines.iter().flatten().filter(is_near);
-            let edges = near
-                .flat_map(|ring| (0..ring.len()).map(|at| [ring[at], ring[(at + 1) % ring.len()]]));
-            self.renderer.draw_lines(&camera, edges, colour)?;
+            let lines = near.flat_map(|ring| edges(ring)).map(<[_; 2]>::from);
+            self.renderer.draw_lines(&camera, lines, colour)?;
         }
         let trail = self.level.leak.iter().flat_map(|leak| leak.trail.windows(2));
         self.renderer.draw_lines(&camera, trail.map(|leg| [leg[0], leg[1]]), TRAIL)?;

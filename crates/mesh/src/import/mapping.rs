@@ -1,6 +1,6 @@
 //! Lays a texture on a polygon, as an affine map from position to texel.
 
-use drova_geom::{DVec2, DVec3, DVec4};
+use drova_geom::{DVec2, DVec3, DVec4, edges};
 use drova_tree::polygons::Polygon;
 use earcut::Earcut;
 use glam::DAffine2;
@@ -137,12 +137,12 @@ fn split(outline: &[Vertex], height: impl Fn(&Vertex) -> f64) -> [Vec<Vertex>; 2
     let height =
         |vertex: &Vertex| Some(height(vertex)).filter(|own| own.abs() > OVERSHOOT).unwrap_or(0.0);
     let [mut below, mut above] = [Vec::new(), Vec::new()];
-    for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
-        let (start, end) = (height(from), height(to));
+    for (from, to) in edges(outline) {
+        let (start, end) = (height(&from), height(&to));
         let share = (start * end < 0.0).then(|| start / (start - end));
         let cut = share.map(|share| (from.0.lerp(to.0, share), from.1.lerp(to.1, share)));
-        below.extend((start <= 0.0).then_some(*from).into_iter().chain(cut));
-        above.extend((start >= 0.0).then_some(*from).into_iter().chain(cut));
+        below.extend((start <= 0.0).then_some(from).into_iter().chain(cut));
+        above.extend((start >= 0.0).then_some(from).into_iter().chain(cut));
     }
     // An outline that lies all along the edge belongs to one part only.
     below.retain(|_| outline.iter().any(|vertex| height(vertex) < 0.0));

@@ -1,13 +1,12 @@
 //! What a renderer needs of each face: a flat, convex outline, on its node and inside its boxes.
 
 use drova_formats::quake::Bsp;
-use drova_geom::{Bounds, DVec3, edges};
+use drova_geom::{Bounds, DVec3, area_vector, edges};
 use drova_report::{Code, Diagnostic};
 
 use super::fault::fault;
 use super::structure::nodes_of;
 use crate::Game;
-use crate::convex::area_vector;
 use crate::face_index::{Face, Faces};
 use crate::records::{bounds, plane};
 use crate::tolerance::{BOX_SLACK, SLACK, SLIVER};

@@ -4,12 +4,12 @@
 //! of some brush's side, so its work is put down to the nearest brush that has such a side.
 
 use drova_formats::quake::portals::Portal;
-use drova_geom::{Bounds, DVec3, IVec3, Plane};
+use drova_geom::{Bounds, DVec3, IVec3, Plane, area_vector};
 use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
 use crate::compile::experiments::{BrushRef, StructuralBrush};
-use crate::convex::{area_vector, moved};
+use crate::convex::moved;
 
 const MOST_NAMED: usize = 20;
 

@@ -5,9 +5,8 @@
 
 use drova_formats::quake::Portals;
 use drova_formats::quake::bsp::{Bsp, SOLID_LEAF};
-use drova_geom::centre;
+use drova_geom::{area_vector, centre};
 
-use crate::convex::area_vector;
 use crate::records::plane;
 use crate::tolerance::{ON_PORTAL_PLANE, SAME_STORED_NORMAL};
 

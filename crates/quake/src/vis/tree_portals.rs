@@ -3,12 +3,11 @@
 use drova_formats::quake::Miptex;
 use drova_formats::quake::bsp::{Bsp, ContentsCode, SOLID_LEAF};
 use drova_formats::quake::portals::{Portal, Portals};
-use drova_geom::{Bounds, DVec3, Plane};
+use drova_geom::{Bounds, DVec3, Plane, area_vector};
 use drova_report::Progress;
 use drova_tree::solids::Winding;
 use rustc_hash::FxHashMap;
 
-use crate::convex::area_vector;
 use crate::face_index::{Face, Faces};
 use crate::hull_cells::HullCells;
 use crate::tolerance::{COVERING_FACE, PORTAL_ROUNDING};

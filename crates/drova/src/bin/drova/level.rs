@@ -95,7 +95,7 @@ pub fn open_model(path: &Path, dirs: &[PathBuf], search: Search, run: &mut Run) 
 
 pub fn read_mesh(path: &Path, bytes: &[u8], folders: &[PathBuf], files: &Files) -> Result<Mesh> {
     let read = if Kind::of(path) == Kind::Gltf { Mesh::from_gltf } else { Mesh::from_obj };
-    let mesh = files.confined(folders, path, |resolver| read(bytes, resolver))?;
+    let mesh = files.confined(folders, path, bytes, |resolver| read(bytes, resolver))?;
     mesh.map_err(|error| Failure::mesh(path, &error))
 }
 

@@ -25,11 +25,12 @@ struct MeshFiles<'a> {
 }
 
 impl Files {
-    /// Gives `read` a resolver for the files of a mesh.
+    /// Gives `read` a resolver for the files of a mesh, whose own file holds `bytes`.
     pub fn confined<T>(
         &self,
         folders: &[PathBuf],
         mesh: &Path,
+        bytes: &[u8],
         read: impl FnOnce(Resolver<'_>) -> T,
     ) -> Result<T, Failure> {
         let folders = [&[mesh.with_file_name(".")], folders].concat();
@@ -43,7 +44,7 @@ impl Files {
             outside: <_>::default(),
         };
         if has_extension(mesh, "gltf") {
-            own.protect_images(&std::fs::read(mesh).unwrap_or_default());
+            own.protect_images(bytes);
         }
         let result = read(&|name| own.read(name));
         let Some(name) = own.outside.get() else { return Ok(result) };

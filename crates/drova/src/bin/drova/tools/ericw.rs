@@ -112,7 +112,8 @@ const VIS_FLAGS: Table<Settings> = Table {
 fn qbsp(words: &[OsString], run: &mut Run) -> Result {
     let mut cli = Settings::for_qbsp();
     if let Some(text) = run.files.read_if_there("qbsp.ini".as_ref())? {
-        QBSP_FLAGS.read(&words_of(&String::from_utf8_lossy(&text)), &mut cli)?;
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&text);
+        QBSP_FLAGS.read(&words_of(&text), &mut cli)?;
     }
     let mut files = QBSP_FLAGS.read(words, &mut cli)?;
     let named = (files.len() == 2).then(|| files.remove(1));
@@ -186,7 +187,7 @@ impl Settings {
 fn words_of(text: &str) -> Vec<OsString> {
     let is_comment = |word: &str| word.starts_with("//") || word.starts_with(';');
     let mut words = Vec::new();
-    for line in text.trim_start_matches('\u{feff}').lines() {
+    for line in text.lines() {
         for (at, part) in line.split('"').enumerate() {
             if at % 2 == 1 {
                 words.push(part.into());
