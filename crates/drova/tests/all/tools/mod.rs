@@ -71,6 +71,21 @@ fn a_flag_that_we_lack_is_refused_by_name_with_the_status_of_the_tool() {
 }
 
 #[test]
+fn a_bak_file_is_not_made_its_own_backup() {
+    let folder = Folder::with("a.bak", drova::doom::demo_wad());
+    folder.tool("ajbsp -b a.bak").ends(3, &["its own backup"]);
+    assert!(folder.read("a.bak") == drova::doom::demo_wad());
+}
+
+#[test]
+fn qbsp_ini_may_start_with_a_byte_order_mark() {
+    let folder = Folder::with("a.map", room(""));
+    folder.write("qbsp.ini", "\u{feff}-bsp2\r\n");
+    folder.tool("qbsp a").succeeds();
+    assert!(folder.read("a.bsp").starts_with(b"BSP2"));
+}
+
+#[test]
 fn the_manual_lists_the_flags_that_each_tool_honours_and_those_that_it_only_accepts() {
     let folder = Folder::new();
     for tool in TOOLS {
