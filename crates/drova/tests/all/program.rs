@@ -86,3 +86,21 @@ pub fn shared(name: &str) -> PathBuf {
     assert!(path.exists(), "{} is missing", path.display());
     path
 }
+
+/// All of some real levels or, where `$DROVA_SAMPLE` is N, every Nth from the first.
+pub fn sample<T>(levels: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let step = std::env::var("DROVA_SAMPLE").map_or(1, |step| step.parse().unwrap());
+    levels.into_iter().step_by(step)
+}
+
+/// The files with an extension in a folder of the corpus and those below it, in order.
+pub fn corpus(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let (mut found, mut pending) = (Vec::new(), vec![shared("corpus").join(folder)]);
+    while let Some(path) = pending.pop() {
+        pending.extend(path.read_dir().into_iter().flatten().map(|own| own.unwrap().path()));
+        found.extend(path.extension().is_some_and(|own| own == extension).then_some(path));
+    }
+    assert!(!found.is_empty(), "the corpus has no {folder}");
+    found.sort();
+    found
+}

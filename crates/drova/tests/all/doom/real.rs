@@ -14,10 +14,17 @@ use super::engine::Engine;
 use super::formats::FORMATS;
 use super::raw::BUILT_LUMPS;
 use super::{RawWad, Sketch, build};
-use crate::program::{Folder, shared};
+use crate::program::{Folder, corpus, sample, shared};
 
 fn freedoom(phase: u8) -> PathBuf {
     format!("/usr/share/games/doom/freedoom{phase}.wad").into()
+}
+
+/// A sample of Freedoom 2's maps, with nothing built.
+fn some_maps() -> RawWad {
+    let whole = stripped(freedoom(2));
+    let maps = whole.0.iter().enumerate().filter(|(_, lump)| lump.0 == "THINGS");
+    RawWad(sample(maps).flat_map(|(at, _)| whole.0[at - 1..][..6].to_vec()).collect())
 }
 
 fn stripped(path: PathBuf) -> RawWad {
@@ -44,9 +51,9 @@ fn judge_parts(folder: &Folder, built: &str) -> (Value, Value) {
 fn gl_nodes_and_reject_pass_the_judge_and_do_as_well_as_the_peers() {
     // The segs of ZDBSP's GL nodes, and the share of pairs that ZokumBSP rejects.
     let maps = [
+        ("blasphemer-e2m8", 37_334, 81.84),
         ("freedoom2", 234_614, 88.06),
         ("attic-map29", 56_514, 81.17),
-        ("blasphemer-e2m8", 37_334, 81.84),
         ("vgpdm17", 20_463, 0.0),
         ("vgpdm20", u64::MAX, 0.0),
         ("devilmaze-map01", u64::MAX, 0.0),
@@ -54,7 +61,7 @@ fn gl_nodes_and_reject_pass_the_judge_and_do_as_well_as_the_peers() {
         ("freedoom0101-c1m6", u64::MAX, 0.0),
         ("lastermaul-map01", u64::MAX, 0.0),
     ];
-    for (name, segs, rejected) in maps {
+    for (name, segs, rejected) in sample(maps) {
         let path = if name == "freedoom2" {
             freedoom(2)
         } else {
@@ -98,14 +105,11 @@ fn figure(totals: &Value, name: &str) -> f64 {
 #[test]
 #[ignore = "needs the corpus, the judge and Freedoom"]
 fn every_binary_map_passes_the_judge_with_no_point_in_a_wrong_sector() {
-    let corpus = shared("corpus/doom").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let paths = corpus.filter(|path| path.extension().is_some_and(|kind| kind == "wad"));
-    let mut judged = 0;
-    for path in paths.chain([1, 2].map(freedoom)) {
-        let source = stripped(path.clone());
-        if source.names().contains("TEXTMAP") {
-            continue;
-        }
+    let paths = corpus("doom", "wad").into_iter().chain([1, 2].map(freedoom));
+    let sources = paths.map(|path| (stripped(path.clone()), path));
+    let sources: Vec<_> = sources.filter(|(wad, _)| !wad.names().contains("TEXTMAP")).collect();
+    assert!(sources.len() >= 12);
+    for (source, path) in sample(sources) {
         let folder = Folder::with("in.wad", source.bytes());
         let run = folder.drova("build in.wad -o out.wad --reject zero --check").succeeds();
         let (totals, faults) = judge(&folder, "out.wad");
@@ -130,18 +134,14 @@ fn every_binary_map_passes_the_judge_with_no_point_in_a_wrong_sector() {
         assert!(authored(built).eq(authored(source)), "{path:?}");
         folder.drova("build out.wad -o again.wad --threads 1").succeeds();
         assert!(folder.read("out.wad") == folder.read("again.wad"), "{path:?}");
-        judged += 1;
     }
-    assert!(judged >= 12);
 }
 
 #[test]
 #[ignore = "needs the corpus and Freedoom"]
 fn a_default_build_keeps_each_shipped_reject_and_passes_check_and_info() {
-    let corpus = shared("corpus/doom").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let paths = corpus.filter(|path| path.extension().is_some_and(|kind| kind == "wad"));
     let tables = |wad: RawWad| wad.0.into_iter().filter(|lump| lump.0 == "REJECT");
-    for path in paths.chain([1, 2].map(freedoom)) {
+    for path in sample([2, 1].map(freedoom).into_iter().chain(corpus("doom", "wad"))) {
         let folder = Folder::with("in.wad", std::fs::read(&path).unwrap());
         let run = folder.drova("build in.wad -o out.wad --check").succeeds();
         assert!(!run.err.contains("reject-"), "{path:?}");
@@ -155,7 +155,7 @@ fn a_default_build_keeps_each_shipped_reject_and_passes_check_and_info() {
 #[test]
 #[ignore = "needs the judge, Freedoom and ZDBSP"]
 fn freedoom_gets_a_smaller_tree_than_from_zdbsp() {
-    let folder = Folder::with("in.wad", stripped(freedoom(2)).bytes());
+    let folder = Folder::with("in.wad", some_maps().bytes());
     folder.run(Command::new("zdbsp").args(["-R", "-o", "peer.wad", "in.wad"])).succeeds();
     folder.drova("check peer.wad --source in.wad").ends(0, &["slime-trail"]);
     folder.drova("build in.wad -o normal.wad").succeeds();
@@ -165,8 +165,12 @@ fn freedoom_gets_a_smaller_tree_than_from_zdbsp() {
     for (name, ratio) in [("segs", 0.97), ("subsectors", 1.0), ("mean_depth", 1.4)] {
         assert!(figure(&normal.0, name) <= ratio * figure(&peer.0, name), "{name}");
     }
-    assert!(figure(&best.0, "segs") <= 124_261.0);
     assert_eq!(best.1, serde_json::json!({}));
+
+    folder.write("whole.wad", stripped(freedoom(2)).bytes());
+    folder.drova("build whole.wad -o best.wad --effort best").succeeds();
+    let whole = RawWad::parse(&folder.read("best.wad"));
+    assert!(whole.maps().map(|map| Engine::load(&map).segs.len()).sum::<usize>() <= 124_261);
 }
 
 #[test]
@@ -210,7 +214,8 @@ fn both_engines_play_freedoom_the_demo_and_a_map_with_no_node() {
     };
     // The demo shows more separate columns at once than the original engine can clip.
     play("dsda-doom", "demo.wad", 1);
-    for (wad, number) in (1..=32).map(|number| ("freedoom.wad", number)).chain([("room.wad", 1)]) {
+    let maps = sample(1..=32).map(|number| ("freedoom.wad", number));
+    for (wad, number) in maps.chain([("room.wad", 1)]) {
         play("dsda-doom", wad, number);
         play("chocolate-doom", wad, number);
     }
@@ -243,7 +248,7 @@ fn the_painter_agrees_with_a_depth_buffer_in_every_freedoom_map() {
     let mut rng = fastrand::Rng::with_seed(8);
     for phase in [1, 2] {
         let wad = Wad::open(Cursor::new(build(&stripped(freedoom(phase))).bytes())).unwrap();
-        for name in wad.map_names() {
+        for name in sample(wad.map_names()) {
             let scene = wad.map(&name).unwrap().scene(&[]).unwrap();
             assert_eq!(scene.tree.validate(1e-6), Ok(()), "{name}");
             let worst = worst_disagreement(&scene, &mut rng, 100);

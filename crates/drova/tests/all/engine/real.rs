@@ -10,7 +10,7 @@ use drova::render::{Camera, Method};
 use drova::scene::{Scene, Walker, sweep};
 
 use super::{compile, disagreement, ramble};
-use crate::program::shared;
+use crate::program::{sample, shared};
 
 fn compare(name: &str, scene: &Scene, eyes: impl Iterator<Item = DVec3>) {
     let mut rng = fastrand::Rng::with_seed(2);
@@ -33,13 +33,13 @@ fn the_built_in_palette_is_quakes() {
 #[test]
 #[ignore = "needs the corpus"]
 fn brush_levels_are_walked_and_spans_agree_with_a_depth_buffer() {
-    for name in [
+    for name in sample([
         "quake/id/e1m1",
         "quake/librequake/lqdm1",
         "quake/librequake/lq_e1m2",
         "quake/librequake/lq_e0m7",
         "halflife/nzp_warehouse2",
-    ] {
+    ]) {
         let path = shared(&format!("corpus/{name}.map"));
         let (resolver, mut assets) =
             (|name: &str| std::fs::read(path.with_file_name(name)), Assets::default());
@@ -63,7 +63,7 @@ fn brush_levels_are_walked_and_spans_agree_with_a_depth_buffer() {
 fn doom_maps_are_walked_and_spans_agree_with_a_depth_buffer() {
     let bytes = std::fs::read("/usr/share/games/doom/freedoom2.wad").unwrap();
     let wad = Wad::open(Cursor::new(&bytes)).unwrap();
-    for name in wad.map_names() {
+    for name in sample(wad.map_names()) {
         let map = wad.map(&name).unwrap();
         let (scene, obstacles) = (map.scene(&[&bytes]).unwrap(), map.obstacles().unwrap());
         let (half, to_eye) = (DVec3::new(16.0, 16.0, 28.0), DVec3::Z * 13.0);
@@ -80,7 +80,7 @@ fn doom_maps_are_walked_and_spans_agree_with_a_depth_buffer() {
 #[test]
 #[ignore = "needs the corpus"]
 fn meshes_are_walked_and_spans_agree_with_a_depth_buffer() {
-    for name in ["nav_test", "dungeon", "gloomliths"] {
+    for name in sample(["dungeon", "nav_test", "gloomliths"]) {
         let bytes = std::fs::read(shared(&format!("corpus/meshes/{name}.obj"))).unwrap();
         let mesh = Mesh::from_obj(&bytes, &|_| Ok(Vec::new())).unwrap();
         let scene = mesh.compile(&Default::default(), Default::default()).unwrap().into_scene();

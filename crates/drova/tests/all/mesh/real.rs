@@ -4,7 +4,7 @@ use drova::mesh::{Mesh, Model};
 use drova::{Criterion, polygons};
 
 use super::{checked, worst_disagreement};
-use crate::program::shared;
+use crate::program::{sample, shared};
 
 /// What `plane-split` 0.18 makes of the six.
 const PEER_PIECES: usize = 1_175_662;
@@ -33,23 +33,22 @@ fn compile(mesh: &Mesh, criterion: Criterion) -> Model {
 #[test]
 #[ignore = "needs the corpus"]
 fn the_default_tree_is_small_and_paints_as_a_depth_buffer_does() {
-    let mut pieces = 0;
-    for (name, mesh) in corpus() {
+    let pieces = |(_, mesh)| compile(&mesh, Criterion::Balanced).scene().tree.pieces().len();
+    assert!(corpus().map(pieces).sum::<usize>() <= PEER_PIECES / 3);
+    for (name, mesh) in sample(corpus()) {
         let scene = checked(&mesh, compile(&mesh, Criterion::Balanced)).into_scene();
         let bounds = scene.tree.bounds(scene.tree.root());
         assert_eq!(scene.tree.validate(bounds.min.distance(bounds.max) * 1e-5), Ok(()), "{name}");
         let worst = worst_disagreement(&scene, 36);
         println!("{name}: {:.4}%", worst * 100.0);
         assert!(worst <= 0.001, "{name}");
-        pieces += scene.tree.pieces().len();
     }
-    assert!(pieces <= PEER_PIECES / 3, "{pieces}");
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn each_criterion_is_strictly_the_best_on_its_own_measure() {
-    for (name, mesh) in corpus() {
+    for (name, mesh) in sample(corpus()) {
         let measures = [Criterion::Size, Criterion::Depth, Criterion::Locality].map(|criterion| {
             let figures = checked(&mesh, compile(&mesh, criterion)).scene().tree.figures();
             [figures.pieces as f64, figures.max_depth as f64, figures.neighbour_distance]

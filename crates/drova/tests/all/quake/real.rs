@@ -4,7 +4,7 @@ use std::process::Command;
 
 use super::rays::Raw;
 use super::sketch::{block, entity, room};
-use crate::program::{Folder, shared};
+use crate::program::{Folder, corpus, sample, shared};
 
 #[test]
 #[ignore = "needs the corpus and the judge"]
@@ -21,7 +21,7 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
         "halflife/nzp_warehouse2",
         "halflife/nzp_xmas2",
     ];
-    for name in maps {
+    for name in sample(maps) {
         let (folder, map) = (Folder::new(), shared(&format!("corpus/{name}.map")));
         for threads in ["1", "3"] {
             let mut build = Command::new(env!("CARGO_BIN_EXE_drova"));
@@ -68,23 +68,17 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
 #[test]
 #[ignore = "needs the corpus"]
 fn every_real_map_gives_a_level_that_check_passes_and_info_opens() {
-    let mut pending = vec![shared("corpus/quake"), shared("corpus/halflife")];
-    let (folder, mut count) = (Folder::new(), 0);
-    while let Some(path) = pending.pop() {
-        pending.extend(path.read_dir().into_iter().flatten().map(|own| own.unwrap().path()));
-        if path.extension().is_some_and(|extension| extension == "map") {
-            // One map leaks in every compiler. The test above has visible sets.
-            let leak = if path.ends_with("dogjam_rabbit.map") { " --allow-leak" } else { "" };
-            for words in [&format!("build --vis none -o m.bsp{leak}"), "check m.bsp --source"] {
-                let mut drova = Command::new(env!("CARGO_BIN_EXE_drova"));
-                folder.run(drova.args(words.split(' ')).arg(&path)).succeeds();
-            }
-            folder.drova("check m.bsp").succeeds();
-            folder.drova("info m.bsp").succeeds();
-            count += 1;
+    let folder = Folder::new();
+    for path in sample([corpus("halflife", "map"), corpus("quake", "map")].concat()) {
+        // One map leaks in every compiler. The test above has visible sets.
+        let leak = if path.ends_with("dogjam_rabbit.map") { " --allow-leak" } else { "" };
+        for words in [&format!("build --vis none -o m.bsp{leak}"), "check m.bsp --source"] {
+            let mut drova = Command::new(env!("CARGO_BIN_EXE_drova"));
+            folder.run(drova.args(words.split(' ')).arg(&path)).succeeds();
         }
+        folder.drova("check m.bsp").succeeds();
+        folder.drova("info m.bsp").succeeds();
     }
-    assert!(count > 0);
 }
 
 #[test]
