@@ -83,11 +83,13 @@ impl<R: Read + Seek + Send> Wad<R> {
         writer: &mut Writer<impl Write + Seek>,
         progress: Progress<'_>,
     ) -> Result<Vec<Lump>, Error> {
-        let mut lumps = Vec::with_capacity(sources.len());
+        let (mut lumps, mut buffer) = (Vec::with_capacity(sources.len()), Vec::new());
         for source in sources {
             progress.check().or(Err(Error::Cancelled))?;
             let written = match *source {
-                LumpSource::Copy(lump) => writer.put(lump.name, &self.reader.read(lump)?),
+                LumpSource::Copy(lump) => {
+                    writer.put(lump.name, self.reader.read_into(lump, &mut buffer)?)
+                }
                 LumpSource::Zeros(name, size) => writer.put_zeros(name, size),
                 LumpSource::Built(..) | LumpSource::Gl(_) => continue,
             };

@@ -129,24 +129,37 @@ pub struct Reader<R> {
     magic: [u8; 4],
     lumps: Vec<Lump>,
     length: u64,
-    source: Mutex<BufReader<R>>,
+    source: Mutex<Buffered<R>>,
 }
 
-fn read_at(source: &mut (impl Read + Seek), offset: u64, into: &mut [u8]) -> io::Result<()> {
-    // Relative, so that a short hop stays inside the buffer.
-    let position = source.stream_position()?;
-    source.seek_relative(offset as i64 - position as i64)?;
-    source.read_exact(into)
+struct Buffered<R> {
+    bytes: BufReader<R>,
+    /// Kept here, as to ask for it is a system call. A failed read leaves it unknown.
+    position: Option<u64>,
+}
+
+impl<R: Read + Seek> Buffered<R> {
+    fn read_at(&mut self, offset: u64, into: &mut [u8]) -> io::Result<()> {
+        match self.position.take() {
+            // Relative, so that a short hop stays inside the buffer.
+            Some(position) => self.bytes.seek_relative(offset as i64 - position as i64)?,
+            None => _ = self.bytes.seek(SeekFrom::Start(offset))?,
+        }
+        self.bytes.read_exact(into)?;
+        self.position = Some(offset + into.len() as u64);
+        Ok(())
+    }
 }
 
 impl<R: Read + Seek> Reader<R> {
     /// Reads the header and the directory.
     pub fn open(mut bytes: R) -> Result<Self, Error> {
         let length = bytes.seek(SeekFrom::End(0))?;
-        let mut source = BufReader::with_capacity(1 << 16, bytes);
+        let mut source =
+            Buffered { bytes: BufReader::with_capacity(1 << 16, bytes), position: None };
         let mut header = Header::new_zeroed();
         if length >= size_of::<Header>() as u64 {
-            read_at(&mut source, 0, header.as_mut_bytes())?;
+            source.read_at(0, header.as_mut_bytes())?;
         }
         let magic = Some(header.magic).filter(|own| [b"IWAD", &PWAD].contains(&own));
         let magic = magic.ok_or(Error::NotAWad)?;
@@ -156,7 +169,7 @@ impl<R: Read + Seek> Reader<R> {
             return Err(Error::Truncated { length, end });
         }
         let mut lumps = vec![Lump::new_zeroed(); count as usize];
-        read_at(&mut source, directory, lumps.as_mut_bytes())?;
+        source.read_at(directory, lumps.as_mut_bytes())?;
         Ok(Self { magic, lumps, length, source: Mutex::new(source) })
     }
 
@@ -182,10 +195,22 @@ impl<R: Read + Seek> Reader<R> {
     pub fn read<T: FromBytes + IntoBytes + Clone>(&self, lump: Lump) -> Result<Vec<T>, Error> {
         self.check(lump)?;
         let mut records = vec![T::new_zeroed(); lump.size() / size_of::<T>()];
-        if !records.is_empty() {
-            read_at(&mut *self.source.lock().unwrap(), lump.offset.into(), records.as_mut_bytes())?;
+        self.fill(lump, records.as_mut_bytes()).map(|()| records)
+    }
+
+    /// A lump's data, in a buffer that serves for many.
+    pub fn read_into<'a>(&self, lump: Lump, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Error> {
+        self.check(lump)?;
+        buffer.resize(buffer.len().max(lump.size()), 0);
+        let data = &mut buffer[..lump.size()];
+        self.fill(lump, data).map(|()| &*data)
+    }
+
+    fn fill(&self, lump: Lump, into: &mut [u8]) -> Result<(), Error> {
+        if !into.is_empty() {
+            self.source.lock().unwrap().read_at(lump.offset.into(), into)?;
         }
-        Ok(records)
+        Ok(())
     }
 }
 
@@ -206,21 +231,22 @@ impl<W: Write + Seek> Writer<W> {
 
     /// Writes a lump's data, and returns its entry for the directory.
     pub fn put(&mut self, name: Name, data: &[u8]) -> io::Result<Lump> {
-        self.copy(name, data.len(), data)
+        let lump = self.reserve(name, data.len())?;
+        self.out.write_all(data).map(|()| lump)
     }
 
     /// Like [`Self::put`], for a lump of `size` zeros.
     pub fn put_zeros(&mut self, name: Name, size: usize) -> io::Result<Lump> {
-        self.copy(name, size, io::repeat(0).take(size as u64))
+        let lump = self.reserve(name, size)?;
+        io::copy(&mut io::repeat(0).take(size as u64), &mut self.out).map(|_| lump)
     }
 
-    fn copy(&mut self, name: Name, size: usize, mut data: impl Read) -> io::Result<Lump> {
+    fn reserve(&mut self, name: Name, size: usize) -> io::Result<Lump> {
         let offset = self.length;
         self.length += size as u64;
         if self.length > MAX_BYTES {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "a WAD holds at most 2 GiB"));
         }
-        io::copy(&mut data, &mut self.out)?;
         Ok(Lump { offset: (offset as u32).into(), size: (size as u32).into(), name })
     }
 

@@ -48,28 +48,29 @@ impl<'a> Hull<'a> {
 
     /// Where a straight move first enters solid, if it does.
     pub fn trace(&self, from: DVec3, to: DVec3) -> Option<Impact> {
-        // Each subtree, with how the move enters it and where it leaves.
+        // Each subtree still to come, with how the move enters it and where it leaves.
         let mut pending: SmallVec<[_; 16]> = smallvec![(self.head, Impact::new(0.0, None), 1.0)];
-        while let Some((child, entry, exit)) = pending.pop() {
-            let Some(node) = self.node(child) else {
-                if self.contents(child) == Contents::Solid {
-                    return Some(entry);
+        while let Some((mut child, entry, mut exit)) = pending.pop() {
+            while let Some(node) = self.node(child) {
+                let plane = plane(self.bsp, node.plane);
+                let (start, end) = (plane.height(from), plane.height(to));
+                let [near, far] = [start, end].map(|height| Side::BOTH[usize::from(height < 0.0)]);
+                child = node.children[near];
+                if near == far {
+                    continue;
                 }
-                continue;
-            };
-            let plane = plane(self.bsp, node.plane);
-            let (start, end) = (plane.height(from), plane.height(to));
-            let [near, far] = [start, end].map(|height| Side::BOTH[usize::from(height < 0.0)]);
-            let fraction = start / (start - end);
-            if near == far || fraction.is_nan() || fraction > exit || fraction == exit && exit < 1.0
-            {
-                pending.push((node.children[near], entry, exit));
-            } else if fraction <= entry.fraction && entry.normal.is_some() {
-                pending.push((node.children[far], entry, exit));
-            } else {
-                let impact = Impact::new(fraction, Some(plane.facing(near).normal));
-                pending.push((node.children[far], impact, exit));
-                pending.push((node.children[near], entry, fraction));
+                let fraction = start / (start - end);
+                let is_reached = fraction < exit || fraction == 1.0 && exit == 1.0;
+                if is_reached && fraction <= entry.fraction && entry.normal.is_some() {
+                    child = node.children[far];
+                } else if is_reached {
+                    let impact = Impact::new(fraction, Some(plane.facing(near).normal));
+                    pending.push((node.children[far], impact, exit));
+                    exit = fraction;
+                }
+            }
+            if self.contents(child) == Contents::Solid {
+                return Some(entry);
             }
         }
         None

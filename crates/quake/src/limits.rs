@@ -111,9 +111,14 @@ fn lightmap_pages(bsp: &Bsp) -> usize {
             if height >= too_tall[width].into() {
                 return false;
             }
-            let floors =
-                skyline[..PAGE - 1].windows(width).map(|run| run.iter().fold(0, |a, &b| b.max(a)));
-            let (floor, at) = floors.zip(0..).min().unwrap_or_default();
+            // The highest point of each run of that width, a column at a time, as that vectorises.
+            let mut floors = [0; PAGE];
+            for column in 0..width {
+                floors.iter_mut().zip(&skyline[column..]).for_each(|(a, &b)| *a = b.max(*a));
+            }
+            let floors = &floors[..PAGE - width];
+            let floor = floors.iter().copied().fold(u8::MAX, u8::min);
+            let at = floors.iter().position(|&each| each == floor).unwrap_or_default();
             let is_room = usize::from(floor) + height <= PAGE;
             if is_room {
                 skyline[at..][..width].fill(floor + height as u8);

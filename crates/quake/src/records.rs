@@ -8,6 +8,7 @@ pub(crate) fn bounds(stored: [f32; 6]) -> Bounds<DVec3> {
     Bounds { min: DVec3::from_slice(&stored), max: DVec3::from_slice(&stored[3..]) }
 }
 
+#[inline]
 pub(crate) fn plane(bsp: &Bsp, index: usize) -> Plane<DVec3> {
     let equation = DVec4::from(bsp.planes[index].equation.map(f64::from));
     Plane { normal: equation.truncate(), offset: equation.w }

@@ -78,15 +78,16 @@ fn faces_of(brush_set: &BrushSet, progress: Progress<'_>) -> Vec<CsgFace> {
     });
     let boxes = BoxTree::new(order.iter().map(|(_, brush)| brush.bounds));
     let of_batch = |(batch, brushes): (usize, &[Brush])| {
-        let (mut clipper, mut faces, mut ranks) =
-            (SideClipper::new(brush_set), Vec::new(), Vec::new());
+        let (mut clipper, mut faces) = (SideClipper::new(brush_set), Vec::new());
+        let (mut ranks, mut neighbours) = (Vec::new(), Vec::new());
         for (owner, brush) in ((batch * BATCH) as u32..).zip(brushes).filter(|pair| fills(pair.1)) {
             ranks.clear();
             ranks.extend(boxes.touching(brush.bounds.grown(CORNER_ROUNDING)));
             ranks.sort_unstable();
-            let neighbours = ranks.iter().map(|&rank| order[rank]).filter(|other| other.0 != owner);
+            neighbours.clear();
+            neighbours.extend(ranks.iter().map(|&at| order[at]).filter(|other| other.0 != owner));
             for brush_side in brush.sides.iter().take_while(|_| !progress.is_cancelled()) {
-                clipper.clip(owner, brush_side, neighbours.clone(), &mut faces);
+                clipper.clip(owner, brush_side, &neighbours, &mut faces);
             }
         }
         faces
@@ -115,7 +116,7 @@ impl<'a> SideClipper<'a> {
         &mut self,
         owner: u32,
         brush_side: &BrushSide,
-        neighbours: impl Iterator<Item = (u32, &'a Brush)>,
+        neighbours: &[(u32, &Brush)],
         faces: &mut Vec<CsgFace>,
     ) {
         let (brush_set, inside) =
@@ -134,7 +135,10 @@ impl<'a> SideClipper<'a> {
         let (bounds, plane) = (winding.bounds(), winding.plane());
         let around = bounds.grown(CORNER_ROUNDING);
         self.near.clear();
-        for (index, other) in neighbours.filter(|(_, other)| other.bounds.touches(&around)) {
+        for &(index, other) in neighbours {
+            if !other.bounds.touches(&around) {
+                continue;
+            }
             let flush = other.sides.iter().find(|side| side.winding.plane() == plane);
             let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
             if hides((index, sides)) {

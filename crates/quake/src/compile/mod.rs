@@ -20,6 +20,7 @@ use drova_report::Progress;
 use self::brush::{Brush, BrushSet, BrushSide, SideKind};
 use self::csg::{CsgFace, FaceTexture, Union};
 use self::fill::Seal;
+use self::hulls::ClipHull;
 use self::job::{Job, WORLD};
 pub use self::options::{ClipType, Embed, Options, StandIn};
 pub(crate) use self::read::{MapSource, Wads};

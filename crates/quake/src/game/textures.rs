@@ -76,21 +76,28 @@ pub(crate) struct TextureRules {
 
 impl TextureRules {
     pub fn kind(&self, name: &[u8]) -> TextureKind {
-        let known = self.kinds.iter().find(|(pattern, _)| matches_any(name, &[pattern]));
+        let matches = matcher(name);
+        let known = self.kinds.iter().find(|(pattern, _)| matches(pattern));
         known.map_or(TextureKind::Plain(BrushContents::Solid), |&(_, kind)| kind)
     }
 }
 
 pub(crate) fn matches_any(name: &[u8], patterns: &[&str]) -> bool {
+    patterns.iter().copied().any(matcher(name))
+}
+
+fn matcher(name: &[u8]) -> impl Fn(&str) -> bool {
     // Nearly every name fails at its first letter.
     let first = name.first().map(u8::to_ascii_lowercase);
-    let mut likely = patterns.iter().filter(|pattern| pattern.bytes().next() == first);
-    likely.any(|pattern| match pattern.split_once('%') {
-        None => name.eq_ignore_ascii_case(pattern.as_bytes()),
-        Some((start, end)) => {
-            name.len() >= start.len() + end.len()
-                && name[..start.len()].eq_ignore_ascii_case(start.as_bytes())
-                && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
-        }
-    })
+    move |pattern| pattern.bytes().next() == first && matches(name, pattern)
+}
+
+#[cold]
+fn matches(name: &[u8], pattern: &str) -> bool {
+    let Some((start, end)) = pattern.split_once('%') else {
+        return name.eq_ignore_ascii_case(pattern.as_bytes());
+    };
+    name.len() >= start.len() + end.len()
+        && name[..start.len()].eq_ignore_ascii_case(start.as_bytes())
+        && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
 }

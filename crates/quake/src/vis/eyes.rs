@@ -27,12 +27,13 @@ const PRIMES: [f64; 5] = [2.0, 3.0, 5.0, 7.0, 11.0];
 /// they are points in the air.
 pub(crate) fn samples<const N: usize>(level: &Level) -> [Vec<DVec3>; N] {
     let (points, players) = (level.hull(0, 0).expect("the world has a tree"), level.hull(0, 1));
+    let eye_height = level.eye_height();
     let land = |(number, &(from, lift)): (usize, &(DVec3, f64))| {
         let to = from - DVec3::Z * LONGEST_FALL;
         let fall = players?.trace(from, to).filter(|impact| impact.normal.is_some())?;
         let lift = if number % JUMPERS == 0 { lift * JUMP_HEIGHT } else { 0.0 };
         let lift = lift.min(fall.fraction * LONGEST_FALL);
-        let eye = from.lerp(to, fall.fraction) + DVec3::Z * (level.eye_height() + lift);
+        let eye = from.lerp(to, fall.fraction) + DVec3::Z * (eye_height + lift);
         (!points.contents_at(eye).is_opaque()).then_some(eye)
     };
     let (mut air, mut eyes) = (Vec::new(), Vec::new());

@@ -72,17 +72,32 @@ impl Winding {
     /// Whether any of it is in front of a plane, and whether any is behind.
     #[inline]
     pub fn reaches(&self, planes: &Planes, splitter: PlaneId) -> [bool; 2] {
+        if splitter == self.plane {
+            return [false; 2];
+        }
         let (unit, mut low, mut high) = (planes.unit(splitter), f64::MAX, f64::MIN);
-        for height in self.points.iter().map(|&point| unit.height(point)) {
+        let mut note = |&point: &DVec3| {
+            let height = unit.height(point);
             (low, high) = (lesser(height, low), greater(height, high));
+        };
+        // The loop unrolls for the usual four corners.
+        match <&[_; 4]>::try_from(self.points()) {
+            Ok(four) => four.iter().for_each(&mut note),
+            Err(_) => self.points.iter().for_each(&mut note),
         }
-        let mut reached = [high > WINDING_ERROR, low < -WINDING_ERROR];
-        if (low.abs() <= WINDING_ERROR || high.abs() <= WINDING_ERROR) && splitter != self.plane {
-            for sign in self.signs(planes, splitter) {
-                reached = [reached[0] | (sign > 0), reached[1] | (sign < 0)];
-            }
+        let reached = [high > WINDING_ERROR, low < -WINDING_ERROR];
+        let is_clear = lesser(low.abs(), high.abs()) > WINDING_ERROR;
+        // One with an edge on the plane cannot cross it.
+        if is_clear || reached != [false; 2] && self.edges.contains(&splitter) {
+            return reached;
         }
-        reached
+        self.reaches_exactly(planes, splitter)
+    }
+
+    #[inline(never)]
+    fn reaches_exactly(&self, planes: &Planes, splitter: PlaneId) -> [bool; 2] {
+        let note = |[front, back]: [bool; 2], sign| [front | (sign > 0), back | (sign < 0)];
+        self.signs(planes, splitter).fold([false; 2], note)
     }
 
     /// Cuts away what is on the other side of `splitter`, and says whether any area is left.

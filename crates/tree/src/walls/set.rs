@@ -35,7 +35,7 @@ impl<'a> SpanSet<'a> {
     pub fn new(input: &'a WallInput<'a>) -> Self {
         let whole = (0..input.walls.len()).into_par_iter().map(|wall| WallSpan::whole(input, wall));
         let mut spans: Vec<_> = whole.collect();
-        spans.retain(|span| span.weight > 0.0);
+        spans.retain(|span| span.weight > 0);
         Self { input, spans, leaf_region: None, kept: KeptShapes::new(input) }
     }
 
@@ -51,7 +51,6 @@ impl<'a> SpanSet<'a> {
         candidates: &mut Vec<Candidate<WallSide>>,
     ) {
         let Scratch { lines, sampled, .. } = scratch;
-        sampled.clear();
         sampled.resize(self.spans.len(), 0);
         let mut live = 0;
         for (index, span) in self.spans.iter().enumerate() {
@@ -68,7 +67,7 @@ impl<'a> SpanSet<'a> {
             let (normal, offset) = self.input.estimate(self.spans[index as usize].face);
             lines.push(normal, offset);
         }
-        let shapes = self.spans.iter().map(|span| (&span.ends[..], span.weight));
+        let shapes = self.spans.iter().map(|span| (&span.ends[..], span.weight.into()));
         for (tally, &index) in lines.tally(shapes, self.input.margins).zip(sampled.iter()) {
             let span @ &WallSpan { face, .. } = &self.spans[index as usize];
             if tally.back > 0.0 || span.is_two_faced() && (self.descends() || tally.front > 0.0) {

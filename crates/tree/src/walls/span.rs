@@ -13,7 +13,7 @@ pub(super) struct WallSpan {
     /// The ends, rounded. The true ones follow from `face` and `cut_by`.
     pub ends: [[f32; 2]; 2],
     /// How many segs it stands for.
-    pub weight: f32,
+    pub weight: u8,
     pub face: WallSide,
     /// For each end, the line that made it, or `face` itself at the wall's own end.
     cut_by: [WallSide; 2],
@@ -22,6 +22,9 @@ pub(super) struct WallSpan {
     /// Known to hide nothing in its set, and so in any part of it.
     pub hides_nothing: bool,
 }
+
+// Sorting is mostly copying, and this is two vector moves.
+const _: () = assert!(size_of::<WallSpan>() == 32);
 
 /// How many spans are sorted at a time.
 const BATCH: usize = 64;
@@ -135,7 +138,7 @@ impl WallSpan {
         let ends = input.line(face).points();
         Self {
             ends: ends.map(|end| end.as_vec2().into()),
-            weight: f32::from(front) + f32::from(back),
+            weight: u8::from(front) + u8::from(back),
             face,
             cut_by: [face; 2],
             rounded: ends.map(|end| !is_small(end)),
@@ -144,7 +147,7 @@ impl WallSpan {
     }
 
     pub fn is_two_faced(&self) -> bool {
-        self.weight > 1.0
+        self.weight > 1
     }
 
     fn cut_line(&self, end: usize) -> Option<WallSide> {
@@ -154,7 +157,7 @@ impl WallSpan {
     /// Each face, as a span of its own.
     #[inline]
     pub fn faces(self) -> impl Iterator<Item = Self> {
-        let front = Self { weight: 1.0, ..self };
+        let front = Self { weight: 1, ..self };
         let back = Self {
             ends: [self.ends[1], self.ends[0]],
             face: self.face.reversed(),

@@ -1,11 +1,13 @@
 //! The clipping hulls: CSG, fill and tree again, on brushes that are grown by each mover's box.
 
+mod clipnodes;
 mod expand;
 
 use rayon::prelude::*;
 
+pub(crate) use self::clipnodes::ClipHull;
 use super::fill::{self, Seal};
-use super::{HullTree, Job, ModelTree, WORLD, brush::BrushSet, csg};
+use super::{Job, ModelTree, WORLD, brush::BrushSet, csg};
 use crate::Error;
 
 /// Hulls 1 and up, model after model. They need nothing of `other_passes`, so both run at once.
@@ -13,7 +15,7 @@ pub(super) fn build_alongside<T: Send>(
     job: Job<'_>,
     seal: &Seal,
     other_passes: impl FnOnce() -> Result<T, Error> + Send,
-) -> Result<(T, Vec<HullTree>), Error> {
+) -> Result<(T, Vec<ClipHull>), Error> {
     let each = job.game.clip_hulls.len();
     let numbers = (0..job.source.models.len() * each).into_par_iter().with_max_len(1);
     let hulls = numbers.map(|number| build(job, number / each, 1 + number % each, seal));
@@ -21,12 +23,12 @@ pub(super) fn build_alongside<T: Send>(
     Ok((others?, hulls?))
 }
 
-fn build(job: Job<'_>, model: usize, hull: usize, seal: &Seal) -> Result<HullTree, Error> {
+fn build(job: Job<'_>, model: usize, hull: usize, seal: &Seal) -> Result<ClipHull, Error> {
     let is_omitted = job.options.omit_hulls.contains(&hull);
     let grown = if is_omitted { BrushSet::new() } else { expand::grow(job, model, hull)? };
     let mut union = csg::union(job, grown)?;
     if model == WORLD {
         union = fill::fill_clip_hull(job, union, seal)?;
     }
-    Ok(ModelTree::build(job, model, union)?.tree)
+    Ok(ClipHull::new(&ModelTree::build(job, model, union)?.tree))
 }

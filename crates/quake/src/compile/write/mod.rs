@@ -7,7 +7,7 @@ use drova_report::Diagnostic;
 
 pub use self::side_files::SideFile;
 pub(crate) use self::tables::Drawn;
-use super::{HullTree, Job, MapSource, Seal};
+use super::{ClipHull, Job, MapSource, Seal};
 use crate::{Error, Leak, Level, limits};
 
 /// A compiled map.
@@ -43,7 +43,7 @@ pub(crate) struct Build {
 pub(super) fn make_level(
     job: Job<'_>,
     mut drawn: Drawn,
-    clip_hulls: Vec<HullTree>,
+    clip_hulls: Vec<ClipHull>,
     seal: Seal,
 ) -> Result<Build, Error> {
     let (mut bsp, light_keys) = tables::fill(job, &drawn, &clip_hulls)?;

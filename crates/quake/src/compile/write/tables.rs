@@ -12,7 +12,7 @@ use crate::Game;
 use crate::compile::faces::{DrawFace, ModelFaces};
 use crate::compile::portals::WorldPortals;
 use crate::compile::read::TexinfoTable;
-use crate::compile::{HullTree, Job, ModelTree};
+use crate::compile::{ClipHull, HullTree, Job, ModelTree};
 use crate::light_keys::LightKeys;
 use crate::tolerance::CORNER_ROUNDING;
 
@@ -27,7 +27,7 @@ pub(crate) struct Drawn {
 pub(super) fn fill(
     job @ Job { source, game, .. }: Job<'_>,
     drawn: &Drawn,
-    clip_hulls: &[HullTree],
+    clip_hulls: &[ClipHull],
 ) -> Result<(Bsp, Vec<Arc<LightKeys>>), Cancelled> {
     let mut tables = Tables {
         game,
@@ -45,8 +45,8 @@ pub(super) fn fill(
         tables.add_faces(&tree.tree, faces, &source.texinfo);
         let mut heads = [0; 4];
         heads[0] = tables.add_tree(tree, &faces.faces, &drawn.portals.leaf_bounds, first_face);
-        for (head, tree) in heads[1..game.hulls()].iter_mut().zip(&mut clip_hulls) {
-            *head = tables.add_clipnodes(tree);
+        for (head, hull) in heads[1..game.hulls()].iter_mut().zip(&mut clip_hulls) {
+            *head = tables.add_clipnodes(hull);
         }
         let padding = if model.brush_set.brushes.is_empty() { 0.0 } else { game.model_padding };
         tables.bsp.models.push(bsp::Model {
@@ -190,24 +190,22 @@ impl Tables<'_> {
     }
 
     /// Adds a clipping hull, sharing any subtree that is already there. Returns its head.
-    fn add_clipnodes(&mut self, tree: &HullTree) -> i32 {
-        let mut done = vec![0; tree.nodes().len()];
-        let number = |done: &[i32], child: Child| match child {
-            Child::Node(node) => done[node.index()],
-            Child::Leaf(leaf) => tree[leaf].label.visible().code().0,
-        };
-        for (index, node) in tree.nodes().iter().enumerate().rev() {
-            done[index] = match node.children.map(|child| number(&done, child)) {
+    fn add_clipnodes(&mut self, hull: &ClipHull) -> i32 {
+        let mut done = Vec::with_capacity(hull.nodes.len());
+        let number =
+            |done: &[i32], child: i32| if child < 0 { child } else { done[child as usize] };
+        for &(plane, children) in &hull.nodes {
+            done.push(match children.map(|child| number(&done, child)) {
                 [front, back] if front == back => front,
                 children => {
-                    let plane = self.plane(node.partition.plane());
+                    let plane = self.plane(plane);
                     let node = Node { plane, children, ..Node::default() };
                     let add = || push(&mut self.clipnodes, node) as i32;
                     *self.known_clipnodes.entry((plane, children)).or_insert_with(add)
                 }
-            };
+            });
         }
-        number(&done, tree.root())
+        number(&done, hull.head)
     }
 }
 
