@@ -1,12 +1,12 @@
 //! Points and moves against one hull.
 
 use drova_formats::quake::bsp::{Bsp, ContentsCode, Node};
-use drova_geom::{DVec3, Side};
+use drova_geom::{Bounds, DVec3, Side};
 use drova_scene::Impact;
 use smallvec::{SmallVec, smallvec};
 
 use crate::records::plane;
-use crate::{Contents, Game};
+use crate::{BrushList, Contents, Game};
 
 /// The space that is open to one size of mover. Its subtrees may be shared, so it is no `Tree`.
 #[derive(Clone, Copy, Debug)]
@@ -14,13 +14,20 @@ pub struct Hull<'a> {
     pub(crate) bsp: &'a Bsp,
     pub(crate) head: i32,
     is_for_points: bool,
+    /// What stands in for a clipping hull that the level lacks, and the mover's box.
+    brushes: Option<(&'a BrushList, Bounds<DVec3>)>,
 }
 
 impl<'a> Hull<'a> {
     pub(crate) fn new(bsp: &'a Bsp, model: usize, hull: usize) -> Option<Self> {
         let head = *bsp.models.get(model)?.heads[..Game::of(bsp.format).hulls()].get(hull)?;
-        let hull = Self { bsp, head, is_for_points: hull == 0 };
+        let hull = Self { bsp, head, is_for_points: hull == 0, brushes: None };
         (head < 0 || hull.node(head).is_some()).then_some(hull)
+    }
+
+    pub(crate) fn of_brushes(bsp: &'a Bsp, list: &'a BrushList, mover: Bounds<DVec3>) -> Self {
+        let head = ContentsCode::EMPTY.0;
+        Self { bsp, head, is_for_points: false, brushes: Some((list, mover)) }
     }
 
     pub(crate) fn node(&self, child: i32) -> Option<&'a Node> {
@@ -35,7 +42,8 @@ impl<'a> Hull<'a> {
 
     /// What is at a point. One on a plane counts as in front of it, as in the game.
     pub fn contents_at(&self, point: DVec3) -> Contents {
-        self.contents(self.leaf_at(point))
+        let in_brush = self.brushes.and_then(|(list, mover)| list.trace(mover, point, point));
+        if in_brush.is_some() { Contents::Solid } else { self.contents(self.leaf_at(point)) }
     }
 
     pub(crate) fn leaf_at(&self, point: DVec3) -> i32 {
@@ -48,6 +56,9 @@ impl<'a> Hull<'a> {
 
     /// Where a straight move first enters solid, if it does.
     pub fn trace(&self, from: DVec3, to: DVec3) -> Option<Impact> {
+        if let Some((list, mover)) = self.brushes {
+            return list.trace(mover, from, to);
+        }
         // Each subtree still to come, with how the move enters it and where it leaves.
         let mut pending: SmallVec<[_; 16]> = smallvec![(self.head, Impact::new(0.0, None), 1.0)];
         while let Some((mut child, entry, mut exit)) = pending.pop() {

@@ -10,7 +10,7 @@ use drova_tree::Figures;
 
 use crate::hull_cells::HullCells;
 use crate::light_keys::LightKeys;
-use crate::{Assets, Error, Game, Hull, limits, scene};
+use crate::{Assets, BrushList, Error, Game, Hull, limits, scene};
 
 /// A compiled level.
 #[derive(Clone, Debug)]
@@ -20,12 +20,21 @@ pub struct Level {
     /// light keys of each texinfo.
     pub(crate) portals: Option<Portals>,
     pub(crate) light_keys: Vec<Arc<LightKeys>>,
+    /// For each model, or empty.
+    pub(crate) brush_lists: Vec<BrushList>,
 }
 
 impl Level {
     /// Reads and validates the bytes of a `.bsp` file.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
-        Ok(Self { bsp: Bsp::read(bytes)?, portals: None, light_keys: Vec::new() })
+        Ok(Self::new(Bsp::read(bytes)?))
+    }
+
+    pub(crate) fn new(bsp: Bsp) -> Self {
+        // Engines do without a list that is damaged, and `check` reports it.
+        let lists = bsp.brush_list().unwrap_or_default().unwrap_or_default();
+        let brush_lists = lists.iter().map(|brushes| BrushList::new(brushes)).collect();
+        Self { bsp, portals: None, light_keys: Vec::new(), brush_lists }
     }
 
     /// The bytes of a `.bsp` file, with all that it was read with, BSPX lumps too.
@@ -88,7 +97,8 @@ impl Level {
         bsp.models.truncate(1);
         let others = bsp.entities.iter().filter(|entity| entity.model().is_none());
         bsp.entities = Vec::from_iter(others.cloned()).into();
-        Self { bsp, portals: None, light_keys: self.light_keys.clone() }
+        let brush_lists = self.brush_lists.iter().take(1).cloned().collect();
+        Self { bsp, portals: None, light_keys: self.light_keys.clone(), brush_lists }
     }
 
     /// How far a player's eye is above their origin.
@@ -104,7 +114,7 @@ impl Level {
 
     /// The outlines of the polygons that part solid from open in a clipping hull of the world.
     pub fn hull_surface(&self, hull: usize) -> Result<Vec<Vec<DVec3>>, Error> {
-        if !(1..self.game().hulls()).contains(&hull) {
+        if !(1..self.game().hulls()).contains(&hull) || !self.has_clip_hulls() {
             return Ok(Vec::new());
         }
         let is_solid = |child| ContentsCode(child) == ContentsCode::SOLID;
@@ -115,8 +125,23 @@ impl Level {
     /// A hull of a model, if it has one of that number. Model 0 is the world.
     ///
     /// Hull 0 is for points. The others are for the origin of a box: in Quake, a player's and a
-    /// large monster's; in Half-Life, those and a crouching player's.
+    /// large monster's; in Half-Life, those and a crouching player's. A level with a brush list and no
+    /// clipping hulls answers for them from its brushes, and so is not solid beyond its walls.
     pub fn hull(&self, model: usize, hull: usize) -> Option<Hull<'_>> {
-        Hull::new(&self.bsp, model, hull)
+        let is_clipping = (1..self.game().hulls()).contains(&hull);
+        match self.brush_list(model).filter(|_| is_clipping && !self.has_clip_hulls()) {
+            Some(list) => Some(Hull::of_brushes(&self.bsp, list, self.game().mover(hull))),
+            None => Hull::new(&self.bsp, model, hull),
+        }
+    }
+
+    /// Whether it holds any clipping hull. One with a brush list may do without.
+    pub fn has_clip_hulls(&self) -> bool {
+        !self.bsp.clipnodes.is_empty()
+    }
+
+    /// The brushes of a model, if the level has the BSPX brush list. Model 0 is the world.
+    pub fn brush_list(&self, model: usize) -> Option<&BrushList> {
+        self.brush_lists.get(model)
     }
 }

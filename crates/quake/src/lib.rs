@@ -3,6 +3,7 @@
 //!
 //! Internal to `drova`, which alone is stable.
 
+mod brush_list;
 mod check;
 mod compile;
 mod contents;
@@ -24,19 +25,21 @@ mod scene;
 mod tolerance;
 mod vis;
 
+pub use brush_list::{BrushList, ListedBrush};
 pub use check::{CheckOptions, check};
 pub use compile::{
     ClipType, Compiled, Embed, Options, SideFile, StandIn, compile, update_entities,
 };
-pub use drova_formats::Resolver;
 pub use drova_formats::quake::bsp::{Contents, Error as BspError, Format};
 pub use drova_formats::quake::map::Error as MapError;
 pub use drova_formats::quake::portals::{Error as PortalFileError, PortalForm};
+pub use drova_formats::{Resolver, without_bom};
 pub use error::Error;
 pub use game::{Ambient, Liquids};
 pub use hull::Hull;
 pub use leak::{Gap, Leak};
 pub use level::Level;
+pub use map::used_textures::UsedTextures;
 pub use scene::Assets;
 pub use vis::{Survey, UpdatedVis, VisOptions, update_vis};
 

@@ -10,7 +10,11 @@ pub(crate) fn bounds(stored: [f32; 6]) -> Bounds<DVec3> {
 
 #[inline]
 pub(crate) fn plane(bsp: &Bsp, index: usize) -> Plane<DVec3> {
-    let equation = DVec4::from(bsp.planes[index].equation.map(f64::from));
+    equation(bsp.planes[index].equation)
+}
+
+pub(crate) fn equation(stored: [f32; 4]) -> Plane<DVec3> {
+    let equation = DVec4::from(stored.map(f64::from));
     Plane { normal: equation.truncate(), offset: equation.w }
 }
 

@@ -55,6 +55,7 @@ codes! {
     MissingWad = "missing-wad",
     UnknownGame = "unknown-game",
     LongName = "long-name",
+    BadFrame = "bad-frame",
     OmittedLayer = "omitted-layer",
     AbsolutePath = "absolute-path",
     Quote = "quote",

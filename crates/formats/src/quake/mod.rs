@@ -6,6 +6,7 @@ pub mod map;
 pub mod portals;
 mod text;
 mod texture_lump;
+mod texture_wad;
 mod textures;
 
 pub use bsp::{Bsp, ContentsCode, Format};
@@ -13,4 +14,5 @@ pub use entities::{Entity, EntityLump};
 pub use map::MapEntity;
 pub use portals::{PortalForm, Portals};
 pub use texture_lump::TextureLump;
-pub use textures::{Miptex, TextureWad, WadKind};
+pub use texture_wad::{TextureWad, WadKind};
+pub use textures::Miptex;

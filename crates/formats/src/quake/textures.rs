@@ -1,21 +1,9 @@
-//! Textures, and the WAD2 and WAD3 files that hold them.
-
-use std::collections::BTreeMap;
+//! Textures, as WADs and levels store them.
 
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::text::until_nul;
-
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-struct Entry {
-    offset: U32,
-    stored_size: U32,
-    size: U32,
-    kind: [u8; 4],
-    name: [u8; 16],
-}
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
@@ -42,6 +30,11 @@ pub struct Miptex(pub(super) Vec<u8>);
 impl Miptex {
     /// The most bytes in a name.
     pub const MAX_NAME: usize = 15;
+
+    /// The texture that some bytes are, if all its pixels are there.
+    pub(super) fn new(bytes: Vec<u8>) -> Option<Self> {
+        Header::ref_from_prefix(&bytes).ok()?.0.fits(bytes.len()).then_some(Self(bytes))
+    }
 
     /// Its name. It is empty for one that a compiler left out.
     pub fn name(&self) -> &[u8] {
@@ -77,10 +70,19 @@ impl Miptex {
             let row = |y: u32| {
                 (0..width >> level).map(move |x| 4 + 4 * (((x ^ y) << level >> 4) & 1) as u8)
             };
+            let end = pixels.len() + ((width as usize * height as usize) >> (2 * level));
             pixels.extend((0..height >> level).flat_map(row));
+            // Engines count a level by its area, which for odd sides is more than its rows.
+            pixels.resize(end, 0);
         }
         let header = Header { name: pad(name), size: [width.into(), height.into()], levels };
         Self([header.as_bytes(), &pixels].concat())
+    }
+
+    /// Just a name and a size, which tell an engine to look for the picture elsewhere.
+    pub fn external(name: &[u8], size: [u32; 2]) -> Self {
+        let header = Header { name: pad(name), size: size.map(U32::new), levels: [U32::ZERO; 4] };
+        Self(header.as_bytes().into())
     }
 
     /// The same picture under another name.
@@ -90,80 +92,14 @@ impl Miptex {
         self
     }
 
-    /// Just the name and size, which tell Half-Life to look in its WADs.
+    /// Just its name and size.
     #[must_use]
-    pub fn without_pixels(mut self) -> Self {
-        self.0.truncate(size_of::<Header>());
-        self.0[24..].fill(0);
-        self
+    pub fn without_pixels(&self) -> Self {
+        let size = Header::ref_from_prefix(&self.0).map(|(header, _)| header.size.map(U32::get));
+        Self::external(self.name(), size.unwrap_or_default())
     }
 }
 
 fn pad(name: &[u8]) -> [u8; 16] {
     std::array::from_fn(|at| name.get(at).copied().filter(|_| at < Miptex::MAX_NAME).unwrap_or(0))
-}
-
-/// A kind of texture WAD.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WadKind {
-    /// Its textures use the game's palette.
-    Wad2,
-    /// Each has a palette of its own.
-    Wad3,
-}
-
-/// A file of textures.
-#[derive(Clone, Debug)]
-pub struct TextureWad(Vec<u8>);
-
-impl TextureWad {
-    /// The file, if it has a WAD2 or WAD3 header.
-    pub fn new(bytes: Vec<u8>) -> Option<Self> {
-        matches!(bytes[..], [b'W', b'A', b'D', b'2' | b'3', _, _, _, _, _, _, _, _, ..])
-            .then_some(Self(bytes))
-    }
-
-    /// The bytes of a WAD3 file that holds these textures.
-    pub fn write_wad3(textures: &[Miptex]) -> Vec<u8> {
-        let (mut data, mut directory) = (Vec::new(), Vec::new());
-        for texture in textures {
-            let [offset, size] = [12 + data.len(), texture.0.len()].map(|at| U32::new(at as u32));
-            let name = pad(&texture.name().to_ascii_uppercase());
-            directory.push(Entry { offset, stored_size: size, size, kind: *b"C\0\0\0", name });
-            data.extend(&texture.0);
-        }
-        let header = [textures.len(), 12 + data.len()].map(|number| U32::new(number as u32));
-        [b"WAD3", header.as_bytes(), &data, directory.as_bytes()].concat()
-    }
-
-    /// Its kind.
-    pub fn kind(&self) -> WadKind {
-        if self.0[3] == b'3' { WadKind::Wad3 } else { WadKind::Wad2 }
-    }
-
-    /// The name and the bytes of each texture that is whole.
-    pub fn textures(&self) -> impl Iterator<Item = (&[u8], impl Fn() -> Miptex)> {
-        let [count, offset] = <[U32; 2]>::read_from_prefix(&self.0[4..]).unwrap_or_default().0;
-        let directory = self.0.get(offset.get() as usize..).unwrap_or_default();
-        directory.chunks_exact(size_of::<Entry>()).take(count.get() as usize).filter_map(|record| {
-            let Entry { offset, stored_size, .. } = Entry::read_from_bytes(record).ok()?;
-            let bytes = self.0.get(offset.get() as usize..)?.get(..stored_size.get() as usize)?;
-            let is_whole = Header::ref_from_prefix(bytes).ok()?.0.fits(bytes.len());
-            let name = until_nul(&record[16..]);
-            // Some tools leave another name in the texture's own header.
-            is_whole.then_some((name, move || Miptex([&pad(name), &bytes[16..]].concat())))
-        })
-    }
-
-    /// The textures of the WADs of one kind, by lower-case name, each with its WAD's tag. The first
-    /// WAD that has a name wins.
-    pub fn by_name<'a, T: Copy>(
-        wads: impl DoubleEndedIterator<Item = (&'a Self, T)>,
-        kind: WadKind,
-    ) -> BTreeMap<Vec<u8>, (impl Fn() -> Miptex, T)> {
-        let textures = wads.rev().filter(|(wad, _)| wad.kind() == kind).flat_map(|(wad, tag)| {
-            wad.textures().map(move |(name, load)| (name.to_ascii_lowercase(), (load, tag)))
-        });
-        textures.collect()
-    }
 }

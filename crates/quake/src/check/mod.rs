@@ -2,6 +2,7 @@
 //! are laid against the brushes of the map.
 
 mod authored;
+mod brush_list;
 mod contents;
 mod entities;
 mod fault;
@@ -21,7 +22,7 @@ use self::contents::Volumes;
 use self::hulls::{Cells, OpenCell};
 use self::source::ModelSource;
 use crate::face_index::Faces;
-use crate::{Error, Game, Hull, Resolver, limits};
+use crate::{BrushList, Error, Game, Hull, Resolver, limits};
 use rayon::prelude::*;
 
 /// What [`check`] holds a level to.
@@ -58,7 +59,14 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
     let source =
         options.source.map(|map| source::parse(map, Game::of(bsp.format), options)).transpose()?;
     let mut found: Vec<_> = bsp.engine_faults().into_iter().map(misshapen).collect();
-    found.extend(structure::check(&bsp));
+    let lists = bsp.brush_list().unwrap_or_else(|cause| {
+        found.push(misshapen(cause));
+        None
+    });
+    // A brush list can take the place of the clipping hulls.
+    let is_list_alone = lists.is_some() && bsp.clipnodes.is_empty();
+    let hulls = if is_list_alone { 1 } else { Game::of(bsp.format).hulls() };
+    found.extend(structure::check(&bsp, hulls));
     // The passes below follow the trees and trust the planes.
     if !found.is_empty() {
         return Ok(found);
@@ -68,7 +76,10 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
     found.extend(entities::check(&bsp));
     let sources = source.map_or(Vec::new(), |map| source::models(&map, &bsp, &mut found));
     let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
-    found.par_extend(models.flat_map_iter(|model| check_model(&bsp, model, sources.get(model))));
+    found.par_extend(models.flat_map_iter(|model| {
+        let list = lists.as_ref().map(|lists| BrushList::new(&lists[model]));
+        check_model(&bsp, model, hulls, list.as_ref(), sources.get(model))
+    }));
     Ok(found)
 }
 
@@ -87,7 +98,13 @@ fn broken_limits(bsp: &Bsp, format: Format) -> impl Iterator<Item = Diagnostic> 
         .chain(soft)
 }
 
-fn check_model(bsp: &Bsp, model: usize, source: Option<&ModelSource>) -> Vec<Diagnostic> {
+fn check_model(
+    bsp: &Bsp,
+    model: usize,
+    hulls: usize,
+    list: Option<&BrushList>,
+    source: Option<&ModelSource>,
+) -> Vec<Diagnostic> {
     let faces = Faces::of(bsp, model);
     let mut found = check_faces(bsp, &faces, source);
     let drawn = Hull::new(bsp, model, 0).expect("the structure is sound");
@@ -97,7 +114,10 @@ fn check_model(bsp: &Bsp, model: usize, source: Option<&ModelSource>) -> Vec<Dia
     if model == 0 {
         hulls::mark_rooms(drawn, &mut open);
     }
-    let hulls = (0..Game::of(bsp.format).hulls()).into_par_iter().with_max_len(1);
+    if let Some((list, source)) = list.zip(source) {
+        found.extend(brush_list::check(list, model, source));
+    }
+    let hulls = (0..hulls).into_par_iter().with_max_len(1);
     found.par_extend(hulls.flat_map_iter(|number| match (number, source) {
         (0, _) => check_drawn(drawn, &open, &faces, source),
         (_, Some(source)) => {

@@ -4,17 +4,16 @@ use drova_formats::quake::bsp::{Bsp, Node, SOLID_LEAF};
 use drova_report::{Code, Diagnostic};
 
 use super::fault::fault;
-use crate::{Contents, Game, Hull, records};
+use crate::{Contents, Hull, records};
 
-/// The first fault of each kind.
-pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
-    let hulls = 1..Game::of(bsp.format).hulls();
+/// The first fault of each kind, in so many hulls.
+pub(super) fn check(bsp: &Bsp, hulls: usize) -> Vec<Diagnostic> {
     let heads = bsp.models.iter().map(|model| model.heads[0]);
-    let clip_heads = bsp.models.iter().flat_map(|model| &model.heads[hulls.clone()]).copied();
+    let clip_heads = bsp.models.iter().flat_map(|model| &model.heads[1..hulls]).copied();
     let checks = [
         (!bsp.leaves.first().is_some_and(|leaf| leaf.contents.kind() == Contents::Solid))
             .then(|| Diagnostic::error(Code::Structure, "leaf 0 is not solid")),
-        headless_model(bsp),
+        headless_model(bsp, hulls),
         stray_node("node", &bsp.nodes, heads.collect()),
         stray_node("clipnode", &bsp.clipnodes, clip_heads.collect()),
         stray_leaf(bsp),
@@ -33,9 +32,9 @@ pub(super) fn nodes_of(bsp: &Bsp, model: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-fn headless_model(bsp: &Bsp) -> Option<Diagnostic> {
-    let mut hulls = (0..bsp.models.len())
-        .flat_map(|model| (1..Game::of(bsp.format).hulls()).map(move |hull| (model, hull)));
+fn headless_model(bsp: &Bsp, hulls: usize) -> Option<Diagnostic> {
+    let mut hulls =
+        (0..bsp.models.len()).flat_map(|model| (1..hulls).map(move |hull| (model, hull)));
     let (model, hull) = hulls.find(|&(model, hull)| Hull::new(bsp, model, hull).is_none())?;
     let message = format!("hull {hull} of model {model} starts at a clipnode that does not exist");
     Some(fault(Code::Structure, records::bounds(bsp.models[model].bounds).centre(), message))

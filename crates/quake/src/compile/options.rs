@@ -29,9 +29,14 @@ pub struct Options {
     /// Embeds the textures of the compilers' own WADs, whatever becomes of the rest.
     #[doc(hidden)]
     pub embed_tool_wads: bool,
-    /// Lists in the `wad` key only the WADs that the engine must open, by their bare names.
+    /// The WADs to use in place of those that the map names.
     #[doc(hidden)]
-    pub trim_wad_key: bool,
+    pub wads: Option<Vec<String>>,
+    /// Asks the resolver for `textures/NAME.png`, `.jpg` or `.tga`. A texture that no WAD holds then
+    /// takes the size of its image, but not the pixels.
+    pub loose_images: bool,
+    /// Adds the BSPX brush list, with which engines collide a box of any size.
+    pub brush_list: bool,
     /// Leaves out the layers that the editor marks as omitted from export. It is on by default.
     pub omit_layers: bool,
     /// Leaves out each entity whose class starts with one of these.
@@ -43,6 +48,15 @@ pub struct Options {
     /// The most texels that a lit face spans, as other compilers count: the original engines need
     /// 240 or less. With none, faces are not cut.
     pub subdivide: Option<u16>,
+    /// A face with more edges is split. The original engines take 64.
+    #[doc(hidden)]
+    pub max_edges: Option<usize>,
+    /// Adds to each edge the vertices of other faces that lie on it.
+    #[doc(hidden)]
+    pub fix_t_junctions: bool,
+    /// Lets a brush entity hold liquids and sky, even if its game would have it solid.
+    #[doc(hidden)]
+    pub model_contents: bool,
     /// Gives liquids lightmaps, unless their entity's `_litwater` is 0.
     pub lit_liquids: bool,
     /// The clipping hulls to leave empty, by their numbers.
@@ -77,12 +91,17 @@ impl Default for Options {
             no_pixels: false,
             external_wads: Vec::new(),
             embed_tool_wads: false,
-            trim_wad_key: false,
+            wads: None,
+            loose_images: false,
+            brush_list: false,
             omit_layers: true,
             omit_classes: Vec::new(),
             no_detail: false,
             no_fill: false,
             subdivide: Some(240),
+            max_edges: Some(64),
+            fix_t_junctions: true,
+            model_contents: false,
             lit_liquids: false,
             omit_hulls: Vec::new(),
             clip_type: ClipType::default(),

@@ -42,7 +42,7 @@ pub fn update_entities(
     }
     // Which WADs the engine needs was settled when the textures were stored.
     let old_wads = level.bsp.entities.first().and_then(|world| world.get("wad"));
-    let old_wads = old_wads.filter(|_| options.trim_wad_key);
+    let old_wads = old_wads.filter(|_| source.game.wads.are_loaded_by_engine);
     if let Some((key, wads)) = old_wads.and_then(|wads| values::shipped(b"wad", wads)) {
         source.entities[0].set(&key, &wads);
     }

@@ -60,6 +60,7 @@ pub(super) const HALF_LIFE: Game = Game {
         bevel_brushes: &["bevelbrush%", "clipbevelbrush%"],
         hint_brush: ["HINT", "SKIP"],
         ambient: &[],
+        frame_marks: b"+-",
         sky_is_textured: false,
     },
     entities: EntityRules {
@@ -70,7 +71,7 @@ pub(super) const HALF_LIFE: Game = Game {
         absent_flags: 0,
         teleport_rise: 37.0,
     },
-    wads: WadRules { kind: WadKind::Wad3, are_loaded_by_engine: true },
+    wads: WadRules { kind: WadKind::Wad3, are_loaded_by_engine: true, last_wins: false },
     limits: Limits {
         planes: 32_768,
         clipnodes: 32_767,

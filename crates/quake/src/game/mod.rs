@@ -14,6 +14,7 @@ use crate::BrushContents;
 /// The first is assumed of a map that shows no sign of its game.
 pub(crate) const GAMES: [&Game; 2] = [&quake::QUAKE, &half_life::HALF_LIFE];
 
+#[derive(Clone)]
 pub(crate) struct Game {
     pub name: &'static str,
     /// The plainest first. An engine that reads one reads those before it.
@@ -38,6 +39,7 @@ pub(crate) struct Game {
     pub signs: Signs,
 }
 
+#[derive(Clone)]
 pub(crate) struct EntityRules {
     /// Whether a brush entity is solid whatever its textures.
     pub models_are_solid: bool,
@@ -53,12 +55,16 @@ pub(crate) struct EntityRules {
     pub teleport_rise: f64,
 }
 
+#[derive(Clone)]
 pub(crate) struct WadRules {
     pub kind: WadKind,
     /// Whether the engine can take a texture from a WAD, so that a level need only name it.
     pub are_loaded_by_engine: bool,
+    /// Whether a name that several WADs hold is taken from the last of them, and not the first.
+    pub last_wins: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Limits {
     /// The two limits of the 16-bit format on which the games differ.
     pub planes: usize,
@@ -73,6 +79,7 @@ pub(crate) struct Limits {
 
 /// What a map of this game holds, and those of the others do not. Each is a list of patterns,
 /// parted by spaces.
+#[derive(Clone)]
 pub(crate) struct Signs {
     /// What follows `// Game:` in an editor's header, with `-` for each space.
     pub headers: &'static str,

@@ -43,6 +43,7 @@ pub(super) const QUAKE: Game = Game {
             ("sky%", Ambient::Sky, 1),
             ("*lava%", Ambient::Lava, 3),
         ],
+        frame_marks: b"+",
         sky_is_textured: true,
     },
     entities: EntityRules {
@@ -53,7 +54,7 @@ pub(super) const QUAKE: Game = Game {
         absent_flags: 512,
         teleport_rise: 27.0,
     },
-    wads: WadRules { kind: WadKind::Wad2, are_loaded_by_engine: false },
+    wads: WadRules { kind: WadKind::Wad2, are_loaded_by_engine: false, last_wins: true },
     limits: Limits {
         planes: 32_767,
         // Ports read these without their sign, and keep the top sixteen for contents.

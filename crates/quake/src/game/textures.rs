@@ -56,6 +56,7 @@ pub enum Ambient {
     Lava,
 }
 
+#[derive(Clone)]
 pub(crate) struct TextureRules {
     /// The first that matches is the one. Any other texture is plain and solid.
     pub kinds: &'static [(&'static str, TextureKind)],
@@ -70,6 +71,8 @@ pub(crate) struct TextureRules {
     pub hint_brush: [&'static str; 2],
     /// Those that are heard, and their channels.
     pub ambient: &'static [(&'static str, Ambient, u8)],
+    /// The first letters that make the engine take a name for a frame.
+    pub frame_marks: &'static [u8],
     /// Whether the sky is drawn from its texture, and not from pictures outside the level.
     pub sky_is_textured: bool,
 }

@@ -8,6 +8,7 @@ pub(crate) mod placement;
 pub(crate) mod projection;
 pub(crate) mod role;
 pub(crate) mod texture_names;
+pub(crate) mod used_textures;
 pub(crate) mod values;
 
 use drova_formats::quake::WadKind;

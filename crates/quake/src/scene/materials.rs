@@ -1,15 +1,16 @@
 //! Textures, lightmaps and the sky.
 
 use std::collections::BTreeMap;
+use std::io::Cursor;
 
 use drova_formats::quake::bsp::{Bsp, Face};
-use drova_formats::quake::{Entity, Miptex, TextureWad, WadKind};
+use drova_formats::quake::{Entity, Miptex, WadKind};
 use drova_geom::DVec3;
 use drova_scene::{Blend, Light, Material, Scene, Skin, Sky, Texture};
 
 use super::Assets;
-use crate::Game;
 use crate::map::texture_names::is_sky;
+use crate::{Game, UsedTextures};
 use rayon::prelude::*;
 
 /// Quake's colours from here on glow in the dark.
@@ -37,14 +38,18 @@ pub(super) struct Materials<'a> {
 
 impl<'a> Materials<'a> {
     pub fn new(bsp: &'a Bsp, assets: &Assets<'_>) -> Self {
-        let kind = Game::of(bsp.format).wads.kind;
-        let needs_wads = bsp.textures.iter().any(|texture| texture.pixels().is_none());
-        let names = bsp.entities.first().filter(|_| needs_wads).map_or(Vec::new(), Entity::wads);
-        let open = |name: &String| TextureWad::new((assets.resolver)(name).ok()?);
-        let wads: Vec<_> = names.iter().filter_map(open).collect();
-        let offered = TextureWad::by_name(wads.iter().map(|wad| (wad, ())), kind);
-        let palette = Some(&assets.palette).filter(|_| kind == WadKind::Wad2);
-        let from_wad = |name: &[u8]| decode(&offered.get(&name.to_ascii_lowercase())?.0(), palette);
+        let (rules, used) = (&Game::of(bsp.format).wads, UsedTextures::left_out_of(bsp));
+        let world = bsp.entities.first().filter(|_| !used.is_empty());
+        let mut names = world.map_or(Vec::new(), Entity::wads);
+        if !rules.last_wins {
+            names.reverse();
+        }
+        let open =
+            |name: &String| used.read_from(Cursor::new((assets.resolver)(name).ok()?)).ok()?;
+        let wads = names.iter().filter_map(open).filter(|wad| wad.kind == rules.kind);
+        let offered: BTreeMap<_, _> = wads.flat_map(|wad| wad.textures).collect();
+        let palette = Some(&assets.palette).filter(|_| rules.kind == WadKind::Wad2);
+        let from_wad = |name: &[u8]| decode(offered.get(&name.to_ascii_lowercase())?, palette);
         let load = |stored: &Miptex| decode(stored, palette).or_else(|| from_wad(stored.name()));
         let textures: Vec<_> = bsp.textures.par_iter().map(load).chain([None]).collect();
         let (is_used, known_lightmaps) = (vec![false; textures.len()], BTreeMap::new());

@@ -12,6 +12,8 @@ use crate::{Failure, Files, Result, Run, info, level, vis};
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub source: &'a Path,
+    /// Another map, which is compiled as if it followed the source in one file.
+    pub added: Option<&'a Path>,
     pub output: &'a Path,
     pub wad_folders: &'a [PathBuf],
     pub options: &'a quake::Options,
@@ -26,13 +28,33 @@ impl Job<'_> {
         }
         compile(self, run).map(Some)
     }
+
+    fn text(&self, files: &Files) -> Result<Vec<u8>> {
+        let mut text = files.read(self.source)?;
+        if let Some(added) = self.added {
+            text.push(b'\n');
+            text.extend(as_addition(&files.read(added)?));
+        }
+        Ok(text)
+    }
+}
+
+/// A map without its byte order mark, and with its world as a group, whose keys the level's own
+/// world does not take.
+fn as_addition(map: &[u8]) -> Vec<u8> {
+    let mut map = drova_quake::without_bom(map).to_vec();
+    let (world, group) = (b"\"worldspawn\"", b"\"func_group\"");
+    if let Some(at) = map.windows(world.len()).position(|word| word.eq_ignore_ascii_case(world)) {
+        map[at..][..group.len()].copy_from_slice(group);
+    }
+    map
 }
 
 fn update_entities(job: &Job<'_>, run: &mut Run) -> Result {
     let (Job { source, output: path, wad_folders, options, .. }, files) = (*job, &run.files);
-    let resolver = |name: &str| files.search(wad_folders, source, name);
-    let updated =
-        quake::update_entities(&files.read(source)?, &files.read(path)?, &resolver, options);
+    let text = job.text(files)?;
+    let resolver = files.map_resolver(wad_folders, source, &text, options);
+    let updated = quake::update_entities(&text, &files.read(path)?, &resolver, options);
     let blame = |error| {
         Failure::quake(if matches!(error, quake::Error::Bsp(_)) { path } else { source }, &error)
     };
@@ -44,8 +66,8 @@ fn update_entities(job: &Job<'_>, run: &mut Run) -> Result {
 
 /// Writes the level and its side files. A leak that is not allowed leaves only its pointfile.
 fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
-    let Job { source, output: path, wad_folders, options, allow_leak } = *job;
-    let compiled = level::compile(source, wad_folders, options, run)?;
+    let Job { source, output: path, wad_folders, options, allow_leak, .. } = *job;
+    let compiled = level::compile(source, &job.text(&run.files)?, wad_folders, options, run)?;
     let (pointfiles, files) = (compiled.pointfiles(), run.files.clone());
     let write = |side: &SideFile| write_beside(path, side.extension, side.bytes.as_deref(), &files);
     if let Err(leak) = &compiled.portals {

@@ -52,8 +52,9 @@ fn build(args: &Build, source: &Path, output: &Path, run: &mut Run) -> Result {
     match FrontEnd::of(kind, args.target)? {
         FrontEnd::Doom(target) => build_wad(source, output, &wad_options(args, target), run),
         FrontEnd::Quake(target) => {
-            let (wad_folders, options) = (&args.wad_path, &map_options(args, target));
-            let job = Job { source, output, wad_folders, options, allow_leak: args.allow_leak };
+            let wad_folders = &[&args.wad_path[..], &args.texture_path].concat();
+            let (options, allow_leak) = (&map_options(args, target), args.allow_leak);
+            let job = Job { source, added: None, output, wad_folders, options, allow_leak };
             job.run(args.only_entities, run).map(drop)
         }
         FrontEnd::Mesh => build_mesh(args, source, output, run),
@@ -96,6 +97,7 @@ fn map_options(args: &Build, target: Option<quake::Format>) -> quake::Options {
     (options.search, options.target) = (args.search.get(), target);
     (options.vis, options.liquids) = (args.vis, args.liquids);
     options.omit_layers = args.layers.omit_layers;
+    (options.brush_list, options.loose_images) = (args.brush_list, !args.texture_path.is_empty());
     options.embed_textures = match args.embed_textures.to_ascii_lowercase().as_str() {
         "all" => Embed::All,
         "none" => Embed::None,

@@ -97,7 +97,7 @@ fn start_worker(args: args::Hints, target: Option<Format>, run: &Run) -> Result<
     let failures = sender.clone();
     let work = move || {
         let send = |message| _ = sender.send(message);
-        let resolver = |name: &str| files.search(&args.wad_path, &args.level, name);
+        let resolver = files.map_resolver(&args.wad_path, &args.level, &map, &options);
         let study = Study::new(&map, &resolver, &options)?;
         send(Message::Built(study.cost(), study.warnings().into()));
         let findings: Box<dyn Iterator<Item = _>> = if args.suggest {

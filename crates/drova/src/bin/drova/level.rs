@@ -8,6 +8,7 @@ use drova::mesh::{Mesh, Model};
 use drova::quake::{self, Assets, Compiled, Format, Leak, Level, Options};
 use drova::scene::Scene;
 use drova::{Diagnostic, Search, doom, polygons};
+use drova_quake::UsedTextures;
 use drova_report::Code;
 
 use crate::args::{self, Target};
@@ -104,11 +105,16 @@ pub fn stale_nodes(map: &doom::Map, outcome: &str) -> Option<Diagnostic> {
     map.is_stale().then(|| Diagnostic::warning(Code::StaleNodes, message))
 }
 
-pub fn compile(map: &Path, dirs: &[PathBuf], options: &Options, run: &mut Run) -> Result<Compiled> {
-    let bytes = run.files.read(map)?;
-    let resolver = |name: &str| run.files.search(dirs, map, name);
+pub fn compile(
+    map: &Path,
+    text: &[u8],
+    dirs: &[PathBuf],
+    options: &Options,
+    run: &mut Run,
+) -> Result<Compiled> {
+    let resolver = run.files.map_resolver(dirs, map, text, options);
     let compiled =
-        run.console.with_progress(|progress| quake::compile(&bytes, &resolver, options, progress));
+        run.console.with_progress(|progress| quake::compile(text, &resolver, options, progress));
     let mut compiled = compiled.map_err(|error| Failure::quake(map, &error))?;
     run.console.warn(map, compiled.warnings.drain(..));
     Ok(compiled)
@@ -194,14 +200,17 @@ impl<'a> Loader<'a> {
         (options.target, options.omit_layers) = (target, self.args.layers.omit_layers);
         // A level that is too big for its target can still be shown, with the limits that it breaks.
         options.may_widen = true;
-        let compiled = compile(self.path, &self.args.wad_path, &options, self.run)?;
+        let text = self.run.files.read(self.path)?;
+        let compiled = compile(self.path, &text, &self.args.wad_path, &options, self.run)?;
         let leak = compiled.portals.as_ref().err();
         self.run.console.warn(self.path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));
         Ok(compiled)
     }
 
     pub fn quake_scene(&mut self, level: &Level) -> Result<Scene> {
-        let resolver = |name: &str| self.run.files.search(&self.args.wad_path, self.path, name);
+        let files = self.run.files.clone();
+        let resolver =
+            files.resolver(&self.args.wad_path, self.path, || UsedTextures::of_level(level));
         let mut assets = Assets::default();
         assets.resolver = &resolver;
         if let Some(path) = &self.args.palette {

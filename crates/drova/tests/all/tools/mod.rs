@@ -1,9 +1,12 @@
 //! `drova as TOOL`.
 
+mod brush_list;
 mod editors;
 mod half_life;
 mod nodes;
 mod quake;
+mod scripts;
+mod textures;
 
 use drova::quake::{Contents, Level};
 
@@ -58,7 +61,10 @@ fn a_flag_that_we_lack_is_refused_by_name_with_the_status_of_the_tool() {
         ("zennode a.wad -ot", 2, "-ot"),
         ("ajbsp --xyz a.wad", 3, "--xyz"),
         ("elfbsp -t 6 a.wad", 3, "from 0 to 5"),
-        ("qbsp -wrbrushes a", 1, "-wrbrushes"),
+        ("qbsp -qbism a", 1, "-qbism"),
+        ("qbsp -nooldaxis a", 1, "-nooldaxis"),
+        ("qbsp -oldaxis 0 a", 1, "-oldaxis 0"),
+        ("qbsp -maxedges 2 a", 1, "3 or more"),
         ("qbsp -nobsp2 a", 1, "-nobsp2"),
         ("hlcsg a -hullfile h.txt", 1, "-hullfile"),
         ("hlcsg a -cliptype round", 1, "one of simple"),

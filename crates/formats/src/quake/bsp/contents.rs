@@ -38,6 +38,8 @@ impl ContentsCode {
     pub const SLIME: Self = Self(-4);
     pub const LAVA: Self = Self(-5);
     pub const SKY: Self = Self(-6);
+    /// Only a brush list has it.
+    pub const CLIP: Self = Self(-8);
     /// The last that any engine knows.
     pub const TRANSLUCENT: Self = Self(-15);
 

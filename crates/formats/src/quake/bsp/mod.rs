@@ -1,5 +1,6 @@
 //! The `.bsp` file: BSP29, BSP2 and BSP30.
 
+mod brush_list;
 mod contents;
 mod engine_faults;
 mod layout;
@@ -11,6 +12,7 @@ mod write;
 
 use std::fmt;
 
+pub use self::brush_list::Brush;
 pub use self::contents::{Contents, ContentsCode};
 pub use self::tables::{Bsp, BspxLump, Face, Leaf, Model, Node, Plane, SOLID_LEAF, Texinfo};
 pub use self::validate::MAX_TEXTURES;

@@ -11,9 +11,6 @@ use crate::compile::{HullTree, Job};
 use crate::tolerance::{VERTEX_DRIFT, VERTEX_SNAP};
 use rayon::prelude::*;
 
-/// The most edges that the original engines take on one face.
-const MAX_EDGES: usize = 64;
-
 pub(super) fn fix(
     job: Job<'_>,
     tree: &HullTree,
@@ -23,7 +20,12 @@ pub(super) fn fix(
     let vertices = UsedVertices::new(&points, faces.iter().flat_map(|face| &face.outline).copied());
     let faces = faces.into_par_iter().filter(|_| !job.silent.is_cancelled());
     let fixed = faces.flat_map_iter(|face| {
-        let parts = vertices.fix(&face.outline, tree[face.node].partition.plane()).into_iter();
+        let whole = if job.options.fix_t_junctions {
+            vertices.add_junctions(&face.outline, tree[face.node].partition.plane())
+        } else {
+            face.outline.clone()
+        };
+        let parts = vertices.split(whole, job.options.max_edges.unwrap_or(usize::MAX)).into_iter();
         parts.map(move |outline| DrawFace { outline, leaves: face.leaves.clone(), ..face })
     });
     let faces = fixed.collect();
@@ -42,9 +44,9 @@ impl<'a> UsedVertices<'a> {
         Self { points, tree: BoxTree::new(boxes) }
     }
 
-    /// The outline with its junctions, in parts if it has grown too many edges.
-    fn fix(&self, outline: &Outline, plane: Plane<DVec3>) -> Vec<Outline> {
-        let (mut done, mut pending) = (Vec::new(), vec![self.add_junctions(outline, plane)]);
+    /// The outline, in parts if it has too many edges.
+    fn split(&self, outline: Outline, max_edges: usize) -> Vec<Outline> {
+        let (mut done, mut pending) = (Vec::new(), vec![outline]);
         while let Some(whole) = pending.pop() {
             let (count, half) = (whole.len(), whole.len() / 2);
             // A chord must leave the outline at both its ends.
@@ -55,7 +57,7 @@ impl<'a> UsedVertices<'a> {
                     (next - from).cross((to - from).normalize()).length() > 4.0 * VERTEX_SNAP
                 })
             };
-            match (0..count).take_while(|_| count > MAX_EDGES).find(is_chord) {
+            match (0..count).take_while(|_| count > max_edges).find(is_chord) {
                 Some(first) => pending.extend(
                     [first..=first + half, first + half..=first + count]
                         .map(|part| part.map(|at| whole[at % count]).collect()),

@@ -58,7 +58,11 @@ pub(super) fn grow(job: Job<'_>, model: usize, hull: usize) -> Result<BrushSet, 
 
 /// A point and the normal of each plane, beyond its own, at which a box can touch a brush: those
 /// square to an axis, and those along an axis and an edge.
-fn bevels(brush: &Brush, mut normals: Vec<DVec3>, with_edges: bool) -> Vec<(DVec3, DVec3)> {
+pub(crate) fn bevels(
+    brush: &Brush,
+    mut normals: Vec<DVec3>,
+    with_edges: bool,
+) -> Vec<(DVec3, DVec3)> {
     let mut found = Vec::new();
     let mut offer = |point: DVec3, normal: DVec3| {
         if normals.iter().all(|known| !known.abs_diff_eq(normal, SAME_BEVEL))

@@ -2,6 +2,7 @@
 
 mod brushes;
 pub(super) mod light_styles;
+mod loose_images;
 mod models;
 mod texinfo;
 mod textures;
@@ -51,7 +52,9 @@ impl MapSource {
         found.extend(map.entities.iter_mut().filter_map(values::ship));
 
         let (world, texinfo) = (map.entities[0].keys.clone(), TexinfoTable::default());
-        let mut reader = BrushReader { game, options, progress, world, texinfo, found };
+        let mut rules = game.clone();
+        rules.entities.models_are_solid &= !options.model_contents;
+        let mut reader = BrushReader { game: &rules, options, progress, world, texinfo, found };
         let (mut entities, models, occupants) = models::read(&mut reader, &mut map.entities)?;
         if game.entities.numbers_light_styles {
             let limit = light_styles::number(&mut entities);
@@ -62,8 +65,8 @@ impl MapSource {
         let BrushReader { texinfo, found: mut warnings, .. } = reader;
         let textures = Textures::choose(&texinfo.names, wads, game, options, &mut warnings);
         Error::first_fault(&warnings)?;
-        if options.trim_wad_key {
-            entities[0].set(b"wad", wads.needed_for(&textures.left_out).as_bytes());
+        if game.wads.are_loaded_by_engine {
+            wads.trim_key(&mut entities[0], &textures.needed_wads, options);
         }
         let options = with_parameters(options, &entities);
         Ok(Self { game, format, options, entities, models, occupants, texinfo, textures, warnings })

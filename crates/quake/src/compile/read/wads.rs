@@ -1,26 +1,43 @@
 //! The texture WADs that a map names.
 
-use drova_formats::quake::{Miptex, TextureWad, WadKind};
+use std::collections::BTreeSet;
+use std::io::Cursor;
+
+use drova_formats::quake::{Entity, Miptex, TextureWad, WadKind};
 use drova_report::{Code, Diagnostic};
 
+use super::loose_images::LooseImages;
 use crate::compile::{Embed, Options, StandIn};
-use crate::map::Map;
-use crate::{Game, Resolver};
+use crate::map::texture_names::cut;
+use crate::map::{Map, values};
+use crate::{Game, Resolver, UsedTextures};
 
 /// Those of the compilers' own textures, which players do not have.
 const TOOL_WADS: [&str; 2] = ["sdhlt.wad", "zhlt.wad"];
 
-/// A map's WADs, loaded once for any number of builds.
+/// What a map uses of its WADs and loose images, loaded once for any number of builds.
 pub(crate) struct Wads {
     /// Each name as the map has it, with its WAD if that could be read.
     listed: Vec<(String, Option<Wad>)>,
+    pub(super) images: LooseImages,
+    pub(super) used: UsedTextures,
     /// Warnings, and the faults for which the map is refused.
     pub found: Vec<Diagnostic>,
 }
 
-pub(crate) struct Wad {
-    pub file: TextureWad,
+struct Wad {
+    file: TextureWad,
     /// Whether the level is to hold the pixels of its textures.
+    is_embedded: bool,
+}
+
+/// A texture, as one of the WADs has it.
+pub(super) struct WadTexture<'a> {
+    /// In the WAD's directory, in lower case.
+    pub name: &'a [u8],
+    pub miptex: &'a Miptex,
+    /// The WAD's place in the map's list.
+    pub wad: usize,
     pub is_embedded: bool,
 }
 
@@ -33,10 +50,11 @@ impl Wads {
         };
         let wanted =
             if let Embed::Wads(parts) = &options.embed_textures { &parts[..] } else { &[] };
-        for name in world.keys.wads() {
-            let bytes = resolver(&name).map_err(|cause| cause.to_string());
-            let file =
-                bytes.and_then(|raw| TextureWad::new(raw).ok_or("it is no WAD2 or WAD3".into()));
+        let used = UsedTextures::of(map);
+        for name in options.wads.clone().unwrap_or_else(|| world.keys.wads()) {
+            let file = resolver(&name).and_then(|bytes| used.read_from(Cursor::new(bytes)));
+            let file = file.map_err(|cause| cause.to_string());
+            let file = file.and_then(|file| file.ok_or("it is no WAD2 or WAD3".into()));
             if let Err(cause) = &file {
                 let is_needed = options.stand_in == Some(StandIn::Hlcsg)
                     || wanted.iter().any(|part| is_named_by(&name, part));
@@ -53,33 +71,49 @@ impl Wads {
                 format!("`{part}` is to be embedded, but no WAD of the map has that name");
             note(message, options.stand_in.is_none());
         }
-        Self { listed, found }
-    }
-
-    /// Each that could be read.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Wad> {
-        self.listed.iter().filter_map(|(_, wad)| wad.as_ref())
+        let images =
+            if options.loose_images { LooseImages::find(&used, resolver) } else { <_>::default() };
+        Self { listed, images, used, found }
     }
 
     pub fn kinds(&self) -> Vec<Option<WadKind>> {
-        self.listed.iter().map(|(_, wad)| Some(wad.as_ref()?.file.kind())).collect()
+        self.listed.iter().map(|(_, wad)| Some(wad.as_ref()?.file.kind)).collect()
     }
 
-    /// A `wad` key with only those that hold some textures. Half-Life stops if a player lacks any WAD
-    /// on the list, used or not. One that could not be read stays, as there is no telling.
-    pub fn needed_for(&self, textures: &[Miptex]) -> String {
-        let is_used =
-            |name: &[u8]| textures.iter().any(|used| used.name().eq_ignore_ascii_case(name));
-        let is_needed =
-            |wad: &Wad| !wad.is_embedded && wad.file.textures().any(|(name, _)| is_used(name));
-        let needed = self.listed.iter().filter(|(_, wad)| wad.as_ref().is_none_or(is_needed));
-        needed.flat_map(|(name, _)| [bare(name), ";"]).collect()
+    /// The texture of a lower-case name, from the WAD that the game's compilers would take it from.
+    pub(super) fn texture(&self, name: &[u8], game: &Game) -> Option<WadTexture<'_>> {
+        // A WAD has room for one more byte than a level.
+        [1, 0].into_iter().find_map(|more| {
+            let name = cut(name, Miptex::MAX_NAME + more);
+            let mut all = self.listed.iter().enumerate().filter_map(|(wad, (_, read))| {
+                let &Wad { ref file, is_embedded } =
+                    read.as_ref().filter(|read| read.file.kind == game.wads.kind)?;
+                let (name, miptex) = file.textures.get_key_value(name)?;
+                Some(WadTexture { name, miptex, wad, is_embedded })
+            });
+            if game.wads.last_wins { all.next_back() } else { all.next() }
+        })
+    }
+
+    /// Leaves in the `wad` key only the WADs that are `needed`, by their places. Half-Life stops if a
+    /// player lacks any on the list, used or not. One that could not be read stays, as there is no
+    /// telling.
+    pub(super) fn trim_key(&self, world: &mut Entity, needed: &BTreeSet<usize>, options: &Options) {
+        let is_hlcsg = options.stand_in == Some(StandIn::Hlcsg);
+        let listed = self.listed.iter().enumerate();
+        let kept = listed.filter(|(place, (_, wad))| wad.is_none() || needed.contains(place));
+        let names = kept.map(|(_, (name, _))| if is_hlcsg { bare(name) } else { name });
+        let list: String = names.flat_map(|name| [name, ";"]).collect();
+        if is_hlcsg || !self.listed.is_empty() {
+            let (_, list) = values::shipped(b"wad", list.as_bytes()).unwrap_or_default();
+            world.set(b"wad", &list);
+        }
     }
 }
 
 fn is_embedded(name: &str, file: &TextureWad, options: &Options) -> bool {
     let is_wanted = match &options.embed_textures {
-        _ if !Game::of_wad(file.kind()).wads.are_loaded_by_engine => true,
+        _ if !Game::of_wad(file.kind).wads.are_loaded_by_engine => true,
         _ if options.embed_tool_wads && TOOL_WADS.iter().any(|wad| is_named_by(name, wad)) => true,
         Embed::None => false,
         Embed::All => true,

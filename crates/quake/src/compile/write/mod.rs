@@ -1,5 +1,6 @@
 //! The last passes: trees and faces to a level, and the files that go beside it.
 
+mod brush_list;
 mod side_files;
 mod tables;
 
@@ -22,6 +23,9 @@ pub struct Compiled {
     pub side_files: Vec<SideFile>,
     /// What was noticed.
     pub warnings: Vec<Diagnostic>,
+    /// The names of the textures that were not found.
+    #[doc(hidden)]
+    pub missing_textures: Vec<String>,
 }
 
 impl Compiled {
@@ -47,20 +51,24 @@ pub(super) fn make_level(
     seal: Seal,
 ) -> Result<Build, Error> {
     let (mut bsp, light_keys) = tables::fill(job, &drawn, &clip_hulls)?;
+    if job.options.brush_list {
+        bsp.add_brush_list(&brush_list::of(job)?);
+    }
     let (portals, mut warnings) = (drawn.portals.clusters.take(), job.source.warnings.clone());
     let may_widen = job.options.target.is_none() || job.options.may_widen;
     let fit = || limits::fit(&mut bsp, may_widen, &mut warnings);
     rayon::join(fit, || drop((drawn, clip_hulls))).0?;
     let leak = if let Seal::Leaks(leak) = seal { Some(leak) } else { None };
-    Ok(Build { level: Level { bsp, portals, light_keys }, leak, warnings })
+    Ok(Build { level: Level { portals, light_keys, ..Level::new(bsp) }, leak, warnings })
 }
 
 pub(super) fn with_side_files(build: Build, source: MapSource) -> Compiled {
     let Build { level, leak, warnings } = build;
     let form = source.options.portal_form.unwrap_or(source.game.portal_form);
+    let missing_textures = source.textures.missing.clone();
     let (text, side_files) = rayon::join(
         || level.portals.as_ref().map(|portals| portals.to_text(form)).unwrap_or_default(),
         || side_files::for_light_tools(&level, source),
     );
-    Compiled { portals: leak.map_or(Ok(text), Err), level, side_files, warnings }
+    Compiled { portals: leak.map_or(Ok(text), Err), level, side_files, warnings, missing_textures }
 }

@@ -4,7 +4,7 @@ use drova_formats::quake::{ContentsCode, TextureWad};
 use drova_geom::DVec3;
 use serde_json::{Map, Value, json};
 
-use crate::compile::MapSource;
+use crate::compile::{MapSource, StandIn};
 use crate::{Game, Level};
 
 /// Engines draw a pointfile as dots, so they are this many units apart.
@@ -21,14 +21,23 @@ pub struct SideFile {
 }
 
 pub(super) fn for_light_tools(level: &Level, source: MapSource) -> Vec<SideFile> {
-    let has_wad = source.game.wads.are_loaded_by_engine;
-    let wad = has_wad.then(|| TextureWad::write_wad3(&source.textures.left_out));
-    let files = [("texinfo.json", texinfo(level)), ("content.json", contents(level)), ("wa_", wad)];
+    let (rules, textures) = (&source.game.wads, source.textures.left_out);
+    let wad =
+        rules.are_loaded_by_engine.then(|| TextureWad { kind: rules.kind, textures }.to_bytes());
+    // `qbsp` always writes both, and scripts that tidy up after it stop if one is not there.
+    let is_qbsp = source.options.stand_in == Some(StandIn::Qbsp);
+    let has_keys = level.light_keys.iter().any(|keys| **keys != Default::default());
+    let has_fences = level.bsp.leaves[1..].iter().any(|leaf| leaf.contents == ContentsCode::SOLID);
+    let files = [
+        ("texinfo.json", (is_qbsp || has_keys).then(|| texinfo(level))),
+        ("content.json", (is_qbsp || has_fences).then(|| contents(level))),
+        ("wa_", wad),
+    ];
     files.map(|(extension, bytes)| SideFile { extension, bytes }).into()
 }
 
-/// The light keys of each texinfo, unless none has any.
-fn texinfo(level: &Level) -> Option<Vec<u8>> {
+/// The light keys of each texinfo that has any.
+fn texinfo(level: &Level) -> Vec<u8> {
     let mut file = Map::new();
     for (texinfo, keys) in level.light_keys.iter().enumerate() {
         if **keys != Default::default()
@@ -38,11 +47,11 @@ fn texinfo(level: &Level) -> Option<Vec<u8>> {
             file.insert(texinfo.to_string(), keys.into());
         }
     }
-    (!file.is_empty()).then(|| Value::from(file).to_string().into())
+    Value::from(file).to_string().into()
 }
 
 /// Tells `light` that solid leaves after the first are of `func_detail_fence`.
-fn contents(level: &Level) -> Option<Vec<u8>> {
+fn contents(level: &Level) -> Vec<u8> {
     let contents = level.bsp.leaves.iter().map(|leaf| leaf.contents);
     let names = |(leaf, contents)| match contents {
         ContentsCode::SOLID if leaf > 0 => json!(["WINDOW"]),
@@ -53,8 +62,7 @@ fn contents(level: &Level) -> Option<Vec<u8>> {
         ContentsCode::SKY => json!(["SKY"]),
         _ => json!([]),
     };
-    let has_fences = contents.clone().skip(1).any(|contents| contents == ContentsCode::SOLID);
-    has_fences.then(|| contents.enumerate().map(names).collect::<Value>().to_string().into())
+    contents.enumerate().map(names).collect::<Value>().to_string().into()
 }
 
 /// A leak's trail as dots, and as lines.

@@ -67,7 +67,7 @@ pub(super) fn fill(
     Ok((bsp, tables.light_keys))
 }
 
-fn record(bounds: Bounds<DVec3>) -> [f32; 6] {
+pub(super) fn record(bounds: Bounds<DVec3>) -> [f32; 6] {
     std::array::from_fn(|at| [bounds.min, bounds.max][at / 3][at % 3] as f32)
 }
 

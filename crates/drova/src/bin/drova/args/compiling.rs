@@ -46,6 +46,10 @@ pub struct Build {
     /// Run drova check on the result
     #[arg(long)]
     pub check: bool,
+    /// A folder of loose images, which give a .map's textures their sizes; or another folder that a
+    /// mesh may take its materials, images and buffers from
+    #[arg(long, value_name = "DIR")]
+    pub texture_path: Vec<PathBuf>,
     /// Build only this map, and copy the others
     #[arg(long, value_name = "NAME", help_heading = "WADs")]
     pub map: Option<String>,
@@ -71,9 +75,9 @@ pub struct Build {
     /// A folder to look in for texture WADs, before the map's own
     #[arg(long, value_name = "DIR", help_heading = "Brush maps")]
     pub wad_path: Vec<PathBuf>,
-    /// Another folder that a mesh may take its materials, images and buffers from
-    #[arg(long, value_name = "DIR", help_heading = "Meshes")]
-    pub texture_path: Vec<PathBuf>,
+    /// Add the BSPX brush list, with which engines collide a box of any size
+    #[arg(long, help_heading = "Brush maps")]
+    pub brush_list: bool,
     /// Write a playable level even if it leaks
     #[arg(long, help_heading = "Brush maps")]
     pub allow_leak: bool,

@@ -89,8 +89,12 @@ impl Files {
 
     pub fn read_resource(&self, path: &Path) -> io::Result<Vec<u8>> {
         let bytes = fs::read(path)?;
+        self.note_resource(path).map(|()| bytes)
+    }
+
+    fn note_resource(&self, path: &Path) -> io::Result<()> {
         self.state().inputs.insert(names::real_path(path)?, Input::Resource);
-        Ok(bytes)
+        Ok(())
     }
 
     /// Drafts an output, which may be none of the run's inputs.

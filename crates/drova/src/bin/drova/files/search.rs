@@ -1,17 +1,60 @@
 //! Finds the files that a source names.
 
+use std::cell::LazyCell;
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use drova::quake::Options;
+use drova_quake::UsedTextures;
+
 use super::Files;
 
+/// Bytes. A smaller WAD is read whole, which is quicker than listing the textures of a map.
+const LARGE_WAD: u64 = 32 << 20;
+
 impl Files {
-    /// Reads a WAD or a prefab from one of `folders`, or else from beside the level.
+    /// Reads a WAD, an image or a prefab from one of `folders`, or else from beside the level.
     pub fn search(&self, folders: &[PathBuf], level: &Path, name: &str) -> io::Result<Vec<u8>> {
-        let beside = level.with_file_name("");
-        let found = folders.iter().chain([&beside]).flat_map(|folder| matches(folder, name)).next();
-        self.read_resource(&found.ok_or_else(not_found)?)
+        self.read_resource(&find(folders, level, name)?)
     }
+
+    /// Searches likewise, but of a large texture WAD it reads only what is `used`.
+    pub fn resolver(
+        &self,
+        folders: &[PathBuf],
+        level: &Path,
+        used: impl FnOnce() -> UsedTextures,
+    ) -> impl Fn(&str) -> io::Result<Vec<u8>> {
+        let used = LazyCell::new(used);
+        move |name| {
+            let path = find(folders, level, name)?;
+            if path.metadata()?.len() >= LARGE_WAD
+                && let Some(wad) = used.read_from(File::open(&path)?)?
+            {
+                return self.note_resource(&path).map(|()| wad.to_bytes());
+            }
+            self.read_resource(&path)
+        }
+    }
+
+    /// The resolver for a `.map` file with this text.
+    pub fn map_resolver(
+        &self,
+        folders: &[PathBuf],
+        map: &Path,
+        text: &[u8],
+        options: &Options,
+    ) -> impl Fn(&str) -> io::Result<Vec<u8>> {
+        let prefabs = move |name: &str| self.search(folders, map, name);
+        self.resolver(folders, map, move || UsedTextures::of_source(text, &prefabs, options))
+    }
+}
+
+fn find(folders: &[PathBuf], level: &Path, name: &str) -> io::Result<PathBuf> {
+    let beside = level.with_file_name("");
+    let mut found = folders.iter().chain([&beside]).flat_map(|folder| matches(folder, name));
+    found.next().ok_or_else(not_found)
 }
 
 pub fn not_found() -> io::Error {

@@ -10,7 +10,7 @@ use drova_quake::{PortalForm, StandIn};
 use drova_report::Code;
 
 use super::Tool;
-use super::flags::Effect::{Ignored, IgnoredValue, Number, Set, Switch, Text};
+use super::flags::Effect::{Always, Choice, Ignored, IgnoredValue, Number, Set, Switch, Text};
 use super::flags::{Row, Syntax, Table, only_file};
 use super::stages::{self, MAX_THREADS, RunFlags};
 use crate::brushes::Job;
@@ -38,12 +38,18 @@ const MAX_SUBDIVIDE: u32 = 4080;
 /// The largest lit face that GLQuake takes.
 const HARDWARE_SUBDIVIDE: u16 = 496;
 
+/// All but the first mend every junction, and differ only in how `qbsp` then cuts up the face.
+const T_JUNCTION_LEVELS: [&str; 4] = ["none", "rotate", "retopologize", "mwt"];
+
 #[derive(Default)]
 struct Settings {
     run_flags: RunFlags,
     log: Option<PathBuf>,
     /// Each, and whether its WADs are left out of the level.
     wad_folders: Vec<(PathBuf, bool)>,
+    /// Whether any of them is also for loose images.
+    has_search_path: bool,
+    added_map: Option<PathBuf>,
     options: Options,
     subdivide: Option<u32>,
     no_software: bool,
@@ -73,11 +79,19 @@ const QBSP_FLAGS: Table<Settings> = Table {
         ("-nofill", Set(|cli| cli.options.no_fill = true)),
         ("-onlyents", Set(|cli| cli.only_entities = true)),
         ("-noclip", Set(|cli| cli.options.omit_hulls = vec![1, 2, 3])),
-        ("-wadpath -path -gamedir -basedir", Text(|cli, name| cli.add_folder(name, false))),
+        ("-wrbrushes -bspx", Set(|cli| cli.options.brush_list = true)),
+        ("-wrbrushesonly -bspxonly", Set(Settings::set_brush_list_only)),
+        ("-bmodelcontents", Set(|cli| cli.options.model_contents = true)),
+        ("-add", Text(|cli, name| cli.added_map = Some(name.into()))),
+        ("-path -gamedir -basedir", Text(Settings::add_search_path)),
+        ("-wadpath", Text(|cli, name| cli.add_folder(name, false))),
         ("-xwadpath", Text(|cli, name| cli.add_folder(name, true))),
         ("-notex", Set(|cli| cli.options.no_pixels = true)),
         ("-subdivide", Number(0..=u32::MAX, |cli, texels| cli.subdivide = Some(texels))),
         ("-nosubdivide", Set(|cli| cli.subdivide = Some(0))),
+        ("-tjunc", Choice(&T_JUNCTION_LEVELS, |cli, at| cli.options.fix_t_junctions = at > 0)),
+        ("-notjunc", Set(|cli| cli.options.fix_t_junctions = false)),
+        ("-maxedges", Number(0..=u16::MAX as u32, Settings::set_max_edges)),
         ("-software", Switch(|cli, on| cli.no_software = !on)),
         ("-splitturb -litwater", Switch(|cli, on| cli.options.lit_liquids = on)),
         ("-transwater", Switch(Settings::set_clear_liquids)),
@@ -88,7 +102,9 @@ const QBSP_FLAGS: Table<Settings> = Table {
         ("-omitdetailillusionary", Set(|cli| cli.omit("func_detail_illusionary"))),
         ("-forceprt1", Set(|cli| cli.options.portal_form = Some(PortalForm::Prt1))),
         ("-maxnodesize -midsplitsurffraction -midsplitbrushfraction -leakdist", IgnoredValue),
-        ("-forcegoodtree -loghulls -logbmodels", Ignored),
+        ("-worldextent -epsilon", IgnoredValue),
+        ("-forcegoodtree -loghulls -logbmodels -nomergeacrossliquids", Ignored),
+        ("-oldaxis", Always),
     ],
 };
 
@@ -112,8 +128,7 @@ const VIS_FLAGS: Table<Settings> = Table {
 fn qbsp(words: &[OsString], run: &mut Run) -> Result {
     let mut cli = Settings::for_qbsp();
     if let Some(text) = run.files.read_if_there("qbsp.ini".as_ref())? {
-        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&text);
-        QBSP_FLAGS.read(&words_of(&text), &mut cli)?;
+        QBSP_FLAGS.read(&stages::words_of(&text), &mut cli)?;
     }
     let mut files = QBSP_FLAGS.read(words, &mut cli)?;
     let named = (files.len() == 2).then(|| files.remove(1));
@@ -125,17 +140,34 @@ fn qbsp(words: &[OsString], run: &mut Run) -> Result {
         None if cli.no_software => Some(HARDWARE_SUBDIVIDE),
         None => cli.options.subdivide,
     };
+    if cli.options.max_edges.is_some_and(|edges| edges < 3) {
+        return Err(Failure::usage("-maxedges needs 3 or more, or 0 for no limit"));
+    }
+    cli.options.loose_images = cli.options.no_pixels && cli.has_search_path;
     cli.options.external_wads = external_wads(&cli.wad_folders);
     let folders = cli.wad_folders.into_iter().map(|(folder, _)| folder);
     let job = Job {
         source: &source,
+        added: cli.added_map.as_deref(),
         output: &output,
         wad_folders: &stages::wad_folders(folders, &source),
         options: &cli.options,
         allow_leak: !cli.leak_test,
     };
     cli.run_flags.run(&cli.log.unwrap_or(output.with_extension("log")), run, |run| {
-        let done = run.commit(|run| job.run(cli.only_entities, run).map(drop));
+        // Build scripts search the output for these very words.
+        let done = run.commit(|run| {
+            let compiled = job.run(cli.only_entities, run)?;
+            for name in compiled.iter().flat_map(|compiled| &compiled.missing_textures) {
+                run.console.say(format!("WARNING: unable to find texture {name}"));
+            }
+            Ok(())
+        });
+        if stages::has_leaked(&done, run) {
+            let pointfile = output.with_extension("pts");
+            run.console.say("WARNING: Reached occupant, no filling performed.");
+            run.console.say(format!("Leak file written to {}", pointfile.display()));
+        }
         done.inspect_err(|failure| stages::write_err_file(&output, &failure.diagnostic))
     })
 }
@@ -174,6 +206,19 @@ impl Settings {
         self.wad_folders.push((folder.into(), is_external));
     }
 
+    fn add_search_path(&mut self, folder: &OsStr) {
+        self.add_folder(folder, false);
+        self.has_search_path = true;
+    }
+
+    fn set_brush_list_only(&mut self) {
+        (self.options.brush_list, self.options.omit_hulls) = (true, vec![1, 2, 3]);
+    }
+
+    fn set_max_edges(&mut self, edges: u32) {
+        self.options.max_edges = (edges > 0).then_some(edges as usize);
+    }
+
     fn set_clear_liquids(&mut self, on: bool) {
         self.options.liquids = Some(if on { Liquids::Clear } else { Liquids::Opaque });
     }
@@ -181,26 +226,6 @@ impl Settings {
     fn omit(&mut self, class: &str) {
         self.options.omit_classes.push(class.into());
     }
-}
-
-/// The flags in a `qbsp.ini`, which may hold quotes and comments.
-fn words_of(text: &str) -> Vec<OsString> {
-    let is_comment = |word: &str| word.starts_with("//") || word.starts_with(';');
-    let mut words = Vec::new();
-    for line in text.lines() {
-        for (at, part) in line.split('"').enumerate() {
-            if at % 2 == 1 {
-                words.push(part.into());
-                continue;
-            }
-            let bare = part.split_whitespace();
-            words.extend(bare.clone().take_while(|word| !is_comment(word)).map(OsString::from));
-            if bare.clone().any(is_comment) {
-                break;
-            }
-        }
-    }
-    words
 }
 
 /// The names of the files that are first found in a folder whose WADs are left out.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::slice;
 
-use self::Effect::{Ignored, IgnoredValue};
+use self::Effect::{Always, Ignored, IgnoredValue};
 use crate::{Failure, Result};
 
 /// How a tool's flags are spelt. In each they may come before or after the files.
@@ -29,7 +29,9 @@ pub enum Effect<S> {
     Number(RangeInclusive<u32>, fn(&mut S, u32)),
     /// It is given the index of its value among these.
     Choice(&'static [&'static str], fn(&mut S, usize)),
-    /// It tunes the other tool's search or log, or asks for what drova always does.
+    /// It asks for what drova always does, so turning it off is refused.
+    Always,
+    /// It tunes the other tool's search or log, or asks for what drova does either way.
     Ignored,
     /// The same, with a value.
     IgnoredValue,
@@ -79,8 +81,9 @@ impl<S> Table<S> {
     /// The flags that have an effect, and those that have none.
     pub fn help(&self) -> String {
         let [honoured, accepted] = [false, true].map(|ignored| {
-            let flags =
-                self.flags().filter(|(_, it)| matches!(it, Ignored | IgnoredValue) == ignored);
+            let flags = self
+                .flags()
+                .filter(|(_, it)| matches!(it, Always | Ignored | IgnoredValue) == ignored);
             flags.map(|(name, _)| name).collect::<Vec<_>>().join(" ")
         });
         format!("Honoured: {honoured}\nOnly accepted: {accepted}\nAny other flag is refused.")
@@ -154,6 +157,8 @@ impl<'a, S> Parser<'a, S> {
             self.apply(effect, flag, None)?;
         } else if let Effect::Switch(set) = effect {
             set(self.settings, false);
+        } else if let Effect::Always = effect {
+            return Err(refusal(&format!("{flag} 0")));
         }
         Ok(())
     }
@@ -183,7 +188,7 @@ impl<'a, S> Parser<'a, S> {
                 let place = names.iter().position(|name| value.eq_ignore_ascii_case(name));
                 set(settings, place.ok_or_else(|| needs(&format!("one of {}", names.join(", "))))?);
             }
-            Effect::Ignored => {}
+            Effect::Always | Effect::Ignored => {}
             Effect::IgnoredValue => _ = value()?,
         }
         Ok(())
@@ -192,7 +197,7 @@ impl<'a, S> Parser<'a, S> {
 
 impl<S> Effect<S> {
     fn has_value(&self) -> bool {
-        !matches!(self, Self::Set(_) | Self::Switch(_) | Self::Ignored)
+        !matches!(self, Self::Set(_) | Self::Switch(_) | Self::Always | Self::Ignored)
     }
 }
 

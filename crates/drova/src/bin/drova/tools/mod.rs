@@ -37,11 +37,15 @@ const TOOLS: [Tool; 9] = [
     half_life::HLVIS,
 ];
 
+/// What Valve called the stages that SDHLT's descend from.
+const VALVE_NAMES: [(&str, &str); 2] = [("qcsg", "hlcsg"), ("qbsp2", "hlbsp")];
+
 impl Tool {
     /// By any name that its program goes by, such as `ZDBSP.EXE` or `sdHLCSG_x64.exe`.
     fn named(program: &OsStr) -> Option<Self> {
         let stem = Path::new(program).file_stem()?.to_str()?.to_ascii_lowercase();
         let name = stem.trim_start_matches("sd").trim_end_matches("_x64");
+        let name = VALVE_NAMES.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new);
         TOOLS.into_iter().find(|tool| tool.name == name)
     }
 }

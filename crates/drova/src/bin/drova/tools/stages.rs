@@ -54,6 +54,12 @@ pub fn write_err_file(beside: &Path, reason: &Diagnostic) {
     _ = written.and_then(|()| files.commit());
 }
 
+/// Whether the map has been found to leak, as a warning or as the failure of this run.
+pub fn has_leaked(result: &Result, run: &Run) -> bool {
+    let failure = result.as_ref().err().map(|failure| &*failure.diagnostic);
+    run.console.diagnostics.iter().chain(failure).any(|diagnostic| diagnostic.is(Code::Leak))
+}
+
 /// Fails if an earlier stage did, as the level is then an old one, which must not pass for the new.
 pub fn check_no_err_file(level: &Path, first_stage: &str) -> Result {
     let marker = level.with_extension("err");
@@ -86,4 +92,25 @@ pub fn file_of(name: &Path, extension: &str) -> PathBuf {
 /// Where WADs are looked for: in `first`, beside the map, and in the working folder.
 pub fn wad_folders(first: impl IntoIterator<Item = PathBuf>, map: &Path) -> Vec<PathBuf> {
     first.into_iter().chain([map.with_file_name(""), PathBuf::new()]).collect()
+}
+
+/// The words of a file of settings, which may hold quotes and comments.
+pub fn words_of(bytes: &[u8]) -> Vec<OsString> {
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+    let is_comment = |word: &str| word.starts_with("//") || word.starts_with([';', '#']);
+    let mut words = Vec::new();
+    for line in text.lines() {
+        for (at, part) in line.split('"').enumerate() {
+            if at % 2 == 1 {
+                words.push(part.into());
+                continue;
+            }
+            let bare = part.split_whitespace();
+            words.extend(bare.clone().take_while(|word| !is_comment(word)).map(OsString::from));
+            if bare.clone().any(is_comment) {
+                break;
+            }
+        }
+    }
+    words
 }

@@ -5,6 +5,7 @@
 
 mod csg_file;
 mod settings;
+mod wad_config;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -68,6 +69,10 @@ fn run_stage(table: &Flags, work: Work, first: bool, words: &[OsString], run: &m
     let stage = Stage { settings: &settings, words, map: &map, level: &level };
     settings.run_flags.run(&level.with_extension("log"), run, |run| {
         let done = run.commit(|run| work(&stage, run));
+        if stages::has_leaked(&done, run) {
+            // Build scripts search the output for these very words.
+            run.console.say("Warning: === LEAK in hull 0 ===");
+        }
         done.inspect_err(|failure| stages::write_err_file(&level, &failure.diagnostic))?;
         let chart = args::Info { level: level.clone(), ..Default::default() };
         if settings.chart { info::run(&chart, run) } else { Ok(()) }
@@ -116,8 +121,9 @@ impl Stage<'_> {
     fn compile(&self, cli: &Settings, may_leak: bool, run: &mut Run) -> Result<Option<Diagnostic>> {
         let root = std::env::var_os("WADROOT").map(PathBuf::from);
         let wad_folders = &[stages::wad_folders(None, self.map), Vec::from_iter(root)].concat();
-        let (source, output, options) = (self.map, self.level, &cli.options);
-        let job = Job { source, output, wad_folders, options, allow_leak: may_leak };
+        let (source, output, options) = (self.map, self.level, &mut cli.options.clone());
+        cli.wad_config.apply(options, source, &run.files)?;
+        let job = Job { source, added: None, output, wad_folders, options, allow_leak: may_leak };
         let Some(compiled) = job.run(cli.only_entities, run)? else { return Ok(None) };
         run.files.write(&self.level.with_extension("ext"), compiled.level.extent_file())?;
         Ok(compiled.portals.err().map(|leak| Diagnostic::from(&*leak)))

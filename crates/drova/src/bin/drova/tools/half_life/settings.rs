@@ -5,6 +5,7 @@ use drova::quake::{Embed, Format, Options};
 use drova::vis::Quality;
 use drova_quake::StandIn;
 
+use super::wad_config::WadConfig;
 use crate::tools::flags::Effect::{Choice, Ignored, IgnoredValue, Number, Set, Text};
 use crate::tools::flags::{Row, Syntax, Table};
 use crate::tools::stages::{MAX_THREADS, RunFlags};
@@ -16,6 +17,7 @@ pub struct Settings {
     pub options: Options,
     /// Whether a flag has set any of those.
     pub is_changed: bool,
+    pub wad_config: WadConfig,
     pub only_entities: bool,
     pub leak_only: bool,
     pub quality: Quality,
@@ -29,7 +31,7 @@ const SHARED: &[Row<Settings>] = &[
     ("-nolog", Set(|cli| cli.run_flags.no_log = true)),
     ("-noresetlog", Set(|cli| cli.run_flags.appends_log = true)),
     ("-texdata -lightdata -console -dev -lang", IgnoredValue),
-    ("-estimate -noestimate -low -high -verbose -noinfo", Ignored),
+    ("-estimate -noestimate -low -high -verbose -v -noinfo", Ignored),
 ];
 
 pub const COMPILE_FLAGS: Table<Settings> = Table {
@@ -38,6 +40,8 @@ pub const COMPILE_FLAGS: Table<Settings> = Table {
     rows: &[
         ("-nowadtextures", Set(|cli| cli.change().embed_textures = Embed::All)),
         ("-wadinclude", Text(|cli, name| cli.include(&name.to_string_lossy()))),
+        ("-wadcfgfile", Text(|cli, name| cli.change_wads().file = Some(name.into()))),
+        ("-wadconfig", Text(|cli, name| cli.change_wads().group = Some(name.into()))),
         ("-cliptype", Choice(&CLIP_NAMES, |cli, at| cli.change().clip_type = CLIP_TYPES[at])),
         ("-onlyents", Set(|cli| cli.only_entities = true)),
         ("-noskyclip", Set(|cli| cli.change().no_sky_clip = true)),
@@ -45,9 +49,10 @@ pub const COMPILE_FLAGS: Table<Settings> = Table {
         ("-noclip", Set(|cli| cli.change().omit_hulls.extend([1, 2, 3]))),
         ("-nohull2", Set(|cli| cli.change().omit_hulls.push(2))),
         ("-nofill", Set(|cli| cli.change().no_fill = true)),
+        ("-notjunc", Set(|cli| cli.change().fix_t_junctions = false)),
         ("-leakonly", Set(|cli| cli.leak_only = true)),
         ("-subdivide", Number(0..=u32::MAX, Settings::subdivide)),
-        ("-maxnodesize -brushunion", IgnoredValue),
+        ("-maxnodesize -brushunion -worldextent", IgnoredValue),
         ("-wadautodetect -nolightopt -notextconvert -nobrink", Ignored),
     ],
 };
@@ -69,7 +74,7 @@ pub const VIS_FLAGS: Table<Settings> = Table {
 impl Settings {
     pub fn new() -> Self {
         let mut options = Options::default();
-        (options.target, options.trim_wad_key) = (Some(Format::Bsp30), true);
+        options.target = Some(Format::Bsp30);
         (options.vis, options.vis_follows) = (None, true);
         (options.embed_textures, options.embed_tool_wads) = (Embed::Wads(Vec::new()), true);
         (options.stand_in, options.omit_layers) = (Some(StandIn::Hlcsg), false);
@@ -79,6 +84,11 @@ impl Settings {
     fn change(&mut self) -> &mut Options {
         self.is_changed = true;
         &mut self.options
+    }
+
+    fn change_wads(&mut self) -> &mut WadConfig {
+        self.is_changed = true;
+        &mut self.wad_config
     }
 
     fn subdivide(&mut self, texels: u32) {
