@@ -131,7 +131,7 @@ pub mod quake {
         Ambient, Assets, BrushList, BspError, CheckOptions, ClipType, Compiled, Contents, Embed,
         Error, Format, Gap, Hull, Leak, Level, Liquids, ListedBrush, MapError, Options,
         PortalFileError, Resolver, SideFile, Survey, UpdatedVis, VisOptions, check, compile,
-        update_entities, update_vis,
+        number_diagnostics, update_entities, update_vis,
     };
 
     /// What a map's hints do for the faces in view, and where new ones would do more.

@@ -16,3 +16,9 @@ pub type Resolver<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
     &bytes[encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length)..]
 }
+
+/// Whether a file starts with one of UTF-16's byte order marks.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes)
+        .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
+}

@@ -17,6 +17,20 @@ pub enum Error {
     /// A line of a map is at fault.
     #[error(transparent)]
     Map(#[from] MapError),
+    /// A map was saved in an encoding that no compiler or editor reads.
+    #[error("it is UTF-16 text; save it as UTF-8 or ANSI")]
+    Utf16,
+    /// A map is for a game that is not built.
+    #[error(
+        "this is a {game} map, and drova does not build those yet; if it is really for Quake or Half-Life, make its first line `// Game: Quake` or `// Game: Half-Life`"
+    )]
+    #[non_exhaustive]
+    OtherGame {
+        /// The game's name.
+        game: &'static str,
+        /// The line of a sign of it.
+        line: usize,
+    },
     /// A `misc_external_map` cannot be used.
     #[error("cannot import `{name}`: {cause}")]
     #[non_exhaustive]
@@ -137,6 +151,7 @@ impl From<&Error> for Diagnostic {
             Error::Unsealed(leak) => return Self::from(&**leak),
             Error::Source(fault) => return (**fault).clone(),
             Error::UnknownGame { .. } => Code::UnknownGame,
+            Error::OtherGame { .. } => Code::OtherGame,
             Error::Leaks => Code::Leak,
             Error::StalePortals(_) => Code::StalePortals,
             _ if error.is_too_large() => Code::Limit,
@@ -146,6 +161,7 @@ impl From<&Error> for Diagnostic {
         match error {
             Error::Map(MapError { line, .. })
             | Error::PortalFile(PortalFileError { line, .. })
+            | Error::OtherGame { line, .. }
             | Error::External { line, .. } => diagnostic.line = Some(*line),
             Error::StalePortals(place) | Error::Lightmaps { worst: place, .. } => {
                 diagnostic.position = Some(place.to_array())

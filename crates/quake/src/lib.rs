@@ -39,6 +39,7 @@ pub use game::{Ambient, Liquids};
 pub use hull::Hull;
 pub use leak::{Gap, Leak};
 pub use level::Level;
+pub use map::number_diagnostics;
 pub use map::used_textures::UsedTextures;
 pub use scene::Assets;
 pub use vis::{Survey, UpdatedVis, VisOptions, update_vis};

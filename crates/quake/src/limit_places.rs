@@ -8,8 +8,8 @@ use drova_formats::quake::bsp::{Bsp, Model, Node, SOLID_LEAF};
 use drova_geom::{Bounds, DVec3, Plane, Side};
 use drova_report::Limit;
 
-use crate::Level;
 use crate::records::{bounds, plane};
+use crate::{Level, limits};
 
 impl Level {
     /// Each thing that counts towards one of [`Self::limits`] or [`Self::engine_limits`]: where it
@@ -52,7 +52,7 @@ impl Level {
             "marksurfaces" => leaves().map(|(leaf, at)| (at, leaf.marks.len() as f64)).collect(),
             "models" => models.iter().map(|&(model, at)| (placed(model.bounds, at), 1.0)).collect(),
             "pages of lightmaps" => {
-                let lit = middles().filter(|(face, _)| !bsp.texinfo[face.texinfo].is_special());
+                let lit = middles().filter(|(face, _)| limits::is_on_a_page(bsp, face));
                 let luxels = |face| bsp.lightmap_extent(face).map(|(_, size)| size as f64);
                 lit.map(|(face, at)| (at, luxels(face).into_iter().product())).collect()
             }

@@ -1,9 +1,10 @@
 //! What each format can index, and what each original engine holds.
 
-use drova_formats::quake::bsp::{Bsp, Format, MAX_TEXTURES};
+use drova_formats::quake::bsp::{Bsp, Face, Format, MAX_TEXTURES};
 use drova_report::{Code, Diagnostic, Limit};
 use rustc_hash::FxHashMap;
 
+use crate::game::matches_any;
 use crate::{Error, Game};
 
 const SIGNED: usize = i16::MAX as usize;
@@ -42,6 +43,20 @@ pub(crate) fn fit(
         );
         warnings.push(Diagnostic::warning(Code::EngineLimit, message));
     }
+    let lit = bsp.faces.iter().filter(|face| !bsp.texinfo[face.texinfo].is_special());
+    let widest = lit.map(|face| extent(bsp, face)).max().unwrap_or(0);
+    let models = game.limits.port_models.map(|most| Limit::new("models", bsp.models.len(), most));
+    let fatal = models.into_iter().chain([Limit::new(
+        "texels across a lit face",
+        widest,
+        game.limits.extent,
+    )]);
+    let describe = |limit| format!("it has {limit} even in modern engines");
+    warnings.extend(
+        fatal
+            .filter(Limit::is_broken)
+            .map(|limit| Diagnostic::warning(Code::EngineLimit, describe(limit))),
+    );
     if game.limits.engine_is_current {
         let broken = of_engine(bsp).into_iter().filter(Limit::is_broken);
         let describe = |limit| format!("it has {limit} in {}'s own engine", game.name);
@@ -99,13 +114,28 @@ fn used(bsp: &Bsp, name: &str) -> usize {
     }
 }
 
+/// How many texels a face's lightmap spans, the longer way.
+pub(crate) fn extent(bsp: &Bsp, face: &Face) -> usize {
+    let [across, down] = bsp.lightmap_extent(face).map(|(_, luxels)| 16 * (luxels - 1));
+    across.max(down)
+}
+
+/// Whether the original engine finds room on a page for a face's lightmap.
+pub(crate) fn is_on_a_page(bsp: &Bsp, face: &Face) -> bool {
+    let rules = &Game::of(bsp.format).textures;
+    let name = bsp.texture_name(face);
+    let is_flagged = bsp.texinfo[face.texinfo].is_special();
+    !(is_flagged && (rules.heeds_special_flag || name.is_empty())
+        || matches_any(name, rules.never_lit))
+}
+
 /// Engines put each lightmap on the first page that has room, as low on its skyline as it goes.
 fn lightmap_pages(bsp: &Bsp) -> usize {
     // With each skyline, for each width, a height that is known not to fit.
     let mut pages: Vec<([u8; PAGE], [u8; PAGE])> = Vec::new();
     // Pages only fill, so each size goes on from where it last found room.
     let mut first_pages = FxHashMap::<_, usize>::default();
-    for face in bsp.faces.iter().filter(|face| !bsp.texinfo[face.texinfo].is_special()) {
+    for face in bsp.faces.iter().filter(|face| is_on_a_page(bsp, face)) {
         let [width, height] = bsp.lightmap_extent(face).map(|(_, size)| size.min(PAGE - 1));
         let fits = |(skyline, too_tall): &mut ([u8; PAGE], [u8; PAGE])| {
             if height >= too_tall[width].into() {

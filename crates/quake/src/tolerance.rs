@@ -7,6 +7,8 @@
 pub(crate) const NEAR_GRID: f64 = 1e-3;
 /// Texels to the unit, squared. Texture axes that span less are parallel, and map no texture.
 pub(crate) const LEAST_TEXTURE_AREA: f64 = 1e-12;
+/// A cosine. A texture that faces its side less squarely is edge on, and light tools cannot light it.
+pub(crate) const EDGE_ON_TEXTURE: f64 = 1e-4;
 /// Parts of a unit normal. A side this near to facing two axes alike is projected as editors do.
 pub(crate) const PROJECTION_TIE: f64 = 1e-7;
 

@@ -35,6 +35,10 @@ pub struct Diagnostic {
     pub file: Option<String>,
     /// The line of that file, counted from 1.
     pub line: Option<usize>,
+    /// The entity of a `.map` file that the line is in, counted from 0 as editors do.
+    pub entity: Option<usize>,
+    /// Likewise the brush, within that entity.
+    pub brush: Option<usize>,
     /// The place in the level.
     pub position: Option<[f64; 3]>,
 }
@@ -49,7 +53,8 @@ impl Diagnostic {
     /// A finding that did not stop the job.
     pub fn warning(code: impl Into<&'static str>, message: impl fmt::Display) -> Self {
         let (code, message) = (code.into(), message.to_string());
-        Self { severity: Severity::Warning, code, message, file: None, line: None, position: None }
+        let (file, line, entity, brush, position) = Default::default();
+        Self { severity: Severity::Warning, code, message, file, line, entity, brush, position }
     }
 
     /// A finding that stopped the job.
@@ -103,8 +108,13 @@ impl fmt::Display for Diagnostic {
             (None, Some(line)) => format!("line {line}: "),
             (None, None) => String::new(),
         };
+        let block = match (self.entity, self.brush) {
+            (Some(entity), Some(brush)) => format!("entity {entity}, brush {brush}: "),
+            (Some(entity), None) => format!("entity {entity}: "),
+            (None, _) => String::new(),
+        };
         write!(f, "{}[{}]: ", self.severity, self.code)?;
-        for letter in place.chars().chain(self.message.chars()) {
+        for letter in place.chars().chain(block.chars()).chain(self.message.chars()) {
             if letter.is_control() { letter.escape_default().fmt(f) } else { letter.fmt(f) }?;
         }
         self.position.map_or(Ok(()), |[x, y, z]| write!(f, " (at {x}, {y}, {z})"))

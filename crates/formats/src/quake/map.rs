@@ -55,6 +55,8 @@ pub struct Side<'a> {
     pub texture: Cow<'a, [u8]>,
     /// How it lies.
     pub projection: Projection,
+    /// Whether Quake II's contents and flags follow.
+    pub has_flags: bool,
     /// Its line.
     pub line: usize,
 }
@@ -77,17 +79,61 @@ pub struct MapEntity<'a> {
     pub brushes: Vec<Brush<'a>>,
     /// The line of its opening brace.
     pub line: usize,
+    key_lines: Vec<(&'a [u8], usize)>,
+}
+
+impl MapEntity<'_> {
+    /// The line of a key or, if the file does not give it that key, its own.
+    pub fn line_of(&self, key: &[u8]) -> usize {
+        self.key_lines.iter().rfind(|(name, _)| *name == key).map_or(self.line, |&(_, line)| line)
+    }
+}
+
+/// An entity or a brush, as editors number them: from 0, in the order of the file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Block {
+    /// The entity.
+    pub entity: Option<usize>,
+    /// The brush, within that entity.
+    pub brush: Option<usize>,
 }
 
 /// Reads a file. It is bytes and not text, because Quake's own letters are in no standard encoding.
 pub fn read(bytes: &[u8]) -> Result<Vec<MapEntity<'_>>, Error> {
-    let bytes = crate::without_bom(bytes);
-    let mut reader = Reader { rest: bytes, line: 1, line_start: bytes };
-    let mut entities = Vec::new();
+    let (mut reader, mut entities) = (Reader::new(bytes), Vec::new());
     while reader.peek().is_some() {
         entities.push(reader.entity()?);
     }
     Ok(entities)
+}
+
+/// The block of each line, from the first up to `last`. A line that several share has none.
+pub fn blocks(bytes: &[u8], last: usize) -> Vec<Block> {
+    let (mut reader, mut lines) = (Reader::new(bytes), Vec::new());
+    let (mut open, mut entities, mut brushes) = (Block::default(), 0.., 0..);
+    while let Some(byte) = reader.peek().filter(|_| reader.line <= last) {
+        let (line, is_first) = (reader.line, reader.line > lines.len());
+        lines.resize(line, open);
+        match byte {
+            b'{' if open.entity.is_none() => (open.entity, brushes) = (entities.next(), 0..),
+            b'{' => open.brush = brushes.next(),
+            b'}' if open.brush.is_some() => open.brush = None,
+            b'}' => open.entity = None,
+            _ => {}
+        }
+        if byte == b'{' {
+            lines[line - 1] = if is_first { open } else { Block::default() };
+        }
+        let is_read = match byte {
+            b'{' | b'}' => reader.take(byte),
+            b'(' => reader.side().is_ok(),
+            _ => reader.pair().is_ok(),
+        };
+        if !is_read {
+            break;
+        }
+    }
+    lines
 }
 
 struct Reader<'a> {
@@ -97,22 +143,69 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        let bytes = crate::without_bom(bytes);
+        Self { rest: bytes, line: 1, line_start: bytes }
+    }
+
     fn entity(&mut self) -> Result<MapEntity<'a>, Error> {
         self.expect(b'{', "`{` to start an entity")?;
-        let mut entity =
-            MapEntity { keys: Entity::default(), brushes: Vec::new(), line: self.line };
+        let (keys, brushes, key_lines) = Default::default();
+        let mut entity = MapEntity { keys, brushes, line: self.line, key_lines };
         while !self.take(b'}') {
             if self.take(b'{') {
                 entity.brushes.push(self.brush()?);
             } else if entity.keys.pairs.len() == MAX_KEYS {
-                let expected = "a brush or `}`, as the entity has all the keys that one may";
-                return Err(self.fault(expected));
+                return Err(self.fault("a brush or `}`, as an entity has at most 4096 keys"));
             } else {
-                let key = self.string("a quoted key, a brush or `}`")?;
-                entity.keys.set(key.trim_ascii(), self.string("a quoted value")?);
+                let (line, (key, value)) = (self.line, self.pair()?);
+                entity.keys.set(key, &value);
+                entity.key_lines.push((key, line));
             }
         }
         Ok(entity)
+    }
+
+    /// Compilers take a key or a value with no quotes too. Such a key must start its line here, or a
+    /// quote within a value would make keys of the rest.
+    fn pair(&mut self) -> Result<(&'a [u8], Cow<'a, [u8]>), Error> {
+        let ends_word = |byte| byte <= b' ' || byte == b'"';
+        let (line, before) =
+            (self.line, &self.line_start[..self.line_start.len() - self.rest.len()]);
+        let key = match self.peek() {
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') if before.iter().all(|&byte| byte <= b' ') => {
+                self.until(ends_word)
+            }
+            _ => self.string("a quoted key, a brush or `}`")?.trim_ascii(),
+        };
+        let value = match self.peek() {
+            Some(b'"') => {
+                self.string("a value").map(Cow::from).or_else(|fault| self.lines().ok_or(fault))?
+            }
+            Some(byte) if self.line == line && !b"{}(".contains(&byte) => {
+                self.until(ends_word).into()
+            }
+            _ => return Err(self.fault("a quoted value")),
+        };
+        Ok((key, value))
+    }
+
+    /// The rest of a value that runs over several lines. Its closing quote must end a line, or a
+    /// quote that was forgotten would take in the next key.
+    fn lines(&mut self) -> Option<Cow<'a, [u8]>> {
+        let end = self.rest.iter().position(|&byte| matches!(byte, b'"' | 0))?;
+        let after = self.rest[end..].strip_prefix(b"\"")?;
+        after
+            .iter()
+            .take_while(|&&byte| !ends_line(byte))
+            .all(|&byte| byte <= b' ')
+            .then_some(())?;
+        let mut value = Vec::with_capacity(end);
+        while !self.rest.starts_with(b"\"") {
+            value.push(if self.take_line_end() { b'\n' } else { *self.rest.split_off_first()? });
+        }
+        self.rest = after;
+        Some(value.into())
     }
 
     fn brush(&mut self) -> Result<Brush<'a>, Error> {
@@ -142,6 +235,7 @@ impl<'a> Reader<'a> {
             Some(axes) => Projection::Valve { axes, shift, scale },
             None => Projection::Standard { shift, rotation, scale },
         };
+        let mut has_flags = false;
         loop {
             match self.rest.trim_ascii_start() {
                 [b'/', b'/', b'T', b'X', b'1', ..] => projection = Projection::Points([2, 1]),
@@ -150,8 +244,9 @@ impl<'a> Reader<'a> {
             }
             // Quake 2's flags, which editors also leave in Quake maps.
             if !matches!(self.peek(), Some(b'0'..=b'9' | b'-')) {
-                return Ok(Side { points, texture: texture.into(), projection, line });
+                return Ok(Side { points, texture: texture.into(), projection, has_flags, line });
             }
+            has_flags = true;
             self.numbers::<1>()?;
         }
     }
@@ -173,7 +268,12 @@ impl<'a> Reader<'a> {
         for number in &mut numbers {
             self.peek();
             let word = self.until(|byte| byte <= b' ' || matches!(byte, b')' | b']' | b'/'));
-            let parsed = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
+            let parse = |word| str::from_utf8(word).ok()?.parse().ok();
+            // Windows prints what is no number as `-1.#IND` or `-nan(ind)`, and compilers read the start.
+            let parsed = parse(word).or_else(|| {
+                let mark = word.iter().position(|byte| b"#(".contains(byte))?;
+                parse(&word[..mark]).filter(|_| word[mark] == b'#' || self.take(b')'))
+            });
             *number = parsed.ok_or_else(|| self.fault("a number, with a point and not a comma"))?;
         }
         Ok(numbers)
@@ -199,14 +299,20 @@ impl<'a> Reader<'a> {
     fn peek(&mut self) -> Option<u8> {
         loop {
             match self.rest {
-                [b'\r', b'\n', rest @ ..] | [b'\n' | b'\r', rest @ ..] => {
-                    (self.rest, self.line_start, self.line) = (rest, rest, self.line + 1)
-                }
+                [b'\n' | b'\r', ..] => _ = self.take_line_end(),
                 [..=b' ', rest @ ..] => self.rest = rest,
                 [b'/', b'/', ..] | [b';' | b'#', ..] => _ = self.until(ends_line),
                 rest => return rest.first().copied(),
             }
         }
+    }
+
+    fn take_line_end(&mut self) -> bool {
+        let ([b'\r', b'\n', rest @ ..] | [b'\n' | b'\r', rest @ ..]) = self.rest else {
+            return false;
+        };
+        (self.rest, self.line_start, self.line) = (rest, rest, self.line + 1);
+        true
     }
 
     fn take(&mut self, byte: u8) -> bool {

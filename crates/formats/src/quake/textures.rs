@@ -41,6 +41,11 @@ impl Miptex {
         until_nul(self.0.get(..16).unwrap_or_default())
     }
 
+    /// Whether it is a slot that a compiler left empty.
+    pub fn is_blank(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Its width and height and its pixels, if it holds them all.
     pub fn pixels(&self) -> Option<([u32; 2], &[u8])> {
         let (Header { size, levels, .. }, _) = Header::ref_from_prefix(&self.0).ok()?;

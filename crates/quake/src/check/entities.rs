@@ -6,15 +6,15 @@ use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashMap;
 
 use super::authored::is_model;
-use crate::map::entities::{is_world, lacks_model, used_model};
-use crate::map::values::shipped;
+use crate::map::entities::{is_world, lacks_model, light_class, used_model};
+use crate::map::values::{shipped, unparsable};
 use crate::tolerance::ORIGIN_SLACK;
 
 /// Entities that are messages to a compiler, which may drop them.
 const TOOL_CLASSES: [&[u8]; 3] = [b"info_compile_parameters", b"info_hullshape", b"info_sunlight"];
 
 /// Keys that compilers write, whatever the entity.
-const TOOL_KEYS: [&[u8]; 4] = [b"origin", b"wad", b"compiler", b"mapversion"];
+const TOOL_KEYS: [&[u8]; 5] = [b"origin", b"model_center", b"wad", b"compiler", b"mapversion"];
 
 fn about(entity: &Entity, code: Code, how: impl std::fmt::Display) -> Diagnostic {
     let mut fault =
@@ -36,7 +36,21 @@ pub(super) fn check(bsp: &Bsp) -> Vec<Diagnostic> {
         let how = format_args!("has a quote in `{key}`, which the original engine cannot parse");
         Some(about(entity, Code::Quote, how).into_warning())
     });
-    is_headless.then_some(headless).into_iter().chain(lost).chain(quotes).collect()
+    let unparsable = bsp.entities.iter().flat_map(|entity| {
+        entity.pairs.iter().filter_map(|(key, value)| {
+            let mut fault = unparsable(key, value)?;
+            fault.message.insert_str(0, &format!("{}: ", entity.class().escape_ascii()));
+            fault.position = entity.numbers("origin");
+            Some(fault)
+        })
+    });
+    is_headless
+        .then_some(headless)
+        .into_iter()
+        .chain(lost)
+        .chain(quotes)
+        .chain(unparsable)
+        .collect()
 }
 
 /// Finds each entity of the map in the level, and gives the origin of each model after the world.
@@ -92,7 +106,9 @@ fn lost_points(map: &[MapEntity<'_>], bsp: &Bsp) -> Vec<Diagnostic> {
     };
     let points = map.iter().take(1).chain(map.iter().skip(1).filter(|authored| is_point(authored)));
     let lost = points.filter(|authored @ MapEntity { keys: entity, .. }| {
-        let claimed = unclaimed.get_mut(&(entity.class(), place(entity))).and_then(|others| {
+        let mut classes = [entity.class()].into_iter().chain(light_class(entity));
+        let claimed = classes.find_map(|class| {
+            let others = unclaimed.get_mut(&(class, place(entity)))?;
             Some(others.remove(others.iter().rposition(|other| keeps(other, authored))?))
         });
         claimed.is_none()
@@ -112,7 +128,7 @@ fn keeps(built: &Entity, authored @ MapEntity { keys: source, .. }: &MapEntity<'
             let is_for_tools = match &key[..] {
                 b"model" => is_model(authored) || used_model(source).is_some(),
                 // In Half-Life, this asks the compiler for the style of a switched texture light.
-                b"style" => value.starts_with(b"-"),
+                b"style" => value.starts_with(b"-") || source.get("zhlt_usestyle").is_some(),
                 key => {
                     key.starts_with(b"_") || key.starts_with(b"zhlt_") || TOOL_KEYS.contains(&key)
                 }

@@ -7,6 +7,7 @@ mod contents;
 mod entities;
 mod fault;
 mod hulls;
+mod miptex;
 mod shapes;
 mod sight;
 mod source;
@@ -74,6 +75,7 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
     found.extend(options.target.and_then(|target| foreign_format(bsp.format, target)));
     found.extend(broken_limits(&bsp, options.target.unwrap_or(bsp.format)));
     found.extend(entities::check(&bsp));
+    found.extend(miptex::check(&bsp));
     let sources = source.map_or(Vec::new(), |map| source::models(&map, &bsp, &mut found));
     let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
     found.par_extend(models.flat_map_iter(|model| {

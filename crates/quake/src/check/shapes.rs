@@ -2,14 +2,14 @@
 
 use drova_formats::quake::Bsp;
 use drova_geom::{Bounds, DVec3, area_vector, edges};
-use drova_report::{Code, Diagnostic};
+use drova_report::{Code, Diagnostic, Limit};
 
 use super::fault::fault;
 use super::structure::nodes_of;
-use crate::Game;
 use crate::face_index::{Face, Faces};
 use crate::records::{bounds, plane};
 use crate::tolerance::{BOX_SLACK, SLACK, SLIVER};
+use crate::{Game, limits};
 
 /// The most texels across a lit face in the original engines.
 const EXTENT: usize = 256;
@@ -43,9 +43,17 @@ pub(super) fn misshapen(bsp: &Bsp, face: &Face) -> Option<Diagnostic> {
 
 pub(super) fn oversized(bsp: &Bsp, Face { number, outline, .. }: &Face) -> Option<Diagnostic> {
     let record = &bsp.faces[*number];
-    let [across, down] = bsp.lightmap_extent(record).map(|(_, luxels)| 16 * (luxels - 1));
-    let (extent, is_lit) = (across.max(down), !bsp.texinfo[record.texinfo].is_special());
-    if !is_lit || extent <= EXTENT {
+    let (extent, is_flagged) =
+        (limits::extent(bsp, record), bsp.texinfo[record.texinfo].is_special());
+    let most_edges = Game::of(bsp.format).limits.warped_edges;
+    let is_warped = is_flagged && bsp.texture_name(record).starts_with(b"*");
+    if let Some(most) = most_edges.filter(|&most| is_warped && record.edges.len() > most) {
+        let limit = Limit::new("edges", record.edges.len(), most);
+        let message = format!("face {number} is a liquid's with {limit} in QuakeSpasm");
+        return Some(fault(Code::BadFace, outline.centre(), message));
+    }
+    // Quake's engines light a trigger, even if its compiler has flagged it special.
+    if extent <= EXTENT || is_flagged && !limits::is_on_a_page(bsp, record) {
         return None;
     }
     let message =

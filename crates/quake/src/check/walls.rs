@@ -8,6 +8,7 @@ use super::fault::fault;
 use super::hulls::{Border, OpenCell, borders};
 use super::source::ModelSource;
 use crate::face_index::{Face, Faces};
+use crate::game::{Game, matches_any};
 use crate::tolerance::{BOX_SLACK, COVERING_FACE, CRACK, SLACK};
 use crate::{Contents, Hull, records};
 use rayon::prelude::*;
@@ -53,7 +54,11 @@ fn unmarked(bsp: &Bsp, number: usize, wall: &Border, faces: &Faces) -> Option<Di
     if let Some(corner) = wall.outline.corners().find(|&corner| !bounds.contains(corner)) {
         return Some(fault(Code::Bounds, corner, format!("leaf {number} reaches outside its box")));
     }
-    let marks = |leaf: usize, face| bsp.marks(&bsp.leaves[leaf]).contains(&face);
+    let unmarked = Game::of(bsp.format).textures.unmarked;
+    let marks = |leaf: usize, face| {
+        bsp.marks(&bsp.leaves[leaf]).contains(&face)
+            || matches_any(bsp.texture_name(&bsp.faces[face]), unmarked)
+    };
     // A sliver of another leaf may lie between this one and the wall.
     let is_drawn = |face| match bsp.row_of(&bsp.leaves[number]) {
         Some(row) => bsp.row(row).any(|leaf| marks(leaf, face)),

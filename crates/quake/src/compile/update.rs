@@ -46,7 +46,7 @@ pub fn update_entities(
     if let Some((key, wads)) = old_wads.and_then(|wads| values::shipped(b"wad", wads)) {
         source.entities[0].set(&key, &wads);
     }
-    light_styles::keep(&mut source.entities, &level.bsp.entities);
+    light_styles::keep(&mut source.entities, &level.bsp.entities, source.game);
     if source.game.entities.has_light_keys {
         light_styles::keep_light_edits(&mut source.entities, &level.bsp);
     }

@@ -1,12 +1,14 @@
 //! What differs between the games, as data. No pass asks which game it is compiling.
 
 mod half_life;
+mod others;
 mod quake;
 mod textures;
 
 use drova_formats::quake::{Format, PortalForm, WadKind};
 use drova_geom::{Bounds, DVec3, IVec3};
 
+pub(crate) use self::others::{OTHER_GAMES, OtherGame};
 pub use self::textures::Ambient;
 pub(crate) use self::textures::{EVERY_HULL, Marker, TextureKind, TextureRules, matches_any};
 use crate::BrushContents;
@@ -45,8 +47,8 @@ pub(crate) struct EntityRules {
     pub models_are_solid: bool,
     /// The key that makes a `func_detail` or a `func_group` detail, if the class alone does not.
     pub detail_key: Option<&'static str>,
-    /// Whether switched lights get their styles from the compiler, and not from the light tool.
-    pub numbers_light_styles: bool,
+    /// Whether the compiler, and not the light tool, gives lights their styles and their classes.
+    pub rewrites_for_hlrad: bool,
     /// Whether the light tool is ericw-tools', which reads the keys of groups and edits entities.
     pub has_light_keys: bool,
     /// The `spawnflags` of an entity that is not there on normal skill.
@@ -73,6 +75,12 @@ pub(crate) struct Limits {
     pub engine: &'static [(&'static str, usize)],
     /// Whether players still use that engine, so that a build warns of its limits.
     pub engine_is_current: bool,
+    /// The most models in the engines that have taken its place.
+    pub port_models: Option<usize>,
+    /// How far from the origin those show an entity, unless the player chooses another protocol.
+    pub protocol_reach: Option<f64>,
+    /// The most edges of an unlit liquid's face, which they cut up to warp it.
+    pub warped_edges: Option<usize>,
     /// The most texels across a lit face that any engine takes.
     pub extent: usize,
 }

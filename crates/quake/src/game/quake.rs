@@ -2,7 +2,7 @@
 
 use super::TextureKind::{Clip, Hint, NoDraw, Null, Skip, Unlit};
 use super::*;
-use crate::contents::BrushContents::{Lava, Sky, Slime, Solid, Water};
+use crate::contents::BrushContents::{Lava, Sky, Slime, Water};
 
 pub(super) const QUAKE: Game = Game {
     name: "Quake",
@@ -21,7 +21,6 @@ pub(super) const QUAKE: Game = Game {
             ("origin", TextureKind::Marker(Marker::Origin)),
             ("region", TextureKind::Marker(Marker::Region)),
             ("antiregion", TextureKind::Marker(Marker::Region)),
-            ("trigger", Unlit(Solid)),
             ("*lava%skip", NoDraw(Lava)),
             ("*slime%skip", NoDraw(Slime)),
             ("*%skip", NoDraw(Water)),
@@ -45,11 +44,14 @@ pub(super) const QUAKE: Game = Game {
         ],
         frame_marks: b"+",
         sky_is_textured: true,
+        never_lit: &["sky%", "*%"],
+        heeds_special_flag: false,
+        unmarked: &[],
     },
     entities: EntityRules {
         models_are_solid: true,
         detail_key: None,
-        numbers_light_styles: false,
+        rewrites_for_hlrad: false,
         has_light_keys: true,
         absent_flags: 512,
         teleport_rise: 27.0,
@@ -65,8 +67,13 @@ pub(super) const QUAKE: Game = Game {
             ("faces", 32_767),
             ("marksurfaces", 32_767),
             ("clipnodes", 32_767),
+            ("units to an entity", 4096),
         ],
         engine_is_current: false,
+        // QuakeSpasm's.
+        port_models: Some(4096),
+        protocol_reach: Some(4096.0),
+        warped_edges: Some(60),
         extent: 2000,
     },
     portal_form: PortalForm::Quake,

@@ -75,6 +75,12 @@ pub(crate) struct TextureRules {
     pub frame_marks: &'static [u8],
     /// Whether the sky is drawn from its texture, and not from pictures outside the level.
     pub sky_is_textured: bool,
+    /// Those to which the original engine gives no lightmap, by their names alone.
+    pub never_lit: &'static [&'static str],
+    /// Whether it gives none to any other face that is flagged special.
+    pub heeds_special_flag: bool,
+    /// Those whose faces no leaf marks, so that they cast shadows and are never drawn.
+    pub unmarked: &'static [&'static str],
 }
 
 impl TextureRules {
@@ -92,7 +98,7 @@ pub(crate) fn matches_any(name: &[u8], patterns: &[&str]) -> bool {
 fn matcher(name: &[u8]) -> impl Fn(&str) -> bool {
     // Nearly every name fails at its first letter.
     let first = name.first().map(u8::to_ascii_lowercase);
-    move |pattern| pattern.bytes().next() == first && matches(name, pattern)
+    move |pattern| [first, Some(b'%')].contains(&pattern.bytes().next()) && matches(name, pattern)
 }
 
 #[cold]

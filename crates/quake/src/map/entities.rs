@@ -50,6 +50,33 @@ pub(super) fn put_world_first(entities: &mut [MapEntity<'_>]) -> Result<Vec<Diag
     Ok(warnings)
 }
 
+/// Some editors write numbers as the mapper's country does, and mappers type commas between them.
+pub(super) fn mend_origin(entity: &mut MapEntity<'_>) -> Option<Diagnostic> {
+    let written = entity.keys.get("origin").filter(|origin| origin.contains(&b','))?;
+    let written = String::from_utf8_lossy(written).into_owned();
+    let is_point = |text: &String| {
+        text.split_whitespace().map(|word| word.parse::<f64>().is_ok()).eq([true; 3])
+    };
+    let mended = [" ", "."].map(|mark| written.replace(',', mark)).into_iter().find(is_point);
+    let outcome = match &mended {
+        Some(mended) => format!("it is read as `{mended}`"),
+        None => "write three numbers with spaces between them".into(),
+    };
+    entity.keys.set(b"origin", mended.as_ref().unwrap_or(&written).as_bytes());
+    let message = format!("the origin `{written}` has a comma, which engines misread; {outcome}");
+    Some(Diagnostic::warning(Code::BadOrigin, message).on_line(entity.line))
+}
+
+/// The class that a Half-Life level gives to a light that only `hlrad` knows.
+pub(crate) fn light_class(entity: &Entity) -> Option<&[u8]> {
+    match entity.class() {
+        b"light_surface" | b"light_shadow" | b"light_bounce" => {
+            entity.get("convertto").filter(|class| !class.is_empty()).or(Some(b"light"))
+        }
+        _ => None,
+    }
+}
+
 /// The name of the entity whose model this one takes.
 pub(crate) fn used_model(entity: &Entity) -> Option<&[u8]> {
     entity.get("zhlt_usemodel").filter(|name| !name.is_empty())

@@ -31,12 +31,13 @@ pub(crate) struct Map<'a> {
 
 impl<'a> Map<'a> {
     pub fn parse(text: &'a [u8], resolver: Resolver<'_>, omit_layers: bool) -> Result<Self, Error> {
-        let (mut entities, mut warnings) = (map::read(text)?, Vec::new());
+        let (mut entities, mut warnings) = (read(text)?, Vec::new());
         if omit_layers {
             layers::omit(&mut entities);
         } else {
             warnings.extend(layers::compiled_anyway(&entities));
         }
+        warnings.extend(entities.iter_mut().filter_map(entities::mend_origin));
         placement::import(&mut entities, resolver, omit_layers)?;
         warnings.extend(entities::put_world_first(&mut entities)?);
         Ok(Self { text, entities, warnings })
@@ -47,5 +48,29 @@ impl<'a> Map<'a> {
         let of_wad = wads.iter().flatten().next().copied().map(Game::of_wad);
         let told = detect::by_header(self.text).or(of_wad.filter(|_| !wads.contains(&None)));
         told.map_or_else(|| detect::by_signs(&self.entities, of_wad), Ok)
+    }
+}
+
+/// The entities of a file, unless it is in another encoding or for another game.
+fn read(text: &[u8]) -> Result<Vec<MapEntity<'_>>, Error> {
+    if drova_formats::is_utf16(text) {
+        return Err(Error::Utf16);
+    }
+    let parsed = map::read(text);
+    detect::refuse_other_game(text, &parsed)?;
+    Ok(parsed?)
+}
+
+/// Gives each diagnostic that has a line of this `.map` file the numbers of its
+/// [entity](Diagnostic::entity) and its [brush](Diagnostic::brush), which editors can go to.
+pub fn number_diagnostics<'a>(
+    map: &[u8],
+    diagnostics: impl IntoIterator<Item = &'a mut Diagnostic>,
+) {
+    let placed: Vec<_> = diagnostics.into_iter().filter_map(|it| Some((it.line?, it))).collect();
+    let blocks = map::blocks(map, placed.iter().map(|&(line, _)| line).max().unwrap_or(0));
+    for (line, diagnostic) in placed {
+        let block = blocks.get(line.wrapping_sub(1)).copied().unwrap_or_default();
+        (diagnostic.entity, diagnostic.brush) = (block.entity, block.brush);
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn import(
 ) -> Result<(), Error> {
     let (mut maps, mut imported) = (BTreeMap::<String, Vec<_>>::new(), 0);
     let importers = entities.iter_mut().filter(|each| class(&each.keys) == "misc_external_map");
-    for MapEntity { keys: entity, brushes, line } in importers {
+    for MapEntity { keys: entity, brushes, line, .. } in importers {
         let name = String::from_utf8_lossy(entity.get("_external_map").unwrap_or_default());
         let fault = |cause| Error::External { line: *line, name: name.to_string(), cause };
         if !maps.contains_key(&*name) {
@@ -63,14 +63,16 @@ fn world_of(
     omit_layers: bool,
 ) -> Result<Vec<Brush<'static>>, String> {
     let text = resolver(name).map_err(|cause| cause.to_string())?;
-    let mut all =
-        map::read(&text).map_err(|cause| format!("on its line {}, {cause}", cause.line))?;
+    let mut all = super::read(&text).map_err(|cause| match cause {
+        Error::Map(cause) => format!("on its line {}, {cause}", cause.line),
+        cause => cause.to_string(),
+    })?;
     if omit_layers {
         layers::omit(&mut all);
     }
     let owned = |side: map::Side<'_>| {
-        let map::Side { points, texture, projection, line } = side;
-        map::Side { points, texture: texture.into_owned().into(), projection, line }
+        let map::Side { points, texture, projection, has_flags, line } = side;
+        map::Side { points, texture: texture.into_owned().into(), projection, has_flags, line }
     };
     let brush =
         |Brush { sides, line }| Brush { sides: sides.into_iter().map(owned).collect(), line };

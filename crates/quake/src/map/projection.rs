@@ -3,7 +3,7 @@
 use drova_formats::quake::map::{self, Projection};
 use drova_geom::DVec3;
 
-use crate::tolerance::{LEAST_TEXTURE_AREA, PROJECTION_TIE};
+use crate::tolerance::{EDGE_ON_TEXTURE, LEAST_TEXTURE_AREA, PROJECTION_TIE};
 
 /// More texels than this to the unit would subdivide a wall without end.
 const MAX_DENSITY: f64 = 256.0;
@@ -26,7 +26,10 @@ pub(crate) fn axes(
         [0, 1].map(|at| (axis(at).as_vec4() + 0.0).to_array())
     };
     let (directions, shift) = directions(side, normal);
-    let is_sound = directions[0].cross(directions[1]).length() > LEAST_TEXTURE_AREA
+    let [a, b, c] = side.points.map(DVec3::from);
+    let (facing, own) = (directions[0].cross(directions[1]), (b - a).cross(c - a));
+    let is_sound = facing.length() > LEAST_TEXTURE_AREA
+        && facing.dot(own).abs() >= EDGE_ON_TEXTURE * facing.length() * own.length()
         && directions.iter().all(|direction| direction.length() <= MAX_DENSITY)
         && shift.iter().all(|shift| shift.abs() < 1e7);
     let plain = || pack(standard_directions(normal, 0.0), [0.0; 2]);

@@ -23,6 +23,33 @@ const SOURCE_KEYS: [&str; 3] = ["wad", "_wad", "_external_map"];
 /// The keys that name a file without its extension.
 const STEM_KEYS: [&str; 3] = ["map", "sky", "skyname"];
 
+/// The most bytes of a key or a value that engines parse, and of an `angle`, which they copy aside.
+const MAX_STRING: usize = 1023;
+const MAX_ANGLE: usize = 31;
+
+/// Why an engine would stop at a key and its value, as a level holds them.
+pub(crate) fn unparsable(key: &[u8], value: &[u8]) -> Option<Diagnostic> {
+    let name = key[..key.len().min(32)].escape_ascii();
+    let (length, most) = match key {
+        b"angle" => (value.len(), MAX_ANGLE),
+        // Engines cut this one short.
+        b"wad" => (0, MAX_STRING),
+        _ => (key.len().max(value.len()), MAX_STRING),
+    };
+    if key.starts_with(b"}") || value.starts_with(b"}") {
+        let message = format!(
+            "`{name}` starts with a `}}`, at which engines stop loading the level; put something before it"
+        );
+        return Some(Diagnostic::error(Code::Brace, message));
+    }
+    (length > most).then(|| {
+        let message = format!(
+            "`{name}` is {length} bytes long, and engines such as QuakeSpasm stop at over {most}; shorten it"
+        );
+        Diagnostic::warning(Code::LongValue, message)
+    })
+}
+
 /// Rewrites an entity. It warns if the game was to open a file in one of the author's folders.
 pub(crate) fn ship(entity: &mut MapEntity<'_>) -> Option<Diagnostic> {
     let pairs = &mut entity.keys.pairs;

@@ -29,11 +29,11 @@ impl Job<'_> {
         compile(self, run).map(Some)
     }
 
-    fn text(&self, files: &Files) -> Result<Vec<u8>> {
-        let mut text = files.read(self.source)?;
+    fn text(&self, run: &mut Run) -> Result<Vec<u8>> {
+        let mut text = level::read_map(self.source, run)?;
         if let Some(added) = self.added {
             text.push(b'\n');
-            text.extend(as_addition(&files.read(added)?));
+            text.extend(as_addition(&run.files.read(added)?));
         }
         Ok(text)
     }
@@ -51,8 +51,8 @@ fn as_addition(map: &[u8]) -> Vec<u8> {
 }
 
 fn update_entities(job: &Job<'_>, run: &mut Run) -> Result {
+    let text = job.text(run)?;
     let (Job { source, output: path, wad_folders, options, .. }, files) = (*job, &run.files);
-    let text = job.text(files)?;
     let resolver = files.map_resolver(wad_folders, source, &text, options);
     let updated = quake::update_entities(&text, &files.read(path)?, &resolver, options);
     let blame = |error| {
@@ -67,7 +67,7 @@ fn update_entities(job: &Job<'_>, run: &mut Run) -> Result {
 /// Writes the level and its side files. A leak that is not allowed leaves only its pointfile.
 fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
     let Job { source, output: path, wad_folders, options, allow_leak, .. } = *job;
-    let compiled = level::compile(source, &job.text(&run.files)?, wad_folders, options, run)?;
+    let compiled = level::compile(source, &job.text(run)?, wad_folders, options, run)?;
     let (pointfiles, files) = (compiled.pointfiles(), run.files.clone());
     let write = |side: &SideFile| write_beside(path, side.extension, side.bytes.as_deref(), &files);
     if let Err(leak) = &compiled.portals {

@@ -28,8 +28,18 @@ pub fn run(args: &Check, run: &mut Run) -> Result {
     } else if !args.source.as_deref().is_none_or(fits) {
         return Err(Failure::usage("that --source is no source of this kind of level"));
     }
-    let source = args.source.as_deref().map(|path| Ok::<_, Failure>((path, run.files.read(path)?)));
-    report(&args.built, findings(args, kind, source.transpose()?, &run.files)?, run)
+    let source = match args.source.as_deref() {
+        Some(path) if kind == Kind::Bsp => Some((path, level::read_map(path, run)?)),
+        Some(path) => Some((path, run.files.read(path)?)),
+        None => None,
+    };
+    let mut found = findings(args, kind, source, &run.files)?;
+    let count = found.len();
+    found.retain(|finding| !args.allow.iter().any(|code| code == finding.code));
+    if found.len() < count {
+        run.console.say(format!("Findings that --allow passed over: {}", count - found.len()));
+    }
+    report(&args.built, found, run)
 }
 
 /// Checks what `drova build --check` has written.
@@ -38,6 +48,7 @@ pub fn after_build(args: &Build, source: (&Path, Vec<u8>), output: &Path, run: &
         built: output.into(),
         source: None,
         target: args.target,
+        allow: Vec::new(),
         map: args.map.clone(),
         tricks: args.tricks,
         wad_path: args.wad_path.clone(),
@@ -49,7 +60,7 @@ pub fn after_build(args: &Build, source: (&Path, Vec<u8>), output: &Path, run: &
     let is_known =
         |new: &Diagnostic| run.console.diagnostics.iter().any(|old| old.code == new.code);
     found.retain(|new| new.is_fault() || !is_known(new));
-    report(output, found, run)
+    report(output, found, run).and(run.console.deny_warnings())
 }
 
 fn findings(args: &Check, kind: Kind, source: BuiltFrom, files: &Files) -> Findings {

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use drova::{Diagnostic, Progress};
+use drova::{Diagnostic, Progress, Severity, quake};
 use drova_report::Code;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value, json};
@@ -16,6 +16,10 @@ use crate::{Failure, Result};
 
 /// How many diagnostics of one kind are shown as text. JSON has them all.
 const MAX_REPEATS: usize = 20;
+
+/// More than so many that differ only in their places share a line, which lists a few of them.
+const MAX_ALIKE: usize = 3;
+const LISTED_LINES: usize = 8;
 
 /// Remedies name our own flags, which the command lines of other tools do not have.
 const FLAGS_NOTE: &str = "note: the flags named above are those of `drova build`; \
@@ -36,6 +40,10 @@ pub struct Console {
     pub diagnostics: Vec<Diagnostic>,
     /// What JSON adds to the diagnostic of a leak, by the name of its map.
     pub gaps: BTreeMap<String, Value>,
+    /// The name and the text of the `.map` file being read, to number its entities and brushes by.
+    pub map: Option<(String, Vec<u8>)>,
+    /// The codes of the warnings that are faults. If it is empty, all are.
+    pub denied: Option<Vec<String>>,
     /// The exit status of the worst failure so far.
     status: u8,
     /// Whether the command line was another tool's.
@@ -95,8 +103,30 @@ impl Console {
     }
 
     pub fn warn(&mut self, file: &Path, warnings: impl IntoIterator<Item = Diagnostic>) {
-        self.diagnostics
-            .extend(warnings.into_iter().map(|warning| warning.in_file(file.display())));
+        let mut warnings =
+            Vec::from_iter(warnings.into_iter().map(|it| it.in_file(file.display())));
+        self.number(&mut warnings);
+        self.diagnostics.append(&mut warnings);
+    }
+
+    /// Adds the entity and the brush to those that are about a line of the map.
+    pub fn number(&self, diagnostics: &mut [Diagnostic]) {
+        if let Some((name, text)) = &self.map {
+            let own = diagnostics.iter_mut().filter(|it| it.file.as_ref() == Some(name));
+            quake::number_diagnostics(text, own);
+        }
+    }
+
+    /// Makes faults of the warnings that are denied, and fails if there are any.
+    pub fn deny_warnings(&mut self) -> Result {
+        let Some(codes) = &self.denied else { return Ok(()) };
+        let is_denied = |code| codes.is_empty() || codes.iter().any(|denied| denied == code);
+        let denied = self.diagnostics.iter_mut().filter(|it| !it.is_fault() && is_denied(it.code));
+        let mut count = 0;
+        for warning in denied {
+            (warning.severity, count) = (Severity::Error, count + 1);
+        }
+        if count == 0 { Ok(()) } else { Err(Failure::denied_warnings(count)) }
     }
 
     /// Prints the warnings so far, for a command that goes on running. JSON keeps them for the end.
@@ -198,19 +228,45 @@ fn mask_error_word(text: &str, replace: impl Fn(u8) -> String) -> String {
 }
 
 fn describe(diagnostics: &[Diagnostic]) -> String {
-    let (mut out, mut counts) = (String::new(), BTreeMap::new());
-    for diagnostic in diagnostics {
-        let count = counts.entry(diagnostic.code).or_insert(0);
-        *count += 1;
-        if *count <= MAX_REPEATS {
-            _ = writeln!(out, "{diagnostic}");
+    let (mut out, mut counts) = (String::new(), BTreeMap::<_, [usize; 2]>::new());
+    for group in grouped(diagnostics) {
+        let [shown, hidden] = counts.entry(group[0].code).or_default();
+        if *shown == MAX_REPEATS {
+            *hidden += group.len();
+        } else {
+            *shown += 1;
+            _ = writeln!(out, "{}{}", group[0], describe_others(&group[1..]));
         }
     }
-    for (code, count) in counts.into_iter().filter(|&(_, count)| count > MAX_REPEATS) {
-        let rest = count - MAX_REPEATS;
-        _ = writeln!(out, "... and {rest} more of [{code}]; --json lists them all");
+    for (code, [_, hidden]) in counts.into_iter().filter(|&(_, [_, hidden])| hidden > 0) {
+        _ = writeln!(out, "... and {hidden} more of [{code}]; --json lists them all");
     }
     out
+}
+
+/// The diagnostics that share each line of text, in order.
+fn grouped(diagnostics: &[Diagnostic]) -> Vec<Vec<&Diagnostic>> {
+    let mut alike = BTreeMap::<_, Vec<_>>::new();
+    for (at, it) in diagnostics.iter().enumerate() {
+        alike.entry((it.code, it.is_fault(), &it.file, &it.message)).or_default().push(at);
+    }
+    let mut groups = Vec::new();
+    for all in alike.values() {
+        groups.extend(all.chunks(if all.len() > MAX_ALIKE { all.len() } else { 1 }));
+    }
+    groups.sort_unstable();
+    groups.iter().map(|group| group.iter().map(|&at| &diagnostics[at]).collect()).collect()
+}
+
+fn describe_others(others: &[&Diagnostic]) -> String {
+    let lines = others.iter().filter_map(|other| Some(other.line?.to_string()));
+    let listed = lines.take(LISTED_LINES).collect::<Vec<_>>().join(", ");
+    match others.len() {
+        0 => String::new(),
+        count if listed.is_empty() => format!("; and {count} more like it"),
+        count @ ..=LISTED_LINES => format!("; and {count} more like it, on lines {listed}"),
+        count => format!("; and {count} more like it, on lines {listed}, ..."),
+    }
 }
 
 fn to_json(diagnostic: &Diagnostic, gaps: &BTreeMap<String, Value>) -> Value {
@@ -221,6 +277,8 @@ fn to_json(diagnostic: &Diagnostic, gaps: &BTreeMap<String, Value>) -> Value {
         ("message", json!(diagnostic.message)),
         ("file", json!(diagnostic.file)),
         ("line", json!(diagnostic.line)),
+        ("entity", json!(diagnostic.entity)),
+        ("brush", json!(diagnostic.brush)),
         ("position", json!(diagnostic.position)),
         ("gap", json!(leaking_map.and_then(|map| gaps.get(map)))),
     ];

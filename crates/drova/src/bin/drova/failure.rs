@@ -23,6 +23,15 @@ impl Failure {
         Self { diagnostic: Diagnostic::error(Code::Usage, message).into(), status: BAD_INPUT }
     }
 
+    pub fn denied_warnings(count: usize) -> Self {
+        let noun = if count == 1 { "warning" } else { "warnings" };
+        let message = format!("stopped by {count} denied {noun}");
+        Self {
+            diagnostic: Diagnostic::error(Code::DeniedWarnings, message).into(),
+            status: LEVEL_FAULT,
+        }
+    }
+
     pub fn no_threads(cause: rayon::ThreadPoolBuildError) -> Self {
         Self::usage(format!("cannot start the threads: {cause}"))
     }

@@ -9,7 +9,7 @@ use drova::quake::hints::{Cost, CostlyBrush, Hint, Review, Study, Suggestion, Ve
 use drova::{DVec3, Diagnostic, quake};
 use serde_json::{Value, json};
 
-use crate::level::{FrontEnd, Kind};
+use crate::level::{self, FrontEnd, Kind};
 use crate::{Failure, Result, Run, args, brushes, files};
 
 /// What the worker has found so far.
@@ -46,8 +46,7 @@ pub fn run(args: &args::Hints, run: &mut Run) -> Result {
             Ok(Message::Tried(finding)) => {
                 // After every try, so that a long search can be interrupted.
                 if let (Finding::Suggestion(best), Some(output)) = (&finding, &args.output) {
-                    run.files.update(output, &best.map)?;
-                    run.files.commit()?;
+                    run.commit(|run| run.files.update(output, &best.map))?;
                 }
                 let tries = latest.map_or(0, |(tries, _)| tries + 1);
                 spinner.set_message(finding.headline());
@@ -85,8 +84,12 @@ pub fn run(args: &args::Hints, run: &mut Run) -> Result {
 }
 
 /// The work has threads of its own, so that when time is up the current try is abandoned.
-fn start_worker(args: args::Hints, target: Option<Format>, run: &Run) -> Result<Receiver<Message>> {
-    let (map, files) = (run.files.read(&args.level)?, run.files.clone());
+fn start_worker(
+    args: args::Hints,
+    target: Option<Format>,
+    run: &mut Run,
+) -> Result<Receiver<Message>> {
+    let (map, files) = (level::read_map(&args.level, run)?, run.files.clone());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
     let pool = pool.map_err(Failure::no_threads)?;
     let mut options = quake::Options::default();

@@ -12,7 +12,7 @@ use drova_quake::UsedTextures;
 use drova_report::Code;
 
 use crate::args::{self, Target};
-use crate::{Failure, Files, Result, Run};
+use crate::{Failure, Files, Result, Run, files};
 
 /// What a file is, going by its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +25,14 @@ pub enum Kind {
     Bsp,
 }
 
+/// The files in which editors keep a map before they export it.
+const EDITOR_FILES: [(&str, &str); 3] = [("rmf", "Hammer"), ("jmf", "J.A.C.K."), ("qkm", "QuArK")];
+
+fn editor_of(path: &Path) -> Option<&'static str> {
+    let file = EDITOR_FILES.iter().find(|(extension, _)| files::has_extension(path, extension));
+    file.map(|&(_, editor)| editor)
+}
+
 impl Kind {
     /// Any other name is tried as a WAD, because editors pass those under temporary names.
     pub fn of(path: &Path) -> Self {
@@ -34,6 +42,7 @@ impl Kind {
             Some("drova") => Self::Compiled,
             Some("map") => Self::Map,
             Some("bsp") => Self::Bsp,
+            _ if editor_of(path).is_some() => Self::Map,
             _ => Self::Wad,
         }
     }
@@ -103,6 +112,24 @@ pub fn read_mesh(path: &Path, bytes: &[u8], folders: &[PathBuf], files: &Files) 
 pub fn stale_nodes(map: &doom::Map, outcome: &str) -> Option<Diagnostic> {
     let message = format!("{}: its nodes do not fit its lines; {outcome}", map.name());
     map.is_stale().then(|| Diagnostic::warning(Code::StaleNodes, message))
+}
+
+/// Reads a `.map` file, whose entities and brushes the diagnostics that follow will name.
+pub fn read_map(path: &Path, run: &mut Run) -> Result<Vec<u8>> {
+    // Other compilers' command lines add `.map` to any name.
+    let given = if path.exists() || editor_of(path).is_some() {
+        path.into()
+    } else {
+        path.with_extension("")
+    };
+    if let Some(editor) = editor_of(&given) {
+        let message =
+            format!("this is {editor}'s own kind of file; export it as a .map, and give that");
+        return Err(Failure::bad_input(&given, Code::Unreadable, message));
+    }
+    let bytes = run.files.read(path)?;
+    run.console.map = Some((path.display().to_string(), bytes.clone()));
+    Ok(bytes)
 }
 
 pub fn compile(
@@ -200,7 +227,7 @@ impl<'a> Loader<'a> {
         (options.target, options.omit_layers) = (target, self.args.layers.omit_layers);
         // A level that is too big for its target can still be shown, with the limits that it breaks.
         options.may_widen = true;
-        let text = self.run.files.read(self.path)?;
+        let text = read_map(self.path, self.run)?;
         let compiled = compile(self.path, &text, &self.args.wad_path, &options, self.run)?;
         let leak = compiled.portals.as_ref().err();
         self.run.console.warn(self.path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));

@@ -36,6 +36,7 @@ fn main() -> ExitCode {
         Err(fault) => return explain_usage(&fault),
     };
     let mut run = Run::new(Console::new(cli.quiet, cli.json));
+    run.console.denied = cli.deny_warnings;
     let result = start_threads(cli.threads).and_then(|()| {
         run.commit(|run| match &cli.command {
             Command::Demo(args) => demo::run(args, run),

@@ -13,13 +13,16 @@ impl Run {
         Self { console, files: Files::default() }
     }
 
-    /// Does the work of one source, and commits the files that it drafts. If either fails, nothing
-    /// is written, and none of its results is printed.
+    /// Does the work of one source, and commits the files that it drafts. If either fails, or a
+    /// warning is denied, nothing is written, and none of its results is printed.
     pub fn commit(&mut self, work: impl FnOnce(&mut Self) -> Result) -> Result {
         let checkpoint = self.console.checkpoint();
-        work(self).and_then(|()| self.files.commit()).inspect_err(|_| {
+        let done = work(self).and(self.console.deny_warnings());
+        done.and_then(|()| self.files.commit()).map_err(|mut failure| {
             self.files.discard();
             self.console.roll_back(checkpoint);
+            self.console.number(std::slice::from_mut(&mut failure.diagnostic));
+            failure
         })
     }
 }

@@ -64,7 +64,7 @@ fn a_fault_names_the_line_of_the_source_and_is_the_same_on_any_number_of_threads
     });
     one.ends(
         1,
-        &["[not-solid]: new.map:51: hull 0 is open inside this brush (at 32, 32, 32)", "3 faults"],
+        &["[not-solid]: new.map:51: entity 0, brush 6: hull 0 is open inside this brush (at 32, 32, 32)", "3 faults"],
     );
     assert_eq!(one.out, three.out);
 }

@@ -22,12 +22,14 @@ use drova::scene::Scene;
 use drova::{Criterion, Effort, Search};
 use fastrand::Rng;
 
+pub use self::quake::set_lump;
 use crate::program::Folder;
 
-const TARGETS: [Target; 8] = [
+const TARGETS: [Target; 9] = [
     doom::WAD,
     doom::UDMF,
     quake::MAP,
+    quake::HINTS,
     quake::PORTALS,
     quake::BSP,
     mesh::OBJ,

@@ -1,5 +1,6 @@
 //! Brush maps with their textures, portal files, and compiled levels in each format.
 
+use drova::quake::hints::Study;
 use drova::quake::{self, Assets, Compiled, Embed, Format, Level, Options, VisOptions};
 use drova::vis::Quality;
 use drova::{DVec3, Diagnostic};
@@ -7,6 +8,7 @@ use fastrand::Rng;
 
 use super::{Files, Target, any_search, draw, mutate, one_in, pick};
 use crate::check::assert_sound;
+use crate::explain::corridor;
 use crate::quake::hard_cases::wad;
 use crate::quake::sketch::{block, entity, player, room, slab};
 
@@ -17,6 +19,15 @@ pub const MAP: Target = Target {
     damage: damage_source,
     run: run_source,
     command: "build in.map -o in.bsp",
+};
+
+pub const HINTS: Target = Target {
+    name: "hints",
+    share: 1,
+    seeds: corridors,
+    run: run_hints,
+    command: "hints in.map --suggest --tries 1 -o out.map",
+    ..MAP
 };
 
 pub const PORTALS: Target = Target {
@@ -86,6 +97,15 @@ fn sources(magic: &[u8; 4]) -> Vec<Files> {
         Files([("in.map", map.into()), ("art.wad", art), ("part.map", open.clone().into())].into())
     };
     maps.map(files).into()
+}
+
+fn corridors() -> Vec<Files> {
+    let files = |is_hinted| {
+        let mut files = sources(b"WAD2").remove(0);
+        *files.edit("in.map") = corridor(is_hinted).replace(" 1 1\n", " 4 4\n").into();
+        files
+    };
+    [false, true].map(files).into()
 }
 
 fn compile(files: &Files, options: &Options) -> Option<Compiled> {
@@ -168,6 +188,18 @@ fn run_source(rng: &mut Rng, files: &Files) -> Option<()> {
         assert_sound(&found);
     }
     if one_in(rng, 4) { inspect(rng, &level, files) } else { Some(()) }
+}
+
+fn run_hints(rng: &mut Rng, files: &Files) -> Option<()> {
+    let (options, resolver) = (Options::default(), |name: &str| files.read(name));
+    let study = Study::new(&files.0["in.map"], &resolver, &options).ok()?;
+    if rng.bool() {
+        return study.review().ok()?.take(3).last().map(drop);
+    }
+    let suggested = study.suggest().take(2).last().unwrap().map;
+    let compiled = quake::compile(&suggested, &resolver, &options, Default::default()).unwrap();
+    assert!(compiled.portals.is_ok());
+    Some(())
 }
 
 fn check(bsp: &[u8], files: &Files, has_source: bool) -> Result<Vec<Diagnostic>, quake::Error> {

@@ -151,6 +151,17 @@ fn a_move_stops_where_it_first_leaves_the_box_of_its_hull() {
 }
 
 #[test]
+fn a_blue_shift_level_opens_and_is_written_back_for_its_own_engine() {
+    let swapped = |mut bytes: Vec<u8>| {
+        bytes[4..20].rotate_left(8);
+        bytes
+    };
+    let rewritten = |bytes: &[u8]| Level::read(bytes).unwrap().to_bytes();
+    let plain = room(VERSIONS[2]);
+    assert!(rewritten(&swapped(plain.clone())) == swapped(rewritten(&plain)));
+}
+
+#[test]
 fn info_gives_the_limits_of_the_format_or_of_a_target() {
     let folder = Folder::with("room.BSP", room(*b"BSP2"));
     let most_clipnodes = |flags| {

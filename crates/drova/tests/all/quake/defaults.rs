@@ -4,17 +4,9 @@ use drova::DVec3;
 use drova::quake::{Contents, Error, Format, Level};
 
 use super::hard_cases::wad;
-use super::sketch::{block, entity, player, room, walls};
+use super::sketch::{block, entity, keys, player, room, walls, with_world};
 use super::{codes, compile, holds, lump, try_compile};
 use crate::program::Folder;
-
-fn keys(pairs: &[(&str, &str)]) -> String {
-    pairs.iter().map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).collect()
-}
-
-fn with_world(map: &str, pairs: &[(&str, &str)]) -> String {
-    map.replacen("\"worldspawn\"\n", &format!("\"worldspawn\"\n{}", keys(pairs)), 1)
-}
 
 /// A small cube on the X axis.
 fn cube(x: f64, texture: &str) -> String {

@@ -4,14 +4,17 @@ mod compiled;
 mod defaults;
 pub mod hard_cases;
 mod hints;
+mod hlcsg_entities;
 mod in_memory;
 pub mod leaks;
+mod messages;
 mod random;
 pub mod rays;
 mod real;
 pub mod sketch;
 mod specials;
 mod spellings;
+mod strict_engines;
 mod vis;
 
 use drova::DVec3;

@@ -37,6 +37,14 @@ pub fn entity(class: &str, rest: &str) -> String {
     format!("{{\n\"classname\" \"{class}\"\n{rest}}}\n")
 }
 
+pub fn keys(pairs: &[(&str, &str)]) -> String {
+    pairs.iter().map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).collect()
+}
+
+pub fn with_world(map: &str, pairs: &[(&str, &str)]) -> String {
+    map.replacen("\"worldspawn\"\n", &format!("\"worldspawn\"\n{}", keys(pairs)), 1)
+}
+
 pub fn player(DVec3 { x, y, z }: DVec3) -> String {
     entity("info_player_start", &format!("\"origin\" \"{x} {y} {z}\"\n"))
 }

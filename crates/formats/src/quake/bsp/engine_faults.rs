@@ -27,9 +27,6 @@ impl Bsp {
                 "is marked as facing along an axis, and does not",
                 is_axial,
             ),
-            each("texture", &self.textures, "is cut short, or is not sized in sixteens", |mip| {
-                mip.0.is_empty() || mip.is_whole()
-            }),
             each("texinfo", &self.texinfo, "names a texture that does not exist", |info| {
                 info.texture < self.textures.len() || self.textures.is_empty()
             }),

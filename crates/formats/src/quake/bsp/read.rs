@@ -52,13 +52,22 @@ struct File<'a> {
     bytes: &'a [u8],
     header: Header,
     format: Format,
+    is_blue_shift: bool,
 }
 
 impl<'a> File<'a> {
     fn open(bytes: &'a [u8]) -> Option<Self> {
-        let header = records(bytes, (false, Some(1)), layout::header)?.pop()?;
+        let mut header = records(bytes, (false, Some(1)), layout::header)?.pop()?;
         let format = Format::ALL.into_iter().find(|format| format.version() == header.version)?;
-        Some(Self { bytes, header, format })
+        let holds_entities = |lump: usize| {
+            let text = bytes.get(header.lumps[lump].clone()).unwrap_or_default().trim_ascii_start();
+            text.starts_with(b"{") && text.windows(11).any(|word| word == b"\"classname\"")
+        };
+        let is_blue_shift = format == Format::Bsp30 && holds_entities(1) && !holds_entities(0);
+        if is_blue_shift {
+            header.lumps.swap(0, 1);
+        }
+        Some(Self { bytes, header, format, is_blue_shift })
     }
 
     fn lump(&self, name: &'static str) -> Result<&'a [u8], Error> {
@@ -122,6 +131,7 @@ impl Bsp {
             clipnodes: file.table("clipnodes", layout::clipnode)?,
             models: file.table("models", layout::model)?,
             lump_order,
+            is_blue_shift: file.is_blue_shift,
             ..Self::new(file.format)
         };
         (bsp.bspx, bsp.trailer) = file.extensions();

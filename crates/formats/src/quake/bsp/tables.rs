@@ -5,7 +5,7 @@ use std::ops::Range;
 use drova_geom::{DVec3, DVec4, Vec3};
 
 use super::{ContentsCode, Format};
-use crate::quake::{EntityLump, TextureLump};
+use crate::quake::{EntityLump, Miptex, TextureLump};
 
 /// The child that stands for all of hull 0's solid: leaf 0.
 pub const SOLID_LEAF: i32 = -1;
@@ -165,6 +165,8 @@ pub struct Bsp {
     pub(super) trailer: Vec<u8>,
     /// The numbers of the standard lumps, in the order of the file.
     pub(super) lump_order: [usize; 15],
+    /// Whether its header lists the planes before the entities, as Blue Shift's engine expects.
+    pub(super) is_blue_shift: bool,
 }
 
 impl Bsp {
@@ -190,6 +192,7 @@ impl Bsp {
             bspx: Vec::new(),
             trailer: Vec::new(),
             lump_order: std::array::from_fn(|lump| lump),
+            is_blue_shift: false,
         }
     }
 
@@ -201,6 +204,11 @@ impl Bsp {
     /// The faces that a leaf sees.
     pub fn marks(&self, leaf: &Leaf) -> &[usize] {
         &self.marksurfaces[leaf.marks.clone()]
+    }
+
+    /// The name of a face's texture. It is empty for one that a compiler left out.
+    pub fn texture_name(&self, face: &Face) -> &[u8] {
+        self.textures.get(self.texinfo[face.texinfo].texture).map_or(&[], Miptex::name)
     }
 
     /// Across and down, a face's first luxel and how many it has. A luxel is 16 texels.

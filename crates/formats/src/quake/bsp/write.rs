@@ -51,6 +51,9 @@ impl Bsp {
         for lump in self.lump_order {
             header[0].lumps[lump] = append(&mut file, lumps[lump]);
         }
+        if self.is_blue_shift {
+            header[0].lumps.swap(0, 1);
+        }
         file[room].copy_from_slice(&self.table(&header, layout::header));
 
         if !self.bspx.is_empty() {

@@ -11,6 +11,9 @@ use crate::compile::{HullTree, Job};
 use crate::tolerance::{VERTEX_DRIFT, VERTEX_SNAP};
 use rayon::prelude::*;
 
+/// Engines cut a face that has no lightmap along the six sides of a box, and each cut may add an edge.
+const EDGES_OF_CUTS: usize = 6;
+
 pub(super) fn fix(
     job: Job<'_>,
     tree: &HullTree,
@@ -25,11 +28,18 @@ pub(super) fn fix(
         } else {
             face.outline.clone()
         };
-        let parts = vertices.split(whole, job.options.max_edges.unwrap_or(usize::MAX)).into_iter();
+        let parts = vertices.split(whole, max_edges(job, &face)).into_iter();
         parts.map(move |outline| DrawFace { outline, leaves: face.leaves.clone(), ..face })
     });
     let faces = fixed.collect();
     job.silent.check().map(|()| ModelFaces { points, faces })
+}
+
+fn max_edges(job: Job<'_>, face: &DrawFace) -> usize {
+    let is_special = job.source.texinfo.records[face.texinfo as usize].is_special();
+    let warped = job.game.limits.warped_edges.filter(|_| is_special);
+    let most = job.options.max_edges.unwrap_or(usize::MAX);
+    warped.map_or(most, |edges| most.min(edges - EDGES_OF_CUTS))
 }
 
 struct UsedVertices<'a> {

@@ -3,7 +3,7 @@
 use drova_formats::quake::Entity;
 use drova_formats::quake::map::{self, MapEntity};
 use drova_geom::{Bounds, DVec3, GridPlane, Side};
-use drova_report::{Cancelled, Code, Diagnostic, Progress};
+use drova_report::{Cancelled, Code, Diagnostic, Limit, Progress};
 use drova_tree::solids::{PlaneId, Planes};
 
 use super::texinfo::TexinfoTable;
@@ -108,7 +108,8 @@ impl BrushReader<'_> {
         owner: &Owner<'_>,
     ) -> Option<Brush> {
         if brush.sides.len() > MAX_SIDES {
-            let message = format!("the brush has over {MAX_SIDES} sides; split it");
+            let limit = Limit::new("sides", brush.sides.len(), MAX_SIDES);
+            let message = format!("the brush has {limit}; split it");
             self.fault(Code::Limit, message, brush.line);
             return None;
         }

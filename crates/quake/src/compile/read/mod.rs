@@ -1,6 +1,7 @@
 //! The read pass: a parsed map's entities, sorted into the world, the models and the rest.
 
 mod brushes;
+mod light_classes;
 pub(super) mod light_styles;
 mod loose_images;
 mod models;
@@ -56,11 +57,12 @@ impl MapSource {
         rules.entities.models_are_solid &= !options.model_contents;
         let mut reader = BrushReader { game: &rules, options, progress, world, texinfo, found };
         let (mut entities, models, occupants) = models::read(&mut reader, &mut map.entities)?;
-        if game.entities.numbers_light_styles {
+        if game.entities.rewrites_for_hlrad {
             let limit = light_styles::number(&mut entities);
             if limit.is_broken() {
                 return Err(Error::Limit { limit, format });
             }
+            light_classes::rewrite(&mut entities);
         }
         let BrushReader { texinfo, found: mut warnings, .. } = reader;
         let textures = Textures::choose(&texinfo.names, wads, game, options, &mut warnings);

@@ -5,11 +5,11 @@ use drova_geom::{Bounds, DVec3};
 use drova_report::Code;
 
 use super::brushes::BrushReader;
-use crate::Error;
 use crate::compile::BrushSet;
 use crate::game::Marker;
 use crate::map::entities::{self, class, is_world, used_model};
-use crate::map::placement;
+use crate::map::{placement, values};
+use crate::{BrushContents, Error};
 
 /// An entity that shows which side of the walls is the inside.
 #[derive(Clone)]
@@ -47,6 +47,10 @@ pub(super) fn read(
         if index > 0 && is_world(&keys) || class == "info_hullshape" {
             continue;
         }
+        for (key, value) in &keys.pairs {
+            let fault = values::unparsable(key, value);
+            reader.found.extend(fault.map(|fault| fault.on_line(entity.line_of(key))));
+        }
         let mut pivot = None;
         if let Some(name) = used_model(&keys).filter(|_| index > 0) {
             check_used_model(reader, name, *line, all);
@@ -54,7 +58,11 @@ pub(super) fn read(
         } else if index > 0 && !entity.brushes.is_empty() {
             keys.set(b"model", format!("*{}", models.len()).as_bytes());
             pivot = marked_origin(reader, entity).or(entities::rotation_target(&keys, all));
-            models.push(model(reader, entity, pivot.unwrap_or_default())?);
+            let model = model(reader, entity, pivot.unwrap_or_default())?;
+            if reader.game.entities.rewrites_for_hlrad {
+                note_centre(&mut keys, &model);
+            }
+            models.push(model);
         } else if let Some(origin) = entities::flood_origin(entity) {
             occupants.push(Occupant { origin, class, line: *line });
         }
@@ -67,6 +75,7 @@ pub(super) fn read(
         occupants.push(Occupant { origin, class: class(&entity.keys), line: entity.line });
     }
     share_models(&mut kept);
+    check_reach(reader, all);
     if let Some(lost) = kept.iter().find(|keys| entities::lacks_model(keys, models.len()))
         && let Some(entity) = all.iter().find(|each| each.keys.get("model") == lost.get("model"))
     {
@@ -107,6 +116,33 @@ fn model(
         None => brush_set.bounds(),
     };
     Ok(Model { brush_set, origin, bounds })
+}
+
+/// `hlrad` lights a model that has a `light_origin` as if its middle were there.
+fn note_centre(entity: &mut Entity, model: &Model) {
+    let drawn =
+        model.brush_set.brushes.iter().filter(|it| it.role.contents != BrushContents::Empty);
+    if entity.get("light_origin").is_some_and(|name| !name.is_empty())
+        && let Some(bounds) = drawn.map(|brush| brush.bounds).reduce(Bounds::union)
+    {
+        let [x, y, z] = bounds.centre().as_ivec3().into();
+        entity.set(b"model_center", format!("{x} {y} {z}").as_bytes());
+    }
+}
+
+/// Warns of the first entity whose place cannot be sent to players. A light's never is.
+fn check_reach(reader: &mut BrushReader<'_>, all: &[MapEntity<'_>]) {
+    let Some(most) = reader.game.limits.protocol_reach else { return };
+    let far = all.iter().find_map(|MapEntity { keys, line, .. }| {
+        let reach = keys.origin()?.abs().max_element();
+        (reach > most && !class(keys).starts_with("light")).then_some((reach, *line))
+    });
+    if let Some((reach, line)) = far {
+        let message = format!(
+            "the entity is {reach} units from the origin, and QuakeSpasm's default protocol reaches {most}; play the level with `sv_protocol 999`"
+        );
+        reader.warn(Code::EngineLimit, message, line);
+    }
 }
 
 /// The middle of an entity's origin brushes.

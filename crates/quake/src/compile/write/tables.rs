@@ -13,6 +13,7 @@ use crate::compile::faces::{DrawFace, ModelFaces};
 use crate::compile::portals::WorldPortals;
 use crate::compile::read::TexinfoTable;
 use crate::compile::{ClipHull, HullTree, Job, ModelTree};
+use crate::game::matches_any;
 use crate::light_keys::LightKeys;
 use crate::tolerance::CORNER_ROUNDING;
 
@@ -38,6 +39,7 @@ pub(super) fn fill(
         clipnodes: Vec::new(),
         known_clipnodes: FxHashMap::default(),
     };
+    tables.bsp.textures = source.textures.stored.clone().into();
     let mut clip_hulls = clip_hulls.iter();
     for ((tree, faces), model) in drawn.trees.iter().zip(&drawn.faces).zip(&source.models) {
         job.silent.check()?;
@@ -63,7 +65,6 @@ pub(super) fn fill(
     heads.filter(|head| **head >= 0).for_each(|head| *head = last - *head);
     append_reversed(&mut bsp.clipnodes, tables.clipnodes);
     bsp.entities = source.entities.clone().into();
-    bsp.textures = source.textures.stored.clone().into();
     Ok((bsp, tables.light_keys))
 }
 
@@ -138,7 +139,10 @@ impl Tables<'_> {
         let (is_world, first_leaf) = (self.bsp.models.is_empty(), self.bsp.leaves.len());
         let mut marks = vec![Vec::new(); tree.leaves().len()];
         for (number, face) in (first_face..).zip(faces) {
-            face.leaves.iter().for_each(|&leaf| marks[leaf].push(number));
+            let texture = self.bsp.texture_name(&self.bsp.faces[number]);
+            if !matches_any(texture, self.game.textures.unmarked) {
+                face.leaves.iter().for_each(|&leaf| marks[leaf].push(number));
+            }
         }
         let mut leaves = Vec::with_capacity(marks.len());
         for (index, (leaf, marks)) in tree.leaves().iter().zip(marks).enumerate() {

@@ -96,6 +96,9 @@ pub struct Build {
     /// Whether sight passes the surface of a liquid [default: clear in Quake, opaque in Half-Life]
     #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS), help_heading = "Brush maps")]
     pub liquids: Option<Liquids>,
+    /// Let Quake's liquids take lightmaps, as qbsp does, unless their entity's _litwater is 0
+    #[arg(long, help_heading = "Brush maps")]
+    pub lit_liquids: bool,
 }
 
 #[derive(Args)]
@@ -151,6 +154,10 @@ pub struct Check {
     /// The engines that must load it [default: any that reads its format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
+    /// Pass over the findings with these codes
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',')]
+    #[arg(value_parser = code(), hide_possible_values = true)]
+    pub allow: Vec<String>,
     /// Check only this map of a WAD
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,

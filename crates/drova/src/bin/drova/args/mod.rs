@@ -31,6 +31,11 @@ pub struct Cli {
     /// Print the results and diagnostics as one JSON object
     #[arg(long, global = true, help_heading = "Every command")]
     pub json: bool,
+    /// Fail on any warning, or on those with these codes, and keep the old output
+    #[arg(long, global = true, value_name = "CODE,...", help_heading = "Every command")]
+    #[arg(num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    #[arg(value_parser = values::code(), hide_possible_values = true)]
+    pub deny_warnings: Option<Vec<String>>,
 }
 
 const AFTER_HELP: &str = "\

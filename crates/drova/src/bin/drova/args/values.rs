@@ -12,6 +12,7 @@ use drova::quake::{Format, Liquids};
 use drova::render::{Method, Up};
 use drova::vis::Quality;
 use drova::{Criterion, Effort};
+use drova_report::Code;
 
 use self::Target::{Doom, Quake};
 
@@ -111,6 +112,11 @@ pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValuePars
         let choice = choices.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&given));
         choice.expect("clap has checked the name").1
     })
+}
+
+/// The code of a diagnostic.
+pub fn code() -> PossibleValuesParser {
+    PossibleValuesParser::new(Code::NAMES)
 }
 
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
