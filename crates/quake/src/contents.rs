@@ -26,6 +26,11 @@ impl BrushContents {
         self >= Self::Sky
     }
 
+    /// Whether it would keep the void out, if it were structure.
+    pub fn is_barrier(self) -> bool {
+        self >= Self::Fence
+    }
+
     pub fn is_liquid(self) -> bool {
         (Self::VisBlocker..=Self::Lava).contains(&self)
     }
@@ -46,7 +51,7 @@ impl BrushContents {
 }
 
 /// What a brush takes part in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum DetailLevel {
     /// Drawn, and no more.
     Illusionary,
@@ -86,5 +91,14 @@ impl LeafContents {
 
     pub fn seals(self) -> bool {
         self.at(DetailLevel::Structural).is_opaque()
+    }
+
+    /// Whether it would seal, if all from this level up were structure.
+    pub fn seals_at(self, level: DetailLevel) -> bool {
+        self.0[level as usize..].iter().any(|contents| contents.is_barrier())
+    }
+
+    pub fn with_solid_detail(self) -> Self {
+        Self([BrushContents::Empty, BrushContents::Solid, self.at(DetailLevel::Structural)])
     }
 }

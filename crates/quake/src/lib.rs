@@ -37,7 +37,7 @@ pub use drova_formats::{Resolver, without_bom};
 pub use error::Error;
 pub use game::{Ambient, Liquids};
 pub use hull::Hull;
-pub use leak::{Gap, Leak};
+pub use leak::{Cover, CoverKind, Gap, Leak};
 pub use level::Level;
 pub use map::number_diagnostics;
 pub use map::used_textures::UsedTextures;

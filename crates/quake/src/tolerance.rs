@@ -18,6 +18,11 @@ pub(crate) const PROJECTION_TIE: f64 = 1e-7;
 pub(crate) const CORNER_ROUNDING: f64 = 1e-3;
 /// Units. Where a level would otherwise leak, a narrower opening is a flaw of rounding.
 pub(crate) const HAIRLINE: f64 = 0.01;
+/// Units. Gaps up to this wide are shut by default. SDHLT takes points within 0.04 of a plane to be
+/// on it, and ericw-tools drops a portal whose edges are under 0.2.
+pub(crate) const SEAL: f64 = 0.2;
+/// A ratio. A portal that crosses a crack at a slant may be so many times as wide as the crack.
+pub(crate) const SLANT_ACROSS_CRACK: f64 = 2.0;
 /// Units. A brush this near the rim of a leak's gap is named as bordering it.
 pub(crate) const GAP_BORDER: f64 = 0.1;
 /// Square units. A portal with less capacity left is full, so that the minimum cut ends.

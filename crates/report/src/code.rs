@@ -49,8 +49,10 @@ codes! {
     // Quake and Half-Life
     EarlierStage = "earlier-stage",
     Leak = "leak",
+    SealedGap = "sealed-gap",
     Bsp2 = "bsp2",
     BadBrush = "bad-brush",
+    DuplicateBrush = "duplicate-brush",
     BadSide = "bad-side",
     BadTextureAxes = "bad-texture-axes",
     MissingWad = "missing-wad",

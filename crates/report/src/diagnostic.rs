@@ -41,6 +41,8 @@ pub struct Diagnostic {
     pub brush: Option<usize>,
     /// The place in the level.
     pub position: Option<[f64; 3]>,
+    /// More about it, a line each.
+    pub notes: Vec<String>,
 }
 
 impl Diagnostic {
@@ -53,8 +55,18 @@ impl Diagnostic {
     /// A finding that did not stop the job.
     pub fn warning(code: impl Into<&'static str>, message: impl fmt::Display) -> Self {
         let (code, message) = (code.into(), message.to_string());
-        let (file, line, entity, brush, position) = Default::default();
-        Self { severity: Severity::Warning, code, message, file, line, entity, brush, position }
+        let (file, line, entity, brush, position, notes) = Default::default();
+        Self {
+            severity: Severity::Warning,
+            code,
+            message,
+            file,
+            line,
+            entity,
+            brush,
+            position,
+            notes,
+        }
     }
 
     /// A finding that stopped the job.
@@ -99,7 +111,7 @@ impl Diagnostic {
     }
 }
 
-/// One line. Control characters, which only a file could have put there, are escaped.
+/// One line, and with `{:#}` another for each note.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = match (&self.file, self.line) {
@@ -114,9 +126,17 @@ impl fmt::Display for Diagnostic {
             (None, _) => String::new(),
         };
         write!(f, "{}[{}]: ", self.severity, self.code)?;
-        for letter in place.chars().chain(block.chars()).chain(self.message.chars()) {
-            if letter.is_control() { letter.escape_default().fmt(f) } else { letter.fmt(f) }?;
-        }
-        self.position.map_or(Ok(()), |[x, y, z]| write!(f, " (at {x}, {y}, {z})"))
+        write_escaped(f, &(place + &block + &self.message))?;
+        self.position.map_or(Ok(()), |[x, y, z]| write!(f, " (at {x}, {y}, {z})"))?;
+        let notes = if f.alternate() { &self.notes[..] } else { &[] };
+        notes.iter().try_for_each(|note| f.write_str("\n  ").and_then(|()| write_escaped(f, note)))
     }
+}
+
+/// Escapes control characters, which only a file could have put there.
+fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    text.chars().try_for_each(|letter| match letter.is_control() {
+        true => write!(f, "{}", letter.escape_default()),
+        false => write!(f, "{letter}"),
+    })
 }

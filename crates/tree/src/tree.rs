@@ -133,6 +133,12 @@ impl<P: Partition, T, L> Tree<P, T, L> {
         &self.leaves
     }
 
+    /// The label of every leaf, to be changed.
+    #[doc(hidden)]
+    pub fn labels_mut(&mut self) -> impl Iterator<Item = &mut L> {
+        self.leaves.iter_mut().map(|leaf| &mut leaf.label)
+    }
+
     /// Every piece.
     pub fn pieces(&self) -> &[T] {
         &self.pieces

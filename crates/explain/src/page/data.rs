@@ -101,7 +101,7 @@ fn diagnostic(level: &Explanation<'_>, diagnostic: &Diagnostic) -> Value {
     json!({
         "severity": diagnostic.severity.to_string(),
         "code": diagnostic.code,
-        "message": diagnostic.message,
+        "message": diagnostic.notes.iter().fold(diagnostic.message.clone(), |all, note| all + "; " + note),
         "file": diagnostic.file,
         "line": diagnostic.line,
         "position": diagnostic.position.map(|at| level.on_plan(at.into()).to_array()),

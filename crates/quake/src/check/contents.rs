@@ -62,9 +62,9 @@ impl<'a> Volume<'a> {
     }
 
     /// The planes round what may be filled, by a compiler that bevels edges or by one that does not.
-    fn surface(&self, has_bevels: bool) -> impl Iterator<Item = Plane<DVec3>> {
+    fn surface(&self, has_bevels: bool, slack: f64) -> impl Iterator<Item = Plane<DVec3>> {
         let count = if has_bevels { self.planes.len() } else { self.brush.sides.len() + 6 };
-        self.planes[..count].iter().map(|&plane| moved(plane, SLACK))
+        self.planes[..count].iter().map(move |&plane| moved(plane, slack))
     }
 }
 
@@ -75,6 +75,8 @@ pub(super) struct Volumes<'a> {
     number: usize,
     all: Vec<Volume<'a>>,
     near: BoxTree<DVec3>,
+    /// How far solid may reach beyond them.
+    slack: f64,
 }
 
 impl<'a> Volumes<'a> {
@@ -90,8 +92,9 @@ impl<'a> Volumes<'a> {
                 .then(|| Volume::new(solid, contents, Game::of(hull.bsp.format).mover(number)))
         };
         let all: Vec<_> = source.solids.iter().filter_map(volume).collect();
-        let near = BoxTree::new(all.iter().map(|volume| volume.bounds.grown(SLACK)));
-        Self { source, hull, number, all, near }
+        let slack = if number == 0 { SLACK.max(source.seal) } else { SLACK };
+        let near = BoxTree::new(all.iter().map(|volume| volume.bounds.grown(slack)));
+        Self { source, hull, number, all, near, slack }
     }
 
     /// Space that no entity can reach may be filled, in whole or in part, so solid is held to the
@@ -151,9 +154,9 @@ impl<'a> Volumes<'a> {
             let mut wanted =
                 near.filter(|volume| is_wanted(volume.contents) || volume.brush.role.is_mixed);
             let holds = |volume: &&Volume<'_>| {
-                volume.surface(has_bevels).all(|plane| plane.height(point) < 0.0)
+                volume.surface(has_bevels, self.slack).all(|plane| plane.height(point) < 0.0)
             };
-            Some(wanted.find(holds)?.surface(has_bevels))
+            Some(wanted.find(holds)?.surface(has_bevels, self.slack))
         })
     }
 
@@ -182,7 +185,7 @@ impl<'a> Volumes<'a> {
     /// Whether the mover is clear of all brushes there.
     fn fits(&self, place: DVec3) -> bool {
         let is_near =
-            |at: usize| self.all[at].surface(false).all(|plane| plane.height(place) < 0.0);
+            |at: usize| self.all[at].surface(false, SLACK).all(|plane| plane.height(place) < 0.0);
         !self.near.holding(place).any(is_near)
     }
 

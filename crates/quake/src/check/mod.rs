@@ -23,6 +23,7 @@ use self::contents::Volumes;
 use self::hulls::{Cells, OpenCell};
 use self::source::ModelSource;
 use crate::face_index::Faces;
+use crate::tolerance::SEAL;
 use crate::{BrushList, Error, Game, Hull, Resolver, limits};
 use rayon::prelude::*;
 
@@ -39,11 +40,13 @@ pub struct CheckOptions<'a> {
     pub omit_layers: bool,
     /// The format whose engines must load it. With none, that is its own.
     pub target: Option<Format>,
+    /// The width of the gaps that its compile was to shut, as in [`crate::Options`].
+    pub seal: f64,
 }
 
 impl Default for CheckOptions<'_> {
     fn default() -> Self {
-        Self { source: None, resolver: None, omit_layers: true, target: None }
+        Self { source: None, resolver: None, omit_layers: true, target: None, seal: SEAL }
     }
 }
 
@@ -76,7 +79,8 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
     found.extend(broken_limits(&bsp, options.target.unwrap_or(bsp.format)));
     found.extend(entities::check(&bsp));
     found.extend(miptex::check(&bsp));
-    let sources = source.map_or(Vec::new(), |map| source::models(&map, &bsp, &mut found));
+    let sources =
+        source.map_or(Vec::new(), |map| source::models(&map, &bsp, options.seal, &mut found));
     let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
     found.par_extend(models.flat_map_iter(|model| {
         let list = lists.as_ref().map(|lists| BrushList::new(&lists[model]));

@@ -6,12 +6,12 @@ use drova_report::Diagnostic;
 
 use super::authored::{self, Brush, Side};
 use super::{CheckOptions, entities};
-use crate::Error;
 use crate::convex::{Cell, moved};
 use crate::game::{Game, Marker};
 use crate::map::entities::{flood_origin, is_player, is_world, rotation_target};
 use crate::map::{MAX_SIDES, Map, placement};
 use crate::tolerance::{FACE_ON_SIDE, SLACK};
+use crate::{Error, Options};
 use rayon::prelude::*;
 
 /// A brush that reaches further than this from the origin is taken to be open, and left out.
@@ -37,6 +37,8 @@ pub(super) struct ModelSource {
     pub origin: DVec3,
     pub occupants: Vec<Occupant>,
     pub has_own_box: bool,
+    /// The width of the gaps between them that may have been shut.
+    pub seal: f64,
     near: BoxTree<DVec3>,
 }
 
@@ -52,7 +54,7 @@ impl ModelSource {
         let boxes = solids.iter().map(|solid| solid.cell.bounds().grown(SLACK));
         let bounds = boxes.clone().fold(Bounds::empty(), Bounds::union);
         let near = BoxTree::new(boxes);
-        Self { solids, bounds, origin, occupants: Vec::new(), has_own_box: false, near }
+        Self { solids, bounds, origin, occupants: Vec::new(), has_own_box: false, seal: 0.0, near }
     }
 
     /// The sides that a point lies on, which run about the same way as a plane with this normal.
@@ -99,6 +101,7 @@ pub(super) fn parse<'a>(
 pub(super) fn models(
     map: &[MapEntity<'_>],
     bsp: &Bsp,
+    seal: f64,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<ModelSource> {
     let game = Game::of(bsp.format);
@@ -118,6 +121,10 @@ pub(super) fn models(
             || !authored::brushes(entity, Some(Marker::Bounds), game).is_empty(),
         ..ModelSource::new(authored::brushes(entity, None, game), origin)
     });
-    let world = ModelSource { occupants, ..ModelSource::new(world, DVec3::ZERO) };
+    let world = ModelSource {
+        occupants,
+        seal: seal.min(Options::MAX_SEAL),
+        ..ModelSource::new(world, DVec3::ZERO)
+    };
     [world].into_iter().chain(models).collect()
 }

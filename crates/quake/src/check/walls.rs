@@ -9,7 +9,7 @@ use super::hulls::{Border, OpenCell, borders};
 use super::source::ModelSource;
 use crate::face_index::{Face, Faces};
 use crate::game::{Game, matches_any};
-use crate::tolerance::{BOX_SLACK, COVERING_FACE, CRACK, SLACK};
+use crate::tolerance::{BOX_SLACK, COVERING_FACE, CRACK, SLACK, SLANT_ACROSS_CRACK};
 use crate::{Contents, Hull, records};
 use rayon::prelude::*;
 
@@ -43,6 +43,10 @@ fn hole(wall: &Border, faces: &Faces, source: Option<&ModelSource>) -> Option<Di
         let message = "a wall has no face; only the source can tell if that is meant";
         return Some(fault(Code::Hole, point, message).into_warning());
     };
+    // Nothing is drawn where a gap was shut.
+    if !wall.outline.is_wider_than(SLANT_ACROSS_CRACK * source.seal) {
+        return None;
+    }
     let sides = || source.sides_at(point, wall.normal).map(|(_, side)| side);
     let side = sides().next().filter(|_| sides().all(|side| side.role.is_drawn))?;
     Some(fault(Code::Hole, point, "this side of a brush has no face here").on_line(side.line))

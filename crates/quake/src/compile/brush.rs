@@ -46,6 +46,29 @@ impl Brush {
     pub fn corners(&self) -> impl Iterator<Item = DVec3> + Clone {
         self.sides.iter().flat_map(|side| side.winding.points()).copied()
     }
+
+    /// How far a point is outside it, going by its planes.
+    pub fn height(&self, planes: &Planes, point: DVec3) -> f64 {
+        self.sides.iter().map(|side| side.plane(planes).height(point)).fold(f64::MIN, f64::max)
+    }
+
+    /// The share of a straight move after which it is first in the brush, if it ever is.
+    pub fn entry(&self, planes: &Planes, ends: [DVec3; 2]) -> Option<f64> {
+        if !self.bounds.touches(&Bounds::around(ends)) {
+            return None;
+        }
+        let (mut entry, mut exit) = (0.0_f64, 1.0_f64);
+        for side in &self.sides {
+            let [start, end] = ends.map(|point| side.plane(planes).height(point));
+            match [start > 0.0, end > 0.0] {
+                [true, true] => return None,
+                [true, false] => entry = entry.max(start / (start - end)),
+                [false, true] => exit = exit.min(start / (start - end)),
+                [false, false] => {}
+            }
+        }
+        (entry <= exit).then_some(entry)
+    }
 }
 
 /// The brushes of one hull of one model.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use drova_geom::{Bounds, BoxTree, DVec3, Division, Side};
 use drova_report::Progress;
-use drova_tree::solids::{Face, Winding};
+use drova_tree::solids::{Face, PlaneId, Winding};
 
 use super::{Brush, BrushSet, BrushSide, Job, SideKind};
 use crate::tolerance::CORNER_ROUNDING;
@@ -22,7 +22,7 @@ pub(crate) struct FaceTexture {
     pub texinfo: u32,
     /// Whether it is seen from the front of its plane, and from the back.
     pub seen_from: [bool; 2],
-    /// The side that would see it, if it is structure that only detail covers.
+    /// The side that would see it, if it is structure that may run on under the detail that covers it.
     pub covered: Option<Side>,
 }
 
@@ -98,6 +98,40 @@ fn faces_of(brush_set: &BrushSet, progress: Progress<'_>) -> Vec<CsgFace> {
     faces
 }
 
+/// Faces that are not drawn, for windings in open space that are to have solid behind them. Each
+/// comes with its side that stays open, where a liquid or detail may be.
+pub(super) fn plugs(brush_set: &BrushSet, windings: &[(&Winding, Side)]) -> Vec<CsgFace> {
+    if windings.is_empty() {
+        return Vec::new();
+    }
+    let open = |brush: &Brush| match brush.role.seals_at(DetailLevel::Structural) {
+        true => Bounds::empty(),
+        false => brush.bounds.grown(CORNER_ROUNDING),
+    };
+    let boxes = BoxTree::new(brush_set.brushes.iter().map(open));
+    let (mut clipper, mut faces) = (SideClipper::new(brush_set), Vec::new());
+    for &(winding, side) in windings {
+        let cover = |at: usize| (at as u32, filled_sides(&brush_set.brushes[at], winding.plane()));
+        clipper.near.clear();
+        clipper.near.extend(boxes.touching(winding.bounds()).map(cover));
+        let unmet = 0..clipper.near.len();
+        clipper.pending.push(SidePart { winding: winding.clone(), depth: 0, unmet });
+        while let Some(mut part) = clipper.pending.pop() {
+            clipper.clip_to_all(&mut part, |_| false);
+            let mut contents = contents_around(brush_set, &clipper.cover);
+            contents[!side] = LeafContents::SOLID;
+            faces.push(Face { winding: part.winding, contents, is_detail: false, data: None });
+        }
+    }
+    faces
+}
+
+/// Whether a brush fills the space in front of a plane that reaches it, and behind.
+fn filled_sides(brush: &Brush, plane: PlaneId) -> [bool; 2] {
+    let flush = brush.sides.iter().find(|side| side.winding.plane() == plane);
+    Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side))
+}
+
 fn contents_around(brush_set: &BrushSet, cover: &[Cover]) -> [LeafContents; 2] {
     Side::BOTH.map(|side| {
         let brushes = cover.iter().filter(|(_, fills)| fills[side]);
@@ -139,8 +173,7 @@ impl<'a> SideClipper<'a> {
             if !other.bounds.touches(&around) {
                 continue;
             }
-            let flush = other.sides.iter().find(|side| side.winding.plane() == plane);
-            let sides = Side::BOTH.map(|side| flush.is_none_or(|flush| flush.outside != side));
+            let sides = filled_sides(other, plane);
             if hides((index, sides)) {
                 if holds(brush_set, other, winding, bounds) {
                     return;
@@ -276,7 +309,15 @@ fn face_of(
         }
         false => role.is_mirrored && !within.is_opaque() && !beyond.is_opaque(),
     });
-    let is_covered = role.is_structural_solid() && !contents[outside].seals() && beyond.is_opaque();
+    // Light would bleed along a face that ran on under a wall, so most detail splits it.
+    let splits = |&(brush, sides): &Cover| {
+        let other = brush_set.brushes[brush as usize].role;
+        sides[outside]
+            && other.detail != DetailLevel::Illusionary
+            && other.contents.is_opaque()
+            && !other.spares_faces
+    };
+    let is_covered = role.is_structural_solid() && beyond.is_opaque() && !cover.iter().any(splits);
     let covered = is_covered.then_some(outside);
     let data = match kind {
         SideKind::Drawn(texinfo) => Some(FaceTexture { texinfo, seen_from, covered }),

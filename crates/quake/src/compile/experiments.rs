@@ -41,7 +41,7 @@ impl MapSource {
     pub fn structural_brushes(&self) -> Result<Vec<StructuralBrush>, Error> {
         let job = Job::new(self, Progress::default());
         let Union { brush_set, faces } = csg::union_of_model(job, WORLD)?;
-        let flood = Flood::from_entities(job, &brush_set, &faces)?;
+        let flood = Flood::of_world(job, &brush_set, &faces, DetailLevel::Structural)?;
         let (tree, planes) = (&flood.tree, &brush_set.planes);
         let faces_outside = |side: &BrushSide| {
             let (whole, mut found) = ((tree.root(), side.winding.clone()), false);

@@ -52,10 +52,12 @@ pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build,
     let world = csg::union_of_model(job, WORLD)?;
     let (world, seal) = fill::fill_outside(job, world)?;
     let (drawn, clip_hulls) = hulls::build_alongside(job, &seal, || {
-        let trees = tree::build_trees(job, world, &seal)?;
+        let mut trees = tree::build_trees(job, world, &seal)?;
+        let leaf_portals = portals::between_leaves(job, &trees[WORLD])?;
+        fill::fill_hollows(job, &mut trees[WORLD], &leaf_portals, &seal);
         let faces = faces::make_faces(job, &trees)?;
         let faces = faces::fix_t_junctions(job, &trees, faces)?;
-        let portals = portals::make_portals(job, &trees[WORLD], &seal)?;
+        let portals = portals::make_portals(job, &trees[WORLD], leaf_portals, &seal)?;
         Ok(Drawn { trees, faces, portals })
     })?;
     let mut build = write::make_level(job, drawn, clip_hulls, seal)?;

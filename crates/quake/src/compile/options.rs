@@ -5,6 +5,7 @@ use drova_tree::Search;
 use drova_vis::Quality;
 
 use crate::Liquids;
+use crate::tolerance::SEAL;
 
 /// How to compile a map.
 // The hidden fields are other compilers' habits, which only `drova as` needs.
@@ -45,6 +46,12 @@ pub struct Options {
     pub no_detail: bool,
     /// Leaves the outside open, and looks for no leak.
     pub no_fill: bool,
+    /// Where the map would leak, gaps up to so many units wide are shut, with a warning. It is 0.2
+    /// by default, and counts as no more than [`Self::MAX_SEAL`].
+    pub seal: f64,
+    /// Makes solid the hollows that detail closes in, unless an entity is there.
+    #[doc(hidden)]
+    pub fill_detail: bool,
     /// The most texels that a lit face spans, as other compilers count: the original engines need
     /// 240 or less. With none, faces are not cut.
     pub subdivide: Option<u16>,
@@ -81,6 +88,11 @@ pub struct Options {
     pub stand_in: Option<StandIn>,
 }
 
+impl Options {
+    /// The widest gap that can be shut, in units.
+    pub const MAX_SEAL: f64 = 8.0;
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -98,6 +110,8 @@ impl Default for Options {
             omit_classes: Vec::new(),
             no_detail: false,
             no_fill: false,
+            seal: SEAL,
+            fill_detail: true,
             subdivide: Some(240),
             max_edges: Some(64),
             fix_t_junctions: true,

@@ -18,23 +18,29 @@ pub(crate) struct WorldPortals {
     pub leaf_bounds: Vec<Bounds<DVec3>>,
 }
 
+pub(super) fn between_leaves(
+    job: Job<'_>,
+    ModelTree { brush_set, tree }: &ModelTree,
+) -> Result<Vec<solids::Portal>, Error> {
+    let BrushSet { planes, outer_planes, .. } = brush_set;
+    Ok(solids::portals(tree, planes, outer_planes, |_| false, |_| true, job.silent)?)
+}
+
 pub(super) fn make_portals(
     job: Job<'_>,
     world: &ModelTree,
+    leaf_portals: Vec<solids::Portal>,
     seal: &Seal,
 ) -> Result<WorldPortals, Error> {
     let has_clusters = !matches!(seal, Seal::Leaks(_));
     let clusters = || has_clusters.then(|| clusters(job, world)).transpose();
-    let (clusters, leaf_bounds) = rayon::join(clusters, || leaf_bounds(job, world));
-    Ok(WorldPortals { clusters: clusters?, leaf_bounds: leaf_bounds? })
+    let (clusters, leaf_bounds) = rayon::join(clusters, || leaf_bounds(world, leaf_portals));
+    Ok(WorldPortals { clusters: clusters?, leaf_bounds })
 }
 
-fn leaf_bounds(job: Job<'_>, world: &ModelTree) -> Result<Vec<Bounds<DVec3>>, Error> {
+fn leaf_bounds(world: &ModelTree, leaf_portals: Vec<solids::Portal>) -> Vec<Bounds<DVec3>> {
     let mut boxes = vec![Bounds::empty(); world.tree.leaves().len()];
-    let BrushSet { planes, outer_planes, .. } = &world.brush_set;
-    for portal in
-        solids::portals(&world.tree, planes, outer_planes, |_| false, |_| true, job.silent)?
-    {
+    for portal in leaf_portals {
         let bounds = portal.winding.bounds();
         for cell in portal.cells {
             if let Some(Child::Leaf(leaf)) = cell {
@@ -42,7 +48,7 @@ fn leaf_bounds(job: Job<'_>, world: &ModelTree) -> Result<Vec<Bounds<DVec3>>, Er
             }
         }
     }
-    Ok(boxes)
+    boxes
 }
 
 fn clusters(job: Job<'_>, ModelTree { brush_set, tree }: &ModelTree) -> Result<Portals, Error> {
@@ -67,8 +73,7 @@ fn clusters(job: Job<'_>, ModelTree { brush_set, tree }: &ModelTree) -> Result<P
         }
     }
     // Sight may also pass a cell that is all detail, if that is glass or a grate.
-    let glass = brush_set.brushes.iter().filter(|brush| is_glass(brush, source));
-    let glass = BoxTree::new(glass.map(|brush| brush.bounds.grown(VERTEX_SNAP)));
+    let glass = glass(source, brush_set);
 
     let first_leaf = |mut child| loop {
         match child {
@@ -100,6 +105,12 @@ fn clusters(job: Job<'_>, ModelTree { brush_set, tree }: &ModelTree) -> Result<P
         }
     }
     Ok(Portals { clusters: numbers.len(), ..found })
+}
+
+/// The boxes of the detail that may be seen through.
+pub(super) fn glass(source: &MapSource, brush_set: &BrushSet) -> BoxTree<DVec3> {
+    let glass = brush_set.brushes.iter().filter(|brush| is_glass(brush, source));
+    BoxTree::new(glass.map(|brush| brush.bounds.grown(VERTEX_SNAP)))
 }
 
 /// Whether a brush is solid detail with a side that is not drawn, or is drawn with holes.

@@ -4,7 +4,7 @@ use drova_formats::quake::Entity;
 use drova_formats::quake::map::{Brush, Side};
 
 use super::entities::{class, is_world};
-use crate::contents::BrushContents::{self, Empty, Fence, Solid, VisBlocker};
+use crate::contents::BrushContents::{self, Empty, Fence, Sky, Solid, VisBlocker};
 use crate::contents::DetailLevel::{self, Detail, Illusionary, Structural};
 use crate::game::{EVERY_HULL, Game, Marker, TextureKind, matches_any};
 
@@ -20,6 +20,8 @@ pub(crate) struct Role {
     pub is_mirrored: bool,
     /// Whether it keeps its faces within other brushes of its kind.
     pub keeps_faces: bool,
+    /// Whether it is detail that a face of the structure may run on under.
+    pub spares_faces: bool,
     /// Whether its sides ask for different contents, so that only their order decides.
     pub is_mixed: bool,
     pub line: usize,
@@ -37,6 +39,11 @@ pub(crate) struct SideRole {
 impl Role {
     pub fn is_structural_solid(&self) -> bool {
         (self.detail, self.contents) == (Structural, Solid)
+    }
+
+    /// Whether it would seal, if all from this level up were structure.
+    pub fn seals_at(&self, level: DetailLevel) -> bool {
+        self.detail >= level && self.contents.is_barrier()
     }
 
     /// The role of a brush, and of each of its sides.
@@ -70,6 +77,11 @@ impl Role {
         if !is_world(entity) && game.entities.models_are_solid && contents != Empty {
             (contents, clip_hulls) = (if mirrors { contents } else { Solid }, EVERY_HULL);
         }
+        let keeps_faces = entity.flag("_noclipfaces");
+        // Faces within a brush entity, or that look into it, need its inside to be seen through.
+        if !is_world(entity) && contents == Solid && !is_hollow && (mirrors || keeps_faces) {
+            contents = Fence;
+        }
         let is_detail = match (class.as_str(), game.entities.detail_key) {
             ("func_detail" | "func_group", Some(key)) => entity.flag(key),
             _ => class.starts_with("func_detail"),
@@ -88,20 +100,37 @@ impl Role {
             "func_detail_fence" if contents == Solid => contents = Fence,
             _ => {}
         }
+        if contents == Sky {
+            detail = Structural;
+        }
+        let hulls = entity.number("_hulls").map(|mask| mask as u8).filter(|&mask| mask != 0);
+        if !is_world(entity) && hulls.is_some_and(|hulls| hulls & 1 == 0) {
+            contents = Empty;
+        }
         if entity.flag("zhlt_noclip") || kinds.contains(&TextureKind::NoClip) {
             clip_hulls = 0;
         }
         Self {
             detail,
             contents,
-            clip_hulls: clip_hulls & entity.number("_hulls").map_or(!0, |mask| mask as u8),
-            is_mirrored: contents.is_liquid() || mirrors,
-            keeps_faces: entity.flag("_noclipfaces"),
+            clip_hulls: clip_hulls & hulls.unwrap_or(!0),
+            is_mirrored: mirrors
+                || contents.is_liquid() && entity.number("_mirrorinside").is_none(),
+            keeps_faces,
+            spares_faces: detail == Detail && spares_faces(entity, game),
             is_mixed: overruling.is_none()
                 && first.is_some_and(|first| claims.any(|other| other.0 != first.0)),
             line: 0,
         }
     }
+}
+
+/// Quake's detail splits the faces that it touches, unless it is a wall. Half-Life's does only if it
+/// is told to chop down to the world's level.
+fn spares_faces(entity: &Entity, game: &Game) -> bool {
+    let number = |key| entity.number(key).unwrap_or(0.0);
+    class(entity) == "func_detail_wall"
+        || game.entities.detail_key.is_some_and(|level| number("zhlt_chopdown") < number(level))
 }
 
 /// What a side would have its brush hold, and the clipping hulls that it would be solid in.

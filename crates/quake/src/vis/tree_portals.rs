@@ -119,8 +119,8 @@ impl<'a> TreePortals<'a> {
     }
 
     /// Accepts a portal file if it has a portal, facing the right way, wherever two clusters of the
-    /// same contents meet in the tree. The few that are not there are added, unless they would join
-    /// parts that nothing else does, as round a visblocker.
+    /// same contents meet in the tree, and no face of a visblocker is between them. The few that are
+    /// not there are added, unless they would join parts that nothing else does.
     pub fn verify(&self, mut file: Portals) -> Result<Portals, Error> {
         let (mut listed, mut groups) = (FxHashMap::default(), Vec::from_iter(0..file.clusters));
         for Portal { corners, clusters: [front, back] } in &file.portals {
@@ -159,6 +159,14 @@ impl<'a> TreePortals<'a> {
                 }
                 _ => missing.push((winding, [front, back])),
             }
+        }
+        if !missing.is_empty() {
+            let faces = Faces::of(self.bsp, 0);
+            missing.retain(|(winding, _)| {
+                let normal = area_vector(winding.points()).normalize();
+                let covers = |face: &Face| face.plane.normal.dot(normal).abs() > COVERING_FACE;
+                faces.bare_point(winding.points(), covers).is_some()
+            });
         }
         if let Some((winding, _)) = missing.get(found / 4) {
             return Err(Error::StalePortals(winding.centre().round()));

@@ -72,7 +72,13 @@ fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
     let write = |side: &SideFile| write_beside(path, side.extension, side.bytes.as_deref(), &files);
     if let Err(leak) = &compiled.portals {
         note_gap(source, leak, run);
-        let diagnostic = Diagnostic::from(&**leak);
+        let mut diagnostic = Diagnostic::from(&**leak);
+        if !leak.trail.is_empty() && !is_device(path) {
+            let pointfile = path.with_extension("pts");
+            let note =
+                format!("wrote the pointfile {}; load it in your editor", pointfile.display());
+            diagnostic.notes.push(note);
+        }
         if !allow_leak {
             pointfiles.iter().try_for_each(write)?;
             run.files.commit()?;
@@ -102,11 +108,15 @@ fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
 /// A side file with no contents is deleted, as it would describe an older map.
 fn write_beside(level: &Path, extension: &str, contents: Option<&[u8]>, files: &Files) -> Result {
     match contents {
-        // Nothing belongs beside a device, such as `/dev/null`.
-        _ if level.exists() && !level.is_file() => Ok(()),
+        _ if is_device(level) => Ok(()),
         Some(contents) => files.write(&level.with_extension(extension), contents),
         None => files.remove(&level.with_extension(extension)),
     }
+}
+
+/// Nothing belongs beside a device, such as `/dev/null`.
+fn is_device(level: &Path) -> bool {
+    level.exists() && !level.is_file()
 }
 
 pub fn note_gap(map: &Path, leak: &Leak, run: &mut Run) {

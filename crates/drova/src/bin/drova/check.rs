@@ -54,6 +54,7 @@ pub fn after_build(args: &Build, source: (&Path, Vec<u8>), output: &Path, run: &
         wad_path: args.wad_path.clone(),
         texture_path: args.texture_path.clone(),
         layers: args.layers,
+        gaps: args.gaps,
     };
     let mut found = findings(&check, Kind::of(source.0).built(), Some(source), &run.files)?;
     // The build has already warned of these, in more detail.
@@ -101,7 +102,7 @@ fn check_bsp(args: &Check, target: Option<Format>, source: BuiltFrom, files: &Fi
     let resolver = |name: &str| files.search(&args.wad_path, map, name);
     let mut options = quake::CheckOptions::default();
     options.resolver = Some(&resolver);
-    options.source = bytes.as_deref();
+    (options.source, options.seal) = (bytes.as_deref(), args.gaps.seal);
     (options.target, options.omit_layers) = (target, args.layers.omit_layers);
     let found = quake::check(&files.read(&args.built)?, &options).map_err(|error| {
         let is_about_level = matches!(error, quake::Error::Bsp(_));

@@ -235,7 +235,7 @@ fn describe(diagnostics: &[Diagnostic]) -> String {
             *hidden += group.len();
         } else {
             *shown += 1;
-            _ = writeln!(out, "{}{}", group[0], describe_others(&group[1..]));
+            _ = writeln!(out, "{:#}{}", group[0], describe_others(&group[1..]));
         }
     }
     for (code, [_, hidden]) in counts.into_iter().filter(|&(_, [_, hidden])| hidden > 0) {
@@ -275,6 +275,7 @@ fn to_json(diagnostic: &Diagnostic, gaps: &BTreeMap<String, Value>) -> Value {
         ("severity", json!(diagnostic.severity.to_string())),
         ("code", json!(diagnostic.code)),
         ("message", json!(diagnostic.message)),
+        ("notes", json!(Some(&diagnostic.notes).filter(|notes| !notes.is_empty()))),
         ("file", json!(diagnostic.file)),
         ("line", json!(diagnostic.line)),
         ("entity", json!(diagnostic.entity)),

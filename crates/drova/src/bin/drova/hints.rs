@@ -95,6 +95,7 @@ fn start_worker(
     let mut options = quake::Options::default();
     (options.search, options.target) = (args.search.get(), target);
     (options.omit_layers, options.liquids) = (args.layers.omit_layers, args.liquids);
+    options.seal = args.gaps.seal;
 
     let (sender, receiver) = mpsc::channel();
     let failures = sender.clone();

@@ -1,7 +1,7 @@
 //! Leaks name their gap.
 
 use drova::DVec3;
-use drova::quake::Contents;
+use drova::quake::{Contents, CoverKind};
 
 use super::sketch::{block, entity, player, room, walls};
 use super::{compile, contents};
@@ -71,6 +71,76 @@ fn a_hole_covered_only_by_detail_or_a_door_names_that_brush() {
             slit(16.0) + &entity(class, &block([250.0, 90.0, -260.0], [280.0, 130.0, 260.0], "c"));
         let line = slit(16.0).lines().count() + 3;
         assert_eq!(compile(map).portals.unwrap_err().gap.unwrap().cover, Some(line), "{class}");
+    }
+}
+
+/// A room with no ceiling.
+fn pit() -> String {
+    let mut walls = walls(DVec3::ZERO);
+    walls.remove(4);
+    entity("worldspawn", &walls.concat()) + &player(DVec3::splat(-180.0))
+}
+
+#[test]
+fn only_a_brush_that_covers_the_gap_is_blamed_and_its_kind_is_told() {
+    let cover = |class, half: f64, [low, high]: [f64; 2], texture| {
+        let brush = block([-half, -half, low], [half, half, high], texture);
+        let leak = compile(pit() + &entity(class, &brush)).portals.unwrap_err();
+        leak.cover.map(|cover| cover.kind)
+    };
+    let (top, door) = ([256.0, 272.0], CoverKind::Entity("func_door".into()));
+    assert_eq!(cover("trigger_once", 256.0, [160.0, 200.0], "trigger"), None);
+    assert_eq!(cover("func_detail", 32.0, top, "a"), None);
+    assert_eq!(cover("func_door", 256.0, top, "a"), Some(door));
+    assert_eq!(cover("func_group", 256.0, top, "clip"), Some(CoverKind::Clip));
+    assert_eq!(cover("func_group", 256.0, top, "*water"), Some(CoverKind::Liquid));
+}
+
+#[test]
+fn the_detail_that_fails_to_seal_is_named_however_far_it_is_from_the_gap() {
+    let pillar = entity("func_detail", &block([-170.0; 3], [-20.0; 3], "a"));
+    let lid = entity("func_detail", &block([-256.0, -256.0, 99.0], [256.0, 256.0, 120.0], "a"));
+    let leak = compile(pit() + &pillar + &lid).portals.unwrap_err();
+    assert_eq!(leak.cover.unwrap().line, (pit() + &pillar).lines().count() + 3);
+
+    let hut = entity("worldspawn", &walls(DVec3::ZERO)[5])
+        + &entity("func_detail", &walls(DVec3::ZERO)[..5].concat());
+    let folder = Folder::with("a.map", hut + &player(DVec3::ZERO));
+    folder.drova("build a.map").ends(1, &["the detail brush on line"]);
+}
+
+#[test]
+fn a_leak_is_told_in_a_few_short_lines() {
+    let bar = |at: i32| {
+        let z = f64::from(at) * 16.0;
+        block([256.0, 100.0, z], [272.0, 104.0, z + 16.0], "a")
+    };
+    let door = entity("func_door", &block([250.0, 90.0, -260.0], [280.0, 130.0, 260.0], "c"));
+    let map = slit(12.0) + &entity("func_group", &(-16..16).map(bar).collect::<String>()) + &door;
+    let run = Folder::with("a.map", map).drova("build a.map");
+    let lines: Vec<_> = run.err.lines().skip_while(|line| !line.contains("[leak]")).collect();
+    let wanted = ["8 units wide (at ", " more", "the func_door brush", "wrote the pointfile a.pts"];
+    assert_eq!(lines.len(), wanted.len(), "{}", run.err);
+    for (line, words) in lines.into_iter().zip(wanted) {
+        assert!(line.contains(words) && line.len() < 120, "{line}");
+    }
+}
+
+#[test]
+fn sky_seals_even_in_detail() {
+    for class in ["func_detail", "func_detail_wall", "func_detail_illusionary"] {
+        let sky = walls(DVec3::ZERO)[4].replace("brick", "sky1");
+        assert!(compile(pit() + &entity(class, &sky)).portals.is_ok(), "{class}");
+    }
+}
+
+#[test]
+fn an_entity_on_the_outer_face_of_a_wall_is_no_leak_unless_it_is_a_player() {
+    for origin in ["272 0 9", "-272 0 9", "0 272 272"] {
+        let is_sealed = |class| {
+            compile(room("") + &entity(class, &format!("\"origin\" \"{origin}\""))).portals.is_ok()
+        };
+        assert_eq!(["light", "info_player_coop"].map(is_sealed), [true, false], "{origin}");
     }
 }
 

@@ -1,7 +1,9 @@
 //! Quake and Half-Life levels.
 
 mod compiled;
+mod cracks;
 mod defaults;
+mod faces;
 pub mod hard_cases;
 mod hints;
 mod hlcsg_entities;

@@ -27,8 +27,14 @@ pub(crate) struct DrawFace {
     pub leaves: Vec<usize>,
 }
 
+impl DrawFace {
+    pub fn with_outline(&self, outline: Outline) -> Self {
+        Self { outline, leaves: self.leaves.clone(), ..*self }
+    }
+}
+
 pub(crate) struct ModelFaces {
-    pub points: Vec<DVec3>,
+    pub vertices: Vertices,
     /// In the order of their nodes.
     pub faces: Vec<DrawFace>,
 }
@@ -98,12 +104,13 @@ pub(super) fn faces_of(job: Job<'_>, tree: &HullTree) -> Result<ModelFaces, Canc
             }
         }
     }
-    let points = vertices.points;
     let mark = |face: &mut DrawFace| {
-        job.silent.check().map(|()| face.leaves = leaves_seeing(tree, face, &points))
+        job.silent.check().map(|()| face.leaves = leaves_seeing(tree, face, &vertices.points))
     };
     faces.par_iter_mut().try_for_each(mark)?;
-    Ok(ModelFaces { points, faces })
+    // Those of a hollow that was filled look into no leaf.
+    faces.retain(|face| !face.leaves.is_empty() || face.contents == BrushContents::Fence);
+    Ok(ModelFaces { vertices, faces })
 }
 
 fn leaves_seeing(tree: &HullTree, face: &DrawFace, points: &[DVec3]) -> Vec<usize> {

@@ -16,7 +16,7 @@ pub(super) fn corners(outline: &[u32], points: &[DVec3]) -> impl Iterator<Item =
     outline.iter().map(|&vertex| points[vertex as usize])
 }
 
-pub(super) struct Vertices {
+pub(crate) struct Vertices {
     pub points: Vec<DVec3>,
     cells: FxHashMap<IVec3, SmallVec<[u32; 4]>>,
     /// A lightmap has at most this many steps of 16 texels each way.
@@ -129,22 +129,26 @@ impl Vertices {
                 done.push(outline);
                 continue;
             };
-            let points: Vec<_> = corners(&outline, &self.points).collect();
-            for side in Side::BOTH {
-                pending.extend(self.outline(split_plane.facing(side).clip(&points)));
-            }
+            pending.extend(self.cut(&outline, split_plane).into_iter().flatten());
         }
         done
     }
 
+    /// The parts of an outline in front of a plane and behind.
+    pub fn cut(&mut self, outline: &[u32], plane: Plane<DVec3>) -> [Option<Outline>; 2] {
+        let points: Vec<_> = corners(outline, &self.points).collect();
+        Side::BOTH.map(|side| self.outline(plane.facing(side).clip(&points)))
+    }
+
     /// Where to cut an outline that is too long along an axis of its texture.
-    fn split_plane(&self, outline: &[u32], axes: Axes) -> Option<Plane<DVec3>> {
+    pub fn split_plane(&self, outline: &[u32], axes: Axes) -> Option<Plane<DVec3>> {
         axes.into_iter().find_map(|axis| {
             let (normal, mut low, mut high) = (axis.truncate(), f64::INFINITY, f64::NEG_INFINITY);
             let rounding = TEXEL_ROUNDING + 2.0 * VERTEX_SNAP * normal.length();
             for point in corners(outline, &self.points) {
                 // Engines round differently, unless there is nothing to round.
-                let is_exact = point.fract() == DVec3::ZERO && (axis * 16.0).fract() == DVec4::ZERO;
+                let is_exact =
+                    point.fract() * normal == DVec3::ZERO && (axis * 16.0).fract() == DVec4::ZERO;
                 let doubt = if is_exact { 0.0 } else { rounding };
                 let texel = normal.dot(point) + axis.w;
                 low = low.min(((texel - doubt) / 16.0).floor());

@@ -6,7 +6,7 @@ use drova_tree::Partition;
 use smallvec::SmallVec;
 
 use super::make::{DrawFace, ModelFaces};
-use super::merge::Outline;
+use super::merge::{Outline, Vertices};
 use crate::compile::{HullTree, Job};
 use crate::tolerance::{VERTEX_DRIFT, VERTEX_SNAP};
 use rayon::prelude::*;
@@ -19,20 +19,80 @@ pub(super) fn fix(
     tree: &HullTree,
     model: ModelFaces,
 ) -> Result<ModelFaces, Cancelled> {
-    let ModelFaces { points, faces } = model;
-    let vertices = UsedVertices::new(&points, faces.iter().flat_map(|face| &face.outline).copied());
-    let faces = faces.into_par_iter().filter(|_| !job.silent.is_cancelled());
-    let fixed = faces.flat_map_iter(|face| {
-        let whole = if job.options.fix_t_junctions {
-            vertices.add_junctions(&face.outline, tree[face.node].partition.plane())
+    let ModelFaces { mut vertices, mut faces } = model;
+    if job.options.fix_t_junctions {
+        add_junctions(job, tree, &mut vertices, &mut faces)?;
+    }
+    let mut fixed = Vec::with_capacity(faces.len());
+    for face in faces {
+        let most = max_edges(job, &face);
+        if face.outline.len() <= most {
+            fixed.push(face);
         } else {
-            face.outline.clone()
+            let parts = with_few_edges(face.outline.clone(), most, &vertices.points);
+            fixed.extend(parts.into_iter().map(|outline| face.with_outline(outline)));
+        }
+    }
+    Ok(ModelFaces { vertices, faces: fixed })
+}
+
+/// A junction may be a little outside its face, and take it past the size of a lightmap. Such a face
+/// is cut, which makes new junctions.
+fn add_junctions(
+    job: Job<'_>,
+    tree: &HullTree,
+    vertices: &mut Vertices,
+    faces: &mut Vec<DrawFace>,
+) -> Result<(), Cancelled> {
+    loop {
+        let corners = faces.iter().flat_map(|face| &face.outline).copied();
+        let used = UsedVertices::new(&vertices.points, corners);
+        let mend = |face: &DrawFace| {
+            job.silent.check()?;
+            let mended = used.with_junctions(&face.outline, tree[face.node].partition.plane());
+            let info = &job.source.texinfo.records[face.texinfo as usize];
+            let may_grow = mended.len() > face.outline.len() && !info.is_special();
+            let cut = may_grow.then(|| vertices.split_plane(&mended, info.vectors())).flatten();
+            Ok((mended, cut))
         };
-        let parts = vertices.split(whole, max_edges(job, &face)).into_iter();
-        parts.map(move |outline| DrawFace { outline, leaves: face.leaves.clone(), ..face })
-    });
-    let faces = fixed.collect();
-    job.silent.check().map(|()| ModelFaces { points, faces })
+        let mended = faces.par_iter().map(mend).collect::<Result<Vec<_>, _>>()?;
+        for (at, (_, cut)) in mended.iter().enumerate() {
+            let halves = cut.map(|cut| vertices.cut(&faces[at].outline, cut));
+            if let Some([Some(front), Some(back)]) = halves {
+                faces[at].outline = front;
+                faces.push(faces[at].with_outline(back));
+            }
+        }
+        if faces.len() == mended.len() {
+            faces.iter_mut().zip(mended).for_each(|(face, (outline, _))| face.outline = outline);
+            return Ok(());
+        }
+        faces.sort_by_key(|face| face.node.index());
+    }
+}
+
+/// An outline, in parts if it has too many edges.
+fn with_few_edges(outline: Outline, most: usize, points: &[DVec3]) -> Vec<Outline> {
+    let (mut done, mut pending) = (Vec::new(), vec![outline]);
+    while let Some(whole) = pending.pop() {
+        let (count, half) = (whole.len(), whole.len() / 2);
+        // A chord must leave the outline at both its ends.
+        let is_chord = |&first: &usize| {
+            [(first, first + half), (first + half, first)].into_iter().all(|(from, to)| {
+                let [from, next, to] =
+                    [from, from + 1, to].map(|at| points[whole[at % count] as usize]);
+                (next - from).cross((to - from).normalize()).length() > 4.0 * VERTEX_SNAP
+            })
+        };
+        match (0..count).take_while(|_| count > most).find(is_chord) {
+            Some(first) => pending.extend(
+                [first..=first + half, first + half..=first + count]
+                    .map(|part| part.map(|at| whole[at % count]).collect()),
+            ),
+            None => done.push(whole),
+        }
+    }
+    done
 }
 
 fn max_edges(job: Job<'_>, face: &DrawFace) -> usize {
@@ -54,31 +114,7 @@ impl<'a> UsedVertices<'a> {
         Self { points, tree: BoxTree::new(boxes) }
     }
 
-    /// The outline, in parts if it has too many edges.
-    fn split(&self, outline: Outline, max_edges: usize) -> Vec<Outline> {
-        let (mut done, mut pending) = (Vec::new(), vec![outline]);
-        while let Some(whole) = pending.pop() {
-            let (count, half) = (whole.len(), whole.len() / 2);
-            // A chord must leave the outline at both its ends.
-            let is_chord = |&first: &usize| {
-                [(first, first + half), (first + half, first)].into_iter().all(|(from, to)| {
-                    let [from, next, to] =
-                        [from, from + 1, to].map(|at| self.points[whole[at % count] as usize]);
-                    (next - from).cross((to - from).normalize()).length() > 4.0 * VERTEX_SNAP
-                })
-            };
-            match (0..count).take_while(|_| count > max_edges).find(is_chord) {
-                Some(first) => pending.extend(
-                    [first..=first + half, first + half..=first + count]
-                        .map(|part| part.map(|at| whole[at % count]).collect()),
-                ),
-                None => done.push(whole),
-            }
-        }
-        done
-    }
-
-    fn add_junctions(&self, outline: &Outline, plane: Plane<DVec3>) -> Outline {
+    fn with_junctions(&self, outline: &Outline, plane: Plane<DVec3>) -> Outline {
         let point = |vertex: u32| self.points[vertex as usize];
         let bounds = Bounds::around(outline.iter().copied().map(point)).grown(VERTEX_DRIFT);
         let is_near = |other: &Bounds<DVec3>| {
@@ -87,21 +123,21 @@ impl<'a> UsedVertices<'a> {
                 && plane.height(other.corner_towards(-plane.normal)) < VERTEX_DRIFT
         };
         let near = self.tree.find(is_near).map(|vertex| vertex as u32);
-        let near: SmallVec<[u32; 32]> = near.filter(|vertex| !outline.contains(vertex)).collect();
-        let mut fixed = Vec::with_capacity(outline.len() + near.len());
-        for (start, end) in edges(outline) {
-            let (from, to) = (point(start), point(end));
-            let (way, length) = ((to - from).normalize(), from.distance(to));
-            let along = |vertex: u32| (point(vertex) - from).dot(way);
-            let is_on = |&vertex: &u32| {
-                (VERTEX_SNAP..length - VERTEX_SNAP).contains(&along(vertex))
-                    && (point(vertex) - from).cross(way).length() < 2.0 * VERTEX_SNAP
-            };
-            fixed.push(start);
-            let first = fixed.len();
-            fixed.extend(near.iter().copied().filter(is_on));
-            fixed[first..].sort_by(|&a, &b| along(a).total_cmp(&along(b)).then(a.cmp(&b)));
-        }
-        fixed
+        // In a sliver a vertex is near two edges, and on both it would fold the outline over.
+        let nearest_edge = |vertex: u32| {
+            let on = edges(outline).enumerate().filter_map(|(edge, (start, end))| {
+                let (span, offset) = (point(end) - point(start), point(vertex) - point(start));
+                let (length, way) = (span.length(), span.normalize());
+                let (along, aside) = (offset.dot(way), offset.cross(way).length());
+                ((VERTEX_SNAP..length - VERTEX_SNAP).contains(&along) && aside < 2.0 * VERTEX_SNAP)
+                    .then_some((edge, along, aside))
+            });
+            on.min_by(|a, b| a.2.total_cmp(&b.2)).map(|(edge, along, _)| (edge, along, vertex))
+        };
+        let near = near.filter(|vertex| !outline.contains(vertex)).filter_map(nearest_edge);
+        let corners = outline.iter().enumerate().map(|(edge, &vertex)| (edge, 0.0, vertex));
+        let mut all: SmallVec<[_; 32]> = corners.chain(near).collect();
+        all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
+        all.into_iter().map(|(.., vertex)| vertex).collect()
     }
 }

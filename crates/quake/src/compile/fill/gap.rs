@@ -6,16 +6,12 @@ use drova_report::Progress;
 use drova_tree::solids::Winding;
 
 use super::flood::Flood;
-use crate::compile::read::Model;
-use crate::compile::{Brush, BrushSet, BrushSide};
+use crate::compile::{Brush, BrushSet};
 use crate::tolerance::{GAP_BORDER, GAP_SEAM, LEAST_FLOW, PARALLEL};
-use crate::{BrushContents, DetailLevel, Gap};
+use crate::{DetailLevel, Gap};
 
-/// A brush that the trail passes through, this near the gap, covers it.
-const COVER_REACH: f64 = 96.0;
-
-/// The part of the minimum cut that `path` crosses, by Edmonds and Karp's method, starting with the
-/// portal on that path. There is none if the cut reaches the outer planes, or if the job is cancelled.
+/// The part of the minimum cut that `path` crosses, by Edmonds and Karp's method, its largest
+/// portal first. There is none if the cut reaches the outer planes, or if the job is cancelled.
 pub(super) fn find<'a>(
     flood: &'a Flood<'_>,
     leaves: &[usize],
@@ -24,7 +20,7 @@ pub(super) fn find<'a>(
 ) -> Option<Vec<&'a Winding>> {
     let (portals, winding) = (0..flood.portals.len(), |portal: usize| &flood.portals[portal].0);
     // What more each portal can carry from its front, and from its back.
-    let capacity = |portal| winding(portal).area() * f64::from(flood.is_wide(portal));
+    let capacity = |portal| winding(portal).area() * f64::from(!flood.is_shut[portal]);
     let mut room: Vec<_> = portals.clone().map(|portal| [capacity(portal); 2]).collect();
     let end = |portal: usize, from: usize| usize::from(flood.portals[portal].1[0] != from);
     let inside = loop {
@@ -47,7 +43,7 @@ pub(super) fn find<'a>(
     };
     let is_cut = |&portal: &usize| {
         let [front, back] = flood.portals[portal].1.map(|end| inside[end].is_some());
-        front != back && flood.is_wide(portal)
+        front != back && !flood.is_shut[portal]
     };
     let crossed = path.iter().copied().find(is_cut)?;
     if portals.clone().filter(is_cut).any(|portal| flood.portals[portal].1.contains(&flood.void()))
@@ -62,6 +58,7 @@ pub(super) fn find<'a>(
         region = region.union(rest[at].bounds());
         hole.push(rest.swap_remove(at));
     }
+    hole.sort_by(|a, b| b.area().total_cmp(&a.area()));
     Some(hole)
 }
 
@@ -88,12 +85,7 @@ fn chord(parts: &[&Winding], normal: DVec3, point: DVec3, way: DVec3) -> f64 {
     whole.1 - whole.0
 }
 
-pub(super) fn measure(
-    world: &BrushSet,
-    hole: &[&Winding],
-    trail: &[DVec3],
-    models: &[Model],
-) -> Gap {
+pub(super) fn measure(world: &BrushSet, hole: &[&Winding]) -> Gap {
     let (plane, normal) = (hole[0].plane(), world.planes.unit(hole[0].plane()).normal);
     let flat: Vec<_> = hole.iter().copied().filter(|part| part.plane() == plane).collect();
     let width_at = |point| {
@@ -105,33 +97,20 @@ pub(super) fn measure(
     let middle = flat.iter().map(|part| part.centre() * part.area()).sum::<DVec3>() / area;
     let position = if width_at(middle) > 0.0 { middle } else { hole[0].centre() };
 
-    let holds = |brush_set: &BrushSet, brush: &Brush, point: DVec3, margin: f64| {
-        let is_behind = |side: &BrushSide| side.plane(&brush_set.planes).height(point) < margin;
-        brush.bounds.grown(GAP_BORDER).contains(point) && brush.sides.iter().all(is_behind)
+    let borders = |brush: &&Brush| {
+        let is_near = |&corner: &DVec3| {
+            brush.bounds.grown(GAP_BORDER).contains(corner)
+                && brush.height(&world.planes, corner) < GAP_BORDER
+        };
+        brush.role.seals_at(DetailLevel::Structural)
+            && hole.iter().flat_map(|part| part.points()).any(is_near)
     };
-    let seals = |brush: &&Brush| {
-        brush.role.detail == DetailLevel::Structural && brush.role.contents.is_opaque()
-    };
-    let rim = || hole.iter().flat_map(|part| part.points());
-    let borders = |brush: &&Brush| rim().any(|&corner| holds(world, brush, corner, GAP_BORDER));
-    let around = world.brushes.iter().filter(seals).filter(borders);
-    let steps = trail
-        .windows(2)
-        .flat_map(|leg| (0..=256).map(|step| leg[0].lerp(leg[1], f64::from(step) / 256.0)));
-    let steps: Vec<_> =
-        steps.filter(|step| step.distance(position) < COVER_REACH).chain([position]).collect();
-    let cover = models.iter().enumerate().find_map(|(number, Model { brush_set, origin, .. })| {
-        let mut covers = brush_set.brushes.iter().filter(|brush| {
-            (number > 0 || !seals(brush))
-                && (brush.role.contents != BrushContents::Empty || brush.role.clip_hulls != 0)
-        });
-        covers.find(|brush| steps.iter().any(|&step| holds(brush_set, brush, step - *origin, 0.0)))
-    });
+    let around = world.brushes.iter().filter(borders);
     let round = |value: f64| (value * 1000.0).round() / 1000.0;
     Gap {
         position: position.map(round),
         width: round(width_at(position)),
         lines: around.map(|brush| brush.role.line).collect(),
-        cover: cover.map(|brush| brush.role.line),
+        cover: None,
     }
 }

@@ -6,7 +6,7 @@ use drova_tree::solids::{self, Face, SolidTree, Winding};
 use smallvec::SmallVec;
 
 use super::flood::Flood;
-use crate::compile::{CsgFace, Job};
+use crate::compile::{CsgFace, Job, csg};
 use crate::{Error, LeafContents};
 use rayon::prelude::*;
 
@@ -17,14 +17,7 @@ pub(super) fn without_outside(
     mut faces: Vec<CsgFace>,
 ) -> Result<Vec<CsgFace>, Error> {
     let Some(outside) = &flood.outside else { return Ok(faces) };
-    // A hairline crack between the inside and the outside gets a face.
-    let cracks =
-        flood.portals.iter().filter(|(_, [front, back])| outside[*front] != outside[*back]);
-    let plugs = cracks.map(|(winding, ends)| {
-        let contents = ends
-            .map(|end| if outside[end] { LeafContents::SOLID } else { LeafContents::default() });
-        Face { winding: winding.clone(), contents, is_detail: false, data: None }
-    });
+    let plugs = csg::plugs(flood.brush_set, &Vec::from_iter(flood.plugs()));
     let zones = Zones::new(&flood.tree, outside);
     let verdict = |face| job.silent.check().map(|()| beside(flood, face, &zones));
     let verdicts = faces.par_iter().map(verdict).collect::<Result<Vec<_>, _>>()?;
@@ -90,7 +83,7 @@ impl<'a> Zones<'a> {
 /// Whether the open side of a face is outside.
 enum Beside {
     Whole(bool),
-    /// It runs through a hairline crack, or past the edge of a brush that only touches it.
+    /// It runs through a crack, or past the edge of a brush that only touches it.
     Parts(Vec<(Winding, bool)>),
 }
 

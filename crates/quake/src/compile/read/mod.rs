@@ -1,6 +1,7 @@
 //! The read pass: a parsed map's entities, sorted into the world, the models and the rest.
 
 mod brushes;
+mod duplicates;
 mod light_classes;
 pub(super) mod light_styles;
 mod loose_images;
@@ -56,7 +57,8 @@ impl MapSource {
         let mut rules = game.clone();
         rules.entities.models_are_solid &= !options.model_contents;
         let mut reader = BrushReader { game: &rules, options, progress, world, texinfo, found };
-        let (mut entities, models, occupants) = models::read(&mut reader, &mut map.entities)?;
+        let (mut entities, mut models, occupants) = models::read(&mut reader, &mut map.entities)?;
+        reader.found.extend(duplicates::drop_all(&mut models));
         if game.entities.rewrites_for_hlrad {
             let limit = light_styles::number(&mut entities);
             if limit.is_broken() {

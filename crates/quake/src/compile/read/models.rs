@@ -19,6 +19,12 @@ pub(crate) struct Occupant {
     pub line: usize,
 }
 
+impl Occupant {
+    pub fn is_player(&self) -> bool {
+        self.class.starts_with("info_player")
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Model {
     pub brush_set: BrushSet,

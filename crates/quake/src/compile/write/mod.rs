@@ -58,7 +58,12 @@ pub(super) fn make_level(
     let may_widen = job.options.target.is_none() || job.options.may_widen;
     let fit = || limits::fit(&mut bsp, may_widen, &mut warnings);
     rayon::join(fit, || drop((drawn, clip_hulls))).0?;
-    let leak = if let Seal::Leaks(leak) = seal { Some(leak) } else { None };
+    let mut leak = None;
+    match seal {
+        Seal::Sealed(_, shut) => warnings.extend(shut),
+        Seal::Leaks(found) => leak = Some(found),
+        Seal::NotTested => {}
+    }
     Ok(Build { level: Level { portals, light_keys, ..Level::new(bsp) }, leak, warnings })
 }
 

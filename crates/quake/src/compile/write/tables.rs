@@ -97,11 +97,12 @@ impl Tables<'_> {
     }
 
     fn add_faces(&mut self, tree: &HullTree, model: &ModelFaces, table: &TexinfoTable) {
-        let (mut numbers, mut unpaired) = (vec![None; model.points.len()], FxHashMap::default());
+        let (mut numbers, mut unpaired) =
+            (vec![None; model.vertices.points.len()], FxHashMap::default());
         for DrawFace { node, side, contents, texinfo, outline, .. } in &model.faces {
             let Bsp { vertices, edges, surfedges, .. } = &mut self.bsp;
             let vertex = |&point: &u32| {
-                let add = || push(vertices, model.points[point as usize].as_vec3().into());
+                let add = || push(vertices, model.vertices.points[point as usize].as_vec3().into());
                 *numbers[point as usize].get_or_insert_with(add)
             };
             let mut corners: Vec<_> = outline.iter().map(vertex).collect();

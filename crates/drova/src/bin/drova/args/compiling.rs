@@ -86,6 +86,8 @@ pub struct Build {
     pub only_entities: bool,
     #[command(flatten)]
     pub layers: Layers,
+    #[command(flatten)]
+    pub gaps: Seal,
     /// Which textures a Half-Life level holds: all, none, or those of one WAD. A Quake level holds all
     #[arg(long, value_name = "all|none|WAD", default_value = "none", help_heading = "Brush maps")]
     pub embed_textures: String,
@@ -139,6 +141,8 @@ pub struct Hints {
     pub wad_path: Vec<PathBuf>,
     #[command(flatten)]
     pub layers: Layers,
+    #[command(flatten)]
+    pub gaps: Seal,
     /// Whether sight passes the surface of a liquid
     #[arg(long, ignore_case = true, value_parser = one_of(LIQUIDS))]
     pub liquids: Option<Liquids>,
@@ -172,4 +176,6 @@ pub struct Check {
     pub texture_path: Vec<PathBuf>,
     #[command(flatten)]
     pub layers: Layers,
+    #[command(flatten)]
+    pub gaps: Seal,
 }

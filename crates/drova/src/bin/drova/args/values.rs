@@ -38,6 +38,14 @@ impl Default for Layers {
     }
 }
 
+#[derive(Args, Clone, Copy)]
+pub struct Seal {
+    /// Where the map would leak, gaps up to this wide are shut, with a warning
+    #[arg(long, value_name = "UNITS", value_parser = gap_width, help_heading = "Brush maps")]
+    #[arg(default_value_t = drova::quake::Options::default().seal)]
+    pub seal: f64,
+}
+
 /// A name, its value, and its help.
 type Choices<T> = &'static [(&'static str, T, &'static str)];
 
@@ -128,6 +136,12 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.ok_or("give a number of seconds, such as 120")
+}
+
+fn gap_width(text: &str) -> Result<f64, String> {
+    let most = drova::quake::Options::MAX_SEAL;
+    let width = text.parse().ok().filter(|width| (0.0..=most).contains(width));
+    width.ok_or(format!("give a number of units from 0 to {most}, such as 0.25"))
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -77,6 +77,7 @@ const QBSP_FLAGS: Table<Settings> = Table {
         ("-allowupgrade", Switch(|cli, on| cli.options.may_widen = on)),
         ("-leaktest", Set(|cli| cli.leak_test = true)),
         ("-nofill", Set(|cli| cli.options.no_fill = true)),
+        ("-filldetail", Switch(|cli, on| cli.options.fill_detail = on)),
         ("-onlyents", Set(|cli| cli.only_entities = true)),
         ("-noclip", Set(|cli| cli.options.omit_hulls = vec![1, 2, 3])),
         ("-wrbrushes -bspx", Set(|cli| cli.options.brush_list = true)),

@@ -49,7 +49,7 @@ impl RunFlags {
 /// Editors run every stage whatever happens, so one that fails leaves an `.err` file to stop the rest.
 pub fn write_err_file(beside: &Path, reason: &Diagnostic) {
     let files = Files::default();
-    let written = files.write(&beside.with_extension("err"), format!("{reason}\n"));
+    let written = files.write(&beside.with_extension("err"), format!("{reason:#}\n"));
     // If this cannot be written, nor can the later stages write anything.
     _ = written.and_then(|()| files.commit());
 }
