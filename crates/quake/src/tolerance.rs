@@ -37,6 +37,10 @@ pub(crate) const BEVEL_OVERHANG: f64 = 1e-4;
 pub(crate) const SAME_BEVEL: f64 = 1e-5;
 /// Units. An edge that strays less from an axis gives no reliable normal for a bevel along it.
 pub(crate) const LEAST_BEVEL_EDGE: f64 = 1e-2;
+/// A cosine. Faces this near to square, or to parallel, make no brink where they meet.
+pub(crate) const SQUARE_FACES: f64 = 1e-4;
+/// A share of the gap that engines keep from a wall. Their `f32` may leave a sliding player this near.
+pub(crate) const BRINK_CLEARANCE: f64 = 0.9;
 
 // Faces and portals.
 

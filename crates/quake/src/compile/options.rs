@@ -70,6 +70,9 @@ pub struct Options {
     pub omit_hulls: Vec<usize>,
     /// How brushes are grown for the others.
     pub clip_type: ClipType,
+    /// Adds the clipnodes that keep a sliding player from being stopped where the way is clear.
+    #[doc(hidden)]
+    pub fix_brinks: bool,
     /// Lets movers into the sky.
     pub no_sky_clip: bool,
     /// How tight the visible sets are. With none, or if the map leaks, it gets no sets.
@@ -119,6 +122,7 @@ impl Default for Options {
             lit_liquids: false,
             omit_hulls: Vec::new(),
             clip_type: ClipType::default(),
+            fix_brinks: true,
             no_sky_clip: false,
             vis: Some(Quality::Full),
             vis_follows: false,

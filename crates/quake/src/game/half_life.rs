@@ -12,6 +12,7 @@ pub(super) const HALF_LIFE: Game = Game {
         [[-32, -32, -32], [32, 32, 32]],
         [[-16, -16, -18], [16, 16, 18]],
     ],
+    player_hulls: &[1, 3],
     eye_height: 28.0,
     model_padding: 0.0,
     textures: TextureRules {

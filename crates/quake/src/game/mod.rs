@@ -23,6 +23,8 @@ pub(crate) struct Game {
     pub formats: &'static [Format],
     /// The low and the high corner of the mover's box in hulls 1 and up.
     pub clip_hulls: &'static [[[i32; 3]; 2]],
+    /// The numbers of those that players move in.
+    pub player_hulls: &'static [usize],
     /// How far a player's eye is above their origin.
     pub eye_height: f64,
     /// What the engine adds all round a model's box as it loads it.

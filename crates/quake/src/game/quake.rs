@@ -8,6 +8,7 @@ pub(super) const QUAKE: Game = Game {
     name: "Quake",
     formats: &[Format::Bsp29, Format::Bsp2],
     clip_hulls: &[[[-16, -16, -24], [16, 16, 32]], [[-32, -32, -24], [32, 32, 64]]],
+    player_hulls: &[1],
     eye_height: 22.0,
     model_padding: 1.0,
     textures: TextureRules {

@@ -14,6 +14,7 @@ mod random;
 pub mod rays;
 mod real;
 pub mod sketch;
+mod slides;
 mod specials;
 mod spellings;
 mod strict_engines;

@@ -1,5 +1,6 @@
 //! The clipping hulls: CSG, fill and tree again, on brushes that are grown by each mover's box.
 
+mod brinks;
 mod clipnodes;
 mod expand;
 
@@ -31,5 +32,9 @@ fn build(job: Job<'_>, model: usize, hull: usize, seal: &Seal) -> Result<ClipHul
     if model == WORLD {
         union = fill::fill_clip_hull(job, union, seal)?;
     }
-    Ok(ClipHull::new(&ModelTree::build(job, model, union)?.tree))
+    let tree = ModelTree::build(job, model, union)?.tree;
+    // Monsters take steps, and do not slide.
+    let has_slides = job.options.fix_brinks && job.game.player_hulls.contains(&hull);
+    let brinks = if has_slides { brinks::find(&tree, job.silent)? } else { Vec::new() };
+    Ok(ClipHull::new(&tree, &brinks))
 }

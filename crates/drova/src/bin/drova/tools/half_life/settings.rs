@@ -50,10 +50,11 @@ pub const COMPILE_FLAGS: Table<Settings> = Table {
         ("-nohull2", Set(|cli| cli.change().omit_hulls.push(2))),
         ("-nofill", Set(|cli| cli.change().no_fill = true)),
         ("-notjunc", Set(|cli| cli.change().fix_t_junctions = false)),
+        ("-nobrink", Set(|cli| cli.change().fix_brinks = false)),
         ("-leakonly", Set(|cli| cli.leak_only = true)),
         ("-subdivide", Number(0..=u32::MAX, Settings::subdivide)),
         ("-maxnodesize -brushunion -worldextent", IgnoredValue),
-        ("-wadautodetect -nolightopt -notextconvert -nobrink", Ignored),
+        ("-wadautodetect -nolightopt -notextconvert", Ignored),
     ],
 };
 

@@ -1,0 +1,121 @@
+//! Brinks: edges at which a sliding player is stopped dead though the way is clear.
+//!
+//! A trace stops short of each plane that it crosses, and asks the subtree beyond the plane what is
+//! at that point, which lies outside the subtree. A solid leaf that only the plane ends thus seems to
+//! reach past it. Where one of the leaf's faces slants up to the plane, it seems to rise into open
+//! air. Repeating the plane just above the leaf ends the leaf there, and changes no contents.
+
+use drova_geom::{DVec3, Plane, Side, edges};
+use drova_report::{Cancelled, Progress};
+use drova_tree::{Child, LeafId, NodeId, Partition};
+
+use crate::compile::{CsgFace, HullTree};
+use crate::contents::BrushContents::Solid;
+use crate::tolerance::{BRINK_CLEARANCE, CORNER_ROUNDING, SQUARE_FACES};
+
+/// How many units short of a plane the engines stop a trace.
+const DIST_EPSILON: f64 = 1.0 / 32.0;
+
+/// A solid leaf, and the node above it whose plane it must be told again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Brink {
+    pub leaf: LeafId,
+    pub node: NodeId,
+    /// The side of that plane that the leaf is on.
+    pub side: Side,
+}
+
+pub(super) fn find(tree: &HullTree, progress: Progress<'_>) -> Result<Vec<Brink>, Cancelled> {
+    let mut search = Search { tree, found: Vec::new(), pending: Vec::new(), near: Vec::new() };
+    // Each node above the present one, and the side of it that leads here.
+    let mut path: Vec<(NodeId, Side)> = Vec::new();
+    let mut pending = vec![(tree.root(), 0, None)];
+    while let Some((child, depth, step)) = pending.pop() {
+        let Child::Node(node) = child else { continue };
+        progress.check()?;
+        path.truncate(depth);
+        path.extend(step);
+        let below = |side| (tree[node].children[side], path.len(), Some((node, side)));
+        pending.extend(Side::BOTH.map(below));
+        let plane = tree[node].partition.plane();
+        for &(above, side) in &path {
+            let slant = tree[above].partition.plane().normal.dot(plane.normal).abs();
+            if (SQUARE_FACES..1.0 - SQUARE_FACES).contains(&slant) {
+                tree.pieces_at(child).iter().for_each(|face| search.face(face, plane, above, side));
+            }
+        }
+    }
+    search.found.sort_unstable_by_key(|brink| (brink.leaf.index(), brink.node.index()));
+    search.found.dedup();
+    Ok(search.found)
+}
+
+struct Search<'a> {
+    tree: &'a HullTree,
+    found: Vec<Brink>,
+    pending: Vec<(Child, [DVec3; 2])>,
+    near: Vec<Child>,
+}
+
+impl Search<'_> {
+    /// Looks at each edge of a face on `plane` that lies on the plane of a node above it.
+    fn face(&mut self, face: &CsgFace, plane: Plane<DVec3>, node: NodeId, side: Side) {
+        let end = self.tree[node].partition.plane().facing(side);
+        let is_on_end = |&at: &DVec3| end.height(at) < CORNER_ROUNDING;
+        for (from, to) in
+            edges(face.winding.points()).filter(|edge| is_on_end(&edge.0) && is_on_end(&edge.1))
+        {
+            let solid = Side::BOTH[usize::from(face.contents[Side::Front].visible() != Solid)];
+            let along = end.normal.reject_from_normalized(plane.normal);
+            // To where the face would reach if it ran on as far as a trace stops short.
+            let shift = plane.facing(solid).normal * CORNER_ROUNDING / 8.0
+                - along * DIST_EPSILON / along.length_squared();
+            self.edge([from + shift, to + shift], node, side);
+        }
+    }
+
+    /// Notes each leaf beyond a node that claims a part of a line, if a player could pass there.
+    fn edge(&mut self, line: [DVec3; 2], node: NodeId, side: Side) {
+        let tree = self.tree;
+        self.pending.push((tree[node].children[side], line));
+        while let Some((child, ends @ [from, to])) = self.pending.pop() {
+            match child {
+                Child::Leaf(leaf) => {
+                    if tree[leaf].label.visible() == Solid && self.is_clear(from.midpoint(to)) {
+                        self.found.push(Brink { leaf, node, side });
+                    }
+                }
+                Child::Node(below) => {
+                    let [start, stop] = ends.map(|end| tree[below].partition.plane().height(end));
+                    let [near, far] =
+                        [start, stop].map(|at| tree[below].children[usize::from(at < 0.0)]);
+                    if near == far {
+                        self.pending.push((near, ends));
+                    } else {
+                        let crossing = from.lerp(to, start / (start - stop));
+                        self.pending.extend([(near, [from, crossing]), (far, [crossing, to])]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether a point is as far from everything solid as a sliding player is.
+    fn is_clear(&mut self, point: DVec3) -> bool {
+        self.near.clear();
+        self.near.push(self.tree.root());
+        while let Some(child) = self.near.pop() {
+            match child {
+                Child::Leaf(leaf) if self.tree[leaf].label.visible() == Solid => return false,
+                Child::Leaf(_) => {}
+                Child::Node(node) => {
+                    let (node, reach) = (&self.tree[node], DIST_EPSILON * BRINK_CLEARANCE);
+                    let height = node.partition.plane().height(point);
+                    self.near.extend((height > -reach).then_some(node.children[Side::Front]));
+                    self.near.extend((height < reach).then_some(node.children[Side::Back]));
+                }
+            }
+        }
+        true
+    }
+}
