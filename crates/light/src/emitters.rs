@@ -1,0 +1,221 @@
+//! Gathers light from many small faces: area lights, and the patches that bounce light.
+//!
+//! Most of them give a packet very little. Each of those is traced only with a chance in
+//! proportion to what it might give, and then counts for that much more. The dice are thrown once
+//! for each emitter, so packets that are close together choose alike and no noise shows between them.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, f32x16, prelude::*};
+use fixedbitset::FixedBitSet;
+use glam::Vec3;
+
+use crate::Visibility;
+use crate::lanes::{Extent, LANES, Lanes, Mask, Points, Wide, bits, each_lane, from_bits};
+use crate::occluders::{Occluders, Receiver};
+use crate::samples::Packet;
+use crate::tolerance::NEAREST_LIGHT;
+use crate::trace::{Rays, Sight, Tracer};
+
+/// 2^32 over the golden ratio, whose multiples spread evenly over any run of emitters.
+const GOLDEN: u32 = 0x9E37_79B9;
+
+/// A small face that gives light from its front.
+#[derive(Clone, Copy, Debug)]
+pub struct AreaLight {
+    /// Its middle, a little off the face.
+    pub position: Vec3,
+    /// The way that it faces.
+    pub normal: Vec3,
+    /// The light that it gives head on, times the square of the distance.
+    pub power: Vec3,
+    /// The layer that it lights.
+    pub style: u8,
+    /// Whose cost it counts to.
+    pub owner: usize,
+}
+
+/// How the light of an [`AreaLight`] spreads: by the cosine at each end, over the square of the
+/// distance.
+#[derive(Clone, Copy, Debug)]
+pub struct Spread {
+    /// Nearer than this, it gets no stronger.
+    pub nearest: f32,
+    /// How much each cosine matters, from 0 to 1.
+    pub angle_scale: f32,
+}
+
+/// Area lights, by the cells that they are in.
+pub(crate) struct Emitters {
+    pub all: Vec<AreaLight>,
+    spread: Spread,
+    batches: Vec<Batch>,
+    by_cell: Vec<Range<usize>>,
+}
+
+/// Spare lanes have no power.
+#[derive(Default)]
+struct Batch {
+    position: Points,
+    normal: Points,
+    /// Its power, over the light below which it is traced only by chance.
+    weight: Lanes,
+    /// From 0 to 1. It is traced if its chance is above this.
+    dice: Lanes,
+    first: usize,
+}
+
+/// A packet that gathers light.
+pub(crate) struct Gatherer<'a> {
+    pub packet: &'a Packet,
+    pub extent: Extent,
+    /// The way that its surface faces.
+    pub normal: Vec3,
+    pub is_flat: bool,
+    pub is_two_sided: bool,
+    pub receiver: Receiver,
+    /// The cells that it may see.
+    pub seen: &'a FixedBitSet,
+}
+
+/// The share of an emitter's power that each sample of a packet gets.
+pub(crate) struct Transfer {
+    pub emitter: usize,
+    pub shares: Lanes,
+    /// What glass leaves of it.
+    pub tint: Vec3,
+}
+
+/// One thread's memory for gathering.
+pub(crate) struct Gathering<'a> {
+    pub tracer: Tracer<'a>,
+    /// Each emitter to trace, and how many it stands for.
+    chosen: Vec<(usize, f32)>,
+    pub transfers: Vec<Transfer>,
+}
+
+impl Emitters {
+    /// Those that give less than `weak` are traced only by chance.
+    pub fn new(
+        lights: impl Iterator<Item = AreaLight>,
+        spread: Spread,
+        weak: f32,
+        visibility: &Visibility<'_>,
+    ) -> Self {
+        let lights = lights.filter(|light| light.power.max_element() > 0.0);
+        let mut lights: Vec<_> =
+            lights.map(|light| ((visibility.cell_at)(light.position.as_dvec3()), light)).collect();
+        lights.sort_by_key(|&(cell, _)| cell);
+        let (mut batches, mut by_cell, mut first) = (Vec::new(), vec![0..0; visibility.sets.len()], 0);
+        for in_cell in lights.chunk_by(|a, b| a.0 == b.0) {
+            by_cell[in_cell[0].0] = batches.len()..batches.len() + in_cell.len().div_ceil(LANES);
+            for some in in_cell.chunks(LANES) {
+                let mut batch = Batch { first, ..Batch::default() };
+                for (lane, (_, light)) in some.iter().enumerate() {
+                    batch.position.set(lane, light.position);
+                    batch.normal.set(lane, light.normal);
+                    batch.weight.0[lane] = light.power.max_element() / weak;
+                    let dice = ((first + lane + 1) as u32).wrapping_mul(GOLDEN);
+                    batch.dice.0[lane] = dice as f32 / u32::MAX as f32;
+                }
+                batches.push(batch);
+                first += some.len();
+            }
+        }
+        Self { all: lights.into_iter().map(|(_, light)| light).collect(), spread, batches, by_cell }
+    }
+
+    #[inline(always)]
+    fn choose<S: Simd>(&self, simd: S, gatherer: &Gatherer<'_>, chosen: &mut Vec<(usize, f32)>) {
+        let (Extent { centre, half }, Spread { nearest, angle_scale }) = (gatherer.extent, self.spread);
+        let (radius, bend) = (half.length(), if gatherer.is_flat { 0.0 } else { 0.5 });
+        // The middle of a slanted surface's box need not be on it.
+        let sample = gatherer.packet.position.get(0);
+        let sunk = if gatherer.is_flat { gatherer.normal.dot(centre - sample) } else { 0.0 };
+        chosen.clear();
+        for cell in gatherer.seen.ones() {
+            for batch in &self.batches[self.by_cell[cell].clone()] {
+                let way = batch.position.load(simd) - Wide::splat(simd, centre);
+                let (normal, distance) = (batch.normal.load(simd), way.dot(way).sqrt());
+                let inverse = distance.max(NEAREST_LIGHT).recip();
+                let leaving = (normal.abs().along(half) - normal.dot(way)) * inverse;
+                let mut arriving = (way.along(gatherer.normal) + sunk) * inverse + bend;
+                if gatherer.is_two_sided {
+                    arriving = f32x16::splat(simd, 1.0);
+                }
+                let near = (distance - radius * 0.5).max(nearest);
+                let cosines = softened(leaving.min(1.0), angle_scale) * softened(arriving.min(1.0), angle_scale);
+                let chance = batch.weight.load(simd) * cosines / (near * near);
+                let is_chosen = chance.simd_gt(batch.dice.load(simd)) & leaving.min(arriving).simd_gt(0.0);
+                let chance = Lanes::store(chance);
+                for lane in each_lane(bits(is_chosen)) {
+                    chosen.push((batch.first + lane, chance.0[lane].min(1.0).recip()));
+                }
+            }
+        }
+    }
+
+    /// The share of an emitter's power that each sample gets if nothing is in the way.
+    #[inline(always)]
+    fn shares<S: Simd>(&self, simd: S, emitter: &AreaLight, gatherer: &Gatherer<'_>) -> (f32x16<S>, Mask) {
+        let Spread { nearest, angle_scale } = self.spread;
+        let way = Wide::splat(simd, emitter.position) - gatherer.packet.position.load(simd);
+        let squared = way.dot(way);
+        let inverse = squared.sqrt().max(NEAREST_LIGHT).recip();
+        let leaving = way.along(-emitter.normal) * inverse;
+        let arriving = match gatherer.is_two_sided {
+            true => f32x16::splat(simd, 1.0),
+            false => way.dot(gatherer.packet.normal.load(simd)) * inverse,
+        };
+        let cosines = softened(leaving, angle_scale) * softened(arriving, angle_scale);
+        (cosines / squared.max(nearest * nearest), bits(leaving.min(arriving).simd_gt(0.0)))
+    }
+}
+
+#[inline(always)]
+fn softened<S: Simd>(cosine: f32x16<S>, angle_scale: f32) -> f32x16<S> {
+    cosine * angle_scale + (1.0 - angle_scale)
+}
+
+impl<'a> Gathering<'a> {
+    pub fn new(occluders: &'a Occluders<'a>) -> Self {
+        Self { tracer: Tracer::new(occluders), chosen: Vec::new(), transfers: Vec::new() }
+    }
+
+    /// Makes [`Self::transfers`] those of the emitters that light a packet.
+    pub fn gather(&mut self, emitters: &Emitters, gatherer: &Gatherer<'_>) {
+        dispatch!(self.tracer.occluders.instructions, simd => self.gather_with(simd, emitters, gatherer));
+    }
+
+    #[inline(always)]
+    fn gather_with<S: Simd>(&mut self, simd: S, emitters: &Emitters, gatherer: &Gatherer<'_>) {
+        emitters.choose(simd, gatherer, &mut self.chosen);
+        self.transfers.clear();
+        let Gatherer { packet, extent, receiver, .. } = *gatherer;
+        let mut blocker = u32::MAX;
+        for &(emitter, count) in &self.chosen {
+            let light = &emitters.all[emitter];
+            let (shares, facing) = emitters.shares(simd, light, gatherer);
+            let rays = Rays { from: std::slice::from_ref(packet), extent, to: light.position.extend(1.0), receiver };
+            let mut sights = [Sight::new(facing)];
+            if facing != 0 && self.tracer.trace_with(simd, &rays, &mut sights, &mut blocker) {
+                let [Sight { open, tinted, tint }] = sights;
+                let shares = from_bits(simd, open).select(shares * count, f32x16::splat(simd, 0.0));
+                let behind_glass = (open & tinted).count_ones() as f32 / open.count_ones() as f32;
+                let tint = Vec3::ONE.lerp(tint, behind_glass);
+                self.transfers.push(Transfer { emitter, shares: Lanes::store(shares), tint });
+            }
+        }
+    }
+
+    /// The light that the transfers bring to each sample.
+    pub fn total(&self, emitters: &Emitters) -> Points {
+        dispatch!(self.tracer.occluders.instructions, simd => {
+            let mut total = Wide::splat(simd, Vec3::ZERO);
+            for Transfer { emitter, shares, tint } in &self.transfers {
+                total = total + Wide::scaled(emitters.all[*emitter].power * tint, shares.load(simd));
+            }
+            total.store()
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Points in rows and columns on a surface, in the coordinates of its luxels.
+
+use std::ops::{Add, Mul};
+
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use crate::Lattice;
+use crate::lanes::{LANES, Lanes};
+
+/// The rows in a strip of tiles.
+const STRIP: usize = LANES.isqrt();
+
+#[derive(Clone, Copy)]
+pub(crate) struct Grid {
+    first: Vec2,
+    step: Vec2,
+    size: [usize; 2],
+}
+
+/// Up to [`LANES`] points of a grid that lie close together: the place of each in the grid's rows,
+/// and its coordinates.
+pub(crate) type Tile = SmallVec<[(usize, Vec2); LANES]>;
+
+/// The coordinates of a tile's points. Spare lanes repeat the first.
+pub(crate) fn lanes_of(tile: &Tile) -> [Lanes; 2] {
+    [0, 1].map(|axis| Lanes::from_fn(|lane| tile.get(lane).unwrap_or(&tile[0]).1[axis]))
+}
+
+impl Grid {
+    /// The luxels themselves.
+    pub fn luxels(lattice: &Lattice) -> Self {
+        Self { first: Vec2::ZERO, step: Vec2::ONE, size: lattice.size }
+    }
+
+    /// The corners of the luxels, or about every so many of them.
+    pub fn corners(lattice: &Lattice, stride: f32) -> Self {
+        let size = lattice.size.map(|luxels| (luxels as f32 / stride).ceil() as usize + 1);
+        let span = Vec2::from(lattice.size.map(|luxels| luxels as f32));
+        Self::spanning(Vec2::splat(-0.5), span - 0.5, size)
+    }
+
+    /// One packet's worth, from one corner of a rectangle to the other.
+    pub fn packet(low: Vec2, high: Vec2) -> Self {
+        Self::spanning(low, high, [STRIP; 2])
+    }
+
+    fn spanning(first: Vec2, last: Vec2, size: [usize; 2]) -> Self {
+        let step = (last - first) / Vec2::from(size.map(|count| (count - 1) as f32));
+        Self { first, step: step.max(Vec2::splat(f32::EPSILON)), size }
+    }
+
+    pub fn len(&self) -> usize {
+        self.size[0] * self.size[1]
+    }
+
+    /// The coordinates of a point, by its place in the rows.
+    pub fn point(&self, at: usize) -> Vec2 {
+        self.first + self.step * Vec2::new((at % self.size[0]) as f32, (at / self.size[0]) as f32)
+    }
+
+    /// The coordinates of every point, row by row.
+    pub fn points(self) -> impl Iterator<Item = Vec2> {
+        let row = move |y| (0..self.size[0]).map(move |x| Vec2::new(x as f32, y as f32));
+        (0..self.size[1]).flat_map(row).map(move |place| self.first + self.step * place)
+    }
+
+    /// Every point once. Strips run to and fro, so a tile that ends one and starts the next is small.
+    pub fn tiles(self) -> impl Iterator<Item = Tile> {
+        let [width, height] = self.size;
+        let mut points = (0..height).step_by(STRIP).flat_map(move |top| {
+            let column = move |x| (top..height.min(top + STRIP)).map(move |y| (x, y));
+            let turn = move |x| if top / STRIP % 2 == 0 { x } else { width - 1 - x };
+            (0..width).map(turn).flat_map(column)
+        });
+        let point = move |(x, y): (usize, usize)| {
+            (y * width + x, self.first + self.step * Vec2::new(x as f32, y as f32))
+        };
+        let tile = move || points.by_ref().take(LANES).map(point).collect::<Tile>();
+        std::iter::repeat_with(tile).take(self.len().div_ceil(LANES))
+    }
+
+    /// The four points round a place, each with its bilinear weight. The edges go on for ever.
+    pub fn weights(&self, at: Vec2) -> [(usize, f32); 4] {
+        let place = (at - self.first) / self.step;
+        let [(left, right, across), (top, bottom, down)] = [0, 1].map(|axis| {
+            let last = self.size[axis] - 1;
+            let place = place[axis].clamp(0.0, last as f32);
+            let before = place as u32 as usize;
+            (before, last.min(before + 1), place - before as f32)
+        });
+        let [top, bottom] = [top, bottom].map(|row| row * self.size[0]);
+        [
+            (top + left, (1.0 - across) * (1.0 - down)),
+            (top + right, across * (1.0 - down)),
+            (bottom + left, (1.0 - across) * down),
+            (bottom + right, across * down),
+        ]
+    }
+
+    /// The value at a place, from one for each point.
+    pub fn interpolate<T>(&self, values: &[T], at: Vec2) -> T
+    where
+        T: Copy + Add<Output = T> + Mul<f32, Output = T>,
+    {
+        let [a, b, c, d] = self.weights(at).map(|(point, weight)| values[point] * weight);
+        a + b + c + d
+    }
+}

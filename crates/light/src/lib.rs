@@ -1,0 +1,95 @@
+//! Bakes lightmaps: surfaces, lights and occluders in, luxels out. It knows no game and no file.
+//!
+//! Each kind of light is sampled only as finely as it varies:
+//!
+//! | What | Where it is sampled |
+//! |---|---|
+//! | Point lights and suns | 16 times in each luxel |
+//! | Dirt, sky light and area lights | once at each corner of a luxel |
+//! | Bounced light | 16 times on each patch, which is many luxels across |
+//!
+//! Sixteen samples make a packet, and a packet's rays to one light are traced together, one to each
+//! vector lane. Only operations that IEEE 754 defines to the last bit are used, in a fixed order,
+//! so every instruction set and any number of threads give the same luxels.
+//!
+//! Internal to `drova`, which alone is stable.
+
+mod bounce;
+mod bvh;
+mod direct;
+mod dirt;
+mod emitters;
+mod grid;
+mod lanes;
+mod layers;
+mod lights;
+mod occluders;
+mod outline;
+mod patches;
+mod quality;
+mod samples;
+mod scene;
+mod seams;
+mod smoothing;
+mod tolerance;
+mod tone;
+mod trace;
+
+use drova_report::{Cancelled, Progress};
+pub use fixedbitset::FixedBitSet;
+
+pub use self::direct::Usage;
+pub use self::emitters::{AreaLight, Spread};
+pub use self::layers::Layer;
+pub use self::lights::{Falloff, Light, Role, Source, Spot};
+use self::occluders::Occluders;
+pub use self::occluders::{Mapping, Material, Occluder, Texture};
+pub use self::quality::Quality;
+use self::samples::Sampler;
+pub use self::scene::{Bounce, Dirt, Lattice, Scene, Smoothing, Surface, Visibility};
+pub use self::tolerance::SAMPLE_LIFT;
+pub use self::tone::Tone;
+
+/// A lit scene.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Baked {
+    /// For each surface, a layer for each style that reaches it, from 0 to 255.
+    pub lightmaps: Vec<Vec<Layer>>,
+    /// For each owner of lights, what they cost and whether they lit anything.
+    pub usage: Vec<Usage>,
+}
+
+/// What every pass is given.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    scene: &'a Scene<'a>,
+    quality: &'a Quality,
+    occluders: &'a Occluders<'a>,
+    sampler: &'a Sampler<'a>,
+}
+
+/// Lights every surface of a scene.
+pub fn bake(
+    scene: &Scene<'_>,
+    quality: &Quality,
+    progress: Progress<'_>,
+) -> Result<Baked, Cancelled> {
+    let [direct_share, bounce_share] = shares(scene, progress);
+    let occluders = &Occluders::new(scene, quality.instructions);
+    let sampler = &Sampler::new(&scene.surfaces, occluders);
+    let job = Job { scene, quality, occluders, sampler };
+
+    let (mut received, usage) = direct::light(job, direct_share)?;
+    bounce::add(job, &mut received, bounce_share)?;
+    let mut lightmaps = tone::map(scene, received);
+    seams::stitch(&scene.surfaces, sampler, &mut lightmaps);
+    Ok(Baked { lightmaps, usage })
+}
+
+/// How the time is shared between direct and bounced light, as measured on real levels.
+fn shares<'a>(scene: &Scene<'_>, progress: Progress<'a>) -> [Progress<'a>; 2] {
+    let has_sky = scene.lights.iter().any(|light| light.source.is_sun());
+    let direct = 1 + usize::from(scene.dirt.is_some()) + usize::from(has_sky);
+    let bounce = 3 * scene.bounce.passes.min(2);
+    [direct, bounce].map(|share| progress.part(share, direct + bounce))
+}

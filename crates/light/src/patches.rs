@@ -1,0 +1,96 @@
+//! The rectangles that a surface is cut into for bounced light.
+
+use drova_geom::{Bounds, DVec2, DVec3, Plane, Side, centre};
+use glam::{Vec2, Vec3};
+
+use crate::Job;
+use crate::grid::Grid;
+use crate::lanes::{Extent, LANES, Lanes};
+use crate::outline::{area, behind};
+use crate::samples::Packet;
+use crate::tolerance::{LEAST_AREA, SAMPLE_LIFT};
+
+/// A patch spans at least this many luxels, as its samples would otherwise be closer than they.
+const LEAST_LUXELS: f64 = 3.0;
+
+/// Part of a surface, which gathers light at sixteen samples and gives it off from its middle.
+pub(crate) struct Patch {
+    pub surface: usize,
+    /// Its corners, in the coordinates of the luxels.
+    low: Vec2,
+    high: Vec2,
+    pub packet: Packet,
+    pub extent: Extent,
+    pub middle: Vec3,
+    pub area: f32,
+}
+
+/// The patches of a surface. It has at least one.
+pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) -> Vec<Patch> {
+    let surface = &scene.surfaces[number];
+    let (lattice, [_, across, down]) = (&surface.lattice, surface.frame());
+    let span = |corners: &[DVec3]| Bounds::around(corners.iter().map(|&at| lattice.coordinates(at)));
+    let whole = span(&surface.outline);
+    let widest = (quality.patch_size / DVec2::new(across.length(), down.length())).max(DVec2::splat(LEAST_LUXELS));
+    let counts = ((whole.max - whole.min) / widest).ceil().max(DVec2::ONE);
+    let size = (whole.max - whole.min) / counts;
+
+    let mut packets = Vec::new();
+    let mut patch = |Bounds { min, max }: Bounds<DVec2>, middle: DVec3, area: f64| {
+        let (low, high) = (min.as_vec2(), max.as_vec2());
+        let coordinates = [0, 1].map(|axis| Lanes::from_fn(|lane| Grid::packet(low, high).point(lane)[axis]));
+        let extent = sampler.place(number, [coordinates].into_iter(), &mut packets);
+        let (packet, middle) = (packets.remove(0), (middle + surface.normal * SAMPLE_LIFT).as_vec3());
+        Patch { surface: number, low, high, packet, extent, middle, area: area as f32 }
+    };
+    let mut patches = Vec::new();
+    for (row, column) in (0..counts.y as u32).flat_map(|row| (0..counts.x as u32).map(move |column| (row, column))) {
+        let low = whole.min + size * DVec2::new(column.into(), row.into());
+        let sides = [0, 1].map(|axis| {
+            let (normal, first) = (lattice.axes[axis].truncate(), low[axis] - lattice.axes[axis].w);
+            [Plane { normal, offset: first }.facing(Side::Back), Plane { normal, offset: first + size[axis] }]
+        });
+        let (mut bounds, mut total, mut largest) = (Bounds::empty(), 0.0, (0.0, DVec3::ZERO));
+        for part in sampler.exposed(number) {
+            let part = behind(part, sides.into_iter().flatten());
+            let area = area(&part);
+            if area > LEAST_AREA {
+                (bounds, total) = (bounds.union(span(&part)), total + area);
+                largest = if area > largest.0 { (area, centre(&part)) } else { largest };
+            }
+        }
+        patches.extend((total > 0.0).then(|| patch(bounds, largest.1, total)));
+    }
+    if patches.is_empty() {
+        patches.push(patch(whole, surface.fallback, 0.0));
+    }
+    patches
+}
+
+impl Patch {
+    /// The mean over it of a value that each luxel of its surface has.
+    pub fn mean(&self, [width, height]: [usize; 2], value: impl Fn(usize) -> Vec3) -> Vec3 {
+        let overlaps = |axis: usize, count: usize| {
+            let (low, high) = (self.low[axis], self.high[axis]);
+            let luxels = (low + 0.5) as usize..count.min((high + 1.5) as usize);
+            luxels.map(move |at| (at, (high.min(at as f32 + 0.5) - low.max(at as f32 - 0.5)).max(f32::EPSILON)))
+        };
+        let (mut sum, mut weight) = (Vec3::ZERO, f32::MIN_POSITIVE);
+        for (y, down) in overlaps(1, height) {
+            for (x, across) in overlaps(0, width) {
+                (sum, weight) = (sum + value(y * width + x) * (across * down), weight + across * down);
+            }
+        }
+        sum / weight
+    }
+
+    /// The square of how many luxels a place is outside it.
+    pub fn distance_to(&self, at: Vec2) -> f32 {
+        at.distance_squared(at.max(self.low).min(self.high))
+    }
+
+    /// The value at a place, from one for each of its samples.
+    pub fn interpolate(&self, values: &[Vec3; LANES], at: Vec2) -> Vec3 {
+        Grid::packet(self.low, self.high).interpolate(values, at)
+    }
+}
