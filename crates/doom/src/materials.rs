@@ -97,7 +97,7 @@ impl<'a> Materials<'a> {
             });
             let is_real = real.is_some();
             let shown = whole.escape_ascii().to_string();
-            let texture = real.unwrap_or_else(|| Texture::stand_in(&shown));
+            let texture = real.unwrap_or_else(|| Texture::placeholder(&shown));
             self.missing.extend((!is_real && !name.is_blank()).then_some(shown));
             self.texels += texture.picture().len();
             self.textures.push(texture);
@@ -161,7 +161,7 @@ impl<'a> Materials<'a> {
         if lintel < ceiling {
             own.materials[2] = peg(&sidedef.upper, TextureKind::Wall, &upper).0;
         }
-        // A stand-in has no holes, and would shut the opening.
+        // A placeholder has no holes, and would shut the opening.
         if !sidedef.middle.is_blank()
             && let (material, Some(ends)) = peg(&sidedef.middle, TextureKind::Masked, &middle)
         {

@@ -4,7 +4,7 @@
 
 mod material;
 mod sets;
-mod stand_in;
+mod placeholder;
 mod sweep;
 mod texture;
 mod tolerance;
@@ -29,7 +29,7 @@ pub struct Scene {
     pub materials: Vec<Material>,
     /// The textures that materials name.
     pub textures: Vec<Texture>,
-    /// The names of those that are stand-ins.
+    /// The names of those that are placeholders.
     pub missing_textures: Vec<String>,
     /// Every lightmap, as `0x00RRGGBB`, where 128 leaves a colour as it is.
     pub luxels: Vec<u32>,

@@ -18,7 +18,7 @@ fn the_demo_draws_a_picture_and_its_suggestions_work() {
     assert!(!suggestions.is_empty());
     for line in suggestions {
         assert!(
-            folder.drova(line).succeeds().err.lines().all(|line| line.contains("get stand-ins"))
+            folder.drova(line).succeeds().err.lines().all(|line| line.contains("get placeholders"))
         );
     }
 }

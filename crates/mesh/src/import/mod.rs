@@ -54,7 +54,7 @@ impl MeshBuilder {
         if !missing_textures.is_empty() {
             let names = missing_textures.join(", ");
             let message = format!(
-                "these images are missing or damaged, and get stand-ins: {names}; put them beside the mesh"
+                "these images are missing or damaged, and get placeholders: {names}; put them beside the mesh"
             );
             warnings.push(Diagnostic::warning(Code::MissingTexture, message));
         }

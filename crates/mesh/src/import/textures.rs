@@ -37,7 +37,7 @@ type Key = ([Option<String>; 2], [u32; 3], Option<u32>);
 #[derive(Default)]
 pub(crate) struct Textures {
     pub list: Vec<Texture>,
-    /// The file names of the images that have stand-ins.
+    /// The file names of the images that have placeholders.
     pub missing: Vec<String>,
     /// The paths of those images, by file name.
     namesakes: HashMap<String, Vec<String>>,
@@ -62,12 +62,12 @@ impl Textures {
         if let Some(file) = files[1] {
             match decode(file)? {
                 Some(mask) => image = image.map(|image| masked(&image, &mask)),
-                None => _ = self.stand_in(file.0),
+                None => _ = self.placeholder(file.0),
             }
         }
-        let stand_in = || (self.stand_in(files[0].map_or("", |file| file.0)), 1.0);
+        let placeholder = || (self.placeholder(files[0].map_or("", |file| file.0)), 1.0);
         let (texture, opacity) =
-            image.and_then(|image| to_texture(&image, factors)).unwrap_or_else(stand_in);
+            image.and_then(|image| to_texture(&image, factors)).unwrap_or_else(placeholder);
         let index = self.push(texture)?;
         Ok(*self.loaded.entry(key).or_insert((index, opacity)))
     }
@@ -108,7 +108,7 @@ impl Textures {
     }
 
     /// Neither its name nor its pixels tell of the author's folders.
-    fn stand_in(&mut self, path: &str) -> Texture {
+    fn placeholder(&mut self, path: &str) -> Texture {
         // In a `.drova` file a zero ends a name.
         let name = file_name(path).replace('\0', " ");
         let paths = self.namesakes.entry(name.to_ascii_uppercase()).or_default();
@@ -117,7 +117,7 @@ impl Textures {
             self.missing.push(name.clone());
             paths.len() - 1
         });
-        Texture::stand_in(&if earlier == 0 { name } else { format!("{name} {earlier}") })
+        Texture::placeholder(&if earlier == 0 { name } else { format!("{name} {earlier}") })
     }
 }
 

@@ -106,7 +106,7 @@ impl<'a> Materials<'a> {
                 _ => format!("#{index}"),
             };
             let is_missing = texture.is_none() && is_used;
-            scene.textures.push(texture.unwrap_or_else(|| Texture::stand_in(&name)));
+            scene.textures.push(texture.unwrap_or_else(|| Texture::placeholder(&name)));
             scene.missing_textures.extend(is_missing.then_some(name));
         }
         (scene.luxels, scene.sky) = (self.luxels, self.sky.map(Sky::Dome));

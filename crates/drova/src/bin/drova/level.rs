@@ -257,7 +257,7 @@ impl<'a> Loader<'a> {
         if !scene.missing_textures.is_empty() {
             let names = scene.missing_textures.join(" ");
             let message = format!(
-                "these textures are missing or damaged, and get stand-ins; {remedy}: {names}"
+                "these textures are missing or damaged, and get placeholders; {remedy}: {names}"
             );
             self.run.console.warn(self.path, [Diagnostic::warning(Code::MissingTexture, message)]);
         }

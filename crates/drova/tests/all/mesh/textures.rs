@@ -144,11 +144,11 @@ fn a_face_without_coordinates_keeps_its_colour() {
 }
 
 #[test]
-fn a_missing_or_damaged_image_gets_a_stand_in_and_is_named_once() {
+fn a_missing_or_damaged_image_gets_a_placeholder_and_is_named_once() {
     for (path, name) in [("bricks.png", "bricks.png"), ("art/my tiles.png", "my tiles.png")] {
         let scene = obj(&FACE.repeat(2), path, &quarters(255)[..45]).into_scene();
         assert_eq!(scene.missing_textures, [name]);
-        assert!(scene.textures == [Texture::stand_in(name)]);
+        assert!(scene.textures == [Texture::placeholder(name)]);
     }
     let embedded = gltf(|document| document["images"][0]["bufferView"] = 0.into());
     assert_eq!(embedded.scene().missing_textures, ["images[0]"]);
@@ -162,7 +162,7 @@ fn an_image_that_is_faint_all_over_is_translucent() {
 }
 
 #[test]
-fn a_sound_image_is_read_or_refused_and_never_gets_a_stand_in() {
+fn a_sound_image_is_read_or_refused_and_never_gets_a_placeholder() {
     let read = |name: &str, image: &[u8]| {
         let mtl = format!("newmtl a\nmap_Kd {name}");
         let resolver = |file: &str| Ok(if file == name { image } else { mtl.as_bytes() }.into());

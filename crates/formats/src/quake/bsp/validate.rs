@@ -2,7 +2,7 @@
 
 use super::{Bsp, ContentsCode, Error, Face, Leaf, Model, Node};
 
-/// The most textures that are read. Even one with no pixels takes memory, for its stand-in.
+/// The most textures that are read. Even one with no pixels takes memory, for its placeholder.
 pub const MAX_TEXTURES: usize = 1 << 14;
 
 /// Tools that shrink levels let leaves share marksurfaces, and models faces: up to so many in all.

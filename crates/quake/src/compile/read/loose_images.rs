@@ -8,7 +8,7 @@ use crate::{Resolver, UsedTextures};
 /// In the order that ericw-tools tries them.
 const EXTENSIONS: [&str; 3] = ["png", "jpg", "tga"];
 
-/// The most pixels each way. A stand-in is made at the size that a few bytes of header claim.
+/// The most pixels each way. A placeholder is made at the size that a few bytes of header claim.
 const MAX_SIDE: usize = 8192;
 
 /// The width and height of each, by its texture's name in lower case.

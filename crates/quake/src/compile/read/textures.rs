@@ -131,7 +131,7 @@ impl Chooser<'_> {
 
     fn add(&self, textures: &mut Textures, slot: &Slot, source: Option<Source<'_>>) {
         let name = &slot.in_level;
-        let stand_in = |name: &[u8], size| {
+        let placeholder = |name: &[u8], size| {
             let is_found_later = self.game.wads.are_loaded_by_engine || self.options.no_pixels;
             if is_found_later { Miptex::external(name, size) } else { Miptex::chequer(name, size) }
         };
@@ -150,9 +150,9 @@ impl Chooser<'_> {
             // The engine opens the file by this name, on systems that tell letter cases apart too.
             Some(Source::Image(size)) => {
                 let first_use = self.wads.used.first_uses.get(name);
-                stand_in(first_use.map_or(name, |first| &first.spelling), size)
+                placeholder(first_use.map_or(name, |first| &first.spelling), size)
             }
-            None => stand_in(name, if is_sky(name) { [256, 128] } else { [64, 64] }),
+            None => placeholder(name, if is_sky(name) { [256, 128] } else { [64, 64] }),
         };
         textures.stored.push(stored);
     }

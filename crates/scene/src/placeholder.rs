@@ -40,7 +40,7 @@ fn mix_hash(hash: u32, more: u32) -> u32 {
 impl Texture {
     /// The picture that a texture's name suggests.
     #[doc(hidden)]
-    pub fn stand_in(name: &str) -> Self {
+    pub fn placeholder(name: &str) -> Self {
         let name = name.to_ascii_uppercase();
         let found =
             NAME_WORDS.iter().find(|(words, ..)| words.iter().any(|word| name.contains(word)));
