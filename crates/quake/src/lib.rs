@@ -39,8 +39,8 @@ pub use game::{Ambient, Liquids};
 pub use hull::Hull;
 pub use leak::{Cover, CoverKind, Gap, Leak};
 pub use level::Level;
-pub use map::number_diagnostics;
 pub use map::used_textures::UsedTextures;
+pub use map::{number_diagnostics, wad_config};
 pub use scene::Assets;
 pub use vis::{Survey, UpdatedVis, VisOptions, update_vis};
 

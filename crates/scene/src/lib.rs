@@ -3,8 +3,8 @@
 //! Internal to `drova`, which alone is stable.
 
 mod material;
-mod sets;
 mod placeholder;
+mod sets;
 mod sweep;
 mod texture;
 mod tolerance;

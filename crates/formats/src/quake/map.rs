@@ -1,4 +1,4 @@
-//! The `.map` file, in its standard and Valve 220 forms.
+//! The `.map` file, in its standard, Valve 220 and QuArK forms, or with Radiant's brush primitives.
 
 use std::borrow::Cow;
 
@@ -44,6 +44,9 @@ pub enum Projection {
     },
     /// QuArK's: these two of the side's points are 128 texels across and up from its first.
     Points([usize; 2]),
+    /// That of a brush primitive. For across and for down: so much of a level line on the side, so much
+    /// of the line that runs down it, and a shift.
+    Matrix([[f64; 3]; 2]),
 }
 
 /// One plane of a brush.
@@ -66,6 +69,8 @@ pub struct Side<'a> {
 pub struct Brush<'a> {
     /// Its planes.
     pub sides: Vec<Side<'a>>,
+    /// Whether it is a `brushDef`, whose projections count whole textures and not texels.
+    pub is_primitive: bool,
     /// The line of its opening brace.
     pub line: usize,
 }
@@ -111,12 +116,14 @@ pub fn read(bytes: &[u8]) -> Result<Vec<MapEntity<'_>>, Error> {
 pub fn blocks(bytes: &[u8], last: usize) -> Vec<Block> {
     let (mut reader, mut lines) = (Reader::new(bytes), Vec::new());
     let (mut open, mut entities, mut brushes) = (Block::default(), 0.., 0..);
+    let mut is_primitive = false;
     while let Some(byte) = reader.peek().filter(|_| reader.line <= last) {
         let (line, is_first) = (reader.line, reader.line > lines.len());
         lines.resize(line, open);
         match byte {
             b'{' if open.entity.is_none() => (open.entity, brushes) = (entities.next(), 0..),
             b'{' => open.brush = brushes.next(),
+            b'}' if is_primitive => is_primitive = false,
             b'}' if open.brush.is_some() => open.brush = None,
             b'}' => open.entity = None,
             _ => {}
@@ -126,7 +133,11 @@ pub fn blocks(bytes: &[u8], last: usize) -> Vec<Block> {
         }
         let is_read = match byte {
             b'{' | b'}' => reader.take(byte),
-            b'(' => reader.side().is_ok(),
+            b'(' => reader.side(is_primitive).is_ok(),
+            _ if open.brush.is_some() => {
+                is_primitive = reader.take_primitive();
+                is_primitive
+            }
             _ => reader.pair().is_ok(),
         };
         if !is_read {
@@ -209,32 +220,30 @@ impl<'a> Reader<'a> {
     }
 
     fn brush(&mut self) -> Result<Brush<'a>, Error> {
-        let mut brush = Brush { sides: Vec::with_capacity(6), line: self.line };
+        let (line, is_primitive) = (self.line, self.take_primitive());
+        let mut brush = Brush { sides: Vec::with_capacity(6), is_primitive, line };
         while !self.take(b'}') {
-            brush.sides.push(self.side()?);
+            brush.sides.push(self.side(is_primitive)?);
+        }
+        if is_primitive {
+            self.expect(b'}', "a second `}` to end a brush primitive")?;
         }
         Ok(brush)
     }
 
-    fn side(&mut self) -> Result<Side<'a>, Error> {
+    fn take_primitive(&mut self) -> bool {
+        let rest = self.peek().and_then(|_| self.rest.strip_prefix(b"brushDef"));
+        rest.inspect(|rest| self.rest = rest).is_some() && self.take(b'{')
+    }
+
+    fn side(&mut self, is_primitive: bool) -> Result<Side<'a>, Error> {
         let points = [self.point()?, self.point()?, self.point()?];
-        let line = self.line;
+        let (line, matrix) = (self.line, is_primitive.then(|| self.matrix()).transpose()?);
         let texture = match self.peek() {
             Some(b'"') => self.string("a texture")?,
             _ => self.until(|byte| byte <= b' '),
         };
-        let (axes, shift) = if self.peek() == Some(b'[') {
-            let ([a, b, c, s], [d, e, f, t]) = (self.axis()?, self.axis()?);
-            (Some([[a, b, c], [d, e, f]]), [s, t])
-        } else {
-            (None, self.numbers()?)
-        };
-        let [rotation, across, down] = self.numbers()?;
-        let scale = [across, down];
-        let mut projection = match axes {
-            Some(axes) => Projection::Valve { axes, shift, scale },
-            None => Projection::Standard { shift, rotation, scale },
-        };
+        let mut projection = matrix.map_or_else(|| self.projection(), Ok)?;
         let mut has_flags = false;
         loop {
             match self.rest.trim_ascii_start() {
@@ -249,6 +258,27 @@ impl<'a> Reader<'a> {
             has_flags = true;
             self.numbers::<1>()?;
         }
+    }
+
+    fn projection(&mut self) -> Result<Projection, Error> {
+        let (axes, shift) = if self.peek() == Some(b'[') {
+            let ([a, b, c, s], [d, e, f, t]) = (self.axis()?, self.axis()?);
+            (Some([[a, b, c], [d, e, f]]), [s, t])
+        } else {
+            (None, self.numbers()?)
+        };
+        let [rotation, across, down] = self.numbers()?;
+        let scale = [across, down];
+        Ok(match axes {
+            Some(axes) => Projection::Valve { axes, shift, scale },
+            None => Projection::Standard { shift, rotation, scale },
+        })
+    }
+
+    fn matrix(&mut self) -> Result<Projection, Error> {
+        self.expect(b'(', "`(` to start a texture matrix")?;
+        let rows = [self.point()?, self.point()?];
+        self.expect(b')', "`)`").map(|()| Projection::Matrix(rows))
     }
 
     fn point(&mut self) -> Result<[f64; 3], Error> {

@@ -46,6 +46,11 @@ impl Miptex {
         self.0.is_empty()
     }
 
+    /// Its width and height, unless it is blank.
+    pub fn size(&self) -> Option<[u32; 2]> {
+        Some(Header::ref_from_prefix(&self.0).ok()?.0.size.map(U32::get))
+    }
+
     /// Its width and height and its pixels, if it holds them all.
     pub fn pixels(&self) -> Option<([u32; 2], &[u8])> {
         let (Header { size, levels, .. }, _) = Header::ref_from_prefix(&self.0).ok()?;
@@ -100,8 +105,7 @@ impl Miptex {
     /// Just its name and size.
     #[must_use]
     pub fn without_pixels(&self) -> Self {
-        let size = Header::ref_from_prefix(&self.0).map(|(header, _)| header.size.map(U32::get));
-        Self::external(self.name(), size.unwrap_or_default())
+        Self::external(self.name(), self.size().unwrap_or_default())
     }
 }
 

@@ -60,8 +60,7 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
         Err(cause) => return Ok(vec![misshapen(cause)]),
         Ok(bsp) => bsp,
     };
-    let source =
-        options.source.map(|map| source::parse(map, Game::of(bsp.format), options)).transpose()?;
+    let source = options.source.map(|map| source::parse(map, &bsp, options)).transpose()?;
     let mut found: Vec<_> = bsp.engine_faults().into_iter().map(misshapen).collect();
     let lists = bsp.brush_list().unwrap_or_else(|cause| {
         found.push(misshapen(cause));

@@ -9,7 +9,8 @@ use super::{CheckOptions, entities};
 use crate::convex::{Cell, moved};
 use crate::game::{Game, Marker};
 use crate::map::entities::{flood_origin, is_player, is_world, rotation_target};
-use crate::map::{MAX_SIDES, Map, placement};
+use crate::map::texture_names::stands_for;
+use crate::map::{MAX_SIDES, Map, placement, projection};
 use crate::tolerance::{FACE_ON_SIDE, SLACK};
 use crate::{Error, Options};
 use rayon::prelude::*;
@@ -88,12 +89,14 @@ pub(super) fn pivot(entity: &MapEntity<'_>, game: &Game) -> Option<DVec3> {
 
 pub(super) fn parse<'a>(
     text: &'a [u8],
-    game: &Game,
+    bsp: &Bsp,
     options: &CheckOptions<'_>,
 ) -> Result<Vec<MapEntity<'a>>, Error> {
     let resolver = options.resolver.unwrap_or(&|_| Err(std::io::ErrorKind::NotFound.into()));
     let mut map = Map::parse(text, resolver, options.omit_layers)?.entities;
-    placement::transform(&mut map, |entity| pivot(entity, game));
+    let size_of = |name: &[u8]| bsp.textures.iter().find(|it| stands_for(it.name(), name))?.size();
+    projection::scale_primitives(&mut map, size_of);
+    placement::transform(&mut map, |entity| pivot(entity, Game::of(bsp.format)));
     Ok(map)
 }
 

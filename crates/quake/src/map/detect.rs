@@ -31,8 +31,8 @@ pub(super) fn refuse_other_game(
         (None, Ok(entities)) => {
             OTHER_GAMES.iter().find_map(|game| Some((game, first_line_of_other(game, entities)?)))
         }
-        // Its curves and its brush primitives.
-        (None, Err(fault)) => matches_any(fault.excerpt.as_bytes(), &["patchdef%", "brushdef%"])
+        // Its curves.
+        (None, Err(fault)) => matches_any(fault.excerpt.as_bytes(), &["patchdef%"])
             .then_some((&OTHER_GAMES[0], fault.line)),
     };
     found.map_or(Ok(()), |(game, line)| Err(Error::OtherGame { game: game.name, line }))

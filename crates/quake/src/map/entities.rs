@@ -125,7 +125,8 @@ pub(crate) fn arrivals<'a>(
 
 /// Where the faces of two groups coincide, those of the higher order are drawn.
 pub(crate) fn chop_order(entity: &Entity) -> i32 {
-    entity.number("_chop_order").or(entity.number("zhlt_coplanarpriority")).unwrap_or(0.0) as i32
+    let order = entity.number("_chop_order").or(entity.number("zhlt_coplanarpriority"));
+    order.map_or((entity.number("_chop") == Some(0.0)).into(), |order| order as i32)
 }
 
 /// Whether an entity's liquids have lightmaps, if it says.
@@ -133,11 +134,16 @@ pub(crate) fn lit_liquids(entity: &Entity) -> Option<bool> {
     LIT_LIQUID_KEYS.iter().find_map(|key| entity.number(key)).map(|value| value > 0.0)
 }
 
+/// Whether an entity's keys are flags for `hlcsg`.
+pub(crate) fn holds_parameters(entity: &Entity) -> bool {
+    class(entity) == "info_compile_parameters"
+}
+
 /// The key with which an entity asks for clipping hulls of other shapes than the game's.
 pub(crate) fn custom_hull(entity: &Entity) -> Option<&'static str> {
     let keys: &[_] = match class(entity).as_str() {
         "info_hullshape" if !entity.flag("disabled") => &["defaulthulls"],
-        "info_compile_parameters" => &["hullfile"],
+        _ if holds_parameters(entity) => &["hullfile"],
         _ => &["zhlt_hull1", "zhlt_hull2", "zhlt_hull3"],
     };
     keys.iter().copied().find(|key| entity.get(key).is_some_and(|text| !matches!(text, b"" | b"0")))

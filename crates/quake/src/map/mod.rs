@@ -61,6 +61,19 @@ fn read(text: &[u8]) -> Result<Vec<MapEntity<'_>>, Error> {
     Ok(parsed?)
 }
 
+/// The file that lists a map's WADs and the group to take from it, as far as its
+/// `info_compile_parameters` names them.
+pub fn wad_config(map: &[u8]) -> [Option<String>; 2] {
+    // Few maps name either, and so are not parsed twice.
+    let may_name = String::from_utf8_lossy(map).contains("wadc");
+    let all = may_name.then(|| map::read(map).ok()).flatten().unwrap_or_default();
+    let parameters = all.iter().rfind(|entity| entities::holds_parameters(&entity.keys));
+    ["wadcfgfile", "wadconfig"].map(|key| {
+        let value = parameters?.keys.get(key).filter(|value| !value.is_empty())?;
+        Some(String::from_utf8_lossy(value).into())
+    })
+}
+
 /// Gives each diagnostic that has a line of this `.map` file the numbers of its
 /// [entity](Diagnostic::entity) and its [brush](Diagnostic::brush), which editors can go to.
 pub fn number_diagnostics<'a>(

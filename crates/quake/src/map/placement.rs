@@ -74,8 +74,11 @@ fn world_of(
         let map::Side { points, texture, projection, has_flags, line } = side;
         map::Side { points, texture: texture.into_owned().into(), projection, has_flags, line }
     };
-    let brush =
-        |Brush { sides, line }| Brush { sides: sides.into_iter().map(owned).collect(), line };
+    let brush = |Brush { sides, is_primitive, line }| Brush {
+        sides: sides.into_iter().map(owned).collect(),
+        is_primitive,
+        line,
+    };
     let groups = all.into_iter().filter(|entity| is_world(&entity.keys));
     Ok(groups.flat_map(|group| group.brushes).map(brush).collect())
 }
@@ -111,7 +114,7 @@ fn move_brush(brush: &mut Brush<'_>, axes: [DVec3; 3], shift: DVec3) {
     let is_mirror = axes[0].cross(axes[1]).dot(axes[2]) < 0.0;
     for side in &mut brush.sides {
         let [a, b, c] = side.points.map(DVec3::from);
-        let (directions, offsets) = projection::directions(side, (c - a).cross(b - a).normalize());
+        let (directions, offsets) = projection::directions(side, projection::own_normal(side));
         let directions = directions.map(|old| along(axes.map(|at| at / at.length_squared()), old));
         side.projection = Projection::Valve {
             axes: directions.map(Into::into),

@@ -1,12 +1,15 @@
 //! Where the side of a brush is, and how its texture lies on it.
 
-use drova_formats::quake::map::{self, Projection};
+use drova_formats::quake::map::{self, MapEntity, Projection};
 use drova_geom::DVec3;
 
 use crate::tolerance::{EDGE_ON_TEXTURE, LEAST_TEXTURE_AREA, PROJECTION_TIE};
 
 /// More texels than this to the unit would subdivide a wall without end.
 const MAX_DENSITY: f64 = 256.0;
+
+/// The width and height that a missing texture is taken to have.
+pub(crate) const PLACEHOLDER_SIZE: [u32; 2] = [64, 64];
 
 /// A side's points, anticlockwise, if they are in range.
 pub(crate) fn points(side: &map::Side<'_>, origin: DVec3) -> Option<[DVec3; 3]> {
@@ -46,6 +49,13 @@ pub(super) fn directions(side: &map::Side<'_>, normal: DVec3) -> ([DVec3; 2], [f
             (scaled(standard_directions(normal, rotation), scale), shift)
         }
         Projection::Valve { axes, shift, scale } => (scaled(axes.map(DVec3::from), scale), shift),
+        Projection::Matrix(rows) => {
+            let normal = own_normal(side);
+            let level = DVec3::Z.cross(normal);
+            let level = if level.length() < PROJECTION_TIE { DVec3::Y } else { level.normalize() };
+            let down = level.cross(normal);
+            (rows.map(|[a, b, _]| level * a + down * b), rows.map(|[.., shift]| shift))
+        }
         Projection::Points(ends) => {
             let first = DVec3::from(side.points[0]);
             let [across, up] = ends.map(|end| (DVec3::from(side.points[end]) - first) / 128.0);
@@ -53,6 +63,28 @@ pub(super) fn directions(side: &map::Side<'_>, normal: DVec3) -> ([DVec3; 2], [f
             let axes = [up, across].map(|edge| edge.cross(facing) / facing.length_squared());
             (axes, axes.map(|axis| -axis.dot(first)))
         }
+    }
+}
+
+pub(super) fn own_normal(side: &map::Side<'_>) -> DVec3 {
+    let [a, b, c] = side.points.map(DVec3::from);
+    (c - a).cross(b - a).normalize()
+}
+
+/// Has the projections of brush primitives count texels, as all others do.
+pub(crate) fn scale_primitives(
+    entities: &mut [MapEntity<'_>],
+    size_of: impl Fn(&[u8]) -> Option<[u32; 2]>,
+) {
+    let brushes = entities.iter_mut().flat_map(|entity| &mut entity.brushes);
+    for side in brushes.filter(|brush| brush.is_primitive).flat_map(|brush| &mut brush.sides) {
+        let size = size_of(&side.texture).unwrap_or(PLACEHOLDER_SIZE).map(f64::from);
+        let (axes, shift) = directions(side, own_normal(side));
+        side.projection = Projection::Valve {
+            axes: [0, 1].map(|at| (axes[at] * size[at]).into()),
+            shift: [0, 1].map(|at| shift[at] * size[at]),
+            scale: [1.0; 2],
+        };
     }
 }
 

@@ -5,6 +5,7 @@ use drova_formats::quake::bsp::{Bsp, SOLID_LEAF};
 use drova_geom::{DVec3, Plane, Side};
 use drova_tree::{Fragment, Step, Surface, WorkingSet};
 
+use crate::game::{Game, matches_any};
 use crate::records::{face_plane, plane};
 use crate::tolerance::ON_STORED_PLANE;
 
@@ -41,7 +42,11 @@ impl WorkingSet for Replay<'_> {
         let stored = usize::try_from(child).ok().map(|node| &bsp.nodes[node]);
         let partition = match stored {
             Some(node) => {
-                pieces.extend(node.faces.clone().filter_map(|at| fragment(bsp, at, DVec3::ZERO)));
+                let unmarked = Game::of(bsp.format).textures.unmarked;
+                let is_drawn =
+                    |&at: &usize| !matches_any(bsp.texture_name(&bsp.faces[at]), unmarked);
+                let drawn = node.faces.clone().filter(is_drawn);
+                pieces.extend(drawn.filter_map(|at| fragment(bsp, at, DVec3::ZERO)));
                 plane(bsp, node.plane)
             }
             // Nothing is seen in the solid.

@@ -98,3 +98,12 @@ fn a_hidden_face_is_kept_and_no_leaf_marks_it() {
     let (faces, marked) = counts("black");
     assert_eq!((marked, counts("black_Hidden")), (faces, (faces, faces - 6)));
 }
+
+#[test]
+fn a_hidden_face_is_not_in_the_scene() {
+    let pieces = |texture| {
+        let level = drova::quake::Level::read(&built(room(&cube(texture)))).unwrap();
+        level.scene(&Default::default()).unwrap().tree.pieces().len()
+    };
+    assert_eq!(pieces("black_hidden"), pieces("black") - 6);
+}

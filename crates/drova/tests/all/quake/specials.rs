@@ -93,7 +93,7 @@ fn a_chop_order_beats_the_later_brush() {
         );
         textures[offset as usize]
     };
-    assert_eq!([texture(""), texture("\"_chop_order\" \"1\"")], *b"sf");
+    assert_eq!(["", "\"_chop_order\" \"1\"", "\"_chop\" \"0\""].map(texture), *b"sff");
 }
 
 #[test]

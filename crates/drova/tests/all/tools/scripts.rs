@@ -107,6 +107,12 @@ fn a_list_of_wads_takes_the_place_of_the_wad_key() {
     folder.tool("hlcsg a -wadcfgfile wad.cfg").ends(1, &["-wadconfig"]);
     folder.tool("hlcsg a -wadcfgfile list.cfg -wadconfig mod").ends(1, &["braces"]);
 
+    let named = "\"wadcfgfile\" \"wad.cfg\"\n\"wadconfig\" \"mod\"\n";
+    let map = String::from_utf8(folder.read("a.map")).unwrap();
+    folder.write("b.map", map + &entity("info_compile_parameters", named));
+    folder.tool("hlcsg b -wadconfig other").succeeds();
+    assert!(holds(lump(&folder.read("b.bsp"), 0), b"\"wad\" \"my art.wad;\""));
+
     std::fs::create_dir(folder.path("tools")).unwrap();
     let program = folder.path(&format!("tools/hlcsg{}", std::env::consts::EXE_SUFFIX));
     #[cfg(unix)]

@@ -199,3 +199,21 @@ fn a_wad_that_is_larger_than_the_memory_gives_the_same_level_as_a_small_one() {
     folder.run(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_drova")])).succeeds();
     assert!(folder.read("a.bsp") == small);
 }
+
+#[test]
+fn a_brush_primitive_lays_its_texture_by_its_size() {
+    // A texture of 16 by 16 repeats every 32 units across and every 8 down, shifted by a quarter.
+    let matrix = "( ( 0.03125 0 0.25 ) ( 0 0.125 0 ) ) brick 0 0 0";
+    let sides = block([0.0; 3], [16.0; 3], "brick").replace("brick 0 0 0 1 1", matrix);
+    let primitive = format!("{{\nbrushDef\n{sides}}}\n");
+    let map = room(&(primitive + &block([0.0; 3], [0.0; 3], "brick")));
+    let folder = Folder::with("a.map", with_wads(map, "art.wad"));
+    folder.write("art.wad", wad(b"WAD2", &["brick"]));
+    folder.drova("build a.map --check").ends(0, &["entity 0, brush 7:", "no volume"]);
+    let bsp = folder.read("a.bsp");
+    let top = [0.0, 0.5, 0.0, 4.0, 2.0, 0.0, 0.0, 0.0];
+    let facing_y = [-0.5, 0.0, 0.0, 4.0, 0.0, 0.0, -2.0, 0.0];
+    for axes in [top, facing_y] {
+        assert!(holds(lump(&bsp, 6), axes.map(f32::to_le_bytes).as_flattened()), "{axes:?}");
+    }
+}

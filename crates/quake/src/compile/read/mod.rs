@@ -20,8 +20,8 @@ pub(crate) use self::texinfo::TexinfoTable;
 use self::textures::Textures;
 pub(crate) use self::wads::Wads;
 use super::{ClipType, Options, StandIn};
-use crate::map::entities::class;
-use crate::map::{Map, values};
+use crate::map::entities::{class, holds_parameters};
+use crate::map::{Map, projection, values};
 use crate::{Error, Game};
 
 /// A map with its brushes made and its textures chosen, ready to be built any number of times.
@@ -50,6 +50,8 @@ impl MapSource {
         apply_classes(&mut map.entities, options);
         let game = options.target.map(Game::of).map_or_else(|| map.game(&wads.kinds()), Ok)?;
         let format = options.target.unwrap_or(game.formats[0]);
+        let size_of = |name: &[u8]| textures::size_of(name, wads, game, options);
+        projection::scale_primitives(&mut map.entities, size_of);
         let mut found = [&map.warnings[..], &wads.found].concat();
         found.extend(map.entities.iter_mut().filter_map(values::ship));
 
@@ -94,7 +96,7 @@ fn apply_classes(entities: &mut Vec<MapEntity<'_>>, options: &Options) {
 fn with_parameters(options: &Options, entities: &[Entity]) -> Options {
     use ClipType::{Legacy, Normalized, Precise, Simple, Smallest};
     let mut options = options.clone();
-    let parameters = entities.iter().rfind(|entity| class(entity) == "info_compile_parameters");
+    let parameters = entities.iter().rfind(|entity| holds_parameters(entity));
     if let Some(entity) = parameters.filter(|_| options.stand_in == Some(StandIn::Hlcsg)) {
         let number = entity.number("cliptype").unwrap_or(0.0) as usize;
         options.clip_type = [Smallest, Normalized, Simple, Precise, Legacy][number.min(4)];

@@ -8,6 +8,7 @@ use drova_report::{Code, Diagnostic};
 use super::wads::{WadTexture, Wads};
 use crate::Game;
 use crate::compile::{Embed, Options, StandIn};
+use crate::map::projection::PLACEHOLDER_SIZE;
 use crate::map::texture_names::{self, FRAME_RUNS, as_frame, family, frames, is_sky};
 
 #[derive(Clone, Default)]
@@ -76,6 +77,19 @@ impl Textures {
         found.extend(not_found(&textures.missing, needs_all).into_iter().chain(repeated(&gaps)));
         textures.missing.extend(gaps);
         Self { stored: spelt_for_engines(textures.stored), ..textures }
+    }
+}
+
+/// The width and height of a texture, if it is found.
+pub(super) fn size_of(
+    name: &[u8],
+    wads: &Wads,
+    game: &Game,
+    options: &Options,
+) -> Option<[u32; 2]> {
+    match (Chooser { wads, game, options, needs_all: false }).source(&name.to_ascii_lowercase())? {
+        Source::Wad(texture) => texture.miptex.size(),
+        Source::Image(size) => Some(size),
     }
 }
 
@@ -152,7 +166,7 @@ impl Chooser<'_> {
                 let first_use = self.wads.used.first_uses.get(name);
                 placeholder(first_use.map_or(name, |first| &first.spelling), size)
             }
-            None => placeholder(name, if is_sky(name) { [256, 128] } else { [64, 64] }),
+            None => placeholder(name, if is_sky(name) { [256, 128] } else { PLACEHOLDER_SIZE }),
         };
         textures.stored.push(stored);
     }

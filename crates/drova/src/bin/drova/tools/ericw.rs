@@ -65,6 +65,8 @@ const SHARED: &[Row<Settings>] = &[
     ("-log", Switch(|cli, on| cli.run_flags.no_log = !on)),
     ("-logfile", Text(|cli, name| cli.log = (name != "auto").then(|| name.into()))),
     ("-logappend", Set(|cli| cli.run_flags.appends_log = true)),
+    ("-filepriority", IgnoredValue),
+    ("-defaultpaths", Ignored),
     ("-verbose -v -quiet -nopercent -nostat -noprogress -nocolor -lowpriority", Ignored),
 ];
 
@@ -103,7 +105,8 @@ const QBSP_FLAGS: Table<Settings> = Table {
         ("-omitdetailillusionary", Set(|cli| cli.omit("func_detail_illusionary"))),
         ("-forceprt1", Set(|cli| cli.options.portal_form = Some(PortalForm::Prt1))),
         ("-maxnodesize -midsplitsurffraction -midsplitbrushfraction -leakdist", IgnoredValue),
-        ("-worldextent -epsilon", IgnoredValue),
+        ("-worldextent -epsilon -microvolume", IgnoredValue),
+        ("-chop -chopfragment", Ignored),
         ("-forcegoodtree -loghulls -logbmodels -nomergeacrossliquids", Ignored),
         ("-oldaxis", Always),
     ],

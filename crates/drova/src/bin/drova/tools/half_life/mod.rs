@@ -122,7 +122,8 @@ impl Stage<'_> {
         let root = std::env::var_os("WADROOT").map(PathBuf::from);
         let wad_folders = &[stages::wad_folders(None, self.map), Vec::from_iter(root)].concat();
         let (source, output, options) = (self.map, self.level, &mut cli.options.clone());
-        cli.wad_config.apply(options, source, &run.files)?;
+        let text = run.files.read_if_there(source)?.unwrap_or_default();
+        cli.wad_config.overruled_by(&text).apply(options, source, &run.files)?;
         let job = Job { source, added: None, output, wad_folders, options, allow_leak: may_leak };
         let Some(compiled) = job.run(cli.only_entities, run)? else { return Ok(None) };
         run.files.write(&self.level.with_extension("ext"), compiled.level.extent_file())?;

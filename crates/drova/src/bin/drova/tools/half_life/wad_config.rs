@@ -18,6 +18,15 @@ pub struct WadConfig {
 }
 
 impl WadConfig {
+    /// The same, as the keys of a map overrule it.
+    pub fn overruled_by(&self, map: &[u8]) -> Self {
+        let [file, group] = drova_quake::wad_config(map);
+        Self {
+            file: file.map(PathBuf::from).or(self.file.clone()),
+            group: group.map(OsString::from).or(self.group.clone()),
+        }
+    }
+
     /// Gives the options its WADs. Those that follow the word `include` are embedded.
     pub fn apply(&self, options: &mut Options, map: &Path, files: &Files) -> Result {
         let Some(path) = self.path(map) else { return Ok(()) };
