@@ -8,6 +8,7 @@ use drova_report::{Code, Diagnostic};
 use super::wads::{WadTexture, Wads};
 use crate::Game;
 use crate::compile::{Embed, Options, StandIn};
+use crate::map::projection::PLACEHOLDER_SIZE;
 use crate::map::texture_names::{self, FRAME_RUNS, as_frame, family, frames, is_sky};
 
 #[derive(Clone, Default)]
@@ -79,6 +80,19 @@ impl Textures {
     }
 }
 
+/// The width and height of a texture, if it is found.
+pub(super) fn size_of(
+    name: &[u8],
+    wads: &Wads,
+    game: &Game,
+    options: &Options,
+) -> Option<[u32; 2]> {
+    match (Chooser { wads, game, options, needs_all: false }).source(&name.to_ascii_lowercase())? {
+        Source::Wad(texture) => texture.miptex.size(),
+        Source::Image(size) => Some(size),
+    }
+}
+
 impl Chooser<'_> {
     fn source(&self, name: &[u8]) -> Option<Source<'_>> {
         let texture = self.wads.texture(name, self.game).map(Source::Wad);
@@ -131,7 +145,7 @@ impl Chooser<'_> {
 
     fn add(&self, textures: &mut Textures, slot: &Slot, source: Option<Source<'_>>) {
         let name = &slot.in_level;
-        let stand_in = |name: &[u8], size| {
+        let placeholder = |name: &[u8], size| {
             let is_found_later = self.game.wads.are_loaded_by_engine || self.options.no_pixels;
             if is_found_later { Miptex::external(name, size) } else { Miptex::chequer(name, size) }
         };
@@ -150,9 +164,9 @@ impl Chooser<'_> {
             // The engine opens the file by this name, on systems that tell letter cases apart too.
             Some(Source::Image(size)) => {
                 let first_use = self.wads.used.first_uses.get(name);
-                stand_in(first_use.map_or(name, |first| &first.spelling), size)
+                placeholder(first_use.map_or(name, |first| &first.spelling), size)
             }
-            None => stand_in(name, if is_sky(name) { [256, 128] } else { [64, 64] }),
+            None => placeholder(name, if is_sky(name) { [256, 128] } else { PLACEHOLDER_SIZE }),
         };
         textures.stored.push(stored);
     }
