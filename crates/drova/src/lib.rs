@@ -129,9 +129,9 @@ pub mod doom {
 pub mod quake {
     pub use drova_quake::{
         Ambient, Assets, BrushList, BspError, CheckOptions, ClipType, Compiled, Contents, Cover,
-        CoverKind, Embed, Error, Format, Gap, Hull, Leak, Level, Liquids, ListedBrush, MapError,
-        Options, PortalFileError, Resolver, SideFile, Survey, UpdatedVis, VisOptions, check,
-        compile, number_diagnostics, update_entities, update_vis,
+        CoverKind, Embed, Error, Format, Gap, Hull, Leak, Level, LightCost, LightOptions, Lighting,
+        Liquids, ListedBrush, MapError, Options, PortalFileError, Resolver, SideFile, Survey,
+        UpdatedVis, VisOptions, check, compile, number_diagnostics, update_entities, update_vis,
     };
 
     /// What a map's hints do for the faces in view, and where new ones would do more.

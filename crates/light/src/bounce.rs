@@ -32,7 +32,11 @@ struct Worker<'a> {
     gathered: Vec<[Vec3; LANES]>,
 }
 
-pub(crate) fn add(job: Job<'_>, received: &mut [Received], progress: Progress<'_>) -> Result<(), Cancelled> {
+pub(crate) fn add(
+    job: Job<'_>,
+    received: &mut [Received],
+    progress: Progress<'_>,
+) -> Result<(), Cancelled> {
     let (scene, bounce) = (job.scene, job.scene.bounce);
     if bounce.passes == 0 {
         return Ok(());
@@ -71,7 +75,11 @@ fn emitters(Job { scene, .. }: Job<'_>, patches: &[Patch], light: &[Vec3], weak:
         let power = light * reflectance * patch.area;
         AreaLight { position: patch.middle, normal: normal.as_vec3(), power, style: 0, owner }
     };
-    let lit = patches.iter().zip(light).enumerate().filter(|(_, (_, light))| light.max_element() > LEAST_LIGHT);
+    let lit = patches
+        .iter()
+        .zip(light)
+        .enumerate()
+        .filter(|(_, (_, light))| light.max_element() > LEAST_LIGHT);
     Emitters::new(lit.map(emitter), scene.bounce.spread, weak, &scene.visibility)
 }
 
@@ -86,8 +94,14 @@ fn direct_light(job: Job<'_>, patches: &[Patch], received: &[Received], style: u
 }
 
 /// For each patch, those that it gets light from.
-fn link(job: Job<'_>, patches: &[Patch], received: &[Received], progress: Progress<'_>) -> Result<Vec<Vec<Link>>, Cancelled> {
-    let emitters = emitters(job, patches, &vec![Vec3::ONE; patches.len()], job.quality.weak_transfer);
+fn link(
+    job: Job<'_>,
+    patches: &[Patch],
+    received: &[Received],
+    progress: Progress<'_>,
+) -> Result<Vec<Vec<Link>>, Cancelled> {
+    let emitters =
+        emitters(job, patches, &vec![Vec3::ONE; patches.len()], job.quality.weak_transfer);
     let links = |worker: &mut Worker<'_>, patch: &Patch| {
         progress.check()?;
         progress.part(1, patches.len()).finish();
@@ -96,10 +110,18 @@ fn link(job: Job<'_>, patches: &[Patch], received: &[Received], progress: Progre
             return Ok(Vec::new());
         }
         worker.gather(patch, &emitters);
-        let dirt = patch.mean(surface.lattice.size, |luxel| Vec3::splat(received[patch.surface].dirt_at(luxel)));
+        let dirt = patch.mean(surface.lattice.size, |luxel| {
+            Vec3::splat(received[patch.surface].dirt_at(luxel))
+        });
         let links = worker.gathering.transfers.iter().map(|transfer| {
             let from = &emitters.all[transfer.emitter];
-            let mean = transfer.shares.0.iter().zip(SAMPLE_WEIGHTS).map(|(share, weight)| share * weight).sum::<f32>();
+            let mean = transfer
+                .shares
+                .0
+                .iter()
+                .zip(SAMPLE_WEIGHTS)
+                .map(|(share, weight)| share * weight)
+                .sum::<f32>();
             Link { from: from.owner as u32, share: from.power * transfer.tint * dirt * mean }
         });
         Ok(links.collect())
@@ -110,14 +132,19 @@ fn link(job: Job<'_>, patches: &[Patch], received: &[Received], progress: Progre
 /// The share of a patch that each of its samples stands for. Those on its edges have half as much.
 const SAMPLE_WEIGHTS: [f32; LANES] = {
     let [corner, edge, inner] = [1.0 / 36.0, 2.0 / 36.0, 4.0 / 36.0];
-    [corner, edge, edge, corner, edge, inner, inner, edge, edge, inner, inner, edge, corner, edge, edge, corner]
+    [
+        corner, edge, edge, corner, edge, inner, inner, edge, edge, inner, inner, edge, corner,
+        edge, edge, corner,
+    ]
 };
 
 /// All the light that each patch gets before the last pass.
 fn all_passes(direct: Vec<Vec3>, links: &[Vec<Link>], passes: usize) -> Vec<Vec3> {
     let (mut total, mut latest) = (direct.clone(), direct);
     for _ in 1..passes {
-        let gather = |links: &Vec<Link>| links.iter().map(|link| latest[link.from as usize] * link.share).sum();
+        let gather = |links: &Vec<Link>| {
+            links.iter().map(|link| latest[link.from as usize] * link.share).sum()
+        };
         latest = links.par_iter().map(gather).collect();
         // A scene that gives off more than it gets would pass any bound.
         total.iter_mut().zip(&mut latest).for_each(|(total, latest)| {
@@ -183,7 +210,8 @@ impl<'a> Worker<'a> {
                 let distance = |&patch: &usize| patches[patch].distance_to(at).to_bits();
                 nearest = (0..patches.len()).min_by_key(distance).unwrap_or(0);
             }
-            let light = patches[nearest].interpolate(&self.gathered[nearest], at) * received.dirt_at(luxel);
+            let light =
+                patches[nearest].interpolate(&self.gathered[nearest], at) * received.dirt_at(luxel);
             received.bounced.entry(style)[luxel] = light;
         }
         Ok(())

@@ -103,7 +103,9 @@ fn group(items: &mut [Item]) -> Vec<(Bounds<DVec3>, &mut [Item])> {
         let (_, all) = groups.swap_remove(dearest);
         let (axis, count) = best_split(all);
         let place = |item: &Item| item.bounds.min[axis] + item.bounds.max[axis];
-        all.select_nth_unstable_by(count, |a, b| place(a).total_cmp(&place(b)).then(a.id.cmp(&b.id)));
+        all.select_nth_unstable_by(count, |a, b| {
+            place(a).total_cmp(&place(b)).then(a.id.cmp(&b.id))
+        });
         let (low, high) = all.split_at_mut(count);
         groups.extend([low, high].map(|half| (bounds_of(half), half)));
     }
@@ -127,7 +129,8 @@ fn best_split(items: &[Item]) -> (usize, usize) {
     let mut best = (f64::INFINITY, size.max_position(), items.len() / 2);
     for (axis, bins) in bins.iter().enumerate() {
         let [mut below, mut above] = [*bins; 2];
-        let join = |a: (Bounds<DVec3>, usize), b: (Bounds<DVec3>, usize)| (a.0.union(b.0), a.1 + b.1);
+        let join =
+            |a: (Bounds<DVec3>, usize), b: (Bounds<DVec3>, usize)| (a.0.union(b.0), a.1 + b.1);
         (1..BINS).for_each(|at| below[at] = join(below[at - 1], below[at]));
         (1..BINS).rev().for_each(|at| above[at - 1] = join(above[at - 1], above[at]));
         for (low, high) in below.iter().zip(&above[1..]) {

@@ -56,7 +56,10 @@ struct NearLight {
     usage: Usage,
 }
 
-pub(crate) fn light(job: Job<'_>, progress: Progress<'_>) -> Result<(Vec<Received>, Vec<Usage>), Cancelled> {
+pub(crate) fn light(
+    job: Job<'_>,
+    progress: Progress<'_>,
+) -> Result<(Vec<Received>, Vec<Usage>), Cancelled> {
     let (surfaces, sources) = (&job.scene.surfaces, Sources::new(job));
     let luxels = surfaces.iter().map(|surface| surface.lattice.len()).sum();
     let light = |worker: &mut Worker<'_>, number: usize| {
@@ -67,7 +70,10 @@ pub(crate) fn light(job: Job<'_>, progress: Progress<'_>) -> Result<(Vec<Receive
     let all = (0..surfaces.len()).into_par_iter();
     let received = all.map_init(|| Worker::new(job, &sources), light).collect::<Result<_, _>>()?;
     let usage = sources.usage.into_iter();
-    let usage = usage.map(|(packets, is_seen)| Usage { packets: packets.into_inner(), is_seen: is_seen.into_inner() });
+    let usage = usage.map(|(packets, is_seen)| Usage {
+        packets: packets.into_inner(),
+        is_seen: is_seen.into_inner(),
+    });
     Ok((received, usage.collect()))
 }
 
@@ -90,7 +96,12 @@ impl Sources {
             (style, Emitters::new(lights, scene.area_spread, quality.weak_light, &scene.visibility))
         };
         let area_lights = styles.into_iter().map(of_style).collect();
-        Self { by_cell, suns, area_lights, usage: (0..scene.owners).map(|_| <_>::default()).collect() }
+        Self {
+            by_cell,
+            suns,
+            area_lights,
+            usage: (0..scene.owners).map(|_| <_>::default()).collect(),
+        }
     }
 
     fn note(&self, owner: usize, Usage { packets, is_seen }: Usage) {
@@ -164,7 +175,8 @@ impl<'a> Worker<'a> {
         let Job { scene, sampler, quality, occluders } = self.job;
         let surface = &scene.surfaces[number];
         let mut dirt = self.dirt.as_mut().filter(|_| surface.takes_dirt);
-        let area_lights = if surface.channels & 1 != 0 { &self.sources.area_lights[..] } else { &[] };
+        let area_lights =
+            if surface.channels & 1 != 0 { &self.sources.area_lights[..] } else { &[] };
         let is_diffuse = |near: &NearLight| scene.lights[near.number].source.is_diffuse();
         if dirt.is_none() && area_lights.is_empty() && !self.near.iter().any(is_diffuse) {
             return Ok(());
@@ -189,7 +201,8 @@ impl<'a> Worker<'a> {
                 let rays = Rays { from: &self.packets, extent, to: sun.source.target(), receiver };
                 let mut sights = [Sight::new(Mask::MAX >> (LANES - tile.len()))];
                 near.usage.packets += 1;
-                if !self.gathering.tracer.trace(&rays, &mut sights, &mut self.blockers[near.number]) {
+                if !self.gathering.tracer.trace(&rays, &mut sights, &mut self.blockers[near.number])
+                {
                     continue;
                 }
                 near.usage.is_seen = true;
@@ -198,19 +211,24 @@ impl<'a> Worker<'a> {
                 });
                 let ([Sight { open, tinted, tint }], layer) = (sights, light.entry(sun.style));
                 for lane in each_lane(open) {
-                    let colour = if tinted >> lane & 1 == 0 { sun.colour } else { sun.colour * tint };
+                    let colour =
+                        if tinted >> lane & 1 == 0 { sun.colour } else { sun.colour * tint };
                     let point = tile[lane].0;
-                    layer[point] += colour * (strength.0[lane] * if sun.takes_dirt { shares[point] } else { 1.0 });
+                    layer[point] += colour
+                        * (strength.0[lane] * if sun.takes_dirt { shares[point] } else { 1.0 });
                 }
             }
             for (style, emitters) in area_lights {
                 let (normal, is_flat) = (surface.normal.as_vec3(), sampler.is_flat(number));
                 let (receiver, seen) = (Receiver { model, channels: 1 }, &self.seen);
-                let gatherer = Gatherer { packet, extent, normal, is_flat, is_two_sided, receiver, seen };
+                let gatherer =
+                    Gatherer { packet, extent, normal, is_flat, is_two_sided, receiver, seen };
                 self.gathering.gather(emitters, &gatherer);
                 let owner = |at: usize| emitters.all[self.gathering.transfers[at].emitter].owner;
                 let all = 0..self.gathering.transfers.len();
-                all.for_each(|at| self.sources.note(owner(at), Usage { packets: 1, is_seen: true }));
+                all.for_each(|at| {
+                    self.sources.note(owner(at), Usage { packets: 1, is_seen: true })
+                });
                 if !self.gathering.transfers.is_empty() {
                     let (total, layer) = (self.gathering.total(emitters), light.entry(*style));
                     for (lane, &(point, _)) in tile.iter().enumerate() {
@@ -236,7 +254,8 @@ impl<'a> Worker<'a> {
         let Job { scene, sampler, occluders, .. } = self.job;
         let surface = &scene.surfaces[number];
         self.packets.clear();
-        let extent = sampler.place(number, tile.iter().map(|&(_, at)| within_luxel(at)), &mut self.packets);
+        let extent =
+            sampler.place(number, tile.iter().map(|&(_, at)| within_luxel(at)), &mut self.packets);
         for near in &mut self.near {
             let light = &scene.lights[near.number];
             if light.source.is_diffuse() || !light.reaches(extent) {
@@ -248,7 +267,13 @@ impl<'a> Worker<'a> {
             near.usage.packets += tile.len() as u64;
             if self.gathering.tracer.trace(&rays, sights, &mut self.blockers[near.number]) {
                 let ceiling = scene.tone.hot_sample() / light.colour.max_element();
-                let lit = Lit { light, packets: &self.packets, sights, ceiling, is_two_sided: surface.is_two_sided };
+                let lit = Lit {
+                    light,
+                    packets: &self.packets,
+                    sights,
+                    ceiling,
+                    is_two_sided: surface.is_two_sided,
+                };
                 let means = dispatch!(occluders.instructions, simd => lit.means(simd));
                 near.usage.is_seen |= means.add_to(received, light, tile);
             }
@@ -259,7 +284,10 @@ impl<'a> Worker<'a> {
 /// Four rows of four places in a luxel.
 fn within_luxel(luxel: Vec2) -> [Lanes; 2] {
     let offset = |step: usize| step as f32 / 4.0 - 3.0 / 8.0;
-    [Lanes::from_fn(|lane| luxel.x + offset(lane % 4)), Lanes::from_fn(|lane| luxel.y + offset(lane / 4))]
+    [
+        Lanes::from_fn(|lane| luxel.x + offset(lane % 4)),
+        Lanes::from_fn(|lane| luxel.y + offset(lane / 4)),
+    ]
 }
 
 /// A tile's packets, and which of their samples a light is in sight of.
@@ -281,8 +309,10 @@ struct Means {
 impl Lit<'_> {
     #[inline(always)]
     fn means<S: Simd>(&self, simd: S) -> Means {
-        let (mut means, dark) = (Means { shown: [Vec3::ZERO; LANES], excess: [0.0; LANES] }, f32x16::splat(simd, 0.0));
-        for (luxel, (packet, sight)) in self.packets.iter().zip(self.sights).enumerate().take(LANES) {
+        let (mut means, dark) =
+            (Means { shown: [Vec3::ZERO; LANES], excess: [0.0; LANES] }, f32x16::splat(simd, 0.0));
+        for (luxel, (packet, sight)) in self.packets.iter().zip(self.sights).enumerate().take(LANES)
+        {
             if sight.open == 0 {
                 continue;
             }
@@ -291,7 +321,8 @@ impl Lit<'_> {
             let shown = strength.min(self.ceiling) * (1.0 / LANES as f32);
             means.shown[luxel] = Vec3::splat(shown.reduce_sum());
             if sight.tinted != 0 {
-                means.shown[luxel] -= (1.0 - sight.tint) * from_bits(simd, sight.tinted).select(shown, dark).reduce_sum();
+                means.shown[luxel] -= (1.0 - sight.tint)
+                    * from_bits(simd, sight.tinted).select(shown, dark).reduce_sum();
             }
             if strength.simd_gt(self.ceiling).any_true() {
                 means.excess[luxel] = (strength * (1.0 / LANES as f32) - shown).reduce_sum();
@@ -308,7 +339,9 @@ impl Means {
             return false;
         }
         let Received { direct, excess, floor, negative, dirt, .. } = received;
-        let colour = |luxel: usize| light.colour * dirt.get(luxel).filter(|_| light.takes_dirt).unwrap_or(&1.0);
+        let colour = |luxel: usize| {
+            light.colour * dirt.get(luxel).filter(|_| light.takes_dirt).unwrap_or(&1.0)
+        };
         let layers = match light.role {
             Role::Adds => direct,
             Role::Subtracts => negative,
@@ -319,9 +352,11 @@ impl Means {
             let (old, new) = (layer[luxel], colour(luxel) * shown);
             layer[luxel] = if light.role == Role::Raises { old.max(new) } else { old + new };
         }
-        if light.role == Role::Adds && self.excess.iter().any(|&excess| excess > 0.0) {
+        if light.role == Role::Adds && (light.bounce_scale != 1.0 || self.excess != [0.0; LANES]) {
             let layer = excess.entry(light.style);
-            tile.iter().zip(self.excess).for_each(|(&(luxel, _), excess)| layer[luxel] += colour(luxel) * excess);
+            for ((&(luxel, _), shown), excess) in tile.iter().zip(self.shown).zip(self.excess) {
+                layer[luxel] += colour(luxel) * ((shown + excess) * light.bounce_scale - shown);
+            }
         }
         true
     }

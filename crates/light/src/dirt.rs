@@ -32,7 +32,8 @@ pub(crate) struct DirtTracer<'a> {
 impl<'a> DirtTracer<'a> {
     pub fn new(dirt: Dirt, occluders: &'a Occluders<'a>) -> Self {
         let ray = |ring: usize, lane: usize| {
-            let (out, up) = libm::sincos(dirt.angle.to_radians() * (ring as f64 + 0.5) / RINGS as f64);
+            let (out, up) =
+                libm::sincos(dirt.angle.to_radians() * (ring as f64 + 0.5) / RINGS as f64);
             let (y, x) = libm::sincos(TAU * lane as f64 / LANES as f64);
             DVec3::new(x * out, y * out, up)
         };
@@ -60,7 +61,8 @@ impl<'a> DirtTracer<'a> {
         let Extent { centre, half } = self.reach;
         let region = Extent { centre: extent.centre + centre, half: extent.half + half };
         self.occluders.near(region, &mut self.pending, &mut self.near);
-        let open = dispatch!(self.occluders.instructions, simd => self.openness(simd, packet, receiver));
+        let open =
+            dispatch!(self.occluders.instructions, simd => self.openness(simd, packet, receiver));
         let Dirt { gain, scale, .. } = self.dirt;
         Lanes(open.0.map(|open| {
             let occlusion = (1.0 - open).max(0.0);
@@ -109,7 +111,8 @@ impl<'a> DirtTracer<'a> {
             outside[side] = points.height(edge(&quad.edges, side));
             furthest = furthest.max(outside[side]);
         }
-        let is_near = (above * above + furthest * furthest).simd_lt(self.dirt.depth * self.dirt.depth);
+        let is_near =
+            (above * above + furthest * furthest).simd_lt(self.dirt.depth * self.dirt.depth);
         let samples = bits(is_near & above.simd_gt(0.0));
         if samples == 0 {
             return;
@@ -137,7 +140,8 @@ impl<'a> DirtTracer<'a> {
                 }
                 if let Some(mapping) = fence {
                     let (from, new) = (packet.position.get(sample), Lanes::store(new));
-                    meets = from_bits(simd, self.solid_texels(mapping, from, ring, &new, bits(meets)));
+                    meets =
+                        from_bits(simd, self.solid_texels(mapping, from, ring, &new, bits(meets)));
                 }
                 lengths[sample][ring] = Lanes::store(meets.select(new, old));
             }
@@ -146,7 +150,14 @@ impl<'a> DirtTracer<'a> {
 
     /// Those of some rays of a ring that do not end in a hole.
     #[inline(never)]
-    fn solid_texels(&self, fence: &Mapping, from: Vec3, ring: usize, lengths: &Lanes, rays: Mask) -> Mask {
+    fn solid_texels(
+        &self,
+        fence: &Mapping,
+        from: Vec3,
+        ring: usize,
+        lengths: &Lanes,
+        rays: Mask,
+    ) -> Mask {
         let end = |ray: usize| from + self.rays[ring].get(ray) * lengths.0[ray];
         let solid = each_lane(rays).filter(|&ray| self.occluders.texel(fence, end(ray)).is_some());
         solid.fold(0, |all, ray| all | 1 << ray)

@@ -106,7 +106,8 @@ impl Emitters {
         let mut lights: Vec<_> =
             lights.map(|light| ((visibility.cell_at)(light.position.as_dvec3()), light)).collect();
         lights.sort_by_key(|&(cell, _)| cell);
-        let (mut batches, mut by_cell, mut first) = (Vec::new(), vec![0..0; visibility.sets.len()], 0);
+        let (mut batches, mut by_cell, mut first) =
+            (Vec::new(), vec![0..0; visibility.sets.len()], 0);
         for in_cell in lights.chunk_by(|a, b| a.0 == b.0) {
             by_cell[in_cell[0].0] = batches.len()..batches.len() + in_cell.len().div_ceil(LANES);
             for some in in_cell.chunks(LANES) {
@@ -127,7 +128,8 @@ impl Emitters {
 
     #[inline(always)]
     fn choose<S: Simd>(&self, simd: S, gatherer: &Gatherer<'_>, chosen: &mut Vec<(usize, f32)>) {
-        let (Extent { centre, half }, Spread { nearest, angle_scale }) = (gatherer.extent, self.spread);
+        let (Extent { centre, half }, Spread { nearest, angle_scale }) =
+            (gatherer.extent, self.spread);
         let (radius, bend) = (half.length(), if gatherer.is_flat { 0.0 } else { 0.5 });
         // The middle of a slanted surface's box need not be on it.
         let sample = gatherer.packet.position.get(0);
@@ -144,9 +146,11 @@ impl Emitters {
                     arriving = f32x16::splat(simd, 1.0);
                 }
                 let near = (distance - radius * 0.5).max(nearest);
-                let cosines = softened(leaving.min(1.0), angle_scale) * softened(arriving.min(1.0), angle_scale);
+                let cosines = softened(leaving.min(1.0), angle_scale)
+                    * softened(arriving.min(1.0), angle_scale);
                 let chance = batch.weight.load(simd) * cosines / (near * near);
-                let is_chosen = chance.simd_gt(batch.dice.load(simd)) & leaving.min(arriving).simd_gt(0.0);
+                let is_chosen =
+                    chance.simd_gt(batch.dice.load(simd)) & leaving.min(arriving).simd_gt(0.0);
                 let chance = Lanes::store(chance);
                 for lane in each_lane(bits(is_chosen)) {
                     chosen.push((batch.first + lane, chance.0[lane].min(1.0).recip()));
@@ -157,7 +161,12 @@ impl Emitters {
 
     /// The share of an emitter's power that each sample gets if nothing is in the way.
     #[inline(always)]
-    fn shares<S: Simd>(&self, simd: S, emitter: &AreaLight, gatherer: &Gatherer<'_>) -> (f32x16<S>, Mask) {
+    fn shares<S: Simd>(
+        &self,
+        simd: S,
+        emitter: &AreaLight,
+        gatherer: &Gatherer<'_>,
+    ) -> (f32x16<S>, Mask) {
         let Spread { nearest, angle_scale } = self.spread;
         let way = Wide::splat(simd, emitter.position) - gatherer.packet.position.load(simd);
         let squared = way.dot(way);
@@ -196,7 +205,12 @@ impl<'a> Gathering<'a> {
         for &(emitter, count) in &self.chosen {
             let light = &emitters.all[emitter];
             let (shares, facing) = emitters.shares(simd, light, gatherer);
-            let rays = Rays { from: std::slice::from_ref(packet), extent, to: light.position.extend(1.0), receiver };
+            let rays = Rays {
+                from: std::slice::from_ref(packet),
+                extent,
+                to: light.position.extend(1.0),
+                receiver,
+            };
             let mut sights = [Sight::new(facing)];
             if facing != 0 && self.tracer.trace_with(simd, &rays, &mut sights, &mut blocker) {
                 let [Sight { open, tinted, tint }] = sights;

@@ -39,7 +39,8 @@ impl Layers {
 /// All that a surface has received.
 pub(crate) struct Received {
     pub direct: Layers,
-    /// What was cut off samples so bright that they would swamp their luxels. It still bounces.
+    /// How much more bounces than shows: what was cut off samples so bright that they would swamp
+    /// their luxels, and what lights with a bounce scale add or hold back.
     pub excess: Layers,
     /// What the direct light is raised to.
     pub floor: Layers,

@@ -22,6 +22,8 @@ pub struct Light {
     pub angle_scale: f32,
     /// Whether dirt darkens it.
     pub takes_dirt: bool,
+    /// How much of it bounces, where 1 is as much as of any light. That of a diffuse sun is 1.
+    pub bounce_scale: f32,
     /// It lights the surfaces that share one of these bits.
     pub channels: u32,
     /// The occluders that share one of these stop it.
@@ -57,7 +59,7 @@ pub enum Source {
     Sun {
         /// The way to it, of unit length.
         towards: Vec3,
-        /// Whether it is one of so many that its shadows need not be sharp.
+        /// Whether it is one of so many that its shadows need not be sharp. It then only adds.
         is_diffuse: bool,
     },
 }
@@ -137,7 +139,12 @@ impl Light {
 
     /// The share of its colour that falls on each sample, if nothing is in the way.
     #[inline(always)]
-    pub(crate) fn strength<S: Simd>(&self, simd: S, packet: &Packet, is_two_sided: bool) -> f32x16<S> {
+    pub(crate) fn strength<S: Simd>(
+        &self,
+        simd: S,
+        packet: &Packet,
+        is_two_sided: bool,
+    ) -> f32x16<S> {
         let (normal, full) = (packet.normal.load(simd), f32x16::splat(simd, 1.0));
         let (mut cosine, mut strength) = (full, full);
         match self.source {
@@ -149,10 +156,13 @@ impl Light {
                 cosine *= normal.dot(way) * inverse;
                 match falloff {
                     Falloff::None => {}
-                    Falloff::Linear { range } => strength = (full - distance * range.recip()).max(0.0),
+                    Falloff::Linear { range } => {
+                        strength = (full - distance * range.recip()).max(0.0)
+                    }
                     Falloff::Inverse { unit } => strength = inverse * unit,
                     Falloff::InverseSquare { unit, offset } => {
-                        strength = full * (unit * unit) / ((distance + offset) * (distance + offset));
+                        strength =
+                            full * (unit * unit) / ((distance + offset) * (distance + offset));
                     }
                 }
                 if let Some(Spot { axis, inner, outer }) = spot {

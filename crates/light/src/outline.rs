@@ -46,8 +46,10 @@ pub(crate) fn behind(outline: &[DVec3], planes: impl IntoIterator<Item = Plane<D
 /// With each edge moved in by `margin`. One that is too thin for that is halved instead.
 pub(crate) fn inset(outline: &[DVec3], margin: f64) -> Outline {
     let moved = edge_planes(outline).map(|edge| Plane { offset: edge.offset - margin, ..edge });
-    Some(simplified(&behind(outline, moved))).filter(|inner| !inner.is_empty()).unwrap_or_else(|| {
-        let middle = centre(outline);
-        outline.iter().map(|corner| corner.midpoint(middle)).collect()
-    })
+    Some(simplified(&behind(outline, moved))).filter(|inner| !inner.is_empty()).unwrap_or_else(
+        || {
+            let middle = centre(outline);
+            outline.iter().map(|corner| corner.midpoint(middle)).collect()
+        },
+    )
 }

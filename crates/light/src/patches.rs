@@ -29,26 +29,35 @@ pub(crate) struct Patch {
 pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) -> Vec<Patch> {
     let surface = &scene.surfaces[number];
     let (lattice, [_, across, down]) = (&surface.lattice, surface.frame());
-    let span = |corners: &[DVec3]| Bounds::around(corners.iter().map(|&at| lattice.coordinates(at)));
+    let span =
+        |corners: &[DVec3]| Bounds::around(corners.iter().map(|&at| lattice.coordinates(at)));
     let whole = span(&surface.outline);
-    let widest = (quality.patch_size / DVec2::new(across.length(), down.length())).max(DVec2::splat(LEAST_LUXELS));
+    let widest = (quality.patch_size / DVec2::new(across.length(), down.length()))
+        .max(DVec2::splat(LEAST_LUXELS));
     let counts = ((whole.max - whole.min) / widest).ceil().max(DVec2::ONE);
     let size = (whole.max - whole.min) / counts;
 
     let mut packets = Vec::new();
     let mut patch = |Bounds { min, max }: Bounds<DVec2>, middle: DVec3, area: f64| {
         let (low, high) = (min.as_vec2(), max.as_vec2());
-        let coordinates = [0, 1].map(|axis| Lanes::from_fn(|lane| Grid::packet(low, high).point(lane)[axis]));
+        let coordinates =
+            [0, 1].map(|axis| Lanes::from_fn(|lane| Grid::packet(low, high).point(lane)[axis]));
         let extent = sampler.place(number, [coordinates].into_iter(), &mut packets);
-        let (packet, middle) = (packets.remove(0), (middle + surface.normal * SAMPLE_LIFT).as_vec3());
+        let (packet, middle) =
+            (packets.remove(0), (middle + surface.normal * SAMPLE_LIFT).as_vec3());
         Patch { surface: number, low, high, packet, extent, middle, area: area as f32 }
     };
     let mut patches = Vec::new();
-    for (row, column) in (0..counts.y as u32).flat_map(|row| (0..counts.x as u32).map(move |column| (row, column))) {
+    for (row, column) in
+        (0..counts.y as u32).flat_map(|row| (0..counts.x as u32).map(move |column| (row, column)))
+    {
         let low = whole.min + size * DVec2::new(column.into(), row.into());
         let sides = [0, 1].map(|axis| {
             let (normal, first) = (lattice.axes[axis].truncate(), low[axis] - lattice.axes[axis].w);
-            [Plane { normal, offset: first }.facing(Side::Back), Plane { normal, offset: first + size[axis] }]
+            [
+                Plane { normal, offset: first }.facing(Side::Back),
+                Plane { normal, offset: first + size[axis] },
+            ]
         });
         let (mut bounds, mut total, mut largest) = (Bounds::empty(), 0.0, (0.0, DVec3::ZERO));
         for part in sampler.exposed(number) {
@@ -73,12 +82,15 @@ impl Patch {
         let overlaps = |axis: usize, count: usize| {
             let (low, high) = (self.low[axis], self.high[axis]);
             let luxels = (low + 0.5) as usize..count.min((high + 1.5) as usize);
-            luxels.map(move |at| (at, (high.min(at as f32 + 0.5) - low.max(at as f32 - 0.5)).max(f32::EPSILON)))
+            luxels.map(move |at| {
+                (at, (high.min(at as f32 + 0.5) - low.max(at as f32 - 0.5)).max(f32::EPSILON))
+            })
         };
         let (mut sum, mut weight) = (Vec3::ZERO, f32::MIN_POSITIVE);
         for (y, down) in overlaps(1, height) {
             for (x, across) in overlaps(0, width) {
-                (sum, weight) = (sum + value(y * width + x) * (across * down), weight + across * down);
+                (sum, weight) =
+                    (sum + value(y * width + x) * (across * down), weight + across * down);
             }
         }
         sum / weight

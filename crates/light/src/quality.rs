@@ -32,6 +32,12 @@ impl Quality {
 
     /// Shadows are as sharp, but the light that varies slowly is coarser.
     pub fn fast() -> Self {
-        Self { stride: 2.0, patch_size: 256.0, weak_light: 0.8, weak_transfer: 0.03, ..Self::full() }
+        Self {
+            stride: 2.0,
+            patch_size: 256.0,
+            weak_light: 0.8,
+            weak_transfer: 0.03,
+            ..Self::full()
+        }
     }
 }

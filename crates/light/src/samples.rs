@@ -60,9 +60,15 @@ impl<'a> Sampler<'a> {
         let boxes = surfaces.iter().map(|surface| Bounds::around(surface.outline.iter().copied()));
         let (index, shapes) =
             rayon::join(|| BoxTree::new(boxes), || surfaces.par_iter().map(Shape::new).collect());
-        let survey = |scratch: &mut _, at| Surroundings::new(at, surfaces, &index, occluders, scratch);
+        let survey =
+            |scratch: &mut _, at| Surroundings::new(at, surfaces, &index, occluders, scratch);
         let all = (0..surfaces.len()).into_par_iter();
-        Self { surfaces, occluders, shapes, surroundings: all.map_init(<_>::default, survey).collect() }
+        Self {
+            surfaces,
+            occluders,
+            shapes,
+            surroundings: all.map_init(<_>::default, survey).collect(),
+        }
     }
 
     pub fn neighbours(&self, surface: usize) -> impl Iterator<Item = usize> {
@@ -246,11 +252,13 @@ impl Surroundings {
         };
         let near = index.touching(reach.grown(ON_EDGE)).filter(|&other| other != number);
         let neighbours: Vec<_> = near.filter(continues).map(|other| other as u32).collect();
-        let normals = Normals::new(surface, neighbours.iter().map(|&other| &surfaces[other as usize]));
+        let normals =
+            Normals::new(surface, neighbours.iter().map(|&other| &surfaces[other as usize]));
 
         let lifted = Bounds::around(corners.map(|corner| corner + surface.normal * SAMPLE_LIFT));
         occluders.near(Extent::of(lifted), pending, quads);
-        let bend = surface.smoothing.filter(|_| !normals.are_flat()).map_or(PARALLEL, |it| it.cosine);
+        let bend =
+            surface.smoothing.filter(|_| !normals.are_flat()).map_or(PARALLEL, |it| it.cosine);
         let receiver = Receiver { model: surface.model, channels: surface.channels };
         let is_wall = |&quad: &u32| {
             let quad = &occluders.quads[quad as usize];

@@ -39,7 +39,8 @@ pub(crate) fn stitch(surfaces: &[Surface], sampler: &Sampler<'_>, lightmaps: &mu
         let [first, second] = lightmaps.get_disjoint_mut(seam.surfaces).expect("the two differ");
         for first in first {
             if let Some(second) = second.iter_mut().find(|layer| layer.style == first.style) {
-                seam.weights(surfaces).for_each(|at| close(&at, [&mut first.luxels, &mut second.luxels]));
+                seam.weights(surfaces)
+                    .for_each(|at| close(&at, [&mut first.luxels, &mut second.luxels]));
             }
         }
     }
@@ -49,7 +50,9 @@ pub(crate) fn stitch(surfaces: &[Surface], sampler: &Sampler<'_>, lightmaps: &mu
 type Weights = [[(usize, f32); 4]; 2];
 
 fn jump(weights: &Weights, luxels: [&[Vec3]; 2]) -> Vec3 {
-    let level = |side: usize| weights[side].iter().map(|&(at, weight)| luxels[side][at] * weight).sum::<Vec3>();
+    let level = |side: usize| {
+        weights[side].iter().map(|&(at, weight)| luxels[side][at] * weight).sum::<Vec3>()
+    };
     level(0) - level(1)
 }
 
@@ -67,17 +70,25 @@ fn close(weights: &Weights, [first, second]: [&mut [Vec3]; 2]) {
 fn seams_of(surfaces: &[Surface], sampler: &Sampler<'_>, own: usize) -> Vec<Seam> {
     let is_alike = |&other: &usize| {
         let [a, b] = [own, other].map(|at| &surfaces[at]);
-        other > own && a.minlight == b.minlight && a.maxlight == b.maxlight && a.channels == b.channels
+        other > own
+            && a.minlight == b.minlight
+            && a.maxlight == b.maxlight
+            && a.channels == b.channels
     };
     let edges_of = |surface| sampler.exposed(surface).iter().flat_map(|part| edges(part));
     let mut seams = Vec::new();
     for other in sampler.neighbours(own).filter(is_alike) {
         let shared = edges_of(own).flat_map(|a| edges_of(other).filter_map(move |b| overlap(a, b)));
         for shared in shared {
-            let ends = [own, other].map(|at| shared.map(|end| surfaces[at].lattice.coordinates(end)));
+            let ends =
+                [own, other].map(|at| shared.map(|end| surfaces[at].lattice.coordinates(end)));
             let luxels = ends.map(|[from, to]| from.distance(to)).into_iter().fold(0.0, f64::max);
             let points = (luxels * POINTS_PER_LUXEL) as usize + 1;
-            seams.push(Seam { surfaces: [own, other], ends: ends.map(|it| it.map(|end| end.as_vec2())), points });
+            seams.push(Seam {
+                surfaces: [own, other],
+                ends: ends.map(|it| it.map(|end| end.as_vec2())),
+                points,
+            });
         }
     }
     seams
@@ -89,9 +100,11 @@ fn overlap((from, to): (DVec3, DVec3), other: (DVec3, DVec3)) -> Option<[DVec3; 
     if run.dot(other.1 - other.0) >= 0.0 {
         return None;
     }
-    let shares = [other.1, other.0].map(|end| ((end - from).dot(run) / run.length_squared()).clamp(0.0, 1.0));
+    let shares = [other.1, other.0]
+        .map(|end| ((end - from).dot(run) / run.length_squared()).clamp(0.0, 1.0));
     let ends = shares.map(|share| from + run * share);
-    let is_shared = !ends[0].abs_diff_eq(ends[1], ON_EDGE) && ends.iter().all(|&end| off_line(end, other) < ON_EDGE);
+    let is_shared = !ends[0].abs_diff_eq(ends[1], ON_EDGE)
+        && ends.iter().all(|&end| off_line(end, other) < ON_EDGE);
     is_shared.then_some(ends)
 }
 
@@ -100,13 +113,16 @@ impl Seam {
         let grids = self.surfaces.map(|surface| Grid::luxels(&surfaces[surface].lattice));
         (0..self.points).map(move |point| {
             let share = (point as f32 + 0.5) / self.points as f32;
-            [0, 1].map(|side| grids[side].weights(self.ends[side][0].lerp(self.ends[side][1], share)))
+            [0, 1]
+                .map(|side| grids[side].weights(self.ends[side][0].lerp(self.ends[side][1], share)))
         })
     }
 
     fn shows(&self, surfaces: &[Surface], lightmaps: &[Vec<Layer>]) -> bool {
         let [first, second] = self.surfaces.map(|surface| &lightmaps[surface]);
-        let mut pairs = first.iter().filter_map(|own| Some([own, second.iter().find(|it| it.style == own.style)?]));
+        let mut pairs = first
+            .iter()
+            .filter_map(|own| Some([own, second.iter().find(|it| it.style == own.style)?]));
         pairs.any(|pair| {
             let luxels = pair.map(|layer| &layer.luxels[..]);
             self.weights(surfaces).any(|at| jump(&at, luxels).abs().max_element() > LEAST_JUMP)

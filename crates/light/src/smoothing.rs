@@ -39,7 +39,8 @@ impl Normals {
         }
         curve.push((surface, area(&surface.outline)));
         let normal_at = |&corner: &DVec3| {
-            let parts = curve.iter().map(|&(each, area)| each.normal * area * angle_at(each, corner));
+            let parts =
+                curve.iter().map(|&(each, area)| each.normal * area * angle_at(each, corner));
             parts.sum::<DVec3>().normalize_or(surface.normal)
         };
         let normals: Vec<_> = surface.outline.iter().map(normal_at).collect();
@@ -51,7 +52,10 @@ impl Normals {
                 (equation(Plane::through(hub, across / size)), (normal - middle).as_vec3())
             };
             (size.abs() > LEAST_AREA).then(|| {
-                [corner(to.cross(surface.normal), normals.0), corner(surface.normal.cross(from), normals.1)]
+                [
+                    corner(to.cross(surface.normal), normals.0),
+                    corner(surface.normal.cross(from), normals.1),
+                ]
             })
         };
         let fan = edges(&surface.outline).zip(edges(&normals)).filter_map(triangle).collect();

@@ -85,7 +85,8 @@ impl<'a> Tracer<'a> {
             let id = match next.take() {
                 Some(id) => id,
                 None => {
-                    let shaft = shaft.get_or_insert_with(|| Shaft::new(rays.extent, rays.to, longest));
+                    let shaft =
+                        shaft.get_or_insert_with(|| Shaft::new(rays.extent, rays.to, longest));
                     let Some(id) = search.next(simd, shaft) else { return true };
                     id
                 }
@@ -211,11 +212,13 @@ impl ShadowVolume {
         };
         match material {
             Material::Fence(mapping) => {
-                let stopped = each_lane(inside & sight.open).filter(|&it| texel(mapping, it).is_some());
+                let stopped =
+                    each_lane(inside & sight.open).filter(|&it| texel(mapping, it).is_some());
                 sight.open = stopped.fold(sight.open, |open, lane| open & !(1 << lane));
             }
             Material::Glass(mapping, opacity) => {
-                let sum: Vec3 = each_lane(inside).map(|it| texel(mapping, it).unwrap_or(Vec3::ONE)).sum();
+                let sum: Vec3 =
+                    each_lane(inside).map(|it| texel(mapping, it).unwrap_or(Vec3::ONE)).sum();
                 sight.tint = Vec3::ONE.lerp(sum / inside.count_ones() as f32, *opacity);
                 sight.tinted |= inside;
             }

@@ -77,6 +77,12 @@ pub enum Error {
     /// A portal file does not fit the tree, near this place.
     #[error("the portals belong to another build of the map; build it again, or delete this file")]
     StalePortals(DVec3),
+    /// A `.texinfo.json` file is damaged, or is another build's.
+    #[error("{0}; build the map again, or delete this file")]
+    TexinfoFile(String),
+    /// A `.lit` file is of another version, or is another build's.
+    #[error("it is no version 1 .lit file with a colour for each of the level's luxels")]
+    StaleLit,
     /// A compiled level is open to the void, so it can have no visible sets.
     #[error(
         "the level leaks, so it can have no visible sets; `drova build` on its map names the gap"
@@ -153,6 +159,7 @@ impl From<&Error> for Diagnostic {
             Error::UnknownGame { .. } => Code::UnknownGame,
             Error::OtherGame { .. } => Code::OtherGame,
             Error::Leaks => Code::Leak,
+            Error::StaleLit => Code::StaleLit,
             Error::StalePortals(_) => Code::StalePortals,
             _ if error.is_too_large() => Code::Limit,
             _ => Code::Unreadable,

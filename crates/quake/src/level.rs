@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use drova_formats::quake::{Bsp, ContentsCode, Format, Portals};
+use drova_formats::quake::{Bsp, ContentsCode, Format, Portals, lit};
 use drova_geom::DVec3;
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
 use drova_tree::Figures;
 
 use crate::hull_cells::HullCells;
-use crate::light_keys::LightKeys;
+use crate::light::LightKeys;
 use crate::{Assets, BrushList, Error, Game, Hull, limits, scene};
+
+/// The BSPX lump that holds what a `.lit` file does.
+pub(crate) const COLOUR_LUMP: &str = "RGBLIGHTING";
 
 /// A compiled level.
 #[derive(Clone, Debug)]
@@ -20,6 +23,8 @@ pub struct Level {
     /// light keys of each texinfo.
     pub(crate) portals: Option<Portals>,
     pub(crate) light_keys: Vec<Arc<LightKeys>>,
+    /// The colours of its `.lit` file.
+    pub(crate) colours: Option<Vec<u8>>,
     /// For each model, or empty.
     pub(crate) brush_lists: Vec<BrushList>,
 }
@@ -34,12 +39,28 @@ impl Level {
         // Engines do without a list that is damaged, and `check` reports it.
         let lists = bsp.brush_list().unwrap_or_default().unwrap_or_default();
         let brush_lists = lists.iter().map(|brushes| BrushList::new(brushes)).collect();
-        Self { bsp, portals: None, light_keys: Vec::new(), brush_lists }
+        Self { bsp, portals: None, light_keys: Vec::new(), colours: None, brush_lists }
     }
 
     /// The bytes of a `.bsp` file, with all that it was read with, BSPX lumps too.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.bsp.to_bytes()
+    }
+
+    /// The bytes of its `.lit` file, if it has coloured light that its format cannot hold.
+    pub fn lit_file(&self) -> Option<Vec<u8>> {
+        self.colours.as_deref().map(lit::to_bytes)
+    }
+
+    /// Takes the colours of its lightmaps from the bytes of its `.lit` file.
+    pub fn read_lit(&mut self, file: &[u8]) -> Result<(), Error> {
+        let colours = lit::read(file).filter(|colours| self.has_luxels_for(colours));
+        self.colours = Some(colours.ok_or(Error::StaleLit)?.into());
+        Ok(())
+    }
+
+    fn has_luxels_for(&self, colours: &[u8]) -> bool {
+        self.game().bytes_per_luxel == 1 && colours.len() == 3 * self.bsp.lighting.len()
     }
 
     /// How it was stored.
@@ -87,7 +108,8 @@ impl Level {
     /// The world in its own tree, with the models of its entities sorted into the leaves. A
     /// piece's source is its face.
     pub fn scene(&self, assets: &Assets<'_>) -> Result<Scene, Error> {
-        Ok(scene::of(&self.bsp, assets)?)
+        let embedded = self.bsp.bspx(COLOUR_LUMP).filter(|colours| self.has_luxels_for(colours));
+        Ok(scene::of(&self.bsp, self.colours.as_deref().or(embedded), assets)?)
     }
 
     /// The level without its brush entities, whose scene has the world's tree and no more.
@@ -98,7 +120,8 @@ impl Level {
         let others = bsp.entities.iter().filter(|entity| entity.model().is_none());
         bsp.entities = Vec::from_iter(others.cloned()).into();
         let brush_lists = self.brush_lists.iter().take(1).cloned().collect();
-        Self { bsp, portals: None, light_keys: self.light_keys.clone(), brush_lists }
+        let (light_keys, colours) = (self.light_keys.clone(), self.colours.clone());
+        Self { bsp, portals: None, light_keys, colours, brush_lists }
     }
 
     /// How far a player's eye is above their origin.

@@ -72,6 +72,11 @@ pub(crate) const MODEL_BOX_ROUNDING: f64 = 2.0;
 /// A cosine. A face that leans further from a wall than this does not cover it.
 pub(crate) const COVERING_FACE: f64 = 0.9;
 
+// Light.
+
+/// Units. A light or a sample this near a wall counts as in it.
+pub(crate) const NEAR_SOLID: f64 = 0.1;
+
 // The search for hints, which decides nothing in a build.
 
 /// Units. The estimate is in `f32`, so what reaches no further past a cut does not cross it.

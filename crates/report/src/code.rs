@@ -74,6 +74,16 @@ codes! {
     IdleHint = "idle-hint",
     HarmfulHint = "harmful-hint",
     StalePortals = "stale-portals",
+
+    // Light
+    NoLight = "no-light",
+    BadValue = "bad-value",
+    UnknownKey = "unknown-key",
+    MissingTarget = "missing-target",
+    LightInWall = "light-in-wall",
+    IdleLight = "idle-light",
+    TooManyStyles = "too-many-styles",
+    StaleLit = "stale-lit",
     // Meshes
     OutsideFile = "outside-file",
     MissingMaterial = "missing-material",

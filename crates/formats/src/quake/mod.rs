@@ -2,6 +2,7 @@
 
 pub mod bsp;
 mod entities;
+pub mod lit;
 pub mod map;
 pub mod portals;
 mod text;

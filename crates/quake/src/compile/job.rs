@@ -11,6 +11,15 @@ pub(super) const WORLD: usize = 0;
 /// Vis takes about so many times as long as the trees.
 const VIS_SHARE: usize = 3;
 
+/// Light takes about as long as all the rest.
+pub(super) fn build_and_light_progress<'a>(
+    options: &Options,
+    progress: Progress<'a>,
+) -> [Progress<'a>; 2] {
+    let light = usize::from(options.light.is_some());
+    [1, light].map(|share| progress.part(share, 1 + light))
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub source: &'a MapSource,

@@ -7,6 +7,7 @@ mod faces;
 mod fill;
 mod hulls;
 mod job;
+mod lighting;
 mod options;
 mod portals;
 mod read;
@@ -32,7 +33,7 @@ pub use self::write::{Compiled, SideFile};
 use crate::map::Map;
 use crate::{Error, VisOptions};
 
-/// Compiles the bytes of a `.map` file, with no lighting.
+/// Compiles the bytes of a `.map` file.
 pub fn compile(
     map: &[u8],
     resolver: Resolver<'_>,
@@ -42,8 +43,10 @@ pub fn compile(
     let map = Map::parse(map, resolver, options.omit_layers)?;
     let wads = Wads::load(&map, resolver, options);
     let source = MapSource::new(map, &wads, options, progress)?;
-    let build = build(&source, progress)?;
-    Ok(write::with_side_files(build, source))
+    let [building, lighting] = job::build_and_light_progress(options, progress);
+    let mut build = build(&source, building)?;
+    let lighting = lighting::light(&mut build, &source, resolver, lighting)?;
+    Ok(write::with_side_files(build, lighting, source))
 }
 
 /// Makes a level of a map's brushes.

@@ -4,8 +4,8 @@ use drova_formats::quake::{Format, PortalForm};
 use drova_tree::Search;
 use drova_vis::Quality;
 
-use crate::Liquids;
 use crate::tolerance::SEAL;
+use crate::{LightOptions, Liquids};
 
 /// How to compile a map.
 // The hidden fields are other compilers' habits, which only `drova as` needs.
@@ -81,6 +81,8 @@ pub struct Options {
     /// original engines' limit on leaves.
     #[doc(hidden)]
     pub vis_follows: bool,
+    /// How to light it. With none, which is the default, it gets no lightmaps.
+    pub light: Option<LightOptions>,
     /// With none, the game's custom decides.
     pub liquids: Option<Liquids>,
     /// The form of the portal file. With none, it is that of the game's usual tools.
@@ -126,6 +128,7 @@ impl Default for Options {
             no_sky_clip: false,
             vis: Some(Quality::Full),
             vis_follows: false,
+            light: None,
             liquids: None,
             portal_form: None,
             stand_in: None,

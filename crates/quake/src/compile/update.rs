@@ -3,8 +3,9 @@
 use drova_formats::quake::bsp;
 use drova_report::Progress;
 
-use super::read::{MapSource, Model, Wads, light_styles};
+use super::read::{MapSource, Model, Wads};
 use super::{Embed, Options, StandIn};
+use crate::light::styles;
 use crate::map::{Map, values};
 use crate::tolerance::MODEL_BOX_ROUNDING;
 use crate::{Error, Level, Resolver, records};
@@ -46,9 +47,9 @@ pub fn update_entities(
     if let Some((key, wads)) = old_wads.and_then(|wads| values::shipped(b"wad", wads)) {
         source.entities[0].set(&key, &wads);
     }
-    light_styles::keep(&mut source.entities, &level.bsp.entities, source.game);
+    styles::keep(&mut source.entities, &level.bsp.entities, source.game);
     if source.game.entities.has_light_keys {
-        light_styles::keep_light_edits(&mut source.entities, &level.bsp);
+        styles::keep_light_edits(&mut source.entities, &level.bsp);
     }
     level.bsp.entities = source.entities.into();
     Ok(level.to_bytes())

@@ -11,7 +11,8 @@ use drova_geom::{Bounds, DVec3, IVec3};
 pub(crate) use self::others::{OTHER_GAMES, OtherGame};
 pub use self::textures::Ambient;
 pub(crate) use self::textures::{EVERY_HULL, Marker, TextureKind, TextureRules, matches_any};
-use crate::BrushContents;
+use crate::light::{Request, Setup};
+use crate::{BrushContents, Error};
 
 /// The first is assumed of a map that shows no sign of its game.
 pub(crate) const GAMES: [&Game; 2] = [&quake::QUAKE, &half_life::HALF_LIFE];
@@ -40,6 +41,8 @@ pub(crate) struct Game {
     /// Whether its editors read a leak from a `.lin` file.
     pub has_line_pointfile: bool,
     pub bytes_per_luxel: usize,
+    /// What a level's entities ask of the light.
+    pub light_setup: fn(&Request<'_>) -> Result<Setup, Error>,
     pub signs: Signs,
 }
 

@@ -50,10 +50,6 @@ impl UsedTextures {
         Self { families: left_out.map(|texture| key(texture.name())).collect(), ..Self::default() }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.families.is_empty()
-    }
-
     /// Reads only these textures of a file, if it is a texture WAD.
     pub fn read_from(&self, file: impl Read + Seek) -> io::Result<Option<TextureWad>> {
         TextureWad::read(file, |name| self.families.contains(&key(name)))

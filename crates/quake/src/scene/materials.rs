@@ -1,23 +1,15 @@
 //! Textures, lightmaps and the sky.
 
 use std::collections::BTreeMap;
-use std::io::Cursor;
 
+use drova_formats::quake::Miptex;
 use drova_formats::quake::bsp::{Bsp, Face};
-use drova_formats::quake::{Entity, Miptex, WadKind};
 use drova_geom::DVec3;
 use drova_scene::{Blend, Light, Material, Scene, Skin, Sky, Texture};
 
-use super::Assets;
+use super::{Assets, load_textures};
+use crate::Game;
 use crate::map::texture_names::is_sky;
-use crate::{Game, UsedTextures};
-use rayon::prelude::*;
-
-/// Quake's colours from here on glow in the dark.
-const FIRST_GLOWING: u8 = 224;
-
-/// The colour that is a hole in a texture whose name starts with `{`.
-const HOLE: u8 = 255;
 
 /// No engine takes a larger lightmap.
 const MAX_LUXELS: usize = 1 << 16;
@@ -27,6 +19,7 @@ const MAX_OVERLAP: usize = 1 << 24;
 
 pub(super) struct Materials<'a> {
     bsp: &'a Bsp,
+    colours: Option<&'a [u8]>,
     /// With one more, for a face whose texture is not in the file at all.
     textures: Vec<Option<Texture>>,
     is_used: Vec<bool>,
@@ -37,23 +30,10 @@ pub(super) struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(bsp: &'a Bsp, assets: &Assets<'_>) -> Self {
-        let (rules, used) = (&Game::of(bsp.format).wads, UsedTextures::left_out_of(bsp));
-        let world = bsp.entities.first().filter(|_| !used.is_empty());
-        let mut names = world.map_or(Vec::new(), Entity::wads);
-        if !rules.last_wins {
-            names.reverse();
-        }
-        let open =
-            |name: &String| used.read_from(Cursor::new((assets.resolver)(name).ok()?)).ok()?;
-        let wads = names.iter().filter_map(open).filter(|wad| wad.kind == rules.kind);
-        let offered: BTreeMap<_, _> = wads.flat_map(|wad| wad.textures).collect();
-        let palette = Some(&assets.palette).filter(|_| rules.kind == WadKind::Wad2);
-        let from_wad = |name: &[u8]| decode(offered.get(&name.to_ascii_lowercase())?, palette);
-        let load = |stored: &Miptex| decode(stored, palette).or_else(|| from_wad(stored.name()));
-        let textures: Vec<_> = bsp.textures.par_iter().map(load).chain([None]).collect();
+    pub fn new(bsp: &'a Bsp, colours: Option<&'a [u8]>, assets: &Assets<'_>) -> Self {
+        let textures = load_textures(bsp, assets, |_| true);
         let (is_used, known_lightmaps) = (vec![false; textures.len()], BTreeMap::new());
-        Self { bsp, textures, is_used, luxels: vec![0], known_lightmaps, sky: None }
+        Self { bsp, colours, textures, is_used, luxels: vec![0], known_lightmaps, sky: None }
     }
 
     pub fn material(&mut self, face: &Face) -> Material {
@@ -82,10 +62,13 @@ impl<'a> Materials<'a> {
         if self.luxels.len() > self.bsp.lighting.len() + MAX_OVERLAP {
             return None;
         }
-        let channels = Game::of(self.bsp.format).bytes_per_luxel;
+        let (lump, first, channels) = match self.colours {
+            Some(colours) => (colours, 3 * start, 3),
+            None => (&self.bsp.lighting[..], start, Game::of(self.bsp.format).bytes_per_luxel),
+        };
         let styles = face.styles.iter().take_while(|&&style| style != u8::MAX).count();
         let size = Some(styles * count * channels).filter(|_| styles > 0)?;
-        let maps = self.bsp.lighting.get(start..)?.get(..size)?;
+        let maps = lump.get(first..)?.get(..size)?;
         let offset = *self.known_lightmaps.entry(start).or_insert_with(|| {
             self.luxels.extend((0..count).map(|luxel| {
                 let total = |channel| {
@@ -122,27 +105,4 @@ pub(super) fn place(material: &mut Material, origin: DVec3, blend: Blend) {
             skin.light = Light::Full;
         }
     }
-}
-
-/// With no palette, the texture has its own.
-fn decode(miptex: &Miptex, palette: Option<&[u8; 768]>) -> Option<Texture> {
-    let ((size, pixels), colours) = (miptex.pixels()?, palette.or(miptex.palette())?);
-    let has_holes = miptex.name().starts_with(b"{");
-    let texel = |index: u8| {
-        let [red, green, blue] = colours.as_chunks().0[usize::from(index)];
-        let kind = match index {
-            HOLE if has_holes => Texture::HOLE,
-            FIRST_GLOWING.. if palette.is_some() => Texture::GLOW,
-            _ => Texture::SOLID,
-        };
-        kind | u32::from_be_bytes([0, red, green, blue])
-    };
-    if !is_sky(miptex.name()) || size[0] < 2 {
-        return Texture::new(size, pixels.iter().copied().map(texel).collect());
-    }
-    // The left half is clouds, with colour 0 for the gaps, and the right half is behind them.
-    let rows = pixels.chunks(size[0] as usize).map(|row| row.split_at(row.len() / 2));
-    let layers = rows.flat_map(|(near, far)| near.iter().zip(far));
-    let texels = layers.map(|(&near, &far)| texel(if near == 0 { far } else { near }));
-    Texture::new([size[0] / 2, size[1]], texels.collect())
 }

@@ -3,6 +3,7 @@
 mod materials;
 mod palette;
 mod replay;
+mod textures;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +17,7 @@ use drova_vis::FixedBitSet;
 use self::materials::Materials;
 use self::palette::standard_palette;
 use self::replay::{Replay, fragment};
+pub(crate) use self::textures::load_textures;
 use crate::{Game, Resolver};
 
 /// A level whose visible sets unpack to more is drawn without them.
@@ -58,9 +60,14 @@ pub(crate) fn world_tree(bsp: &Bsp) -> Result<PolygonTree, BuildError> {
     Tree::build(Replay::new(bsp, Vec::new()), Progress::default())
 }
 
-pub(crate) fn of(bsp: &Bsp, assets: &Assets<'_>) -> Result<Scene, BuildError> {
+/// `colours` has three bytes for each of the level's grey luxels.
+pub(crate) fn of(
+    bsp: &Bsp,
+    colours: Option<&[u8]>,
+    assets: &Assets<'_>,
+) -> Result<Scene, BuildError> {
     let (game, mut maker, mut loose) =
-        (Game::of(bsp.format), Materials::new(bsp, assets), Vec::new());
+        (Game::of(bsp.format), Materials::new(bsp, colours, assets), Vec::new());
     let mut materials: Vec<_> = bsp.faces.iter().map(|face| maker.material(face)).collect();
     // Each model is drawn once, however many entities name it.
     let mut is_placed = vec![false; bsp.models.len()];

@@ -6,7 +6,7 @@ use drova::Diagnostic;
 use drova::quake::{self, Compiled, Gap, Leak, SideFile};
 use serde_json::json;
 
-use crate::{Failure, Files, Result, Run, info, level, vis};
+use crate::{Failure, Files, Result, Run, info, level, light, vis};
 
 /// A map to compile.
 #[derive(Clone, Copy)]
@@ -88,11 +88,15 @@ fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
     }
     run.files.write(path, compiled.level.to_bytes())?;
     if let Some(target) = path.canonicalize().ok().filter(|_| path.is_symlink()) {
-        write_beside(&target, "prt", None, &files)?;
+        ["prt", "lit"]
+            .into_iter()
+            .try_for_each(|stale| write_beside(&target, stale, None, &files))?;
     }
     write_beside(path, "prt", compiled.portals.as_ref().ok().map(String::as_bytes), &files)?;
     // The later stages of other tools stop while there is an `.err` file.
-    ["ext", "err"].into_iter().try_for_each(|stale| write_beside(path, stale, None, &files))?;
+    ["ext", "err", "lux"]
+        .into_iter()
+        .try_for_each(|stale| write_beside(path, stale, None, &files))?;
     compiled.side_files.iter().chain(&pointfiles).try_for_each(write)?;
     if run.console.wants_json {
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
@@ -100,13 +104,24 @@ fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
         run.console.levels.push(info::level_json(&name, compiled.level.world_faces(), &figures));
     }
     let format = compiled.level.format();
-    run.console.say(format!("Wrote {} as {format}, with no lighting", path.display()));
+    let unlit = match options.light {
+        _ if compiled.lighting.is_lit => "",
+        Some(_) => ", unlit as it has no source of light",
+        None => ", with no lighting",
+    };
+    run.console.say(format!("Wrote {} as {format}{unlit}", path.display()));
     vis::report(&compiled.level, run);
+    light::report(source, &compiled.level, &compiled.lighting, path, run);
     Ok(compiled)
 }
 
 /// A side file with no contents is deleted, as it would describe an older map.
-fn write_beside(level: &Path, extension: &str, contents: Option<&[u8]>, files: &Files) -> Result {
+pub fn write_beside(
+    level: &Path,
+    extension: &str,
+    contents: Option<&[u8]>,
+    files: &Files,
+) -> Result {
     match contents {
         _ if is_device(level) => Ok(()),
         Some(contents) => files.write(&level.with_extension(extension), contents),

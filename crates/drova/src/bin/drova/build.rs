@@ -96,6 +96,7 @@ fn map_options(args: &Build, target: Option<quake::Format>) -> quake::Options {
     let mut options = quake::Options::default();
     (options.search, options.target) = (args.search.get(), target);
     (options.vis, options.liquids) = (args.vis, args.liquids);
+    options.light = args.light.map(|quality| args.look.get(quality));
     options.seal = args.gaps.seal;
     (options.brush_list, options.loose_images) = (args.brush_list, !args.texture_path.is_empty());
     (options.omit_layers, options.lit_liquids) = (args.layers.omit_layers, args.lit_liquids);

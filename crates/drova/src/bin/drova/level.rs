@@ -215,7 +215,12 @@ impl<'a> Loader<'a> {
     /// Reads a compiled level, or compiles a map, which may leak.
     pub fn bsp(&mut self, target: Option<Format>, vis: bool) -> Result<(Level, Option<Box<Leak>>)> {
         if Kind::of(self.path) != Kind::Map {
-            return Ok((read_bsp(self.path, &self.run.files.read(self.path)?)?, None));
+            let mut level = read_bsp(self.path, &self.run.files.read(self.path)?)?;
+            let colours = self.path.with_extension("lit");
+            let file = self.run.files.read_if_there(&colours)?;
+            let fault = file.and_then(|file| level.read_lit(&file).err());
+            self.run.console.warn(&colours, fault.map(|it| Diagnostic::from(&it).into_warning()));
+            return Ok((level, None));
         }
         self.compile(target, vis).map(|compiled| (compiled.level, compiled.portals.err()))
     }

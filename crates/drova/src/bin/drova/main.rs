@@ -12,6 +12,7 @@ mod files;
 mod hints;
 mod info;
 mod level;
+mod light;
 mod reference;
 mod render;
 mod run;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
             Command::Demo(args) => demo::run(args, run),
             Command::Build(args) => build::run(args, run),
             Command::Vis(args) => vis::run(args, run),
+            Command::Light(args) => light::run(args, run),
             Command::Render(args) => render::run(args, run),
             #[cfg(feature = "window")]
             Command::View(args) => view::run(args, run),

@@ -3,9 +3,9 @@
 use zerocopy::little_endian::{F32, I16, U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::{Bsp, BspxLump, ContentsCode, Error};
+use super::{Bsp, ContentsCode, Error};
 
-const NAME: [u8; 24] = *b"BRUSHLIST\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+const NAME: &str = "BRUSHLIST";
 const VERSION: u32 = 1;
 
 #[derive(FromBytes, IntoBytes, Immutable)]
@@ -40,8 +40,8 @@ pub struct Brush {
 impl Bsp {
     /// The brushes of each model, if it has the lump.
     pub fn brush_list(&self) -> Result<Option<Vec<Vec<Brush>>>, Error> {
-        let Some(lump) = self.bspx.iter().find(|lump| lump.name == NAME) else { return Ok(None) };
-        let (mut rest, mut models) = (&lump.bytes[..], vec![Vec::new(); self.models.len()]);
+        let Some(lump) = self.bspx(NAME) else { return Ok(None) };
+        let (mut rest, mut models) = (lump, vec![Vec::new(); self.models.len()]);
         while !rest.is_empty() {
             let header: ModelHeader = take(&mut rest)?;
             let index = header.model.get() as usize;
@@ -85,7 +85,7 @@ impl Bsp {
                 bytes.extend(planes.as_flattened().iter().flat_map(|part| part.to_le_bytes()));
             }
         }
-        self.bspx.push(BspxLump { name: NAME, bytes });
+        self.add_bspx(NAME, bytes);
     }
 }
 
@@ -94,7 +94,7 @@ fn count_planes(brushes: &[Brush]) -> u32 {
 }
 
 fn take<T: FromBytes>(rest: &mut &[u8]) -> Result<T, Error> {
-    let (record, after) = T::read_from_prefix(rest).map_err(|_| Error::BadLump("BRUSHLIST"))?;
+    let (record, after) = T::read_from_prefix(rest).map_err(|_| Error::BadLump(NAME))?;
     *rest = after;
     Ok(record)
 }

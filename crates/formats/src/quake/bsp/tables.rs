@@ -124,6 +124,13 @@ pub struct BspxLump {
     pub bytes: Vec<u8>,
 }
 
+impl BspxLump {
+    /// Whether it has this name.
+    pub fn is_named(&self, name: &str) -> bool {
+        crate::quake::text::until_nul(&self.name) == name.as_bytes()
+    }
+}
+
 /// All that a file holds. Written again, it lacks only the padding and gaps that meant nothing.
 #[derive(Clone, Debug)]
 pub struct Bsp {
@@ -194,6 +201,17 @@ impl Bsp {
             lump_order: std::array::from_fn(|lump| lump),
             is_blue_shift: false,
         }
+    }
+
+    /// What the BSPX lump of this name holds.
+    pub fn bspx(&self, name: &str) -> Option<&[u8]> {
+        self.bspx.iter().find(|lump| lump.is_named(name)).map(|lump| &lump.bytes[..])
+    }
+
+    /// Adds a BSPX lump.
+    pub fn add_bspx(&mut self, name: &str, bytes: Vec<u8>) {
+        let name = std::array::from_fn(|at| name.as_bytes().get(at).copied().unwrap_or(0));
+        self.bspx.push(BspxLump { name, bytes });
     }
 
     /// How many leaves of the world there are, after the solid one.

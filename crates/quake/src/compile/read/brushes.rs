@@ -10,7 +10,7 @@ use super::texinfo::TexinfoTable;
 use crate::BrushContents;
 use crate::compile::{Brush, BrushSet, Options, SideKind, StandIn};
 use crate::game::{Game, Marker, TextureKind};
-use crate::light_keys::LightKeys;
+use crate::light::LightKeys;
 use crate::map::entities::{is_world, lit_liquids};
 use crate::map::role::{Role, SideRole};
 use crate::map::{MAX_SIDES, projection, role};

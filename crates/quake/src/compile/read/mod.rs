@@ -3,7 +3,6 @@
 mod brushes;
 mod duplicates;
 mod light_classes;
-pub(super) mod light_styles;
 mod loose_images;
 mod models;
 mod texinfo;
@@ -20,6 +19,7 @@ pub(crate) use self::texinfo::TexinfoTable;
 use self::textures::Textures;
 pub(crate) use self::wads::Wads;
 use super::{ClipType, Options, StandIn};
+use crate::light::styles;
 use crate::map::entities::{class, holds_parameters};
 use crate::map::{Map, projection, values};
 use crate::{Error, Game};
@@ -32,6 +32,8 @@ pub(crate) struct MapSource {
     /// The caller's, as the map itself changes them.
     pub options: Options,
     pub entities: Vec<Entity>,
+    /// The line that each of those starts on.
+    pub lines: Vec<usize>,
     /// The world is first.
     pub models: Vec<Model>,
     pub occupants: Vec<Occupant>,
@@ -59,10 +61,11 @@ impl MapSource {
         let mut rules = game.clone();
         rules.entities.models_are_solid &= !options.model_contents;
         let mut reader = BrushReader { game: &rules, options, progress, world, texinfo, found };
-        let (mut entities, mut models, occupants) = models::read(&mut reader, &mut map.entities)?;
+        let (entities, mut models, occupants) = models::read(&mut reader, &mut map.entities)?;
+        let (mut entities, lines): (Vec<_>, _) = entities.into_iter().unzip();
         reader.found.extend(duplicates::drop_all(&mut models));
         if game.entities.rewrites_for_hlrad {
-            let limit = light_styles::number(&mut entities);
+            let limit = styles::number_for_hlrad(&mut entities);
             if limit.is_broken() {
                 return Err(Error::Limit { limit, format });
             }
@@ -75,7 +78,18 @@ impl MapSource {
             wads.trim_key(&mut entities[0], &textures.needed_wads, options);
         }
         let options = with_parameters(options, &entities);
-        Ok(Self { game, format, options, entities, models, occupants, texinfo, textures, warnings })
+        Ok(Self {
+            game,
+            format,
+            options,
+            entities,
+            lines,
+            models,
+            occupants,
+            texinfo,
+            textures,
+            warnings,
+        })
     }
 }
 

@@ -34,9 +34,9 @@ pub(crate) struct Model {
     pub bounds: Bounds<DVec3>,
 }
 
-type Sorted = (Vec<Entity>, Vec<Model>, Vec<Occupant>);
+type Sorted = (Vec<(Entity, usize)>, Vec<Model>, Vec<Occupant>);
 
-/// The level's entities, its models, and the entities that the flood starts from.
+/// The level's entities with their lines, its models, and the entities that the flood starts from.
 pub(super) fn read(
     reader: &mut BrushReader<'_>,
     all: &mut [MapEntity<'_>],
@@ -75,18 +75,18 @@ pub(super) fn read(
         if let Some(DVec3 { x, y, z }) = pivot {
             keys.set(b"origin", format!("{x} {y} {z}").as_bytes());
         }
-        kept.push(keys);
+        kept.push((keys, *line));
     }
     for (entity, origin) in entities::arrivals(all, reader.game.entities.teleport_rise) {
         occupants.push(Occupant { origin, class: class(&entity.keys), line: entity.line });
     }
     share_models(&mut kept);
     check_reach(reader, all);
-    if let Some(lost) = kept.iter().find(|keys| entities::lacks_model(keys, models.len()))
-        && let Some(entity) = all.iter().find(|each| each.keys.get("model") == lost.get("model"))
+    if let Some(&(_, line)) =
+        kept.iter().find(|(keys, _)| entities::lacks_model(keys, models.len()))
     {
         let message = "`model` names a brush model that the level does not have";
-        reader.fault(Code::MissingModel, message, entity.line);
+        reader.fault(Code::MissingModel, message, line);
     }
     Ok((kept, models, occupants))
 }
@@ -170,12 +170,14 @@ fn check_used_model(reader: &mut BrushReader<'_>, name: &[u8], line: usize, all:
 }
 
 /// Gives each entity with a `zhlt_usemodel` the model of the one that it names.
-fn share_models(entities: &mut Vec<Entity>) {
-    let sharers: Vec<_> = entities.extract_if(1.., |entity| used_model(entity).is_some()).collect();
+fn share_models(entities: &mut Vec<(Entity, usize)>) {
+    let sharers: Vec<_> =
+        entities.extract_if(1.., |(entity, _)| used_model(entity).is_some()).collect();
     // The engine must have met a model in its own entity first.
-    for mut sharer in sharers {
-        let owner = entities.iter().find(|other| other.get("targetname") == used_model(&sharer));
-        sharer.set(b"model", owner.and_then(|owner| owner.get("model")).unwrap_or_default());
-        entities.push(sharer);
+    for (mut sharer, line) in sharers {
+        let owner =
+            entities.iter().find(|(other, _)| other.get("targetname") == used_model(&sharer));
+        sharer.set(b"model", owner.and_then(|(owner, _)| owner.get("model")).unwrap_or_default());
+        entities.push((sharer, line));
     }
 }

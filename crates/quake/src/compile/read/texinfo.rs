@@ -5,7 +5,7 @@ use std::sync::Arc;
 use drova_formats::quake::bsp::Texinfo;
 use rustc_hash::FxHashMap;
 
-use crate::light_keys::LightKeys;
+use crate::light::LightKeys;
 
 /// The bits of its axes, its texture, its light keys, and whether it is special.
 type TexinfoKey = ([[u32; 4]; 2], usize, usize, bool);

@@ -9,7 +9,7 @@ use drova_report::Diagnostic;
 pub use self::side_files::SideFile;
 pub(crate) use self::tables::Drawn;
 use super::{ClipHull, Job, MapSource, Seal};
-use crate::{Error, Leak, Level, limits};
+use crate::{Error, Leak, Level, Lighting, limits};
 
 /// A compiled map.
 #[derive(Clone, Debug)]
@@ -19,8 +19,10 @@ pub struct Compiled {
     pub level: Level,
     /// The text of the `.prt` file or, if the map is not sealed, where it leaks.
     pub portals: Result<String, Box<Leak>>,
-    /// What the games' light tools read beside the level.
+    /// What engines and light tools read beside the level, such as its `.lit` file.
     pub side_files: Vec<SideFile>,
+    /// What came of lighting it. Those warnings are among the rest.
+    pub lighting: Lighting,
     /// What was noticed.
     pub warnings: Vec<Diagnostic>,
     /// The names of the textures that were not found.
@@ -67,7 +69,7 @@ pub(super) fn make_level(
     Ok(Build { level: Level { portals, light_keys, ..Level::new(bsp) }, leak, warnings })
 }
 
-pub(super) fn with_side_files(build: Build, source: MapSource) -> Compiled {
+pub(super) fn with_side_files(build: Build, lighting: Lighting, source: MapSource) -> Compiled {
     let Build { level, leak, warnings } = build;
     let form = source.options.portal_form.unwrap_or(source.game.portal_form);
     let missing_textures = source.textures.missing.clone();
@@ -75,5 +77,12 @@ pub(super) fn with_side_files(build: Build, source: MapSource) -> Compiled {
         || level.portals.as_ref().map(|portals| portals.to_text(form)).unwrap_or_default(),
         || side_files::for_light_tools(&level, source),
     );
-    Compiled { portals: leak.map_or(Ok(text), Err), level, side_files, warnings, missing_textures }
+    Compiled {
+        portals: leak.map_or(Ok(text), Err),
+        level,
+        side_files,
+        lighting,
+        warnings,
+        missing_textures,
+    }
 }

@@ -32,6 +32,7 @@ pub(super) fn for_light_tools(level: &Level, source: MapSource) -> Vec<SideFile>
         ("texinfo.json", (is_qbsp || has_keys).then(|| texinfo(level))),
         ("content.json", (is_qbsp || has_fences).then(|| contents(level))),
         ("wa_", wad),
+        ("lit", level.lit_file()),
     ];
     files.map(|(extension, bytes)| SideFile { extension, bytes }).into()
 }

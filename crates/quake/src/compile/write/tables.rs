@@ -14,7 +14,7 @@ use crate::compile::portals::WorldPortals;
 use crate::compile::read::TexinfoTable;
 use crate::compile::{ClipHull, HullTree, Job, ModelTree};
 use crate::game::matches_any;
-use crate::light_keys::LightKeys;
+use crate::light::LightKeys;
 use crate::tolerance::CORNER_ROUNDING;
 
 /// Hull 0 of each model.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use drova::doom::{NodeFormat, Reject};
-use drova::quake::Liquids;
+use drova::quake::{LightOptions, Liquids};
 use drova::vis::Quality;
 use drova::{Criterion, Effort, Search};
 
@@ -101,6 +101,49 @@ pub struct Build {
     /// Let Quake's liquids take lightmaps, as qbsp does, unless their entity's _litwater is 0
     #[arg(long, help_heading = "Brush maps")]
     pub lit_liquids: bool,
+    /// How to light it. A map with no source of light stays unlit
+    #[arg(long, value_name = "MODE", default_value = "full", ignore_case = true)]
+    #[arg(value_parser = one_of(LIGHTINGS), help_heading = "Brush maps")]
+    pub light: std::option::Option<Quality>,
+    #[command(flatten, next_help_heading = "Brush maps")]
+    pub look: LightFlags,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct LightFlags {
+    /// How many times light bounces, in place of worldspawn's _bounce
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=100))]
+    bounce: Option<u8>,
+    /// Darken corners and crevices (ambient occlusion), as if worldspawn had _dirt 1
+    #[arg(long)]
+    dirt: bool,
+}
+
+impl LightFlags {
+    pub fn get(self, quality: Quality) -> LightOptions {
+        let mut options = LightOptions::default();
+        options.quality = quality;
+        options.keys.extend(self.bounce.map(|passes| ("_bounce".into(), passes.to_string())));
+        options.keys.extend(self.dirt.then(|| ("_dirt".into(), "1".into())));
+        options
+    }
+}
+
+#[derive(Args)]
+pub struct Light {
+    /// The .bsp file
+    pub level: PathBuf,
+    /// The file to write, once the light is done [default: the input]
+    #[arg(long, short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// For huge maps: finish sooner, with coarser dirt, sky light and bounce
+    #[arg(long)]
+    pub fast: bool,
+    #[command(flatten)]
+    pub look: LightFlags,
+    /// A folder to look in for texture WADs, before the level's own
+    #[arg(long, value_name = "DIR")]
+    pub wad_path: Vec<PathBuf>,
 }
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
-pub use self::compiling::{Build, Check, Hints, Vis};
+pub use self::compiling::{Build, Check, Hints, Light, Vis};
 #[cfg(feature = "window")]
 pub use self::showing::View;
 pub use self::showing::{Camera, Explain, Info, Loading, Render};
@@ -56,6 +56,8 @@ pub enum Command {
     Build(Build),
     /// Work out the PVS of any compiler's .bsp, from its .prt file or else from its tree
     Vis(Vis),
+    /// Light any compiler's .bsp. Colour goes to a .lit file where the format has none
+    Light(Light),
     /// Draw a level by walking its tree
     Render(Render),
     /// Walk through a level in a window
@@ -93,7 +95,7 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct As {
-    /// zdbsp, zennode, ajbsp, elfbsp, qbsp, vis, hlcsg, hlbsp or hlvis, and then its arguments.
+    /// zdbsp, zennode, ajbsp, elfbsp, qbsp, vis, light, hlcsg, hlbsp or hlvis, and then its arguments.
     /// With --help, it lists its flags
     #[arg(required = true, trailing_var_arg = true, value_name = "TOOL [ARGS]")]
     pub words: Vec<OsString>,

@@ -81,6 +81,12 @@ pub const QUALITIES: Choices<Option<Quality>> = &[
     ("full", Some(Quality::Full), "The tightest"),
 ];
 
+pub const LIGHTINGS: Choices<Option<Quality>> = &[
+    ("none", None, "No lightmaps: engines show everything at full brightness"),
+    ("fast", Some(Quality::Fast), "For huge maps: coarser dirt, sky light and bounce"),
+    ("full", Some(Quality::Full), "Final quality"),
+];
+
 pub const LIQUIDS: Choices<Liquids> = &[
     ("clear", Liquids::Clear, "What is beyond is drawn"),
     ("opaque", Liquids::Opaque, "What is beyond is hidden"),

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::SystemTime;
 
 use self::commit::Change;
-pub use self::names::{check_name, has_extension};
+pub use self::names::{check_name, has_extension, is_same};
 use crate::failure::Failure;
 
 /// What one run has read, and what it means to write. Clones share both.

@@ -25,6 +25,11 @@ pub fn check_name(output: &Path, extension: &str) -> Result<(), Failure> {
     }
 }
 
+/// Whether two names stand for one file.
+pub fn is_same(first: &Path, second: &Path) -> bool {
+    real_path(first).is_ok_and(|first| real_path(second).is_ok_and(|second| first == second))
+}
+
 /// The path with every link followed, even one to a file that does not exist yet.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     match path.canonicalize() {

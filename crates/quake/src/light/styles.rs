@@ -9,11 +9,11 @@ use crate::Game;
 use crate::map::entities::class;
 use crate::map::values;
 
-/// Half-Life's lights that can be switched are numbered from here.
+/// Lights that can be switched are numbered from here.
 const FIRST_SWITCHED_STYLE: usize = 32;
 const MAX_SWITCHED_STYLES: usize = 32;
 
-fn is_light(entity: &Entity) -> bool {
+pub(super) fn is_light(entity: &Entity) -> bool {
     class(entity).starts_with("light")
 }
 
@@ -26,34 +26,70 @@ fn switch_name(entity: &Entity) -> Option<&[u8]> {
     }
 }
 
-/// Lights that share a name are switched together, by one style. A brush entity that gives light asks
-/// for a style of its own with -1, or with -2 if it starts off, and for that of its name with -3.
-pub(super) fn number(entities: &mut [Entity]) -> Limit {
-    let (mut named, mut count) = (BTreeMap::new(), 0);
-    let mut new_style = || {
-        count += 1;
-        (FIRST_SWITCHED_STYLE + count - 1) as i64
-    };
+/// Hands out the styles that are switched.
+#[derive(Default)]
+struct Styles {
+    named: BTreeMap<Vec<u8>, i64>,
+    count: usize,
+}
+
+impl Styles {
+    fn unnamed(&mut self) -> i64 {
+        self.count += 1;
+        (FIRST_SWITCHED_STYLE + self.count - 1) as i64
+    }
+
+    /// Entities that share a name are switched together, by one style.
+    fn named(&mut self, entity: &Entity) -> Option<i64> {
+        let name = switch_name(entity)?;
+        let style = self.named.get(name).copied().unwrap_or_else(|| self.unnamed());
+        self.named.insert(name.into(), style);
+        Some(style)
+    }
+
+    fn limit(&self) -> Limit {
+        Limit::new("styles of switched lights", self.count, MAX_SWITCHED_STYLES)
+    }
+}
+
+/// Numbers them as ericw-tools' `light` does. The game switches a model's shadow by its
+/// `switchshadstyle`, and without one would switch all steady light.
+pub(super) fn number_for_light(entities: &mut [Entity]) -> Limit {
+    let mut styles = Styles::default();
+    for entity in entities.iter_mut().skip(1) {
+        if is_light(entity)
+            && let Some(style) = styles.named(entity)
+        {
+            entity.set(b"style", style.to_string().as_bytes());
+        }
+        if entity.number("_switchableshadow") == Some(1.0) {
+            let style = styles.named(entity).unwrap_or_else(|| styles.unnamed());
+            entity.set(b"switchshadstyle", style.to_string().as_bytes());
+        }
+    }
+    styles.limit()
+}
+
+/// Numbers them as `hlcsg` does. A brush entity that gives light asks for a style of its own with -1,
+/// or with -2 if it starts off, and for that of its name with -3.
+pub(crate) fn number_for_hlrad(entities: &mut [Entity]) -> Limit {
+    let mut styles = Styles::default();
     for entity in entities.iter_mut().skip(1) {
         let asked = entity.number("style").unwrap_or(0.0) as i64;
         let borrows = entity.get("zhlt_usestyle").is_some_and(|name| !name.is_empty());
-        let mut by_name = || {
-            let name = switch_name(entity)?.to_vec();
-            Some(*named.entry(name).or_insert_with(&mut new_style))
-        };
         let style = match asked {
-            _ if is_light(entity) => by_name(),
-            -1 => Some(new_style()),
-            -2 => Some(-new_style()),
-            -3 => by_name().or(Some(0)),
-            _ if asked != 0 && borrows => by_name(),
+            _ if is_light(entity) => styles.named(entity),
+            -1 => Some(styles.unnamed()),
+            -2 => Some(-styles.unnamed()),
+            -3 => styles.named(entity).or(Some(0)),
+            _ if asked != 0 && borrows => styles.named(entity),
             _ => None,
         };
         if let Some(style) = style {
             entity.set(b"style", style.to_string().as_bytes());
         }
     }
-    Limit::new("styles of switched lights", count, MAX_SWITCHED_STYLES)
+    styles.limit()
 }
 
 /// A level's lightmaps were made for the styles that its named lights, its glowing models and its
@@ -96,14 +132,18 @@ pub(crate) fn keep(entities: &mut [Entity], old: &[Entity], game: &Game) {
 }
 
 /// Does again what ericw-tools' `light` did to the entities of `old`, apart from their styles: it
-/// notes the scale of its lightmaps, and sets the top bit of the letters between two `\b`.
+/// notes the scale of its lightmaps, and gilds their text.
 pub(crate) fn keep_light_edits(entities: &mut [Entity], old: &Bsp) {
     if let Some(scale) = old.entities.first().and_then(|world| world.get("_lightmap_scale")) {
         entities[0].set(b"_lightmap_scale", scale);
     }
-    if old.faces.iter().all(|face| face.lightmap.is_none()) {
-        return;
+    if old.faces.iter().any(|face| face.lightmap.is_some()) {
+        gild(entities);
     }
+}
+
+/// Sets the top bit of the letters between two `\b`, which Quake shows in gold.
+pub(super) fn gild(entities: &mut [Entity]) {
     let pairs = entities.iter_mut().flat_map(|entity| &mut entity.pairs);
     for (_, value) in pairs.filter(|(key, _)| !values::is_for_tools(key)) {
         let (text, mut gold) = (std::mem::take(value), 0);

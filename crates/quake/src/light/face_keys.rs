@@ -1,38 +1,43 @@
 //! How a face is to be lit. The keys of groups and detail are gone from a level's entities, so they
 //! travel with its texinfo.
 
-use drova_formats::quake::Entity;
-use serde::Serialize;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use drova_formats::quake::Entity;
+use serde::{Deserialize, Serialize};
+
+use super::LightOptions;
 use crate::map::entities::class;
+use crate::{Error, Level};
 
 /// `_phong` with no angle smooths every corner that is blunter than square.
-const PHONG_ANGLE: f64 = 89.0;
+pub(super) const PHONG_ANGLE: f64 = 89.0;
 
 /// The names are those of ericw-tools' `.texinfo.json`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LightKeys {
-    phong_angle: Option<f64>,
+    pub phong_angle: Option<f64>,
     phong_angle_concave: Option<f64>,
-    phong_group: Option<i32>,
-    no_dirt: Option<bool>,
-    no_bounce: Option<bool>,
-    no_shadow: Option<bool>,
+    pub phong_group: Option<i32>,
+    pub no_dirt: Option<bool>,
+    pub no_bounce: Option<bool>,
+    pub no_shadow: Option<bool>,
     pub no_minlight: Option<bool>,
-    light_ignore: Option<bool>,
+    pub light_ignore: Option<bool>,
     pub noambient: Option<bool>,
-    minlight: Option<f64>,
-    minlight_color: Option<[u8; 3]>,
-    maxlight: Option<f64>,
+    pub minlight: Option<f64>,
+    pub minlight_color: Option<[u8; 3]>,
+    pub maxlight: Option<f64>,
     lightcolorscale: Option<f64>,
-    light_alpha: Option<f64>,
-    light_twosided: Option<bool>,
+    pub light_alpha: Option<f64>,
+    pub light_twosided: Option<bool>,
     world_units_per_luxel: Option<f64>,
-    object_channel_mask: Option<i32>,
+    pub object_channel_mask: Option<i32>,
     surflight_rescale: Option<bool>,
-    surflight_color: Option<[u8; 3]>,
+    pub surflight_color: Option<[u8; 3]>,
     surflight_style: Option<i32>,
-    surflight_group: Option<i32>,
+    pub surflight_group: Option<i32>,
     surflight_targetname: Option<String>,
     surflight_minlight_scale: Option<f64>,
     surflight_atten: Option<f64>,
@@ -84,5 +89,39 @@ impl LightKeys {
             surflight_minlight_scale: inherited("_surflight_minlight_scale"),
             surflight_atten: inherited("_surflight_atten"),
         }
+    }
+
+    /// The keys that it has and drova's light does not read.
+    pub(super) fn unsupported(&self) -> impl Iterator<Item = &'static str> {
+        let differs = |value: Option<f64>, usual| value.is_some_and(|value| value != usual);
+        let keys = [
+            ("_phong_angle_concave", differs(self.phong_angle_concave, 0.0)),
+            ("_lightcolorscale", differs(self.lightcolorscale, 1.0)),
+            ("_world_units_per_luxel", differs(self.world_units_per_luxel, 0.0)),
+            ("_surflight_rescale", self.surflight_rescale == Some(false)),
+            ("_surflight_style", self.surflight_style.is_some()),
+            ("_surflight_targetname", self.surflight_targetname.is_some()),
+            ("_surflight_minlight_scale", differs(self.surflight_minlight_scale, 1.0)),
+            ("_surflight_atten", differs(self.surflight_atten, 1.0)),
+        ];
+        keys.into_iter().filter_map(|(key, is_set)| is_set.then_some(key))
+    }
+}
+
+impl Level {
+    /// The keys of each texinfo: those that its compile left it, or else those of its file.
+    pub(super) fn face_keys(&self, options: &LightOptions) -> Result<Vec<Arc<LightKeys>>, Error> {
+        let mut all = self.light_keys.clone();
+        all.resize(self.bsp.texinfo.len(), Arc::default());
+        if let Some(file) = options.texinfo_file.as_ref().filter(|_| self.light_keys.is_empty()) {
+            let listed = serde_json::from_slice(crate::without_bom(file));
+            let listed: BTreeMap<usize, LightKeys> =
+                listed.map_err(|cause| Error::TexinfoFile(cause.to_string()))?;
+            for (texinfo, keys) in listed {
+                let missing = || Error::TexinfoFile(format!("the level has no texinfo {texinfo}"));
+                *all.get_mut(texinfo).ok_or_else(missing)? = keys.into();
+            }
+        }
+        Ok(all)
     }
 }

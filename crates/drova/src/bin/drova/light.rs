@@ -1,0 +1,97 @@
+//! `drova light`.
+
+use std::path::{Path, PathBuf};
+
+use drova::Diagnostic;
+use drova::quake::{self, Assets, Level, LightCost, LightOptions, Lighting};
+use drova::vis::Quality;
+use drova_quake::UsedTextures;
+use drova_report::Code;
+use serde_json::{Value, json};
+
+use crate::brushes::write_beside;
+use crate::level::{self, Kind};
+use crate::{Failure, Result, Run, args, files};
+
+pub fn run(args: &args::Light, run: &mut Run) -> Result {
+    if Kind::of(&args.level) == Kind::Map {
+        return Err(Failure::usage("that is a source; `drova build` compiles and lights it"));
+    }
+    let output = args.output.as_deref().unwrap_or(&args.level);
+    files::check_name(output, "bsp")?;
+    let options = args.look.get(if args.fast { Quality::Fast } else { Quality::Full });
+    update(&args.level, output, &args.wad_path, options, run)
+}
+
+/// Lights a level with the help of the files beside it, and writes it with its `.lit` file.
+pub fn update(
+    path: &Path,
+    output: &Path,
+    wad_folders: &[PathBuf],
+    mut options: LightOptions,
+    run: &mut Run,
+) -> Result {
+    let (files, keys) = (run.files.clone(), path.with_extension("texinfo.json"));
+    let mut level = level::read_bsp(path, &files.read(path)?)?;
+    options.texinfo_file = files.read_if_there(&keys)?;
+    let used = UsedTextures::of_level(&level);
+    let (resolver, mut assets) = (files.resolver(wad_folders, path, || used), Assets::default());
+    assets.resolver = &resolver;
+    let lit = run.console.with_progress(|progress| level.light(&assets, &options, progress));
+    let mut lighting = lit.map_err(|error| match error {
+        quake::Error::TexinfoFile(_) => Failure::quake(&keys, &error),
+        _ => Failure::quake(path, &error),
+    })?;
+    run.console.warn(path, lighting.warnings.drain(..));
+    if !lighting.is_lit {
+        let message = "it has no light, sun or minlight, so it is left as it is";
+        run.console.warn(path, [Diagnostic::warning(Code::NoLight, message)]);
+        if output == path {
+            return Ok(());
+        }
+    }
+
+    files.update(output, level.to_bytes())?;
+    if let Some(target) = output.canonicalize().ok().filter(|_| output.is_symlink()) {
+        write_beside(&target, "lit", None, &files)?;
+    }
+    write_beside(output, "lit", level.lit_file().as_deref(), &files)?;
+    write_beside(output, "lux", None, &files)?;
+    // Lighting the copy again must give the same.
+    if !files::is_same(&keys, &output.with_extension("texinfo.json")) {
+        write_beside(output, "texinfo.json", options.texinfo_file.as_deref(), &files)?;
+    }
+    run.console.say(format!("Wrote {}", output.display()));
+    report(path, &level, &lighting, output, run);
+    Ok(())
+}
+
+/// Names the `.lit` file, and the lights that cost most.
+pub fn report(source: &Path, level: &Level, lighting: &Lighting, output: &Path, run: &mut Run) {
+    if !lighting.is_lit || !run.console.wants_results() {
+        return;
+    }
+    if level.lit_file().is_some() {
+        run.console.say(format!("Wrote its colours to {}", output.with_extension("lit").display()));
+    }
+    // An editor counts the entities of the map, which are more than those of the level.
+    let place = |cost: &LightCost| {
+        let mut place = Diagnostic::warning(Code::IdleLight, "").in_file(source.display());
+        (place.line, place.entity) = (cost.line, Some(cost.entity));
+        place
+    };
+    let mut places: Vec<_> = lighting.costliest.iter().map(place).collect();
+    run.console.number(&mut places);
+    let (mut phrases, mut rows) = (Vec::new(), Vec::new());
+    for (&LightCost { position, share, .. }, place) in lighting.costliest.iter().zip(places) {
+        let (entity, position) = (place.entity.unwrap_or(0), position.map(|it| it.to_array()));
+        let at = position.map(|[x, y, z]| format!(" at ({x} {y} {z})"));
+        let at = at.unwrap_or(if entity == 0 { " (sun and sky)" } else { "" }.into());
+        phrases.push(format!("  {:3.0}% entity {entity}{at}", share * 100.0));
+        rows.push(json!({ "entity": entity, "position": position, "share": share }));
+    }
+    if !phrases.is_empty() {
+        run.console.say(format!("The lights that cost most:\n{}", phrases.join("\n")));
+    }
+    run.console.set("costliest_lights", Value::from(rows));
+}

@@ -1,0 +1,30 @@
+//! The light pass of a compile, whose findings name the lines of the map.
+
+use drova_report::{Diagnostic, Progress};
+
+use super::{Build, MapSource};
+use crate::{Assets, Error, Lighting, Resolver};
+
+/// Lights a build if its options ask for that. The warnings join the build's own.
+pub(super) fn light(
+    build: &mut Build,
+    source: &MapSource,
+    resolver: Resolver<'_>,
+    progress: Progress<'_>,
+) -> Result<Lighting, Error> {
+    let Some(options) = &source.options.light else { return Ok(Lighting::default()) };
+    let line = |entity: usize| source.lines.get(entity).copied();
+    let in_map =
+        |diagnostic: &mut Diagnostic| diagnostic.line = diagnostic.entity.take().and_then(line);
+    let lit = build.level.light(&Assets { resolver, ..Assets::default() }, options, progress);
+    let mut lighting = lit.map_err(|mut error| {
+        if let Error::Source(fault) = &mut error {
+            in_map(fault);
+        }
+        error
+    })?;
+    lighting.warnings.iter_mut().for_each(in_map);
+    lighting.costliest.iter_mut().for_each(|cost| cost.line = line(cost.entity));
+    build.warnings.append(&mut lighting.warnings);
+    Ok(lighting)
+}

@@ -1,0 +1,293 @@
+//! A level's faces, as surfaces to light and as occluders.
+
+use std::mem::take;
+
+use drova_formats::quake::bsp::{Bsp, Face, SOLID_LEAF};
+use drova_geom::{Bounds, BoxTree, DVec3, Side, area_vector};
+use drova_light::{
+    Lattice, Mapping, Material, Occluder, SAMPLE_LIFT, Scene, Surface, Texture, Visibility,
+};
+use drova_report::{Code, Diagnostic, Limit};
+use rayon::prelude::*;
+
+use super::setup::{FaceSetup, ModelSetup, Request, Setup, Shading, ShadowKind};
+use super::space::Space;
+use crate::Error;
+use crate::convex::{Cell, Polygon};
+use crate::records::{bounds, face_plane, plane};
+use crate::tolerance::{EDGE_ON_TEXTURE, MODEL_BOX_ROUNDING, NEAR_SOLID};
+
+/// The texels across a luxel.
+const LUXEL: f64 = 16.0;
+/// The most luxels across one face, which is more than any engine takes, and in a whole level.
+const MAX_SIDE: usize = 512;
+const MAX_LUXELS: usize = 1 << 25;
+/// The most units from the origin to a corner, and from one luxel to the next.
+const MAX_REACH: f64 = 262_144.0;
+
+/// The scene, which takes the setup's lights, and the face of each of its surfaces.
+pub(super) fn scene<'a>(
+    &Request { bsp, space, .. }: &Request<'_>,
+    setup: &mut Setup,
+    cell_at: &'a (dyn Fn(DVec3) -> usize + Sync),
+) -> Result<(Scene<'a>, Vec<usize>), Error> {
+    let models = &setup.models;
+    let boxes = (0..models.len()).map(|model| match models[model] {
+        ModelSetup { is_solid: true, offset } if model > 0 => model_box(bsp, model, offset),
+        _ => Bounds::empty(),
+    });
+    let shapes = Shapes { bsp, space, models, solids: BoxTree::new(boxes) };
+    shapes.check_sizes(&setup.faces)?;
+
+    let has_area = |face: &&FaceSetup| bsp.faces[face.face].edges.len() > 2;
+    let faces = setup.faces.par_iter().filter(has_area);
+    let surface =
+        |face: &FaceSetup| Some((shapes.surface(face, face.shading.as_ref()?), face.face));
+    let (surfaces, lit_faces) = faces.clone().filter_map(surface).unzip();
+    let mut occluders: Vec<_> =
+        faces.filter_map(|face| shapes.occluder(face, &setup.textures)).collect();
+    let faceless =
+        (1..models.len()).filter(|&at| models[at].is_solid && bsp.models[at].faces.is_empty());
+    occluders.extend(faceless.flat_map(|model| shapes.hull_sides(model)));
+
+    let texture = |texture: &Option<drova_scene::Texture>| match texture {
+        Some(texture) => Texture { size: texture.size(), texels: texture.picture().into() },
+        None => Texture { size: [1; 2], texels: vec![u32::MAX] },
+    };
+    let scene = Scene {
+        surfaces,
+        occluders,
+        textures: setup.textures.iter().map(texture).collect(),
+        lights: take(&mut setup.sources.lights),
+        area_lights: take(&mut setup.sources.area_lights),
+        area_spread: setup.area_spread,
+        owners: setup.entities.len().max(1),
+        dirt: setup.dirt,
+        bounce: setup.bounce,
+        tone: setup.tone,
+        visibility: Visibility { sets: space.sets.clone(), cell_at },
+    };
+    Ok((scene, lit_faces))
+}
+
+/// A face's corners, where its model is lit.
+pub(super) fn outline(bsp: &Bsp, face: &Face, offset: DVec3) -> Polygon {
+    Polygon(bsp.corners(face).map(|corner| corner + offset).collect())
+}
+
+fn model_box(bsp: &Bsp, model: usize, offset: DVec3) -> Bounds<DVec3> {
+    let Bounds { min, max } = bounds(bsp.models[model].bounds).grown(MODEL_BOX_ROUNDING);
+    Bounds::around(
+        [min, max].map(|corner| {
+            (corner + offset).clamp(DVec3::splat(-MAX_REACH), DVec3::splat(MAX_REACH))
+        }),
+    )
+}
+
+fn shifted(polygon: &Polygon, by: DVec3) -> Polygon {
+    Polygon(polygon.corners().map(|corner| corner + by).collect())
+}
+
+struct Shapes<'a> {
+    bsp: &'a Bsp,
+    space: &'a Space<'a>,
+    models: &'a [ModelSetup],
+    /// The models that are solid, bar the world.
+    solids: BoxTree<DVec3>,
+}
+
+impl Shapes<'_> {
+    fn check_sizes(&self, faces: &[FaceSetup]) -> Result<(), Error> {
+        let mut luxels = 0;
+        for FaceSetup { face, model, shading, .. } in faces {
+            let face = &self.bsp.faces[*face];
+            let outline = outline(self.bsp, face, self.models[*model].offset);
+            let reach =
+                outline.corners().map(|corner| corner.abs().max_element()).fold(0.0, f64::max);
+            let sides = self
+                .bsp
+                .lightmap_extent(face)
+                .map(|(_, side)| side * usize::from(shading.is_some()));
+            luxels += sides[0] * sides[1];
+            let limits = [
+                (
+                    Limit::new(
+                        "units from the origin to a corner",
+                        reach as usize,
+                        MAX_REACH as usize,
+                    ),
+                    "move it nearer",
+                ),
+                (
+                    Limit::new("luxels across", sides[0].max(sides[1]), MAX_SIDE),
+                    "subdivide it, or give its texture a larger scale",
+                ),
+                (
+                    Limit::new("luxels, with those before it", luxels, MAX_LUXELS),
+                    "give the textures larger scales",
+                ),
+            ];
+            if let Some((limit, remedy)) = limits.into_iter().find(|(limit, _)| limit.is_broken()) {
+                let fault = Diagnostic::error(Code::Limit, format!("a face has {limit}; {remedy}"));
+                return Err(Error::Source(fault.near(outline.centre()).into()));
+            }
+        }
+        Ok(())
+    }
+
+    fn surface(&self, &FaceSetup { face, model, .. }: &FaceSetup, shading: &Shading) -> Surface {
+        let (face, offset) = (&self.bsp.faces[face], self.models[model].offset);
+        let (outline, normal) =
+            (outline(self.bsp, face, offset), face_plane(self.bsp, face).normal);
+        // A gap no wider than the samples' lift would put them on its far wall.
+        let lift = normal * (SAMPLE_LIFT + 2.0 * NEAR_SOLID);
+        let (exposed, mut cells) = self.open_parts(shifted(&outline, lift));
+        let middle = model_box(self.bsp, model, offset).centre();
+        let is_movable =
+            model > 0 && !self.models[model].is_solid && !self.space.is_in_wall(middle);
+        let fallback = if is_movable { middle } else { outline.centre() + normal * SAMPLE_LIFT };
+        if exposed.is_empty() {
+            cells.push(self.space.cell_at(fallback));
+        }
+        let Shading {
+            smoothing, is_two_sided, takes_dirt, channels, maxlight, reflectance, ..
+        } = *shading;
+        Surface {
+            lattice: self.lattice(face, offset, &outline, normal),
+            outline: outline.0.into_vec(),
+            normal,
+            exposed: exposed
+                .iter()
+                .map(|part| part.corners().map(|corner| corner - lift).collect())
+                .collect(),
+            fallback,
+            model: model as u32,
+            sees_sky: self.space.sees_sky(&cells),
+            cells,
+            smoothing,
+            is_two_sided,
+            takes_dirt,
+            channels,
+            minlight: shading.minlight.clone(),
+            maxlight,
+            reflectance,
+        }
+    }
+
+    /// The parts of a polygon that are in no wall, and their cells.
+    fn open_parts(&self, polygon: Polygon) -> (Vec<Polygon>, Vec<usize>) {
+        let (mut parts, mut cells, near) =
+            (Vec::new(), Vec::new(), self.solids.touching(polygon.bounds()));
+        self.space.open_parts(0, polygon, &mut parts, &mut cells);
+        for model in near {
+            let (offset, mut outside) = (self.models[model].offset, Vec::new());
+            for part in &parts {
+                self.space.open_parts(model, shifted(part, -offset), &mut outside, &mut Vec::new());
+            }
+            parts = outside.iter().map(|part| shifted(part, offset)).collect();
+        }
+        cells.sort_unstable();
+        cells.dedup();
+        (parts, cells)
+    }
+
+    /// Where a texture is edge on, its luxels are nowhere, so they are spread over the face instead.
+    fn lattice(&self, face: &Face, offset: DVec3, outline: &Polygon, normal: DVec3) -> Lattice {
+        let (extent, vectors) =
+            (self.bsp.lightmap_extent(face), self.bsp.texinfo[face.texinfo].vectors());
+        let [s, t] = vectors.map(|axis| axis.truncate() / LUXEL);
+        let density = s.cross(t).dot(normal).abs();
+        let is_sound = density > EDGE_ON_TEXTURE * s.length() * t.length()
+            && density * MAX_REACH > s.length().max(t.length());
+        let (across, down) = normal.any_orthonormal_pair();
+        let axes = [0, 1].map(|axis| {
+            if is_sound {
+                let factors = [s, t][axis];
+                factors.extend(
+                    vectors[axis].w / LUXEL - f64::from(extent[axis].0) - factors.dot(offset),
+                )
+            } else {
+                let factors = [across, down][axis];
+                let [low, high] = crate::convex::heights(
+                    drova_geom::Plane { normal: factors, offset: 0.0 },
+                    outline.corners(),
+                );
+                factors.extend(-low) * extent[axis].1 as f64 / (high - low).max(1.0)
+            }
+        });
+        Lattice { axes, size: extent.map(|(_, luxels)| luxels) }
+    }
+
+    fn occluder(
+        &self,
+        setup: &FaceSetup,
+        textures: &[Option<drova_scene::Texture>],
+    ) -> Option<Occluder> {
+        let (shadow, face) = (setup.shadow.as_ref()?, &self.bsp.faces[setup.face]);
+        let (info, offset) = (&self.bsp.texinfo[face.texinfo], self.models[setup.model].offset);
+        let axes = info
+            .vectors()
+            .map(|axis| axis.with_w(axis.w - axis.truncate().dot(offset)).as_vec4().into());
+        let mapping = Mapping { texture: info.texture.min(textures.len() - 1), axes };
+        let material = match shadow.kind {
+            ShadowKind::Opaque => Material::Opaque,
+            ShadowKind::Sky => Material::Sky,
+            ShadowKind::Fence => Material::Fence(mapping),
+            ShadowKind::Glass(opacity) => Material::Glass(mapping, opacity),
+        };
+        let outline = outline(self.bsp, face, offset).0.into_vec();
+        Some(Occluder {
+            outline,
+            material,
+            channels: shadow.channels,
+            only_shades: shadow.only_shades,
+        })
+    }
+
+    /// The sides of the solid leaves of a model, for one that is there only to cast a shadow.
+    fn hull_sides(&self, model: usize) -> Vec<Occluder> {
+        let (offset, mut sides) = (self.models[model].offset, Vec::new());
+        let whole = Cell::of_box(model_box(self.bsp, model, DVec3::ZERO));
+        let mut pending = vec![(self.bsp.models[model].heads[0], whole)];
+        while let Some((child, cell)) = pending.pop() {
+            if let Ok(node) = usize::try_from(child).map(|node| &self.bsp.nodes[node]) {
+                let part = |side: Side| {
+                    Some((
+                        node.children[side],
+                        cell.clone().behind(plane(self.bsp, node.plane).facing(!side))?,
+                    ))
+                };
+                pending.extend(Side::BOTH.into_iter().filter_map(part));
+            } else if child == SOLID_LEAF {
+                sides.extend(cell.sides.iter().map(|(plane, side)| {
+                    let mut outline = shifted(side, offset).0.into_vec();
+                    if area_vector(&outline).dot(plane.normal) > 0.0 {
+                        outline.reverse();
+                    }
+                    Occluder { outline, material: Material::Opaque, channels: 1, only_shades: None }
+                }));
+            }
+        }
+        sides
+    }
+}
+
+/// The pieces of a polygon between the planes of a grid. No cut leaves a piece under `margin` wide.
+pub(super) fn dice(polygon: Polygon, size: f64, margin: f64) -> impl Iterator<Item = Polygon> {
+    let mut pending = vec![polygon];
+    std::iter::from_fn(move || {
+        loop {
+            let polygon = pending.pop()?;
+            let Bounds { min, max } = polygon.bounds();
+            let middle = ((min + max) / (2.0 * size) + 0.5).floor() * size;
+            let room = (max - middle).min(middle - min);
+            let Some(axis) = (0..3).find(|&axis| room[axis] >= margin) else {
+                return Some(polygon);
+            };
+            let cut = drova_geom::Plane { normal: DVec3::AXES[axis], offset: middle[axis] };
+            pending.extend(
+                Side::BOTH.map(|side| Polygon(cut.facing(side).clip(&polygon.0).collect())),
+            );
+        }
+    })
+}

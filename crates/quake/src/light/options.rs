@@ -1,0 +1,33 @@
+//! How to light a level.
+
+use drova_vis::Quality;
+
+/// How to light a level.
+// The hidden fields are other compilers' habits, which only `drova as` needs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LightOptions {
+    /// `Full` is final quality. `Fast` has shadows as sharp, but coarser dirt, sky and bounce.
+    pub quality: Quality,
+    /// Keys and values to use in place of worldspawn's, such as `_bounce` and `1`. They are not stored.
+    pub keys: Vec<(String, String)>,
+    /// The bytes of the `.texinfo.json` file beside a level that was read, which holds the keys of
+    /// its groups and its detail. A level that was just compiled knows them.
+    pub texinfo_file: Option<Vec<u8>>,
+    /// Gives the level a `.lit` file even if its light is all grey.
+    #[doc(hidden)]
+    pub always_colour: bool,
+    /// Stores the colours in the level too, as the BSPX lump `RGBLIGHTING`.
+    #[doc(hidden)]
+    pub embed_colour: bool,
+}
+
+impl LightOptions {
+    pub(super) fn sampling(&self) -> drova_light::Quality {
+        if self.is_fast() { drova_light::Quality::fast() } else { drova_light::Quality::full() }
+    }
+
+    pub(super) fn is_fast(&self) -> bool {
+        self.quality == Quality::Fast
+    }
+}
