@@ -14,7 +14,6 @@ use crate::lanes::LANES;
 use crate::layers::Received;
 use crate::occluders::Receiver;
 use crate::patches::{self, Patch};
-use crate::tolerance::LEAST_LIGHT;
 use crate::{AreaLight, Job, Surface};
 
 /// The share of its light that another patch passes to this one in a bounce.
@@ -42,18 +41,21 @@ pub(crate) fn add(
         return Ok(());
     }
     let surfaces = (0..scene.surfaces.len()).into_par_iter();
-    let patches: Vec<_> = surfaces.flat_map_iter(|surface| patches::of(job, surface)).collect();
+    let mut patches: Vec<_> = surfaces.flat_map_iter(|surface| patches::of(job, surface)).collect();
     let is_repeated = bounce.passes > 1;
     let progress = progress.part(1, 1 + usize::from(is_repeated));
     let links = if is_repeated { link(job, &patches, received, progress)? } else { Vec::new() };
 
     let layers = received.iter().flat_map(|each| &each.direct.all);
     let styles = layers.map(|layer| layer.style).filter(|&style| style == 0 || bounce.all_styles);
-    let of_style = |style| {
-        let light = all_passes(direct_light(job, &patches, received, style), &links, bounce.passes);
-        (style, emitters(job, &patches, &light, job.quality.weak_light))
-    };
-    let emitters: Vec<_> = BTreeSet::from_iter(styles).into_iter().map(of_style).collect();
+    let least = scene.tone.least_light();
+    let of_style = |style| (style, all_passes(direct_light(job, &patches, received, style), &links, bounce.passes, least));
+    let light: Vec<_> = BTreeSet::from_iter(styles).into_iter().map(of_style).collect();
+    drop(links);
+    let emitters: Vec<_> = light.iter().map(|(style, light)| (*style, emitters(job, &patches, light))).collect();
+    for (at, patch) in patches.iter_mut().enumerate() {
+        patch.brightness = light.iter().map(|(_, light)| light[at].max_element()).sum();
+    }
 
     let by_surface: Vec<_> = patches.chunk_by(|a, b| a.surface == b.surface).collect();
     received.par_iter_mut().zip(by_surface).try_for_each_init(
@@ -69,18 +71,19 @@ pub(crate) fn add(
 }
 
 /// The patches as area lights, when each gets so much light. A patch's number is its `owner`.
-fn emitters(Job { scene, .. }: Job<'_>, patches: &[Patch], light: &[Vec3], weak: f32) -> Emitters {
+fn emitters(Job { scene, .. }: Job<'_>, patches: &[Patch], light: &[Vec3]) -> Emitters {
     let emitter = |(owner, (patch, light)): (usize, (&Patch, &Vec3))| {
         let Surface { normal, reflectance, .. } = scene.surfaces[patch.surface];
         let power = light * reflectance * patch.area;
-        AreaLight { position: patch.middle, normal: normal.as_vec3(), power, style: 0, owner }
+        AreaLight { position: patch.middle, normal: normal.as_vec3(), area: patch.area, power, style: 0, owner }
     };
+    let least = scene.tone.least_light();
     let lit = patches
         .iter()
         .zip(light)
         .enumerate()
-        .filter(|(_, (_, light))| light.max_element() > LEAST_LIGHT);
-    Emitters::new(lit.map(emitter), scene.bounce.spread, weak, &scene.visibility)
+        .filter(|(_, (_, light))| light.max_element() > least);
+    Emitters::new(lit.map(emitter), scene.bounce.spread, &scene.visibility)
 }
 
 fn direct_light(job: Job<'_>, patches: &[Patch], received: &[Received], style: u8) -> Vec<Vec3> {
@@ -101,27 +104,22 @@ fn link(
     progress: Progress<'_>,
 ) -> Result<Vec<Vec<Link>>, Cancelled> {
     let emitters =
-        emitters(job, patches, &vec![Vec3::ONE; patches.len()], job.quality.weak_transfer);
+        emitters(job, patches, &vec![Vec3::ONE; patches.len()]);
     let links = |worker: &mut Worker<'_>, patch: &Patch| {
         progress.check()?;
         progress.part(1, patches.len()).finish();
         let surface = &job.scene.surfaces[patch.surface];
-        if surface.reflectance == Vec3::ZERO {
+        if surface.reflectance == Vec3::ZERO || surface.channels & 1 == 0 {
             return Ok(Vec::new());
         }
-        worker.gather(patch, &emitters);
+        job.scene.visibility.seen_from(surface, &mut worker.seen);
+        worker.gathering.gather(&emitters, &gatherer(job, patch, &worker.seen), job.quality.weak_transfer);
         let dirt = patch.mean(surface.lattice.size, |luxel| {
             Vec3::splat(received[patch.surface].dirt_at(luxel))
         });
         let links = worker.gathering.transfers.iter().map(|transfer| {
             let from = &emitters.all[transfer.emitter];
-            let mean = transfer
-                .shares
-                .0
-                .iter()
-                .zip(SAMPLE_WEIGHTS)
-                .map(|(share, weight)| share * weight)
-                .sum::<f32>();
+            let mean = transfer.shares.0.iter().sum::<f32>() / LANES as f32;
             Link { from: from.owner as u32, share: from.power * transfer.tint * dirt * mean }
         });
         Ok(links.collect())
@@ -129,17 +127,8 @@ fn link(
     patches.par_iter().map_init(|| Worker::new(job), links).collect()
 }
 
-/// The share of a patch that each of its samples stands for. Those on its edges have half as much.
-const SAMPLE_WEIGHTS: [f32; LANES] = {
-    let [corner, edge, inner] = [1.0 / 36.0, 2.0 / 36.0, 4.0 / 36.0];
-    [
-        corner, edge, edge, corner, edge, inner, inner, edge, edge, inner, inner, edge, corner,
-        edge, edge, corner,
-    ]
-};
-
 /// All the light that each patch gets before the last pass.
-fn all_passes(direct: Vec<Vec3>, links: &[Vec<Link>], passes: usize) -> Vec<Vec3> {
+fn all_passes(direct: Vec<Vec3>, links: &[Vec<Link>], passes: usize, least: f32) -> Vec<Vec3> {
     let (mut total, mut latest) = (direct.clone(), direct);
     for _ in 1..passes {
         let gather = |links: &Vec<Link>| {
@@ -151,7 +140,7 @@ fn all_passes(direct: Vec<Vec3>, links: &[Vec<Link>], passes: usize) -> Vec<Vec3
             *latest = latest.min(Vec3::splat(MOST_BOUNCED));
             *total += *latest;
         });
-        if latest.iter().all(|light| light.max_element() < LEAST_LIGHT) {
+        if latest.iter().all(|light| light.max_element() < least) {
             break;
         }
     }
@@ -161,28 +150,23 @@ fn all_passes(direct: Vec<Vec3>, links: &[Vec<Link>], passes: usize) -> Vec<Vec3
 /// The most light that one pass brings to a patch, which is far beyond white.
 const MOST_BOUNCED: f32 = 1e6;
 
+fn gatherer<'a>(job: Job<'_>, patch: &'a Patch, seen: &'a FixedBitSet) -> Gatherer<'a> {
+    let surface = &job.scene.surfaces[patch.surface];
+    Gatherer {
+        packet: &patch.packet,
+        extent: patch.extent,
+        normal: surface.normal.as_vec3(),
+        is_flat: job.sampler.is_flat(patch.surface),
+        is_two_sided: surface.is_two_sided,
+        receiver: Receiver { model: surface.model, channels: 1 },
+        seen,
+    }
+}
+
 impl<'a> Worker<'a> {
     fn new(job: Job<'a>) -> Self {
         let seen = FixedBitSet::with_capacity(job.scene.visibility.sets.len());
         Self { job, gathering: Gathering::new(job.occluders), seen, gathered: Vec::new() }
-    }
-
-    fn gather(&mut self, patch: &Patch, emitters: &Emitters) {
-        let surface = &self.job.scene.surfaces[patch.surface];
-        if surface.channels & 1 == 0 {
-            return self.gathering.transfers.clear();
-        }
-        self.job.scene.visibility.seen_from(surface, &mut self.seen);
-        let gatherer = Gatherer {
-            packet: &patch.packet,
-            extent: patch.extent,
-            normal: surface.normal.as_vec3(),
-            is_flat: self.job.sampler.is_flat(patch.surface),
-            is_two_sided: surface.is_two_sided,
-            receiver: Receiver { model: surface.model, channels: 1 },
-            seen: &self.seen,
-        };
-        self.gathering.gather(emitters, &gatherer);
     }
 
     fn add_last_pass(
@@ -193,19 +177,24 @@ impl<'a> Worker<'a> {
         received: &mut Received,
         progress: Progress<'_>,
     ) -> Result<(), Cancelled> {
+        let surface = &self.job.scene.surfaces[patches[0].surface];
+        if surface.channels & 1 == 0 {
+            return Ok(());
+        }
+        self.job.scene.visibility.seen_from(surface, &mut self.seen);
         self.gathered.clear();
         for patch in patches {
             progress.check()?;
-            self.gather(patch, emitters);
-            let total = self.gathering.total(emitters);
+            let gatherer = gatherer(self.job, patch, &self.seen);
+            let total = self.gathering.light(self.job, emitters, &gatherer, patch.brightness, patch.brightness);
             self.gathered.push(std::array::from_fn(|lane| total.get(lane)));
         }
         if self.gathered.iter().flatten().all(|light| *light == Vec3::ZERO) {
             return Ok(());
         }
-        let lattice = &self.job.scene.surfaces[patches[0].surface].lattice;
+        
         let mut nearest = 0;
-        for (luxel, at) in Grid::luxels(lattice).points().enumerate() {
+        for (luxel, at) in Grid::luxels(&surface.lattice).points().enumerate() {
             if patches[nearest].distance_to(at) > 0.0 {
                 let distance = |&patch: &usize| patches[patch].distance_to(at).to_bits();
                 nearest = (0..patches.len()).min_by_key(distance).unwrap_or(0);

@@ -34,6 +34,8 @@ struct Sources {
     suns: Vec<usize>,
     /// For each style that has any.
     area_lights: Vec<(u8, Emitters)>,
+    /// Less light than this shows nowhere.
+    least: f32,
     usage: Vec<(AtomicU64, AtomicBool)>,
 }
 
@@ -78,7 +80,7 @@ pub(crate) fn light(
 }
 
 impl Sources {
-    fn new(Job { scene, quality, .. }: Job<'_>) -> Self {
+    fn new(Job { scene, .. }: Job<'_>) -> Self {
         let (mut by_cell, mut suns) = (vec![Vec::new(); scene.visibility.sets.len()], Vec::new());
         for (number, light) in scene.lights.iter().enumerate() {
             match light.source {
@@ -93,14 +95,13 @@ impl Sources {
         styles.dedup();
         let of_style = |style| {
             let lights = scene.area_lights.iter().copied().filter(|light| light.style == style);
-            (style, Emitters::new(lights, scene.area_spread, quality.weak_light, &scene.visibility))
+            (style, Emitters::new(lights, scene.area_spread, &scene.visibility))
         };
         let area_lights = styles.into_iter().map(of_style).collect();
         Self {
             by_cell,
             suns,
-            area_lights,
-            usage: (0..scene.owners).map(|_| <_>::default()).collect(),
+            area_lights, least: scene.tone.least_light(), usage: (0..scene.owners).map(|_| <_>::default()).collect(),
         }
     }
 
@@ -147,16 +148,18 @@ impl<'a> Worker<'a> {
         let (scene, sources) = (self.job.scene, self.sources);
         scene.visibility.seen_from(surface, &mut self.seen);
         let [_, across, down] = surface.frame();
-        let spot = surface.exposed.is_empty().then_some(surface.fallback);
-        let bounds = Bounds::around(surface.outline.iter().copied().chain(spot));
-        let extent = Extent::of(bounds.grown(1.5 * (across.length() + down.length())));
-        let plane = equation(Plane::through(spot.unwrap_or(surface.outline[0]), surface.normal));
-        let has_back = self.job.sampler.is_flat(number) && !surface.is_two_sided;
+
+        let bounds = Bounds::around(surface.outline.iter().copied().chain(surface.buried_at));
+        let extent = Extent::of(bounds.grown(f64::from(1.0 + scene.footprint / 2.0) * (across.length() + down.length())));
+        let plane = equation(Plane::through(surface.outline[0], surface.normal));
+        let has_back = self.job.sampler.is_flat(number)
+            && !surface.is_two_sided
+            && surface.buried_at.is_none();
         let is_near = |&&light: &&usize| {
             let light = &scene.lights[light];
             light.channels & surface.channels != 0
                 && (!has_back || light.source.faces(plane))
-                && light.reaches(extent)
+                && light.reaches(extent, sources.least)
         };
         let suns = sources.suns.iter().filter(|_| surface.sees_sky);
         let lights = self.seen.ones().flat_map(|cell| &sources.by_cell[cell]).chain(suns);
@@ -186,6 +189,7 @@ impl<'a> Worker<'a> {
         let grid = Grid::corners(&surface.lattice, quality.stride);
         let (mut shares, mut light) = (vec![1.0; grid.len()], Layers::new(grid.len()));
         let Surface { model, channels, is_two_sided, .. } = *surface;
+        let mut guess = scene.tone.white() / 8.0;
         for tile in grid.tiles() {
             progress.check()?;
             self.packets.clear();
@@ -223,14 +227,15 @@ impl<'a> Worker<'a> {
                 let (receiver, seen) = (Receiver { model, channels: 1 }, &self.seen);
                 let gatherer =
                     Gatherer { packet, extent, normal, is_flat, is_two_sided, receiver, seen };
-                self.gathering.gather(emitters, &gatherer);
+                let total = self.gathering.light(self.job, emitters, &gatherer, 0.0, guess);
+                guess = total.get(0).max_element().max(guess / 4.0);
                 let owner = |at: usize| emitters.all[self.gathering.transfers[at].emitter].owner;
                 let all = 0..self.gathering.transfers.len();
                 all.for_each(|at| {
                     self.sources.note(owner(at), Usage { packets: 1, is_seen: true })
                 });
                 if !self.gathering.transfers.is_empty() {
-                    let (total, layer) = (self.gathering.total(emitters), light.entry(*style));
+                    let layer = light.entry(*style);
                     for (lane, &(point, _)) in tile.iter().enumerate() {
                         layer[point] += total.get(lane) * shares[point];
                     }
@@ -251,14 +256,14 @@ impl<'a> Worker<'a> {
 
     /// Point lights and suns, from a packet for each luxel of a tile.
     fn add_sharp_light(&mut self, number: usize, tile: &Tile, received: &mut Received) {
-        let Job { scene, sampler, occluders, .. } = self.job;
+        let (Job { scene, sampler, occluders, .. }, sources) = (self.job, self.sources);
         let surface = &scene.surfaces[number];
         self.packets.clear();
         let extent =
-            sampler.place(number, tile.iter().map(|&(_, at)| within_luxel(at)), &mut self.packets);
+            sampler.place(number, tile.iter().map(|&(_, at)| within_luxel(at, scene.footprint)), &mut self.packets);
         for near in &mut self.near {
             let light = &scene.lights[near.number];
-            if light.source.is_diffuse() || !light.reaches(extent) {
+            if light.source.is_diffuse() || !light.reaches(extent, sources.least) {
                 continue;
             }
             let receiver = Receiver { model: surface.model, channels: light.shadow_channels };
@@ -282,8 +287,8 @@ impl<'a> Worker<'a> {
 }
 
 /// Four rows of four places in a luxel.
-fn within_luxel(luxel: Vec2) -> [Lanes; 2] {
-    let offset = |step: usize| step as f32 / 4.0 - 3.0 / 8.0;
+fn within_luxel(luxel: Vec2, footprint: f32) -> [Lanes; 2] {
+    let offset = |step: usize| (step as f32 - 1.5) * footprint / 4.0;
     [
         Lanes::from_fn(|lane| luxel.x + offset(lane % 4)),
         Lanes::from_fn(|lane| luxel.y + offset(lane / 4)),

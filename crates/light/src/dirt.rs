@@ -80,7 +80,7 @@ impl<'a> DirtTracer<'a> {
             let quad = &self.occluders.quads[quad as usize];
             let fence = match self.occluders.material(quad) {
                 _ if !quad.shades(receiver) => continue,
-                Material::Sky | Material::Glass(..) => continue,
+                Material::Sky | Material::Glass(..) | Material::Filter(_) => continue,
                 Material::Fence(mapping) => Some(mapping),
                 Material::Opaque => None,
             };

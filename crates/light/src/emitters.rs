@@ -4,13 +4,14 @@
 //! proportion to what it might give, and then counts for that much more. The dice are thrown once
 //! for each emitter, so packets that are close together choose alike and no noise shows between them.
 
+use std::f32::consts::FRAC_1_PI;
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fixedbitset::FixedBitSet;
 use glam::Vec3;
 
-use crate::Visibility;
+use crate::{Job, Visibility};
 use crate::lanes::{Extent, LANES, Lanes, Mask, Points, Wide, bits, each_lane, from_bits};
 use crate::occluders::{Occluders, Receiver};
 use crate::samples::Packet;
@@ -27,6 +28,8 @@ pub struct AreaLight {
     pub position: Vec3,
     /// The way that it faces.
     pub normal: Vec3,
+    /// Its size, in square units.
+    pub area: f32,
     /// The light that it gives head on, times the square of the distance.
     pub power: Vec3,
     /// The layer that it lights.
@@ -43,6 +46,8 @@ pub struct Spread {
     pub nearest: f32,
     /// How much each cosine matters, from 0 to 1.
     pub angle_scale: f32,
+    /// Whether an emitter counts as a disc of its area, and not as a point.
+    pub is_disc: bool,
 }
 
 /// Area lights, by the cells that they are in.
@@ -58,8 +63,7 @@ pub(crate) struct Emitters {
 struct Batch {
     position: Points,
     normal: Points,
-    /// Its power, over the light below which it is traced only by chance.
-    weight: Lanes,
+    power: Lanes,
     /// From 0 to 1. It is traced if its chance is above this.
     dice: Lanes,
     first: usize,
@@ -95,11 +99,9 @@ pub(crate) struct Gathering<'a> {
 }
 
 impl Emitters {
-    /// Those that give less than `weak` are traced only by chance.
     pub fn new(
         lights: impl Iterator<Item = AreaLight>,
         spread: Spread,
-        weak: f32,
         visibility: &Visibility<'_>,
     ) -> Self {
         let lights = lights.filter(|light| light.power.max_element() > 0.0);
@@ -115,7 +117,7 @@ impl Emitters {
                 for (lane, (_, light)) in some.iter().enumerate() {
                     batch.position.set(lane, light.position);
                     batch.normal.set(lane, light.normal);
-                    batch.weight.0[lane] = light.power.max_element() / weak;
+                    batch.power.0[lane] = light.power.max_element();
                     let dice = ((first + lane + 1) as u32).wrapping_mul(GOLDEN);
                     batch.dice.0[lane] = dice as f32 / u32::MAX as f32;
                 }
@@ -127,8 +129,8 @@ impl Emitters {
     }
 
     #[inline(always)]
-    fn choose<S: Simd>(&self, simd: S, gatherer: &Gatherer<'_>, chosen: &mut Vec<(usize, f32)>) {
-        let (Extent { centre, half }, Spread { nearest, angle_scale }) =
+    fn choose<S: Simd>(&self, simd: S, gatherer: &Gatherer<'_>, weak: f32, chosen: &mut Vec<(usize, f32)>) {
+        let (Extent { centre, half }, Spread { nearest, angle_scale, .. }) =
             (gatherer.extent, self.spread);
         let (radius, bend) = (half.length(), if gatherer.is_flat { 0.0 } else { 0.5 });
         // The middle of a slanted surface's box need not be on it.
@@ -148,7 +150,7 @@ impl Emitters {
                 let near = (distance - radius * 0.5).max(nearest);
                 let cosines = softened(leaving.min(1.0), angle_scale)
                     * softened(arriving.min(1.0), angle_scale);
-                let chance = batch.weight.load(simd) * cosines / (near * near);
+                let chance = batch.power.load(simd) * cosines / (near * near * weak);
                 let is_chosen =
                     chance.simd_gt(batch.dice.load(simd)) & leaving.min(arriving).simd_gt(0.0);
                 let chance = Lanes::store(chance);
@@ -167,7 +169,7 @@ impl Emitters {
         emitter: &AreaLight,
         gatherer: &Gatherer<'_>,
     ) -> (f32x16<S>, Mask) {
-        let Spread { nearest, angle_scale } = self.spread;
+        let Spread { nearest, angle_scale, is_disc } = self.spread;
         let way = Wide::splat(simd, emitter.position) - gatherer.packet.position.load(simd);
         let squared = way.dot(way);
         let inverse = squared.sqrt().max(NEAREST_LIGHT).recip();
@@ -177,7 +179,8 @@ impl Emitters {
             false => way.dot(gatherer.packet.normal.load(simd)) * inverse,
         };
         let cosines = softened(leaving, angle_scale) * softened(arriving, angle_scale);
-        (cosines / squared.max(nearest * nearest), bits(leaving.min(arriving).simd_gt(0.0)))
+        let disc = if is_disc { emitter.area * FRAC_1_PI } else { 0.0 };
+        (cosines / (squared.max(nearest * nearest) + disc), bits(leaving.min(arriving).simd_gt(0.0)))
     }
 }
 
@@ -191,14 +194,31 @@ impl<'a> Gathering<'a> {
         Self { tracer: Tracer::new(occluders), chosen: Vec::new(), transfers: Vec::new() }
     }
 
-    /// Makes [`Self::transfers`] those of the emitters that light a packet.
-    pub fn gather(&mut self, emitters: &Emitters, gatherer: &Gatherer<'_>) {
-        dispatch!(self.tracer.occluders.instructions, simd => self.gather_with(simd, emitters, gatherer));
+    /// The light at each sample of a packet, which has `known` light besides. Where the tone curve is
+    /// steep in the dark, it starts from a guess at the total, and looks again if that was too high.
+    pub fn light(&mut self, job: Job<'_>, emitters: &Emitters, gatherer: &Gatherer<'_>, known: f32, guess: f32) -> Points {
+        let mut step = job.scene.tone.step_at(guess);
+        loop {
+            self.gather(emitters, gatherer, step * job.quality.weak_light);
+            let total = self.total(emitters);
+            let mean = (0..LANES).map(|lane| total.get(lane).max_element()).sum::<f32>() / LANES as f32;
+            let finer = job.scene.tone.step_at(known + mean);
+            if finer > step / 2.0 {
+                return total;
+            }
+            step = finer.max(step / 4.0);
+        }
+    }
+
+    /// Makes [`Self::transfers`] those of the emitters that light a packet. Those that give less than
+    /// `weak` are traced only by chance.
+    pub fn gather(&mut self, emitters: &Emitters, gatherer: &Gatherer<'_>, weak: f32) {
+        dispatch!(self.tracer.occluders.instructions, simd => self.gather_with(simd, emitters, gatherer, weak));
     }
 
     #[inline(always)]
-    fn gather_with<S: Simd>(&mut self, simd: S, emitters: &Emitters, gatherer: &Gatherer<'_>) {
-        emitters.choose(simd, gatherer, &mut self.chosen);
+    fn gather_with<S: Simd>(&mut self, simd: S, emitters: &Emitters, gatherer: &Gatherer<'_>, weak: f32) {
+        emitters.choose(simd, gatherer, weak, &mut self.chosen);
         self.transfers.clear();
         let Gatherer { packet, extent, receiver, .. } = *gatherer;
         let mut blocker = u32::MAX;
@@ -223,7 +243,7 @@ impl<'a> Gathering<'a> {
     }
 
     /// The light that the transfers bring to each sample.
-    pub fn total(&self, emitters: &Emitters) -> Points {
+    fn total(&self, emitters: &Emitters) -> Points {
         dispatch!(self.tracer.occluders.instructions, simd => {
             let mut total = Wide::splat(simd, Vec3::ZERO);
             for Transfer { emitter, shares, tint } in &self.transfers {

@@ -11,11 +11,17 @@ use crate::lanes::{LANES, Lanes};
 /// The rows in a strip of tiles.
 const STRIP: usize = LANES.isqrt();
 
+/// The share of its rectangle that a packet keeps clear of on each side. On the very edge, its
+/// samples would be in the plane of the next wall, and get none of that wall's light.
+const PACKET_INSET: f32 = 0.05;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Grid {
     first: Vec2,
     step: Vec2,
     size: [usize; 2],
+    /// For how many steps beyond its outer points their slope goes on.
+    overhang: f32,
 }
 
 /// Up to [`LANES`] points of a grid that lie close together: the place of each in the grid's rows,
@@ -30,24 +36,26 @@ pub(crate) fn lanes_of(tile: &Tile) -> [Lanes; 2] {
 impl Grid {
     /// The luxels themselves.
     pub fn luxels(lattice: &Lattice) -> Self {
-        Self { first: Vec2::ZERO, step: Vec2::ONE, size: lattice.size }
+        Self { first: Vec2::ZERO, step: Vec2::ONE, size: lattice.size, overhang: 0.0 }
     }
 
     /// The corners of the luxels, or about every so many of them.
     pub fn corners(lattice: &Lattice, stride: f32) -> Self {
         let size = lattice.size.map(|luxels| (luxels as f32 / stride).ceil() as usize + 1);
         let span = Vec2::from(lattice.size.map(|luxels| luxels as f32));
+
         Self::spanning(Vec2::splat(-0.5), span - 0.5, size)
     }
 
-    /// One packet's worth, from one corner of a rectangle to the other.
+    /// One packet's worth, spread over a rectangle.
     pub fn packet(low: Vec2, high: Vec2) -> Self {
-        Self::spanning(low, high, [STRIP; 2])
+        let (inset, step) = ((high - low) * PACKET_INSET, (1.0 - 2.0 * PACKET_INSET) / (STRIP - 1) as f32);
+        Self { overhang: PACKET_INSET / step, ..Self::spanning(low + inset, high - inset, [STRIP; 2]) }
     }
 
     fn spanning(first: Vec2, last: Vec2, size: [usize; 2]) -> Self {
         let step = (last - first) / Vec2::from(size.map(|count| (count - 1) as f32));
-        Self { first, step: step.max(Vec2::splat(f32::EPSILON)), size }
+        Self { first, step: step.max(Vec2::splat(f32::EPSILON)), size, overhang: 0.0 }
     }
 
     pub fn len(&self) -> usize {
@@ -80,13 +88,13 @@ impl Grid {
         std::iter::repeat_with(tile).take(self.len().div_ceil(LANES))
     }
 
-    /// The four points round a place, each with its bilinear weight. The edges go on for ever.
+    /// The four points round a place, each with its bilinear weight.
     pub fn weights(&self, at: Vec2) -> [(usize, f32); 4] {
         let place = (at - self.first) / self.step;
         let [(left, right, across), (top, bottom, down)] = [0, 1].map(|axis| {
             let last = self.size[axis] - 1;
-            let place = place[axis].clamp(0.0, last as f32);
-            let before = place as u32 as usize;
+            let place = place[axis].clamp(-self.overhang, last as f32 + self.overhang);
+            let before = (place as u32 as usize).min(last.saturating_sub(1));
             (before, last.min(before + 1), place - before as f32)
         });
         let [top, bottom] = [top, bottom].map(|row| row * self.size[0]);

@@ -22,6 +22,10 @@ impl Layers {
         Self { len, all: Vec::new() }
     }
 
+    pub fn styles(&self) -> impl Iterator<Item = u8> {
+        self.all.iter().map(|layer| layer.style)
+    }
+
     pub fn get(&self, style: u8) -> Option<&[Vec3]> {
         self.all.iter().find(|layer| layer.style == style).map(|layer| &layer.luxels[..])
     }

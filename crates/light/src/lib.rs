@@ -44,7 +44,7 @@ pub use self::layers::Layer;
 pub use self::lights::{Falloff, Light, Role, Source, Spot};
 use self::occluders::Occluders;
 pub use self::occluders::{Mapping, Material, Occluder, Texture};
-pub use self::quality::Quality;
+pub use self::quality::{Quality, tune};
 use self::samples::Sampler;
 pub use self::scene::{Bounce, Dirt, Lattice, Scene, Smoothing, Surface, Visibility};
 pub use self::tolerance::SAMPLE_LIFT;
@@ -76,14 +76,14 @@ pub fn bake(
 ) -> Result<Baked, Cancelled> {
     let [direct_share, bounce_share] = shares(scene, progress);
     let occluders = &Occluders::new(scene, quality.instructions);
-    let sampler = &Sampler::new(&scene.surfaces, occluders);
+    let sampler = &Sampler::new(&scene.surfaces, scene.footprint, occluders);
     let job = Job { scene, quality, occluders, sampler };
 
     let (mut received, usage) = direct::light(job, direct_share)?;
     bounce::add(job, &mut received, bounce_share)?;
     let mut lightmaps = tone::map(scene, received);
     seams::stitch(&scene.surfaces, sampler, &mut lightmaps);
-    Ok(Baked { lightmaps, usage })
+    Ok(Baked { lightmaps: lightmaps.into_iter().map(|layers| layers.all).collect(), usage })
 }
 
 /// How the time is shared between direct and bounced light, as measured on real levels.

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 
 use crate::lanes::{Extent, Wide};
 use crate::samples::Packet;
-use crate::tolerance::{GRAZING_SUN, LEAST_LIGHT, NEAREST_LIGHT, TINY};
+use crate::tolerance::{GRAZING_SUN, NEAREST_LIGHT, TINY};
 
 /// A point light or a sun.
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +97,8 @@ pub struct Spot {
     pub inner: f32,
     /// The same for the angle beyond which there is none.
     pub outer: f32,
+    /// Whether it is also multiplied by the cosine of that angle.
+    pub dims_off_axis: bool,
 }
 
 impl Source {
@@ -123,11 +125,11 @@ impl Source {
 }
 
 impl Light {
-    /// Whether it is strong enough to matter anywhere in a box.
-    pub(crate) fn reaches(&self, Extent { centre, half }: Extent) -> bool {
+    /// Whether it is stronger than `least` anywhere in a box.
+    pub(crate) fn reaches(&self, Extent { centre, half }: Extent, least: f32) -> bool {
         let Source::Point { position, falloff, spot } = self.source else { return true };
         let squared = ((position - centre).abs() - half).max(Vec3::ZERO).length_squared();
-        let most = self.colour.max_element() / LEAST_LIGHT;
+        let most = self.colour.max_element() / least;
         let is_near = match falloff {
             Falloff::None => true,
             Falloff::Linear { range } => squared < range * range,
@@ -165,8 +167,12 @@ impl Light {
                             full * (unit * unit) / ((distance + offset) * (distance + offset));
                     }
                 }
-                if let Some(Spot { axis, inner, outer }) = spot {
-                    let within = way.along(-axis) * inverse - outer;
+                if let Some(Spot { axis, inner, outer, dims_off_axis }) = spot {
+                    let along = way.along(-axis) * inverse;
+                    if dims_off_axis {
+ strength *= along.max(0.0);
+}
+ let within = along - outer;
                     strength *= (within * (inner - outer).max(TINY).recip()).max(0.0).min(1.0);
                 }
                 if !is_two_sided {

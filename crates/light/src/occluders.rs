@@ -18,6 +18,8 @@ pub struct Occluder {
     pub outline: Vec<DVec3>,
     /// What it does to a ray.
     pub material: Material,
+    /// Whether it has open space behind it too, so that a surface's light runs on past it.
+    pub is_thin: bool,
     /// It stops the rays that share one of these bits.
     pub channels: u32,
     /// With a model's number, it shades no other.
@@ -35,6 +37,8 @@ pub enum Material {
     Fence(Mapping),
     /// Tints it by a texture, with an opacity from 0 to 1.
     Glass(Mapping, f32),
+    /// Leaves this share of its red, green and blue.
+    Filter(Vec3),
 }
 
 /// How a texture lies on an occluder.
@@ -63,6 +67,7 @@ pub(crate) struct Quad {
     /// The factors of x, of y, of z and of 1 in the planes of its edges, which face outwards.
     pub edges: [Vec4; 4],
     pub occluder: u32,
+    pub is_thin: bool,
     channels: u32,
     only_shades: Option<u32>,
 }
@@ -158,9 +163,9 @@ fn quads((number, occluder): (usize, &Occluder)) -> impl Iterator<Item = (Quad, 
             let factors = equation(Plane { offset: edge.offset + OCCLUDER_OVERLAP, ..edge });
             (0..4).for_each(|factor| edges[factor].as_mut()[at..].fill(factors[factor]));
         }
-        let Occluder { channels, only_shades, .. } = *occluder;
+        let Occluder { is_thin, channels, only_shades, .. } = *occluder;
         let plane = equation(Plane::through(corners[0], normal));
-        let quad = Quad { plane, edges, occluder: number as u32, channels, only_shades };
+        let quad = Quad { plane, edges, occluder: number as u32, is_thin, channels, only_shades };
         (quad, Bounds::around(fan).grown(2.0 * OCCLUDER_OVERLAP))
     })
 }

@@ -23,6 +23,8 @@ pub(crate) struct Patch {
     pub extent: Extent,
     pub middle: Vec3,
     pub area: f32,
+    /// Its light before the last bounce, once that is known.
+    pub brightness: f32,
 }
 
 /// The patches of a surface. It has at least one.
@@ -32,7 +34,7 @@ pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) ->
     let span =
         |corners: &[DVec3]| Bounds::around(corners.iter().map(|&at| lattice.coordinates(at)));
     let whole = span(&surface.outline);
-    let widest = (quality.patch_size / DVec2::new(across.length(), down.length()))
+    let widest = (scene.bounce.patch_size * quality.patch_scale / DVec2::new(across.length(), down.length()))
         .max(DVec2::splat(LEAST_LUXELS));
     let counts = ((whole.max - whole.min) / widest).ceil().max(DVec2::ONE);
     let size = (whole.max - whole.min) / counts;
@@ -45,7 +47,7 @@ pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) ->
         let extent = sampler.place(number, [coordinates].into_iter(), &mut packets);
         let (packet, middle) =
             (packets.remove(0), (middle + surface.normal * SAMPLE_LIFT).as_vec3());
-        Patch { surface: number, low, high, packet, extent, middle, area: area as f32 }
+        Patch { surface: number, low, high, packet, extent, middle, area: area as f32, brightness: 0.0 }
     };
     let mut patches = Vec::new();
     for (row, column) in
@@ -71,7 +73,7 @@ pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) ->
         patches.extend((total > 0.0).then(|| patch(bounds, largest.1, total)));
     }
     if patches.is_empty() {
-        patches.push(patch(whole, surface.fallback, 0.0));
+        patches.push(patch(whole, surface.fallback(), 0.0));
     }
     patches
 }
@@ -103,6 +105,6 @@ impl Patch {
 
     /// The value at a place, from one for each of its samples.
     pub fn interpolate(&self, values: &[Vec3; LANES], at: Vec2) -> Vec3 {
-        Grid::packet(self.low, self.high).interpolate(values, at)
+        Grid::packet(self.low, self.high).interpolate(values, at).max(Vec3::ZERO)
     }
 }

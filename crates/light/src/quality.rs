@@ -7,10 +7,10 @@ use fearless_simd::Level;
 pub struct Quality {
     /// Luxels between the samples of dirt, sky light and area lights.
     pub stride: f32,
-    /// The most units across a patch, which gathers bounced light and gives it off again.
-    pub patch_size: f64,
-    /// An emitter that gives less light than this is traced only by chance, and then counts for
-    /// this much. Time goes with its inverse, and noise with its root.
+    /// What the scene's size of a patch is multiplied by.
+    pub patch_scale: f64,
+    /// An emitter that makes less difference than so many levels is traced only by chance, and then
+    /// counts for that much. Time goes with its inverse, and noise with its root.
     pub weak_light: f32,
     /// The same for the share of its light that a patch passes to another between bounces.
     pub weak_transfer: f32,
@@ -23,9 +23,9 @@ impl Quality {
     pub fn full() -> Self {
         Self {
             stride: 1.0,
-            patch_size: 160.0,
-            weak_light: 0.15,
-            weak_transfer: 0.01,
+            patch_scale: 1.0,
+            weak_light: tune("WL", 0.1),
+            weak_transfer: tune("WT", 0.01),
             instructions: Level::new(),
         }
     }
@@ -34,10 +34,15 @@ impl Quality {
     pub fn fast() -> Self {
         Self {
             stride: 2.0,
-            patch_size: 256.0,
-            weak_light: 0.8,
+            patch_scale: 1.5,
+            weak_light: 0.5,
             weak_transfer: 0.03,
             ..Self::full()
         }
     }
+}
+
+/// x
+pub fn tune(name: &str, usual: f32) -> f32 {
+    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }

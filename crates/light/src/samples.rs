@@ -16,6 +16,9 @@ use crate::smoothing::{Normals, are_smoothed};
 use crate::tolerance::{ON_EDGE, PARALLEL, SAMPLE_INSET, SAMPLE_LIFT};
 use crate::{Material, Surface};
 
+/// Luxels. A sample this far from all that is exposed has no effect on how that looks.
+const BURIED: f32 = 2.0;
+
 /// Sixteen samples.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Packet {
@@ -56,12 +59,12 @@ struct Surroundings {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(surfaces: &'a [Surface], occluders: &'a Occluders<'a>) -> Self {
+    pub fn new(surfaces: &'a [Surface], footprint: f32, occluders: &'a Occluders<'a>) -> Self {
         let boxes = surfaces.iter().map(|surface| Bounds::around(surface.outline.iter().copied()));
         let (index, shapes) =
             rayon::join(|| BoxTree::new(boxes), || surfaces.par_iter().map(Shape::new).collect());
         let survey =
-            |scratch: &mut _, at| Surroundings::new(at, surfaces, &index, occluders, scratch);
+            |scratch: &mut _, at| Surroundings::new(at, surfaces, footprint, &index, occluders, scratch);
         let all = (0..surfaces.len()).into_par_iter();
         Self {
             surfaces,
@@ -108,16 +111,18 @@ impl<'a> Sampler<'a> {
             + Wide::scaled(down, t.load(simd));
         let (mut position, is_inside) = (wanted, shape.holds(simd, wanted));
         if shape.parts.is_empty() {
-            position = Wide::splat(simd, self.surfaces[surface].fallback.as_vec3());
+            position = Wide::splat(simd, self.surfaces[surface].fallback().as_vec3());
             let normal = Wide::splat(simd, shape.plane.truncate());
             return Packet { position: position.store(), normal: normal.store() };
         } else if is_inside.any_false() {
             position.replace(!is_inside, shape.nearest(simd, wanted));
         }
         let mut normal = around.normals.at(simd, position);
+        let astray = (position - wanted).dot(position - wanted);
         position = position + lift;
 
         let (mut outside, mut is_checked) = (bits(!is_inside), false);
+        let mut unplaced = outside;
         for &other in &around.neighbours {
             if outside == 0 {
                 break;
@@ -136,7 +141,13 @@ impl<'a> Sampler<'a> {
             if over & outside != 0 && !around.normals.are_flat() {
                 normal.replace(moved, self.surroundings[other as usize].normals.at(simd, below));
             }
+            unplaced &= !(over & outside);
             outside &= !over;
+        }
+        if let Some(place) = self.surfaces[surface].buried_at {
+            let reach = BURIED * across.length().max(down.length());
+            let is_deep = astray.simd_gt(reach * reach) & from_bits(simd, unplaced);
+            position.replace(is_deep, Wide::splat(simd, place.as_vec3()));
         }
         Packet { position: position.store(), normal: normal.store() }
     }
@@ -228,14 +239,16 @@ impl Surroundings {
     fn new(
         number: usize,
         surfaces: &[Surface],
+        footprint: f32,
         index: &BoxTree<DVec3>,
         occluders: &Occluders<'_>,
         [pending, quads]: &mut [Vec<u32>; 2],
     ) -> Self {
         let surface = &surfaces[number];
         let frame @ [first, across, down] = surface.frame();
-        let [right, bottom] = surface.lattice.size.map(|luxels| luxels as f64 - 0.5);
-        let corners = [(-0.5, -0.5), (right, -0.5), (-0.5, bottom), (right, bottom)];
+        let margin = f64::from(footprint) / 2.0;
+        let [right, bottom] = surface.lattice.size.map(|luxels| (luxels - 1) as f64 + margin);
+        let corners = [(-margin, -margin), (right, -margin), (-margin, bottom), (right, bottom)];
         let corners = corners.map(|(s, t)| first + across * s + down * t);
         let reach = Bounds::around(corners);
 
@@ -263,6 +276,7 @@ impl Surroundings {
         let is_wall = |&quad: &u32| {
             let quad = &occluders.quads[quad as usize];
             quad.plane.truncate().as_dvec3().dot(surface.normal) < bend
+                && !quad.is_thin
                 && quad.shades(receiver)
                 && matches!(occluders.material(quad), Material::Opaque | Material::Sky)
         };

@@ -1,9 +1,9 @@
 //! What there is to light.
 
-use drova_geom::{DVec2, DVec3, DVec4, Vec3};
+use drova_geom::{DVec2, DVec3, DVec4, Vec3, centre};
 use fixedbitset::FixedBitSet;
 
-use crate::{AreaLight, Light, Occluder, Spread, Texture, Tone};
+use crate::{AreaLight, Light, Occluder, SAMPLE_LIFT, Spread, Texture, Tone};
 
 /// All that a bake needs.
 pub struct Scene<'a> {
@@ -25,6 +25,8 @@ pub struct Scene<'a> {
     pub dirt: Option<Dirt>,
     /// What surfaces do with the light that they get.
     pub bounce: Bounce,
+    /// Over how many luxels each way the samples of one are spread, from 1 up. More blurs.
+    pub footprint: f32,
     /// How light becomes the levels of a lightmap.
     pub tone: Tone,
     /// What cannot light what.
@@ -40,8 +42,8 @@ pub struct Surface {
     pub normal: DVec3,
     /// The convex parts of it that have open air before them. Only those are sampled.
     pub exposed: Vec<Vec<DVec3>>,
-    /// Where it is sampled if it has none, as a door may yet slide out of its wall.
-    pub fallback: DVec3,
+    /// For one that may yet move out of its wall, as a lift does: where to sample what is buried.
+    pub buried_at: Option<DVec3>,
     /// Where its luxels are.
     pub lattice: Lattice,
     /// The body that it is part of. Light is continuous only within one.
@@ -58,6 +60,8 @@ pub struct Surface {
     pub takes_dirt: bool,
     /// A light must share one of these bits. Area lights and bounced light have only the lowest.
     pub channels: u32,
+    /// For some styles, light of its own, which does not bounce.
+    pub glow: Vec<(u8, Vec3)>,
     /// For some styles, the least light that it has.
     pub minlight: Vec<(u8, Vec3)>,
     /// The most that it has, before the tone curve.
@@ -82,6 +86,9 @@ pub struct Smoothing {
     pub cosine: f64,
     /// They must have the same.
     pub group: i32,
+    /// Whether its middle keeps its own normal, and each neighbour counts alike. If not, the normals
+    /// at its corners decide all, and a larger surface turns them more.
+    pub is_flat_in_middle: bool,
 }
 
 /// Ambient occlusion: light is less where other faces are near.
@@ -108,6 +115,8 @@ pub struct Bounce {
     pub all_styles: bool,
     /// How it spreads.
     pub spread: Spread,
+    /// The most units across a patch, which gathers it and gives it off again from its middle.
+    pub patch_size: f64,
 }
 
 /// Space as cells, with a potentially visible set for each. One cell that sees itself will do.
@@ -129,6 +138,11 @@ impl Lattice {
 }
 
 impl Surface {
+    /// Where it is sampled if none of it is exposed.
+    pub(crate) fn fallback(&self) -> DVec3 {
+        self.buried_at.unwrap_or_else(|| centre(&self.outline) + self.normal * SAMPLE_LIFT)
+    }
+
     /// Where its first luxel is, and the steps to the next across and down.
     pub(crate) fn frame(&self) -> [DVec3; 3] {
         let [s, t] = self.lattice.axes.map(DVec4::truncate);

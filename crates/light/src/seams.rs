@@ -8,40 +8,55 @@ use drova_geom::{DVec3, edges};
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
+use crate::Surface;
 use crate::grid::Grid;
+use crate::layers::Layers;
 use crate::outline::off_line;
 use crate::samples::Sampler;
 use crate::tolerance::ON_EDGE;
 use crate::tone::WHITE;
-use crate::{Layer, Surface};
 
 /// How many points of a seam there are to a luxel.
 const POINTS_PER_LUXEL: f64 = 2.0;
-/// How often each is visited, and the share of its jump that a visit takes away.
-const SWEEPS: usize = 3;
-const RELAXATION: f32 = 0.6;
-/// Levels. A smaller jump does not show.
-const LEAST_JUMP: f32 = 1.0;
+/// Levels. In each round, the seams with a greater jump than this are mended.
+const ROUNDS: [f32; 6] = [2.0, 5.0, 8.0, 8.0, 8.0, 8.0];
+/// How often a round visits each point, and the share of its jump that a visit takes away.
+const SWEEPS: usize = 4;
+const RELAXATION: f32 = 0.8;
 
 /// A straight edge that two surfaces share.
+#[derive(Clone, Copy)]
 struct Seam {
     surfaces: [usize; 2],
     /// For each, the coordinates of its two ends.
     ends: [[Vec2; 2]; 2],
     points: usize,
+    /// One that is buried follows the other.
+    may_change: [bool; 2],
 }
 
-pub(crate) fn stitch(surfaces: &[Surface], sampler: &Sampler<'_>, lightmaps: &mut [Vec<Layer>]) {
+pub(crate) fn stitch(surfaces: &[Surface], sampler: &Sampler<'_>, lightmaps: &mut [Layers]) {
     let all = (0..surfaces.len()).into_par_iter();
+    let with_styles = |seam: Seam| {
+        let [first, second] = seam.surfaces.map(|surface| &lightmaps[surface]);
+        let only_second = second.styles().filter(|&style| first.get(style).is_none());
+        first.styles().chain(only_second).map(move |style| (seam, style))
+    };
     let seams = all.flat_map_iter(|surface| seams_of(surfaces, sampler, surface));
-    let seams: Vec<_> = seams.filter(|seam| seam.shows(surfaces, lightmaps)).collect();
-    for seam in seams.iter().cycle().take(SWEEPS * seams.len()) {
-        let [first, second] = lightmaps.get_disjoint_mut(seam.surfaces).expect("the two differ");
-        for first in first {
-            if let Some(second) = second.iter_mut().find(|layer| layer.style == first.style) {
-                seam.weights(surfaces)
-                    .for_each(|at| close(&at, [&mut first.luxels, &mut second.luxels]));
-            }
+    let seams: Vec<_> = seams.flat_map_iter(with_styles).collect();
+    let mut has_changed = vec![true; surfaces.len()];
+    for least in ROUNDS {
+        let shows = |(seam, style): &&(Seam, u8)| {
+ seam.surfaces.iter().any(|&surface| has_changed[surface]) &&
+            seam.shows(surfaces, seam.surfaces.map(|surface| lightmaps[surface].get(*style)), least)
+        };
+        let seams: Vec<_> = seams.par_iter().filter(shows).collect();
+        has_changed.fill(false);
+        for (seam, style) in seams.iter().cycle().take(SWEEPS * seams.len()) {
+            seam.surfaces.iter().for_each(|&surface| has_changed[surface] = true);
+            let both = lightmaps.get_disjoint_mut(seam.surfaces).expect("the two differ");
+            let mut luxels = both.map(|layers| layers.entry(*style));
+            seam.weights(surfaces).for_each(|at| seam.close(&at, &mut luxels));
         }
     }
 }
@@ -49,21 +64,8 @@ pub(crate) fn stitch(surfaces: &[Surface], sampler: &Sampler<'_>, lightmaps: &mu
 /// The four luxels round a point of a seam on each side, and their weights.
 type Weights = [[(usize, f32); 4]; 2];
 
-fn jump(weights: &Weights, luxels: [&[Vec3]; 2]) -> Vec3 {
-    let level = |side: usize| {
-        weights[side].iter().map(|&(at, weight)| luxels[side][at] * weight).sum::<Vec3>()
-    };
-    level(0) - level(1)
-}
-
-fn close(weights: &Weights, [first, second]: [&mut [Vec3]; 2]) {
-    let norm: f32 = weights.as_flattened().iter().map(|(_, weight)| weight * weight).sum();
-    let step = jump(weights, [first, second]) * (RELAXATION / norm);
-    for (side, (luxels, step)) in [(first, -step), (second, step)].into_iter().enumerate() {
-        for (at, weight) in weights[side] {
-            luxels[at] = (luxels[at] + step * weight).max(Vec3::ZERO).min(Vec3::splat(WHITE));
-        }
-    }
+fn level(weights: &[(usize, f32); 4], luxels: &[Vec3]) -> Vec3 {
+    weights.iter().map(|&(at, weight)| luxels[at] * weight).sum()
 }
 
 /// Those with the surfaces after this one. Where the mapper has lit two differently, there is none.
@@ -71,11 +73,15 @@ fn seams_of(surfaces: &[Surface], sampler: &Sampler<'_>, own: usize) -> Vec<Seam
     let is_alike = |&other: &usize| {
         let [a, b] = [own, other].map(|at| &surfaces[at]);
         other > own
-            && a.minlight == b.minlight
+            && a.glow == b.glow && a.minlight == b.minlight
             && a.maxlight == b.maxlight
             && a.channels == b.channels
     };
-    let edges_of = |surface| sampler.exposed(surface).iter().flat_map(|part| edges(part));
+    let is_buried = |surface| sampler.exposed(surface).is_empty();
+    let edges_of = |surface: usize| {
+        let whole = is_buried(surface).then_some(&surfaces[surface].outline[..]);
+        sampler.exposed(surface).iter().map(|part| &part[..]).chain(whole).flat_map(edges)
+    };
     let mut seams = Vec::new();
     for other in sampler.neighbours(own).filter(is_alike) {
         let shared = edges_of(own).flat_map(|a| edges_of(other).filter_map(move |b| overlap(a, b)));
@@ -88,6 +94,10 @@ fn seams_of(surfaces: &[Surface], sampler: &Sampler<'_>, own: usize) -> Vec<Seam
                 surfaces: [own, other],
                 ends: ends.map(|it| it.map(|end| end.as_vec2())),
                 points,
+                may_change: [
+                    is_buried(own) || !is_buried(other),
+                    is_buried(other) || !is_buried(own),
+                ],
             });
         }
     }
@@ -118,14 +128,25 @@ impl Seam {
         })
     }
 
-    fn shows(&self, surfaces: &[Surface], lightmaps: &[Vec<Layer>]) -> bool {
-        let [first, second] = self.surfaces.map(|surface| &lightmaps[surface]);
-        let mut pairs = first
-            .iter()
-            .filter_map(|own| Some([own, second.iter().find(|it| it.style == own.style)?]));
-        pairs.any(|pair| {
-            let luxels = pair.map(|layer| &layer.luxels[..]);
-            self.weights(surfaces).any(|at| jump(&at, luxels).abs().max_element() > LEAST_JUMP)
+    /// A side with no layer is black.
+    fn shows(&self, surfaces: &[Surface], luxels: [Option<&[Vec3]>; 2], least: f32) -> bool {
+        self.weights(surfaces).any(|at| {
+            let [first, second] =
+                [0, 1].map(|side| luxels[side].map_or(Vec3::ZERO, |it| level(&at[side], it)));
+            !first.abs_diff_eq(second, least)
         })
+    }
+
+    fn close(&self, weights: &Weights, luxels: &mut [&mut [Vec3]; 2]) {
+        let jump = level(&weights[0], luxels[0]) - level(&weights[1], luxels[1]);
+        let sides = [(0, -1.0), (1, 1.0)].into_iter().filter(|&(side, _)| self.may_change[side]);
+        let norm: f32 =
+            sides.clone().flat_map(|(side, _)| weights[side]).map(|(_, it)| it * it).sum();
+        for (side, sign) in sides {
+            for (at, weight) in weights[side] {
+                let moved = luxels[side][at] + jump * (sign * weight * RELAXATION / norm);
+                luxels[side][at] = moved.max(Vec3::ZERO).min(Vec3::splat(WHITE));
+            }
+        }
     }
 }

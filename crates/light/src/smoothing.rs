@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use crate::Surface;
 use crate::lanes::{Wide, equation};
 use crate::outline::area;
-use crate::tolerance::{LEAST_AREA, ON_EDGE, ON_SPOKE};
+use crate::tolerance::{LEAST_AREA, ON_EDGE, ON_SPOKE, PARALLEL};
 
 /// Whether two surfaces are parts of one curve that meet at a corner.
 pub(crate) fn are_smoothed(a: &Surface, b: &Surface) -> bool {
@@ -21,30 +21,38 @@ fn corner_at(surface: &Surface, point: DVec3) -> Option<usize> {
     surface.outline.iter().position(|corner| corner.abs_diff_eq(point, ON_EDGE))
 }
 
-/// The normals over a surface. They are linear in each triangle of a fan round its middle, and are
-/// left a little short between its corners.
+/// The normals over a surface. They are linear in each triangle of a fan round its middle.
 pub(crate) struct Normals {
     middle: Vec3,
     /// For the two outer corners of each triangle: its weight at a point, and how its normal differs
     /// from the middle's.
     fan: Vec<[(Vec4, Vec3); 2]>,
+    /// If not, they are left a little short between its corners.
+    are_unit: bool,
 }
 
 impl Normals {
     pub fn new<'a>(surface: &'a Surface, near: impl Iterator<Item = &'a Surface>) -> Self {
+        let is_flat_in_middle = surface.smoothing.is_some_and(|it| it.is_flat_in_middle);
+        let weight = |each: &Surface| if is_flat_in_middle { 1.0 } else { area(&each.outline) };
         let smoothed = near.filter(|other| are_smoothed(surface, other));
-        let mut curve: Vec<_> = smoothed.map(|other| (other, area(&other.outline))).collect();
+        let mut curve: Vec<_> = smoothed.map(|other| (other, weight(other))).collect();
+        let flat = Self { middle: surface.normal.as_vec3(), fan: Vec::new(), are_unit: true };
         if curve.is_empty() {
-            return Self { middle: surface.normal.as_vec3(), fan: Vec::new() };
+            return flat;
         }
-        curve.push((surface, area(&surface.outline)));
+        curve.push((surface, weight(surface)));
         let normal_at = |&corner: &DVec3| {
             let parts =
-                curve.iter().map(|&(each, area)| each.normal * area * angle_at(each, corner));
+                curve.iter().map(|&(each, weight)| each.normal * weight * angle_at(each, corner));
             parts.sum::<DVec3>().normalize_or(surface.normal)
         };
         let normals: Vec<_> = surface.outline.iter().map(normal_at).collect();
-        let (hub, middle) = (centre(&surface.outline), centre(&normals));
+        if normals.iter().all(|normal| normal.dot(surface.normal) > PARALLEL) {
+            return flat;
+        }
+        let hub = centre(&surface.outline);
+        let middle = if is_flat_in_middle { surface.normal } else { centre(&normals) };
         let triangle = |((from, to), normals): ((DVec3, DVec3), (DVec3, DVec3))| {
             let (from, to) = (from - hub, to - hub);
             let size = from.cross(to).dot(surface.normal);
@@ -59,7 +67,7 @@ impl Normals {
             })
         };
         let fan = edges(&surface.outline).zip(edges(&normals)).filter_map(triangle).collect();
-        Self { middle: middle.as_vec3(), fan }
+        Self { middle: middle.as_vec3(), fan, are_unit: is_flat_in_middle }
     }
 
     pub fn are_flat(&self) -> bool {
@@ -75,7 +83,7 @@ impl Normals {
             let turn = Wide::scaled(first_turn, first) + Wide::scaled(second_turn, second);
             normals.replace(first.min(second).simd_ge(-ON_SPOKE), middle + turn);
         }
-        normals
+        if self.are_unit && !self.are_flat() { normals * normals.dot(normals).sqrt().max(0.5).recip() } else { normals }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Every tolerance of this crate. Light is in the units of its sources, before the tone curve.
+//! Every tolerance of this crate.
 
 /// Units. Samples stand this far off their surface, so that it does not shade them.
 pub const SAMPLE_LIFT: f64 = 1.0;
@@ -16,8 +16,8 @@ pub(crate) const PARALLEL: f64 = 0.9999;
 pub(crate) const GRAZING_SUN: f32 = 0.01;
 /// Units. A sample is taken to be no nearer than this to a light, which would be infinite there.
 pub(crate) const NEAREST_LIGHT: f32 = 0.1;
-/// Light. A light that gives a place less than this is not traced there.
-pub(crate) const LEAST_LIGHT: f32 = 0.02;
+/// Levels. A light that makes less difference than this to a place is not traced there.
+pub(crate) const LEAST_LEVEL: f32 = 0.01;
 /// Units along a ray, or one over them. It stands for zero where a division follows.
 pub(crate) const TINY: f32 = 1e-12;
 /// A corner's weight. A point this far outside a triangle of a fan is still in it.

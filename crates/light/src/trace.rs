@@ -222,6 +222,7 @@ impl ShadowVolume {
                 sight.tint = Vec3::ONE.lerp(sum / inside.count_ones() as f32, *opacity);
                 sight.tinted |= inside;
             }
+            Material::Filter(tint) => (sight.tint, sight.tinted) = (*tint, sight.tinted | inside),
             Material::Opaque | Material::Sky => {}
         }
     }

@@ -20,5 +20,12 @@ pub(super) fn cosine(degrees: f32) -> f32 {
 /// Points that fill the cube from -1 to 1 evenly, as a rank-1 lattice. `count` is a power of two.
 pub(super) fn in_cube(count: usize) -> impl Iterator<Item = DVec3> {
     let place = move |step: usize| (2 * (step % count) + 1) as f64 / count as f64 - 1.0;
-    (0..count).map(move |at| DVec3::new(place(at), place(at * 11), place(at * 7)))
+    (0..count).map(move |at| DVec3::new(place(at), place(at * 27), place(at * 7)))
+}
+
+/// Directions that cover a sphere evenly, along Fibonacci's spiral.
+pub(super) fn on_sphere(count: usize) -> impl Iterator<Item = DVec3> {
+    let golden_angle = 180.0 * (3.0 - 5f64.sqrt());
+    let height = move |at: usize| (2 * at + 1) as f64 / count as f64 - 1.0;
+    (0..count).map(move |at| from_angles(at as f64 * golden_angle, libm::asin(height(at)).to_degrees()))
 }

@@ -50,6 +50,8 @@ pub(super) fn scene<'a>(
         (1..models.len()).filter(|&at| models[at].is_solid && bsp.models[at].faces.is_empty());
     occluders.extend(faceless.flat_map(|model| shapes.hull_sides(model)));
 
+    occluders.extend(take(&mut setup.bare_walls).into_iter().map(wall));
+
     let texture = |texture: &Option<drova_scene::Texture>| match texture {
         Some(texture) => Texture { size: texture.size(), texels: texture.picture().into() },
         None => Texture { size: [1; 2], texels: vec![u32::MAX] },
@@ -64,6 +66,7 @@ pub(super) fn scene<'a>(
         owners: setup.entities.len().max(1),
         dirt: setup.dirt,
         bounce: setup.bounce,
+        footprint: setup.footprint,
         tone: setup.tone,
         visibility: Visibility { sets: space.sets.clone(), cell_at },
     };
@@ -82,6 +85,10 @@ fn model_box(bsp: &Bsp, model: usize, offset: DVec3) -> Bounds<DVec3> {
             (corner + offset).clamp(DVec3::splat(-MAX_REACH), DVec3::splat(MAX_REACH))
         }),
     )
+}
+
+fn wall(outline: Vec<DVec3>) -> Occluder {
+    Occluder { outline, material: Material::Opaque, is_thin: false, channels: 1, only_shades: None }
 }
 
 fn shifted(polygon: &Polygon, by: DVec3) -> Polygon {
@@ -141,14 +148,14 @@ impl Shapes<'_> {
             (outline(self.bsp, face, offset), face_plane(self.bsp, face).normal);
         // A gap no wider than the samples' lift would put them on its far wall.
         let lift = normal * (SAMPLE_LIFT + 2.0 * NEAR_SOLID);
-        let (exposed, mut cells) = self.open_parts(shifted(&outline, lift));
+        let lifted = shifted(&outline, lift);
+        let (exposed, mut cells) = self.open_parts(lifted.clone());
         let middle = model_box(self.bsp, model, offset).centre();
-        let is_movable =
-            model > 0 && !self.models[model].is_solid && !self.space.is_in_wall(middle);
-        let fallback = if is_movable { middle } else { outline.centre() + normal * SAMPLE_LIFT };
-        if exposed.is_empty() {
-            cells.push(self.space.cell_at(fallback));
-        }
+        let is_movable = model > 0 && !self.models[model].is_solid;
+        let is_whole = exposed.len() == 1 && exposed[0].0 == lifted.0;
+        let buried_at =
+            (is_movable && !is_whole && !self.space.is_in_wall(middle)).then_some(middle);
+        cells.extend(buried_at.map(|place| self.space.cell_at(place)));
         let Shading {
             smoothing, is_two_sided, takes_dirt, channels, maxlight, reflectance, ..
         } = *shading;
@@ -160,7 +167,7 @@ impl Shapes<'_> {
                 .iter()
                 .map(|part| part.corners().map(|corner| corner - lift).collect())
                 .collect(),
-            fallback,
+            buried_at,
             model: model as u32,
             sees_sky: self.space.sees_sky(&cells),
             cells,
@@ -168,6 +175,7 @@ impl Shapes<'_> {
             is_two_sided,
             takes_dirt,
             channels,
+            glow: shading.glow.clone(),
             minlight: shading.minlight.clone(),
             maxlight,
             reflectance,
@@ -232,13 +240,17 @@ impl Shapes<'_> {
         let material = match shadow.kind {
             ShadowKind::Opaque => Material::Opaque,
             ShadowKind::Sky => Material::Sky,
+            ShadowKind::Filter(tint) => Material::Filter(tint),
             ShadowKind::Fence => Material::Fence(mapping),
             ShadowKind::Glass(opacity) => Material::Glass(mapping, opacity),
         };
-        let outline = outline(self.bsp, face, offset).0.into_vec();
+        let outline = outline(self.bsp, face, offset);
+        
+        let is_thin = setup.model == 0 && !self.space.is_before_wall(face);
         Some(Occluder {
-            outline,
+            outline: outline.0.into_vec(),
             material,
+            is_thin,
             channels: shadow.channels,
             only_shades: shadow.only_shades,
         })
@@ -264,7 +276,7 @@ impl Shapes<'_> {
                     if area_vector(&outline).dot(plane.normal) > 0.0 {
                         outline.reverse();
                     }
-                    Occluder { outline, material: Material::Opaque, channels: 1, only_shades: None }
+                    wall(outline)
                 }));
             }
         }
@@ -272,22 +284,3 @@ impl Shapes<'_> {
     }
 }
 
-/// The pieces of a polygon between the planes of a grid. No cut leaves a piece under `margin` wide.
-pub(super) fn dice(polygon: Polygon, size: f64, margin: f64) -> impl Iterator<Item = Polygon> {
-    let mut pending = vec![polygon];
-    std::iter::from_fn(move || {
-        loop {
-            let polygon = pending.pop()?;
-            let Bounds { min, max } = polygon.bounds();
-            let middle = ((min + max) / (2.0 * size) + 0.5).floor() * size;
-            let room = (max - middle).min(middle - min);
-            let Some(axis) = (0..3).find(|&axis| room[axis] >= margin) else {
-                return Some(polygon);
-            };
-            let cut = drova_geom::Plane { normal: DVec3::AXES[axis], offset: middle[axis] };
-            pending.extend(
-                Side::BOTH.map(|side| Polygon(cut.facing(side).clip(&polygon.0).collect())),
-            );
-        }
-    })
-}

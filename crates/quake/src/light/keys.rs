@@ -15,6 +15,8 @@ pub(super) struct Keys<'a> {
     pub entity: &'a Entity,
     pub number: usize,
     pub warnings: &'a RefCell<Vec<Diagnostic>>,
+    /// The names that mean something else without their `_`.
+    pub needs_underscore: &'static str,
 }
 
 /// Whether a key is among some names, which have spaces between.
@@ -38,10 +40,14 @@ pub(super) fn leading_numbers(text: &[u8]) -> (Vec<f64>, bool) {
 }
 
 impl<'a> Keys<'a> {
+    pub fn new(entity: &'a Entity, number: usize, warnings: &'a RefCell<Vec<Diagnostic>>) -> Self {
+        Self { entity, number, warnings, needs_underscore: "" }
+    }
+
     /// The last key with one of these names that has a value, and that value.
     fn pair(&self, names: &str) -> Option<(&'a [u8], &'a [u8])> {
         let pairs = self.entity.pairs.iter().map(|(key, value)| (&key[..], value.trim_ascii()));
-        pairs.filter(|(key, value)| is_among(key, names) && !value.is_empty()).next_back()
+        pairs.filter(|(key, value)| is_among(key, names) && !value.is_empty() && (key.starts_with(b"_") || !is_among(key, self.needs_underscore))).next_back()
     }
 
     pub fn text(&self, names: &str) -> Option<&'a [u8]> {

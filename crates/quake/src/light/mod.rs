@@ -5,6 +5,7 @@ mod directions;
 pub(crate) mod ericw;
 mod face_keys;
 mod geometry;
+pub(crate) mod hlrad;
 mod keys;
 mod options;
 mod report;

@@ -1,5 +1,6 @@
 //! How to light a level.
 
+use drova_formats::quake::Entity;
 use drova_vis::Quality;
 
 /// How to light a level.
@@ -14,6 +15,9 @@ pub struct LightOptions {
     /// The bytes of the `.texinfo.json` file beside a level that was read, which holds the keys of
     /// its groups and its detail. A level that was just compiled knows them.
     pub texinfo_file: Option<Vec<u8>>,
+    /// The names and bytes of the `.rad` files that list a Half-Life level's texture lights. Where
+    /// two list one texture, the later wins.
+    pub rad_files: Vec<(String, Vec<u8>)>,
     /// Gives the level a `.lit` file even if its light is all grey.
     #[doc(hidden)]
     pub always_colour: bool,
@@ -25,6 +29,10 @@ pub struct LightOptions {
 impl LightOptions {
     pub(super) fn sampling(&self) -> drova_light::Quality {
         if self.is_fast() { drova_light::Quality::fast() } else { drova_light::Quality::full() }
+    }
+
+    pub(super) fn as_entity(&self) -> Entity {
+        Entity { pairs: self.keys.iter().map(|(key, value)| (key.clone().into(), value.clone().into())).collect() }
     }
 
     pub(super) fn is_fast(&self) -> bool {

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use drova_formats::quake::{Bsp, Entity};
-use drova_geom::{DVec3, Vec3};
-use drova_light::{AreaLight, Bounce, Dirt, Light, Smoothing, Spread, Tone};
+use drova_geom::{DVec3, Vec3, area_vector};
+use drova_light::{AreaLight, Bounce, Dirt, Light, SAMPLE_LIFT, Smoothing, Spread, Tone};
 use drova_report::{Diagnostic, Limit};
 use drova_scene::Texture;
 
 use super::{LightKeys, LightOptions, Space};
+use crate::convex::Polygon;
 use crate::{Assets, Error};
 
-/// The most lights, with each copy of a soft light or a surface light counted. Large maps have a
-/// few thousand.
-const MAX_LIGHTS: usize = 200_000;
+/// The most lights, with each copy of a soft light or a surface light counted. Large maps have some
+/// tens of thousands.
+const MAX_LIGHTS: usize = 500_000;
 
 /// What a game reads its setup from.
 pub(crate) struct Request<'a> {
@@ -32,12 +33,15 @@ pub(crate) struct Setup {
     pub area_spread: Spread,
     pub dirt: Option<Dirt>,
     pub bounce: Bounce,
+    pub footprint: f32,
     pub tone: Tone,
     /// What is added to a level before its fraction is dropped.
     pub rounding: f32,
     pub models: Vec<ModelSetup>,
     /// For each face of the level that is in a model.
     pub faces: Vec<FaceSetup>,
+    /// Outlines that stop light though they are no faces.
+    pub bare_walls: Vec<Vec<DVec3>>,
     /// Those of the level's that light depends on.
     pub textures: Vec<Option<Texture>>,
     pub warnings: Vec<Diagnostic>,
@@ -51,7 +55,17 @@ pub(crate) struct Sources {
     pub owners: Vec<(usize, Option<DVec3>, bool)>,
 }
 
+/// How a face gives light.
 #[derive(Clone, Copy)]
+pub(crate) struct Glow {
+    pub normal: DVec3,
+    /// The power of each square unit.
+    pub radiance: Vec3,
+    pub style: u8,
+    pub owner: usize,
+}
+
+#[derive(Clone, Copy, Default)]
 pub(crate) struct ModelSetup {
     /// Where it is lit, from where it is stored.
     pub offset: DVec3,
@@ -74,6 +88,7 @@ pub(crate) struct Shading {
     pub is_two_sided: bool,
     pub takes_dirt: bool,
     pub channels: u32,
+    pub glow: Vec<(u8, Vec3)>,
     pub minlight: Vec<(u8, Vec3)>,
     pub maxlight: f32,
     pub reflectance: Vec3,
@@ -96,6 +111,7 @@ pub(crate) enum ShadowKind {
     Fence,
     /// Tinted by its texture, with this opacity.
     Glass(f32),
+    Filter(Vec3),
 }
 
 impl Shadow {
@@ -132,11 +148,23 @@ impl Request<'_> {
 impl Setup {
     pub fn has_light(&self) -> bool {
         let mut shadings = self.faces.iter().filter_map(|face| face.shading.as_ref());
-        !self.sources.owners.is_empty() || shadings.any(|shading| !shading.minlight.is_empty())
+        !self.sources.owners.is_empty() || shadings.any(|shading| !shading.minlight.is_empty() || !shading.glow.is_empty())
     }
 }
 
 impl Sources {
+    /// Adds an area light for each piece of a polygon on a grid of this size.
+    pub fn add_glow(&mut self, polygon: Polygon, grid: f64, glow: Glow) -> Result<(), Error> {
+        let Glow { normal, radiance, style, owner } = glow;
+        for piece in polygon.dice(grid).take_while(|_| radiance != Vec3::ZERO) {
+            let (position, area) = (piece.centroid() + normal * SAMPLE_LIFT, area_vector(&piece.0).length() as f32);
+            let (position, normal) = (position.as_vec3(), normal.as_vec3());
+            self.area_lights.push(AreaLight { position, normal, area, power: radiance * area, style, owner });
+            self.check_count(owner)?;
+        }
+        Ok(())
+    }
+
     /// Fails once there are too many, with the entity that was being added.
     pub fn check_count(&self, entity: usize) -> Result<(), Error> {
         let limit = Limit::new("lights", self.lights.len() + self.area_lights.len(), MAX_LIGHTS);

@@ -1,6 +1,6 @@
 //! What the trees and the PVS of a level say about light: where it cannot be, and where it cannot go.
 
-use drova_formats::quake::bsp::{Bsp, Contents, SOLID_LEAF};
+use drova_formats::quake::bsp::{Bsp, Contents, Face, SOLID_LEAF};
 use drova_geom::{DVec3, Side};
 use drova_light::FixedBitSet;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::Error;
 use crate::convex::{Polygon, heights};
 use crate::map::texture_names::is_sky;
-use crate::records::plane;
+use crate::records::{face_plane, plane};
 use crate::tolerance::NEAR_SOLID;
 
 /// The cell of all places whose PVS is unknown. It sees every cell, and is seen by each.
@@ -75,6 +75,12 @@ impl<'a> Space<'a> {
 
     pub fn contents_at(&self, point: DVec3) -> Contents {
         self.bsp.leaves[self.leaf_at(point)].contents.kind()
+    }
+
+    /// Whether a face of the world has solid or sky behind it.
+    pub fn is_before_wall(&self, face: &Face) -> bool {
+        let middle = self.bsp.corners(face).sum::<DVec3>() / face.edges.len() as f64;
+        self.contents_at(middle - face_plane(self.bsp, face).normal * NEAR_SOLID).is_opaque()
     }
 
     pub fn sees_sky(&self, cells: &[usize]) -> bool {

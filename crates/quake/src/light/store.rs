@@ -59,6 +59,12 @@ pub(super) fn lightmaps(
     for (&number, mut all) in faces.iter().zip(baked) {
         let own = setups[number].expect("each surface is of a face that was set up");
         let room = Face::default().styles.len();
+        // An empty lump would show the whole level at full brightness.
+        if own.shading.as_ref().is_some_and(|it| it.needs_lightmap) || colours.is_empty() && all.is_empty() {
+            let [(_, width), (_, height)] = bsp.lightmap_extent(&bsp.faces[number]);
+            let steady = all.extract_if(.., |map| map.style == 0).next();
+            all.insert(0, steady.unwrap_or_else(|| Lightmap { style: 0, luxels: vec![[0; 3]; width * height] }));
+        }
         let dropped = all.split_off(all.len().min(room));
         let is_missed =
             |map: &&Lightmap| map.luxels.as_flattened().iter().any(|&level| level >= FAINT);
@@ -71,13 +77,6 @@ pub(super) fn lightmaps(
                 kept: all.iter().map(|map| map.style).collect(),
                 dropped,
             });
-        }
-        // An empty lump would show the whole level at full brightness.
-        let needs_one =
-            own.shading.as_ref().is_some_and(|it| it.needs_lightmap) || colours.is_empty();
-        if all.is_empty() && needs_one {
-            let [(_, width), (_, height)] = bsp.lightmap_extent(&bsp.faces[number]);
-            all.push(Lightmap { style: 0, luxels: vec![[0; 3]; width * height] });
         }
         all.sort_by_key(|map| map.style != 0);
         let face = &mut bsp.faces[number];

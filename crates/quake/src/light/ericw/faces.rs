@@ -226,11 +226,12 @@ impl FaceReader<'_> {
         let ignores_light = model.ignores_light || keys.light_ignore == Some(true);
         Shading {
             smoothing: angle
-                .map(|angle| Smoothing { cosine: cosine(angle.min(180.0)).into(), group }),
+                .map(|angle| Smoothing { cosine: cosine(angle.min(180.0)).into(), group, is_flat_in_middle: false }),
             is_two_sided: keys.light_twosided.unwrap_or(self.is_liquid())
                 || model.alpha.is_some_and(|it| it < 1.0),
             takes_dirt: model.takes_dirt.unwrap_or(keys.no_dirt != Some(true)) && !self.is_liquid(),
             channels: if ignores_light { 0 } else { self.channels() },
+            glow: Vec::new(),
             minlight: Vec::from_iter(has_minlight.then_some((0, minlight))),
             maxlight: { maxlight }
                 .find(|&most| most > 0.0)

@@ -10,13 +10,14 @@ use std::cell::RefCell;
 
 use drova_light::Spread;
 
+pub(super) use self::world::DIRT;
 use self::world::World;
 use super::keys::Keys;
 use super::{Request, Setup, styles};
 use crate::Error;
 
 /// A surface light with radiosity gets no stronger within 16 units, and half of it ignores the angles.
-const AREA_SPREAD: Spread = Spread { nearest: 16.0, angle_scale: 0.5 };
+const AREA_SPREAD: Spread = Spread { nearest: 16.0, angle_scale: 0.5, is_disc: false };
 
 /// The fraction of a level is dropped, but a whole one must survive the rounding of `f32`.
 const ROUNDING: f32 = 1e-3;
@@ -29,10 +30,9 @@ pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
     }
     let warnings = &RefCell::default();
     let mut worldspawn = entities.first().cloned().unwrap_or_default();
-    let flags = request.options.keys.iter();
-    worldspawn.pairs.extend(flags.map(|(key, value)| (key.clone().into(), value.clone().into())));
-    let world_keys = Keys { entity: &worldspawn, number: 0, warnings };
-    let keys = |number: usize| Keys { entity: &entities[number], number, warnings };
+    worldspawn.pairs.extend(request.options.as_entity().pairs);
+    let world_keys = Keys::new(&worldspawn, 0, warnings);
+    let keys = |number: usize| Keys::new(&entities[number], number, warnings);
 
     let world = World::read(world_keys, request.options);
     let models = faces::read_models(request, keys);
@@ -52,6 +52,8 @@ pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
         area_spread: AREA_SPREAD,
         dirt: world.dirt.filter(|dirt| takes_dirt || world.has_dirt || dirt.darkens_minlight),
         bounce: world.bounce,
+        footprint: world.footprint,
+        bare_walls: Vec::new(),
         tone: world.tone,
         rounding: ROUNDING,
         models,

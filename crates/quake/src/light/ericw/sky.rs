@@ -12,6 +12,9 @@ use crate::light::setup::Sources;
 const RING: usize = 16;
 const RING_HEIGHTS: [f64; 4] = [9.0, 27.0, 45.0, 63.0];
 
+/// Degrees. A sun with a penumbra this wide needs more copies, but fewer samples for each.
+const WIDE_PENUMBRA: f32 = 8.0;
+
 /// The direction that a yaw and a pitch give.
 pub(super) fn mangle(keys: Keys<'_>, names: &str) -> Option<DVec3> {
     let angles = keys.numbers(names, &[1, 2])?;
@@ -61,8 +64,13 @@ pub(super) fn add_world(world: &World, keys: Keys<'_>, sources: &mut Sources) {
 /// Adds a sun that shines one way, or its copies within so many degrees of yaw and of pitch.
 pub(super) fn add_sun(world: &World, sun: Light, way: DVec3, penumbra: f32, sources: &mut Sources) {
     let [yaw, pitch] = to_angles(way.normalize_or(DVec3::NEG_Z));
-    let copies = if penumbra > 0.0 { world.copies } else { 1 };
-    let is_diffuse = copies > 1 && world.is_fast && sun.role == Role::Adds;
+    let is_wide = penumbra >= if world.is_fast { f32::MIN_POSITIVE } else { WIDE_PENUMBRA };
+    let is_diffuse = is_wide && sun.role == Role::Adds;
+    let copies = match penumbra {
+        0.0 => 1,
+        _ if is_diffuse => 4 * world.copies,
+        _ => world.copies,
+    };
     sources.lights.extend(in_cube(copies).map(|offset| {
         let offset = offset * f64::from(penumbra);
         let towards = -from_angles(yaw + offset.x, pitch + offset.y).as_vec3();

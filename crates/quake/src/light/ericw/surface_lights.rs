@@ -1,8 +1,8 @@
 //! Lights with a `_surface` key, which shine from every face with that texture.
 
 use drova_formats::quake::bsp::Contents;
-use drova_geom::{DVec3, Vec3, area_vector};
-use drova_light::{AreaLight, Role, SAMPLE_LIFT};
+use drova_geom::{Vec3};
+use drova_light::{Role, SAMPLE_LIFT};
 use drova_scene::Texture;
 use rustc_hash::FxHashMap;
 
@@ -10,14 +10,10 @@ use super::faces::{ModelKeys, texture_colour};
 use super::lights::Template;
 use super::world::World;
 use crate::Error;
-use crate::convex::Polygon;
-use crate::light::geometry::{dice, outline};
-use crate::light::setup::{FaceSetup, Request, Sources};
+use crate::light::geometry::outline;
+use crate::light::setup::{FaceSetup, Glow, Request, Sources};
 use crate::map::texture_names::stands_for;
 use crate::records::face_plane;
-
-/// No piece of a face that gets a copy is cut narrower than this.
-const NARROWEST: f64 = 8.0;
 
 /// The side of the grid that a glowing face is cut on.
 const AREA_GRID: f64 = 64.0;
@@ -52,8 +48,8 @@ pub(super) fn add(
                 {
                     continue;
                 }
-                for piece in dice(polygon, world.surface_grid.into(), NARROWEST) {
-                    let place = centroid(&piece) + normal * template.offset;
+                for piece in polygon.dice(world.surface_grid.into()) {
+                    let place = piece.centroid() + normal * template.offset;
                     template.lamp.place(
                         place,
                         template.is_spot.then_some(normal),
@@ -70,16 +66,8 @@ pub(super) fn add(
                     } else {
                         Vec3::ONE
                     };
-                for piece in dice(polygon, AREA_GRID, NARROWEST) {
-                    sources.area_lights.push(AreaLight {
-                        position: (centroid(&piece) + normal * SAMPLE_LIFT).as_vec3(),
-                        normal: normal.as_vec3(),
-                        power: colour * world.surface_scale * area_vector(&piece.0).length() as f32,
-                        style: light.style,
-                        owner: light.owner,
-                    });
-                    sources.check_count(light.owner)?;
-                }
+                let glow = Glow { normal, radiance: colour * world.surface_scale, style: light.style, owner: light.owner };
+                sources.add_glow(polygon, AREA_GRID, glow)?;
                 if let Some(shading) = &mut setup.shading {
                     shading.minlight.push((light.style, colour * template.own_light));
                     shading.reflectance = Vec3::ZERO;
@@ -90,12 +78,3 @@ pub(super) fn add(
     Ok(())
 }
 
-/// The middle of its area.
-fn centroid(polygon: &Polygon) -> DVec3 {
-    let first = polygon.0[0];
-    let (sum, area) = polygon.0.windows(2).fold((DVec3::ZERO, 0.0), |(sum, total), edge| {
-        let area = (edge[0] - first).cross(edge[1] - first).length();
-        (sum + (first + edge[0] + edge[1]) * area / 3.0, total + area)
-    });
-    if area > 0.0 { sum / area } else { first }
-}

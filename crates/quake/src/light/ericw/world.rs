@@ -12,7 +12,12 @@ const UNSUPPORTED: &str = "addmin dirtmode minlight_mottle minlightmottle spotli
     sky_surface sun_surface world_units_per_luxel lightgrid lmshift facestyles phong_angle_concave";
 
 /// Bounced light gets no stronger within 128 units.
-const BOUNCE_SPREAD: Spread = Spread { nearest: 128.0, angle_scale: 1.0 };
+const BOUNCE_SPREAD: Spread = Spread { nearest: 128.0, angle_scale: 1.0, is_disc: false };
+
+/// A patch holds any face of the usual size, as bounced light comes from the middle of each.
+const PATCH_SIZE: f64 = 256.0;
+
+pub(in crate::light) const DIRT: Dirt = Dirt { depth: 128.0, angle: 88.0, gain: 1.0, scale: 1.0, darkens_minlight: false };
 
 pub(super) struct World {
     /// What every light's distances are multiplied by.
@@ -35,6 +40,7 @@ pub(super) struct World {
     pub surface_scale: f32,
     /// The side of the grid that surface lights are copied on.
     pub surface_grid: f32,
+    pub footprint: f32,
     pub tone: Tone,
     /// How many copies a soft light has.
     pub copies: usize,
@@ -50,10 +56,10 @@ impl World {
         let is_flag = |names| options.keys.iter().any(|(key, _)| is_among(key.as_bytes(), names));
         let has_dirt = keys.flag("dirt dirty").unwrap_or(false);
         let dirt = Dirt {
-            depth: keys.within("dirtdepth", 1.0, f32::MAX).unwrap_or(128.0),
-            angle: keys.within("dirtangle", 1.0, 90.0).unwrap_or(88.0).into(),
-            gain: keys.within("dirtgain", 0.0, 100.0).unwrap_or(1.0),
-            scale: keys.within("dirtscale", 0.0, 100.0).unwrap_or(1.0),
+            depth: keys.within("dirtdepth", 1.0, f32::MAX).unwrap_or(DIRT.depth),
+            angle: keys.within("dirtangle", 1.0, 90.0).map_or(DIRT.angle, f64::from),
+            gain: keys.within("dirtgain", 0.0, 100.0).unwrap_or(DIRT.gain),
+            scale: keys.within("dirtscale", 0.0, 100.0).unwrap_or(DIRT.scale),
             darkens_minlight: keys.flag("minlight_dirt").unwrap_or(has_dirt),
         };
         Self {
@@ -69,6 +75,7 @@ impl World {
                 passes: keys.within("bounce", 0.0, 100.0).unwrap_or(0.0) as usize,
                 all_styles: keys.flag("bouncestyled").unwrap_or(false),
                 spread: BOUNCE_SPREAD,
+patch_size: PATCH_SIZE,
             },
             bounce_scale: keys.within("bouncescale", 0.0, 100.0).unwrap_or(1.0),
             bounce_colour: keys.within("bouncecolorscale", 0.0, 1.0).unwrap_or(0.0),
@@ -78,8 +85,10 @@ impl World {
             tone: Tone {
                 scale: keys.within("range", 1e-3, 100.0).unwrap_or(0.5),
                 exponent: keys.within("gamma", 0.01, 100.0).unwrap_or(1.0).recip(),
-                blur: blur(keys),
-            },
+                brightest: 255.0,
+styles_add_to_steady: false,
+},
+footprint: footprint(keys),
             copies: if options.is_fast() { 8 } else { 16 },
             is_fast: options.is_fast(),
         }
@@ -88,9 +97,9 @@ impl World {
 
 /// `soft` is the radius of a box, in samples, of which there are `extra` across a luxel. This
 /// spreads light as far.
-fn blur(keys: Keys<'_>) -> f32 {
+fn footprint(keys: Keys<'_>) -> f32 {
     let samples = keys.within("extra", 1.0, 4.0).unwrap_or(4.0);
     let radius = keys.number("soft").unwrap_or(0.0);
     let radius = if radius < 0.0 { (samples / 2.0).floor() } else { radius };
-    (radius * (radius + 1.0) / (6.0 * samples * samples)).min(1.0 / 3.0)
+    (1.0 + 4.0 * radius * (radius + 1.0) / (samples * samples)).sqrt().min(4.0)
 }

@@ -1,0 +1,60 @@
+//! What `hlrad` takes from its command line. Worldspawn has no say.
+
+use drova_geom::Vec3;
+use drova_light::{Bounce, Dirt, Tone};
+
+use super::SPREAD;
+use crate::light::ericw::DIRT;
+use crate::light::keys::Keys;
+
+pub(super) struct Settings {
+    pub dirt: Option<Dirt>,
+    pub bounce: Bounce,
+    pub footprint: f32,
+    pub tone: Tone,
+    /// Light that every face has.
+    pub ambient: Vec3,
+    /// What the distance to a light is multiplied by, squared, unless it has a `_fade`.
+    pub fade: f32,
+    /// What the sky's diffuse light is multiplied by.
+    pub sky: f32,
+    /// The widest angle between two faces that are shaded as one curve, in degrees.
+    pub smooth: f32,
+    /// Whether that holds between faces with different textures too.
+    pub smooths_textures: bool,
+    pub has_opaque_entities: bool,
+    /// A texel gives back this share of its colour, raised to this power.
+    pub reflect_scale: f32,
+    pub reflect_gamma: f32,
+    pub has_textures: bool,
+}
+
+impl Settings {
+    pub fn read(keys: Keys<'_>) -> Self {
+        let gamma = keys.within("gamma", 0.1, 4.0).unwrap_or(0.55);
+        let scale = keys.within("scale", 1e-3, 1e3).unwrap_or(2.0);
+        let passes = keys.within("bounce", 0.0, 100.0).unwrap_or(12.0) as usize;
+        let smooth = keys.within("smooth", 0.0, 180.0).unwrap_or(50.0);
+        Self {
+            dirt: (keys.flag("dirt") == Some(true)).then_some(DIRT),
+            bounce: Bounce { passes, all_styles: true, spread: SPREAD, patch_size: drova_light::tune("HP", 128.0) as f64 },
+            footprint: keys.within("blur", 1.0, 4.0).unwrap_or(1.5),
+            tone: Tone {
+                // Its curve is that of a white of 256.
+                scale: scale * libm::powf(256.0 / 255.0, (1.0 - gamma) / gamma),
+                exponent: gamma,
+                brightest: keys.number("limiter").filter(|&it| it >= 1.0).unwrap_or(255.0).min(255.0),
+                styles_add_to_steady: true,
+            },
+            ambient: keys.vector("ambient").unwrap_or_default().as_vec3().max(Vec3::ZERO) * 128.0,
+            fade: keys.within("fade", 1e-3, 1e3).unwrap_or(1.0),
+            sky: keys.within("sky", 0.0, 1e3).unwrap_or(1.0),
+            smooth,
+            smooths_textures: keys.number("smooth2").is_some_and(|angle| angle != 0.0),
+            has_opaque_entities: keys.flag("noopaque") != Some(true),
+            reflect_scale: keys.within("texreflectscale", 0.0, 10.0).unwrap_or(0.7),
+            reflect_gamma: keys.within("texreflectgamma", 0.1, 10.0).unwrap_or(1.76),
+            has_textures: keys.flag("notextures") != Some(true),
+        }
+    }
+}
