@@ -25,4 +25,4 @@ pub use plane::{Plane, edges};
 pub use side::{Division, Side};
 pub use tally::{Margins, Tally, TallyPlanes};
 pub use tolerance::MEET_ERROR;
-pub use vector::{Vector, area_vector, centre, greater, lesser};
+pub use vector::{Vector, area_vector, centre, centroid, greater, lesser};

@@ -16,6 +16,16 @@ pub fn centre(points: &[DVec3]) -> DVec3 {
     points.iter().sum::<DVec3>() / points.len() as f64
 }
 
+/// The middle of a convex polygon's area.
+pub fn centroid(polygon: &[DVec3]) -> DVec3 {
+    let (first, mut sum, mut total) = (polygon[0], DVec3::ZERO, 0.0);
+    for edge in polygon.windows(2) {
+        let area = (edge[0] - first).cross(edge[1] - first).length();
+        (sum, total) = (sum + (first + edge[0] + edge[1]) * area / 3.0, total + area);
+    }
+    if total > 0.0 { sum / total } else { first }
+}
+
 /// Like `max`, but one instruction. It gives `bound` if `value` is NaN.
 #[inline(always)]
 pub fn greater<T: PartialOrd>(value: T, bound: T) -> T {

@@ -14,7 +14,7 @@ use crate::lanes::LANES;
 use crate::layers::Received;
 use crate::occluders::Receiver;
 use crate::patches::{self, Patch};
-use crate::{AreaLight, Job, Surface};
+use crate::{AreaLight, Job};
 
 /// The share of its light that another patch passes to this one in a bounce.
 struct Link {
@@ -49,10 +49,16 @@ pub(crate) fn add(
     let layers = received.iter().flat_map(|each| &each.direct.all);
     let styles = layers.map(|layer| layer.style).filter(|&style| style == 0 || bounce.all_styles);
     let least = scene.tone.least_light();
-    let of_style = |style| (style, all_passes(direct_light(job, &patches, received, style), &links, bounce.passes, least));
+    let of_style = |style| {
+        (
+            style,
+            all_passes(direct_light(job, &patches, received, style), &links, bounce.passes, least),
+        )
+    };
     let light: Vec<_> = BTreeSet::from_iter(styles).into_iter().map(of_style).collect();
     drop(links);
-    let emitters: Vec<_> = light.iter().map(|(style, light)| (*style, emitters(job, &patches, light))).collect();
+    let emitters: Vec<_> =
+        light.iter().map(|(style, light)| (*style, emitters(job, &patches, light))).collect();
     for (at, patch) in patches.iter_mut().enumerate() {
         patch.brightness = light.iter().map(|(_, light)| light[at].max_element()).sum();
     }
@@ -73,17 +79,12 @@ pub(crate) fn add(
 /// The patches as area lights, when each gets so much light. A patch's number is its `owner`.
 fn emitters(Job { scene, .. }: Job<'_>, patches: &[Patch], light: &[Vec3]) -> Emitters {
     let emitter = |(owner, (patch, light)): (usize, (&Patch, &Vec3))| {
-        let Surface { normal, reflectance, .. } = scene.surfaces[patch.surface];
-        let power = light * reflectance * patch.area;
-        AreaLight { position: patch.middle, normal: normal.as_vec3(), area: patch.area, power, style: 0, owner }
+        patch.emitter.map(|unit| AreaLight { power: unit.power * light, owner, ..unit })
     };
     let least = scene.tone.least_light();
-    let lit = patches
-        .iter()
-        .zip(light)
-        .enumerate()
-        .filter(|(_, (_, light))| light.max_element() > least);
-    Emitters::new(lit.map(emitter), scene.bounce.spread, &scene.visibility)
+    let lit =
+        patches.iter().zip(light).enumerate().filter(|(_, (_, light))| light.max_element() > least);
+    Emitters::new(lit.filter_map(emitter), scene.bounce.spread, &scene.visibility)
 }
 
 fn direct_light(job: Job<'_>, patches: &[Patch], received: &[Received], style: u8) -> Vec<Vec3> {
@@ -103,8 +104,7 @@ fn link(
     received: &[Received],
     progress: Progress<'_>,
 ) -> Result<Vec<Vec<Link>>, Cancelled> {
-    let emitters =
-        emitters(job, patches, &vec![Vec3::ONE; patches.len()]);
+    let emitters = emitters(job, patches, &vec![Vec3::ONE; patches.len()]);
     let links = |worker: &mut Worker<'_>, patch: &Patch| {
         progress.check()?;
         progress.part(1, patches.len()).finish();
@@ -113,7 +113,11 @@ fn link(
             return Ok(Vec::new());
         }
         job.scene.visibility.seen_from(surface, &mut worker.seen);
-        worker.gathering.gather(&emitters, &gatherer(job, patch, &worker.seen), job.quality.weak_transfer);
+        worker.gathering.gather(
+            &emitters,
+            &gatherer(job, patch, &worker.seen),
+            job.quality.weak_transfer,
+        );
         let dirt = patch.mean(surface.lattice.size, |luxel| {
             Vec3::splat(received[patch.surface].dirt_at(luxel))
         });
@@ -186,13 +190,19 @@ impl<'a> Worker<'a> {
         for patch in patches {
             progress.check()?;
             let gatherer = gatherer(self.job, patch, &self.seen);
-            let total = self.gathering.light(self.job, emitters, &gatherer, patch.brightness, patch.brightness);
+            let total = self.gathering.light(
+                self.job,
+                emitters,
+                &gatherer,
+                patch.brightness,
+                patch.brightness,
+            );
             self.gathered.push(std::array::from_fn(|lane| total.get(lane)));
         }
         if self.gathered.iter().flatten().all(|light| *light == Vec3::ZERO) {
             return Ok(());
         }
-        
+
         let mut nearest = 0;
         for (luxel, at) in Grid::luxels(&surface.lattice).points().enumerate() {
             if patches[nearest].distance_to(at) > 0.0 {

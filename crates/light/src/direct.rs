@@ -19,6 +19,10 @@ use crate::samples::Packet;
 use crate::trace::{Rays, Sight};
 use crate::{Job, Light, Role, Source, Surface};
 
+/// Units. Where luxels are wider than this, soft light is sampled up to so many times across each.
+const WIDEST_STEP: f32 = 72.0;
+const MOST_STEPS: f32 = 6.0;
+
 /// What the lights of one owner came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Usage {
@@ -101,7 +105,9 @@ impl Sources {
         Self {
             by_cell,
             suns,
-            area_lights, least: scene.tone.least_light(), usage: (0..scene.owners).map(|_| <_>::default()).collect(),
+            area_lights,
+            least: scene.tone.least_light(),
+            usage: (0..scene.owners).map(|_| <_>::default()).collect(),
         }
     }
 
@@ -150,7 +156,9 @@ impl<'a> Worker<'a> {
         let [_, across, down] = surface.frame();
 
         let bounds = Bounds::around(surface.outline.iter().copied().chain(surface.buried_at));
-        let extent = Extent::of(bounds.grown(f64::from(1.0 + scene.footprint / 2.0) * (across.length() + down.length())));
+        let extent = Extent::of(bounds.grown(
+            f64::from(1.0 + scene.sampling.footprint / 2.0) * (across.length() + down.length()),
+        ));
         let plane = equation(Plane::through(surface.outline[0], surface.normal));
         let has_back = self.job.sampler.is_flat(number)
             && !surface.is_two_sided
@@ -186,7 +194,10 @@ impl<'a> Worker<'a> {
         }
         dirt.iter_mut().for_each(|dirt| dirt.face(surface.normal));
 
-        let grid = Grid::corners(&surface.lattice, quality.stride);
+        let [_, across, down] = surface.frame().map(|step| step.length() as f32);
+        let per_luxel = (Vec2::new(across, down) / WIDEST_STEP).ceil().min(Vec2::splat(MOST_STEPS));
+        let grid = Grid::corners(&surface.lattice, quality.stride / per_luxel);
+        let mut weights = vec![1.0; grid.len()];
         let (mut shares, mut light) = (vec![1.0; grid.len()], Layers::new(grid.len()));
         let Surface { model, channels, is_two_sided, .. } = *surface;
         let mut guess = scene.tone.white() / 8.0;
@@ -195,6 +206,9 @@ impl<'a> Worker<'a> {
             self.packets.clear();
             let extent = sampler.place(number, [lanes_of(&tile)].into_iter(), &mut self.packets);
             let packet = &self.packets[0];
+            for lane in each_lane(packet.moved).take_while(|&lane| lane < tile.len()) {
+                weights[tile[lane].0] = scene.sampling.moved_weight;
+            }
             if let Some(dirt) = &mut dirt {
                 let found = dirt.shares(packet, extent, Receiver { model, channels });
                 tile.iter().zip(found.0).for_each(|(&(point, _), share)| shares[point] = share);
@@ -243,13 +257,17 @@ impl<'a> Worker<'a> {
             }
         }
 
-        let luxels = Grid::luxels(&surface.lattice);
         if dirt.is_some() {
-            received.dirt = luxels.points().map(|at| grid.interpolate(&shares, at)).collect();
+            received.dirt = grid.luxel_means(&surface.lattice, &shares, &weights).collect();
         }
         for layer in &light.all {
-            let targets = received.direct.entry(layer.style).iter_mut().zip(luxels.points());
-            targets.for_each(|(luxel, at)| *luxel += grid.interpolate(&layer.luxels, at));
+            let means = grid.luxel_means(&surface.lattice, &layer.luxels, &weights);
+            received
+                .direct
+                .entry(layer.style)
+                .iter_mut()
+                .zip(means)
+                .for_each(|(luxel, mean)| *luxel += mean);
         }
         Ok(())
     }
@@ -259,8 +277,11 @@ impl<'a> Worker<'a> {
         let (Job { scene, sampler, occluders, .. }, sources) = (self.job, self.sources);
         let surface = &scene.surfaces[number];
         self.packets.clear();
-        let extent =
-            sampler.place(number, tile.iter().map(|&(_, at)| within_luxel(at, scene.footprint)), &mut self.packets);
+        let extent = sampler.place(
+            number,
+            tile.iter().map(|&(_, at)| within_luxel(at, scene.sampling.footprint)),
+            &mut self.packets,
+        );
         for near in &mut self.near {
             let light = &scene.lights[near.number];
             if light.source.is_diffuse() || !light.reaches(extent, sources.least) {
@@ -277,6 +298,7 @@ impl<'a> Worker<'a> {
                     packets: &self.packets,
                     sights,
                     ceiling,
+                    moved_weight: scene.sampling.moved_weight,
                     is_two_sided: surface.is_two_sided,
                 };
                 let means = dispatch!(occluders.instructions, simd => lit.means(simd));
@@ -302,6 +324,7 @@ struct Lit<'a> {
     sights: &'a [Sight],
     /// The greatest strength that a sample shows.
     ceiling: f32,
+    moved_weight: f32,
     is_two_sided: bool,
 }
 
@@ -323,14 +346,17 @@ impl Lit<'_> {
             }
             let strength = self.light.strength(simd, packet, self.is_two_sided);
             let strength = from_bits(simd, sight.open).select(strength, dark);
-            let shown = strength.min(self.ceiling) * (1.0 / LANES as f32);
+            let total = LANES as f32 - (1.0 - self.moved_weight) * packet.moved.count_ones() as f32;
+            let weight = f32x16::splat(simd, total.recip());
+            let weight = from_bits(simd, packet.moved).select(weight * self.moved_weight, weight);
+            let shown = strength.min(self.ceiling) * weight;
             means.shown[luxel] = Vec3::splat(shown.reduce_sum());
             if sight.tinted != 0 {
                 means.shown[luxel] -= (1.0 - sight.tint)
                     * from_bits(simd, sight.tinted).select(shown, dark).reduce_sum();
             }
             if strength.simd_gt(self.ceiling).any_true() {
-                means.excess[luxel] = (strength * (1.0 / LANES as f32) - shown).reduce_sum();
+                means.excess[luxel] = (strength * weight - shown).reduce_sum();
             }
         }
         means

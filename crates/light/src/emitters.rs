@@ -4,51 +4,22 @@
 //! proportion to what it might give, and then counts for that much more. The dice are thrown once
 //! for each emitter, so packets that are close together choose alike and no noise shows between them.
 
-use std::f32::consts::FRAC_1_PI;
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fixedbitset::FixedBitSet;
 use glam::Vec3;
 
-use crate::{Job, Visibility};
-use crate::lanes::{Extent, LANES, Lanes, Mask, Points, Wide, bits, each_lane, from_bits};
+use crate::area::softened;
+use crate::lanes::{Extent, LANES, Lanes, Points, Wide, bits, each_lane, from_bits};
 use crate::occluders::{Occluders, Receiver};
 use crate::samples::Packet;
 use crate::tolerance::NEAREST_LIGHT;
 use crate::trace::{Rays, Sight, Tracer};
+use crate::{AreaLight, Job, Spread, Visibility};
 
 /// 2^32 over the golden ratio, whose multiples spread evenly over any run of emitters.
 const GOLDEN: u32 = 0x9E37_79B9;
-
-/// A small face that gives light from its front.
-#[derive(Clone, Copy, Debug)]
-pub struct AreaLight {
-    /// Its middle, a little off the face.
-    pub position: Vec3,
-    /// The way that it faces.
-    pub normal: Vec3,
-    /// Its size, in square units.
-    pub area: f32,
-    /// The light that it gives head on, times the square of the distance.
-    pub power: Vec3,
-    /// The layer that it lights.
-    pub style: u8,
-    /// Whose cost it counts to.
-    pub owner: usize,
-}
-
-/// How the light of an [`AreaLight`] spreads: by the cosine at each end, over the square of the
-/// distance.
-#[derive(Clone, Copy, Debug)]
-pub struct Spread {
-    /// Nearer than this, it gets no stronger.
-    pub nearest: f32,
-    /// How much each cosine matters, from 0 to 1.
-    pub angle_scale: f32,
-    /// Whether an emitter counts as a disc of its area, and not as a point.
-    pub is_disc: bool,
-}
 
 /// Area lights, by the cells that they are in.
 pub(crate) struct Emitters {
@@ -64,6 +35,8 @@ struct Batch {
     position: Points,
     normal: Points,
     power: Lanes,
+    /// How far its light comes from its middle.
+    radius: Lanes,
     /// From 0 to 1. It is traced if its chance is above this.
     dice: Lanes,
     first: usize,
@@ -118,6 +91,7 @@ impl Emitters {
                     batch.position.set(lane, light.position);
                     batch.normal.set(lane, light.normal);
                     batch.power.0[lane] = light.power.max_element();
+                    batch.radius.0[lane] = light.radius(spread);
                     let dice = ((first + lane + 1) as u32).wrapping_mul(GOLDEN);
                     batch.dice.0[lane] = dice as f32 / u32::MAX as f32;
                 }
@@ -129,9 +103,15 @@ impl Emitters {
     }
 
     #[inline(always)]
-    fn choose<S: Simd>(&self, simd: S, gatherer: &Gatherer<'_>, weak: f32, chosen: &mut Vec<(usize, f32)>) {
-        let (Extent { centre, half }, Spread { nearest, angle_scale, .. }) =
-            (gatherer.extent, self.spread);
+    fn choose<S: Simd>(
+        &self,
+        simd: S,
+        gatherer: &Gatherer<'_>,
+        weak: f32,
+        chosen: &mut Vec<(usize, f32)>,
+    ) {
+        let (Extent { centre, half }, (nearest, angle_scale)) =
+            (gatherer.extent, self.spread.as_point());
         let (radius, bend) = (half.length(), if gatherer.is_flat { 0.0 } else { 0.5 });
         // The middle of a slanted surface's box need not be on it.
         let sample = gatherer.packet.position.get(0);
@@ -141,13 +121,14 @@ impl Emitters {
             for batch in &self.batches[self.by_cell[cell].clone()] {
                 let way = batch.position.load(simd) - Wide::splat(simd, centre);
                 let (normal, distance) = (batch.normal.load(simd), way.dot(way).sqrt());
-                let inverse = distance.max(NEAREST_LIGHT).recip();
+                let (inverse, size) =
+                    (distance.max(NEAREST_LIGHT).recip(), batch.radius.load(simd));
                 let leaving = (normal.abs().along(half) - normal.dot(way)) * inverse;
-                let mut arriving = (way.along(gatherer.normal) + sunk) * inverse + bend;
+                let mut arriving = (way.along(gatherer.normal) + sunk + size) * inverse + bend;
                 if gatherer.is_two_sided {
                     arriving = f32x16::splat(simd, 1.0);
                 }
-                let near = (distance - radius * 0.5).max(nearest);
+                let near = (distance - size - radius * 0.5).max(nearest);
                 let cosines = softened(leaving.min(1.0), angle_scale)
                     * softened(arriving.min(1.0), angle_scale);
                 let chance = batch.power.load(simd) * cosines / (near * near * weak);
@@ -160,33 +141,6 @@ impl Emitters {
             }
         }
     }
-
-    /// The share of an emitter's power that each sample gets if nothing is in the way.
-    #[inline(always)]
-    fn shares<S: Simd>(
-        &self,
-        simd: S,
-        emitter: &AreaLight,
-        gatherer: &Gatherer<'_>,
-    ) -> (f32x16<S>, Mask) {
-        let Spread { nearest, angle_scale, is_disc } = self.spread;
-        let way = Wide::splat(simd, emitter.position) - gatherer.packet.position.load(simd);
-        let squared = way.dot(way);
-        let inverse = squared.sqrt().max(NEAREST_LIGHT).recip();
-        let leaving = way.along(-emitter.normal) * inverse;
-        let arriving = match gatherer.is_two_sided {
-            true => f32x16::splat(simd, 1.0),
-            false => way.dot(gatherer.packet.normal.load(simd)) * inverse,
-        };
-        let cosines = softened(leaving, angle_scale) * softened(arriving, angle_scale);
-        let disc = if is_disc { emitter.area * FRAC_1_PI } else { 0.0 };
-        (cosines / (squared.max(nearest * nearest) + disc), bits(leaving.min(arriving).simd_gt(0.0)))
-    }
-}
-
-#[inline(always)]
-fn softened<S: Simd>(cosine: f32x16<S>, angle_scale: f32) -> f32x16<S> {
-    cosine * angle_scale + (1.0 - angle_scale)
 }
 
 impl<'a> Gathering<'a> {
@@ -196,12 +150,20 @@ impl<'a> Gathering<'a> {
 
     /// The light at each sample of a packet, which has `known` light besides. Where the tone curve is
     /// steep in the dark, it starts from a guess at the total, and looks again if that was too high.
-    pub fn light(&mut self, job: Job<'_>, emitters: &Emitters, gatherer: &Gatherer<'_>, known: f32, guess: f32) -> Points {
+    pub fn light(
+        &mut self,
+        job: Job<'_>,
+        emitters: &Emitters,
+        gatherer: &Gatherer<'_>,
+        known: f32,
+        guess: f32,
+    ) -> Points {
         let mut step = job.scene.tone.step_at(guess);
         loop {
             self.gather(emitters, gatherer, step * job.quality.weak_light);
             let total = self.total(emitters);
-            let mean = (0..LANES).map(|lane| total.get(lane).max_element()).sum::<f32>() / LANES as f32;
+            let mean =
+                (0..LANES).map(|lane| total.get(lane).max_element()).sum::<f32>() / LANES as f32;
             let finer = job.scene.tone.step_at(known + mean);
             if finer > step / 2.0 {
                 return total;
@@ -217,14 +179,21 @@ impl<'a> Gathering<'a> {
     }
 
     #[inline(always)]
-    fn gather_with<S: Simd>(&mut self, simd: S, emitters: &Emitters, gatherer: &Gatherer<'_>, weak: f32) {
+    fn gather_with<S: Simd>(
+        &mut self,
+        simd: S,
+        emitters: &Emitters,
+        gatherer: &Gatherer<'_>,
+        weak: f32,
+    ) {
         emitters.choose(simd, gatherer, weak, &mut self.chosen);
         self.transfers.clear();
         let Gatherer { packet, extent, receiver, .. } = *gatherer;
         let mut blocker = u32::MAX;
         for &(emitter, count) in &self.chosen {
             let light = &emitters.all[emitter];
-            let (shares, facing) = emitters.shares(simd, light, gatherer);
+            let (shares, facing) =
+                light.shares(simd, emitters.spread, (packet, extent), gatherer.is_two_sided);
             let rays = Rays {
                 from: std::slice::from_ref(packet),
                 extent,

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use crate::Lattice;
@@ -39,18 +39,21 @@ impl Grid {
         Self { first: Vec2::ZERO, step: Vec2::ONE, size: lattice.size, overhang: 0.0 }
     }
 
-    /// The corners of the luxels, or about every so many of them.
-    pub fn corners(lattice: &Lattice, stride: f32) -> Self {
-        let size = lattice.size.map(|luxels| (luxels as f32 / stride).ceil() as usize + 1);
+    /// The corners of the luxels, or points about so many luxels apart each way.
+    pub fn corners(lattice: &Lattice, stride: Vec2) -> Self {
         let span = Vec2::from(lattice.size.map(|luxels| luxels as f32));
-
+        let size = (span / stride).ceil().to_array().map(|steps| steps as usize + 1);
         Self::spanning(Vec2::splat(-0.5), span - 0.5, size)
     }
 
     /// One packet's worth, spread over a rectangle.
     pub fn packet(low: Vec2, high: Vec2) -> Self {
-        let (inset, step) = ((high - low) * PACKET_INSET, (1.0 - 2.0 * PACKET_INSET) / (STRIP - 1) as f32);
-        Self { overhang: PACKET_INSET / step, ..Self::spanning(low + inset, high - inset, [STRIP; 2]) }
+        let (inset, step) =
+            ((high - low) * PACKET_INSET, (1.0 - 2.0 * PACKET_INSET) / (STRIP - 1) as f32);
+        Self {
+            overhang: PACKET_INSET / step,
+            ..Self::spanning(low + inset, high - inset, [STRIP; 2])
+        }
     }
 
     fn spanning(first: Vec2, last: Vec2, size: [usize; 2]) -> Self {
@@ -106,11 +109,38 @@ impl Grid {
         ]
     }
 
-    /// The value at a place, from one for each point.
-    pub fn interpolate<T>(&self, values: &[T], at: Vec2) -> T
+    /// The mean over each luxel of a value that each point has, with a weight.
+    pub fn luxel_means<T>(
+        &self,
+        lattice: &Lattice,
+        values: &[T],
+        weights: &[f32],
+    ) -> impl Iterator<Item = T>
     where
-        T: Copy + Add<Output = T> + Mul<f32, Output = T>,
+        T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>,
     {
+        // One place in the middle of each cell that a luxel covers.
+        let size = self.step.recip().round().max(Vec2::ONE);
+        let within = Self {
+            first: 0.5 / size - 0.5,
+            step: size.recip(),
+            size: size.to_array().map(|it| it as usize),
+            overhang: 0.0,
+        };
+        Self::luxels(lattice).points().map(move |luxel| {
+            let (mut sum, mut total) = (T::default(), 0.0);
+            for offset in within.points() {
+                for (point, weight) in self.weights(luxel + offset) {
+                    let weight = weight * weights[point];
+                    (sum, total) = (sum + values[point] * weight, total + weight);
+                }
+            }
+            sum * total.recip()
+        })
+    }
+
+    /// The value at a place, from one for each point.
+    pub fn interpolate(&self, values: &[Vec3], at: Vec2) -> Vec3 {
         let [a, b, c, d] = self.weights(at).map(|(point, weight)| values[point] * weight);
         a + b + c + d
     }

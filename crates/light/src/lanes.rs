@@ -109,6 +109,12 @@ impl Extent {
         [self.centre - self.half, self.centre + self.half]
     }
 
+    /// The square of how far a point is outside it.
+    #[inline(always)]
+    pub fn squared_distance(self, point: Vec3) -> f32 {
+        ((point - self.centre).abs() - self.half).max(Vec3::ZERO).length_squared()
+    }
+
     /// The least and the greatest height of its points above a plane.
     #[inline(always)]
     pub fn heights(self, plane: Vec4) -> [f32; 2] {
@@ -146,6 +152,12 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     pub fn dot(self, other: Self) -> f32x16<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        let (a, b) = (self, other);
+        Self { x: a.y * b.z - a.z * b.y, y: a.z * b.x - a.x * b.z, z: a.x * b.y - a.y * b.x }
     }
 
     #[inline(always)]

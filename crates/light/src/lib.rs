@@ -14,6 +14,7 @@
 //!
 //! Internal to `drova`, which alone is stable.
 
+mod area;
 mod bounce;
 mod bvh;
 mod direct;
@@ -38,15 +39,15 @@ mod trace;
 use drova_report::{Cancelled, Progress};
 pub use fixedbitset::FixedBitSet;
 
+pub use self::area::{AreaLight, Spread};
 pub use self::direct::Usage;
-pub use self::emitters::{AreaLight, Spread};
 pub use self::layers::Layer;
 pub use self::lights::{Falloff, Light, Role, Source, Spot};
 use self::occluders::Occluders;
 pub use self::occluders::{Mapping, Material, Occluder, Texture};
 pub use self::quality::{Quality, tune};
 use self::samples::Sampler;
-pub use self::scene::{Bounce, Dirt, Lattice, Scene, Smoothing, Surface, Visibility};
+pub use self::scene::{Bounce, Dirt, Lattice, Sampling, Scene, Smoothing, Surface, Visibility};
 pub use self::tolerance::SAMPLE_LIFT;
 pub use self::tone::Tone;
 
@@ -76,7 +77,7 @@ pub fn bake(
 ) -> Result<Baked, Cancelled> {
     let [direct_share, bounce_share] = shares(scene, progress);
     let occluders = &Occluders::new(scene, quality.instructions);
-    let sampler = &Sampler::new(&scene.surfaces, scene.footprint, occluders);
+    let sampler = &Sampler::new(&scene.surfaces, scene.sampling, occluders);
     let job = Job { scene, quality, occluders, sampler };
 
     let (mut received, usage) = direct::light(job, direct_share)?;

@@ -126,9 +126,9 @@ impl Source {
 
 impl Light {
     /// Whether it is stronger than `least` anywhere in a box.
-    pub(crate) fn reaches(&self, Extent { centre, half }: Extent, least: f32) -> bool {
+    pub(crate) fn reaches(&self, extent @ Extent { centre, half }: Extent, least: f32) -> bool {
         let Source::Point { position, falloff, spot } = self.source else { return true };
-        let squared = ((position - centre).abs() - half).max(Vec3::ZERO).length_squared();
+        let squared = extent.squared_distance(position);
         let most = self.colour.max_element() / least;
         let is_near = match falloff {
             Falloff::None => true,
@@ -170,9 +170,9 @@ impl Light {
                 if let Some(Spot { axis, inner, outer, dims_off_axis }) = spot {
                     let along = way.along(-axis) * inverse;
                     if dims_off_axis {
- strength *= along.max(0.0);
-}
- let within = along - outer;
+                        strength *= along.max(0.0);
+                    }
+                    let within = along - outer;
                     strength *= (within * (inner - outer).max(TINY).recip()).max(0.0).min(1.0);
                 }
                 if !is_two_sided {

@@ -1,17 +1,17 @@
 //! The rectangles that a surface is cut into for bounced light.
 
-use drova_geom::{Bounds, DVec2, DVec3, Plane, Side, centre};
+use drova_geom::{Bounds, DVec2, DVec3, Plane, Side};
 use glam::{Vec2, Vec3};
 
-use crate::Job;
 use crate::grid::Grid;
 use crate::lanes::{Extent, LANES, Lanes};
-use crate::outline::{area, behind};
+use crate::outline::{Outline, area, behind};
 use crate::samples::Packet;
-use crate::tolerance::{LEAST_AREA, SAMPLE_LIFT};
+use crate::tolerance::LEAST_AREA;
+use crate::{AreaLight, Job};
 
-/// A patch spans at least this many luxels, as its samples would otherwise be closer than they.
-const LEAST_LUXELS: f64 = 3.0;
+/// A patch spans at least this many luxels, however large those are.
+const LEAST_LUXELS: f64 = 0.25;
 
 /// Part of a surface, which gathers light at sixteen samples and gives it off from its middle.
 pub(crate) struct Patch {
@@ -21,8 +21,8 @@ pub(crate) struct Patch {
     high: Vec2,
     pub packet: Packet,
     pub extent: Extent,
-    pub middle: Vec3,
-    pub area: f32,
+    /// With the power that it has for each unit of light that it gets.
+    pub emitter: Option<AreaLight>,
     /// Its light before the last bounce, once that is known.
     pub brightness: f32,
 }
@@ -34,20 +34,27 @@ pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) ->
     let span =
         |corners: &[DVec3]| Bounds::around(corners.iter().map(|&at| lattice.coordinates(at)));
     let whole = span(&surface.outline);
-    let widest = (scene.bounce.patch_size * quality.patch_scale / DVec2::new(across.length(), down.length()))
-        .max(DVec2::splat(LEAST_LUXELS));
+    let widest = (scene.bounce.patch_size * quality.patch_scale
+        / DVec2::new(across.length(), down.length()))
+    .max(DVec2::splat(LEAST_LUXELS));
     let counts = ((whole.max - whole.min) / widest).ceil().max(DVec2::ONE);
     let size = (whole.max - whole.min) / counts;
 
     let mut packets = Vec::new();
-    let mut patch = |Bounds { min, max }: Bounds<DVec2>, middle: DVec3, area: f64| {
+    let mut patch = |Bounds { min, max }: Bounds<DVec2>, emitter| {
         let (low, high) = (min.as_vec2(), max.as_vec2());
         let coordinates =
             [0, 1].map(|axis| Lanes::from_fn(|lane| Grid::packet(low, high).point(lane)[axis]));
         let extent = sampler.place(number, [coordinates].into_iter(), &mut packets);
-        let (packet, middle) =
-            (packets.remove(0), (middle + surface.normal * SAMPLE_LIFT).as_vec3());
-        Patch { surface: number, low, high, packet, extent, middle, area: area as f32, brightness: 0.0 }
+        Patch {
+            surface: number,
+            low,
+            high,
+            packet: packets.remove(0),
+            extent,
+            emitter,
+            brightness: 0.0,
+        }
     };
     let mut patches = Vec::new();
     for (row, column) in
@@ -61,19 +68,22 @@ pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) ->
                 Plane { normal, offset: first + size[axis] },
             ]
         });
-        let (mut bounds, mut total, mut largest) = (Bounds::empty(), 0.0, (0.0, DVec3::ZERO));
+        let (mut bounds, mut total, mut largest) = (Bounds::empty(), 0.0, (0.0, Outline::new()));
         for part in sampler.exposed(number) {
             let part = behind(part, sides.into_iter().flatten());
             let area = area(&part);
             if area > LEAST_AREA {
                 (bounds, total) = (bounds.union(span(&part)), total + area);
-                largest = if area > largest.0 { (area, centre(&part)) } else { largest };
+                largest = if area > largest.0 { (area, part) } else { largest };
             }
         }
-        patches.extend((total > 0.0).then(|| patch(bounds, largest.1, total)));
+        patches.extend((total > 0.0).then(|| {
+            let radiance = surface.reflectance * (total / largest.0) as f32;
+            patch(bounds, Some(AreaLight::new(&largest.1, surface.normal, radiance, 0, 0)))
+        }));
     }
     if patches.is_empty() {
-        patches.push(patch(whole, surface.fallback(), 0.0));
+        patches.push(patch(whole, None));
     }
     patches
 }

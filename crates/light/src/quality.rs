@@ -32,13 +32,7 @@ impl Quality {
 
     /// Shadows are as sharp, but the light that varies slowly is coarser.
     pub fn fast() -> Self {
-        Self {
-            stride: 2.0,
-            patch_scale: 1.5,
-            weak_light: 0.5,
-            weak_transfer: 0.03,
-            ..Self::full()
-        }
+        Self { stride: 2.0, patch_scale: 1.5, weak_light: 0.5, weak_transfer: 0.03, ..Self::full() }
     }
 }
 

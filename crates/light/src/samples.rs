@@ -14,7 +14,7 @@ use crate::occluders::{Occluders, Quad, Receiver, edge};
 use crate::outline::{Outline, edge_planes, inset, simplified};
 use crate::smoothing::{Normals, are_smoothed};
 use crate::tolerance::{ON_EDGE, PARALLEL, SAMPLE_INSET, SAMPLE_LIFT};
-use crate::{Material, Surface};
+use crate::{Material, Sampling, Surface};
 
 /// Luxels. A sample this far from all that is exposed has no effect on how that looks.
 const BURIED: f32 = 2.0;
@@ -24,6 +24,8 @@ const BURIED: f32 = 2.0;
 pub(crate) struct Packet {
     pub position: Points,
     pub normal: Points,
+    /// Those that had to be moved to an edge.
+    pub moved: Mask,
 }
 
 pub(crate) struct Sampler<'a> {
@@ -37,15 +39,10 @@ pub(crate) struct Sampler<'a> {
 struct Shape {
     plane: Vec4,
     exposed: SmallVec<[Outline; 1]>,
-    /// The edges of each exposed part, moved in a little.
-    parts: SmallVec<[SmallVec<[Edge; 4]>; 1]>,
-}
-
-struct Edge {
-    /// It faces outwards.
-    plane: Vec4,
-    start: Vec3,
-    run: Vec3,
+    /// The planes along the edges of each exposed part, moved in a little and facing outwards.
+    parts: SmallVec<[SmallVec<[Vec4; 4]>; 1]>,
+    /// The start and the run of each edge that a sample may be moved to.
+    rim: SmallVec<[[Vec3; 2]; 4]>,
 }
 
 /// What is round a surface, as far as its samples reach.
@@ -59,12 +56,13 @@ struct Surroundings {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(surfaces: &'a [Surface], footprint: f32, occluders: &'a Occluders<'a>) -> Self {
+    pub fn new(surfaces: &'a [Surface], sampling: Sampling, occluders: &'a Occluders<'a>) -> Self {
         let boxes = surfaces.iter().map(|surface| Bounds::around(surface.outline.iter().copied()));
         let (index, shapes) =
-            rayon::join(|| BoxTree::new(boxes), || surfaces.par_iter().map(Shape::new).collect());
-        let survey =
-            |scratch: &mut _, at| Surroundings::new(at, surfaces, footprint, &index, occluders, scratch);
+            rayon::join(|| BoxTree::new(boxes), || surfaces.par_iter().map(|it| Shape::new(it, sampling.moved_inset)).collect());
+        let survey = |scratch: &mut _, at| {
+            Surroundings::new(at, surfaces, sampling.footprint, &index, occluders, scratch)
+        };
         let all = (0..surfaces.len()).into_par_iter();
         Self {
             surfaces,
@@ -113,7 +111,7 @@ impl<'a> Sampler<'a> {
         if shape.parts.is_empty() {
             position = Wide::splat(simd, self.surfaces[surface].fallback().as_vec3());
             let normal = Wide::splat(simd, shape.plane.truncate());
-            return Packet { position: position.store(), normal: normal.store() };
+            return Packet { position: position.store(), normal: normal.store(), moved: Mask::MAX };
         } else if is_inside.any_false() {
             position.replace(!is_inside, shape.nearest(simd, wanted));
         }
@@ -149,7 +147,7 @@ impl<'a> Sampler<'a> {
             let is_deep = astray.simd_gt(reach * reach) & from_bits(simd, unplaced);
             position.replace(is_deep, Wide::splat(simd, place.as_vec3()));
         }
-        Packet { position: position.store(), normal: normal.store() }
+        Packet { position: position.store(), normal: normal.store(), moved: unplaced }
     }
 }
 
@@ -180,23 +178,20 @@ fn crosses<S: Simd>(quad: &Quad, from: Wide<S>, to: Wide<S>) -> Mask {
 }
 
 impl Shape {
-    fn new(surface: &Surface) -> Self {
+    fn new(surface: &Surface, moved_inset: f64) -> Self {
         let exposed = surface.exposed.iter().map(|part| simplified(part));
-        let exposed: SmallVec<_> = exposed.filter(|part: &Outline| !part.is_empty()).collect();
-        let part = |outline: &Outline| {
+        let exposed: SmallVec<[_; 1]> = exposed.filter(|part: &Outline| !part.is_empty()).collect();
+        let [_, across, down] = surface.frame();
+        let margin = moved_inset * across.length().min(down.length());
+        let (mut parts, mut rim) = (SmallVec::new(), SmallVec::new());
+        for outline in &exposed {
             let inner = inset(outline, SAMPLE_INSET);
-            let edge = |((from, to), plane): ((DVec3, DVec3), _)| Edge {
-                plane: equation(plane),
-                start: from.as_vec3(),
-                run: (to - from).as_vec3(),
-            };
-            edges(&inner).zip(edge_planes(&inner)).map(edge).collect()
-        };
-        Self {
-            plane: equation(Plane::through(surface.outline[0], surface.normal)),
-            parts: exposed.iter().map(part).collect(),
-            exposed,
+            parts.push(edge_planes(&inner).map(equation).collect());
+            let inner = if margin > SAMPLE_INSET { inset(outline, margin) } else { inner };
+            rim.extend(edges(&inner).map(|(from, to)| [from, to - from].map(DVec3::as_vec3)));
         }
+        let plane = equation(Plane::through(surface.outline[0], surface.normal));
+        Self { plane, exposed, parts, rim }
     }
 
     #[inline(always)]
@@ -209,8 +204,8 @@ impl Shape {
         let mut least = f32x16::splat(simd, f32::INFINITY);
         for part in &self.parts {
             let mut outside = f32x16::splat(simd, f32::NEG_INFINITY);
-            for edge in part {
-                outside = outside.max(points.height(edge.plane));
+            for &edge in part {
+                outside = outside.max(points.height(edge));
             }
             least = least.min(outside);
         }
@@ -221,15 +216,13 @@ impl Shape {
     #[inline(always)]
     fn nearest<S: Simd>(&self, simd: S, points: Wide<S>) -> Wide<S> {
         let (mut nearest, mut least) = (points, f32x16::splat(simd, f32::INFINITY));
-        for part in &self.parts {
-            for &Edge { start, run, .. } in part {
+        for &[start, run] in &self.rim {
                 let start = Wide::splat(simd, start);
                 let share = (points - start).along(run / run.length_squared());
                 let foot = start + Wide::scaled(run, share.max(0.0).min(1.0));
                 let distance = (points - foot).dot(points - foot);
                 nearest.replace(distance.simd_lt(least), foot);
                 least = least.min(distance);
-            }
         }
         nearest
     }

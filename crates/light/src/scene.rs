@@ -25,8 +25,8 @@ pub struct Scene<'a> {
     pub dirt: Option<Dirt>,
     /// What surfaces do with the light that they get.
     pub bounce: Bounce,
-    /// Over how many luxels each way the samples of one are spread, from 1 up. More blurs.
-    pub footprint: f32,
+    /// How samples become luxels.
+    pub sampling: Sampling,
     /// How light becomes the levels of a lightmap.
     pub tone: Tone,
     /// What cannot light what.
@@ -77,6 +77,17 @@ pub struct Lattice {
     pub axes: [DVec4; 2],
     /// How many luxels there are across and down.
     pub size: [usize; 2],
+}
+
+/// How samples become luxels.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    /// Over how many luxels each way the samples of one are spread, from 1 up. More blurs.
+    pub footprint: f32,
+    /// What a sample counts for if it had to be moved to the edge of its surface, above 0 and up to 1.
+    pub moved_weight: f32,
+    /// How far inside that edge it is put, in luxels.
+    pub moved_inset: f64,
 }
 
 /// Which neighbours a surface is shaded as one curve with.

@@ -47,8 +47,12 @@ pub(crate) fn stitch(surfaces: &[Surface], sampler: &Sampler<'_>, lightmaps: &mu
     let mut has_changed = vec![true; surfaces.len()];
     for least in ROUNDS {
         let shows = |(seam, style): &&(Seam, u8)| {
- seam.surfaces.iter().any(|&surface| has_changed[surface]) &&
-            seam.shows(surfaces, seam.surfaces.map(|surface| lightmaps[surface].get(*style)), least)
+            seam.surfaces.iter().any(|&surface| has_changed[surface])
+                && seam.shows(
+                    surfaces,
+                    seam.surfaces.map(|surface| lightmaps[surface].get(*style)),
+                    least,
+                )
         };
         let seams: Vec<_> = seams.par_iter().filter(shows).collect();
         has_changed.fill(false);
@@ -73,14 +77,17 @@ fn seams_of(surfaces: &[Surface], sampler: &Sampler<'_>, own: usize) -> Vec<Seam
     let is_alike = |&other: &usize| {
         let [a, b] = [own, other].map(|at| &surfaces[at]);
         other > own
-            && a.glow == b.glow && a.minlight == b.minlight
+            && a.glow == b.glow
+            && a.minlight == b.minlight
             && a.maxlight == b.maxlight
             && a.channels == b.channels
     };
     let is_buried = |surface| sampler.exposed(surface).is_empty();
+    // What is buried now may show once its model has moved.
     let edges_of = |surface: usize| {
-        let whole = is_buried(surface).then_some(&surfaces[surface].outline[..]);
-        sampler.exposed(surface).iter().map(|part| &part[..]).chain(whole).flat_map(edges)
+        let is_whole = is_buried(surface) || surfaces[surface].buried_at.is_some();
+        let parts = sampler.exposed(surface).iter().filter(move |_| !is_whole).map(|part| &part[..]);
+        parts.chain(is_whole.then_some(&surfaces[surface].outline[..])).flat_map(edges)
     };
     let mut seams = Vec::new();
     for other in sampler.neighbours(own).filter(is_alike) {

@@ -83,7 +83,11 @@ impl Normals {
             let turn = Wide::scaled(first_turn, first) + Wide::scaled(second_turn, second);
             normals.replace(first.min(second).simd_ge(-ON_SPOKE), middle + turn);
         }
-        if self.are_unit && !self.are_flat() { normals * normals.dot(normals).sqrt().max(0.5).recip() } else { normals }
+        if self.are_unit && !self.are_flat() {
+            normals * normals.dot(normals).sqrt().max(0.5).recip()
+        } else {
+            normals
+        }
     }
 }
 

@@ -108,4 +108,3 @@ fn combine(scene: &Scene<'_>, surface: &Surface, received: Received) -> Layers {
     apply(&mut light, negative, |light, negative| (light - negative).max(Vec3::ZERO));
     light
 }
-

@@ -47,35 +47,25 @@ impl Polygon {
         2.0 * area_vector(&self.0).length() > width * perimeter
     }
 
-/// The middle of its area.
-pub fn centroid(&self) -> DVec3 {
-    let first = self.0[0];
-    let (sum, area) = self.0.windows(2).fold((DVec3::ZERO, 0.0), |(sum, total), edge| {
-        let area = (edge[0] - first).cross(edge[1] - first).length();
-        (sum + (first + edge[0] + edge[1]) * area / 3.0, total + area)
-    });
-    if area > 0.0 { sum / area } else { first }
-}
-
-/// The pieces of a polygon between the planes of a grid.
-pub fn dice(self, size: f64) -> impl Iterator<Item = Self> {
-    let mut pending = vec![self];
-    std::iter::from_fn(move || {
-        loop {
-            let polygon = pending.pop()?;
-            let Bounds { min, max } = polygon.bounds();
-            let middle = ((min + max) / (2.0 * size) + 0.5).floor() * size;
-            let room = (max - middle).min(middle - min);
-            let Some(axis) = (0..3).find(|&axis| room[axis] >= NARROWEST_PIECE) else {
-                return Some(polygon);
-            };
-            let cut = Plane { normal: DVec3::AXES[axis], offset: middle[axis] };
-            pending.extend(
-                Side::BOTH.map(|side| Self(cut.facing(side).clip(&polygon.0).collect())),
-            );
-        }
-    })
-}
+    /// The pieces of a polygon between the planes of a grid.
+    pub fn dice(self, size: f64) -> impl Iterator<Item = Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            loop {
+                let polygon = pending.pop()?;
+                let Bounds { min, max } = polygon.bounds();
+                let middle = ((min + max) / (2.0 * size) + 0.5).floor() * size;
+                let room = (max - middle).min(middle - min);
+                let Some(axis) = (0..3).find(|&axis| room[axis] >= NARROWEST_PIECE) else {
+                    return Some(polygon);
+                };
+                let cut = Plane { normal: DVec3::AXES[axis], offset: middle[axis] };
+                pending.extend(
+                    Side::BOTH.map(|side| Self(cut.facing(side).clip(&polygon.0).collect())),
+                );
+            }
+        })
+    }
 
     /// Cuts away what is in front of a plane.
     pub fn trim(&mut self, plane: Plane<DVec3>) {

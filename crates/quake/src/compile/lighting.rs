@@ -14,8 +14,9 @@ pub(super) fn light(
 ) -> Result<Lighting, Error> {
     let Some(options) = &source.options.light else { return Ok(Lighting::default()) };
     let line = |entity: usize| source.lines.get(entity).copied();
-    let in_map =
-        |diagnostic: &mut Diagnostic| diagnostic.line = diagnostic.entity.take().and_then(line).or(diagnostic.line);
+    let in_map = |diagnostic: &mut Diagnostic| {
+        diagnostic.line = diagnostic.entity.take().and_then(line).or(diagnostic.line)
+    };
     let lit = build.level.light(&Assets { resolver, ..Assets::default() }, options, progress);
     let mut lighting = lit.map_err(|mut error| {
         if let Error::Source(fault) = &mut error {

@@ -27,5 +27,6 @@ pub(super) fn in_cube(count: usize) -> impl Iterator<Item = DVec3> {
 pub(super) fn on_sphere(count: usize) -> impl Iterator<Item = DVec3> {
     let golden_angle = 180.0 * (3.0 - 5f64.sqrt());
     let height = move |at: usize| (2 * at + 1) as f64 / count as f64 - 1.0;
-    (0..count).map(move |at| from_angles(at as f64 * golden_angle, libm::asin(height(at)).to_degrees()))
+    (0..count)
+        .map(move |at| from_angles(at as f64 * golden_angle, libm::asin(height(at)).to_degrees()))
 }

@@ -66,7 +66,7 @@ pub(super) fn scene<'a>(
         owners: setup.entities.len().max(1),
         dirt: setup.dirt,
         bounce: setup.bounce,
-        footprint: setup.footprint,
+        sampling: setup.sampling,
         tone: setup.tone,
         visibility: Visibility { sets: space.sets.clone(), cell_at },
     };
@@ -245,7 +245,7 @@ impl Shapes<'_> {
             ShadowKind::Glass(opacity) => Material::Glass(mapping, opacity),
         };
         let outline = outline(self.bsp, face, offset);
-        
+
         let is_thin = setup.model == 0 && !self.space.is_before_wall(face);
         Some(Occluder {
             outline: outline.0.into_vec(),
@@ -283,4 +283,3 @@ impl Shapes<'_> {
         sides
     }
 }
-

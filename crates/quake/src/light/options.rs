@@ -32,7 +32,13 @@ impl LightOptions {
     }
 
     pub(super) fn as_entity(&self) -> Entity {
-        Entity { pairs: self.keys.iter().map(|(key, value)| (key.clone().into(), value.clone().into())).collect() }
+        Entity {
+            pairs: self
+                .keys
+                .iter()
+                .map(|(key, value)| (key.clone().into(), value.clone().into()))
+                .collect(),
+        }
     }
 
     pub(super) fn is_fast(&self) -> bool {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use drova_formats::quake::{Bsp, Entity};
-use drova_geom::{DVec3, Vec3, area_vector};
-use drova_light::{AreaLight, Bounce, Dirt, Light, SAMPLE_LIFT, Smoothing, Spread, Tone};
+use drova_geom::{DVec3, Vec3};
+use drova_light::{AreaLight, Bounce, Dirt, Light, Sampling, Smoothing, Spread, Tone};
 use drova_report::{Diagnostic, Limit};
 use drova_scene::Texture;
 
@@ -33,7 +33,7 @@ pub(crate) struct Setup {
     pub area_spread: Spread,
     pub dirt: Option<Dirt>,
     pub bounce: Bounce,
-    pub footprint: f32,
+    pub sampling: Sampling,
     pub tone: Tone,
     /// What is added to a level before its fraction is dropped.
     pub rounding: f32,
@@ -148,7 +148,8 @@ impl Request<'_> {
 impl Setup {
     pub fn has_light(&self) -> bool {
         let mut shadings = self.faces.iter().filter_map(|face| face.shading.as_ref());
-        !self.sources.owners.is_empty() || shadings.any(|shading| !shading.minlight.is_empty() || !shading.glow.is_empty())
+        !self.sources.owners.is_empty()
+            || shadings.any(|shading| !shading.minlight.is_empty() || !shading.glow.is_empty())
     }
 }
 
@@ -157,9 +158,7 @@ impl Sources {
     pub fn add_glow(&mut self, polygon: Polygon, grid: f64, glow: Glow) -> Result<(), Error> {
         let Glow { normal, radiance, style, owner } = glow;
         for piece in polygon.dice(grid).take_while(|_| radiance != Vec3::ZERO) {
-            let (position, area) = (piece.centroid() + normal * SAMPLE_LIFT, area_vector(&piece.0).length() as f32);
-            let (position, normal) = (position.as_vec3(), normal.as_vec3());
-            self.area_lights.push(AreaLight { position, normal, area, power: radiance * area, style, owner });
+            self.area_lights.push(AreaLight::new(&piece.0, normal, radiance, style, owner));
             self.check_count(owner)?;
         }
         Ok(())

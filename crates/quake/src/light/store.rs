@@ -60,10 +60,16 @@ pub(super) fn lightmaps(
         let own = setups[number].expect("each surface is of a face that was set up");
         let room = Face::default().styles.len();
         // An empty lump would show the whole level at full brightness.
-        if own.shading.as_ref().is_some_and(|it| it.needs_lightmap) || colours.is_empty() && all.is_empty() {
+        if own.shading.as_ref().is_some_and(|it| it.needs_lightmap)
+            || colours.is_empty() && all.is_empty()
+        {
             let [(_, width), (_, height)] = bsp.lightmap_extent(&bsp.faces[number]);
             let steady = all.extract_if(.., |map| map.style == 0).next();
-            all.insert(0, steady.unwrap_or_else(|| Lightmap { style: 0, luxels: vec![[0; 3]; width * height] }));
+            all.insert(
+                0,
+                steady
+                    .unwrap_or_else(|| Lightmap { style: 0, luxels: vec![[0; 3]; width * height] }),
+            );
         }
         let dropped = all.split_off(all.len().min(room));
         let is_missed =

@@ -225,8 +225,11 @@ impl FaceReader<'_> {
             angle.or((group != 0).then_some(PHONG_ANGLE as f32)).filter(|_| world.allows_phong);
         let ignores_light = model.ignores_light || keys.light_ignore == Some(true);
         Shading {
-            smoothing: angle
-                .map(|angle| Smoothing { cosine: cosine(angle.min(180.0)).into(), group, is_flat_in_middle: false }),
+            smoothing: angle.map(|angle| Smoothing {
+                cosine: cosine(angle.min(180.0)).into(),
+                group,
+                is_flat_in_middle: false,
+            }),
             is_two_sided: keys.light_twosided.unwrap_or(self.is_liquid())
                 || model.alpha.is_some_and(|it| it < 1.0),
             takes_dirt: model.takes_dirt.unwrap_or(keys.no_dirt != Some(true)) && !self.is_liquid(),

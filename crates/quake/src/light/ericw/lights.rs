@@ -197,7 +197,8 @@ impl Lamp {
             let spot = axis.map(|axis| Spot {
                 axis: axis.as_vec3(),
                 inner: self.cone[0],
-                outer: self.cone[1], dims_off_axis: false,
+                outer: self.cone[1],
+                dims_off_axis: false,
             });
             let nudges =
                 DVec3::AXES.into_iter().flat_map(|axis| [-axis, axis]).filter(|_| self.may_nudge);

@@ -8,7 +8,7 @@ mod world;
 
 use std::cell::RefCell;
 
-use drova_light::Spread;
+use drova_light::{Sampling, Spread};
 
 pub(super) use self::world::DIRT;
 use self::world::World;
@@ -17,7 +17,7 @@ use super::{Request, Setup, styles};
 use crate::Error;
 
 /// A surface light with radiosity gets no stronger within 16 units, and half of it ignores the angles.
-const AREA_SPREAD: Spread = Spread { nearest: 16.0, angle_scale: 0.5, is_disc: false };
+const AREA_SPREAD: Spread = Spread::Point { nearest: 16.0, angle_scale: 0.5 };
 
 /// The fraction of a level is dropped, but a whole one must survive the rounding of `f32`.
 const ROUNDING: f32 = 1e-3;
@@ -52,7 +52,10 @@ pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
         area_spread: AREA_SPREAD,
         dirt: world.dirt.filter(|dirt| takes_dirt || world.has_dirt || dirt.darkens_minlight),
         bounce: world.bounce,
-        footprint: world.footprint,
+        sampling: Sampling {
+            footprint: world.footprint,
+            moved_weight: 1.0, moved_inset: 0.0,
+        },
         bare_walls: Vec::new(),
         tone: world.tone,
         rounding: ROUNDING,

@@ -1,7 +1,7 @@
 //! Lights with a `_surface` key, which shine from every face with that texture.
 
 use drova_formats::quake::bsp::Contents;
-use drova_geom::{Vec3};
+use drova_geom::{Vec3, centroid};
 use drova_light::{Role, SAMPLE_LIFT};
 use drova_scene::Texture;
 use rustc_hash::FxHashMap;
@@ -49,7 +49,7 @@ pub(super) fn add(
                     continue;
                 }
                 for piece in polygon.dice(world.surface_grid.into()) {
-                    let place = piece.centroid() + normal * template.offset;
+                    let place = centroid(&piece.0) + normal * template.offset;
                     template.lamp.place(
                         place,
                         template.is_spot.then_some(normal),
@@ -66,7 +66,12 @@ pub(super) fn add(
                     } else {
                         Vec3::ONE
                     };
-                let glow = Glow { normal, radiance: colour * world.surface_scale, style: light.style, owner: light.owner };
+                let glow = Glow {
+                    normal,
+                    radiance: colour * world.surface_scale,
+                    style: light.style,
+                    owner: light.owner,
+                };
                 sources.add_glow(polygon, AREA_GRID, glow)?;
                 if let Some(shading) = &mut setup.shading {
                     shading.minlight.push((light.style, colour * template.own_light));
@@ -77,4 +82,3 @@ pub(super) fn add(
     }
     Ok(())
 }
-

@@ -12,12 +12,13 @@ const UNSUPPORTED: &str = "addmin dirtmode minlight_mottle minlightmottle spotli
     sky_surface sun_surface world_units_per_luxel lightgrid lmshift facestyles phong_angle_concave";
 
 /// Bounced light gets no stronger within 128 units.
-const BOUNCE_SPREAD: Spread = Spread { nearest: 128.0, angle_scale: 1.0, is_disc: false };
+const BOUNCE_SPREAD: Spread = Spread::Point { nearest: 128.0, angle_scale: 1.0 };
 
 /// A patch holds any face of the usual size, as bounced light comes from the middle of each.
 const PATCH_SIZE: f64 = 256.0;
 
-pub(in crate::light) const DIRT: Dirt = Dirt { depth: 128.0, angle: 88.0, gain: 1.0, scale: 1.0, darkens_minlight: false };
+pub(in crate::light) const DIRT: Dirt =
+    Dirt { depth: 128.0, angle: 88.0, gain: 1.0, scale: 1.0, darkens_minlight: false };
 
 pub(super) struct World {
     /// What every light's distances are multiplied by.
@@ -75,7 +76,7 @@ impl World {
                 passes: keys.within("bounce", 0.0, 100.0).unwrap_or(0.0) as usize,
                 all_styles: keys.flag("bouncestyled").unwrap_or(false),
                 spread: BOUNCE_SPREAD,
-patch_size: PATCH_SIZE,
+                patch_size: PATCH_SIZE,
             },
             bounce_scale: keys.within("bouncescale", 0.0, 100.0).unwrap_or(1.0),
             bounce_colour: keys.within("bouncecolorscale", 0.0, 1.0).unwrap_or(0.0),
@@ -86,9 +87,9 @@ patch_size: PATCH_SIZE,
                 scale: keys.within("range", 1e-3, 100.0).unwrap_or(0.5),
                 exponent: keys.within("gamma", 0.01, 100.0).unwrap_or(1.0).recip(),
                 brightest: 255.0,
-styles_add_to_steady: false,
-},
-footprint: footprint(keys),
+                styles_add_to_steady: false,
+            },
+            footprint: footprint(keys),
             copies: if options.is_fast() { 8 } else { 16 },
             is_fast: options.is_fast(),
         }

@@ -21,7 +21,8 @@ use crate::map::texture_names::is_sky;
 const UNSUPPORTED: &str = "zhlt_studioshadow zhlt_embedlightmap zhlt_copylight zhlt_stylecoring";
 
 /// The entities that tell it things texture by texture, and that drova does not read.
-const UNSUPPORTED_CLASSES: [&str; 4] = ["info_translucent", "info_angularfade", "info_chopscale", "info_smoothvalue"];
+const UNSUPPORTED_CLASSES: [&str; 4] =
+    ["info_translucent", "info_angularfade", "info_chopscale", "info_smoothvalue"];
 
 /// Bits of `zhlt_lightflags`: it casts shadows; and light enters it even so.
 const OPAQUE: i32 = 2;
@@ -43,19 +44,29 @@ pub(super) struct ModelKeys {
     minlight: f32,
 }
 
-pub(super) fn read_models<'a>(request: &Request<'_>, keys: impl Fn(usize) -> Keys<'a>, targets: &Targets) -> Vec<ModelKeys> {
+pub(super) fn read_models<'a>(
+    request: &Request<'_>,
+    keys: impl Fn(usize) -> Keys<'a>,
+    targets: &Targets,
+) -> Vec<ModelKeys> {
     for keys in (0..request.bsp.entities.len()).map(&keys) {
         keys.warn_of_unsupported(|key| is_among(key, UNSUPPORTED));
         if let Some(class) = UNSUPPORTED_CLASSES.iter().find(|&&name| name == class(keys.entity)) {
-            keys.warn(Code::UnknownKey, format!("drova does not do what an `{class}` asks of the light"));
+            keys.warn(
+                Code::UnknownKey,
+                format!("drova does not do what an `{class}` asks of the light"),
+            );
         }
     }
     let read = |keys: Keys<'_>| {
         let flags = keys.whole("zhlt_lightflags").unwrap_or(0);
-        let tint = keys.numbers("zhlt_customshadow", &[1, 3]).and_then(|it| super::lights::intensity(&it));
-        let tint = tint.map(|tint| tint.clamp(Vec3::ZERO, Vec3::ONE)).filter(|tint| *tint != Vec3::ZERO);
+        let tint =
+            keys.numbers("zhlt_customshadow", &[1, 3]).and_then(|it| super::lights::intensity(&it));
+        let tint =
+            tint.map(|tint| tint.clamp(Vec3::ZERO, Vec3::ONE)).filter(|tint| *tint != Vec3::ZERO);
         let elsewhere = targets.named_by(keys, "light_origin").zip(keys.vector("model_center"));
-        let offset = elsewhere.map(|(place, middle)| place - middle).or_else(|| keys.vector("origin"));
+        let offset =
+            elsewhere.map(|(place, middle)| place - middle).or_else(|| keys.vector("origin"));
         let is_opaque = flags & OPAQUE != 0;
         let is_solid = is_opaque && flags & NON_SOLID == 0 && tint.is_none();
         ModelKeys {
@@ -69,7 +80,8 @@ pub(super) fn read_models<'a>(request: &Request<'_>, keys: impl Fn(usize) -> Key
     };
     let mut owners = request.model_owners();
     owners[0] = (!request.bsp.entities.is_empty()).then_some(0);
-    let mut models: Vec<_> = owners.into_iter().map(|owner| owner.map(&keys).map(read).unwrap_or_default()).collect();
+    let mut models: Vec<_> =
+        owners.into_iter().map(|owner| owner.map(&keys).map(read).unwrap_or_default()).collect();
     (models[0].setup, models[0].is_opaque, models[0].tint) = (ModelSetup::default(), true, None);
     models
 }
@@ -89,11 +101,19 @@ pub(super) fn reflectivities(
 ) -> Vec<Vec3> {
     let bsp = request.bsp;
     let mut is_lit = vec![false; textures.len()];
-    for info in bsp.faces.iter().map(|face| &bsp.texinfo[face.texinfo]).filter(|info| !info.is_special()) {
+    for info in
+        bsp.faces.iter().map(|face| &bsp.texinfo[face.texinfo]).filter(|info| !info.is_special())
+    {
         is_lit[info.texture.min(bsp.textures.len())] = true;
     }
-    let missing = bsp.textures.iter().zip(textures).zip(is_lit).filter(|((_, found), is_lit)| *is_lit && found.is_none());
-    let names: Vec<_> = missing.map(|((stored, _), _)| stored.name().escape_ascii().to_string()).collect();
+    let missing = bsp
+        .textures
+        .iter()
+        .zip(textures)
+        .zip(is_lit)
+        .filter(|((_, found), is_lit)| *is_lit && found.is_none());
+    let names: Vec<_> =
+        missing.map(|((stored, _), _)| stored.name().escape_ascii().to_string()).collect();
     if is_needed && settings.has_textures && !names.is_empty() {
         let message = format!(
             "these textures are in no WAD that was found, so they bounce light and give it off as if they were grey; try --wad-path: {}",
@@ -103,16 +123,26 @@ pub(super) fn reflectivities(
     }
     let table: [f32; 256] = std::array::from_fn(|level| reflectivity(settings, level as f32));
     let mean = |texture: &Option<Texture>| {
-        let texels = texture.as_ref().filter(|_| settings.has_textures).map_or(&[GREY][..], Texture::picture);
+        let texels = texture
+            .as_ref()
+            .filter(|_| settings.has_textures)
+            .map_or(&[GREY][..], Texture::picture);
         let solid = texels.iter().map(|texel| texel.to_be_bytes()).filter(|texel| texel[0] != 0);
-        let sum: Vec3 = solid.map(|[_, colour @ ..]| Vec3::from(colour.map(|it| table[usize::from(it)]))).sum();
+        let sum: Vec3 =
+            solid.map(|[_, colour @ ..]| Vec3::from(colour.map(|it| table[usize::from(it)]))).sum();
         sum / texels.len() as f32
     };
     textures.par_iter().map(mean).collect()
 }
 
-pub(super) fn read(request @ &Request { bsp, .. }: &Request<'_>, settings: &Settings, models: &[ModelKeys], reflectivities: &[Vec3]) -> Vec<FaceSetup> {
-    let minlights: Vec<_> = bsp.textures.iter().map(|texture| texture_minlight(request, texture.name())).collect();
+pub(super) fn read(
+    request @ &Request { bsp, .. }: &Request<'_>,
+    settings: &Settings,
+    models: &[ModelKeys],
+    reflectivities: &[Vec3],
+) -> Vec<FaceSetup> {
+    let minlights: Vec<_> =
+        bsp.textures.iter().map(|texture| texture_minlight(request, texture.name())).collect();
     let cosine = f64::from(cosine(settings.smooth));
     let setup = |(number, model): (usize, usize)| {
         let (face, keys) = (&bsp.faces[number], &models[model]);
@@ -126,16 +156,24 @@ pub(super) fn read(request @ &Request { bsp, .. }: &Request<'_>, settings: &Sett
             None if name.starts_with(b"{") => Some(ShadowKind::Fence),
             None => Some(ShadowKind::Opaque),
         };
-        let opacity = f32::from(is_opaque) * (1.0 - keys.tint.map_or(0.0, |tint| tint.element_sum() / 3.0));
-        let minlight = minlights.get(info.texture).copied().flatten().unwrap_or(keys.minlight * 255.0);
+        let opacity =
+            f32::from(is_opaque) * (1.0 - keys.tint.map_or(0.0, |tint| tint.element_sum() / 3.0));
+        let minlight =
+            minlights.get(info.texture).copied().flatten().unwrap_or(keys.minlight * 255.0);
         let group = if settings.smooths_textures { 0 } else { info.texture as i32 };
         let shading = Shading {
-            smoothing: (settings.smooth > 0.0).then_some(Smoothing { cosine, group, is_flat_in_middle: true }),
+            smoothing: (settings.smooth > 0.0).then_some(Smoothing {
+                cosine,
+                group,
+                is_flat_in_middle: true,
+            }),
             is_two_sided: false,
             takes_dirt: true,
             channels: 1,
             glow: Vec::from_iter((settings.ambient != Vec3::ZERO).then_some((0, settings.ambient))),
-            minlight: Vec::from_iter((minlight > 0.0).then_some((0, Vec3::splat(minlight / settings.tone.scale)))),
+            minlight: Vec::from_iter(
+                (minlight > 0.0).then_some((0, Vec3::splat(minlight / settings.tone.scale))),
+            ),
             maxlight: f32::INFINITY,
             reflectance: reflectivities[info.texture.min(bsp.textures.len())] * opacity / PI,
             needs_lightmap: true,
@@ -148,8 +186,13 @@ pub(super) fn read(request @ &Request { bsp, .. }: &Request<'_>, settings: &Sett
 
 /// From 0 to 255: by an `info_minlights`, or by a name such as `%128`.
 fn texture_minlight(request: &Request<'_>, name: &[u8]) -> Option<f32> {
-    let lists = request.bsp.entities.iter().filter(|entity| entity.class().eq_ignore_ascii_case(b"info_minlights"));
-    let listed = lists.flat_map(|entity| &entity.pairs).rfind(|(key, _)| key.eq_ignore_ascii_case(name));
+    let lists = request
+        .bsp
+        .entities
+        .iter()
+        .filter(|entity| entity.class().eq_ignore_ascii_case(b"info_minlights"));
+    let listed =
+        lists.flat_map(|entity| &entity.pairs).rfind(|(key, _)| key.eq_ignore_ascii_case(name));
     let listed = listed.and_then(|(_, value)| Some(leading_numbers(value).0.first()? * 255.0));
     let named = || match name.strip_prefix(b"%")? {
         [] => Some(255.0),

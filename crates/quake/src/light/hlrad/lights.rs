@@ -13,7 +13,8 @@ use crate::light::styles::is_light;
 use crate::map::entities::class;
 
 /// Those of the keys with a leading `_` that are read, or that `hlrad` does not read either.
-const KNOWN: &str = "light fade falloff cone cone2 sky diffuse_light diffuse_light2 spread fake fast";
+const KNOWN: &str =
+    "light fade falloff cone cone2 sky diffuse_light diffuse_light2 spread fake fast";
 
 /// The suns that stand for a sky, all round; and those that stand for a sun with a `_spread`.
 const SKY_SUNS: usize = 320;
@@ -54,19 +55,29 @@ pub(super) fn read<'a>(
     for keys in all.filter(|keys| is_light(keys.entity) && keys.text("tex").is_none()) {
         // Quake's `light` key is another one here.
         let keys = Keys { needs_underscore: "light", ..keys };
-        let class = keys.text("convertfrom").map_or(class(keys.entity), |it| String::from_utf8_lossy(it).into());
+        let class = keys
+            .text("convertfrom")
+            .map_or(class(keys.entity), |it| String::from_utf8_lossy(it).into());
         if matches!(&*class, "light_shadow" | "light_bounce") {
-            keys.warn(Code::UnknownKey, format!("drova does not do what a `{class}` asks of the light"));
+            keys.warn(
+                Code::UnknownKey,
+                format!("drova does not do what a `{class}` asks of the light"),
+            );
             continue;
         }
-        keys.warn_of_unsupported(|key| key.starts_with(b"_") && !key.starts_with(b"_tb_") && !is_among(key, KNOWN));
+        keys.warn_of_unsupported(|key| {
+            key.starts_with(b"_") && !key.starts_with(b"_tb_") && !is_among(key, KNOWN)
+        });
         let colour = intensity_of(keys, "light").unwrap_or_default();
-        let is_sun = class == "light_environment" || keys.flag("sky") == Some(true) && class == "light_spot";
+        let is_sun =
+            class == "light_environment" || keys.flag("sky") == Some(true) && class == "light_spot";
         if keys.flag("fake") == Some(true) || colour == Vec3::ZERO && !is_sun {
             continue;
         }
         let origin = keys.vector("origin").unwrap_or_default();
-        let target = targets.named_by(keys, "target").map(|place| (place - origin).normalize_or(DVec3::NEG_Z));
+        let target = targets
+            .named_by(keys, "target")
+            .map(|place| (place - origin).normalize_or(DVec3::NEG_Z));
         let axis = target.unwrap_or_else(|| aim(keys));
         let light = |source, colour: Vec3| Light {
             source,
@@ -84,16 +95,27 @@ pub(super) fn read<'a>(
         if is_sun {
             let sky = if request.options.is_fast() { FAST_SKY_SUNS } else { SKY_SUNS };
             let all = suns(keys, axis, colour).chain(sky_suns(keys, settings, axis, colour, sky));
-            sources.lights.extend(all.filter(|it| it.1 != Vec3::ZERO).map(|(source, colour)| light(source, colour)));
+            sources.lights.extend(
+                all.filter(|it| it.1 != Vec3::ZERO).map(|(source, colour)| light(source, colour)),
+            );
         } else {
             let is_spot = class == "light_spot" || keys.text("target").is_some();
-            let fade = keys.number("fade").filter(|&fade| fade > 0.0).unwrap_or(settings.fade).max(1e-3);
+            let fade =
+                keys.number("fade").filter(|&fade| fade > 0.0).unwrap_or(settings.fade).max(1e-3);
             let falloff = Falloff::InverseSquare { unit: 1.0, offset: 0.0 };
-            let source = Source::Point { position: origin.as_vec3(), falloff, spot: is_spot.then(|| spot(keys, axis)) };
+            let source = Source::Point {
+                position: origin.as_vec3(),
+                falloff,
+                spot: is_spot.then(|| spot(keys, axis)),
+            };
             let colour = colour.clamp(Vec3::splat(-1e6), Vec3::splat(1e6));
-            sources.lights.push(light(source, colour * colour.max_element() * colour.max_element() / (10.0 * fade)));
+            sources.lights.push(light(
+                source,
+                colour * colour.max_element() * colour.max_element() / (10.0 * fade),
+            ));
         }
-        let owner = (keys.number, (!is_sun).then_some(origin), !is_sun && request.space.is_in_wall(origin));
+        let owner =
+            (keys.number, (!is_sun).then_some(origin), !is_sun && request.space.is_in_wall(origin));
         sources.owners.extend((sources.lights.len() > count).then_some(owner));
         sources.check_count(keys.number)?;
     }
@@ -121,7 +143,8 @@ fn spot(keys: Keys<'_>, axis: DVec3) -> Spot {
 /// The sun, or its copies within its `_spread`, which are densest in the middle.
 fn suns(keys: Keys<'_>, axis: DVec3, colour: Vec3) -> impl Iterator<Item = (Source, Vec3)> {
     let rim = f64::from(cosine(keys.within("spread", 0.0, 180.0).unwrap_or(0.0)));
-    let (copies, (across, down)) = (if rim < 1.0 { SPREAD_SUNS } else { 1 }, axis.any_orthonormal_pair());
+    let (copies, (across, down)) =
+        (if rim < 1.0 { SPREAD_SUNS } else { 1 }, axis.any_orthonormal_pair());
     on_sphere(copies).map(move |point| {
         let along = rim + (1.0 - rim) * ((point.z + 1.0) / 2.0).sqrt();
         let aside = point.truncate().normalize_or_zero() * (1.0 - along * along).max(0.0).sqrt();
@@ -131,7 +154,13 @@ fn suns(keys: Keys<'_>, axis: DVec3, colour: Vec3) -> impl Iterator<Item = (Sour
 }
 
 /// The sky has `_diffuse_light` round the sun, and `_diffuse_light2` across from it.
-fn sky_suns(keys: Keys<'_>, settings: &Settings, axis: DVec3, sun: Vec3, count: usize) -> impl Iterator<Item = (Source, Vec3)> {
+fn sky_suns(
+    keys: Keys<'_>,
+    settings: &Settings,
+    axis: DVec3,
+    sun: Vec3,
+    count: usize,
+) -> impl Iterator<Item = (Source, Vec3)> {
     let near = intensity_of(keys, "diffuse_light").unwrap_or(sun);
     let far = intensity_of(keys, "diffuse_light2").unwrap_or(near);
     let share = settings.sky / (2 * count) as f32;

@@ -17,9 +17,6 @@ use super::{Request, Setup};
 use crate::Error;
 use crate::scene::load_textures;
 
-/// Light spreads as it does in nature. Each emitter counts as a disc, which keeps it finite close by.
-const SPREAD: Spread = Spread { nearest: 1.0, angle_scale: 1.0, is_disc: true };
-
 pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
     let (entities, warnings) = (&request.bsp.entities, &RefCell::default());
     let keys = |number: usize| Keys::new(&entities[number], number, warnings);
@@ -39,10 +36,10 @@ pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
     Ok(Setup {
         entities: entities.to_vec(),
         sources,
-        area_spread: SPREAD,
+        area_spread: Spread::Natural,
         dirt: settings.dirt,
         bounce: settings.bounce,
-        footprint: settings.footprint,
+        sampling: settings.sampling,
         tone: settings.tone,
         rounding: 0.5,
         models: models.iter().map(|model| model.setup).collect(),

@@ -13,16 +13,22 @@ use crate::{Error, Hull};
 pub(super) fn of_world(bsp: &Bsp) -> Result<Vec<Vec<DVec3>>, Error> {
     let (cells, faces) =
         rayon::join(|| HullCells::of(bsp, 0, |_| true, Progress::default()), || Faces::of(bsp, 0));
-    let is_open = |child: i32| child != SOLID_LEAF && bsp.leaves[!child as usize].contents.is_open();
+    let is_open =
+        |child: i32| child != SOLID_LEAF && bsp.leaves[!child as usize].contents.is_open();
     let is_wall = |a: i32, b: i32| a == SOLID_LEAF && is_open(b);
     let walls = cells?.outlines(|front, back| is_wall(front, back) || is_wall(back, front));
     let world = Hull::new(bsp, 0, 0).expect("a valid level has a world");
     let turn = |mut wall: Vec<DVec3>| {
-        let behind = centre(&wall) + area_vector(&wall).normalize_or_zero() * crate::tolerance::NEAR_SOLID;
+        let behind =
+            centre(&wall) + area_vector(&wall).normalize_or_zero() * crate::tolerance::NEAR_SOLID;
         if is_open(world.leaf_at(behind)) {
             wall.reverse();
         }
         wall
     };
-    Ok(walls.into_par_iter().filter(|wall| faces.bare_point(wall, |_| true).is_some()).map(turn).collect())
+    Ok(walls
+        .into_par_iter()
+        .filter(|wall| faces.bare_point(wall, |_| true).is_some())
+        .map(turn)
+        .collect())
 }

@@ -1,16 +1,15 @@
 //! What `hlrad` takes from its command line. Worldspawn has no say.
 
 use drova_geom::Vec3;
-use drova_light::{Bounce, Dirt, Tone};
+use drova_light::{Bounce, Dirt, Sampling, Spread, Tone};
 
-use super::SPREAD;
 use crate::light::ericw::DIRT;
 use crate::light::keys::Keys;
 
 pub(super) struct Settings {
     pub dirt: Option<Dirt>,
     pub bounce: Bounce,
-    pub footprint: f32,
+    pub sampling: Sampling,
     pub tone: Tone,
     /// Light that every face has.
     pub ambient: Vec3,
@@ -37,13 +36,25 @@ impl Settings {
         let smooth = keys.within("smooth", 0.0, 180.0).unwrap_or(50.0);
         Self {
             dirt: (keys.flag("dirt") == Some(true)).then_some(DIRT),
-            bounce: Bounce { passes, all_styles: true, spread: SPREAD, patch_size: drova_light::tune("HP", 128.0) as f64 },
-            footprint: keys.within("blur", 1.0, 4.0).unwrap_or(1.5),
+            bounce: Bounce {
+                passes,
+                all_styles: true,
+                spread: Spread::Natural,
+                patch_size: drova_light::tune("HP", 128.0) as f64,
+            },
+            sampling: Sampling {
+                footprint: keys.within("blur", 1.0, 4.0).unwrap_or(1.5),
+                moved_weight: drova_light::tune("HW", 0.1), moved_inset: drova_light::tune("HI", 0.15) as f64,
+            },
             tone: Tone {
                 // Its curve is that of a white of 256.
                 scale: scale * libm::powf(256.0 / 255.0, (1.0 - gamma) / gamma),
                 exponent: gamma,
-                brightest: keys.number("limiter").filter(|&it| it >= 1.0).unwrap_or(255.0).min(255.0),
+                brightest: keys
+                    .number("limiter")
+                    .filter(|&it| it >= 1.0)
+                    .unwrap_or(255.0)
+                    .min(255.0),
                 styles_add_to_steady: true,
             },
             ambient: keys.vector("ambient").unwrap_or_default().as_vec3().max(Vec3::ZERO) * 128.0,

@@ -50,16 +50,28 @@ struct SurfaceLight {
 }
 
 impl TextureLights {
-    pub fn read<'a>(request: &Request<'_>, all: impl Iterator<Item = Keys<'a>>, warnings: &RefCell<Vec<Diagnostic>>) -> Self {
+    pub fn read<'a>(
+        request: &Request<'_>,
+        all: impl Iterator<Item = Keys<'a>>,
+        warnings: &RefCell<Vec<Diagnostic>>,
+    ) -> Self {
         let mut lights = Self::default();
         for (name, text) in &request.options.rad_files {
-            warnings.borrow_mut().extend(lights.read_file(text).into_iter().map(|it| it.in_file(name)));
+            warnings
+                .borrow_mut()
+                .extend(lights.read_file(text).into_iter().map(|it| it.in_file(name)));
         }
         for keys in all {
             if let Some(texture) = keys.text("tex").filter(|_| is_light(keys.entity)) {
-                lights.entities.entry(texture.to_ascii_lowercase()).or_default().push(SurfaceLight::read(keys));
+                lights
+                    .entities
+                    .entry(texture.to_ascii_lowercase())
+                    .or_default()
+                    .push(SurfaceLight::read(keys));
             } else if class(keys.entity) == "info_texlights" {
-                let is_texture = |(key, _): &&(Vec<u8>, Vec<u8>)| !is_among(key, "classname origin angles angle");
+                let is_texture = |(key, _): &&(Vec<u8>, Vec<u8>)| {
+                    !is_among(key, "classname origin angles angle")
+                };
                 for (texture, value) in keys.entity.pairs.iter().filter(is_texture) {
                     if let Err(message) = lights.list(texture, value) {
                         keys.warn(Code::BadValue, message);
@@ -83,8 +95,11 @@ impl TextureLights {
         for (number, line) in (1..).zip(without_bom(text).split(|&byte| byte == b'\n')) {
             let end = line.windows(2).position(|pair| pair == b"//").unwrap_or(line.len());
             let line = line[..end].trim_ascii();
-            let (texture, value) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
-            if !line.is_empty() && let Err(message) = self.list(texture, value) {
+            let (texture, value) =
+                line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
+            if !line.is_empty()
+                && let Err(message) = self.list(texture, value)
+            {
                 warnings.push(Diagnostic::warning(Code::BadValue, message).on_line(number));
             }
         }
@@ -110,26 +125,42 @@ impl TextureLights {
         faces: &mut [FaceSetup],
         sources: &mut Sources,
     ) -> Result<(), Error> {
-        let mut owners: Vec<_> = self.entities.values().flatten().map(|light| light.owner).collect();
-        for FaceSetup { face, model, shading, .. } in faces.iter_mut().filter(|_| !self.is_empty()) {
+        let mut owners: Vec<_> =
+            self.entities.values().flatten().map(|light| light.owner).collect();
+        for FaceSetup { face, model, shading, .. } in faces.iter_mut().filter(|_| !self.is_empty())
+        {
             let (face, keys) = (&bsp.faces[*face], &models[*model]);
             let Some(shading) = shading.as_mut().filter(|_| face.edges.len() > 2) else { continue };
             let name = bsp.texture_name(face).to_ascii_lowercase();
-            let (polygon, normal) = (outline(bsp, face, keys.setup.offset), face_plane(bsp, face).normal);
+            let (polygon, normal) =
+                (outline(bsp, face, keys.setup.offset), face_plane(bsp, face).normal);
             let offset = |light: &SurfaceLight| light.origin - polygon.centre();
-            let passes = |light: &&SurfaceLight| light.passes(offset(light), normal, bsp.entities.get(keys.owner));
+            let passes = |light: &&SurfaceLight| {
+                light.passes(offset(light), normal, bsp.entities.get(keys.owner))
+            };
             let entities = self.entities.get(&name).into_iter().flatten().filter(passes);
             let entity = entities.min_by_key(|light| offset(light).length().to_bits());
-            let Some(colour) = entity.map(|light| light.colour).or(self.listed.get(&name).copied()) else { continue };
+            let Some(colour) = entity.map(|light| light.colour).or(self.listed.get(&name).copied())
+            else {
+                continue;
+            };
 
-            let (style, owner) = entity.map_or((keys.style, keys.owner), |light| (light.style, light.owner));
+            let (style, owner) =
+                entity.map_or((keys.style, keys.owner), |light| (light.style, light.owner));
             let own_colour = entity.and_then(|light| light.texture_colour);
-            let reflectivity = own_colour.map_or(reflectivities[bsp.texinfo[face.texinfo].texture], |colour| colour.map(|it| reflectivity(settings, it)));
+            let reflectivity = own_colour
+                .map_or(reflectivities[bsp.texinfo[face.texinfo].texture], |colour| {
+                    colour.map(|it| reflectivity(settings, it))
+                });
             let radiance = colour * reflectivity * entity.map_or(1.0, |light| light.scale) / PI;
             shading.glow.push((style, colour));
             owners.extend((radiance != Vec3::ZERO).then_some(owner));
             // A liquid that is an entity has one face for both sides.
-            let sides = if *model > 0 && name.starts_with(b"!") { &[normal, -normal][..] } else { &[normal] };
+            let sides = if *model > 0 && name.starts_with(b"!") {
+                &[normal, -normal][..]
+            } else {
+                &[normal]
+            };
             for &normal in sides {
                 sources.add_glow(polygon.clone(), GRID, Glow { normal, radiance, style, owner })?;
             }
@@ -144,15 +175,20 @@ impl TextureLights {
 impl SurfaceLight {
     fn read(keys: Keys<'_>) -> Self {
         let keys = Keys { needs_underscore: "light scale", ..keys };
-        let has_cone = keys.number("cone2").is_some_and(|angle| angle < 90.0) || keys.number("cone").is_some_and(|angle| angle < 90.0);
-        keys.warn_of_unsupported(|key| is_among(key, UNSUPPORTED) || has_cone && is_among(key, "cone"));
+        let has_cone = keys.number("cone2").is_some_and(|angle| angle < 90.0)
+            || keys.number("cone").is_some_and(|angle| angle < 90.0);
+        keys.warn_of_unsupported(|key| {
+            is_among(key, UNSUPPORTED) || has_cone && is_among(key, "cone")
+        });
         Self {
             owner: keys.number,
             origin: keys.vector("origin").unwrap_or_default(),
             colour: intensity_of(keys, "light").unwrap_or_default().max(Vec3::ZERO),
             style: style_of(keys),
             scale: keys.within("scale", 0.0, 1e6).unwrap_or(1.0),
-            texture_colour: keys.vector("texcolor").map(|it| it.as_vec3().clamp(Vec3::ZERO, Vec3::splat(255.0))),
+            texture_colour: keys
+                .vector("texcolor")
+                .map(|it| it.as_vec3().clamp(Vec3::ZERO, Vec3::splat(255.0))),
             range: keys.number("frange").map_or(f64::INFINITY, f64::from),
             plane_range: keys.number("fdist").map_or(f64::INFINITY, f64::from),
             filters: ["fclass", "fname"].map(|key| keys.text(key).map(Into::into)),
@@ -164,6 +200,8 @@ impl SurfaceLight {
         let mut filters = self.filters.iter().zip(["classname", "targetname"]);
         offset.length() <= self.range
             && offset.dot(normal).abs() <= self.plane_range
-            && filters.all(|(wanted, key)| wanted.is_none() || entity.and_then(|it| it.get(key)) == wanted.as_deref())
+            && filters.all(|(wanted, key)| {
+                wanted.is_none() || entity.and_then(|it| it.get(key)) == wanted.as_deref()
+            })
     }
 }
