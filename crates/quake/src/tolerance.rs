@@ -39,6 +39,8 @@ pub(crate) const SAME_BEVEL: f64 = 1e-5;
 pub(crate) const LEAST_BEVEL_EDGE: f64 = 1e-2;
 /// A cosine. Faces this near to square, or to parallel, make no brink where they meet.
 pub(crate) const SQUARE_FACES: f64 = 1e-4;
+/// Units. What meets an edge only this near its end does not run along it.
+pub(crate) const EDGE_END: f64 = 0.05;
 /// A share of the gap that engines keep from a wall. Their `f32` may leave a sliding player this near.
 pub(crate) const BRINK_CLEARANCE: f64 = 0.9;
 

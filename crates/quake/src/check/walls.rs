@@ -7,9 +7,10 @@ use drova_report::{Code, Diagnostic};
 use super::fault::fault;
 use super::hulls::{Border, OpenCell, borders};
 use super::source::ModelSource;
+use crate::convex::moved;
 use crate::face_index::{Face, Faces};
 use crate::game::{Game, matches_any};
-use crate::tolerance::{BOX_SLACK, COVERING_FACE, CRACK, SLACK, SLANT_ACROSS_CRACK};
+use crate::tolerance::{BOX_SLACK, COVERING_FACE, CRACK, SLACK, SLANT_ACROSS_CRACK, SLIVER};
 use crate::{Contents, Hull, records};
 use rayon::prelude::*;
 
@@ -27,7 +28,7 @@ pub(super) fn check(
         let unmarked = |wall: &Border| {
             (faces.model == 0).then(|| unmarked(hull.bsp, open.leaf(), wall, faces))?
         };
-        walls.find_map(|wall| hole(&wall, faces, source).or_else(|| unmarked(&wall)))
+        walls.find_map(|wall| hole(&wall, open, faces, source).or_else(|| unmarked(&wall)))
     });
     found.flatten_iter().collect()
 }
@@ -37,8 +38,16 @@ fn bare_point(wall: &Border, faces: &Faces, passes: impl Fn(usize) -> bool) -> O
     faces.bare_point(&wall.outline.0, |face| wall.is_faced_by(face) && passes(face.number))
 }
 
-fn hole(wall: &Border, faces: &Faces, source: Option<&ModelSource>) -> Option<Diagnostic> {
-    let point = bare_point(wall, faces, |_| true)?;
+fn hole(
+    wall: &Border,
+    open: &OpenCell,
+    faces: &Faces,
+    source: Option<&ModelSource>,
+) -> Option<Diagnostic> {
+    // Two planes that are stored in `f32` may close a thin wedge far from where its faces end.
+    let facing = open.cell.planes().filter(|plane| plane.normal.dot(wall.normal) < -COVERING_FACE);
+    let roomy = wall.outline.clone().within(facing.map(|plane| moved(plane, -SLIVER)))?;
+    let point = faces.bare_point(&roomy.0, |face| wall.is_faced_by(face))?;
     let Some(source) = source else {
         let message = "a wall has no face; only the source can tell if that is meant";
         return Some(fault(Code::Hole, point, message).into_warning());

@@ -284,12 +284,14 @@ fn face_of(
     let contents = contents_around(brush_set, cover);
     let structure = contents.map(|contents| contents.at(DetailLevel::Structural));
     let role = brush_set.brushes[owner as usize].role;
+    let keeps_faces =
+        cover.iter().any(|&(brush, _)| brush_set.brushes[brush as usize].role.keeps_faces);
     // Of the brushes whose side this is and which make a difference, the strongest and latest.
     let claim = |&(brush, sides): &Cover| {
         let (other, inside) = (brush_set.brushes[brush as usize].role, usize::from(!sides[0]));
         let [within, beyond] = [inside, 1 - inside].map(|at| contents[at].at(other.detail));
         // Kept faces that are back to back are both drawn, unless one shows both ways.
-        let is_kept = other.keeps_faces
+        let is_kept = keeps_faces
             && contents[0] == contents[1]
             && !contents[0].visible().is_opaque()
             && (!sides[outside] || other.is_mirrored && role.is_mirrored);
@@ -304,8 +306,7 @@ fn face_of(
     let [beyond, within] = [outside, !outside].map(|side| contents[side].visible());
     let seen_from = Side::BOTH.map(|side| match side == outside {
         true => {
-            !beyond.is_opaque()
-                && (beyond != role.contents || !beyond.is_liquid() || role.keeps_faces)
+            !beyond.is_opaque() && (beyond != role.contents || !beyond.is_liquid() || keeps_faces)
         }
         false => role.is_mirrored && !within.is_opaque() && !beyond.is_opaque(),
     });

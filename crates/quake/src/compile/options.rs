@@ -33,6 +33,9 @@ pub struct Options {
     /// The WADs to use in place of those that the map names.
     #[doc(hidden)]
     pub wads: Option<Vec<String>>,
+    /// The WAD to use, if it is there and none of the others can be read.
+    #[doc(hidden)]
+    pub fallback_wad: Option<String>,
     /// Asks the resolver for `textures/NAME.png`, `.jpg` or `.tga`. A texture that no WAD holds then
     /// takes the size of its image, but not the pixels.
     pub loose_images: bool,
@@ -107,6 +110,7 @@ impl Default for Options {
             external_wads: Vec::new(),
             embed_tool_wads: false,
             wads: None,
+            fallback_wad: None,
             loose_images: false,
             brush_list: false,
             omit_layers: true,

@@ -75,7 +75,7 @@ impl Role {
 
         let (class, mirrors) = (class(entity), entity.flag("_mirrorinside"));
         if !is_world(entity) && game.entities.models_are_solid && contents != Empty {
-            (contents, clip_hulls) = (if mirrors { contents } else { Solid }, EVERY_HULL);
+            (contents, clip_hulls) = (Solid, EVERY_HULL);
         }
         let keeps_faces = entity.flag("_noclipfaces");
         // Faces within a brush entity, or that look into it, need its inside to be seen through.

@@ -14,8 +14,9 @@ use serde_json::{Map, Value, json};
 
 use crate::{Failure, Result};
 
-/// How many diagnostics of one kind are shown as text. JSON has them all.
-const MAX_REPEATS: usize = 20;
+/// How many faults of one kind are shown as text, and how many warnings. JSON has them all.
+const MAX_FAULTS: usize = 20;
+const MAX_WARNINGS: usize = 5;
 
 /// More than so many that differ only in their places share a line, which lists a few of them.
 const MAX_ALIKE: usize = 3;
@@ -37,6 +38,8 @@ pub struct Console {
     /// Its `levels`.
     pub levels: Vec<Value>,
     text: String,
+    /// How much of that a failure does not take back.
+    lasting: usize,
     pub diagnostics: Vec<Diagnostic>,
     /// What JSON adds to the diagnostic of a leak, by the name of its map.
     pub gaps: BTreeMap<String, Value>,
@@ -72,6 +75,12 @@ impl Console {
         self.text += &escape_controls(&format!("{line}\n"), char::escape_default);
     }
 
+    /// The same, for a line that is printed even if the run fails.
+    pub fn say_in_any_case(&mut self, line: impl Display) {
+        self.say(line);
+        self.lasting = self.text.len();
+    }
+
     /// Adds a key to the JSON results.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         self.json.insert(key.into(), value.into());
@@ -87,7 +96,7 @@ impl Console {
     }
 
     pub fn roll_back(&mut self, since: Checkpoint) {
-        self.text.truncate(since.text);
+        self.text.truncate(since.text.max(self.lasting));
         self.levels.truncate(since.levels);
     }
 
@@ -231,7 +240,7 @@ fn describe(diagnostics: &[Diagnostic]) -> String {
     let (mut out, mut counts) = (String::new(), BTreeMap::<_, [usize; 2]>::new());
     for group in grouped(diagnostics) {
         let [shown, hidden] = counts.entry(group[0].code).or_default();
-        if *shown == MAX_REPEATS {
+        if *shown >= if group[0].is_fault() { MAX_FAULTS } else { MAX_WARNINGS } {
             *hidden += group.len();
         } else {
             *shown += 1;

@@ -114,3 +114,21 @@ fn copies_of_a_brush_are_skipped_with_one_warning_and_the_last_gives_the_texture
     assert!(warning.line == Some(51) && warning.message.contains("3000 brushes"), "{warning}");
     assert_eq!(codes(&room(&(cube("*water") + &cube("clip")))), [""; 0]);
 }
+
+#[test]
+fn a_fence_that_keeps_its_faces_lets_the_fence_that_it_touches_keep_one_too() {
+    let faces = |keys: &str| {
+        let near =
+            entity("func_detail_fence", &(keys.to_owned() + &block([0.0; 3], [64.0; 3], "{a")));
+        let far = entity("func_detail_fence", &block([64.0, 0.0, 0.0], [128.0, 64.0, 64.0], "{b"));
+        compile(room("") + &near + &far).level.world_faces()
+    };
+    assert_eq!(faces("\"_noclipfaces\" \"1\"\n"), faces("") + 2);
+}
+
+#[test]
+fn a_brush_entity_of_water_that_is_drawn_from_inside_is_still_solid() {
+    let pool = "\"_mirrorinside\" \"1\"\n".to_owned() + &block([0.0; 3], [64.0; 3], "*water");
+    let level = compile(room("") + &entity("func_wall", &pool)).level;
+    assert_eq!(level.hull(1, 0).unwrap().contents_at([32.0; 3].into()), Contents::Solid);
+}

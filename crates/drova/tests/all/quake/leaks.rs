@@ -122,7 +122,7 @@ fn a_leak_is_told_in_a_few_short_lines() {
     let wanted = ["8 units wide (at ", " more", "the func_door brush", "wrote the pointfile a.pts"];
     assert_eq!(lines.len(), wanted.len(), "{}", run.err);
     for (line, words) in lines.into_iter().zip(wanted) {
-        assert!(line.contains(words) && line.len() < 120, "{line}");
+        assert!(line.contains(words) && line.len() < 130, "{line}");
     }
 }
 

@@ -49,6 +49,15 @@ fn many_of_a_kind_share_one_line_and_json_has_them_all() {
 }
 
 #[test]
+fn only_the_first_few_warnings_of_a_code_are_printed() {
+    let light = |at| entity("light", &format!("\"origin\" \"{at},5 0 0\"\n"));
+    let run = Folder::with("a.map", room("") + &(0..8).map(light).collect::<String>())
+        .drova("build a.map");
+    run.ends(0, &["and 3 more of [bad-origin]"]);
+    assert_eq!(run.err.matches("warning[bad-origin]").count(), 5);
+}
+
+#[test]
 fn another_games_map_is_named_and_never_compiled() {
     let flagged =
         |texture: &str| room("").replace("brick", texture).replace(" 1 1\n", " 1 1 0 0 0\n");

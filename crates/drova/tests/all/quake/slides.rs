@@ -5,7 +5,8 @@ use drova::quake::{Format, Level};
 use drova_formats::quake::bsp::{Bsp, ContentsCode};
 
 use super::sketch::{room, slab};
-use super::try_compile;
+use super::{lump, try_compile};
+use crate::program::Folder;
 
 const DIST_EPSILON: f64 = 1.0 / 32.0;
 
@@ -79,4 +80,15 @@ fn a_player_who_slides_over_a_ridge_is_not_stopped_there() {
         }
         assert!(false_stops <= 2, "{format}, hull {hull}: {false_stops}");
     }
+}
+
+#[test]
+fn a_boulder_that_stands_alone_has_no_brink_to_spend_clipnodes_on() {
+    let half = DVec3::AXES.map(|axis| axis.rotate_z(0.4).rotate_x(0.7) * 40.0);
+    let folder = Folder::with("a.map", room(&slab(DVec3::ZERO, half, "rock")));
+    let [mended, plain] = ["as hlcsg a", "as hlcsg a -nobrink"].map(|line| {
+        folder.drova(line).succeeds();
+        lump(&folder.read("a.bsp"), 9).len()
+    });
+    assert_eq!(mended, plain);
 }

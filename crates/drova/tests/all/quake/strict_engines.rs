@@ -2,6 +2,7 @@
 
 use drova::DVec3;
 use drova::quake::{self, Format};
+use drova_formats::quake::Bsp;
 
 use super::hard_cases::wad;
 use super::sketch::{block, entity, keys, player, room, walls, with_world};
@@ -59,7 +60,11 @@ fn a_trigger_is_subdivided_and_check_does_not_trust_its_flag() {
 
 #[test]
 fn a_liquids_face_has_few_enough_edges_to_be_warped() {
-    let most_edges = |bsp: &[u8]| lump(bsp, 7).chunks(20).map(|face| face[8]).max().unwrap();
+    let most_edges = |bsp: &[u8]| {
+        let bsp = Bsp::read(bsp).unwrap();
+        let liquid = bsp.faces.iter().filter(|face| bsp.texture_name(face) == b"*water");
+        liquid.map(|face| face.edges.len()).max().unwrap()
+    };
     assert!((30..=54).contains(&most_edges(&compile(pool()).level.to_bytes())));
 
     // A lit face may have more, so this is made of one.

@@ -217,3 +217,12 @@ fn a_brush_primitive_lays_its_texture_by_its_size() {
         assert!(holds(lump(&bsp, 6), axes.map(f32::to_le_bytes).as_flattened()), "{axes:?}");
     }
 }
+
+#[test]
+fn qbsp_falls_back_on_the_wad_that_is_named_after_the_map() {
+    let folder = Folder::with("a.map", map("art.wad", &[]));
+    folder.write("a.wad", wad(b"WAD2", &["brick"]));
+    assert_eq!(folder.textures_after("as qbsp a")[0].size, [16, 16]);
+    folder.write("art.wad", wad(b"WAD2", &["tile"]));
+    assert_eq!(folder.textures_after("as qbsp a")[0].size, [64, 64]);
+}

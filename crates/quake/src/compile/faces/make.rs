@@ -78,7 +78,7 @@ pub(super) fn faces_of(job: Job<'_>, tree: &HullTree) -> Result<ModelFaces, Canc
             let seen = seen.map(|side| (side, face.contents[side].visible(), 0));
             let covered = covered.map(|side| (side, face.contents[side].at(Structural), 1));
             for (side, contents, list) in seen.chain(covered) {
-                let outline = vertices.outline(face.winding.points().iter().copied());
+                let outline = vertices.outline(face.winding.points());
                 groups.entry((side, contents, texinfo)).or_default()[list].extend(outline);
             }
         }

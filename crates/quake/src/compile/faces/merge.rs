@@ -1,7 +1,7 @@
 //! Faces as they will be stored: on shared vertices, as large as they can be, and no larger than a
 //! lightmap. This is where corners are rounded.
 
-use drova_geom::{DVec3, DVec4, IVec3, Plane, Side, edges};
+use drova_geom::{DVec3, DVec4, IVec3, Plane, Side, area_vector, edges};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -46,10 +46,30 @@ impl Vertices {
     }
 
     /// A polygon on shared vertices, unless it has shrunk to a line.
-    pub fn outline(&mut self, points: impl IntoIterator<Item = DVec3>) -> Option<Outline> {
-        let mut outline: Outline = points.into_iter().map(|point| self.add(point)).collect();
+    pub fn outline(&mut self, points: &[DVec3]) -> Option<Outline> {
+        let mut outline: Outline = points.iter().map(|&point| self.add(point)).collect();
+        let normal = area_vector(points);
         self.straighten(&mut outline);
+        while let Some(tip) = self.fold(&outline, normal) {
+            outline.remove(tip);
+            self.straighten(&mut outline);
+        }
         (outline.len() >= 3).then_some(outline)
+    }
+
+    /// The tip of a needle whose sides have crossed, as their ends were moved.
+    pub fn fold(&self, outline: &[u32], normal: DVec3) -> Option<usize> {
+        (0..outline.len()).find(|&at| {
+            let [a, b, c] = self.around(outline, at);
+            (b - a).dot(c - b) < 0.0 && (b - a).cross(c - b).dot(normal) < 0.0
+        })
+    }
+
+    /// A corner, between its neighbours.
+    fn around(&self, outline: &[u32], at: usize) -> [DVec3; 3] {
+        let before = at.checked_sub(1).unwrap_or(outline.len() - 1);
+        let after = if at + 1 == outline.len() { 0 } else { at + 1 };
+        [before, at, after].map(|at| self.points[outline[at] as usize])
     }
 
     /// Drops corners that are on the line between their neighbours.
@@ -62,8 +82,7 @@ impl Vertices {
 
     /// Along the normal where the outline turns left, and as long as the corner stands out.
     fn turn(&self, outline: &[u32], at: usize) -> DVec3 {
-        let [a, b, c] = [outline.len() - 1, 0, 1]
-            .map(|next| self.points[outline[(at + next) % outline.len()] as usize]);
+        let [a, b, c] = self.around(outline, at);
         (b - a).cross(c - b) / a.distance(c).max(a.distance(b)).max(b.distance(c)).max(VERTEX_SNAP)
     }
 
@@ -137,7 +156,7 @@ impl Vertices {
     /// The parts of an outline in front of a plane and behind.
     pub fn cut(&mut self, outline: &[u32], plane: Plane<DVec3>) -> [Option<Outline>; 2] {
         let points: Vec<_> = corners(outline, &self.points).collect();
-        Side::BOTH.map(|side| self.outline(plane.facing(side).clip(&points)))
+        Side::BOTH.map(|side| self.outline(&Vec::from_iter(plane.facing(side).clip(&points))))
     }
 
     /// Where to cut an outline that is too long along an axis of its texture.
@@ -158,5 +177,19 @@ impl Vertices {
             let offset = (low + self.max_luxels - 0.5) * 16.0 - axis.w;
             (high - low > self.max_luxels).then_some(Plane { normal, offset })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_needle_that_snapping_turns_over_is_dropped() {
+        let outline = |points: [[f64; 2]; 3]| {
+            Vertices::new(None).outline(&points.map(|[x, y]| DVec3::new(x, y, 0.0)))
+        };
+        assert_eq!(outline([[0.009, 0.009], [0.012, 0.005], [10.0, -5.0]]), None);
+        assert_eq!(outline([[0.0, 0.0], [0.012, 0.0], [10.0, 5.0]]), Some(vec![0, 1, 2]));
     }
 }

@@ -49,7 +49,11 @@ fn add_junctions(
         let used = UsedVertices::new(&vertices.points, corners);
         let mend = |face: &DrawFace| {
             job.silent.check()?;
-            let mended = used.with_junctions(&face.outline, tree[face.node].partition.plane());
+            let plane = tree[face.node].partition.plane();
+            let mut mended = used.with_junctions(&face.outline, plane);
+            if mended.len() > face.outline.len() && vertices.fold(&mended, plane.normal).is_some() {
+                mended.clone_from(&face.outline);
+            }
             let info = &job.source.texinfo.records[face.texinfo as usize];
             let may_grow = mended.len() > face.outline.len() && !info.is_special();
             let cut = may_grow.then(|| vertices.split_plane(&mended, info.vectors())).flatten();

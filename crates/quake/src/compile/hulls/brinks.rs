@@ -11,7 +11,7 @@ use drova_tree::{Child, LeafId, NodeId, Partition};
 
 use crate::compile::{CsgFace, HullTree};
 use crate::contents::BrushContents::Solid;
-use crate::tolerance::{BRINK_CLEARANCE, CORNER_ROUNDING, SQUARE_FACES};
+use crate::tolerance::{BRINK_CLEARANCE, CORNER_ROUNDING, EDGE_END, SQUARE_FACES};
 
 /// How many units short of a plane the engines stop a trace.
 const DIST_EPSILON: f64 = 1.0 / 32.0;
@@ -54,7 +54,7 @@ struct Search<'a> {
     tree: &'a HullTree,
     found: Vec<Brink>,
     pending: Vec<(Child, [DVec3; 2])>,
-    near: Vec<Child>,
+    near: Vec<(Child, [DVec3; 2])>,
 }
 
 impl Search<'_> {
@@ -66,6 +66,12 @@ impl Search<'_> {
             edges(face.winding.points()).filter(|edge| is_on_end(&edge.0) && is_on_end(&edge.1))
         {
             let solid = Side::BOTH[usize::from(face.contents[Side::Front].visible() != Solid)];
+            // A player gets there by sliding on what adjoins the edge from the other side.
+            let inset = (to - from).clamp_length_max(2.0 * EDGE_END) / 2.0;
+            let before = self.tree[node].children[!side];
+            if !self.meets_solid(before, [from + inset, to - inset], CORNER_ROUNDING) {
+                continue;
+            }
             let along = end.normal.reject_from_normalized(plane.normal);
             // To where the face would reach if it ran on as far as a trace stops short.
             let shift = plane.facing(solid).normal * CORNER_ROUNDING / 8.0
@@ -102,20 +108,31 @@ impl Search<'_> {
 
     /// Whether a point is as far from everything solid as a sliding player is.
     fn is_clear(&mut self, point: DVec3) -> bool {
+        !self.meets_solid(self.tree.root(), [point; 2], DIST_EPSILON * BRINK_CLEARANCE)
+    }
+
+    /// Whether a line comes within about `reach` of a solid leaf of a subtree.
+    fn meets_solid(&mut self, top: Child, line: [DVec3; 2], reach: f64) -> bool {
         self.near.clear();
-        self.near.push(self.tree.root());
-        while let Some(child) = self.near.pop() {
-            match child {
-                Child::Leaf(leaf) if self.tree[leaf].label.visible() == Solid => return false,
-                Child::Leaf(_) => {}
-                Child::Node(node) => {
-                    let (node, reach) = (&self.tree[node], DIST_EPSILON * BRINK_CLEARANCE);
-                    let height = node.partition.plane().height(point);
-                    self.near.extend((height > -reach).then_some(node.children[Side::Front]));
-                    self.near.extend((height < reach).then_some(node.children[Side::Back]));
+        self.near.push((top, line));
+        while let Some((child, ends @ [from, to])) = self.near.pop() {
+            let node = match child {
+                Child::Leaf(leaf) if self.tree[leaf].label.visible() == Solid => return true,
+                Child::Leaf(_) => continue,
+                Child::Node(node) => &self.tree[node],
+            };
+            let heights = ends.map(|end| node.partition.plane().height(end));
+            for (child, sign) in node.children.into_iter().zip([1.0, -1.0]) {
+                let [start, stop] = heights.map(|height| height * sign + reach);
+                let crossing = || from.lerp(to, start / (start - stop));
+                match [start > 0.0, stop > 0.0] {
+                    [true, true] => self.near.push((child, ends)),
+                    [true, false] => self.near.push((child, [from, crossing()])),
+                    [false, true] => self.near.push((child, [crossing(), to])),
+                    [false, false] => {}
                 }
             }
         }
-        true
+        false
     }
 }

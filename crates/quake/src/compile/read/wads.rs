@@ -51,18 +51,24 @@ impl Wads {
         let wanted =
             if let Embed::Wads(parts) = &options.embed_textures { &parts[..] } else { &[] };
         let used = UsedTextures::of(map);
+        let open = |name: &str| -> Result<_, String> {
+            let file = resolver(name).and_then(|bytes| used.read_from(Cursor::new(bytes)));
+            let file = file.map_err(|cause| cause.to_string())?.ok_or("it is no WAD2 or WAD3")?;
+            Ok(Wad { is_embedded: is_embedded(name, &file, options), file })
+        };
         for name in options.wads.clone().unwrap_or_else(|| world.keys.wads()) {
-            let file = resolver(&name).and_then(|bytes| used.read_from(Cursor::new(bytes)));
-            let file = file.map_err(|cause| cause.to_string());
-            let file = file.and_then(|file| file.ok_or("it is no WAD2 or WAD3".into()));
-            if let Err(cause) = &file {
+            let wad = open(&name);
+            if let Err(cause) = &wad {
                 let is_needed = options.stand_in == Some(StandIn::Hlcsg)
                     || wanted.iter().any(|part| is_named_by(&name, part));
                 note(format!("cannot read {name}: {cause}"), is_needed);
             }
-            let wad = |file| Wad { is_embedded: is_embedded(&name, &file, options), file };
-            let wad = file.ok().map(wad);
-            listed.push((name, wad));
+            listed.push((name, wad.ok()));
+        }
+        if listed.iter().all(|(_, wad)| wad.is_none())
+            && let Some(name) = &options.fallback_wad
+        {
+            listed.extend(open(name).ok().map(|wad| (name.clone(), Some(wad))));
         }
         // Scripts give `hlcsg` one list for all their maps.
         let is_listed = |part: &str| listed.iter().any(|(name, _)| is_named_by(name, part));

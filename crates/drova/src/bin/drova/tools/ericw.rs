@@ -147,6 +147,8 @@ fn qbsp(words: &[OsString], run: &mut Run) -> Result {
     if cli.options.max_edges.is_some_and(|edges| edges < 3) {
         return Err(Failure::usage("-maxedges needs 3 or more, or 0 for no limit"));
     }
+    let own_wad = source.with_extension("wad");
+    cli.options.fallback_wad = own_wad.file_name().map(|name| name.to_string_lossy().into());
     cli.options.loose_images = cli.options.no_pixels && cli.has_search_path;
     cli.options.external_wads = external_wads(&cli.wad_folders);
     let folders = cli.wad_folders.into_iter().map(|(folder, _)| folder);
@@ -169,8 +171,8 @@ fn qbsp(words: &[OsString], run: &mut Run) -> Result {
         });
         if stages::has_leaked(&done, run) {
             let pointfile = output.with_extension("pts");
-            run.console.say("WARNING: Reached occupant, no filling performed.");
-            run.console.say(format!("Leak file written to {}", pointfile.display()));
+            run.console.say_in_any_case("WARNING: Reached occupant, no filling performed.");
+            run.console.say_in_any_case(format!("Leak file written to {}", pointfile.display()));
         }
         done.inspect_err(|failure| stages::write_err_file(&output, &failure.diagnostic))
     })

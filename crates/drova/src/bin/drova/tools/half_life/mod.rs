@@ -71,7 +71,7 @@ fn run_stage(table: &Flags, work: Work, first: bool, words: &[OsString], run: &m
         let done = run.commit(|run| work(&stage, run));
         if stages::has_leaked(&done, run) {
             // Build scripts search the output for these very words.
-            run.console.say("Warning: === LEAK in hull 0 ===");
+            run.console.say_in_any_case("Warning: === LEAK in hull 0 ===");
         }
         done.inspect_err(|failure| stages::write_err_file(&level, &failure.diagnostic))?;
         let chart = args::Info { level: level.clone(), ..Default::default() };
