@@ -28,7 +28,7 @@ pub(super) fn check(
         let unmarked = |wall: &Border| {
             (faces.model == 0).then(|| unmarked(hull.bsp, open.leaf(), wall, faces))?
         };
-        walls.find_map(|wall| hole(&wall, open, faces, source).or_else(|| unmarked(&wall)))
+        walls.find_map(|wall| hole(hull, &wall, open, faces, source).or_else(|| unmarked(&wall)))
     });
     found.flatten_iter().collect()
 }
@@ -39,15 +39,20 @@ fn bare_point(wall: &Border, faces: &Faces, passes: impl Fn(usize) -> bool) -> O
 }
 
 fn hole(
+    hull: Hull<'_>,
     wall: &Border,
     open: &OpenCell,
     faces: &Faces,
     source: Option<&ModelSource>,
 ) -> Option<Diagnostic> {
-    // Two planes that are stored in `f32` may close a thin wedge far from where its faces end.
+    // Two planes that are stored in `f32` may close a thin wedge, open or solid, far from where its
+    // faces end.
     let facing = open.cell.planes().filter(|plane| plane.normal.dot(wall.normal) < -COVERING_FACE);
     let roomy = wall.outline.clone().within(facing.map(|plane| moved(plane, -SLIVER)))?;
     let point = faces.bare_point(&roomy.0, |face| wall.is_faced_by(face))?;
+    if hull.contents_at(point + wall.normal * SLIVER) == open.contents {
+        return None;
+    }
     let Some(source) = source else {
         let message = "a wall has no face; only the source can tell if that is meant";
         return Some(fault(Code::Hole, point, message).into_warning());

@@ -56,6 +56,8 @@ fn a_map_that_is_turned_and_rounded_stays_sealed_and_a_hole_of_one_unit_is_still
         for map in [box_of_panels(), slit(0.0)] {
             let compiled = compile(turned(&map, angle, decimals));
             assert!(compiled.portals.is_ok(), "{angle}: {:?}", compiled.portals);
+            let is_warned = compiled.warnings.iter().any(|it| it.code == "sealed-gap");
+            assert!(decimals == 2 || !is_warned, "{angle}: {:?}", compiled.warnings);
             let found = [0, 1, 2].map(|hull| contents(&compiled, hull, [1934.5, 1234.5, 1234.5]));
             assert_eq!(found, [Contents::Solid; 3]);
         }

@@ -5,6 +5,8 @@
 //! of the brushes are carried on a little past their edges, to put a portal over each mouth of a
 //! crack, and the width there is measured between the brushes.
 
+use std::collections::BinaryHeap;
+
 use drova_geom::{BoxTree, DVec3, Side};
 use drova_report::{Cancelled, Code, Diagnostic, Progress};
 use drova_tree::Child;
@@ -17,6 +19,7 @@ use crate::DetailLevel;
 use crate::compile::{Brush, BrushSet, BrushSide, Job, Options};
 use crate::tolerance::{CORNER_ROUNDING, HAIRLINE, SLANT_ACROSS_CRACK};
 
+#[derive(Clone, Copy)]
 pub(super) struct Crack {
     width: f64,
     position: DVec3,
@@ -127,13 +130,40 @@ pub(super) fn is_thin(winding: &Winding, width: f64) -> bool {
     winding.area() <= width * bounds.min.distance(bounds.max)
 }
 
+/// A crack is shut at its outer end, which may flare. This gives, for each way out, its narrowest place.
+fn narrowest_places(flood: &Flood<'_>, gauge: &Gauge<'_>) -> Vec<Crack> {
+    let (mut found, mut is_reached) = (Vec::new(), vec![false; flood.exits.len()]);
+    let (void, mut cracks) = (flood.ways_out(), Vec::<Crack>::new());
+    // The widest way comes first. Each has the bits of its width, where it has got to, and its crack.
+    let starts = flood.seeds.iter().flatten().map(|&seed| (u64::MAX, seed, None));
+    let mut ways: BinaryHeap<(u64, usize, Option<usize>)> = starts.collect();
+    while let Some((width, here, narrowest)) = ways.pop() {
+        if void[here].is_some() {
+            found.extend(narrowest.map(|at| cracks[at]));
+        } else if !std::mem::replace(&mut is_reached[here], true) {
+            for &portal in &flood.exits[here] {
+                let there = flood.across(portal, here);
+                let crack = flood.is_shut[portal].then(|| gauge.crack(&flood.portals[portal].0));
+                match crack.flatten().map(|crack| (crack.width.max(0.0).to_bits(), crack)) {
+                    Some((own, crack)) if own < width => {
+                        ways.push((own, there, Some(cracks.len())));
+                        cracks.push(crack);
+                    }
+                    _ => ways.push((width, there, narrowest)),
+                }
+            }
+        }
+    }
+    found
+}
+
 /// One for each two brushes between which more than a hairline was shut, the widest first.
 pub(super) fn warnings(job: Job<'_>, flood: &Flood<'_>) -> Vec<Diagnostic> {
     if flood.plugs().next().is_none() {
         return Vec::new();
     }
     let gauge = Gauge::new(job, flood.brush_set, DetailLevel::Structural);
-    let mut cracks: Vec<_> = flood.plugs().filter_map(|(plug, _)| gauge.crack(plug)).collect();
+    let mut cracks = narrowest_places(flood, &gauge);
     cracks.sort_by(|a, b| b.width.total_cmp(&a.width));
     let mut named = FxHashSet::default();
     cracks.retain(|crack| crack.width > HAIRLINE && named.insert(crack.lines));

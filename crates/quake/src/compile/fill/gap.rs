@@ -7,7 +7,7 @@ use drova_tree::solids::Winding;
 
 use super::flood::Flood;
 use crate::compile::{Brush, BrushSet};
-use crate::tolerance::{GAP_BORDER, GAP_SEAM, LEAST_FLOW, PARALLEL};
+use crate::tolerance::{GAP_BORDER, GAP_SEAM, LEAST_FLOW, PARALLEL, WELDED_NORMAL};
 use crate::{DetailLevel, Gap};
 
 /// The part of the minimum cut that `path` crosses, by Edmonds and Karp's method, its largest
@@ -86,8 +86,13 @@ fn chord(parts: &[&Winding], normal: DVec3, point: DVec3, way: DVec3) -> f64 {
 }
 
 pub(super) fn measure(world: &BrushSet, hole: &[&Winding]) -> Gap {
-    let (plane, normal) = (hole[0].plane(), world.planes.unit(hole[0].plane()).normal);
-    let flat: Vec<_> = hole.iter().copied().filter(|part| part.plane() == plane).collect();
+    // In a map that is off the grid, the brushes of one wall each have a plane of their own.
+    let plane = world.planes.unit(hole[0].plane());
+    let is_flat = |part: &&Winding| {
+        world.planes.unit(part.plane()).normal.abs_diff_eq(plane.normal, WELDED_NORMAL)
+            && plane.height(part.centre()).abs() < GAP_BORDER
+    };
+    let (flat, normal) = (Vec::from_iter(hole.iter().copied().filter(is_flat)), plane.normal);
     let width_at = |point| {
         let borders = flat.iter().flat_map(|part| edges(part.points()));
         let ways = borders.filter_map(|(from, to)| normal.cross(to - from).try_normalize());
