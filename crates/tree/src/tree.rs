@@ -174,7 +174,12 @@ impl<P: Partition, T, L> Tree<P, T, L> {
 
     /// The leaf that holds `point`. A point on a partition counts as in front of it.
     pub fn leaf_at(&self, point: P::Vector) -> LeafId {
-        let mut child = self.root();
+        self.leaf_below(self.root(), point)
+    }
+
+    /// The same, within a subtree.
+    #[doc(hidden)]
+    pub fn leaf_below(&self, mut child: Child, point: P::Vector) -> LeafId {
         loop {
             let node = match child {
                 Child::Leaf(leaf) => return leaf,

@@ -138,9 +138,14 @@ impl<'a> UsedVertices<'a> {
             });
             on.min_by(|a, b| a.2.total_cmp(&b.2)).map(|(edge, along, _)| (edge, along, vertex))
         };
-        let near = near.filter(|vertex| !outline.contains(vertex)).filter_map(nearest_edge);
-        let corners = outline.iter().enumerate().map(|(edge, &vertex)| (edge, 0.0, vertex));
-        let mut all: SmallVec<[_; 32]> = corners.chain(near).collect();
+        let mut all = SmallVec::<[_; 32]>::new();
+        for vertex in near.filter(|vertex| !outline.contains(vertex)) {
+            all.extend(nearest_edge(vertex));
+        }
+        if all.is_empty() {
+            return outline.clone();
+        }
+        all.extend(outline.iter().enumerate().map(|(edge, &vertex)| (edge, 0.0, vertex)));
         all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
         all.into_iter().map(|(.., vertex)| vertex).collect()
     }

@@ -2,7 +2,7 @@
 
 use drova_geom::{DVec3, IVec3, Side};
 use drova_tree::solids::{self, Face, Planes, Portal, SolidTree, Winding};
-use drova_tree::{Child, Effort, LeafId, Search};
+use drova_tree::{Child, Effort, LeafId, Partition, Search};
 use rayon::prelude::*;
 
 use super::cracks::{Gauge, is_thin};
@@ -71,15 +71,23 @@ impl<'a> Flood<'a> {
         let mut flood = Self::new(job, brush_set, &brush_set.planes, walls)?;
         flood.is_shut = flood.portals.iter().map(|portal| is_thin(&portal.0, HAIRLINE)).collect();
         let void = flood.ways_out();
-        let beside = |face: &Wall| {
-            let plane = brush_set.planes.unit(face.winding.plane());
-            let open = Side::BOTH[usize::from(face.contents[Side::Front])];
-            let point = face.winding.centre() + plane.facing(open).normal * HAIRLINE;
-            let leaf = flood.open_leaf(point)?;
-            inside.map_or(void[leaf].is_none(), |all| all.holds(point)).then_some(Some(leaf))
-        };
-        let seeds: Vec<_> = flood.tree.pieces().iter().filter_map(beside).collect();
-        flood.seeds.extend(seeds);
+        // A leaf is all in a room or all out of one, so one point beside one of its walls tells.
+        let (tree, mut is_in_room) = (&flood.tree, vec![None; flood.exits.len()]);
+        for (child, _) in tree.descend() {
+            let Child::Node(node) = child else { continue };
+            for face in tree.pieces_at(child) {
+                let open = Side::BOTH[usize::from(face.contents[Side::Front])];
+                let plane = tree[node].partition.plane().facing(open);
+                let point = face.winding.centre() + plane.normal * HAIRLINE;
+                let leaf = tree.leaf_below(tree[node].children[open], point);
+                if !tree[leaf].label && is_in_room[leaf.index()].is_none() {
+                    let is_shut_off = Some(void[leaf.index()].is_none());
+                    is_in_room[leaf.index()] = inside.map_or(is_shut_off, |all| all.holds(point));
+                }
+            }
+        }
+        let rooms = (0..is_in_room.len()).filter(|&leaf| is_in_room[leaf] == Some(true));
+        flood.seeds.extend(rooms.map(Some));
         flood.outside = flood.find_outside();
         Ok(flood)
     }
@@ -226,8 +234,9 @@ pub(crate) struct Inside {
 }
 
 impl Inside {
-    fn holds(&self, point: DVec3) -> bool {
+    /// There is no telling of a point in a wall.
+    fn holds(&self, point: DVec3) -> Option<bool> {
         let leaf = self.tree.leaf_at(point);
-        !self.tree[leaf].label && !self.outside[leaf.index()]
+        (!self.tree[leaf].label).then(|| !self.outside[leaf.index()])
     }
 }

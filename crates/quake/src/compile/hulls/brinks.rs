@@ -27,27 +27,33 @@ pub(super) struct Brink {
 
 pub(super) fn find(tree: &HullTree, progress: Progress<'_>) -> Result<Vec<Brink>, Cancelled> {
     let mut search = Search { tree, found: Vec::new(), pending: Vec::new(), near: Vec::new() };
-    // Each node above the present one, and the side of it that leads here.
-    let mut path: Vec<(NodeId, Side)> = Vec::new();
+    // Each node above the present one, the side of it that leads here, and its plane facing that side.
+    let mut path: Vec<(NodeId, Side, Plane<DVec3>)> = Vec::new();
     let mut pending = vec![(tree.root(), 0, None)];
     while let Some((child, depth, step)) = pending.pop() {
         let Child::Node(node) = child else { continue };
         progress.check()?;
         path.truncate(depth);
         path.extend(step);
-        let below = |side| (tree[node].children[side], path.len(), Some((node, side)));
-        pending.extend(Side::BOTH.map(below));
-        let plane = tree[node].partition.plane();
-        for &(above, side) in &path {
-            let slant = tree[above].partition.plane().normal.dot(plane.normal).abs();
-            if (SQUARE_FACES..1.0 - SQUARE_FACES).contains(&slant) {
-                tree.pieces_at(child).iter().for_each(|face| search.face(face, plane, above, side));
+        let (plane, faces) = (tree[node].partition.plane(), tree.pieces_at(child));
+        let step = |side| Some((node, side, plane.facing(side)));
+        pending.extend(Side::BOTH.map(|side| (tree[node].children[side], path.len(), step(side))));
+        for &(above, side, end) in &path {
+            if (SQUARE_FACES..1.0 - SQUARE_FACES).contains(&end.normal.dot(plane.normal).abs()) {
+                let reaches =
+                    |face: &&CsgFace| face.winding.points().iter().any(|&at| is_on(end, at));
+                faces.iter().filter(reaches).for_each(|face| search.face(face, plane, above, side));
             }
         }
     }
     search.found.sort_unstable_by_key(|brink| (brink.leaf.index(), brink.node.index()));
     search.found.dedup();
     Ok(search.found)
+}
+
+/// Whether a corner that is not behind a plane is on it.
+fn is_on(plane: Plane<DVec3>, corner: DVec3) -> bool {
+    plane.height(corner) < CORNER_ROUNDING
 }
 
 struct Search<'a> {
@@ -61,9 +67,8 @@ impl Search<'_> {
     /// Looks at each edge of a face on `plane` that lies on the plane of a node above it.
     fn face(&mut self, face: &CsgFace, plane: Plane<DVec3>, node: NodeId, side: Side) {
         let end = self.tree[node].partition.plane().facing(side);
-        let is_on_end = |&at: &DVec3| end.height(at) < CORNER_ROUNDING;
         for (from, to) in
-            edges(face.winding.points()).filter(|edge| is_on_end(&edge.0) && is_on_end(&edge.1))
+            edges(face.winding.points()).filter(|edge| is_on(end, edge.0) && is_on(end, edge.1))
         {
             let solid = Side::BOTH[usize::from(face.contents[Side::Front].visible() != Solid)];
             // A player gets there by sliding on what adjoins the edge from the other side.
