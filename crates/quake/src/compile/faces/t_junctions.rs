@@ -49,7 +49,11 @@ fn add_junctions(
         let used = UsedVertices::new(&vertices.points, corners);
         let mend = |face: &DrawFace| {
             job.silent.check()?;
-            let mended = used.with_junctions(&face.outline, tree[face.node].partition.plane());
+            let plane = tree[face.node].partition.plane();
+            let mut mended = used.with_junctions(&face.outline, plane);
+            if mended.len() > face.outline.len() && vertices.fold(&mended, plane.normal).is_some() {
+                mended.clone_from(&face.outline);
+            }
             let info = &job.source.texinfo.records[face.texinfo as usize];
             let may_grow = mended.len() > face.outline.len() && !info.is_special();
             let cut = may_grow.then(|| vertices.split_plane(&mended, info.vectors())).flatten();
@@ -134,9 +138,14 @@ impl<'a> UsedVertices<'a> {
             });
             on.min_by(|a, b| a.2.total_cmp(&b.2)).map(|(edge, along, _)| (edge, along, vertex))
         };
-        let near = near.filter(|vertex| !outline.contains(vertex)).filter_map(nearest_edge);
-        let corners = outline.iter().enumerate().map(|(edge, &vertex)| (edge, 0.0, vertex));
-        let mut all: SmallVec<[_; 32]> = corners.chain(near).collect();
+        let mut all = SmallVec::<[_; 32]>::new();
+        for vertex in near.filter(|vertex| !outline.contains(vertex)) {
+            all.extend(nearest_edge(vertex));
+        }
+        if all.is_empty() {
+            return outline.clone();
+        }
+        all.extend(outline.iter().enumerate().map(|(edge, &vertex)| (edge, 0.0, vertex)));
         all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
         all.into_iter().map(|(.., vertex)| vertex).collect()
     }
