@@ -45,7 +45,7 @@ pub use self::layers::Layer;
 pub use self::lights::{Falloff, Light, Role, Source, Spot};
 use self::occluders::Occluders;
 pub use self::occluders::{Mapping, Material, Occluder, Texture};
-pub use self::quality::{Quality, tune};
+pub use self::quality::Quality;
 use self::samples::Sampler;
 pub use self::scene::{Bounce, Dirt, Lattice, Sampling, Scene, Smoothing, Surface, Visibility};
 pub use self::tolerance::SAMPLE_LIFT;

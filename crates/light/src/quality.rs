@@ -24,8 +24,8 @@ impl Quality {
         Self {
             stride: 1.0,
             patch_scale: 1.0,
-            weak_light: tune("WL", 0.1),
-            weak_transfer: tune("WT", 0.01),
+            weak_light: 0.1,
+            weak_transfer: 0.01,
             instructions: Level::new(),
         }
     }
@@ -34,9 +34,4 @@ impl Quality {
     pub fn fast() -> Self {
         Self { stride: 2.0, patch_scale: 1.5, weak_light: 0.5, weak_transfer: 0.03, ..Self::full() }
     }
-}
-
-/// x
-pub fn tune(name: &str, usual: f32) -> f32 {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }

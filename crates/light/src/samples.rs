@@ -58,8 +58,10 @@ struct Surroundings {
 impl<'a> Sampler<'a> {
     pub fn new(surfaces: &'a [Surface], sampling: Sampling, occluders: &'a Occluders<'a>) -> Self {
         let boxes = surfaces.iter().map(|surface| Bounds::around(surface.outline.iter().copied()));
-        let (index, shapes) =
-            rayon::join(|| BoxTree::new(boxes), || surfaces.par_iter().map(|it| Shape::new(it, sampling.moved_inset)).collect());
+        let (index, shapes) = rayon::join(
+            || BoxTree::new(boxes),
+            || surfaces.par_iter().map(|it| Shape::new(it, sampling.moved_inset)).collect(),
+        );
         let survey = |scratch: &mut _, at| {
             Surroundings::new(at, surfaces, sampling.footprint, &index, occluders, scratch)
         };
@@ -217,12 +219,12 @@ impl Shape {
     fn nearest<S: Simd>(&self, simd: S, points: Wide<S>) -> Wide<S> {
         let (mut nearest, mut least) = (points, f32x16::splat(simd, f32::INFINITY));
         for &[start, run] in &self.rim {
-                let start = Wide::splat(simd, start);
-                let share = (points - start).along(run / run.length_squared());
-                let foot = start + Wide::scaled(run, share.max(0.0).min(1.0));
-                let distance = (points - foot).dot(points - foot);
-                nearest.replace(distance.simd_lt(least), foot);
-                least = least.min(distance);
+            let start = Wide::splat(simd, start);
+            let share = (points - start).along(run / run.length_squared());
+            let foot = start + Wide::scaled(run, share.max(0.0).min(1.0));
+            let distance = (points - foot).dot(points - foot);
+            nearest.replace(distance.simd_lt(least), foot);
+            least = least.min(distance);
         }
         nearest
     }

@@ -86,7 +86,8 @@ fn seams_of(surfaces: &[Surface], sampler: &Sampler<'_>, own: usize) -> Vec<Seam
     // What is buried now may show once its model has moved.
     let edges_of = |surface: usize| {
         let is_whole = is_buried(surface) || surfaces[surface].buried_at.is_some();
-        let parts = sampler.exposed(surface).iter().filter(move |_| !is_whole).map(|part| &part[..]);
+        let parts =
+            sampler.exposed(surface).iter().filter(move |_| !is_whole).map(|part| &part[..]);
         parts.chain(is_whole.then_some(&surfaces[surface].outline[..])).flat_map(edges)
     };
     let mut seams = Vec::new();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use drova_formats::quake::{Bsp, ContentsCode, Format, Portals, lit};
 use drova_geom::DVec3;
-use drova_report::{Limit, Progress};
+use drova_report::{Diagnostic, Limit, Progress};
 use drova_scene::Scene;
 use drova_tree::Figures;
 
@@ -85,6 +85,12 @@ impl Level {
     /// How much it uses of each limit of its game's original engine. Modern engines lift these.
     pub fn engine_limits(&self) -> Vec<Limit> {
         limits::of_engine(&self.bsp)
+    }
+
+    /// A warning for each of those that it breaks, if players still use that engine.
+    #[doc(hidden)]
+    pub fn engine_warnings(&self) -> Vec<Diagnostic> {
+        limits::engine_warnings(&self.bsp)
     }
 
     /// The text of the `.ext` file, which gives `hlrad` the extents of each face's lightmap on

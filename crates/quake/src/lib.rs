@@ -8,6 +8,7 @@ mod check;
 mod compile;
 mod contents;
 mod convex;
+mod demo;
 mod error;
 mod face_index;
 mod game;
@@ -30,6 +31,7 @@ pub use check::{CheckOptions, check};
 pub use compile::{
     ClipType, Compiled, Embed, Options, SideFile, StandIn, compile, update_entities,
 };
+pub use demo::{DEMO_WAD, demo_map, demo_textures};
 pub use drova_formats::quake::bsp::{Contents, Error as BspError, Format};
 pub use drova_formats::quake::map::Error as MapError;
 pub use drova_formats::quake::portals::{Error as PortalFileError, PortalForm};

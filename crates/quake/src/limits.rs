@@ -1,6 +1,10 @@
 //! What each format can index, and what each original engine holds.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use drova_formats::quake::bsp::{Bsp, Face, Format, MAX_TEXTURES};
+use drova_geom::Bounds;
 use drova_report::{Code, Diagnostic, Limit};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +16,9 @@ const UNSIGNED: usize = u16::MAX as usize;
 
 /// The side of a page of lightmaps, in luxels.
 const PAGE: usize = 128;
+
+/// How many textures a warning about those pages names.
+const PAGE_USERS: usize = 3;
 
 /// The most leaves of the world that either original engine holds.
 pub(crate) const ENGINE_LEAVES: usize = 8192;
@@ -57,13 +64,47 @@ pub(crate) fn fit(
             .filter(Limit::is_broken)
             .map(|limit| Diagnostic::warning(Code::EngineLimit, describe(limit))),
     );
-    if game.limits.engine_is_current {
-        let broken = of_engine(bsp).into_iter().filter(Limit::is_broken);
-        let describe = |limit| format!("it has {limit} in {}'s own engine", game.name);
-        warnings
-            .extend(broken.map(|limit| Diagnostic::warning(Code::EngineLimit, describe(limit))));
-    }
+    warnings.extend(engine_warnings(bsp));
     Ok(())
+}
+
+/// One for each limit that it breaks of an original engine that players still use.
+pub(crate) fn engine_warnings(bsp: &Bsp) -> Vec<Diagnostic> {
+    let game = Game::of(bsp.format);
+    let warning = |limit: Limit| {
+        let message = format!("it has {limit} in {}'s own engine", game.name);
+        let mut warning = Diagnostic::warning(Code::EngineLimit, message);
+        if limit.name == "pages of lightmaps" {
+            warning.notes = page_users(bsp);
+        }
+        warning
+    };
+    let limits = if game.limits.engine_is_current { of_engine(bsp) } else { Vec::new() };
+    limits.into_iter().filter(Limit::is_broken).map(warning).collect()
+}
+
+/// The textures whose faces have most luxels, each with the place of its largest lightmap.
+fn page_users(bsp: &Bsp) -> Vec<String> {
+    let (mut by_texture, mut total) = (BTreeMap::new(), 0);
+    for face in bsp.faces.iter().filter(|face| is_on_a_page(bsp, face)) {
+        let luxels: usize = bsp.lightmap_extent(face).map(|(_, side)| side).iter().product();
+        let (sum, most, largest) = by_texture.entry(bsp.texture_name(face)).or_insert((0, 0, face));
+        (*sum, total) = (*sum + luxels, total + luxels);
+        if luxels > *most {
+            (*most, *largest) = (luxels, face);
+        }
+    }
+    let mut users = Vec::from_iter(by_texture);
+    users.sort_by_key(|&(_, (sum, ..))| Reverse(sum));
+    let note = |(name, (sum, _, face)): (&[u8], (usize, usize, &Face))| {
+        let ([x, y, z], name) =
+            (Bounds::around(bsp.corners(face)).centre().round().into(), name.escape_ascii());
+        format!(
+            "`{name}` takes {}% of AllocBlock, as at {x}, {y}, {z}; a larger scale takes less",
+            100 * sum / total
+        )
+    };
+    users.into_iter().take(PAGE_USERS).map(note).collect()
 }
 
 pub(crate) fn of(bsp: &Bsp, format: Format) -> Vec<Limit> {

@@ -1,4 +1,4 @@
-//! Loads a level again after each save, and then adds its vis.
+//! Loads a level again after each save, and then adds its vis and its light.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
@@ -17,7 +17,9 @@ pub type Loaded = Result<Box<Level>, String>;
 pub trait Host: Send + Sync + 'static {
     /// Reads the level as it is now.
     fn load(&self) -> Loaded;
-    /// The scene of a level that has been given its vis.
+    /// Lights a level, and says whether it has any light to show.
+    fn light(&self, level: &mut quake::Level, progress: Progress<'_>) -> bool;
+    /// The scene of a level that has been given its vis or its light.
     fn scene(&self, level: &quake::Level) -> Option<Scene>;
     /// Passes a result to [`crate::Viewer::reload`].
     fn show(&self, loaded: Loaded);
@@ -53,11 +55,12 @@ impl Rebuilder {
                     let outdated = Arc::new(AtomicBool::new(false));
                     if let Some((level, outdated)) = pending.zip(Some(outdated.clone())) {
                         scope.spawn(move |_| {
-                            let Some(level) = add_vis(level, host, &outdated) else { return };
-                            let _turn = showing.lock();
-                            if !outdated.load(Relaxed) {
-                                host.show(Ok(level.into()));
-                            }
+                            finish(level, host, &outdated, |level| {
+                                let _turn = showing.lock();
+                                if !outdated.load(Relaxed) {
+                                    host.show(Ok(level.into()));
+                                }
+                            });
                         });
                     }
                     let save = saves.recv();
@@ -79,8 +82,16 @@ fn vis_input(level: &Level) -> Option<quake::Level> {
     level.quake().filter(|_| level.needs_vis).cloned()
 }
 
-/// If this fails, the map is still drawn correctly without it.
-fn add_vis(mut level: quake::Level, host: &impl Host, cancel: &AtomicBool) -> Option<Level> {
-    level.update_vis(&VisOptions::default(), Progress::default().cancelled_by(cancel)).ok()?;
-    Some(Level::bsp(host.scene(&level)?, level))
+/// Shows a map with its vis, and then with its light. If either fails, it is still drawn without.
+fn finish(mut level: quake::Level, host: &impl Host, cancel: &AtomicBool, show: impl Fn(Level)) {
+    let progress = Progress::default().cancelled_by(cancel);
+    let show = |level: &quake::Level| {
+        host.scene(level).map(|scene| show(Level::bsp(scene, level.clone())))
+    };
+    if level.update_vis(&VisOptions::default(), progress).is_ok() {
+        show(&level);
+    }
+    if host.light(&mut level, progress) {
+        show(&level);
+    }
 }

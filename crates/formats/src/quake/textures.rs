@@ -73,13 +73,20 @@ impl Miptex {
     }
 
     /// A grey chequer of this size, for Quake's palette.
-    pub fn chequer(name: &[u8], [width, height]: [u32; 2]) -> Self {
+    pub fn chequer(name: &[u8], size: [u32; 2]) -> Self {
+        Self::from_fn(name, size, |x, y| 4 + 4 * (((x ^ y) >> 4) & 1) as u8)
+    }
+
+    /// One for Quake's palette, from the colour at each texel.
+    pub fn from_fn(
+        name: &[u8],
+        [width, height]: [u32; 2],
+        colour: impl Fn(u32, u32) -> u8 + Copy,
+    ) -> Self {
         let (mut pixels, mut levels) = (Vec::new(), [U32::ZERO; 4]);
         for (level, start) in levels.iter_mut().enumerate() {
             *start = ((size_of::<Header>() + pixels.len()) as u32).into();
-            let row = |y: u32| {
-                (0..width >> level).map(move |x| 4 + 4 * (((x ^ y) << level >> 4) & 1) as u8)
-            };
+            let row = |y: u32| (0..width >> level).map(move |x| colour(x << level, y << level));
             let end = pixels.len() + ((width as usize * height as usize) >> (2 * level));
             pixels.extend((0..height >> level).flat_map(row));
             // Engines count a level by its area, which for odd sides is more than its rows.

@@ -36,7 +36,10 @@ impl Level {
         let request =
             Request { bsp: &self.bsp, space: &space, face_keys: &face_keys, assets, options };
         let mut setup = (self.game().light_setup)(&request)?;
-        if !setup.has_light() {
+        if options.only_entities {
+            self.bsp.entities = setup.entities.into();
+            return Ok(Lighting::default());
+        } else if !setup.has_light() {
             return Ok(report::unlit(setup));
         }
         let cell_at = |point| space.cell_at(point);

@@ -24,6 +24,9 @@ pub struct LightOptions {
     /// Stores the colours in the level too, as the BSPX lump `RGBLIGHTING`.
     #[doc(hidden)]
     pub embed_colour: bool,
+    /// Only gives switched lights their styles, and keeps the lightmaps.
+    #[doc(hidden)]
+    pub only_entities: bool,
 }
 
 impl LightOptions {

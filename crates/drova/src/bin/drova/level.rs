@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use drova::doom::Wad;
 use drova::mesh::{Mesh, Model};
-use drova::quake::{self, Assets, Compiled, Format, Leak, Level, Options};
+use drova::quake::{self, Assets, Compiled, Format, Leak, Level, LightOptions, Options};
 use drova::scene::Scene;
 use drova::{Diagnostic, Search, doom, polygons};
 use drova_quake::UsedTextures;
@@ -139,6 +139,11 @@ pub fn compile(
     options: &Options,
     run: &mut Run,
 ) -> Result<Compiled> {
+    let options = &mut options.clone();
+    if let Some(light) = &mut options.light {
+        light.rad_files = run.files.rad_files(map, None)?;
+    }
+    let options = &*options;
     let resolver = run.files.map_resolver(dirs, map, text, options);
     let compiled =
         run.console.with_progress(|progress| quake::compile(text, &resolver, options, progress));
@@ -161,11 +166,13 @@ pub struct Loader<'a> {
     path: &'a Path,
     args: &'a args::Loading,
     run: &'a mut Run,
+    /// How a map is lit, if it is.
+    pub light: Option<LightOptions>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(path: &'a Path, args: &'a args::Loading, run: &'a mut Run) -> Self {
-        Self { path, args, run }
+        Self { path, args, run, light: None }
     }
 
     pub fn scene(&mut self, vis: bool) -> Result<Scene> {
@@ -232,11 +239,25 @@ impl<'a> Loader<'a> {
         (options.target, options.omit_layers) = (target, self.args.layers.omit_layers);
         // A level that is too big for its target can still be shown, with the limits that it breaks.
         options.may_widen = true;
+        options.light.clone_from(&self.light);
         let text = read_map(self.path, self.run)?;
         let compiled = compile(self.path, &text, &self.args.wad_path, &options, self.run)?;
         let leak = compiled.portals.as_ref().err();
         self.run.console.warn(self.path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));
         Ok(compiled)
+    }
+
+    /// Lights a map that was compiled, and says whether it has any light.
+    #[cfg(feature = "window")]
+    pub fn add_light(&mut self, level: &mut Level, progress: drova::Progress<'_>) -> Result<bool> {
+        let (files, used) = (&self.run.files, UsedTextures::of_level(level));
+        let (resolver, mut assets) =
+            (files.resolver(&self.args.wad_path, self.path, || used), Assets::default());
+        assets.resolver = &resolver;
+        let mut options = LightOptions::default();
+        options.rad_files = files.rad_files(self.path, None)?;
+        let lighting = level.light(&assets, &options, progress);
+        Ok(lighting.map_err(|error| Failure::quake(self.path, &error))?.is_lit)
     }
 
     pub fn quake_scene(&mut self, level: &Level) -> Result<Scene> {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::brushes::write_beside;
 use crate::level::{self, Kind};
-use crate::{Failure, Result, Run, args, files};
+use crate::{Failure, Files, Result, Run, args, files};
 
 pub fn run(args: &args::Light, run: &mut Run) -> Result {
     if Kind::of(&args.level) == Kind::Map {
@@ -20,50 +20,78 @@ pub fn run(args: &args::Light, run: &mut Run) -> Result {
     let output = args.output.as_deref().unwrap_or(&args.level);
     files::check_name(output, "bsp")?;
     let options = args.look.get(if args.fast { Quality::Fast } else { Quality::Full });
-    update(&args.level, output, &args.wad_path, options, run)
+    Job { level: &args.level, output, wad_folders: &args.wad_path, rad_file: None }
+        .run(options, run)
 }
 
-/// Lights a level with the help of the files beside it, and writes it with its `.lit` file.
-pub fn update(
-    path: &Path,
-    output: &Path,
-    wad_folders: &[PathBuf],
-    mut options: LightOptions,
-    run: &mut Run,
-) -> Result {
-    let (files, keys) = (run.files.clone(), path.with_extension("texinfo.json"));
-    let mut level = level::read_bsp(path, &files.read(path)?)?;
-    options.texinfo_file = files.read_if_there(&keys)?;
-    let used = UsedTextures::of_level(&level);
-    let (resolver, mut assets) = (files.resolver(wad_folders, path, || used), Assets::default());
-    assets.resolver = &resolver;
-    let lit = run.console.with_progress(|progress| level.light(&assets, &options, progress));
-    let mut lighting = lit.map_err(|error| match error {
-        quake::Error::TexinfoFile(_) => Failure::quake(&keys, &error),
-        _ => Failure::quake(path, &error),
-    })?;
-    run.console.warn(path, lighting.warnings.drain(..));
-    if !lighting.is_lit {
-        let message = "it has no light, sun or minlight, so it is left as it is";
-        run.console.warn(path, [Diagnostic::warning(Code::NoLight, message)]);
-        if output == path {
-            return Ok(());
+/// A level to light.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub level: &'a Path,
+    pub output: &'a Path,
+    pub wad_folders: &'a [PathBuf],
+    /// One more than those that are always looked for.
+    pub rad_file: Option<&'a Path>,
+}
+
+impl Job<'_> {
+    /// Lights it with the help of the files beside it, and writes it with its `.lit` file.
+    pub fn run(&self, mut options: LightOptions, run: &mut Run) -> Result {
+        let (Self { level: path, output, .. }, files) = (*self, run.files.clone());
+        let mut level = level::read_bsp(path, &files.read(path)?)?;
+        options.texinfo_file = files.read_if_there(&path.with_extension("texinfo.json"))?;
+        options.rad_files = files.rad_files(path, self.rad_file)?;
+        let mut lighting = self.light(&mut level, &options, run)?;
+        run.console.warn(path, lighting.warnings.drain(..).chain(level.engine_warnings()));
+
+        if options.only_entities {
+            run.console.say(format!("Updated the entities of {}", output.display()));
+            return files.update(output, level.to_bytes());
+        } else if !lighting.is_lit {
+            let message = "it has no light, sun or minlight, so it is left as it is";
+            run.console.warn(path, [Diagnostic::warning(Code::NoLight, message)]);
+            if files::is_same(path, output) {
+                return Ok(());
+            }
         }
+        self.write(&level, &options, &files)?;
+        run.console.say(format!("Wrote {}", output.display()));
+        report(path, &level, &lighting, output, run);
+        Ok(())
     }
 
-    files.update(output, level.to_bytes())?;
-    if let Some(target) = output.canonicalize().ok().filter(|_| output.is_symlink()) {
-        write_beside(&target, "lit", None, &files)?;
+    fn light(&self, level: &mut Level, options: &LightOptions, run: &Run) -> Result<Lighting> {
+        let (used, path) = (UsedTextures::of_level(level), self.level);
+        let wads = run.files.resolver(self.wad_folders, path, || used);
+        // The compiler leaves there the textures that it took from all of them.
+        let used_wad = run.files.read_if_there(&path.with_extension("wa_"))?;
+        let (resolver, mut assets) =
+            (|name: &str| used_wad.clone().map_or_else(|| wads(name), Ok), Assets::default());
+        assets.resolver = &resolver;
+        let lit = run.console.with_progress(|progress| level.light(&assets, options, progress));
+        lit.map_err(|error| match error {
+            quake::Error::TexinfoFile(_) => {
+                Failure::quake(&path.with_extension("texinfo.json"), &error)
+            }
+            _ => Failure::quake(path, &error),
+        })
     }
-    write_beside(output, "lit", level.lit_file().as_deref(), &files)?;
-    write_beside(output, "lux", None, &files)?;
-    // Lighting the copy again must give the same.
-    if !files::is_same(&keys, &output.with_extension("texinfo.json")) {
-        write_beside(output, "texinfo.json", options.texinfo_file.as_deref(), &files)?;
+
+    fn write(&self, level: &Level, options: &LightOptions, files: &Files) -> Result {
+        let output = self.output;
+        files.update(output, level.to_bytes())?;
+        if let Some(target) = output.canonicalize().ok().filter(|_| output.is_symlink()) {
+            write_beside(&target, "lit", None, files)?;
+        }
+        write_beside(output, "lit", level.lit_file().as_deref(), files)?;
+        write_beside(output, "lux", None, files)?;
+        // Lighting a copy again must give the same.
+        let [old, new] = [self.level, output].map(|level| level.with_extension("texinfo.json"));
+        if files::is_same(&old, &new) {
+            return Ok(());
+        }
+        write_beside(output, "texinfo.json", options.texinfo_file.as_deref(), files)
     }
-    run.console.say(format!("Wrote {}", output.display()));
-    report(path, &level, &lighting, output, run);
-    Ok(())
 }
 
 /// Names the `.lit` file, and the lights that cost most.

@@ -3,6 +3,7 @@
 use std::io::BufWriter;
 use std::time::Instant;
 
+use drova::quake::LightOptions;
 use drova::render::{Camera, Drawing, Lens, Options, Renderer, Statistics, Up};
 use drova::scene::{Scene, Setting};
 use drova::{Diagnostic, Order, View};
@@ -22,7 +23,9 @@ pub fn run(args: &args::Render, run: &mut Run) -> Result {
         return Err(Failure::usage("the picture's name must end in .png or .svg"));
     }
 
-    let scene = Loader::new(&args.level, &args.loading, run).scene(!args.no_pvs)?;
+    let mut loader = Loader::new(&args.level, &args.loading, run);
+    loader.light = Some(LightOptions::default());
+    let scene = loader.scene(!args.no_pvs)?;
     let mut options = Options::default();
     (options.method, options.back_faces) = (args.method, args.back_faces);
     (options.no_cull, options.no_pvs) = (args.no_cull, args.no_pvs);

@@ -52,10 +52,7 @@ pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
         area_spread: AREA_SPREAD,
         dirt: world.dirt.filter(|dirt| takes_dirt || world.has_dirt || dirt.darkens_minlight),
         bounce: world.bounce,
-        sampling: Sampling {
-            footprint: world.footprint,
-            moved_weight: 1.0, moved_inset: 0.0,
-        },
+        sampling: Sampling { footprint: world.footprint, moved_weight: 1.0, moved_inset: 0.0 },
         bare_walls: Vec::new(),
         tone: world.tone,
         rounding: ROUNDING,

@@ -14,8 +14,9 @@ const UNSUPPORTED: &str = "addmin dirtmode minlight_mottle minlightmottle spotli
 /// Bounced light gets no stronger within 128 units.
 const BOUNCE_SPREAD: Spread = Spread::Point { nearest: 128.0, angle_scale: 1.0 };
 
-/// A patch holds any face of the usual size, as bounced light comes from the middle of each.
-const PATCH_SIZE: f64 = 256.0;
+/// The units across a patch for each `emissivequality`. The first holds any face of the usual size,
+/// as ericw-tools' bounced light comes from the middle of each.
+const PATCH_SIZES: [(&str, f64); 3] = [("low", 256.0), ("medium", 160.0), ("high", 96.0)];
 
 pub(in crate::light) const DIRT: Dirt =
     Dirt { depth: 128.0, angle: 88.0, gain: 1.0, scale: 1.0, darkens_minlight: false };
@@ -76,7 +77,7 @@ impl World {
                 passes: keys.within("bounce", 0.0, 100.0).unwrap_or(0.0) as usize,
                 all_styles: keys.flag("bouncestyled").unwrap_or(false),
                 spread: BOUNCE_SPREAD,
-                patch_size: PATCH_SIZE,
+                patch_size: patch_size(keys),
             },
             bounce_scale: keys.within("bouncescale", 0.0, 100.0).unwrap_or(1.0),
             bounce_colour: keys.within("bouncecolorscale", 0.0, 1.0).unwrap_or(0.0),
@@ -94,6 +95,11 @@ impl World {
             is_fast: options.is_fast(),
         }
     }
+}
+
+fn patch_size(keys: Keys<'_>) -> f64 {
+    let asked = keys.text("emissivequality").unwrap_or_default();
+    PATCH_SIZES.into_iter().find(|(name, _)| is_among(asked, name)).unwrap_or(PATCH_SIZES[0]).1
 }
 
 /// `soft` is the radius of a box, in samples, of which there are `extra` across a luxel. This

@@ -6,6 +6,14 @@ use drova_light::{Bounce, Dirt, Sampling, Spread, Tone};
 use crate::light::ericw::DIRT;
 use crate::light::keys::Keys;
 
+/// Smaller patches take longer, and come no nearer to `hlrad`'s result.
+const PATCH_SIZE: f64 = 128.0;
+
+/// `hlrad` counts a sample that falls off its face only in a luxel that has no other, and then
+/// takes it well inside the edge.
+const MOVED_WEIGHT: f32 = 0.1;
+const MOVED_INSET: f64 = 0.15;
+
 pub(super) struct Settings {
     pub dirt: Option<Dirt>,
     pub bounce: Bounce,
@@ -40,11 +48,12 @@ impl Settings {
                 passes,
                 all_styles: true,
                 spread: Spread::Natural,
-                patch_size: drova_light::tune("HP", 128.0) as f64,
+                patch_size: PATCH_SIZE,
             },
             sampling: Sampling {
                 footprint: keys.within("blur", 1.0, 4.0).unwrap_or(1.5),
-                moved_weight: drova_light::tune("HW", 0.1), moved_inset: drova_light::tune("HI", 0.15) as f64,
+                moved_weight: MOVED_WEIGHT,
+                moved_inset: MOVED_INSET,
             },
             tone: Tone {
                 // Its curve is that of a white of 256.

@@ -50,7 +50,7 @@ Exit status: 0 done; 1 the level has a fault; 2 bad usage or unreadable input.";
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write the built-in level, compile it and draw it
+    /// Write the two built-in levels, compile them and draw them
     Demo(Demo),
     /// Compile a level: the nodes and tables of a WAD, a .map file to a .bsp, or a mesh to a .drova
     Build(Build),
@@ -95,7 +95,7 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct As {
-    /// zdbsp, zennode, ajbsp, elfbsp, qbsp, vis, light, hlcsg, hlbsp or hlvis, and then its arguments.
+    /// zdbsp, zennode, ajbsp, elfbsp, qbsp, vis, light, hlcsg, hlbsp, hlvis or hlrad, and then its arguments.
     /// With --help, it lists its flags
     #[arg(required = true, trailing_var_arg = true, value_name = "TOOL [ARGS]")]
     pub words: Vec<OsString>,

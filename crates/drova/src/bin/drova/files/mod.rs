@@ -4,6 +4,7 @@
 mod commit;
 mod mesh_files;
 mod names;
+mod rad;
 mod search;
 
 use std::collections::HashMap;

@@ -7,7 +7,7 @@ use crate::failure::Failure;
 
 /// The kinds of file that drova reads, or writes beside a level.
 const KINDS: &str = "wad map rmf jmf qkm bsp obj mtl gltf glb bin drova png jpg jpeg svg html lmp \
-    prt pts lin lit json wa_ ext csg err log";
+    prt pts lin lit rad json wa_ ext csg err log";
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))

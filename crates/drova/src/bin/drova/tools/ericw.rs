@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use drova::quake::Ambient::{self, Lava, Sky, Slime, Water};
-use drova::quake::{Embed, Format, Liquids, Options, VisOptions};
+use drova::quake::{Embed, Format, LightOptions, Liquids, Options, VisOptions};
 use drova::vis::Quality;
 use drova_quake::{PortalForm, StandIn};
 use drova_report::Code;
@@ -42,11 +42,11 @@ const HARDWARE_SUBDIVIDE: u16 = 496;
 const T_JUNCTION_LEVELS: [&str; 4] = ["none", "rotate", "retopologize", "mwt"];
 
 #[derive(Default)]
-struct Settings {
-    run_flags: RunFlags,
-    log: Option<PathBuf>,
+pub(super) struct Settings {
+    pub run_flags: RunFlags,
+    pub log: Option<PathBuf>,
     /// Each, and whether its WADs are left out of the level.
-    wad_folders: Vec<(PathBuf, bool)>,
+    pub wad_folders: Vec<(PathBuf, bool)>,
     /// Whether any of them is also for loose images.
     has_search_path: bool,
     added_map: Option<PathBuf>,
@@ -58,9 +58,10 @@ struct Settings {
     is_fast: bool,
     silent: Vec<Ambient>,
     max_distance: u32,
+    pub light: LightOptions,
 }
 
-const SHARED: &[Row<Settings>] = &[
+pub(super) const SHARED: &[Row<Settings>] = &[
     ("-threads", Number(0..=MAX_THREADS, |cli, count| cli.run_flags.threads = count)),
     ("-log", Switch(|cli, on| cli.run_flags.no_log = !on)),
     ("-logfile", Text(|cli, name| cli.log = (name != "auto").then(|| name.into()))),
@@ -185,9 +186,7 @@ fn vis(words: &[OsString], run: &mut Run) -> Result {
     options.quality = if cli.is_fast { Quality::Fast } else { Quality::Full };
     options.silent = &cli.silent;
     options.max_distance = (cli.max_distance > 0).then_some(cli.max_distance.into());
-    let mut log = path.with_extension("").into_os_string();
-    log.push("-vis.log");
-    cli.run_flags.run(&cli.log.unwrap_or(log.into()), run, |run| {
+    cli.run_flags.run(&cli.log.unwrap_or(stages::log_of(&path, "vis")), run, |run| {
         stages::check_no_err_file(&path, "qbsp")?;
         if path.exists() && !path.with_extension("prt").exists() {
             let message = "it has no portal file, so the map leaks; `drova vis` needs none";
@@ -212,7 +211,7 @@ impl Settings {
         self.wad_folders.push((folder.into(), is_external));
     }
 
-    fn add_search_path(&mut self, folder: &OsStr) {
+    pub fn add_search_path(&mut self, folder: &OsStr) {
         self.add_folder(folder, false);
         self.has_search_path = true;
     }

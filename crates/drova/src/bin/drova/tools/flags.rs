@@ -29,6 +29,8 @@ pub enum Effect<S> {
     Number(RangeInclusive<u32>, fn(&mut S, u32)),
     /// It is given the index of its value among these.
     Choice(&'static [&'static str], fn(&mut S, usize)),
+    /// It is given its own name, and the numbers that follow it if any do.
+    Key(fn(&mut S, &str, Option<&str>)),
     /// It asks for what drova always does, so turning it off is refused.
     Always,
     /// It tunes the other tool's search or log, or asks for what drova does either way.
@@ -187,6 +189,16 @@ impl<'a, S> Parser<'a, S> {
                 let value = value()?;
                 let place = names.iter().position(|name| value.eq_ignore_ascii_case(name));
                 set(settings, place.ok_or_else(|| needs(&format!("one of {}", names.join(", "))))?);
+            }
+            Effect::Key(set) => {
+                let are_numbers = |word: &&OsString| {
+                    word.to_str()
+                        .is_some_and(|text| text.split(' ').all(|it| it.parse::<f64>().is_ok()))
+                };
+                let numbers: Vec<_> =
+                    std::iter::from_fn(|| rest.next_if(are_numbers)?.to_str()).collect();
+                let numbers = Some(numbers.join(" ")).filter(|numbers| !numbers.is_empty());
+                set(settings, flag.trim_start_matches('-'), numbers.as_deref());
             }
             Effect::Always | Effect::Ignored => {}
             Effect::IgnoredValue => _ = value()?,

@@ -4,6 +4,7 @@ mod ajbsp;
 mod ericw;
 mod flags;
 mod half_life;
+mod light;
 mod stages;
 mod zdbsp;
 mod zennode;
@@ -25,20 +26,22 @@ struct Tool {
     status: fn(&Failure) -> u8,
 }
 
-const TOOLS: [Tool; 9] = [
+const TOOLS: [Tool; 11] = [
     zdbsp::ZDBSP,
     zennode::ZENNODE,
     ajbsp::AJBSP,
     ajbsp::ELFBSP,
     ericw::QBSP,
     ericw::VIS,
+    light::LIGHT,
     half_life::HLCSG,
     half_life::HLBSP,
     half_life::HLVIS,
+    half_life::HLRAD,
 ];
 
 /// What Valve called the stages that SDHLT's descend from.
-const VALVE_NAMES: [(&str, &str); 2] = [("qcsg", "hlcsg"), ("qbsp2", "hlbsp")];
+const VALVE_NAMES: [(&str, &str); 3] = [("qcsg", "hlcsg"), ("qbsp2", "hlbsp"), ("qrad", "hlrad")];
 
 impl Tool {
     /// By any name that its program goes by, such as `ZDBSP.EXE` or `sdHLCSG_x64.exe`.

@@ -89,6 +89,13 @@ pub fn file_of(name: &Path, extension: &str) -> PathBuf {
     }
 }
 
+/// The log of one of ericw-tools' later stages, such as `M-vis.log`.
+pub fn log_of(level: &Path, stage: &str) -> PathBuf {
+    let mut log = level.with_extension("").into_os_string();
+    log.push(format!("-{stage}.log"));
+    log.into()
+}
+
 /// Where WADs are looked for: in `first`, beside the map, and in the working folder.
 pub fn wad_folders(first: impl IntoIterator<Item = PathBuf>, map: &Path) -> Vec<PathBuf> {
     first.into_iter().chain([map.with_file_name(""), PathBuf::new()]).collect()

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
-use drova::quake;
 use drova::scene::Scene;
+use drova::{Progress, quake};
 use drova_viewer::{Host, Level, Loaded, Rebuilder, Viewer};
 use notify_debouncer_full::notify::{Event, RecursiveMode};
 use notify_debouncer_full::{DebounceEventResult, new_debouncer};
@@ -93,6 +93,16 @@ impl Host for Program {
         run.console.warn(&self.args.level, loaded.as_ref().err().cloned());
         run.console.flush_warnings();
         loaded.map(Box::new).map_err(|warning| warning.to_string())
+    }
+
+    fn light(&self, level: &mut quake::Level, progress: Progress<'_>) -> bool {
+        let mut run = Run::new(Console::new(true, false));
+        let lit =
+            Loader::new(&self.args.level, &self.args.loading, &mut run).add_light(level, progress);
+        let failure = lit.as_ref().err().filter(|_| !progress.is_cancelled());
+        run.console.warn(&self.args.level, failure.map(|it| it.diagnostic.clone().into_warning()));
+        run.console.flush_warnings();
+        lit.unwrap_or(false)
     }
 
     fn scene(&self, level: &quake::Level) -> Option<Scene> {

@@ -1,4 +1,4 @@
-//! `hlcsg`, `hlbsp` and `hlvis`, as SDHLT has them.
+//! `hlcsg`, `hlbsp`, `hlvis` and `hlrad`, as SDHLT has them.
 //!
 //! We compile in one step, so both of the first two take the flags of either. `hlcsg` writes a whole
 //! level, and leaves its arguments for `hlbsp`, which compiles again only if its own flags change something.
@@ -14,11 +14,11 @@ use drova::Diagnostic;
 use drova::quake::VisOptions;
 
 use self::csg_file::CsgFile;
-use self::settings::{COMPILE_FLAGS, Settings, VIS_FLAGS};
+use self::settings::{COMPILE_FLAGS, RAD_FLAGS, Settings, VIS_FLAGS};
 use super::flags::{Table, only_file};
 use super::{Tool, stages};
 use crate::brushes::Job;
-use crate::{Result, Run, args, info, vis};
+use crate::{Result, Run, args, info, light, vis};
 
 const USAGE: &str = "[FLAGS] MAP [FLAGS]";
 
@@ -40,6 +40,13 @@ pub const HLVIS: Tool = Tool {
     name: "hlvis",
     flags: || VIS_FLAGS.help(),
     run: |words, run| run_stage(&VIS_FLAGS, hlvis, false, words, run),
+    ..HLCSG
+};
+
+pub const HLRAD: Tool = Tool {
+    name: "hlrad",
+    flags: || RAD_FLAGS.help(),
+    run: |words, run| run_stage(&RAD_FLAGS, hlrad, false, words, run),
     ..HLCSG
 };
 
@@ -116,11 +123,22 @@ fn hlvis(Stage { settings, level, .. }: &Stage<'_>, run: &mut Run) -> Result {
     if can_strip { run.files.update(&path, kept.concat()) } else { Ok(()) }
 }
 
+fn hlrad(stage @ Stage { settings, level, .. }: &Stage<'_>, run: &mut Run) -> Result {
+    let wad_folders = &[&settings.wad_folders[..], &stage.wad_folders()].concat();
+    let job =
+        light::Job { level, output: level, wad_folders, rad_file: settings.rad_file.as_deref() };
+    job.run(settings.light_options(), run)
+}
+
 impl Stage<'_> {
+    fn wad_folders(&self) -> Vec<PathBuf> {
+        let root = std::env::var_os("WADROOT").map(PathBuf::from);
+        [stages::wad_folders(None, self.map), Vec::from_iter(root)].concat()
+    }
+
     /// Returns the leak, if there is one.
     fn compile(&self, cli: &Settings, may_leak: bool, run: &mut Run) -> Result<Option<Diagnostic>> {
-        let root = std::env::var_os("WADROOT").map(PathBuf::from);
-        let wad_folders = &[stages::wad_folders(None, self.map), Vec::from_iter(root)].concat();
+        let wad_folders = &self.wad_folders();
         let (source, output, options) = (self.map, self.level, &mut cli.options.clone());
         let text = run.files.read_if_there(source)?.unwrap_or_default();
         cli.wad_config.overruled_by(&text).apply(options, source, &run.files)?;

@@ -1,13 +1,16 @@
-//! The flags of the three stages.
+//! The flags of the four stages.
+
+use std::path::PathBuf;
 
 use drova::quake::ClipType::{self, Legacy, Normalized, Precise, Simple, Smallest};
-use drova::quake::{Embed, Format, Options};
+use drova::quake::{Embed, Format, LightOptions, Options};
 use drova::vis::Quality;
 use drova_quake::StandIn;
 
 use super::wad_config::WadConfig;
-use crate::tools::flags::Effect::{Choice, Ignored, IgnoredValue, Number, Set, Text};
+use crate::tools::flags::Effect::{Choice, Ignored, IgnoredValue, Key, Number, Set, Text};
 use crate::tools::flags::{Row, Syntax, Table};
+use crate::tools::light::set;
 use crate::tools::stages::{MAX_THREADS, RunFlags};
 
 #[derive(Default)]
@@ -23,6 +26,10 @@ pub struct Settings {
     pub quality: Quality,
     pub max_distance: u32,
     pub keeps_portals: bool,
+    light: LightOptions,
+    is_extra: bool,
+    pub rad_file: Option<PathBuf>,
+    pub wad_folders: Vec<PathBuf>,
 }
 
 const SHARED: &[Row<Settings>] = &[
@@ -72,7 +79,39 @@ pub const VIS_FLAGS: Table<Settings> = Table {
     ],
 };
 
+pub const RAD_FLAGS: Table<Settings> = Table {
+    syntax: Syntax::Words,
+    shared: SHARED,
+    rows: &[
+        ("-extra", Set(|cli| cli.is_extra = true)),
+        ("-fast", Set(|cli| cli.light.quality = Quality::Fast)),
+        ("-lights", Text(|cli, name| cli.rad_file = Some(name.into()))),
+        ("-waddir", Text(|cli, name| cli.wad_folders.push(name.into()))),
+        ("-pre25", Set(|cli| set(&mut cli.light, "limiter", "188"))),
+        ("-noopaque -nopaque", Set(|cli| set(&mut cli.light, "noopaque", "1"))),
+        ("-notextures", Set(|cli| set(&mut cli.light, "notextures", "1"))),
+        (
+            "-bounce -ambient -scale -gamma -limiter -fade -sky -smooth -smooth2 -blur \
+             -texreflectscale -texreflectgamma",
+            Key(|cli, key, value| set(&mut cli.light, key, value.unwrap_or("?"))),
+        ),
+        ("-dscale", Choice(&["1", "1.0"], |_, _| ())),
+        ("-chop -texchop -dlight -coring -softsky -vismatrix -compress -rgbcompress", IgnoredValue),
+        (
+            "-incremental -sparse -nomatrix -notexscale -nostudioshadow -customshadowwithbounce -rgbtransfers",
+            Ignored,
+        ),
+    ],
+};
+
 impl Settings {
+    pub fn light_options(&self) -> LightOptions {
+        let mut options = self.light.clone();
+        let passes = if self.is_extra { "12" } else { "8" };
+        options.keys.insert(0, ("bounce".into(), passes.into()));
+        options
+    }
+
     pub fn new() -> Self {
         let mut options = Options::default();
         options.target = Some(Format::Bsp30);
