@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
             Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') if before.iter().all(|&byte| byte <= b' ') => {
                 self.until(ends_word)
             }
-            _ => self.string("a quoted key, a brush or `}`")?.trim_ascii(),
+            _ => self.string("a quoted key, a brush or `}`")?.trim_ascii_end(),
         };
         let value = match self.peek() {
             Some(b'"') => {

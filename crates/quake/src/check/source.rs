@@ -8,7 +8,7 @@ use super::authored::{self, Brush, Side};
 use super::{CheckOptions, entities};
 use crate::convex::{Cell, moved};
 use crate::game::{Game, Marker};
-use crate::map::entities::{flood_origin, is_player, is_world, rotation_target};
+use crate::map::entities::{flood_origin, is_player, is_world, rotation_target, trim_keys};
 use crate::map::texture_names::stands_for;
 use crate::map::{MAX_SIDES, Map, placement, projection};
 use crate::tolerance::{FACE_ON_SIDE, SLACK};
@@ -94,9 +94,11 @@ pub(super) fn parse<'a>(
 ) -> Result<Vec<MapEntity<'a>>, Error> {
     let resolver = options.resolver.unwrap_or(&|_| Err(std::io::ErrorKind::NotFound.into()));
     let mut map = Map::parse(text, resolver, options.omit_layers)?.entities;
+    let game = Game::of(bsp.format);
+    trim_keys(&mut map, game);
     let size_of = |name: &[u8]| bsp.textures.iter().find(|it| stands_for(it.name(), name))?.size();
     projection::scale_primitives(&mut map, size_of);
-    placement::transform(&mut map, |entity| pivot(entity, Game::of(bsp.format)));
+    placement::transform(&mut map, |entity| pivot(entity, game));
     Ok(map)
 }
 

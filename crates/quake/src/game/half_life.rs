@@ -72,6 +72,7 @@ pub(super) const HALF_LIFE: Game = Game {
         models_are_solid: false,
         detail_key: Some("zhlt_detaillevel"),
         rewrites_for_hlrad: true,
+        trims_keys: false,
         has_light_keys: false,
         absent_flags: 0,
         teleport_rise: 37.0,

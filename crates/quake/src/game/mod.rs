@@ -51,6 +51,8 @@ pub(crate) struct EntityRules {
     pub detail_key: Option<&'static str>,
     /// Whether the compiler, and not the light tool, gives lights their styles and their classes.
     pub rewrites_for_hlrad: bool,
+    /// Whether the compiler takes the spaces off the start of a key.
+    pub trims_keys: bool,
     /// Whether the light tool is ericw-tools', which reads the keys of groups and edits entities.
     pub has_light_keys: bool,
     /// The `spawnflags` of an entity that is not there on normal skill.

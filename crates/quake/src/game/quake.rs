@@ -53,6 +53,7 @@ pub(super) const QUAKE: Game = Game {
         models_are_solid: true,
         detail_key: None,
         rewrites_for_hlrad: false,
+        trims_keys: true,
         has_light_keys: true,
         absent_flags: 512,
         teleport_rise: 27.0,

@@ -5,7 +5,7 @@ use drova_geom::DVec3;
 use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashSet;
 
-use crate::Error;
+use crate::{Error, Game};
 
 /// The two names of the key that says whether an entity's liquids have lightmaps.
 const LIT_LIQUID_KEYS: [&str; 2] = ["_litwater", "_splitturb"];
@@ -48,6 +48,17 @@ pub(super) fn put_world_first(entities: &mut [MapEntity<'_>]) -> Result<Vec<Diag
         }
     }
     Ok(warnings)
+}
+
+pub(crate) fn trim_keys(entities: &mut [MapEntity<'_>], game: &Game) {
+    let is_padded = |keys: &Entity| keys.pairs.iter().any(|(key, _)| key.trim_ascii() != key);
+    for MapEntity { keys, .. } in entities.iter_mut().filter(|_| game.entities.trims_keys) {
+        if is_padded(keys) {
+            for (key, value) in std::mem::take(&mut keys.pairs) {
+                keys.set(key.trim_ascii(), &value);
+            }
+        }
+    }
 }
 
 /// Some editors write numbers as the mapper's country does, and mappers type commas between them.

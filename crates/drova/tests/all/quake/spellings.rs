@@ -71,3 +71,11 @@ fn a_texture_that_is_edge_on_to_its_side_is_reset() {
     let map = room("").replacen("brick 0 0", "brick [ 1 0 0 0 ] [ 0 0 -1 0 ]", 1);
     assert_eq!(codes(&map), ["bad-texture-axes"]);
 }
+
+#[test]
+fn a_space_before_a_key_is_dropped_in_quake_and_kept_in_half_life() {
+    let map = with_world(&room(""), &[(" fog ", "1")]);
+    for (format, key) in [(Format::Bsp29, "\"fog\""), (Format::Bsp30, "\" fog\"")] {
+        assert!(holds(&try_compile(&map, format).unwrap().level.to_bytes(), key.as_bytes()));
+    }
+}

@@ -48,21 +48,20 @@ impl Vertices {
     /// A polygon on shared vertices, unless it has shrunk to a line.
     pub fn outline(&mut self, points: &[DVec3]) -> Option<Outline> {
         let mut outline: Outline = points.iter().map(|&point| self.add(point)).collect();
-        let normal = area_vector(points);
         self.straighten(&mut outline);
-        while let Some(tip) = self.fold(&outline, normal) {
-            outline.remove(tip);
-            self.straighten(&mut outline);
-        }
+        self.unfold(&mut outline, area_vector(points));
         (outline.len() >= 3).then_some(outline)
     }
 
-    /// The tip of a needle whose sides have crossed, as their ends were moved.
-    pub fn fold(&self, outline: &[u32], normal: DVec3) -> Option<usize> {
-        (0..outline.len()).find(|&at| {
+    /// Drops the tip of each needle whose sides have crossed, as rounding moved their ends.
+    pub fn unfold(&self, outline: &mut Outline, normal: DVec3) {
+        let is_tip = |outline: &[u32], at| {
             let [a, b, c] = self.around(outline, at);
             (b - a).dot(c - b) < 0.0 && (b - a).cross(c - b).dot(normal) < 0.0
-        })
+        };
+        while let Some(at) = (0..outline.len()).find(|&at| is_tip(outline, at)) {
+            outline.remove(at);
+        }
     }
 
     /// A corner, between its neighbours.

@@ -1,12 +1,12 @@
 //! T-junctions: a vertex that lies on another face's edge is added to it, or the edge sparkles.
 
-use drova_geom::{Bounds, BoxTree, DVec3, Plane, edges};
+use drova_geom::{Bounds, BoxTree, DVec3, Plane, area_vector, edges};
 use drova_report::Cancelled;
 use drova_tree::Partition;
 use smallvec::SmallVec;
 
 use super::make::{DrawFace, ModelFaces};
-use super::merge::{Outline, Vertices};
+use super::merge::{Outline, Vertices, corners};
 use crate::compile::{HullTree, Job};
 use crate::tolerance::{VERTEX_DRIFT, VERTEX_SNAP};
 use rayon::prelude::*;
@@ -45,17 +45,19 @@ fn add_junctions(
     faces: &mut Vec<DrawFace>,
 ) -> Result<(), Cancelled> {
     loop {
-        let corners = faces.iter().flat_map(|face| &face.outline).copied();
-        let used = UsedVertices::new(&vertices.points, corners);
+        let outlines = faces.iter().flat_map(|face| &face.outline).copied();
+        let used = UsedVertices::new(&vertices.points, outlines);
         let mend = |face: &DrawFace| {
             job.silent.check()?;
             let plane = tree[face.node].partition.plane();
             let mut mended = used.with_junctions(&face.outline, plane);
-            if mended.len() > face.outline.len() && vertices.fold(&mended, plane.normal).is_some() {
-                mended.clone_from(&face.outline);
+            if mended.len() == face.outline.len() {
+                return Ok((mended, None));
             }
+            pinch(&mut mended, &vertices.points);
+            vertices.unfold(&mut mended, plane.normal);
             let info = &job.source.texinfo.records[face.texinfo as usize];
-            let may_grow = mended.len() > face.outline.len() && !info.is_special();
+            let may_grow = !info.is_special();
             let cut = may_grow.then(|| vertices.split_plane(&mended, info.vectors())).flatten();
             Ok((mended, cut))
         };
@@ -69,6 +71,7 @@ fn add_junctions(
         }
         if faces.len() == mended.len() {
             faces.iter_mut().zip(mended).for_each(|(face, (outline, _))| face.outline = outline);
+            faces.retain(|face| face.outline.len() >= 3);
             return Ok(());
         }
         faces.sort_by_key(|face| face.node.index());
@@ -127,26 +130,50 @@ impl<'a> UsedVertices<'a> {
                 && plane.height(other.corner_towards(-plane.normal)) < VERTEX_DRIFT
         };
         let near = self.tree.find(is_near).map(|vertex| vertex as u32);
-        // In a sliver a vertex is near two edges, and on both it would fold the outline over.
-        let nearest_edge = |vertex: u32| {
-            let on = edges(outline).enumerate().filter_map(|(edge, (start, end))| {
-                let (span, offset) = (point(end) - point(start), point(vertex) - point(start));
-                let (length, way) = (span.length(), span.normalize());
-                let (along, aside) = (offset.dot(way), offset.cross(way).length());
-                ((VERTEX_SNAP..length - VERTEX_SNAP).contains(&along) && aside < 2.0 * VERTEX_SNAP)
-                    .then_some((edge, along, aside))
-            });
-            on.min_by(|a, b| a.2.total_cmp(&b.2)).map(|(edge, along, _)| (edge, along, vertex))
-        };
-        let mut all = SmallVec::<[_; 32]>::new();
-        for vertex in near.filter(|vertex| !outline.contains(vertex)) {
-            all.extend(nearest_edge(vertex));
+        let near: SmallVec<[u32; 32]> = near.filter(|vertex| !outline.contains(vertex)).collect();
+        let mut mended = Vec::with_capacity(outline.len() + near.len());
+        for (start, end) in edges(outline) {
+            let (from, to) = (point(start), point(end));
+            let (way, length) = ((to - from).normalize(), from.distance(to));
+            let along = |vertex: u32| (point(vertex) - from).dot(way);
+            let is_on = |&vertex: &u32| {
+                (VERTEX_SNAP..length - VERTEX_SNAP).contains(&along(vertex))
+                    && (point(vertex) - from).cross(way).length() < 2.0 * VERTEX_SNAP
+            };
+            mended.push(start);
+            let first = mended.len();
+            mended.extend(near.iter().copied().filter(is_on));
+            mended[first..].sort_by(|&a, &b| along(a).total_cmp(&along(b)).then(a.cmp(&b)));
         }
-        if all.is_empty() {
-            return outline.clone();
+        mended
+    }
+}
+
+/// A vertex that is on both sides of a needle pinches off its tip, which the faces around then cover.
+fn pinch(outline: &mut Outline, points: &[DVec3]) {
+    let area = |part: &[u32]| area_vector(&Vec::from_iter(corners(part, points))).length();
+    let repeat = |outline: &[u32], at: usize| {
+        Some(outline[..at].iter().position(|&earlier| earlier == outline[at])?..at)
+    };
+    while let Some(range) = (1..outline.len()).find_map(|at| repeat(outline, at)) {
+        let part: Outline = outline.drain(range).collect();
+        if area(&part) > area(outline) {
+            *outline = part;
         }
-        all.extend(outline.iter().enumerate().map(|(edge, &vertex)| (edge, 0.0, vertex)));
-        all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
-        all.into_iter().map(|(.., vertex)| vertex).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_vertex_on_both_sides_of_a_needle_becomes_its_tip() {
+        let points = [[0.0, 0.0], [100.0, 0.0], [0.0, 1.0], [99.0, 0.005]];
+        let points = points.map(|[x, y]| DVec3::new(x, y, 0.0));
+        let floor = Plane { normal: DVec3::Z, offset: 0.0 };
+        let mut outline = UsedVertices::new(&points, 0..4).with_junctions(&vec![0, 1, 2], floor);
+        pinch(&mut outline, &points);
+        assert_eq!(outline, [0, 3, 2]);
     }
 }

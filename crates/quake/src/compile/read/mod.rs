@@ -20,7 +20,7 @@ pub(crate) use self::texinfo::TexinfoTable;
 use self::textures::Textures;
 pub(crate) use self::wads::Wads;
 use super::{ClipType, Options, StandIn};
-use crate::map::entities::{class, holds_parameters};
+use crate::map::entities::{class, holds_parameters, trim_keys};
 use crate::map::{Map, projection, values};
 use crate::{Error, Game};
 
@@ -50,6 +50,7 @@ impl MapSource {
         apply_classes(&mut map.entities, options);
         let game = options.target.map(Game::of).map_or_else(|| map.game(&wads.kinds()), Ok)?;
         let format = options.target.unwrap_or(game.formats[0]);
+        trim_keys(&mut map.entities, game);
         let size_of = |name: &[u8]| textures::size_of(name, wads, game, options);
         projection::scale_primitives(&mut map.entities, size_of);
         let mut found = [&map.warnings[..], &wads.found].concat();
