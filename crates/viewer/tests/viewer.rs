@@ -206,6 +206,10 @@ impl Host for Script {
         self.loads.lock().unwrap().recv().unwrap()
     }
 
+    fn light(&self, _: &mut quake::Level, _: drova_report::Progress<'_>) -> bool {
+        false
+    }
+
     fn scene(&self, level: &quake::Level) -> Option<Scene> {
         self.vised.send(level.clone()).ok()?;
         self.may_finish.lock().unwrap().recv().ok()?;
