@@ -3,21 +3,13 @@
 //! `$PEER_BSP` and `$PEER_VIS` are the peers' command lines, to which a map's name is added without
 //! its extension. Several are parted by `;`. Both vis programs are given the peer's level and portals.
 
+mod peer;
 mod timing;
 
 use std::path::Path;
-use std::process::Command;
 
+use self::peer::peer;
 use self::timing::{drova, files, milliseconds};
-
-fn peer(variable: &str, name: &Path) -> f64 {
-    let Ok(lines) = std::env::var(variable) else { return f64::NAN };
-    let run = |line: &str| {
-        let mut words = line.split_whitespace();
-        milliseconds(Command::new(words.next().expect("a program")).args(words).arg(name))
-    };
-    lines.split(';').map(run).sum()
-}
 
 fn print(name: &str, [bsp, one, two, vis, full, both, fast]: [f64; 7]) {
     println!(
@@ -42,7 +34,9 @@ fn main() {
         let out = folder.path().join("out.bsp");
         let build = |threads| {
             milliseconds(
-                drova(&format!("build --vis none --threads {threads} -o")).arg(&out).arg(&map),
+                drova(&format!("build --vis none --light none --threads {threads} -o"))
+                    .arg(&out)
+                    .arg(&map),
             )
         };
         let [bsp, one, two] = [peer("PEER_BSP", &name), build(1), build(2)];

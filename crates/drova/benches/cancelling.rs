@@ -1,4 +1,4 @@
-//! Cancels a compile and a vis of each `.map` at points all through it, and times how long each
+//! Cancels a compile, a vis and the light of each `.map` at points all through it, and times how long each
 //! then takes to return.
 
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use drova::Progress;
-use drova::quake::{self, Options, VisOptions};
+use drova::quake::{self, Assets, LightOptions, Options, VisOptions};
 
 /// Half are spread evenly over the job, and half over its first tenth, where most passes are.
 const POINTS: u32 = 24;
@@ -43,9 +43,17 @@ fn main() {
         let compiled = compile(Progress::default()).expect("it compiles");
         let (level, mut options) = (compiled.level.to_bytes(), VisOptions::default());
         options.portal_file = compiled.portals.as_ref().ok().map(String::as_bytes);
+        let light = |progress: Progress<'_>| {
+            _ = compiled.level.clone().light(
+                &Assets::default(),
+                &LightOptions::default(),
+                progress,
+            );
+        };
         let waits = [
             ("compile", worst_wait(|progress| _ = compile(progress))),
             ("vis", worst_wait(|progress| _ = quake::update_vis(&level, &options, progress))),
+            ("light", worst_wait(light)),
         ];
         for (job, [whole, wait]) in waits {
             let name = path.file_stem().unwrap_or_default().display();

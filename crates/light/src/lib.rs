@@ -21,6 +21,7 @@ mod direct;
 mod dirt;
 mod emitters;
 mod grid;
+mod islands;
 mod lanes;
 mod layers;
 mod lights;
@@ -71,10 +72,12 @@ struct Job<'a> {
 
 /// Lights every surface of a scene.
 pub fn bake(
-    scene: &Scene<'_>,
+    mut scene: Scene<'_>,
     quality: &Quality,
     progress: Progress<'_>,
 ) -> Result<Baked, Cancelled> {
+    let wholes = islands::split(&mut scene.surfaces);
+    let scene = &scene;
     let [direct_share, bounce_share] = shares(scene, progress);
     let occluders = &Occluders::new(scene, quality.instructions);
     let sampler = &Sampler::new(&scene.surfaces, scene.sampling, occluders);
@@ -84,7 +87,7 @@ pub fn bake(
     bounce::add(job, &mut received, bounce_share)?;
     let mut lightmaps = tone::map(scene, received);
     seams::stitch(&scene.surfaces, sampler, &mut lightmaps);
-    Ok(Baked { lightmaps: lightmaps.into_iter().map(|layers| layers.all).collect(), usage })
+    Ok(Baked { lightmaps: islands::join(&wholes, &scene.surfaces, lightmaps), usage })
 }
 
 /// How the time is shared between direct and bounced light, as measured on real levels.

@@ -53,3 +53,17 @@ pub(crate) fn inset(outline: &[DVec3], margin: f64) -> Outline {
         },
     )
 }
+
+/// The stretch that two edges have in common, if they run opposite ways.
+pub(crate) fn overlap((from, to): (DVec3, DVec3), other: (DVec3, DVec3)) -> Option<[DVec3; 2]> {
+    let run = to - from;
+    if run.dot(other.1 - other.0) >= 0.0 {
+        return None;
+    }
+    let shares = [other.1, other.0]
+        .map(|end| ((end - from).dot(run) / run.length_squared()).clamp(0.0, 1.0));
+    let ends = shares.map(|share| from + run * share);
+    let is_shared = !ends[0].abs_diff_eq(ends[1], ON_EDGE)
+        && ends.iter().all(|&end| off_line(end, other) < ON_EDGE);
+    is_shared.then_some(ends)
+}

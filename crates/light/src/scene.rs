@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use crate::{AreaLight, Light, Occluder, SAMPLE_LIFT, Spread, Texture, Tone};
 
 /// All that a bake needs.
+#[derive(Clone)]
 pub struct Scene<'a> {
     /// What takes light.
     pub surfaces: Vec<Surface>,
@@ -131,6 +132,7 @@ pub struct Bounce {
 }
 
 /// Space as cells, with a potentially visible set for each. One cell that sees itself will do.
+#[derive(Clone)]
 pub struct Visibility<'a> {
     /// For each cell, those that light may come from.
     pub sets: Vec<FixedBitSet>,

@@ -4,16 +4,15 @@
 //! Each point along a seam asks for one linear equation to hold, and Kaczmarz's method moves the
 //! eight luxels that it involves by the least that will do.
 
-use drova_geom::{DVec3, edges};
+use drova_geom::edges;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use crate::Surface;
 use crate::grid::Grid;
 use crate::layers::Layers;
-use crate::outline::off_line;
+use crate::outline::overlap;
 use crate::samples::Sampler;
-use crate::tolerance::ON_EDGE;
 use crate::tone::WHITE;
 
 /// How many points of a seam there are to a luxel.
@@ -110,20 +109,6 @@ fn seams_of(surfaces: &[Surface], sampler: &Sampler<'_>, own: usize) -> Vec<Seam
         }
     }
     seams
-}
-
-/// The stretch that two edges have in common.
-fn overlap((from, to): (DVec3, DVec3), other: (DVec3, DVec3)) -> Option<[DVec3; 2]> {
-    let run = to - from;
-    if run.dot(other.1 - other.0) >= 0.0 {
-        return None;
-    }
-    let shares = [other.1, other.0]
-        .map(|end| ((end - from).dot(run) / run.length_squared()).clamp(0.0, 1.0));
-    let ends = shares.map(|share| from + run * share);
-    let is_shared = !ends[0].abs_diff_eq(ends[1], ON_EDGE)
-        && ends.iter().all(|&end| off_line(end, other) < ON_EDGE);
-    is_shared.then_some(ends)
 }
 
 impl Seam {

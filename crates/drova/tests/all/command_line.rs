@@ -112,7 +112,7 @@ fn completions_and_manual_pages_hold_the_flags_of_the_commands() {
     }
     assert!(folder.drova("manual").succeeds().out.contains(r"drova\-build(1)"));
     assert!(folder.drova("manual build").succeeds().out.contains(r"wad\-path"));
-    folder.drova("manual light").ends(2, &["name a command"]);
+    folder.drova("manual paint").ends(2, &["name a command"]);
 }
 
 #[cfg(unix)]

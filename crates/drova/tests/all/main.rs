@@ -10,6 +10,7 @@ mod doom;
 mod engine;
 mod explain;
 mod files;
+mod light;
 mod manual;
 mod mesh;
 mod program;

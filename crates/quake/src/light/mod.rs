@@ -44,7 +44,7 @@ impl Level {
         }
         let cell_at = |point| space.cell_at(point);
         let (scene, faces) = geometry::scene(&request, &mut setup, &cell_at)?;
-        let baked = drova_light::bake(&scene, &options.sampling(), progress)?;
+        let baked = drova_light::bake(scene, &options.sampling(), progress)?;
         let overflows = store::lightmaps(self, &faces, baked.lightmaps, &setup, options);
         let lighting = report::lit(&setup, &baked.usage, &overflows);
         self.bsp.entities = setup.entities.into();

@@ -1,7 +1,9 @@
 //! Brush maps with their textures, portal files, and compiled levels in each format.
 
 use drova::quake::hints::Study;
-use drova::quake::{self, Assets, Compiled, Embed, Format, Level, Options, VisOptions};
+use drova::quake::{
+    self, Assets, Compiled, Embed, Format, Level, LightOptions, Options, VisOptions,
+};
 use drova::vis::Quality;
 use drova::{DVec3, Diagnostic};
 use fastrand::Rng;
@@ -63,6 +65,13 @@ const KEYS: &[&str] = &[
     r#""angle" "%" "angles" "% % %" "alpha" "%" "renderamt" "%" "rendermode" "%""#,
     r#""model" "*%" "zhlt_usemodel" "a" "targetname" "a""#,
     r#""classname" "light" "targetname" "%" "style" "%""#,
+    r#""classname" "light" "light" "%" "delay" "%" "wait" "%" "_color" "% % %" "_deviance" "%""#,
+    r#""classname" "light_spot" "_light" "% % % %" "mangle" "% % %" "_cone" "%" "_softangle" "%""#,
+    r#""classname" "light_environment" "_light" "%" "_spread" "%" "_sun" "%" "pitch" "%""#,
+    r#""classname" "light" "_surface" "brick" "_tex" "brick" "_light" "%" "_surface_radiosity" "%""#,
+    r#""_sunlight" "%" "_sun_mangle" "% %" "_sunlight_penumbra" "%" "_sunlight2" "%" "_gamma" "%""#,
+    r#""_bounce" "%" "_bouncescale" "%" "_dirt" "1" "_dirtdepth" "%" "_dirtgain" "%" "_range" "%""#,
+    r#""_shadow" "1" "zhlt_lightflags" "%" "zhlt_customshadow" "%" "light_origin" "a""#,
     r#""classname" "rotate_door" "target" "a" "targetname" "a""#,
     r#""classname" "func_detail" "zhlt_detaillevel" "%" "_chop_order" "%""#,
     r#""classname" "func_detail_wall" "_phong" "%" "_phong_angle" "%" "_minlight" "%""#,
@@ -82,9 +91,10 @@ fn sources(magic: &[u8; 4]) -> Vec<Files> {
     let half = [[40.0, 30.0, 0.0], [-12.0, 16.0, 0.0], [0.0, 0.0, 300.0]];
     let pillar = slab(DVec3::ZERO, half.map(DVec3::from), "brick");
     let import = "\"_external_map\" \"part.map\"\n\"_external_map_classname\" \"func_wall\"\n";
+    let lamp = "\"origin\" \"99 0 0\"\n\"_light\" \"300\"\n";
     let open = entity("worldspawn", &cube(64.0, "brick")) + &player(DVec3::ZERO);
     let maps = [
-        room(&pillar) + &entity("func_detail", &cube(0.0, "+0slip")),
+        room(&pillar) + &entity("func_detail", &cube(0.0, "+0slip")) + &entity("light", lamp),
         room(&cube(230.0, "*water")),
         open.clone() + &entity("func_door", &(cube(0.0, "+0slip") + &cube(8.0, "origin"))),
         open.clone() + &entity("func_group", &cube(80.0, "sky1")),
@@ -176,6 +186,7 @@ fn run_source(rng: &mut Rng, files: &Files) -> Option<()> {
     (options.search, options.embed_textures) = (any_search(rng), Embed::All);
     options.target = one_in(rng, 4).then(|| *pick(rng, &FORMATS));
     options.vis = *pick(rng, &[None, Some(Quality::Fast), Some(Quality::Full)]);
+    options.light = rng.bool().then(LightOptions::default);
     let Compiled { level, warnings, .. } = compile(files, &options)?;
     let bytes = level.to_bytes();
     let level = Level::read(&bytes).unwrap();
@@ -228,6 +239,11 @@ fn run_level(rng: &mut Rng, files: &Files) -> Option<()> {
             quake::update_entities(map, bytes, &|name| files.read(name), &options).ok().map(drop)
         }
         5..8 => check(bytes, files, rng.bool()).ok().map(drop),
+        8..11 => {
+            let mut level = Level::read(bytes).ok()?;
+            level.light(&Assets::default(), &LightOptions::default(), Default::default()).ok()?;
+            inspect(rng, &Level::read(&level.to_bytes()).unwrap(), files)
+        }
         _ => inspect(rng, &Level::read(bytes).ok()?, files),
     }
 }

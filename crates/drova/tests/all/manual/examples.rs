@@ -9,7 +9,7 @@ use crate::doom::raw::RawWad;
 use crate::explain::corridor;
 use crate::program::Folder;
 use crate::quake::leaks::slit;
-use crate::quake::sketch::{block, room};
+use crate::quake::sketch::{block, entity, keys, room};
 
 /// The page, the language and the text of each fenced block.
 fn blocks() -> Vec<(String, String, String)> {
@@ -50,7 +50,10 @@ fn make_files() -> Folder {
     let wad_key = "\"wad\" \"base.wad\"\n\"classname\"";
     folder
         .write("room.map", room("").replace("brick", "rock").replacen("\"classname\"", wad_key, 1));
-    folder.write("hl.map", room(""));
+    folder.write(
+        "hl.map",
+        room("") + &entity("light", &keys(&[("origin", "0 0 0"), ("_light", "400")])),
+    );
     folder.write("leaky.map", slit(8.0));
     folder.write("too_far_away.map", room(&block([70_000.0; 3], [70_064.0; 3], "brick")));
     for name in ["model.obj", "spot.obj"] {

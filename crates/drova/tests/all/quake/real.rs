@@ -70,9 +70,11 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
 fn every_real_map_gives_a_level_that_check_passes_and_info_opens() {
     let folder = Folder::new();
     for path in sample([corpus("halflife", "map"), corpus("quake", "map")].concat()) {
-        // One map leaks in every compiler. The test above has visible sets.
+        // One map leaks in every compiler. The test above has visible sets and light.
         let leak = if path.ends_with("dogjam_rabbit.map") { " --allow-leak" } else { "" };
-        for words in [&format!("build --vis none -o m.bsp{leak}"), "check m.bsp --source"] {
+        for words in
+            [&format!("build --vis none --light none -o m.bsp{leak}"), "check m.bsp --source"]
+        {
             let mut drova = Command::new(env!("CARGO_BIN_EXE_drova"));
             folder.run(drova.args(words.split(' ')).arg(&path)).succeeds();
         }

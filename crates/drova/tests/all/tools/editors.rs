@@ -10,7 +10,7 @@ use crate::doom::raw::RawWad;
 use crate::doom::sketch::Sketch;
 use crate::program::Folder;
 use crate::quake::lump;
-use crate::quake::sketch::room;
+use crate::quake::sketch::{entity, keys, room};
 
 /// A folder of copies of the program.
 struct Programs(Folder);
@@ -124,32 +124,43 @@ fn slade_runs_zdbsp_and_zennode_with_each_box_ticked_and_with_all() {
     }
 }
 
+fn lit_room() -> String {
+    room("") + &entity("light", &keys(&[("origin", "0 0 0"), ("_light", "400")]))
+}
+
 #[test]
 fn trenchbroom_runs_the_profile_in_the_manual() {
     let profiles: Value = serde_json::from_str(block("json")).unwrap();
-    let (programs, folder) = (Programs::named(&["qbsp.exe", "vis.exe"]), Folder::new());
+    let (programs, folder) =
+        (Programs::named(&["qbsp.exe", "vis.exe", "light.exe"]), Folder::new());
     for task in profiles["profiles"][0]["tasks"].as_array().unwrap() {
         let field = |key: &str| {
             task[key].as_str().unwrap_or_default().replace("${MAP_BASE_NAME}", "night terror v1.2")
         };
         match (&field("type")[..], &field("tool")[..]) {
-            ("export", _) => folder.write(&field("target"), room("")),
+            ("export", _) => folder.write(&field("target"), lit_room()),
             ("tool", "${qbsp}") => programs.replay("qbsp.exe", &field("parameters"), &folder),
             ("tool", "${vis}") => programs.replay("vis.exe", &field("parameters"), &folder),
+            ("tool", "${light}") => programs.replay("light.exe", &field("parameters"), &folder),
             _ => {}
         }
     }
-    assert!(!lump(&folder.read("night terror v1.2.bsp"), 4).is_empty());
+    let bsp = folder.read("night terror v1.2.bsp");
+    assert!(!lump(&bsp, 4).is_empty() && !lump(&bsp, 8).is_empty());
 }
 
 #[test]
 fn jack_and_hammer_find_a_level_after_each_step() {
-    let slots =
-        [("$csg_exe", "sdHLCSG_x64.exe"), ("$bsp_exe", "hlbsp.exe"), ("$vis_exe", "hlvis.exe")];
+    let slots = [
+        ("$csg_exe", "sdHLCSG_x64.exe"),
+        ("$bsp_exe", "hlbsp.exe"),
+        ("$vis_exe", "hlvis.exe"),
+        ("$light_exe", "hlrad.exe"),
+    ];
     let (programs, elsewhere) = (Programs::named(&slots.map(|slot| slot.1)), Folder::new());
     for name in ["$bspdir/$file", "$bspdir\\$file"] {
-        let folder = Folder::with("night terror.map", room(""));
-        for (slot, program) in slots {
+        let folder = Folder::with("night terror.map", lit_room());
+        for (step, (slot, program)) in slots.into_iter().enumerate() {
             let line = block("text").lines().find_map(|line| line.strip_prefix(slot)).unwrap();
             let line = line.replace("$bspdir/$file", name).replace("$file", "night terror");
             programs.replay(
@@ -158,7 +169,8 @@ fn jack_and_hammer_find_a_level_after_each_step() {
                 &elsewhere,
             );
             let bsp = folder.read("night terror.bsp");
-            assert_eq!((bsp[0], lump(&bsp, 4).is_empty()), (30, slot != "$vis_exe"));
+            let [has_vis, has_light] = [4, 8].map(|place| !lump(&bsp, place).is_empty());
+            assert_eq!((bsp[0], has_vis, has_light), (30, step >= 2, step == 3));
         }
         assert!(folder.has("night terror.wa_") && elsewhere.file_count() == 0);
     }

@@ -15,8 +15,10 @@ use crate::quake::sketch::room;
 
 const MANUAL: &str = include_str!("../../../../../docs/switching.md");
 
-const TOOLS: [&str; 9] =
-    ["zdbsp", "zennode", "ajbsp", "elfbsp", "qbsp", "vis", "hlcsg", "hlbsp", "hlvis"];
+const TOOLS: [&str; 11] = [
+    "zdbsp", "zennode", "ajbsp", "elfbsp", "qbsp", "vis", "light", "hlcsg", "hlbsp", "hlvis",
+    "hlrad",
+];
 
 impl Folder {
     fn tool(&self, line: &str) -> Run {
