@@ -8,11 +8,10 @@ use fixedbitset::FixedBitSet;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::emitters::{Emitters, Gatherer, Gathering};
+use crate::emitters::{Emitters, Gathering};
 use crate::grid::Grid;
 use crate::lanes::LANES;
 use crate::layers::Received;
-use crate::occluders::Receiver;
 use crate::patches::{self, Patch};
 use crate::{AreaLight, Job};
 
@@ -115,7 +114,7 @@ fn link(
         job.scene.visibility.seen_from(surface, &mut worker.seen);
         worker.gathering.gather(
             &emitters,
-            &gatherer(job, patch, &worker.seen),
+            &patch.gatherer(job, &worker.seen),
             job.quality.weak_transfer,
         );
         let dirt = patch.mean(surface.lattice.size, |luxel| {
@@ -154,19 +153,6 @@ fn all_passes(direct: Vec<Vec3>, links: &[Vec<Link>], passes: usize, least: f32)
 /// The most light that one pass brings to a patch, which is far beyond white.
 const MOST_BOUNCED: f32 = 1e6;
 
-fn gatherer<'a>(job: Job<'_>, patch: &'a Patch, seen: &'a FixedBitSet) -> Gatherer<'a> {
-    let surface = &job.scene.surfaces[patch.surface];
-    Gatherer {
-        packet: &patch.packet,
-        extent: patch.extent,
-        normal: surface.normal.as_vec3(),
-        is_flat: job.sampler.is_flat(patch.surface),
-        is_two_sided: surface.is_two_sided,
-        receiver: Receiver { model: surface.model, channels: 1 },
-        seen,
-    }
-}
-
 impl<'a> Worker<'a> {
     fn new(job: Job<'a>) -> Self {
         let seen = FixedBitSet::with_capacity(job.scene.visibility.sets.len());
@@ -189,7 +175,7 @@ impl<'a> Worker<'a> {
         self.gathered.clear();
         for patch in patches {
             progress.check()?;
-            let gatherer = gatherer(self.job, patch, &self.seen);
+            let gatherer = patch.gatherer(self.job, &self.seen);
             let total = self.gathering.light(
                 self.job,
                 emitters,

@@ -44,15 +44,15 @@ struct Batch {
 
 /// A packet that gathers light.
 pub(crate) struct Gatherer<'a> {
-    pub packet: &'a Packet,
-    pub extent: Extent,
+    packet: &'a Packet,
+    extent: Extent,
     /// The way that its surface faces.
-    pub normal: Vec3,
-    pub is_flat: bool,
-    pub is_two_sided: bool,
-    pub receiver: Receiver,
+    normal: Vec3,
+    is_flat: bool,
+    is_two_sided: bool,
+    receiver: Receiver,
     /// The cells that it may see.
-    pub seen: &'a FixedBitSet,
+    seen: &'a FixedBitSet,
 }
 
 /// The share of an emitter's power that each sample of a packet gets.
@@ -69,6 +69,27 @@ pub(crate) struct Gathering<'a> {
     /// Each emitter to trace, and how many it stands for.
     chosen: Vec<(usize, f32)>,
     pub transfers: Vec<Transfer>,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(
+        job: Job<'_>,
+        number: usize,
+        packet: &'a Packet,
+        extent: Extent,
+        seen: &'a FixedBitSet,
+    ) -> Self {
+        let surface = &job.scene.surfaces[number];
+        Self {
+            packet,
+            extent,
+            normal: surface.normal.as_vec3(),
+            is_flat: job.sampler.is_flat(number),
+            is_two_sided: surface.is_two_sided,
+            receiver: Receiver { model: surface.model, channels: 1 },
+            seen,
+        }
+    }
 }
 
 impl Emitters {

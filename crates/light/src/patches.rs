@@ -1,8 +1,10 @@
 //! The rectangles that a surface is cut into for bounced light.
 
 use drova_geom::{Bounds, DVec2, DVec3, Plane, Side};
+use fixedbitset::FixedBitSet;
 use glam::{Vec2, Vec3};
 
+use crate::emitters::Gatherer;
 use crate::grid::Grid;
 use crate::lanes::{Extent, LANES, Lanes};
 use crate::outline::{Outline, area, behind};
@@ -89,6 +91,10 @@ pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) ->
 }
 
 impl Patch {
+    pub fn gatherer<'a>(&'a self, job: Job<'_>, seen: &'a FixedBitSet) -> Gatherer<'a> {
+        Gatherer::new(job, self.surface, &self.packet, self.extent, seen)
+    }
+
     /// The mean over it of a value that each luxel of its surface has.
     pub fn mean(&self, [width, height]: [usize; 2], value: impl Fn(usize) -> Vec3) -> Vec3 {
         let overlaps = |axis: usize, count: usize| {

@@ -79,8 +79,18 @@ impl<'a> Space<'a> {
 
     /// Whether a face of the world has solid or sky behind it.
     pub fn is_before_wall(&self, face: &Face) -> bool {
+        self.contents_off(face, -NEAR_SOLID).is_opaque()
+    }
+
+    /// Whether it has that, or other contents behind it than before it.
+    pub fn parts_contents(&self, face: &Face) -> bool {
+        let behind = self.contents_off(face, -NEAR_SOLID);
+        behind.is_opaque() || behind != self.contents_off(face, NEAR_SOLID)
+    }
+
+    fn contents_off(&self, face: &Face, height: f64) -> Contents {
         let middle = self.bsp.corners(face).sum::<DVec3>() / face.edges.len() as f64;
-        self.contents_at(middle - face_plane(self.bsp, face).normal * NEAR_SOLID).is_opaque()
+        self.contents_at(middle + face_plane(self.bsp, face).normal * height)
     }
 
     pub fn sees_sky(&self, cells: &[usize]) -> bool {

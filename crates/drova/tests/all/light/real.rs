@@ -12,8 +12,12 @@ fn assert_alike(names: &[&str], flags: &str, [error, far, brightness]: [f64; 3])
     let mut tar = Command::new("tar");
     tar.arg("-xf").arg(shared("baselines/lit-references.tar.xz")).arg("--wildcards");
     folder.run(tar.args(names.iter().map(|name| format!("*{name}.*")))).succeeds();
+    folder.write(
+        "placeholder.wad",
+        std::fs::read(shared("corpus/halflife/placeholder.wad")).unwrap(),
+    );
     for name in names {
-        folder.drova(&format!("light {name}.bsp -o ours.bsp {flags}")).succeeds();
+        folder.drova(&format!("light {name}.bsp -o ours.bsp {flags} --wad-path .")).succeeds();
         let mut judge = Command::new("/usr/bin/python3");
         judge.arg(shared("judge/quake_light.py")).args([
             "ours.bsp",

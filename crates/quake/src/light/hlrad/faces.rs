@@ -151,8 +151,8 @@ pub(super) fn read(
         let kind = match keys.tint {
             _ if !is_opaque => None,
             _ if model == 0 && is_sky(name) => Some(ShadowKind::Sky),
-            // Even a liquid's face, so maps have lights of their own under water.
-            _ if model == 0 => Some(ShadowKind::Opaque),
+            // Even the surface of a liquid, so maps have lights of their own under water.
+            _ if model == 0 => request.space.parts_contents(face).then_some(ShadowKind::Opaque),
             Some(tint) => Some(ShadowKind::Filter(tint)),
             None if name.starts_with(b"{") => Some(ShadowKind::Fence),
             None => Some(ShadowKind::Opaque),
