@@ -62,6 +62,14 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
             "{name}"
         );
         assert_eq!(verdict["checks"]["hull1_bevel_snag"]["failed"], 0, "{name}");
+        let mut judge = Command::new("/usr/bin/python3");
+        let run = folder.run(judge.arg(shared("judge/quake_slides.py")).arg("1.bsp")).succeeds();
+        let slides: serde_json::Value = serde_json::from_str(&run.out).unwrap();
+        assert!(slides["false_stops"].as_u64().unwrap() <= 5, "{name}: {slides}");
+        if name.starts_with("quake") {
+            let mut engine = Command::new(shared("judge/play_quakespasm.sh"));
+            folder.run(engine.arg("1.bsp").env("PLAY_SECONDS", "300")).succeeds();
+        }
     }
 }
 

@@ -60,7 +60,7 @@ struct Search<'a> {
     tree: &'a HullTree,
     found: Vec<Brink>,
     pending: Vec<(Child, [DVec3; 2])>,
-    near: Vec<(Child, [DVec3; 2])>,
+    near: Vec<(Child, [f64; 2])>,
 }
 
 impl Search<'_> {
@@ -74,7 +74,8 @@ impl Search<'_> {
             // A player gets there by sliding on what adjoins the edge from the other side.
             let inset = (to - from).clamp_length_max(2.0 * EDGE_END) / 2.0;
             let before = self.tree[node].children[!side];
-            if !self.meets_solid(before, [from + inset, to - inset], CORNER_ROUNDING) {
+            if self.near_solid(before, [from + inset, to - inset], CORNER_ROUNDING).next().is_none()
+            {
                 continue;
             }
             let along = end.normal.reject_from_normalized(plane.normal);
@@ -92,7 +93,7 @@ impl Search<'_> {
         while let Some((child, ends @ [from, to])) = self.pending.pop() {
             match child {
                 Child::Leaf(leaf) => {
-                    if tree[leaf].label.visible() == Solid && self.is_clear(from.midpoint(to)) {
+                    if tree[leaf].label.visible() == Solid && self.has_clear_part(ends) {
                         self.found.push(Brink { leaf, node, side });
                     }
                 }
@@ -111,33 +112,47 @@ impl Search<'_> {
         }
     }
 
-    /// Whether a point is as far from everything solid as a sliding player is.
-    fn is_clear(&mut self, point: DVec3) -> bool {
-        !self.meets_solid(self.tree.root(), [point; 2], DIST_EPSILON * BRINK_CLEARANCE)
+    /// Whether some part of a line is as far from everything solid as a sliding player is.
+    fn has_clear_part(&mut self, line: [DVec3; 2]) -> bool {
+        let reach = DIST_EPSILON * BRINK_CLEARANCE;
+        let mut blocked: Vec<_> = self.near_solid(self.tree.root(), line, reach).collect();
+        blocked.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let covered = |far: f64, &[from, to]: &[f64; 2]| (from <= far).then_some(far.max(to));
+        blocked.iter().try_fold(0.0, covered).is_none_or(|far| far < 1.0)
     }
 
-    /// Whether a line comes within about `reach` of a solid leaf of a subtree.
-    fn meets_solid(&mut self, top: Child, line: [DVec3; 2], reach: f64) -> bool {
-        self.near.clear();
-        self.near.push((top, line));
-        while let Some((child, ends @ [from, to])) = self.near.pop() {
-            let node = match child {
-                Child::Leaf(leaf) if self.tree[leaf].label.visible() == Solid => return true,
-                Child::Leaf(_) => continue,
-                Child::Node(node) => &self.tree[node],
-            };
-            let heights = ends.map(|end| node.partition.plane().height(end));
-            for (child, sign) in node.children.into_iter().zip([1.0, -1.0]) {
-                let [start, stop] = heights.map(|height| height * sign + reach);
-                let crossing = || from.lerp(to, start / (start - stop));
-                match [start > 0.0, stop > 0.0] {
-                    [true, true] => self.near.push((child, ends)),
-                    [true, false] => self.near.push((child, [from, crossing()])),
-                    [false, true] => self.near.push((child, [crossing(), to])),
-                    [false, false] => {}
+    /// The stretches of a line, as shares of it, within about `reach` of the solid leaves of a subtree.
+    fn near_solid(
+        &mut self,
+        top: Child,
+        line: [DVec3; 2],
+        reach: f64,
+    ) -> impl Iterator<Item = [f64; 2]> {
+        let Self { tree, near, .. } = self;
+        near.clear();
+        near.push((top, [0.0, 1.0]));
+        std::iter::from_fn(move || {
+            loop {
+                let (child, stretch @ [from, to]) = near.pop()?;
+                let node = match child {
+                    Child::Leaf(leaf) if tree[leaf].label.visible() == Solid => {
+                        return Some(stretch);
+                    }
+                    Child::Leaf(_) => continue,
+                    Child::Node(node) => &tree[node],
+                };
+                let heights = line.map(|end| node.partition.plane().height(end));
+                for (child, sign) in node.children.into_iter().zip([1.0, -1.0]) {
+                    let [start, stop] = heights.map(|height| height * sign + reach);
+                    let crossing = || start / (start - stop);
+                    match stretch.map(|share| start + (stop - start) * share > 0.0) {
+                        [true, true] => near.push((child, stretch)),
+                        [true, false] => near.push((child, [from, crossing()])),
+                        [false, true] => near.push((child, [crossing(), to])),
+                        [false, false] => {}
+                    }
                 }
             }
-        }
-        false
+        })
     }
 }
