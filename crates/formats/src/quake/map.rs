@@ -147,6 +147,14 @@ pub fn blocks(bytes: &[u8], last: usize) -> Vec<Block> {
     lines
 }
 
+/// Most numbers of a map are short and whole, and so need none of the care that others do.
+fn whole_number(word: &[u8]) -> Option<f64> {
+    let (sign, digits) = word.strip_prefix(b"-").map_or((1.0, word), |digits| (-1.0, digits));
+    let append = |sum: u32, byte: &u8| Some(sum * 10 + char::from(*byte).to_digit(10)?);
+    (1..10).contains(&digits.len()).then_some(())?;
+    digits.iter().try_fold(0, append).map(|sum| sign * f64::from(sum))
+}
+
 struct Reader<'a> {
     rest: &'a [u8],
     line: usize,
@@ -300,7 +308,7 @@ impl<'a> Reader<'a> {
             let word = self.until(|byte| byte <= b' ' || matches!(byte, b')' | b']' | b'/'));
             let parse = |word| str::from_utf8(word).ok()?.parse().ok();
             // Windows prints what is no number as `-1.#IND` or `-nan(ind)`, and compilers read the start.
-            let parsed = parse(word).or_else(|| {
+            let parsed = whole_number(word).or_else(|| parse(word)).or_else(|| {
                 let mark = word.iter().position(|byte| b"#(".contains(byte))?;
                 parse(&word[..mark]).filter(|_| word[mark] == b'#' || self.take(b')'))
             });

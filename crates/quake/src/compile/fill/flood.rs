@@ -41,7 +41,7 @@ impl<'a> Flood<'a> {
     ) -> Result<Self, Error> {
         let mut exact =
             Self::new(job, brush_set, &brush_set.planes, walls(faces, level).collect())?;
-        exact.outside = exact.find_outside();
+        exact.outside = exact.find_outside(&exact.ways_out());
         if exact.outside.is_some() || exact.seeds.iter().all(Option::is_none) {
             return Ok(exact);
         }
@@ -53,8 +53,9 @@ impl<'a> Flood<'a> {
         let mut flood = Self::new(job, brush_set, &planes, all)?;
         let portals = flood.portals.par_iter();
         flood.is_shut = portals.map(|(winding, _)| gauge.crack(winding).is_some()).collect();
-        flood.drop_seeds_on_outer_faces(job);
-        flood.outside = flood.find_outside();
+        let void = flood.ways_out();
+        flood.drop_seeds_on_outer_faces(job, &void);
+        flood.outside = flood.find_outside(&void);
         Ok(flood)
     }
 
@@ -88,7 +89,7 @@ impl<'a> Flood<'a> {
         }
         let rooms = (0..is_in_room.len()).filter(|&leaf| is_in_room[leaf] == Some(true));
         flood.seeds.extend(rooms.map(Some));
-        flood.outside = flood.find_outside();
+        flood.outside = flood.find_outside(&void);
         Ok(flood)
     }
 
@@ -127,8 +128,7 @@ impl<'a> Flood<'a> {
     }
 
     /// An entity that lies on the outer face of a wall was meant to be in that wall.
-    fn drop_seeds_on_outer_faces(&mut self, job: Job<'_>) {
-        let void = self.ways_out();
+    fn drop_seeds_on_outer_faces(&mut self, job: Job<'_>, void: &[Option<usize>]) {
         let kept = job.source.occupants.iter().zip(&self.seeds).map(|(occupant, seed)| {
             let is_on_face = around(occupant.origin).any(|point| self.open_leaf(point).is_none());
             seed.filter(|&leaf| void[leaf].is_none() || !is_on_face || occupant.is_player())
@@ -184,8 +184,8 @@ impl<'a> Flood<'a> {
     }
 
     /// A crack stops only the void, so it is shut at its outer end, and no sliver of a room is lost.
-    fn find_outside(&self) -> Option<Vec<bool>> {
-        let (seeds, void) = (|| self.seeds.iter().flatten().copied(), self.ways_out());
+    fn find_outside(&self, void: &[Option<usize>]) -> Option<Vec<bool>> {
+        let seeds = || self.seeds.iter().flatten().copied();
         if seeds().next().is_none() || seeds().any(|seed| void[seed].is_some()) {
             return None;
         }

@@ -56,6 +56,10 @@ pub(super) fn grow(job: Job<'_>, model: usize, hull: usize) -> Result<BrushSet, 
     Ok(brush_set)
 }
 
+pub(crate) fn is_slanted(normal: DVec3) -> bool {
+    normal.abs().max_element() < normal.abs().element_sum()
+}
+
 /// A point and the normal of each plane, beyond its own, at which a box can touch a brush: those
 /// square to an axis, and those along an axis and an edge.
 pub(crate) fn bevels(
@@ -64,6 +68,10 @@ pub(crate) fn bevels(
     with_edges: bool,
 ) -> Vec<(DVec3, DVec3)> {
     let mut found = Vec::new();
+    // Most brushes are boxes.
+    if !normals.iter().copied().any(is_slanted) {
+        return found;
+    }
     let mut offer = |point: DVec3, normal: DVec3| {
         if normals.iter().all(|known| !known.abs_diff_eq(normal, SAME_BEVEL))
             && brush.corners().all(|corner| normal.dot(corner - point) < BEVEL_OVERHANG)
@@ -79,8 +87,7 @@ pub(crate) fn bevels(
     let sides = brush.sides.iter().filter(|_| with_edges);
     for (from, to) in sides.flat_map(|side| edges(side.winding.points())) {
         for normal in DVec3::AXES.map(|axis| (to - from).cross(axis)) {
-            let is_slanted = normal.abs().max_element() < normal.abs().element_sum();
-            if is_slanted && normal.length() > LEAST_BEVEL_EDGE {
+            if is_slanted(normal) && normal.length() > LEAST_BEVEL_EDGE {
                 offer(from, normal.normalize());
                 offer(from, -normal.normalize());
             }

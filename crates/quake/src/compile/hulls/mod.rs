@@ -7,7 +7,7 @@ mod expand;
 use rayon::prelude::*;
 
 pub(crate) use self::clipnodes::ClipHull;
-pub(super) use self::expand::bevels;
+pub(super) use self::expand::{bevels, is_slanted};
 use super::fill::{self, Seal};
 use super::{Job, ModelTree, WORLD, brush::BrushSet, csg};
 use crate::Error;

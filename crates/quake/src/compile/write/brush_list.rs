@@ -1,13 +1,13 @@
 //! The map's brushes, as the BSPX brush list holds them.
 
 use drova_formats::quake::{ContentsCode, bsp};
-use drova_geom::{DVec3, Plane};
+use drova_geom::Plane;
 use drova_report::Cancelled;
 use rayon::prelude::*;
 
 use super::tables::record;
 use crate::brush_list::listed_contents;
-use crate::compile::hulls::bevels;
+use crate::compile::hulls::{bevels, is_slanted};
 use crate::compile::{Brush, BrushSet, Job, WORLD};
 
 /// Those of each model.
@@ -27,9 +27,7 @@ fn listed(brush: &Brush, contents: ContentsCode, set: &BrushSet) -> bsp::Brush {
     let sides = brush.sides.iter().map(|side| side.plane(&set.planes));
     let bevels = bevels(brush, sides.clone().map(|side| side.normal).collect(), true);
     let bevels = bevels.into_iter().map(|(point, normal)| Plane::through(point, normal));
-    let is_slanted =
-        |plane: &Plane<DVec3>| plane.normal.cmpne(DVec3::ZERO).bitmask().count_ones() > 1;
-    let planes = sides.chain(bevels).filter(is_slanted);
+    let planes = sides.chain(bevels).filter(|plane| is_slanted(plane.normal));
     let planes = planes.map(|plane| (plane.normal.extend(plane.offset).as_vec4() + 0.0).to_array());
     bsp::Brush { bounds: record(brush.bounds), contents, planes: planes.collect() }
 }
