@@ -8,7 +8,7 @@ use fearless_simd::{f32x16, prelude::*};
 use crate::lanes::{Extent, Mask, Wide, bits};
 use crate::outline::area;
 use crate::samples::Packet;
-use crate::tolerance::{NEAREST_LIGHT, SAMPLE_LIFT, TINY};
+use crate::tolerance::{GRAZING, NEAREST_LIGHT, SAMPLE_LIFT, TINY};
 
 /// Within so many times its radius, the shape of an emitter matters.
 const NEAR: f32 = 2.5;
@@ -118,7 +118,7 @@ impl AreaLight {
         let disc = if is_natural { area * FRAC_1_PI } else { 0.0 };
         (
             cosines / (squared.max(nearest * nearest) + disc),
-            bits(leaving.min(arriving).simd_gt(0.0)),
+            bits(leaving.min(arriving).simd_gt(least_cosine(angle_scale))),
         )
     }
 
@@ -139,6 +139,12 @@ impl AreaLight {
         }
         sum.max(0.0) * 0.5
     }
+}
+
+/// Light that the angles do not wholly decide also runs along the plane of its own face.
+#[inline(always)]
+pub(crate) fn least_cosine(angle_scale: f32) -> f32 {
+    if angle_scale < 1.0 { -GRAZING } else { 0.0 }
 }
 
 #[inline(always)]

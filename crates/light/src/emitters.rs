@@ -10,7 +10,7 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use fixedbitset::FixedBitSet;
 use glam::Vec3;
 
-use crate::area::softened;
+use crate::area::{least_cosine, softened};
 use crate::lanes::{Extent, LANES, Lanes, Points, Wide, bits, each_lane, from_bits};
 use crate::occluders::{Occluders, Receiver};
 use crate::samples::Packet;
@@ -153,8 +153,8 @@ impl Emitters {
                 let cosines = softened(leaving.min(1.0), angle_scale)
                     * softened(arriving.min(1.0), angle_scale);
                 let chance = batch.power.load(simd) * cosines / (near * near * weak);
-                let is_chosen =
-                    chance.simd_gt(batch.dice.load(simd)) & leaving.min(arriving).simd_gt(0.0);
+                let is_chosen = chance.simd_gt(batch.dice.load(simd))
+                    & leaving.min(arriving).simd_gt(least_cosine(angle_scale));
                 let chance = Lanes::store(chance);
                 for lane in each_lane(bits(is_chosen)) {
                     chosen.push((batch.first + lane, chance.0[lane].min(1.0).recip()));

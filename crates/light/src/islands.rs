@@ -1,13 +1,18 @@
 //! A surface may run on under a door or a wall. Each island of it, which is the exposed parts that
 //! touch, is lit as a surface of its own, so that no sample or patch mixes the light of two rooms.
 
-use drova_geom::{Bounds, DVec2, DVec3, edges};
+use std::collections::BTreeSet;
+
+use drova_geom::{Bounds, DVec2, DVec3, Plane, Vec3, edges};
 use rayon::prelude::*;
 
 use crate::grid::Grid;
 use crate::layers::Layers;
 use crate::outline::{edge_planes, overlap};
 use crate::{Lattice, Layer, Surface};
+
+/// Levels. Light that is dimmer than this hardly shows.
+const DIM: f32 = 8.0;
 
 /// The whole lightmap of a surface, and how many islands it was cut into.
 pub(crate) struct Whole {
@@ -76,28 +81,44 @@ pub(crate) fn join(
         if own.len() == 1 {
             lightmaps.remove(0).all
         } else {
-            from_nearest(&whole.lattice, own, &lightmaps).all
+            blended(&whole.lattice, own, &lightmaps).all
         }
     };
     wholes.iter().map(join).collect()
 }
 
-fn from_nearest(whole: &Lattice, islands: &[Surface], lightmaps: &[Layers]) -> Layers {
+/// Under a door, a luxel may show on both sides. It then leans to the darker, as light in a dark room
+/// is noticed and a little shade at the foot of a door is not.
+fn blended(whole: &Lattice, islands: &[Surface], lightmaps: &[Layers]) -> Layers {
     let [first, across, down] = Surface { lattice: *whole, ..islands[0].clone() }.frame();
-    let parts = islands.iter().enumerate().flat_map(|(at, island)| {
-        island.exposed.iter().map(move |part| (at, Vec::from_iter(edge_planes(part))))
-    });
-    let (parts, mut joined) = (Vec::from_iter(parts), Layers::new(whole.len()));
+    let luxel_size = across.length().max(down.length());
+    let edges = |part: &Vec<DVec3>| Vec::from_iter(edge_planes(part));
+    let parts: Vec<Vec<_>> =
+        islands.iter().map(|it| it.exposed.iter().map(edges).collect()).collect();
+    let styles = BTreeSet::from_iter(lightmaps.iter().flat_map(Layers::styles));
+    let (mut joined, mut shares) = (Layers::new(whole.len()), Vec::new());
     for (luxel, at) in Grid::luxels(whole).points().enumerate() {
         let point = first + across * f64::from(at.x) + down * f64::from(at.y);
-        let outside = parts.iter().map(|(island, edges)| {
-            (*island, edges.iter().map(|edge| edge.height(point)).fold(f64::MIN, f64::max))
-        });
-        let nearest = outside.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0);
-        let own = &islands[nearest].lattice;
-        for Layer { style, luxels } in &lightmaps[nearest].all {
-            joined.entry(*style)[luxel] =
-                Grid::luxels(own).interpolate(luxels, own.coordinates(point).round().as_vec2());
+        let outside =
+            |edges: &Vec<Plane<DVec3>>| edges.iter().map(|it| it.height(point)).fold(0.0, f64::max);
+        let distance =
+            |parts: &Vec<_>| parts.iter().map(outside).fold(f64::MAX, f64::min) / luxel_size;
+        shares.clear();
+        shares.extend(parts.iter().map(|parts| distance(parts) as f32));
+        // One that shows nowhere is the nearest island's.
+        let reach = shares.iter().fold(f32::MAX, |least, it| least.min(*it)).max(0.99) + 0.01;
+        shares.iter_mut().for_each(|share| *share = (reach - *share).max(0.0));
+        for &style in &styles {
+            let (mut sum, mut total) = (Vec3::ZERO, f32::MIN_POSITIVE);
+            for (island, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
+                let own = &islands[island].lattice;
+                let light = lightmaps[island].get(style).map_or(Vec3::ZERO, |luxels| {
+                    Grid::luxels(own).interpolate(luxels, own.coordinates(point).round().as_vec2())
+                });
+                let weight = share * share * share / (light.max_element() + DIM);
+                (sum, total) = (sum + light * weight, total + weight);
+            }
+            joined.entry(style)[luxel] = sum / total;
         }
     }
     joined

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 
 use crate::lanes::{Extent, Wide};
 use crate::samples::Packet;
-use crate::tolerance::{GRAZING_SUN, NEAREST_LIGHT, TINY};
+use crate::tolerance::{GRAZING, NEAREST_LIGHT, TINY};
 
 /// A point light or a sun.
 #[derive(Clone, Copy, Debug)]
@@ -120,7 +120,7 @@ impl Source {
 
     /// Whether it is in front of a plane.
     pub(crate) fn faces(&self, plane: Vec4) -> bool {
-        crate::lanes::height(plane, self.target()) >= if self.is_sun() { -GRAZING_SUN } else { 0.0 }
+        crate::lanes::height(plane, self.target()) >= if self.is_sun() { -GRAZING } else { 0.0 }
     }
 }
 

@@ -12,8 +12,8 @@ pub(crate) const ON_EDGE: f64 = 0.05;
 pub(crate) const LEAST_AREA: f64 = 0.01;
 /// A cosine. Surfaces that face so nearly the same way are parallel.
 pub(crate) const PARALLEL: f64 = 0.9999;
-/// A cosine. A sun this far behind a wall still grazes it.
-pub(crate) const GRAZING_SUN: f32 = 0.01;
+/// A cosine. Light from this far behind a wall still grazes it.
+pub(crate) const GRAZING: f32 = 0.01;
 /// Units. A sample is taken to be no nearer than this to a light, which would be infinite there.
 pub(crate) const NEAREST_LIGHT: f32 = 0.1;
 /// Levels. A light that makes less difference than this to a place is not traced there.

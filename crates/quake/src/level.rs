@@ -1,8 +1,9 @@
 //! A compiled level, as an engine would load it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use drova_formats::quake::{Bsp, ContentsCode, Format, Portals, lit};
+use drova_formats::quake::{Bsp, ContentsCode, Format, Miptex, Portals, lit};
 use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit, Progress};
 use drova_scene::Scene;
@@ -19,10 +20,11 @@ pub(crate) const COLOUR_LUMP: &str = "RGBLIGHTING";
 #[derive(Clone, Debug)]
 pub struct Level {
     pub(crate) bsp: Bsp,
-    /// What its compile knew and a `.bsp` file does not hold: the portals of a sealed map, and the
-    /// light keys of each texinfo.
+    /// What its compile knew and a `.bsp` file does not hold: the portals of a sealed map, the
+    /// light keys of each texinfo, and the textures that it only names.
     pub(crate) portals: Option<Portals>,
     pub(crate) light_keys: Vec<Arc<LightKeys>>,
+    pub(crate) left_out: Option<Arc<BTreeMap<Vec<u8>, Miptex>>>,
     /// The colours of its `.lit` file.
     pub(crate) colours: Option<Vec<u8>>,
     /// For each model, or empty.
@@ -39,7 +41,14 @@ impl Level {
         // Engines do without a list that is damaged, and `check` reports it.
         let lists = bsp.brush_list().unwrap_or_default().unwrap_or_default();
         let brush_lists = lists.iter().map(|brushes| BrushList::new(brushes)).collect();
-        Self { bsp, portals: None, light_keys: Vec::new(), colours: None, brush_lists }
+        Self {
+            bsp,
+            portals: None,
+            light_keys: Vec::new(),
+            left_out: None,
+            colours: None,
+            brush_lists,
+        }
     }
 
     /// The bytes of a `.bsp` file, with all that it was read with, BSPX lumps too.
@@ -115,7 +124,11 @@ impl Level {
     /// piece's source is its face.
     pub fn scene(&self, assets: &Assets<'_>) -> Result<Scene, Error> {
         let embedded = self.bsp.bspx(COLOUR_LUMP).filter(|colours| self.has_luxels_for(colours));
-        Ok(scene::of(&self.bsp, self.colours.as_deref().or(embedded), assets)?)
+        Ok(scene::of(
+            &self.bsp,
+            self.colours.as_deref().or(embedded),
+            self.load_textures(assets, |_| true),
+        )?)
     }
 
     /// The level without its brush entities, whose scene has the world's tree and no more.
@@ -127,7 +140,14 @@ impl Level {
         bsp.entities = Vec::from_iter(others.cloned()).into();
         let brush_lists = self.brush_lists.iter().take(1).cloned().collect();
         let (light_keys, colours) = (self.light_keys.clone(), self.colours.clone());
-        Self { bsp, portals: None, light_keys, colours, brush_lists }
+        Self {
+            bsp,
+            portals: None,
+            light_keys,
+            left_out: self.left_out.clone(),
+            colours,
+            brush_lists,
+        }
     }
 
     /// How far a player's eye is above their origin.

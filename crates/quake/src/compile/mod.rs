@@ -45,7 +45,7 @@ pub fn compile(
     let source = MapSource::new(map, &wads, options, progress)?;
     let [building, lighting] = job::build_and_light_progress(options, progress);
     let mut build = build(&source, building)?;
-    let lighting = lighting::light(&mut build, &source, resolver, lighting)?;
+    let lighting = lighting::light(&mut build, &source, lighting)?;
     Ok(write::with_side_files(build, lighting, source))
 }
 

@@ -1,18 +1,31 @@
 //! How a face is to be lit. The keys of groups and detail are gone from a level's entities, so they
 //! travel with its texinfo.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use drova_formats::quake::Entity;
+use drova_formats::quake::map::MapEntity;
+use drova_report::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 use super::LightOptions;
+use super::keys::{Keys, is_among};
 use crate::map::entities::class;
 use crate::{Error, Level};
 
 /// `_phong` with no angle smooths every corner that is blunter than square.
 pub(super) const PHONG_ANGLE: f64 = 89.0;
+
+/// The keys of brushes that are read, or that [`LightKeys::unsupported`] names. Each is a number.
+const KNOWN: &str = "phong phong_angle phong_angle_concave phong_group dirt bounce shadow shadowself \
+    shadowworldonly minlight maxlight lightignore lightcolorscale light_alpha light_twosided \
+    surflight_rescale surflight_style surflight_group surflight_minlight_scale surflight_atten";
+const KNOWN_TEXTS: &str = "minlight_color surflight_color surflight_targetname";
+
+/// A key that starts with one of these is meant for the light.
+const FAMILIES: &str = "_sun _dirt _bounce _minlight _maxlight _surflight _shad _phong _light _lmscale _autominlight _switchableshadow";
 
 /// The names are those of ericw-tools' `.texinfo.json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -89,6 +102,27 @@ impl LightKeys {
             surflight_minlight_scale: inherited("_surflight_minlight_scale"),
             surflight_atten: inherited("_surflight_atten"),
         }
+    }
+
+    /// What a light tool cannot say of a group or of detail, whose keys never reach it.
+    pub fn warnings_of(group: &MapEntity<'_>) -> Vec<Diagnostic> {
+        let warnings = RefCell::default();
+        let keys = Keys::new(&group.keys, 0, &warnings);
+        KNOWN.split_whitespace().for_each(|key| _ = keys.number(key));
+        Self::warn_of_unknown(keys, "");
+        let mut warnings = warnings.into_inner();
+        warnings.iter_mut().for_each(|it| (it.entity, it.line) = (None, Some(group.line)));
+        warnings
+    }
+
+    /// Warns of the keys that are meant for the light, and are neither a brush's nor among some others.
+    pub(super) fn warn_of_unknown(keys: Keys<'_>, others: &str) {
+        keys.warn_of_unsupported(|key| {
+            let starts_with = |start: &str| key.to_ascii_lowercase().starts_with(start.as_bytes());
+            FAMILIES.split(' ').any(starts_with)
+                && !starts_with("_minlight_exclude")
+                && ![KNOWN, KNOWN_TEXTS, others].iter().any(|names| is_among(key, names))
+        });
     }
 
     /// The keys that it has and drova's light does not read.

@@ -66,10 +66,10 @@ impl<'a> Keys<'a> {
         let (mut numbers, is_whole) = leading_numbers(value);
         let count = counts.iter().copied().filter(|&count| count <= numbers.len()).max();
         if !is_whole || count.is_none() {
-            let wanted = if counts.contains(&1) {
+            let wanted = if counts == [1] {
                 "a number".into()
             } else {
-                format!("{} numbers", counts[0])
+                format!("{} numbers with spaces between", counts[counts.len() - 1])
             };
             let outcome = if count.is_some() { "only its start is read" } else { "it is left out" };
             let (key, value) = (key.escape_ascii(), value[..value.len().min(40)].escape_ascii());
@@ -88,7 +88,16 @@ impl<'a> Keys<'a> {
 
     /// A number, held to a range.
     pub fn within(&self, names: &str, least: f32, most: f32) -> Option<f32> {
-        self.number(names).map(|number| number.clamp(least, most))
+        let number = self.number(names)?;
+        let held = number.clamp(least, most);
+        if held != number {
+            let key = self.pair(names)?.0.escape_ascii();
+            self.warn(
+                Code::BadValue,
+                format!("`{key}` is {number}, which is out of its range, so it counts as {held}"),
+            );
+        }
+        Some(held)
     }
 
     pub fn whole(&self, names: &str) -> Option<i32> {
@@ -126,6 +135,13 @@ impl<'a> Keys<'a> {
                 self.warn(Code::UnknownKey, message);
             }
         }
+    }
+
+    /// The same for each key with a leading `_` that is not among those known, nor an editor's own.
+    pub fn warn_of_all_but(&self, known: &str) {
+        self.warn_of_unsupported(|key| {
+            key.starts_with(b"_") && !key.starts_with(b"_tb_") && !is_among(key, known)
+        });
     }
 }
 

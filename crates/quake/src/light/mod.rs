@@ -33,8 +33,13 @@ impl Level {
         progress: Progress<'_>,
     ) -> Result<Lighting, Error> {
         let (space, face_keys) = (Space::new(&self.bsp)?, self.face_keys(options)?);
-        let request =
-            Request { bsp: &self.bsp, space: &space, face_keys: &face_keys, assets, options };
+        let request = Request {
+            bsp: &self.bsp,
+            space: &space,
+            face_keys: &face_keys,
+            textures: &|is_wanted| self.load_textures(assets, is_wanted),
+            options,
+        };
         let mut setup = (self.game().light_setup)(&request)?;
         if options.only_entities {
             self.bsp.entities = setup.entities.into();
@@ -45,8 +50,10 @@ impl Level {
         let cell_at = |point| space.cell_at(point);
         let (scene, faces) = geometry::scene(&request, &mut setup, &cell_at)?;
         let baked = drova_light::bake(scene, &options.sampling(), progress)?;
+        let mut lighting = report::lit(&setup, &space, &baked.usage);
         let overflows = store::lightmaps(self, &faces, baked.lightmaps, &setup, options);
-        let lighting = report::lit(&setup, &baked.usage, &overflows);
+        lighting.warnings.extend(report::style_warnings(&setup, &overflows));
+        lighting.warnings.extend(report::blackness(&self.bsp));
         self.bsp.entities = setup.entities.into();
         Ok(lighting)
     }

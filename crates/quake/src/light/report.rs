@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use drova_formats::quake::Bsp;
 use drova_geom::DVec3;
 use drova_light::Usage;
 use drova_report::{Code, Diagnostic};
 
-use super::Setup;
+use super::setup::{Origin, Owner, Setup};
+use super::space::Space;
 use super::store::Overflow;
 
 /// How many of the costliest lights are named.
@@ -42,46 +44,59 @@ pub(super) fn unlit(setup: Setup) -> Lighting {
     Lighting { warnings: setup.warnings, ..Lighting::default() }
 }
 
-pub(super) fn lit(setup: &Setup, usage: &[Usage], overflows: &[Overflow]) -> Lighting {
-    let mut warnings = setup.warnings.clone();
-    for &(entity, position, is_in_wall) in
-        setup.sources.owners.iter().filter(|it| !usage[it.0].is_seen)
-    {
-        let mut warning = match position {
-            _ if is_in_wall => Diagnostic::warning(
-                Code::LightInWall,
-                "this light is inside a wall, so it lights nothing; move it out",
-            ),
-            Some(_) => Diagnostic::warning(
-                Code::IdleLight,
-                "this light reaches no face; move it, or make it stronger",
-            ),
-            None => Diagnostic::warning(
-                Code::IdleLight,
-                "its light reaches no face; a sun needs sky, and a surface light needs faces with its texture",
-            ),
-        };
-        (warning.entity, warning.position) = (Some(entity), position.map(Into::into));
-        warnings.push(warning);
-    }
-    warnings.extend(style_warnings(setup, overflows));
+pub(super) fn lit(setup: &Setup, space: &Space<'_>, usage: &[Usage]) -> Lighting {
+    let owners = setup.sources.owners.iter();
+    let idle = owners.clone().filter(|owner| !usage[owner.entity].is_seen);
+    let warnings =
+        setup.warnings.iter().cloned().chain(idle.map(|it| idleness(it, space))).collect();
 
     let total = usage.iter().map(|usage| usage.packets).sum::<u64>().max(1);
-    let cost = |&(entity, position, _): &(usize, _, _)| LightCost {
+    let cost = |owner @ &Owner { entity, .. }: &Owner| LightCost {
         entity,
         line: None,
-        position,
+        position: owner.position(),
         share: usage[entity].packets as f64 / total as f64,
     };
-    let mut costliest: Vec<_> =
-        setup.sources.owners.iter().map(cost).filter(|it| it.share > 0.0).collect();
+    let mut costliest: Vec<_> = owners.map(cost).filter(|it| it.share > 0.0).collect();
     costliest.sort_by(|a, b| b.share.total_cmp(&a.share));
     costliest.truncate(COSTLIEST);
     Lighting { is_lit: true, costliest, warnings }
 }
 
+fn idleness(owner: &Owner, space: &Space<'_>) -> Diagnostic {
+    let (code, message) = match owner.origin {
+        Origin::Point(place) if space.is_in_wall(place) => {
+            (Code::LightInWall, "this light is inside a wall, so it lights nothing; move it out")
+        }
+        Origin::Point(_) => (
+            Code::IdleLight,
+            "this light reaches no face; move it into the open, or make it stronger",
+        ),
+        Origin::Sky => (
+            Code::IdleLight,
+            "its light reaches no face; a sun needs sky, and must shine away from it",
+        ),
+        Origin::Faces => (
+            Code::IdleLight,
+            "its light reaches no face; does any face have the texture that it names?",
+        ),
+    };
+    let mut warning = Diagnostic::warning(code, message);
+    (warning.entity, warning.position) = (Some(owner.entity), owner.position().map(Into::into));
+    warning
+}
+
+pub(super) fn blackness(bsp: &Bsp) -> Option<Diagnostic> {
+    let message =
+        "every face is black; look at its lights, and at the keys that scale or darken all light";
+    bsp.lighting
+        .iter()
+        .all(|&level| level == 0)
+        .then(|| Diagnostic::warning(Code::NoLight, message))
+}
+
 /// One for each set of styles that meet, with the first face that they meet on.
-fn style_warnings(setup: &Setup, overflows: &[Overflow]) -> Vec<Diagnostic> {
+pub(super) fn style_warnings(setup: &Setup, overflows: &[Overflow]) -> Vec<Diagnostic> {
     let mut by_styles = BTreeMap::<_, Vec<_>>::new();
     for overflow in overflows {
         let mut styles = [&overflow.kept[..], &overflow.dropped].concat();
@@ -98,20 +113,20 @@ fn style_warnings(setup: &Setup, overflows: &[Overflow]) -> Vec<Diagnostic> {
         );
         let mut warning = Diagnostic::warning(Code::TooManyStyles, message).near(*place);
         for style in styles {
-            let has_it = |&&(entity, ..): &&(usize, Option<DVec3>, bool)| {
-                setup.entities[entity].number("style").unwrap_or(0.0).abs() as u8 == style
+            let has_it = |owner: &&Owner| {
+                setup.entities[owner.entity].number("style").unwrap_or(0.0).abs() as u8 == style
             };
-            let distance = |(_, position, _): &&(usize, Option<DVec3>, bool)| {
-                position.map_or(f64::INFINITY, |it| it.distance(*place)).to_bits()
+            let distance = |owner: &&Owner| {
+                owner.position().map_or(f64::INFINITY, |it| it.distance(*place)).to_bits()
             };
             let nearest = setup.sources.owners.iter().filter(has_it).min_by_key(distance);
             let fate = if dropped.contains(&style) { "left out" } else { "kept" };
             let light = nearest
-                .and_then(|it| it.1)
+                .and_then(Owner::position)
                 .map(|DVec3 { x, y, z }| format!("; its nearest light is at {x}, {y}, {z}"));
             warning.notes.push(format!("style {style} is {fate}{}", light.unwrap_or_default()));
             if dropped.contains(&style) {
-                warning.entity = warning.entity.or(nearest.map(|it| it.0));
+                warning.entity = warning.entity.or(nearest.map(|it| it.entity));
             }
         }
         warning

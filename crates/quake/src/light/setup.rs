@@ -9,12 +9,14 @@ use drova_report::{Diagnostic, Limit};
 use drova_scene::Texture;
 
 use super::{LightKeys, LightOptions, Space};
+use crate::Error;
 use crate::convex::Polygon;
-use crate::{Assets, Error};
 
 /// The most lights, with each copy of a soft light or a surface light counted. Large maps have some
 /// tens of thousands.
 const MAX_LIGHTS: usize = 500_000;
+
+type NameTest<'a> = dyn Fn(&[u8]) -> bool + Sync + 'a;
 
 /// What a game reads its setup from.
 pub(crate) struct Request<'a> {
@@ -22,7 +24,8 @@ pub(crate) struct Request<'a> {
     pub space: &'a Space<'a>,
     /// For each texinfo.
     pub face_keys: &'a [Arc<LightKeys>],
-    pub assets: &'a Assets<'a>,
+    /// Loads the textures whose names pass a test.
+    pub textures: &'a dyn Fn(&NameTest<'_>) -> Vec<Option<Texture>>,
     pub options: &'a LightOptions,
 }
 
@@ -51,8 +54,28 @@ pub(crate) struct Setup {
 pub(crate) struct Sources {
     pub lights: Vec<Light>,
     pub area_lights: Vec<AreaLight>,
-    /// Each entity that gives light, where it is if that matters, and whether that is in a wall.
-    pub owners: Vec<(usize, Option<DVec3>, bool)>,
+    pub owners: Vec<Owner>,
+}
+
+/// An entity that gives light.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner {
+    pub entity: usize,
+    pub origin: Origin,
+}
+
+/// Where an entity's light comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    Point(DVec3),
+    Sky,
+    Faces,
+}
+
+impl Owner {
+    pub fn position(&self) -> Option<DVec3> {
+        if let Origin::Point(position) = self.origin { Some(position) } else { None }
+    }
 }
 
 /// How a face gives light.
@@ -154,6 +177,10 @@ impl Setup {
 }
 
 impl Sources {
+    pub fn add_owner(&mut self, entity: usize, origin: Origin) {
+        self.owners.push(Owner { entity, origin });
+    }
+
     /// Adds an area light for each piece of a polygon on a grid of this size.
     pub fn add_glow(&mut self, polygon: Polygon, grid: f64, glow: Glow) -> Result<(), Error> {
         let Glow { normal, radiance, style, owner } = glow;

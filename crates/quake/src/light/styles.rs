@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use drova_formats::quake::{Bsp, Entity};
-use drova_report::Limit;
+use drova_report::{Code, Diagnostic};
 
 use crate::Game;
 use crate::map::entities::class;
@@ -47,16 +47,25 @@ impl Styles {
         Some(style)
     }
 
-    fn limit(&self) -> Limit {
-        Limit::new("styles of switched lights", self.count, MAX_SWITCHED_STYLES)
+    /// Fails once they have run out, with the entity that took the last.
+    fn check(&self, entity: usize) -> Result<(), Diagnostic> {
+        if self.count <= MAX_SWITCHED_STYLES {
+            return Ok(());
+        }
+        let message = format!(
+            "engines can switch {MAX_SWITCHED_STYLES} sets of lights, and this starts one more; give some of them one `targetname`"
+        );
+        let mut fault = Diagnostic::error(Code::Limit, message);
+        fault.entity = Some(entity);
+        Err(fault)
     }
 }
 
 /// Numbers them as ericw-tools' `light` does. The game switches a model's shadow by its
 /// `switchshadstyle`, and without one would switch all steady light.
-pub(super) fn number_for_light(entities: &mut [Entity]) -> Limit {
+pub(super) fn number_for_light(entities: &mut [Entity]) -> Result<(), Diagnostic> {
     let mut styles = Styles::default();
-    for entity in entities.iter_mut().skip(1) {
+    for (number, entity) in entities.iter_mut().enumerate().skip(1) {
         if is_light(entity)
             && let Some(style) = styles.named(entity)
         {
@@ -66,15 +75,16 @@ pub(super) fn number_for_light(entities: &mut [Entity]) -> Limit {
             let style = styles.named(entity).unwrap_or_else(|| styles.unnamed());
             entity.set(b"switchshadstyle", style.to_string().as_bytes());
         }
+        styles.check(number)?;
     }
-    styles.limit()
+    Ok(())
 }
 
 /// Numbers them as `hlcsg` does. A brush entity that gives light asks for a style of its own with -1,
 /// or with -2 if it starts off, and for that of its name with -3.
-pub(crate) fn number_for_hlrad(entities: &mut [Entity]) -> Limit {
+pub(crate) fn number_for_hlrad(entities: &mut [Entity]) -> Result<(), Diagnostic> {
     let mut styles = Styles::default();
-    for entity in entities.iter_mut().skip(1) {
+    for (number, entity) in entities.iter_mut().enumerate().skip(1) {
         let asked = entity.number("style").unwrap_or(0.0) as i64;
         let borrows = entity.get("zhlt_usestyle").is_some_and(|name| !name.is_empty());
         let style = match asked {
@@ -88,8 +98,9 @@ pub(crate) fn number_for_hlrad(entities: &mut [Entity]) -> Limit {
         if let Some(style) = style {
             entity.set(b"style", style.to_string().as_bytes());
         }
+        styles.check(number)?;
     }
-    styles.limit()
+    Ok(())
 }
 
 /// A level's lightmaps were made for the styles that its named lights, its glowing models and its

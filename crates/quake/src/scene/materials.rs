@@ -7,7 +7,6 @@ use drova_formats::quake::bsp::{Bsp, Face};
 use drova_geom::DVec3;
 use drova_scene::{Blend, Light, Material, Scene, Skin, Sky, Texture};
 
-use super::{Assets, load_textures};
 use crate::Game;
 use crate::map::texture_names::is_sky;
 
@@ -30,8 +29,7 @@ pub(super) struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(bsp: &'a Bsp, colours: Option<&'a [u8]>, assets: &Assets<'_>) -> Self {
-        let textures = load_textures(bsp, assets, |_| true);
+    pub fn new(bsp: &'a Bsp, colours: Option<&'a [u8]>, textures: Vec<Option<Texture>>) -> Self {
         let (is_used, known_lightmaps) = (vec![false; textures.len()], BTreeMap::new());
         Self { bsp, colours, textures, is_used, luxels: vec![0], known_lightmaps, sky: None }
     }

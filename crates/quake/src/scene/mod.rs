@@ -17,7 +17,6 @@ use drova_vis::FixedBitSet;
 use self::materials::Materials;
 use self::palette::standard_palette;
 use self::replay::{Replay, fragment};
-pub(crate) use self::textures::load_textures;
 use crate::{Game, Resolver};
 
 /// A level whose visible sets unpack to more is drawn without them.
@@ -64,10 +63,10 @@ pub(crate) fn world_tree(bsp: &Bsp) -> Result<PolygonTree, BuildError> {
 pub(crate) fn of(
     bsp: &Bsp,
     colours: Option<&[u8]>,
-    assets: &Assets<'_>,
+    textures: Vec<Option<drova_scene::Texture>>,
 ) -> Result<Scene, BuildError> {
     let (game, mut maker, mut loose) =
-        (Game::of(bsp.format), Materials::new(bsp, colours, assets), Vec::new());
+        (Game::of(bsp.format), Materials::new(bsp, colours, textures), Vec::new());
     let mut materials: Vec<_> = bsp.faces.iter().map(|face| maker.material(face)).collect();
     // Each model is drawn once, however many entities name it.
     let mut is_placed = vec![false; bsp.models.len()];

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Cursor;
+use std::sync::Arc;
 
 use drova_formats::quake::{Bsp, Entity, Miptex, WadKind};
 use drova_scene::Texture;
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 
 use super::Assets;
 use crate::map::texture_names::is_sky;
-use crate::{Game, UsedTextures};
+use crate::{Game, Level, UsedTextures};
 
 /// Quake's colours from here on glow in the dark.
 const FIRST_GLOWING: u8 = 224;
@@ -17,27 +18,41 @@ const FIRST_GLOWING: u8 = 224;
 /// The colour that is a hole in a texture whose name starts with `{`.
 const HOLE: u8 = 255;
 
-/// Those that are wanted and can be found. There is one more, for a texture that the level lacks.
-pub(crate) fn load_textures(
-    bsp: &Bsp,
-    assets: &Assets<'_>,
-    is_wanted: impl Fn(&[u8]) -> bool + Sync,
-) -> Vec<Option<Texture>> {
+impl Level {
+    /// Those that are wanted and can be found. There is one more, for a texture that it lacks.
+    pub(crate) fn load_textures(
+        &self,
+        assets: &Assets<'_>,
+        is_wanted: impl Fn(&[u8]) -> bool + Sync,
+    ) -> Vec<Option<Texture>> {
+        let bsp = &self.bsp;
+        let is_lacking = |stored: &Miptex| stored.pixels().is_none() && is_wanted(stored.name());
+        // Its `wad` key has lost the folders that its compile found them in.
+        let offered = self.left_out.clone().unwrap_or_else(|| {
+            if bsp.textures.iter().any(is_lacking) {
+                from_wads(bsp, assets).into()
+            } else {
+                Arc::default()
+            }
+        });
+        let palette = Some(&assets.palette).filter(|_| self.game().wads.kind == WadKind::Wad2);
+        let from_wad = |name: &[u8]| decode(offered.get(&name.to_ascii_lowercase())?, palette);
+        let load = |stored: &Miptex| decode(stored, palette).or_else(|| from_wad(stored.name()));
+        let wanted = |stored: &Miptex| load(Some(stored).filter(|it| is_wanted(it.name()))?);
+        bsp.textures.par_iter().map(wanted).chain([None]).collect()
+    }
+}
+
+/// The textures that a level only names, by those names in lower case.
+fn from_wads(bsp: &Bsp, assets: &Assets<'_>) -> BTreeMap<Vec<u8>, Miptex> {
     let (rules, used) = (&Game::of(bsp.format).wads, UsedTextures::left_out_of(bsp));
-    let is_lacking = |stored: &Miptex| stored.pixels().is_none() && is_wanted(stored.name());
-    let world = bsp.entities.first().filter(|_| bsp.textures.iter().any(is_lacking));
-    let mut names = world.map_or(Vec::new(), Entity::wads);
+    let mut names = bsp.entities.first().map_or(Vec::new(), Entity::wads);
     if !rules.last_wins {
         names.reverse();
     }
     let open = |name: &String| used.read_from(Cursor::new((assets.resolver)(name).ok()?)).ok()?;
     let wads = names.iter().filter_map(open).filter(|wad| wad.kind == rules.kind);
-    let offered: BTreeMap<_, _> = wads.flat_map(|wad| wad.textures).collect();
-    let palette = Some(&assets.palette).filter(|_| rules.kind == WadKind::Wad2);
-    let from_wad = |name: &[u8]| decode(offered.get(&name.to_ascii_lowercase())?, palette);
-    let load = |stored: &Miptex| decode(stored, palette).or_else(|| from_wad(stored.name()));
-    let wanted = |stored: &Miptex| load(Some(stored).filter(|it| is_wanted(it.name()))?);
-    bsp.textures.par_iter().map(wanted).chain([None]).collect()
+    wads.flat_map(|wad| wad.textures).collect()
 }
 
 /// With no palette, the texture has its own.

@@ -88,16 +88,16 @@ fn compile(job: &Job<'_>, run: &mut Run) -> Result<Compiled> {
     }
     run.files.write(path, compiled.level.to_bytes())?;
     if let Some(target) = path.canonicalize().ok().filter(|_| path.is_symlink()) {
-        ["prt", "lit"]
-            .into_iter()
-            .try_for_each(|stale| write_beside(&target, stale, None, &files))?;
+        write_beside(&target, "prt", None, &files)?;
     }
     write_beside(path, "prt", compiled.portals.as_ref().ok().map(String::as_bytes), &files)?;
     // The later stages of other tools stop while there is an `.err` file.
     ["ext", "err", "lux"]
         .into_iter()
         .try_for_each(|stale| write_beside(path, stale, None, &files))?;
-    compiled.side_files.iter().chain(&pointfiles).try_for_each(write)?;
+    crate::light::write_lit(path, &compiled.level, &files)?;
+    let others = compiled.side_files.iter().filter(|file| file.extension != "lit");
+    others.chain(&pointfiles).try_for_each(write)?;
     if run.console.wants_json {
         let figures = compiled.level.figures().map_err(|error| Failure::quake(path, &error))?;
         let name = level::name_of(source);
@@ -130,7 +130,7 @@ pub fn write_beside(
 }
 
 /// Nothing belongs beside a device, such as `/dev/null`.
-fn is_device(level: &Path) -> bool {
+pub fn is_device(level: &Path) -> bool {
     level.exists() && !level.is_file()
 }
 

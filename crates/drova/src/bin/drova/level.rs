@@ -156,6 +156,14 @@ pub fn read_bsp(path: &Path, bytes: &[u8]) -> Result<Level> {
     Level::read(bytes).map_err(|error| Failure::quake(path, &error))
 }
 
+/// Gives a level the colours of the `.lit` file beside it, if there is one.
+pub fn add_colours(level: &mut Level, path: &Path, run: &mut Run) -> Result {
+    let path = path.with_extension("lit");
+    let fault = run.files.read_if_there(&path)?.and_then(|file| level.read_lit(&file).err());
+    run.console.warn(&path, fault.map(|it| Diagnostic::from(&it).into_warning()));
+    Ok(())
+}
+
 /// What a level is called, going by its file.
 pub fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
@@ -223,10 +231,7 @@ impl<'a> Loader<'a> {
     pub fn bsp(&mut self, target: Option<Format>, vis: bool) -> Result<(Level, Option<Box<Leak>>)> {
         if Kind::of(self.path) != Kind::Map {
             let mut level = read_bsp(self.path, &self.run.files.read(self.path)?)?;
-            let colours = self.path.with_extension("lit");
-            let file = self.run.files.read_if_there(&colours)?;
-            let fault = file.and_then(|file| level.read_lit(&file).err());
-            self.run.console.warn(&colours, fault.map(|it| Diagnostic::from(&it).into_warning()));
+            add_colours(&mut level, self.path, self.run)?;
             return Ok((level, None));
         }
         self.compile(target, vis).map(|compiled| (compiled.level, compiled.portals.err()))
@@ -250,13 +255,9 @@ impl<'a> Loader<'a> {
     /// Lights a map that was compiled, and says whether it has any light.
     #[cfg(feature = "window")]
     pub fn add_light(&mut self, level: &mut Level, progress: drova::Progress<'_>) -> Result<bool> {
-        let (files, used) = (&self.run.files, UsedTextures::of_level(level));
-        let (resolver, mut assets) =
-            (files.resolver(&self.args.wad_path, self.path, || used), Assets::default());
-        assets.resolver = &resolver;
         let mut options = LightOptions::default();
-        options.rad_files = files.rad_files(self.path, None)?;
-        let lighting = level.light(&assets, &options, progress);
+        options.rad_files = self.run.files.rad_files(self.path, None)?;
+        let lighting = level.light(&Assets::default(), &options, progress);
         Ok(lighting.map_err(|error| Failure::quake(self.path, &error))?.is_lit)
     }
 

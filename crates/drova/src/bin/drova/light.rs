@@ -9,7 +9,7 @@ use drova_quake::UsedTextures;
 use drova_report::Code;
 use serde_json::{Value, json};
 
-use crate::brushes::write_beside;
+use crate::brushes::{is_device, write_beside};
 use crate::level::{self, Kind};
 use crate::{Failure, Files, Result, Run, args, files};
 
@@ -53,6 +53,7 @@ impl Job<'_> {
             if files::is_same(path, output) {
                 return Ok(());
             }
+            level::add_colours(&mut level, path, run)?;
         }
         self.write(&level, &options, &files)?;
         run.console.say(format!("Wrote {}", output.display()));
@@ -80,10 +81,7 @@ impl Job<'_> {
     fn write(&self, level: &Level, options: &LightOptions, files: &Files) -> Result {
         let output = self.output;
         files.update(output, level.to_bytes())?;
-        if let Some(target) = output.canonicalize().ok().filter(|_| output.is_symlink()) {
-            write_beside(&target, "lit", None, files)?;
-        }
-        write_beside(output, "lit", level.lit_file().as_deref(), files)?;
+        write_lit(output, level, files)?;
         write_beside(output, "lux", None, files)?;
         // Lighting a copy again must give the same.
         let [old, new] = [self.level, output].map(|level| level.with_extension("texinfo.json"));
@@ -94,12 +92,23 @@ impl Job<'_> {
     }
 }
 
+/// Writes or deletes the `.lit` file of a level, and that of the level which it is a link to.
+pub fn write_lit(output: &Path, level: &Level, files: &Files) -> Result {
+    let (colours, target) =
+        (level.lit_file(), output.canonicalize().ok().filter(|_| output.is_symlink()));
+    let is_apart = |target: &PathBuf| {
+        !files::is_same(&target.with_extension("lit"), &output.with_extension("lit"))
+    };
+    let mut levels = target.filter(is_apart).into_iter().chain([output.into()]);
+    levels.try_for_each(|level| write_beside(&level, "lit", colours.as_deref(), files))
+}
+
 /// Names the `.lit` file, and the lights that cost most.
 pub fn report(source: &Path, level: &Level, lighting: &Lighting, output: &Path, run: &mut Run) {
     if !lighting.is_lit || !run.console.wants_results() {
         return;
     }
-    if level.lit_file().is_some() {
+    if level.lit_file().is_some() && !is_device(output) {
         run.console.say(format!("Wrote its colours to {}", output.with_extension("lit").display()));
     }
     // An editor counts the entities of the map, which are more than those of the level.

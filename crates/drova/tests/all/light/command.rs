@@ -76,9 +76,10 @@ fn a_level_with_no_light_stays_unlit_and_one_with_only_lost_lights_is_black_and_
 
     let cube = block([-32.0; 3], [32.0; 3], "brick");
     folder.write("a.map", room(&cube) + &lamp("origin=0 0 0") + &lamp("light=9"));
-    folder
-        .drova("build a.map")
-        .ends(0, &["[light-in-wall]", "entity 2", "[idle-light]", "entity 3"]);
+    folder.drova("build a.map").ends(
+        0,
+        &["[light-in-wall]", "entity 2", "[idle-light]", "entity 3", "every face is black"],
+    );
     assert!(!lump(&folder.read("a.bsp"), 8).is_empty());
 }
 
@@ -90,11 +91,46 @@ fn a_bad_key_is_named_with_its_entity_and_the_level_is_lit_all_the_same() {
         ("_color=1 x", "not 3 numbers"),
         ("target=nobody", "[missing-target]"),
         ("_project_texture=a", "[unknown-key]"),
+        ("dirtgain=2", "[unknown-key]"),
+        ("style=-4", "counts as 0"),
     ] {
         let folder = Folder::with("a.map", room("") + &lamp(keys));
         folder.drova("build a.map").ends(0, &["a.map:56: entity 2", words]);
         assert_near(folder.lightmaps_after("light a.bsp").at(FLOOR), 86.0);
     }
+}
+
+#[test]
+fn a_misspelt_or_bad_key_of_the_world_or_of_a_group_is_named() {
+    let detail = entity(
+        "func_detail",
+        &(pairs("_phong=a, _shadwo=1") + &block([0.0; 3], [8.0; 3], "brick")),
+    );
+    let folder =
+        Folder::with("a.map", hall("brick", "_sunlihgt=9, _fog=1", "") + &detail + &lamp(""));
+    let run = folder.drova("build a.map");
+    run.ends(0, &["`_sunlihgt`", "entity 2: `_phong` is `a`", "`_shadwo`"]);
+    assert!(!run.err.contains("_fog"));
+}
+
+#[test]
+fn a_thirty_third_switched_light_is_named_in_either_game() {
+    let lamps: String = (0..33).map(|name| lamp(&format!("targetname={name}"))).collect();
+    let folder = Folder::with("a.map", room("") + &lamps);
+    for game in ["quake", "halflife"] {
+        folder
+            .drova(&format!("build a.map --target {game}"))
+            .ends(1, &["entity 34", "one `targetname`"]);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn lighting_through_a_link_keeps_the_colours_of_the_real_level() {
+    let folder = coloured();
+    let before = folder.files_after("build a.map");
+    std::os::unix::fs::symlink("a.bsp", folder.path("link.bsp")).unwrap();
+    assert!(folder.files_after("light link.bsp") == before && folder.path("link.lit").exists());
 }
 
 #[test]

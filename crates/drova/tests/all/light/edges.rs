@@ -22,13 +22,24 @@ fn no_light_passes_a_thin_wall_or_a_shut_door_off_the_grid() {
     for map in [world(&wall("brick")), world(&wall("null")), world("") + &door] {
         let map = map + &lamp("_light=500, origin=-20 0 -240") + &player(DVec3::X * 99.0);
         for level in in_both_games(&map) {
-            assert!(level.at(floor(0.0, 0.0)) > 100.0);
+            assert!(level.at(floor(-16.0, 0.0)) > 100.0);
             // A face that runs under a door has luxels on both sides of it.
             let start = if map.contains("func_door") { 16.0 } else { 7.0 };
             let beyond = (-15..15).map(|y| level.at(floor(start, f64::from(y) * 16.0)));
             assert_eq!(beyond.fold(0.0, f64::max), 0.0, "{map}");
             assert_eq!(level.brightest(|corner| corner.x >= 6.0), 0);
         }
+    }
+}
+
+#[test]
+fn a_luxel_under_a_door_leans_to_the_darker_room() {
+    let door = block([-8.0, -256.0, -256.0], [8.0, 256.0, 256.0], "brick");
+    let door = entity("func_door", &(pairs("_shadow=1, zhlt_lightflags=2") + &door));
+    for level in
+        in_both_games(&(hall("brick", "", "") + &door + &lamp("_light=300, origin=-40 0 -200")))
+    {
+        assert!(level.at(floor(-16.0, 0.0)) > 100.0 && level.at(floor(8.0, 0.0)) <= 4.0);
     }
 }
 

@@ -5,6 +5,7 @@ use drova::DVec3;
 use super::lightmaps::Lightmaps;
 use super::{FLOOR, assert_near, floor, hall, lamp, pairs};
 use crate::program::Folder;
+use crate::quake::hard_cases::wad;
 use crate::quake::sketch::{block, entity, room};
 
 const DIRECT: &str = "build a.map --target halflife --bounce 0";
@@ -79,7 +80,7 @@ fn a_texture_gives_the_same_light_from_each_kind_of_list() {
     for (file, text, more) in [
         ("lights.rad", "glow 255 255 255 500\n", ""),
         ("LIGHTS.RAD", "\u{feff}// lamps\r\n\r\nother 1\r\n\tGlow\t500 500\t5e2 // white", ""),
-        ("a.rad", "glow 500", ""),
+        ("a.rad", "// old Mac\r\"glow\" 500", ""),
         ("lights.rad", "glow 9", &texlights),
         ("lights.rad", "glow 9", &surface),
     ] {
@@ -94,8 +95,10 @@ fn a_texture_gives_the_same_light_from_each_kind_of_list() {
 #[test]
 fn a_bad_line_of_a_rad_file_and_a_missing_wad_are_named() {
     let folder = Folder::with("a.map", hall("glow", "", ""));
-    folder.write("lights.rad", "glow 99\n\nbrick 1 2\n");
-    folder.drova(DIRECT).ends(0, &["[bad-value]: lights.rad:3:", "`brick` needs"]);
+    folder.write("lights.rad", "glow 99\r\n\r\nbrick 1 2\r\nlamp 1 1 1 3OOO");
+    folder
+        .drova(DIRECT)
+        .ends(0, &["[bad-value]: lights.rad:3:", "`brick` needs", "lights.rad:4: `lamp` needs"]);
     folder.drova("light a.bsp").ends(0, &["bounce light", "brick"]);
 }
 
@@ -153,6 +156,32 @@ fn hlrad_takes_its_flags_and_the_textures_that_hlcsg_left_for_it() {
     assert!(colour("-lights more").z > level(LAMP) + 20.0);
     folder.drova("as hlrad -lights lost.rad a").ends(1, &["lost.rad"]);
     folder.drova("as hlrad -circus a").ends(1, &["-circus"]);
+    folder.drova("as hlrad a").succeeds();
+}
+
+#[test]
+fn an_entity_may_give_the_flags_of_hlrad() {
+    let flags =
+        entity("info_compile_parameters", &pairs("origin=0 0 0, ambient=0.25 0 0, smooth=0"));
+    assert_near(direct(&(room("") + &flags)).at(FLOOR), level(32.0));
+}
+
+#[test]
+fn a_wad_that_is_named_by_its_whole_path_gives_its_colours_to_the_light() {
+    let mut art = wad(b"WAD3", &["glow"]);
+    // A palette that is all red goes between the pixels and the directory.
+    art.splice(392..392, [&[0, 1][..], &[255, 0, 0].repeat(256)].concat());
+    for (at, number) in [(8, 1162_u32), (1166, 1150), (1170, 1150), (1174, 0x43)] {
+        art[at..][..4].copy_from_slice(&number.to_le_bytes());
+    }
+    let elsewhere = Folder::with("art.wad", art);
+    let folder = Folder::with(
+        "a.map",
+        hall("glow", &format!("wad={}", elsewhere.path("art.wad").display()), ""),
+    );
+    folder.write("a.rad", "glow 200");
+    let colour = folder.lightmaps_after(DIRECT).colour(FLOOR, 0);
+    assert!(colour.abs_diff_eq(DVec3::X * level(200.0 * 0.7 * 0.2394), 3.0), "{colour}");
 }
 
 #[test]

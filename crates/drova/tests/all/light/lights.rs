@@ -178,6 +178,7 @@ fn a_surface_light_shines_from_each_face_with_its_texture() {
     assert!(level.at(floor(32.0, 32.0)) >= 84.0 && level.at([200.0, 200.0, 256.0]) == 0.0);
     let glowing = lit(&(hall("glow", "_surflight_radiosity=1", "")
         + &lamp("_surface=glow, light=100, _color=1 1 1")));
+    assert!(glowing.at([0.0, 0.0, 256.0]) > 60.0, "it lights itself, beyond its own 50");
     // A square as wide as it is far, with each cosine counting for half.
     assert!((38.0..46.0).contains(&glowing.at(FLOOR)), "{}", glowing.at(FLOOR));
 }

@@ -73,8 +73,13 @@ impl BrushReader<'_> {
         for side in groups().flat_map(|group| &group.brushes).flat_map(|brush| &brush.sides) {
             exact_plane(side, origin).map(|plane| brush_set.planes.add(plane));
         }
-        for MapEntity { keys: entity, brushes, .. } in groups() {
+        for group @ MapEntity { keys: entity, brushes, .. } in groups() {
             let has_keys = self.game.entities.has_light_keys;
+            let is_merged =
+                crate::game::matches_any(entity.class(), &["func_group", "func_detail%"]);
+            if has_keys && is_merged && self.options.light.is_some() {
+                self.found.extend(LightKeys::warnings_of(group));
+            }
             let keys =
                 if has_keys { LightKeys::of(entity, &self.world) } else { Default::default() };
             let owner = Owner { entity, origin, keys: self.texinfo.add_keys(keys) };

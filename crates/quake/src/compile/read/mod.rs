@@ -63,12 +63,12 @@ impl MapSource {
         rules.entities.models_are_solid &= !options.model_contents;
         let mut reader = BrushReader { game: &rules, options, progress, world, texinfo, found };
         let (entities, mut models, occupants) = models::read(&mut reader, &mut map.entities)?;
-        let (mut entities, lines): (Vec<_>, _) = entities.into_iter().unzip();
+        let (mut entities, lines): (Vec<_>, Vec<_>) = entities.into_iter().unzip();
         reader.found.extend(duplicates::drop_all(&mut models));
         if game.entities.rewrites_for_hlrad {
-            let limit = styles::number_for_hlrad(&mut entities);
-            if limit.is_broken() {
-                return Err(Error::Limit { limit, format });
+            if let Err(mut fault) = styles::number_for_hlrad(&mut entities) {
+                fault.line = fault.entity.take().map(|entity| lines[entity]);
+                reader.found.push(fault);
             }
             light_classes::rewrite(&mut entities);
         }

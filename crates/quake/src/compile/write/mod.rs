@@ -66,7 +66,8 @@ pub(super) fn make_level(
         Seal::Leaks(found) => leak = Some(found),
         Seal::NotTested => {}
     }
-    Ok(Build { level: Level { portals, light_keys, ..Level::new(bsp) }, leak, warnings })
+    let left_out = Some(job.source.textures.left_out.clone().into());
+    Ok(Build { level: Level { portals, light_keys, left_out, ..Level::new(bsp) }, leak, warnings })
 }
 
 pub(super) fn with_side_files(build: Build, lighting: Lighting, source: MapSource) -> Compiled {

@@ -14,14 +14,9 @@ use crate::light::LightKeys;
 use crate::light::directions::cosine;
 use crate::light::face_keys::PHONG_ANGLE;
 use crate::light::geometry::outline;
-use crate::light::keys::{Keys, is_among};
+use crate::light::keys::Keys;
 use crate::light::setup::{FaceSetup, ModelSetup, Request, Shading, Shadow, ShadowKind};
 use crate::map::texture_names::is_sky;
-use crate::scene::load_textures as load;
-
-/// The keys of a brush entity that ericw-tools knows, and drova does not.
-const UNSUPPORTED: &str =
-    "switchableshadow minlight_mottle minlightmottle autominlight autominlight_target";
 
 /// What a face gives back of its light, unless its texture counts.
 const GREY: f32 = 127.0 / 255.0;
@@ -56,7 +51,7 @@ pub(super) fn read_models<'a>(
     keys: impl Fn(usize) -> Keys<'a>,
 ) -> Vec<ModelKeys> {
     let read = |keys: Keys<'_>| {
-        keys.warn_of_unsupported(|key| is_among(key, UNSUPPORTED));
+        LightKeys::warn_of_unknown(keys, "");
         let is_on = |names| keys.flag(names) == Some(true);
         let channels = keys.whole("object_channel_mask").map(|mask| mask as u32);
         let casts = match () {
@@ -107,12 +102,11 @@ pub(super) fn load_textures(
     models: &[ModelKeys],
     templates: &[Template],
 ) -> Vec<Option<Texture>> {
-    let bsp = request.bsp;
     let needs_all = world.bounce.passes > 0 && world.bounce_colour > 0.0
         || models.iter().any(|model| model.alpha.is_some() && model.casts != Casts::Nothing)
         || request.face_keys.iter().any(|keys| keys.light_alpha.is_some())
         || templates.iter().any(|template| template.is_area && template.is_white);
-    load(bsp, request.assets, |name| needs_all || name.starts_with(b"{"))
+    (request.textures)(&|name| needs_all || name.starts_with(b"{"))
 }
 
 pub(super) fn read(

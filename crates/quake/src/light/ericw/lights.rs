@@ -10,7 +10,7 @@ use super::world::World;
 use crate::Error;
 use crate::light::directions::{cosine, in_cube};
 use crate::light::keys::{Keys, Targets, as_colour, is_among};
-use crate::light::setup::{Request, Sources};
+use crate::light::setup::{Origin, Request, Sources};
 use crate::light::space::Space;
 use crate::light::styles::is_light;
 
@@ -19,6 +19,10 @@ const KNOWN: &str = "light color wait delay angle softangle cone mangle style an
     dirt deviance samples falloff bouncescale sun sunlight2 sunlight3 surface surface_offset \
     surface_spotlight surface_radiosity surflight_group surflight_minlight_scale light_channel_mask \
     shadow_channel_mask nonudge nostaticlight nofill comment note";
+
+/// Those that ericw-tools knows even without their `_`, and drova does not.
+const UNSUPPORTED: &str = "dirtscale dirtgain dirt_off_radius dirt_on_radius bleed suntexture project_texture \
+    project_mangle project_fov surflight_atten";
 
 /// The names that `delay` may have in place of its numbers.
 const FORMULAS: [&str; 6] = ["linear", "inverse", "inverse2", "infinite", "localmin", "inverse2a"];
@@ -71,14 +75,14 @@ pub(super) fn read<'a>(
     let (mut sources, mut templates, targets) =
         (Sources::default(), Vec::new(), Targets::new(entities));
     for keys in all.filter(|keys| is_light(keys.entity)) {
-        keys.warn_of_unsupported(|key| {
-            key.starts_with(b"_") && !key.starts_with(b"_tb_") && !is_among(key, KNOWN)
-        });
+        keys.warn_of_all_but(KNOWN);
+        keys.warn_of_unsupported(|key| !key.starts_with(b"_") && is_among(key, UNSUPPORTED));
         let Some(lamp) = Lamp::read(keys, world, &targets) else { continue };
         let origin = keys.vector("origin").unwrap_or_default();
-        let mut owner = (keys.number, None, false);
+        let mut from = Origin::Sky;
         if let Some(texture) = keys.text("surface") {
             templates.push(Template::read(keys, world, lamp, texture));
+            from = Origin::Faces;
         } else if keys.flag("sun") == Some(true) {
             let way = lamp.target.map(|target| target - origin).or(lamp.mangle).unwrap_or(-origin);
             sky::add_sun(world, lamp.light, way, lamp.deviance, &mut sources);
@@ -89,9 +93,9 @@ pub(super) fn read<'a>(
             sky::add_dome(lamp.light, up.1, &mut sources);
         } else {
             lamp.place(origin, None, world, request.space, &mut sources);
-            owner = (keys.number, Some(origin), request.space.is_in_wall(origin));
+            from = Origin::Point(origin);
         }
-        sources.owners.push(owner);
+        sources.add_owner(keys.number, from);
         sources.check_count(keys.number)?;
     }
     Ok((sources, templates))
@@ -105,7 +109,10 @@ impl Lamp {
         let implied = numbers.first_chunk().map(|&colour| as_colour(colour.into()));
         let colour = keys.colour("color").or(implied).unwrap_or(Vec3::ONE) * value.abs();
         let formula = formula(keys)?;
-        if colour.max_element() <= 0.0 || keys.flag("nostaticlight") == Some(true) {
+        if colour == Vec3::ZERO && value != 0.0 {
+            keys.warn(Code::IdleLight, "this light is black; give it a colour".into());
+        }
+        if colour == Vec3::ZERO || keys.flag("nostaticlight") == Some(true) {
             return None;
         }
         let scale = keys.number("wait").filter(|&wait| wait > 0.0).unwrap_or(1.0).max(1e-6)
@@ -229,13 +236,18 @@ fn formula(keys: Keys<'_>) -> Option<usize> {
 
 impl Template {
     fn read(keys: Keys<'_>, world: &World, lamp: Lamp, texture: &[u8]) -> Self {
+        let is_area = keys.flag("surface_radiosity").unwrap_or(world.surfaces_are_areas);
+        if is_area && keys.flag("surface_spotlight") == Some(false) {
+            let message = "with radiosity, a face shines only from its front, so `_surface_spotlight` 0 is left out";
+            keys.warn(Code::UnknownKey, message.into());
+        }
         Self {
             lamp,
             texture: texture.into(),
             group: keys.whole("surflight_group").unwrap_or(0),
             offset: keys.number("surface_offset").filter(|&it| it != 0.0).unwrap_or(2.0).into(),
             is_spot: keys.flag("surface_spotlight") == Some(true),
-            is_area: keys.flag("surface_radiosity").unwrap_or(world.surfaces_are_areas),
+            is_area,
             is_white: keys.text("color").is_none(),
             own_light: keys.within("surflight_minlight_scale", 0.0, 510.0).unwrap_or(1.0),
         }

@@ -6,7 +6,7 @@ use drova_light::{Light, Role, Source};
 use super::world::World;
 use crate::light::directions::{from_angles, in_cube, to_angles};
 use crate::light::keys::Keys;
-use crate::light::setup::Sources;
+use crate::light::setup::{Origin, Sources};
 
 /// A dome has a sun at its top, and rings of so many at these heights, in degrees.
 const RING: usize = 16;
@@ -58,7 +58,9 @@ pub(super) fn add_world(world: &World, keys: Keys<'_>, sources: &mut Sources) {
             .into_iter()
             .for_each(|dome| add_dome(dome, up, sources));
     }
-    sources.owners.extend((sources.lights.len() > count).then_some((0, None, false)));
+    if sources.lights.len() > count {
+        sources.add_owner(0, Origin::Sky);
+    }
 }
 
 /// Adds a sun that shines one way, or its copies within so many degrees of yaw and of pitch.

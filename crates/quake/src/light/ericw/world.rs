@@ -3,13 +3,19 @@
 use drova_geom::Vec3;
 use drova_light::{Bounce, Dirt, Spread, Tone};
 
-use crate::light::LightOptions;
 use crate::light::keys::{Keys, is_among};
+use crate::light::{LightKeys, LightOptions};
+
+/// Those that are read here or with the sky, and that start as the keys of brushes do.
+const KNOWN: &str = "light lightmap_scale minlight_dirt dirty dirtdepth dirtangle dirtgain dirtscale bouncestyled \
+    bouncescale bouncecolorscale surflight_radiosity surflightscale surflight_subdivide sunlight \
+    sun_light sunlight_color sun_color sunlight_mangle sun_mangle sun_angle sunlight_penumbra \
+    sunlight_dirt sun2 sun2_color sun2_mangle sunlight2 sunlight2_color sunlight_color2 \
+    sunlight2_dirt sunlight3 sunlight3_color sunlight_color3";
 
 /// Those that ericw-tools knows, and drova does not.
-const UNSUPPORTED: &str = "addmin dirtmode minlight_mottle minlightmottle spotlightautofalloff \
-    compilerstyle_start compilerstyle_max surflightskyscale surflightskydist surflight_atten \
-    sky_surface sun_surface world_units_per_luxel lightgrid lmshift facestyles phong_angle_concave";
+const UNSUPPORTED: &str = "addmin spotlightautofalloff compilerstyle_start compilerstyle_max \
+    sky_surface world_units_per_luxel lmshift facestyles";
 
 /// Bounced light gets no stronger within 128 units.
 const BOUNCE_SPREAD: Spread = Spread::Point { nearest: 128.0, angle_scale: 1.0 };
@@ -51,6 +57,7 @@ pub(super) struct World {
 
 impl World {
     pub fn read(keys: Keys<'_>, options: &LightOptions) -> Self {
+        LightKeys::warn_of_unknown(keys, KNOWN);
         let has_other_scale = keys.number("lightmap_scale").is_some_and(|scale| scale != 16.0);
         keys.warn_of_unsupported(|key| {
             is_among(key, UNSUPPORTED) || has_other_scale && is_among(key, "lightmap_scale")

@@ -7,8 +7,8 @@ use drova_report::Code;
 use super::settings::Settings;
 use crate::Error;
 use crate::light::directions::{cosine, from_angles, on_sphere};
-use crate::light::keys::{Keys, Targets, is_among};
-use crate::light::setup::{Request, Sources};
+use crate::light::keys::{Keys, Targets};
+use crate::light::setup::{Origin, Request, Sources};
 use crate::light::styles::is_light;
 use crate::map::entities::class;
 
@@ -65,12 +65,14 @@ pub(super) fn read<'a>(
             );
             continue;
         }
-        keys.warn_of_unsupported(|key| {
-            key.starts_with(b"_") && !key.starts_with(b"_tb_") && !is_among(key, KNOWN)
-        });
+        keys.warn_of_all_but(KNOWN);
         let colour = intensity_of(keys, "light").unwrap_or_default();
         let is_sun =
             class == "light_environment" || keys.flag("sky") == Some(true) && class == "light_spot";
+        // One with a name may be there only to switch a style.
+        if keys.text("light").is_none() && !is_sun && keys.text("targetname").is_none() {
+            keys.warn(Code::IdleLight, "this light has no `_light`; give it one".into());
+        }
         if keys.flag("fake") == Some(true) || colour == Vec3::ZERO && !is_sun {
             continue;
         }
@@ -114,9 +116,10 @@ pub(super) fn read<'a>(
                 colour * colour.max_element() * colour.max_element() / (10.0 * fade),
             ));
         }
-        let owner =
-            (keys.number, (!is_sun).then_some(origin), !is_sun && request.space.is_in_wall(origin));
-        sources.owners.extend((sources.lights.len() > count).then_some(owner));
+        if sources.lights.len() > count {
+            sources
+                .add_owner(keys.number, if is_sun { Origin::Sky } else { Origin::Point(origin) });
+        }
         sources.check_count(keys.number)?;
     }
     Ok(sources)

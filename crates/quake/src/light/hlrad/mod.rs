@@ -15,19 +15,18 @@ use self::texture_lights::TextureLights;
 use super::keys::{Keys, Targets};
 use super::{Request, Setup};
 use crate::Error;
-use crate::scene::load_textures;
 
 pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
     let (entities, warnings) = (&request.bsp.entities, &RefCell::default());
     let keys = |number: usize| Keys::new(&entities[number], number, warnings);
-    let flags = request.options.as_entity();
-    let settings = Settings::read(Keys::new(&flags, 0, warnings));
+    let (owner, flags) = settings::flags(entities, request.options);
+    let settings = Settings::read(Keys::new(&flags, owner, warnings));
     let targets = Targets::new(entities);
 
     let mut sources = lights::read(request, &settings, (1..entities.len()).map(keys), &targets)?;
     let glowing = TextureLights::read(request, (1..entities.len()).map(keys), warnings);
     let has_light = !sources.owners.is_empty() || !glowing.is_empty();
-    let textures = load_textures(request.bsp, request.assets, |_| has_light);
+    let textures = (request.textures)(&|_| has_light);
     let models = faces::read_models(request, keys, &targets);
     let reflectivities = faces::reflectivities(request, &settings, &textures, has_light, warnings);
     let mut faces = faces::read(request, &settings, &models, &reflectivities);

@@ -1,10 +1,13 @@
-//! What `hlrad` takes from its command line. Worldspawn has no say.
+//! What `hlrad` takes from its command line, and from an `info_compile_parameters`.
 
+use drova_formats::quake::Entity;
 use drova_geom::Vec3;
 use drova_light::{Bounce, Dirt, Sampling, Spread, Tone};
 
+use crate::light::LightOptions;
 use crate::light::ericw::DIRT;
-use crate::light::keys::Keys;
+use crate::light::keys::{Keys, is_among};
+use crate::map::entities::holds_parameters;
 
 /// Smaller patches take longer, and come no nearer to `hlrad`'s result.
 const PATCH_SIZE: f64 = 128.0;
@@ -36,11 +39,29 @@ pub(super) struct Settings {
     pub has_textures: bool,
 }
 
+/// Those of the command line, after those of the entity that holds some; and that entity's number.
+pub(super) fn flags(entities: &[Entity], options: &LightOptions) -> (usize, Entity) {
+    let owner = entities.iter().rposition(holds_parameters);
+    let pairs = owner.into_iter().flat_map(|at| &entities[at].pairs);
+    // There, zero means the default.
+    let is_set = |(key, value): &&(Vec<u8>, Vec<u8>)| {
+        is_among(key, "bounce ambient smooth dscale circus")
+            && value.iter().any(|it| (b'1'..=b'9').contains(it))
+    };
+    let pairs = pairs.filter(is_set).cloned().chain(options.as_entity().pairs).collect();
+    (owner.unwrap_or(0), Entity { pairs })
+}
+
 impl Settings {
     pub fn read(keys: Keys<'_>) -> Self {
         let gamma = keys.within("gamma", 0.1, 4.0).unwrap_or(0.55);
         let scale = keys.within("scale", 1e-3, 1e3).unwrap_or(2.0);
-        let passes = keys.within("bounce", 0.0, 100.0).unwrap_or(12.0) as usize;
+        let is_rescaled = keys.number("dscale").is_some_and(|scale| scale != 1.0);
+        keys.warn_of_unsupported(|key| {
+            is_among(key, "circus") || is_rescaled && is_among(key, "dscale")
+        });
+        let usual_passes = if keys.flag("extra") == Some(false) { 8.0 } else { 12.0 };
+        let passes = keys.within("bounce", 0.0, 100.0).unwrap_or(usual_passes) as usize;
         let smooth = keys.within("smooth", 0.0, 180.0).unwrap_or(50.0);
         Self {
             dirt: (keys.flag("dirt") == Some(true)).then_some(DIRT),

@@ -13,7 +13,7 @@ use super::lights::{intensity, intensity_of, style_of};
 use super::settings::Settings;
 use crate::light::geometry::outline;
 use crate::light::keys::{Keys, is_among, leading_numbers};
-use crate::light::setup::{FaceSetup, Glow, Request, Sources};
+use crate::light::setup::{FaceSetup, Glow, Origin, Request, Sources};
 use crate::light::styles::is_light;
 use crate::map::entities::class;
 use crate::records::face_plane;
@@ -91,8 +91,13 @@ impl TextureLights {
 
     /// Each line has a texture and its light. Gives a warning for each that has not.
     fn read_file(&mut self, text: &[u8]) -> Vec<Diagnostic> {
-        let mut warnings = Vec::new();
-        for (number, line) in (1..).zip(without_bom(text).split(|&byte| byte == b'\n')) {
+        if drova_formats::is_utf16(text) {
+            let message = "it is saved as UTF-16, so it is left out; save it as UTF-8";
+            return vec![Diagnostic::warning(Code::BadValue, message)];
+        }
+        let (mut warnings, lines) = (Vec::new(), without_bom(text).split(|&byte| byte == b'\n'));
+        let lines = lines.flat_map(|line| line.trim_ascii_end().split(|&byte| byte == b'\r'));
+        for (number, line) in (1..).zip(lines) {
             let end = line.windows(2).position(|pair| pair == b"//").unwrap_or(line.len());
             let line = line[..end].trim_ascii();
             let (texture, value) =
@@ -107,12 +112,18 @@ impl TextureLights {
     }
 
     fn list(&mut self, texture: &[u8], value: &[u8]) -> Result<(), String> {
-        let colour = intensity(&leading_numbers(value).0).ok_or_else(|| {
-            let texture = texture[..texture.len().min(40)].escape_ascii();
-            format!("`{texture}` needs 1, 3 or 4 numbers after it, so it gives no light")
-        })?;
-        self.listed.insert(texture.to_ascii_lowercase(), colour.max(Vec3::ZERO));
-        Ok(())
+        let texture =
+            texture.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(texture);
+        let (numbers, is_whole) = leading_numbers(value);
+        let colour = intensity(&numbers);
+        self.listed.extend(colour.map(|it| (texture.to_ascii_lowercase(), it.max(Vec3::ZERO))));
+        let outcome = match colour {
+            Some(_) if is_whole => return Ok(()),
+            Some(_) => "only those at the start are read",
+            None => "it gives no light",
+        };
+        let texture = texture[..texture.len().min(40)].escape_ascii();
+        Err(format!("`{texture}` needs 1, 3 or 4 numbers with spaces between, so {outcome}"))
     }
 
     /// Makes each face with such a texture glow, and give off light.
@@ -167,7 +178,7 @@ impl TextureLights {
         }
         owners.sort_unstable();
         owners.dedup();
-        sources.owners.extend(owners.into_iter().map(|owner| (owner, None, false)));
+        owners.into_iter().for_each(|owner| sources.add_owner(owner, Origin::Faces));
         Ok(())
     }
 }

@@ -32,13 +32,17 @@ const FLAGS: Table<Settings> = Table {
         ),
         ("-path -gamedir -basedir", Text(Settings::add_search_path)),
         (
-            "-bounce -bouncestyled -bouncescale -bouncecolorscale -dirt -dirty -dirtdepth -dirtscale \
-             -dirtgain -dirtangle -minlight_dirt -sunlight_dirt -sunlight2_dirt -light -minlight \
-             -minlight_color -mincolor -maxlight -range -dist -gamma -anglescale -anglesense -phong \
+            "-bounce -bouncestyled -dirt -dirty -minlight_dirt -sunlight_dirt -sunlight2_dirt -phong \
+             -surflight_radiosity",
+            Key(|cli, key, value| set(&mut cli.light, key, value.unwrap_or("1"))),
+        ),
+        (
+            "-bouncescale -bouncecolorscale -dirtdepth -dirtscale -dirtgain -dirtangle -light -minlight \
+             -minlight_color -mincolor -maxlight -range -dist -gamma -anglescale -anglesense \
              -sunlight -sunlight_color -sunlight_mangle -sun_mangle -sun_angle -sunlight_penumbra \
              -sunlight2 -sunlight2_color -sunlight3 -sunlight3_color -sun2 -sun2_color -sun2_mangle \
-             -surflight_radiosity -surflight_subdivide -surflightscale",
-            Key(|cli, key, value| set(&mut cli.light, key, value.unwrap_or("1"))),
+             -surflight_subdivide -surflightscale",
+            Key(|cli, key, value| set(&mut cli.light, key, value.unwrap_or("?"))),
         ),
         (
             "-gate -sunsamples -visapprox -bouncelightsubdivision -surflightsubdivision",

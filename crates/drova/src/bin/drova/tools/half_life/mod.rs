@@ -18,7 +18,7 @@ use self::settings::{COMPILE_FLAGS, RAD_FLAGS, Settings, VIS_FLAGS};
 use super::flags::{Table, only_file};
 use super::{Tool, stages};
 use crate::brushes::Job;
-use crate::{Result, Run, args, info, light, vis};
+use crate::{Failure, Result, Run, args, info, light, vis};
 
 const USAGE: &str = "[FLAGS] MAP [FLAGS]";
 
@@ -26,27 +26,27 @@ pub const HLCSG: Tool = Tool {
     name: "hlcsg",
     usage: USAGE,
     flags: || COMPILE_FLAGS.help(),
-    run: |words, run| run_stage(&COMPILE_FLAGS, hlcsg, true, words, run),
+    run: |words, run| run_stage(&COMPILE_FLAGS, hlcsg, Turn::First, words, run),
     status: |_| 1,
 };
 
 pub const HLBSP: Tool = Tool {
     name: "hlbsp",
-    run: |words, run| run_stage(&COMPILE_FLAGS, hlbsp, false, words, run),
+    run: |words, run| run_stage(&COMPILE_FLAGS, hlbsp, Turn::Later, words, run),
     ..HLCSG
 };
 
 pub const HLVIS: Tool = Tool {
     name: "hlvis",
     flags: || VIS_FLAGS.help(),
-    run: |words, run| run_stage(&VIS_FLAGS, hlvis, false, words, run),
+    run: |words, run| run_stage(&VIS_FLAGS, hlvis, Turn::Later, words, run),
     ..HLCSG
 };
 
 pub const HLRAD: Tool = Tool {
     name: "hlrad",
     flags: || RAD_FLAGS.help(),
-    run: |words, run| run_stage(&RAD_FLAGS, hlrad, false, words, run),
+    run: |words, run| run_stage(&RAD_FLAGS, hlrad, Turn::Last, words, run),
     ..HLCSG
 };
 
@@ -58,15 +58,27 @@ struct Stage<'a> {
     level: &'a Path,
 }
 
+/// A stage's place in the chain. A failure stops those after it.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    First,
+    Later,
+    Last,
+}
+
 type Flags = Table<Settings>;
 type Work = fn(&Stage<'_>, &mut Run) -> Result;
 
-fn run_stage(table: &Flags, work: Work, first: bool, words: &[OsString], run: &mut Run) -> Result {
-    let mut settings = Settings::new();
+fn run_stage(table: &Flags, work: Work, turn: Turn, words: &[OsString], run: &mut Run) -> Result {
+    let (mut settings, first) = (Settings::new(), turn == Turn::First);
+    let stop_others = |level: &Path, failure: &Failure| {
+        if turn != Turn::Last {
+            stages::write_err_file(level, &failure.diagnostic);
+        }
+    };
     let name = table.read(words, &mut settings).and_then(only_file).inspect_err(|failure| {
         let maps = words.iter().map(|word| stages::file_of(word.as_ref(), "map"));
-        maps.filter(|map| map.is_file())
-            .for_each(|map| stages::write_err_file(&map, &failure.diagnostic));
+        maps.filter(|map| map.is_file()).for_each(|map| stop_others(&map, failure));
     })?;
     let [map, level] = ["map", "bsp"].map(|kind| stages::file_of(&name, kind));
     settings.run_flags.appends_log |= !first;
@@ -80,7 +92,7 @@ fn run_stage(table: &Flags, work: Work, first: bool, words: &[OsString], run: &m
             // Build scripts search the output for these very words.
             run.console.say_in_any_case("Warning: === LEAK in hull 0 ===");
         }
-        done.inspect_err(|failure| stages::write_err_file(&level, &failure.diagnostic))?;
+        done.inspect_err(|failure| stop_others(&level, failure))?;
         let chart = args::Info { level: level.clone(), ..Default::default() };
         if settings.chart { info::run(&chart, run) } else { Ok(()) }
     })

@@ -107,8 +107,7 @@ pub const RAD_FLAGS: Table<Settings> = Table {
 impl Settings {
     pub fn light_options(&self) -> LightOptions {
         let mut options = self.light.clone();
-        let passes = if self.is_extra { "12" } else { "8" };
-        options.keys.insert(0, ("bounce".into(), passes.into()));
+        set(&mut options, "extra", if self.is_extra { "1" } else { "0" });
         options
     }
 
