@@ -5,6 +5,8 @@
 
 /// Units. Editors round a plane's points, so one this near the grid was meant to be on it.
 pub(crate) const NEAR_GRID: f64 = 1e-3;
+/// Units. Points this near to one line may fall on it when their model is moved to its origin.
+pub(crate) const IN_LINE: f64 = 1e-9;
 /// Texels to the unit, squared. Texture axes that span less are parallel, and map no texture.
 pub(crate) const LEAST_TEXTURE_AREA: f64 = 1e-12;
 /// A cosine. A texture that faces its side less squarely is edge on, and light tools cannot light it.

@@ -3,7 +3,7 @@
 use drova_formats::quake::map::{self, MapEntity, Projection};
 use drova_geom::DVec3;
 
-use crate::tolerance::{EDGE_ON_TEXTURE, LEAST_TEXTURE_AREA, PROJECTION_TIE};
+use crate::tolerance::{EDGE_ON_TEXTURE, IN_LINE, LEAST_TEXTURE_AREA, PROJECTION_TIE};
 
 /// More texels than this to the unit would subdivide a wall without end.
 const MAX_DENSITY: f64 = 256.0;
@@ -11,10 +11,14 @@ const MAX_DENSITY: f64 = 256.0;
 /// The width and height that a missing texture is taken to have.
 pub(crate) const PLACEHOLDER_SIZE: [u32; 2] = [64, 64];
 
-/// A side's points, anticlockwise, if they are in range.
+/// A side's points, anticlockwise, if they are in range and not in a line.
 pub(crate) fn points(side: &map::Side<'_>, origin: DVec3) -> Option<[DVec3; 3]> {
-    let points = [0, 2, 1].map(|at| DVec3::from(side.points[at]) - origin);
-    points.iter().all(|point| point.abs().cmple(DVec3::splat(1e6)).all()).then_some(points)
+    let written @ [a, b, c] = [0, 2, 1].map(|at| DVec3::from(side.points[at]));
+    let reach = (b - a).abs().max((c - a).abs()).max_element();
+    let is_spread = (b - a).cross(c - a).abs().max_element() > IN_LINE * reach;
+    let points = written.map(|point| point - origin);
+    let is_in_range = points.iter().all(|point| point.abs().cmple(DVec3::splat(1e6)).all());
+    (is_spread && is_in_range).then_some(points)
 }
 
 /// The two texture axes of a side, for a model whose origin is at `origin`. `Err` holds plain ones,

@@ -2,7 +2,7 @@
 
 use drova::quake::{Error, Format};
 
-use super::sketch::{room, with_world};
+use super::sketch::{block, entity, room, with_world};
 use super::{codes, compile, holds, try_compile};
 use crate::program::Folder;
 
@@ -78,4 +78,12 @@ fn a_space_before_a_key_is_dropped_in_quake_and_kept_in_half_life() {
     for (format, key) in [(Format::Bsp29, "\"fog\""), (Format::Bsp30, "\" fog\"")] {
         assert!(holds(&try_compile(&map, format).unwrap().level.to_bytes(), key.as_bytes()));
     }
+}
+
+#[test]
+fn a_side_whose_points_are_all_but_in_a_line_is_no_plane_to_the_compiler_or_the_checker() {
+    let brush = block([0.0; 3], [32.0; 3], "a")
+        .replace("( 32 0 0 ) ( 0 32 0 )", "( 32 0 0 ) ( 0 1e-30 0 )");
+    let door = entity("func_door", &(brush + &block([8.0; 3], [40.0; 3], "origin")));
+    assert!(codes(&(room("") + &door)).contains(&"bad-side"));
 }
