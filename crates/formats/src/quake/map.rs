@@ -185,14 +185,17 @@ impl<'a> Reader<'a> {
         Ok(entity)
     }
 
-    /// Compilers take a key or a value with no quotes too. Such a key must start its line here, or a
-    /// quote within a value would make keys of the rest.
+    /// Compilers take a key or a value with no quotes too. Such a key must start its line here, or
+    /// follow the quoted value of one that does. Otherwise the words of a value could become keys.
     fn pair(&mut self) -> Result<(&'a [u8], Cow<'a, [u8]>), Error> {
         let ends_word = |byte| byte <= b' ' || byte == b'"';
         let (line, before) =
             (self.line, &self.line_start[..self.line_start.len() - self.rest.len()]);
+        let before = before.trim_ascii();
+        let may_be_bare =
+            before.is_empty() || before[0].is_ascii_alphanumeric() && before.ends_with(b"\"");
         let key = match self.peek() {
-            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') if before.iter().all(|&byte| byte <= b' ') => {
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') if may_be_bare => {
                 self.until(ends_word)
             }
             _ => self.string("a quoted key, a brush or `}`")?.trim_ascii_end(),
@@ -260,7 +263,7 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
             // Quake 2's flags, which editors also leave in Quake maps.
-            if !matches!(self.peek(), Some(b'0'..=b'9' | b'-')) {
+            if !matches!(self.peek(), Some(b'0'..=b'9' | b'-' | b'+')) {
                 return Ok(Side { points, texture: texture.into(), projection, has_flags, line });
             }
             has_flags = true;

@@ -45,21 +45,24 @@ pub(super) fn oversized(bsp: &Bsp, Face { number, outline, .. }: &Face) -> Optio
     let record = &bsp.faces[*number];
     let (extent, is_flagged) =
         (limits::extent(bsp, record), bsp.texinfo[record.texinfo].is_special());
-    let most_edges = Game::of(bsp.format).limits.warped_edges;
-    let is_warped = is_flagged && bsp.texture_name(record).starts_with(b"*");
-    if let Some(most) = most_edges.filter(|&most| is_warped && record.edges.len() > most) {
-        let limit = Limit::new("edges", record.edges.len(), most);
-        let message = format!("face {number} is a liquid's with {limit} in QuakeSpasm");
+    let (game, limit) =
+        (Game::of(bsp.format), Limit::new("edges", record.edges.len(), limits::WARPED_EDGES));
+    if limit.is_broken() && limits::is_warped(game, bsp.texture_name(record), is_flagged) {
+        let message = format!("face {number} is a liquid's with {limit} in QuakeSpasm and Xash3D");
         return Some(fault(Code::BadFace, outline.centre(), message));
     }
     // Quake's engines light a trigger, even if its compiler has flagged it special.
     if extent <= EXTENT || is_flagged && !limits::is_on_a_page(bsp, record) {
         return None;
     }
-    let message =
-        format!("face {number} is {extent} texels across, and the original engine lights {EXTENT}");
+    let most = game.limits.extent;
+    let (who, limit) = if extent > most {
+        ("no engine lights over", most)
+    } else {
+        ("the original engine lights", EXTENT)
+    };
+    let message = format!("face {number} is {extent} texels across, and {who} {limit}");
     let fault = fault(Code::Extent, outline.centre(), message);
-    let most = Game::of(bsp.format).limits.extent;
     Some(if extent > most { fault } else { fault.into_warning() })
 }
 

@@ -90,7 +90,7 @@ pub(super) const HALF_LIFE: Game = Game {
         engine_is_current: true,
         port_models: None,
         protocol_reach: None,
-        warped_edges: None,
+        warped_when_lit: &["!%", "*%", "water%", "laser%"],
         extent: 512,
     },
     portal_form: PortalForm::HalfLife,

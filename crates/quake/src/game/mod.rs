@@ -86,8 +86,8 @@ pub(crate) struct Limits {
     pub port_models: Option<usize>,
     /// How far from the origin those show an entity, unless the player chooses another protocol.
     pub protocol_reach: Option<f64>,
-    /// The most edges of an unlit liquid's face, which they cut up to warp it.
-    pub warped_edges: Option<usize>,
+    /// The textures whose faces they cut up to warp even if those are lit. An unlit liquid's always are.
+    pub warped_when_lit: &'static [&'static str],
     /// The most texels across a lit face that any engine takes.
     pub extent: usize,
 }

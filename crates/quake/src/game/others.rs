@@ -27,13 +27,15 @@ pub(crate) const OTHER_GAMES: [OtherGame; 3] = [
             quetoo sof soldier-of-fortune",
         has_wads: false,
         textures: "%",
-        classes: "",
+        classes: "func_areaportal item_armor_jacket monster_gunner monster_infantry monster_soldier% \
+            target_goal target_help weapon_chaingun weapon_hyperblaster",
     },
     OtherGame {
         name: "Hexen II",
         headers: "hexen-2% hexen2% hexen-ii%",
         has_wads: true,
         textures: "",
-        classes: "art_healthboost art_tomeofpower art_torch item_mana_% puzzle_piece wp_weapon%",
+        classes: "art_healthboost art_tomeofpower art_torch item_mana_% monster_archer% monster_golem_% \
+            monster_imp_% monster_medusa_% monster_werejaguar puzzle_piece wp_weapon%",
     },
 ];

@@ -75,7 +75,7 @@ pub(super) const QUAKE: Game = Game {
         // QuakeSpasm's.
         port_models: Some(4096),
         protocol_reach: Some(4096.0),
-        warped_edges: Some(60),
+        warped_when_lit: &[],
         extent: 2000,
     },
     portal_form: PortalForm::Quake,

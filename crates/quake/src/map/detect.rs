@@ -18,12 +18,12 @@ pub(super) fn by_header(text: &[u8]) -> Option<&'static Game> {
     GAMES.into_iter().find(|game| matches_any(header.as_bytes(), &list(game.signs.headers)))
 }
 
-/// Refuses the map of a game that is not built. Any header overrules what the map holds.
+/// Refuses the map of a game that is not built. A header that names a game overrules what the map holds.
 pub(super) fn refuse_other_game(
     text: &[u8],
     parsed: &Result<Vec<MapEntity<'_>>, map::Error>,
 ) -> Result<(), Error> {
-    let found = match (header(text), parsed) {
+    let found = match (header(text).filter(|name| name != "generic"), parsed) {
         (Some(header), _) => {
             let is_named = |game: &&OtherGame| matches_any(header.as_bytes(), &list(game.headers));
             OTHER_GAMES.iter().find(is_named).map(|game| (game, 1))
@@ -45,11 +45,11 @@ fn first_line_of_other(game: &OtherGame, entities: &[MapEntity<'_>]) -> Option<u
     let is_in_folder = |side: &&map::Side<'_>| side.has_flags && side.texture.contains(&b'/');
     if !game.has_wads {
         let names_wads = entities.iter().any(|entity| !entity.keys.wads().is_empty());
-        sides().take_while(|_| !names_wads).find(is_in_folder)?;
+        sides().take_while(|_| !names_wads).find(|side| side.texture.contains(&b'/'))?;
     }
     let [textures, classes] = [game.textures, game.classes].map(list);
     let entity = entities.iter().find(|entity| matches_any(entity.keys.class(), &classes));
-    let side = || sides().filter(is_in_folder).find(|side| matches_any(&side.texture, &textures));
+    let side = || sides().find(|side| is_in_folder(side) && matches_any(&side.texture, &textures));
     entity.map(|entity| entity.line).or_else(|| Some(side()?.line))
 }
 

@@ -17,8 +17,12 @@ fn every_ordinary_spelling_gives_the_same_bytes() {
         clean.replace('\n', " "),
         clean.replace("brick", "BRICK"),
         clean.replace("\"origin\"", "origin").replace("\"worldspawn\"", "worldspawn"),
+        clean.replace(
+            "\"classname\" \"info_player_start\"\n\"origin\"",
+            "classname \"info_player_start\" origin",
+        ),
         clean.replace("( ", "(").replace(" )", ")"),
-        clean.replace(" 256 ", " 2.56E+2 ").replace(" 0 0 0 1 1", " -0 0.0 1e-400 +1 1. 0 0 0"),
+        clean.replace(" 256 ", " 2.56E+2 ").replace(" 0 0 0 1 1", " -0 0.0 1e-400 +1 1. +0 0 0"),
     ];
     for map in spellings {
         assert!(compile(&map).level.to_bytes() == compile(&clean).level.to_bytes(), "{map}");

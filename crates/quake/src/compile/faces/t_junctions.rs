@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::make::{DrawFace, ModelFaces};
 use super::merge::{Outline, Vertices, corners};
 use crate::compile::{HullTree, Job};
+use crate::limits::{WARPED_EDGES, is_warped};
 use crate::tolerance::{VERTEX_DRIFT, VERTEX_SNAP};
 use rayon::prelude::*;
 
@@ -103,10 +104,13 @@ fn with_few_edges(outline: Outline, most: usize, points: &[DVec3]) -> Vec<Outlin
 }
 
 fn max_edges(job: Job<'_>, face: &DrawFace) -> usize {
-    let is_special = job.source.texinfo.records[face.texinfo as usize].is_special();
-    let warped = job.game.limits.warped_edges.filter(|_| is_special);
-    let most = job.options.max_edges.unwrap_or(usize::MAX);
-    warped.map_or(most, |edges| most.min(edges - EDGES_OF_CUTS))
+    let (table, most) = (&job.source.texinfo, job.options.max_edges.unwrap_or(usize::MAX));
+    let info = &table.records[face.texinfo as usize];
+    let is_warped = table
+        .names
+        .get(info.texture)
+        .is_some_and(|name| is_warped(job.game, name, info.is_special()));
+    if is_warped { most.min(WARPED_EDGES - EDGES_OF_CUTS) } else { most }
 }
 
 struct UsedVertices<'a> {

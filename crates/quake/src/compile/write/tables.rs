@@ -59,6 +59,8 @@ pub(super) fn fill(
             faces: first_face..tables.bsp.faces.len(),
         });
     }
+    // Xash3D takes a hull that starts at clipnode 0 to be missing, so a spare copy goes there.
+    tables.clipnodes.extend(tables.clipnodes.last().copied());
     // Turned round, no clipnode is numbered below the head of its hull, as Quake requires.
     let (mut bsp, last) = (tables.bsp, tables.clipnodes.len() as i32 - 1);
     let heads = bsp.models.iter_mut().flat_map(|model| &mut model.heads[1..game.hulls()]);

@@ -32,7 +32,7 @@ pub const VIS: Tool = Tool {
     ..QBSP
 };
 
-/// No engine takes a larger lit face.
+/// The most that `qbsp` takes. Engines take less, and a build warns of that.
 const MAX_SUBDIVIDE: u32 = 4080;
 
 /// The largest lit face that GLQuake takes.
