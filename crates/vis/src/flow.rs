@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use drova_geom::Vec3;
 use drova_report::Progress;
 use fearless_simd::{Level, Simd, dispatch, f32x8, prelude::*};
+use fixedbitset::FixedBitSet;
 
 use crate::flat_winding::FlatWinding;
 use crate::graph::{DirectedPortal, PortalGraph, SourcePortal};
@@ -28,54 +29,103 @@ pub(crate) struct PortalFlow<'a> {
     reached: Vec<(DirectedPortal, ReachedArea)>,
     /// The indices of those that have grown since they were passed on, nearest the source first.
     queue: BinaryHeap<Reverse<u64>>,
+    /// The cells that a flood has entered, as a set and in order.
+    is_flooded: FixedBitSet,
+    flooded: Vec<usize>,
 }
 
 impl<'a> PortalFlow<'a> {
     pub fn new(graph: &'a PortalGraph, progress: Progress<'a>) -> Self {
         let (states, queue) = (vec![UNTRIED; graph.portals()], BinaryHeap::new());
-        Self { graph, progress, states, tried: Vec::new(), reached: Vec::new(), queue }
+        let (tried, reached, flooded) = Default::default();
+        let is_flooded = FixedBitSet::with_capacity(graph.cells());
+        Self { graph, progress, states, tried, reached, queue, is_flooded, flooded }
     }
 
     /// What may be seen through a source, or only some of it if the job is cancelled.
-    pub fn run(&mut self, level: Level, source: &SourcePortal) -> &[(DirectedPortal, ReachedArea)] {
-        self.tried.drain(..).for_each(|portal| self.states[portal.index()] = UNTRIED);
-        self.reached.clear();
-        dispatch!(level, simd => self.flood(simd, self.graph, source));
+    pub fn portals_reached(&mut self, level: Level, source: &SourcePortal) -> &[(DirectedPortal, ReachedArea)] {
+        dispatch!(level, simd => self.flow(simd, source, usize::MAX, |_| true));
         &self.reached
     }
 
+    /// The cells that may be seen from one, through none but those that it `may_see`. A flow that has
+    /// clipped so many portals floods the rest of the way.
+    pub fn cells_seen(&mut self, level: Level, cell: usize, most_clips: usize, may_see: impl Fn(usize) -> bool + Copy) -> FixedBitSet {
+        let mut seen = FixedBitSet::with_capacity(self.graph.cells());
+        seen.insert(cell);
+        for source in &self.graph.sources(cell) {
+            dispatch!(level, simd => self.flow(simd, source, most_clips, may_see));
+            seen.extend(self.reached.iter().map(|&(portal, _)| self.graph.end(portal)));
+            if !self.queue.is_empty() {
+                dispatch!(level, simd => self.flood(simd, source, may_see));
+                seen.union_with(&self.is_flooded);
+            }
+        }
+        seen
+    }
+
+    /// What it has not passed on when it stops is left in the queue.
     #[inline(always)]
-    fn flood<S: Simd>(&mut self, simd: S, graph: &PortalGraph, source: &SourcePortal) {
+    fn flow<S: Simd>(&mut self, simd: S, source: &SourcePortal, most_clips: usize, may_see: impl Fn(usize) -> bool) {
+        self.tried.drain(..).for_each(|portal| self.states[portal.index()] = UNTRIED);
+        self.reached.clear();
+        self.queue.clear();
+        let (graph, mut clips) = (self.graph, 0);
         let from = PortalPart::new(&source.winding, source.winding.whole.simd_into(simd));
         for &portal in &source.portals {
             self.tried.push(portal);
             self.reach(portal, graph.winding(portal).whole.simd_into(simd), source);
         }
-        while let Some(Reverse(key)) = self.queue.pop() {
+        while clips <= most_clips && let Some(Reverse(key)) = self.queue.pop() {
             if self.progress.is_cancelled() {
                 return self.queue.clear();
             }
             let index = key as u32 as usize;
-            let portal = self.reached[index].0;
-            if graph.onward(portal).is_empty() {
-                continue;
+            let (portal, mut is_dead_end) = (self.reached[index].0, true);
+            for &next in graph.onward(portal) {
+                let state = &mut self.states[next.index()];
+                if *state == UNTRIED {
+                    let is_open = may_see(graph.end(next)) && source.is_behind(&from, graph.winding(next), next.sign());
+                    *state = if is_open { UNREACHED } else { CLOSED };
+                    self.tried.push(next);
+                }
+                is_dead_end &= *state == CLOSED;
             }
-            while let Some(octagon) = self.reached[index].1.take_grown() {
+            while !is_dead_end && let Some(octagon) = self.reached[index].1.take_grown() {
                 let pass = PortalPart::new(graph.winding(portal), octagon.simd_into(simd));
                 let separators = Separators::new(&from, source.sign, &pass, portal.sign());
+                clips += graph.onward(portal).len();
                 for &next in graph.onward(portal) {
                     let winding = graph.winding(next);
-                    if self.states[next.index()] == UNTRIED {
-                        let is_facing = source.is_behind(&from, winding, next.sign());
-                        self.states[next.index()] = if is_facing { UNREACHED } else { CLOSED };
-                        self.tried.push(next);
-                    }
                     if self.states[next.index()] != CLOSED
                         && let Some(part) = separators.clip(winding, next.sign())
                         && let Some(part) = part.clip(source.ahead(winding, next.sign()))
                     {
                         self.reach(next, winding.octagon_around(&part), source);
                     }
+                }
+            }
+        }
+    }
+
+    /// Goes on from the queue through every portal that is in front of the source and faces away from it.
+    #[inline(always)]
+    fn flood<S: Simd>(&mut self, simd: S, source: &SourcePortal, may_see: impl Fn(usize) -> bool) {
+        let Self { graph, queue, reached, is_flooded, flooded, .. } = self;
+        let from = PortalPart::new(&source.winding, source.winding.whole.simd_into(simd));
+        is_flooded.clear();
+        let frontier = queue.drain().map(|Reverse(key)| graph.end(reached[key as u32 as usize].0));
+        flooded.extend(frontier.filter(|&cell| !is_flooded.put(cell)));
+        while let Some(cell) = flooded.pop() {
+            for &exit in graph.exits(cell) {
+                let (next, winding) = (graph.end(exit), graph.winding(exit));
+                if !is_flooded[next]
+                    && may_see(next)
+                    && source.is_behind(&from, winding, exit.sign())
+                    && winding.outline(simd).heights(source.ahead(winding, exit.sign())).simd_gt(ON_EPSILON).any_true()
+                {
+                    is_flooded.insert(next);
+                    flooded.push(next);
                 }
             }
         }

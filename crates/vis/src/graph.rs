@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::flat_winding::FlatWinding;
 use crate::tolerance::{COPLANAR, ON_EPSILON};
-use crate::{Portal, Quality};
+use crate::Portal;
 
 /// A portal crossed in one direction: twice its number, plus one if that is towards the back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,9 @@ pub(crate) struct PortalGraph {
     ends: Vec<u32>,
     exits: Vec<Vec<DirectedPortal>>,
     /// For each portal, the exits of that cell which are not on its own plane.
-    onward: Vec<Vec<DirectedPortal>>,
+    onward: Vec<DirectedPortal>,
+    /// Where those of each portal start, and then where the last end.
+    onward_starts: Vec<u32>,
 }
 
 impl PortalGraph {
@@ -74,8 +76,13 @@ impl PortalGraph {
             let exits = if progress.is_cancelled() { &[] } else { graph.exits(graph.end(portal)) };
             exits.iter().copied().filter(leads_on).collect()
         };
-        graph.onward =
-            (0..graph.ends.len() as u32).into_par_iter().map(DirectedPortal).map(onward).collect();
+        let all = (0..graph.ends.len() as u32).into_par_iter().map(DirectedPortal);
+        let onward: Vec<Vec<_>> = all.map(onward).collect();
+        graph.onward_starts.push(0);
+        for exits in onward {
+            graph.onward.extend(exits);
+            graph.onward_starts.push(graph.onward.len() as u32);
+        }
         progress.check().map(|()| graph)
     }
 
@@ -101,19 +108,13 @@ impl PortalGraph {
         &self.exits[cell]
     }
 
-    pub fn source(&self, portal: DirectedPortal) -> SourcePortal {
-        let winding = self.winding(portal).clone();
-        SourcePortal { winding, sign: portal.sign(), portals: vec![portal] }
-    }
-
-    /// The exits of a cell as sources. Fast vis takes those on one plane as one.
-    pub fn sources(&self, cell: usize, quality: Quality) -> Vec<SourcePortal> {
+    /// The exits of a cell as sources. Those on one plane are one.
+    pub fn sources(&self, cell: usize) -> Vec<SourcePortal> {
         let mut sources: Vec<SourcePortal> = Vec::new();
         for &portal in &self.exits[cell] {
             let winding = self.winding(portal);
             let is_coplanar = |source: &&mut SourcePortal| {
-                quality == Quality::Fast
-                    && source.winding.normal.dot(winding.normal) * source.sign * portal.sign() > 0.0
+                source.winding.normal.dot(winding.normal) * source.sign * portal.sign() > 0.0
                     && winding.corners_in(&source.winding).all(|corner| corner.z.abs() < COPLANAR)
             };
             match sources.iter_mut().find(is_coplanar) {
@@ -122,7 +123,7 @@ impl PortalGraph {
                     source.winding.is_sliver |= winding.is_sliver;
                     source.portals.push(portal);
                 }
-                None => sources.push(self.source(portal)),
+                None => sources.push(SourcePortal { winding: winding.clone(), sign: portal.sign(), portals: vec![portal] }),
             }
         }
         sources
@@ -130,6 +131,7 @@ impl PortalGraph {
 
     #[inline(always)]
     pub fn onward(&self, portal: DirectedPortal) -> &[DirectedPortal] {
-        &self.onward[portal.index()]
+        let [start, end] = [0, 1].map(|next| self.onward_starts[portal.index() + next] as usize);
+        &self.onward[start..end]
     }
 }

@@ -11,7 +11,6 @@ mod flat_winding;
 pub mod floor_plan;
 mod flow;
 mod graph;
-mod might_see;
 mod reached;
 mod separators;
 mod simd_winding;
@@ -25,13 +24,16 @@ pub use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use self::flow::PortalFlow;
-use self::graph::{DirectedPortal, PortalGraph};
-use self::might_see::{MightSeeFlow, PortalVis};
+use self::graph::PortalGraph;
 pub use self::visible_parts::{VisiblePart, visible_parts};
 
-/// The second flow needs a bit for each pair of directed portals, which for this many is 32 MiB.
-/// Its time grows faster than that of the first, too, so larger levels go without.
-const MAX_MIGHT_SEE_PORTALS: usize = 1 << 14;
+/// Cells flow in so many waves, and no flow enters a cell that an earlier wave found not to see it.
+/// More waves hide a little more, and leave threads idle more often.
+const WAVES: usize = 16;
+
+/// For each so many directed portals in the level, a fast flow clips one before it floods the rest.
+/// That keeps it quicker than a test of every portal against every other, as other tools' fast vis is.
+const PORTALS_FOR_A_FAST_CLIP: usize = 4;
 
 /// An opening between two convex cells.
 #[derive(Clone, Debug)]
@@ -51,7 +53,7 @@ impl Portal {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// A little larger, and sooner.
+    /// Larger where much is in view, so that open levels take no longer than closed ones.
     Fast,
     /// The tightest.
     #[default]
@@ -86,34 +88,27 @@ fn sets_with(
     progress: Progress<'_>,
 ) -> Result<Vec<FixedBitSet>, Cancelled> {
     let graph = &PortalGraph::new(cells, portals, progress)?;
-    let new_flow = || PortalFlow::new(graph, progress);
-    let only = |cell| {
-        let mut set = FixedBitSet::with_capacity(cells);
-        set.insert(cell);
-        set
+    let most_clips = match quality {
+        Quality::Fast => graph.portals() / PORTALS_FOR_A_FAST_CLIP,
+        Quality::Full => usize::MAX,
     };
-    let sets = if quality == Quality::Full && graph.portals() <= MAX_MIGHT_SEE_PORTALS {
-        let first_flow = |flow: &mut PortalFlow<'_>, number| {
-            let reached = flow.run(level, &graph.source(DirectedPortal(number as u32)));
-            PortalVis::new(graph, reached.iter().map(|&(portal, _)| portal))
+    // Hard cells lie together, so they are taken out of order: each wave is then spread over the
+    // level, and the share that is done is a fair guide to the time left.
+    let mut order: Vec<_> = (0..cells).collect();
+    order.sort_unstable_by_key(|cell| cell.reverse_bits());
+    let mut sets = vec![FixedBitSet::new(); cells];
+    for wave in order.chunks(cells.div_ceil(WAVES).max(1)) {
+        let see = |flow: &mut PortalFlow<'_>, &cell: &usize| {
+            let may_see = |other: usize| sets[other].is_empty() || sets[other][cell];
+            let seen = flow.cells_seen(level, cell, most_clips, may_see);
+            progress.check()?;
+            progress.part(1, cells).finish();
+            Ok(seen)
         };
-        let portal_vis = scattered(graph.portals(), progress.part(4, 5), new_flow, first_flow)?;
-        scattered(cells, progress.part(1, 5), MightSeeFlow::default, |flow, cell| {
-            let mut seen = only(cell);
-            for &exit in graph.exits(cell).iter().take_while(|_| !progress.is_cancelled()) {
-                seen.extend(flow.run(level, graph, &portal_vis, exit));
-            }
-            seen
-        })?
-    } else {
-        scattered(cells, progress, new_flow, |flow, cell| {
-            let mut seen = only(cell);
-            for source in graph.sources(cell, quality) {
-                seen.extend(flow.run(level, &source).iter().map(|&(portal, _)| graph.end(portal)));
-            }
-            seen
-        })?
-    };
+        let all = wave.par_iter().with_max_len(4);
+        let seen: Vec<_> = all.map_init(|| PortalFlow::new(graph, progress), see).collect::<Result<_, _>>()?;
+        wave.iter().zip(seen).for_each(|(&cell, seen)| sets[cell] = seen);
+    }
     // Sight is mutual, and the flows in the two directions overestimate it differently.
     let mutual = |(cell, seen): (usize, &FixedBitSet)| {
         let mut both = seen.clone();
@@ -121,27 +116,6 @@ fn sets_with(
         progress.check().map(|()| both)
     };
     sets.par_iter().enumerate().map(mutual).collect()
-}
-
-/// Does so many jobs on all threads. Hard ones lie together, so they are taken out of order: the
-/// share that is done is then a fair guide to the time left.
-fn scattered<S, T: Send>(
-    count: usize,
-    progress: Progress<'_>,
-    scratch: impl Fn() -> S + Send + Sync,
-    job: impl Fn(&mut S, usize) -> T + Sync,
-) -> Result<Vec<T>, Cancelled> {
-    let mut order: Vec<_> = (0..count).collect();
-    order.sort_unstable_by_key(|number| number.reverse_bits());
-    let done = order.into_par_iter().with_max_len(16).map_init(scratch, |scratch, number| {
-        let result = job(scratch, number);
-        progress.check()?;
-        progress.part(1, count).finish();
-        Ok((number, result))
-    });
-    let mut done = done.collect::<Result<Vec<_>, _>>()?;
-    done.sort_unstable_by_key(|&(number, _)| number);
-    Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::flat_winding::{FlatWinding, Octagon};
 use crate::flow::PortalFlow;
 use crate::graph::PortalGraph;
-use crate::{Portal, Quality};
+use crate::Portal;
 
 /// The part of one cell that may be seen from another.
 #[derive(Clone, Debug)]
@@ -49,8 +49,8 @@ pub fn visible_parts(
     let level = Level::new();
     let look_from = |flow: &mut PortalFlow<'_>, eye: usize| {
         let mut hulls = BTreeMap::<_, Octagon>::new();
-        for source in open.sources(eye, Quality::Fast) {
-            for &(portal, area) in flow.run(level, &source) {
+        for source in open.sources(eye) {
+            for &(portal, area) in flow.portals_reached(level, &source) {
                 for &octagon in area.all() {
                     let hull = hulls.entry((owners[walled.end(portal)], portal)).or_insert(octagon);
                     *hull = std::array::from_fn(|at| hull[at].max(octagon[at]));
