@@ -11,6 +11,7 @@ use drova_tree::Figures;
 
 use crate::hull_cells::HullCells;
 use crate::light::LightKeys;
+use crate::light::styles::is_light;
 use crate::{Assets, BrushList, Error, Game, Hull, limits, scene};
 
 /// The BSPX lump that holds what a `.lit` file does.
@@ -153,6 +154,13 @@ impl Level {
     /// How far a player's eye is above their origin.
     pub fn eye_height(&self) -> f64 {
         self.game().eye_height
+    }
+
+    /// Where each point entity is, and whether it is a light.
+    #[doc(hidden)]
+    pub fn point_entities(&self) -> impl Iterator<Item = (DVec3, bool)> {
+        let points = self.bsp.entities.iter().skip(1).filter(|entity| entity.model().is_none());
+        points.filter_map(|entity| Some((entity.origin()?, is_light(entity))))
     }
 
     /// The outlines of the portals between the world's open leaves.

@@ -45,7 +45,7 @@ pub use light::{LightCost, LightOptions, Lighting};
 pub use map::used_textures::UsedTextures;
 pub use map::{number_diagnostics, wad_config};
 pub use scene::Assets;
-pub use vis::{Survey, UpdatedVis, VisOptions, update_vis};
+pub use vis::{Survey, UpdatedVis, VisCache, VisOptions, update_vis};
 
 use self::contents::{BrushContents, DetailLevel, LeafContents};
 use self::game::Game;

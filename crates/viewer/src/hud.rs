@@ -10,6 +10,7 @@ Space    jump or rise  C      sink
 1  outlines of pieces  2  colour by leaf
 3  portals             4  clipping hull
 5  freeze the culling  6  replay a frame
+7  entities and lights
 P  screenshot          H  this help";
 
 /// Writes white text on a darkened background, at the top or the bottom of a picture.

@@ -23,14 +23,15 @@ pub struct Level {
     /// What is drawn.
     pub scene: Scene,
     pub(crate) leak: Option<Box<Leak>>,
-    pub(crate) needs_vis: bool,
+    /// Whether it is a map that was just compiled.
+    pub(crate) is_source: bool,
     collision: Collision,
 }
 
 impl Level {
     /// A mesh, in which the player collides with what is drawn.
     pub fn mesh(scene: Scene) -> Self {
-        Self { scene, leak: None, needs_vis: false, collision: Collision::Mesh }
+        Self { scene, leak: None, is_source: false, collision: Collision::Mesh }
     }
 
     /// A Doom map, and the polygons that block a player.
@@ -45,7 +46,7 @@ impl Level {
 
     /// A map that was compiled without vis. Unless it leaks, a [`crate::Rebuilder`] adds that.
     pub fn map(scene: Scene, Compiled { level, portals, .. }: Compiled) -> Self {
-        Self { needs_vis: portals.is_ok(), leak: portals.err(), ..Self::bsp(scene, level) }
+        Self { is_source: true, leak: portals.err(), ..Self::bsp(scene, level) }
     }
 
     /// If the map leaks, a camera a little way back along the trail from the gap, looking at it.

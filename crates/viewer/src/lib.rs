@@ -4,6 +4,7 @@
 
 mod hud;
 mod level;
+mod overlay;
 mod rebuild;
 mod viewer;
 

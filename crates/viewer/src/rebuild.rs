@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
 
-use drova_quake::{self as quake, VisOptions};
+use drova_quake::{self as quake, VisCache, VisOptions};
 use drova_report::Progress;
 use drova_scene::Scene;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -49,13 +49,13 @@ impl Rebuilder {
         let mut pending = vis_input(first);
         std::thread::spawn(move || {
             // Held while a result is shown, so that an outdated vis cannot follow a newer level.
-            let (host, showing) = (&host, &Mutex::new(()));
+            let (host, showing, cache) = (&host, &Mutex::new(()), &VisCache::default());
             self.vis_pool.in_place_scope(|scope| {
                 loop {
                     let outdated = Arc::new(AtomicBool::new(false));
                     if let Some((level, outdated)) = pending.zip(Some(outdated.clone())) {
                         scope.spawn(move |_| {
-                            finish(level, host, &outdated, |level| {
+                            finish(level, host, cache, &outdated, |level| {
                                 let _turn = showing.lock();
                                 if !outdated.load(Relaxed) {
                                     host.show(Ok(level.into()));
@@ -79,16 +79,24 @@ impl Rebuilder {
 }
 
 fn vis_input(level: &Level) -> Option<quake::Level> {
-    level.quake().filter(|_| level.needs_vis).cloned()
+    level.quake().filter(|_| level.is_source && level.leak.is_none()).cloned()
 }
 
 /// Shows a map with its vis, and then with its light. If either fails, it is still drawn without.
-fn finish(mut level: quake::Level, host: &impl Host, cancel: &AtomicBool, show: impl Fn(Level)) {
+fn finish(
+    mut level: quake::Level,
+    host: &impl Host,
+    cache: &VisCache,
+    cancel: &AtomicBool,
+    show: impl Fn(Level),
+) {
     let progress = Progress::default().cancelled_by(cancel);
     let show = |level: &quake::Level| {
         host.scene(level).map(|scene| show(Level::bsp(scene, level.clone())))
     };
-    if level.update_vis(&VisOptions::default(), progress).is_ok() {
+    let mut options = VisOptions::default();
+    options.cache = Some(cache);
+    if level.update_vis(&options, progress).is_ok() {
         show(&level);
     }
     if host.light(&mut level, progress) {

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use drova_geom::{Bounds, DVec3, edges};
+use drova_geom::DVec3;
 use drova_render::{Camera, Error, Lens, Options, Picture, Renderer};
 use drova_scene::{Setting, Walker};
 
 use self::Key::{Char, Down, Left, Right, Shift, Up};
+use crate::overlay::{Layer, Overlay};
 use crate::{Level, Loaded, hud};
 
 /// In the games' units, or degrees, per second.
@@ -16,12 +17,6 @@ const TURN: f64 = 140.0;
 
 /// A replay takes about this many seconds.
 const REPLAY: f64 = 8.0;
-
-/// Outlines show through walls, so only those this near are drawn.
-const OUTLINE_REACH: f64 = 384.0;
-
-const TRAIL: u32 = 0xFF2020;
-const OUTLINE_COLOURS: [u32; 2] = [0x30E0FF, 0xFFC020];
 
 /// A key, by its place on a US keyboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,8 +43,7 @@ pub struct Viewer {
     /// With the offset from its origin to the eye. `None` while flying.
     walker: Option<(Walker, DVec3)>,
     held: HashSet<Key>,
-    /// The portals and the clipping hull, while they are shown.
-    outlines: [Option<Vec<Vec<DVec3>>>; 2],
+    overlay: Overlay,
     /// How many polygons of the frame have been replayed, and how many it has.
     replay: Option<(f64, usize)>,
     polygons: usize,
@@ -67,6 +61,10 @@ impl Viewer {
             && !matches!(camera.lens, Lens::Parallel(_));
         let mut options = Options::default();
         options.no_pvs = no_pvs;
+        let mut overlay = Overlay::default();
+        if level.is_source {
+            overlay.toggle(Layer::Entities, &level);
+        }
         Ok(Self {
             walker: walks.then(|| level.walker(&camera)),
             message: level.leak_message(),
@@ -75,7 +73,7 @@ impl Viewer {
             renderer,
             options,
             held: HashSet::new(),
-            outlines: [None, None],
+            overlay,
             replay: None,
             polygons: 0,
             shows_help: true,
@@ -88,9 +86,7 @@ impl Viewer {
             Ok(level) => (self.message, self.level) = (level.leak_message(), *level),
             Err(message) => return self.message = message,
         }
-        for hull in 0..2 {
-            self.outlines[hull] = self.outlines[hull].take().and_then(|_| self.find_outlines(hull));
-        }
+        self.overlay.reload(&self.level);
     }
 
     /// A key goes down.
@@ -102,11 +98,9 @@ impl Viewer {
             Char('h') => self.shows_help ^= true,
             Char('1') => self.options.outlines ^= true,
             Char('2') => self.options.colour_leaves ^= true,
-            Char(digit @ ('3' | '4')) => {
-                let hull = usize::from(digit == '4');
-                self.outlines[hull] =
-                    if self.outlines[hull].is_some() { None } else { self.find_outlines(hull) };
-            }
+            Char('3') => self.toggle(Layer::Portals),
+            Char('4') => self.toggle(Layer::Hull),
+            Char('7') => self.toggle(Layer::Entities),
             Char('5') => {
                 self.options.frozen = self.options.frozen.is_none().then_some(self.camera);
                 self.walker = None;
@@ -168,16 +162,9 @@ impl Viewer {
         let polygons =
             self.renderer.draw(&self.level.scene, &camera, &self.options)?.polygons_drawn;
         let time = started.elapsed().as_secs_f64() * 1000.0;
-        let is_near = |outline: &&Vec<DVec3>| {
-            Bounds::around(outline.iter().copied()).grown(OUTLINE_REACH).contains(camera.eye)
-        };
-        for (outlines, colour) in self.outlines.iter().zip(OUTLINE_COLOURS) {
-            let near = outlines.iter().flatten().filter(is_near);
-            let lines = near.flat_map(|ring| edges(ring)).map(<[_; 2]>::from);
+        for (lines, colour) in self.overlay.lines(&self.level, &camera) {
             self.renderer.draw_lines(&camera, lines, colour)?;
         }
-        let trail = self.level.leak.iter().flat_map(|leak| leak.trail.windows(2));
-        self.renderer.draw_lines(&camera, trail.map(|leg| [leg[0], leg[1]]), TRAIL)?;
         pixels.copy_from_slice(self.renderer.picture().pixels());
 
         let ([x, y, z], leaf) =
@@ -198,13 +185,9 @@ impl Viewer {
         self.renderer.picture()
     }
 
-    fn find_outlines(&mut self, hull: usize) -> Option<Vec<Vec<DVec3>>> {
-        let level = self.level.quake();
-        let found = level
-            .and_then(|bsp| if hull == 0 { bsp.portals() } else { bsp.hull_surface(hull) }.ok());
-        if found.is_none() {
-            self.message = "This level has no portals or clipping hulls to show".into();
+    fn toggle(&mut self, layer: Layer) {
+        if !self.overlay.toggle(layer, &self.level) {
+            self.message = "This level has no portals, clipping hulls or entities to show".into();
         }
-        found
     }
 }

@@ -132,12 +132,25 @@ fn the_arrows_turn_and_the_pitch_stops_short_of_upright() {
 fn each_toggle_changes_the_frame_and_changes_it_back() {
     let mut viewer = viewer(&room(&pillar()));
     let plain = frame(&mut viewer);
-    for key in ['1', '2', '3', '4', '6', 'h'] {
+    for key in ['1', '2', '3', '4', '6', '7', 'h'] {
         tap(&mut viewer, key);
         assert!(frame(&mut viewer) != plain, "{key}");
         tap(&mut viewer, key);
         assert!(frame(&mut viewer) == plain, "{key}");
     }
+}
+
+#[test]
+fn a_light_is_marked_unless_a_wall_hides_it() {
+    let is_marked = |brushes: &str| {
+        let mut viewer = viewer(&room(brushes));
+        tap(&mut viewer, 'f');
+        viewer.camera.eye = DVec3::X * -50.0;
+        viewer.camera = viewer.camera.facing(DVec3::X * 99.0);
+        tap(&mut viewer, 'h');
+        frame(&mut viewer).contains(&0xFFFF60)
+    };
+    assert!(is_marked("") && !is_marked(&wall(0, 0.0)));
 }
 
 #[test]

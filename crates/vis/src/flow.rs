@@ -8,6 +8,7 @@ use drova_report::Progress;
 use fearless_simd::{Level, Simd, dispatch, f32x8, prelude::*};
 use fixedbitset::FixedBitSet;
 
+use crate::Sample;
 use crate::flat_winding::FlatWinding;
 use crate::graph::{DirectedPortal, PortalGraph, SourcePortal};
 use crate::reached::ReachedArea;
@@ -43,30 +44,46 @@ impl<'a> PortalFlow<'a> {
     }
 
     /// What may be seen through a source, or only some of it if the job is cancelled.
-    pub fn portals_reached(&mut self, level: Level, source: &SourcePortal) -> &[(DirectedPortal, ReachedArea)] {
+    pub fn portals_reached(
+        &mut self,
+        level: Level,
+        source: &SourcePortal,
+    ) -> &[(DirectedPortal, ReachedArea)] {
         dispatch!(level, simd => self.flow(simd, source, usize::MAX, |_| true));
         &self.reached
     }
 
     /// The cells that may be seen from one, through none but those that it `may_see`. A flow that has
     /// clipped so many portals floods the rest of the way.
-    pub fn cells_seen(&mut self, level: Level, cell: usize, most_clips: usize, may_see: impl Fn(usize) -> bool + Copy) -> FixedBitSet {
-        let mut seen = FixedBitSet::with_capacity(self.graph.cells());
+    pub fn cells_seen(
+        &mut self,
+        level: Level,
+        cell: usize,
+        most_clips: usize,
+        may_see: impl Fn(usize) -> bool + Copy,
+    ) -> Sample {
+        let (mut seen, mut clips) = (FixedBitSet::with_capacity(self.graph.cells()), 0);
         seen.insert(cell);
         for source in &self.graph.sources(cell) {
-            dispatch!(level, simd => self.flow(simd, source, most_clips, may_see));
+            clips += dispatch!(level, simd => self.flow(simd, source, most_clips, may_see));
             seen.extend(self.reached.iter().map(|&(portal, _)| self.graph.end(portal)));
             if !self.queue.is_empty() {
                 dispatch!(level, simd => self.flood(simd, source, may_see));
                 seen.union_with(&self.is_flooded);
             }
         }
-        seen
+        Sample { seen, clips }
     }
 
-    /// What it has not passed on when it stops is left in the queue.
+    /// Counts its clips. What it has not passed on when it stops is left in the queue.
     #[inline(always)]
-    fn flow<S: Simd>(&mut self, simd: S, source: &SourcePortal, most_clips: usize, may_see: impl Fn(usize) -> bool) {
+    fn flow<S: Simd>(
+        &mut self,
+        simd: S,
+        source: &SourcePortal,
+        most_clips: usize,
+        may_see: impl Fn(usize) -> bool,
+    ) -> usize {
         self.tried.drain(..).for_each(|portal| self.states[portal.index()] = UNTRIED);
         self.reached.clear();
         self.queue.clear();
@@ -76,16 +93,20 @@ impl<'a> PortalFlow<'a> {
             self.tried.push(portal);
             self.reach(portal, graph.winding(portal).whole.simd_into(simd), source);
         }
-        while clips <= most_clips && let Some(Reverse(key)) = self.queue.pop() {
+        while clips <= most_clips
+            && let Some(Reverse(key)) = self.queue.pop()
+        {
             if self.progress.is_cancelled() {
-                return self.queue.clear();
+                self.queue.clear();
+                break;
             }
             let index = key as u32 as usize;
             let (portal, mut is_dead_end) = (self.reached[index].0, true);
             for &next in graph.onward(portal) {
                 let state = &mut self.states[next.index()];
                 if *state == UNTRIED {
-                    let is_open = may_see(graph.end(next)) && source.is_behind(&from, graph.winding(next), next.sign());
+                    let is_open = may_see(graph.end(next))
+                        && source.is_behind(&from, graph.winding(next), next.sign());
                     *state = if is_open { UNREACHED } else { CLOSED };
                     self.tried.push(next);
                 }
@@ -106,6 +127,7 @@ impl<'a> PortalFlow<'a> {
                 }
             }
         }
+        clips
     }
 
     /// Goes on from the queue through every portal that is in front of the source and faces away from it.
@@ -122,7 +144,11 @@ impl<'a> PortalFlow<'a> {
                 if !is_flooded[next]
                     && may_see(next)
                     && source.is_behind(&from, winding, exit.sign())
-                    && winding.outline(simd).heights(source.ahead(winding, exit.sign())).simd_gt(ON_EPSILON).any_true()
+                    && winding
+                        .outline(simd)
+                        .heights(source.ahead(winding, exit.sign()))
+                        .simd_gt(ON_EPSILON)
+                        .any_true()
                 {
                     is_flooded.insert(next);
                     flooded.push(next);

@@ -3,9 +3,9 @@
 use drova_report::{Cancelled, Progress};
 use rayon::prelude::*;
 
+use crate::Portal;
 use crate::flat_winding::FlatWinding;
 use crate::tolerance::{COPLANAR, ON_EPSILON};
-use crate::Portal;
 
 /// A portal crossed in one direction: twice its number, plus one if that is towards the back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,10 +14,6 @@ pub(crate) struct DirectedPortal(pub u32);
 impl DirectedPortal {
     pub fn index(self) -> usize {
         self.0 as usize
-    }
-
-    pub fn reversed(self) -> Self {
-        Self(self.0 ^ 1)
     }
 
     /// Its direction along the normal of its winding.
@@ -123,7 +119,11 @@ impl PortalGraph {
                     source.winding.is_sliver |= winding.is_sliver;
                     source.portals.push(portal);
                 }
-                None => sources.push(SourcePortal { winding: winding.clone(), sign: portal.sign(), portals: vec![portal] }),
+                None => sources.push(SourcePortal {
+                    winding: winding.clone(),
+                    sign: portal.sign(),
+                    portals: vec![portal],
+                }),
             }
         }
         sources

@@ -12,6 +12,7 @@ pub mod floor_plan;
 mod flow;
 mod graph;
 mod reached;
+mod sample;
 mod separators;
 mod simd_winding;
 mod tolerance;
@@ -25,6 +26,7 @@ use rayon::prelude::*;
 
 use self::flow::PortalFlow;
 use self::graph::PortalGraph;
+pub use self::sample::{Sample, Sampler};
 pub use self::visible_parts::{VisiblePart, visible_parts};
 
 /// Cells flow in so many waves, and no flow enters a cell that an earlier wave found not to see it.
@@ -33,7 +35,7 @@ const WAVES: usize = 16;
 
 /// For each so many directed portals in the level, a fast flow clips one before it floods the rest.
 /// That keeps it quicker than a test of every portal against every other, as other tools' fast vis is.
-const PORTALS_FOR_A_FAST_CLIP: usize = 4;
+const PORTALS_FOR_A_FAST_CLIP: usize = 10;
 
 /// An opening between two convex cells.
 #[derive(Clone, Debug)]
@@ -100,13 +102,14 @@ fn sets_with(
     for wave in order.chunks(cells.div_ceil(WAVES).max(1)) {
         let see = |flow: &mut PortalFlow<'_>, &cell: &usize| {
             let may_see = |other: usize| sets[other].is_empty() || sets[other][cell];
-            let seen = flow.cells_seen(level, cell, most_clips, may_see);
+            let Sample { seen, .. } = flow.cells_seen(level, cell, most_clips, may_see);
             progress.check()?;
             progress.part(1, cells).finish();
             Ok(seen)
         };
         let all = wave.par_iter().with_max_len(4);
-        let seen: Vec<_> = all.map_init(|| PortalFlow::new(graph, progress), see).collect::<Result<_, _>>()?;
+        let seen: Vec<_> =
+            all.map_init(|| PortalFlow::new(graph, progress), see).collect::<Result<_, _>>()?;
         wave.iter().zip(seen).for_each(|(&cell, seen)| sets[cell] = seen);
     }
     // Sight is mutual, and the flows in the two directions overestimate it differently.

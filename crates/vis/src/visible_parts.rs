@@ -7,10 +7,10 @@ use drova_report::{Cancelled, Progress};
 use fearless_simd::{Level, SimdInto, dispatch};
 use rayon::prelude::*;
 
+use crate::Portal;
 use crate::flat_winding::{FlatWinding, Octagon};
 use crate::flow::PortalFlow;
 use crate::graph::PortalGraph;
-use crate::Portal;
 
 /// The part of one cell that may be seen from another.
 #[derive(Clone, Debug)]

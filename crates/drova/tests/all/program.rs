@@ -1,7 +1,8 @@
 //! Runs the program in a folder of its own.
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -76,6 +77,25 @@ impl Run {
     pub fn ends(&self, status: i32, words: &[&str]) {
         assert_eq!(self.status, status, "{}", self.err);
         assert!(words.iter().all(|word| self.err.contains(word)), "{words:?} not in: {}", self.err);
+    }
+}
+
+/// Stops its program when a test ends, however it ends.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+pub fn wait_until(mut is_so: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(50));
     }
 }
 

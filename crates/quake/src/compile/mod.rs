@@ -65,7 +65,11 @@ pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build,
     })?;
     let mut build = write::make_level(job, drawn, clip_hulls, seal)?;
     if let Some(quality) = source.options.vis.filter(|_| build.leak.is_none()) {
-        let options = VisOptions { quality, ..VisOptions::default() };
+        let options = VisOptions {
+            quality,
+            cache: source.options.vis_cache.as_ref(),
+            ..VisOptions::default()
+        };
         build.level.update_vis(&options, job.vis_progress())?;
     }
     Ok(build)

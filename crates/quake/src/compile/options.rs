@@ -5,7 +5,7 @@ use drova_tree::Search;
 use drova_vis::Quality;
 
 use crate::tolerance::SEAL;
-use crate::{LightOptions, Liquids};
+use crate::{LightOptions, Liquids, VisCache};
 
 /// How to compile a map.
 // The hidden fields are other compilers' habits, which only `drova as` needs.
@@ -84,6 +84,9 @@ pub struct Options {
     /// original engines' limit on leaves.
     #[doc(hidden)]
     pub vis_follows: bool,
+    /// Keeps the visible sets from one compile for the next.
+    #[doc(hidden)]
+    pub vis_cache: Option<VisCache>,
     /// How to light it. With none, which is the default, it gets no lightmaps.
     pub light: Option<LightOptions>,
     /// With none, the game's custom decides.
@@ -99,6 +102,10 @@ pub struct Options {
 impl Options {
     /// The widest gap that can be shut, in units.
     pub const MAX_SEAL: f64 = 8.0;
+
+    pub(crate) fn is_for_vis(&self) -> bool {
+        self.vis.is_some() || self.vis_follows
+    }
 }
 
 impl Default for Options {
@@ -132,6 +139,7 @@ impl Default for Options {
             no_sky_clip: false,
             vis: Some(Quality::Full),
             vis_follows: false,
+            vis_cache: None,
             light: None,
             liquids: None,
             portal_form: None,

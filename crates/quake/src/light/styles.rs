@@ -13,7 +13,7 @@ use crate::map::values;
 const FIRST_SWITCHED_STYLE: usize = 32;
 const MAX_SWITCHED_STYLES: usize = 32;
 
-pub(super) fn is_light(entity: &Entity) -> bool {
+pub(crate) fn is_light(entity: &Entity) -> bool {
     class(entity).starts_with("light")
 }
 

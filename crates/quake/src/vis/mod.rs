@@ -1,10 +1,13 @@
 //! The potentially visible sets (PVS) of a compiled level.
 
 mod ambient;
+mod cache;
 pub(crate) mod eyes;
 mod stripped;
 mod survey;
 mod tree_portals;
+
+use std::sync::Arc;
 
 use drova_formats::quake::Bsp;
 use drova_formats::quake::portals::{self, Portals};
@@ -13,6 +16,7 @@ use drova_report::{Diagnostic, Limit, Progress};
 use drova_vis::{FixedBitSet, Portal, Quality};
 use rustc_hash::FxHashMap;
 
+pub use self::cache::VisCache;
 pub(crate) use self::survey::FacesInView;
 pub use self::survey::Survey;
 use self::tree_portals::TreePortals;
@@ -37,6 +41,9 @@ pub struct VisOptions<'a> {
     pub silent: &'a [Ambient],
     /// Hides clusters that are further apart than this, even in plain view.
     pub max_distance: Option<f64>,
+    /// Keeps the sets from one vis for the next.
+    #[doc(hidden)]
+    pub cache: Option<&'a VisCache>,
 }
 
 /// A level with new visible sets.
@@ -110,16 +117,22 @@ fn visible_sets(
     file @ Portals { clusters, portals, .. }: &Portals,
     options: &VisOptions<'_>,
     progress: Progress<'_>,
-) -> Result<Vec<FixedBitSet>, Error> {
+) -> Result<Arc<Vec<FixedBitSet>>, Error> {
     let limit = Limit::new("clusters", *clusters, MAX_CLUSTERS);
     if limit.is_broken() {
         return Err(Error::Clusters(limit));
     }
-    let portals = for_flow(portals);
-    let mut sets = drova_vis::visible_sets(*clusters, &portals, options.quality, progress);
-    progress.check()?;
+    let work = || {
+        let sets =
+            drova_vis::visible_sets(*clusters, &for_flow(portals), options.quality, progress);
+        Ok(progress.check().map(|()| sets)?)
+    };
+    let mut sets = match options.cache {
+        Some(cache) => cache.get_or(file, options.quality, work)?,
+        None => work()?.into(),
+    };
     if let Some(distance) = options.max_distance {
-        hide_beyond(distance, file, &mut sets);
+        hide_beyond(distance, file, &mut Arc::make_mut(&mut sets)[..]);
     }
     Ok(sets)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use drova::doom::{self, BuiltMap, Report, Wad};
 use drova::quake::{self, Embed};
+use drova_quake::VisCache;
 
 use crate::args::Build;
 use crate::brushes::Job;
@@ -25,6 +26,9 @@ pub fn run(args: &Build, run: &mut Run) -> Result {
             .map_err(|_| Failure::usage("with several levels, -o names a folder"))?;
         std::fs::create_dir_all(folder).map_err(|cause| Failure::cannot_write(folder, &cause))?;
     }
+    if args.watch {
+        return watch(args, &outputs, run);
+    }
     for (source, output) in args.levels.iter().zip(&outputs) {
         // Each source is a run of its own, with its own inputs.
         run.files = Files::default();
@@ -34,14 +38,33 @@ pub fn run(args: &Build, run: &mut Run) -> Result {
     Ok(())
 }
 
+fn watch(args: &Build, outputs: &[PathBuf], run: &Run) -> Result {
+    let ([source], [output]) = (&args.levels[..], outputs) else {
+        return Err(Failure::usage("--watch takes one level"));
+    };
+    if files::is_same(source, output) {
+        return Err(Failure::usage("--watch would answer its own saves; give -o another file"));
+    }
+    let cache = VisCache::default();
+    crate::watch::run(&run.console, |run| {
+        run.commit(|run| build(args, source, output, Some(&cache), run))
+    })
+}
+
 fn build_and_check(args: &Build, source: &Path, output: &Path, run: &mut Run) -> Result {
     // The source is read first, as a WAD may be built in place.
     let bytes = args.check.then(|| run.files.read(source)).transpose()?;
-    run.commit(|run| build(args, source, output, run))?;
+    run.commit(|run| build(args, source, output, None, run))?;
     bytes.map_or(Ok(()), |bytes| check::after_build(args, (source, bytes), output, run))
 }
 
-fn build(args: &Build, source: &Path, output: &Path, run: &mut Run) -> Result {
+fn build(
+    args: &Build,
+    source: &Path,
+    output: &Path,
+    cache: Option<&VisCache>,
+    run: &mut Run,
+) -> Result {
     let is_for_wad =
         args.reject.is_some() || args.nodes.is_some() || args.gl || args.tricks || args.no_tricks;
     let kind = Kind::of(source);
@@ -53,7 +76,8 @@ fn build(args: &Build, source: &Path, output: &Path, run: &mut Run) -> Result {
         FrontEnd::Doom(target) => build_wad(source, output, &wad_options(args, target), run),
         FrontEnd::Quake(target) => {
             let wad_folders = &[&args.wad_path[..], &args.texture_path].concat();
-            let (options, allow_leak) = (&map_options(args, target), args.allow_leak);
+            let (options, allow_leak) = (&mut map_options(args, target), args.allow_leak);
+            options.vis_cache = cache.cloned();
             let job = Job { source, added: None, output, wad_folders, options, allow_leak };
             job.run(args.only_entities, run).map(drop)
         }

@@ -5,6 +5,8 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use drova::{Diagnostic, Progress, Severity, quake};
@@ -51,6 +53,8 @@ pub struct Console {
     status: u8,
     /// Whether the command line was another tool's.
     pub is_other_tool: bool,
+    /// Once it is set, a job that is given a [`Progress`] stops.
+    cancel: Arc<AtomicBool>,
 }
 
 /// How long the results were at some moment.
@@ -63,6 +67,11 @@ pub struct Checkpoint {
 impl Console {
     pub fn new(quiet: bool, json: bool) -> Self {
         Self { quiet, wants_json: json, ..Self::default() }
+    }
+
+    /// A new one with the same settings, for work that may be cancelled.
+    pub fn cancelled_by(&self, cancel: Arc<AtomicBool>) -> Self {
+        Self { denied: self.denied.clone(), cancel, ..Self::new(self.quiet, self.wants_json) }
     }
 
     /// Whether results are printed at all, and so are worth working out.
@@ -150,12 +159,13 @@ impl Console {
     /// Runs `job`, with a progress bar on a terminal.
     pub fn with_progress<T>(&self, job: impl FnOnce(Progress<'_>) -> T) -> T {
         if self.quiet || !io::stderr().is_terminal() {
-            return job(Progress::default());
+            return job(Progress::default().cancelled_by(&self.cancel));
         }
         let template = "Building {wide_bar:.cyan/blue} {percent}%, about {eta} left";
         let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style);
-        let result = job(Progress::new(&|share| bar.inc((share * BAR_STEPS) as u64)));
+        let advance = |share| bar.inc((share * BAR_STEPS) as u64);
+        let result = job(Progress::new(&advance).cancelled_by(&self.cancel));
         bar.finish_and_clear();
         result
     }

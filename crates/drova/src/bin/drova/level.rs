@@ -244,6 +244,8 @@ impl<'a> Loader<'a> {
         (options.target, options.omit_layers) = (target, self.args.layers.omit_layers);
         // A level that is too big for its target can still be shown, with the limits that it breaks.
         options.may_widen = true;
+        // The tree is the one that `build` writes.
+        options.vis_follows = true;
         options.light.clone_from(&self.light);
         let text = read_map(self.path, self.run)?;
         let compiled = compile(self.path, &text, &self.args.wad_path, &options, self.run)?;

@@ -20,6 +20,7 @@ mod tools;
 #[cfg(feature = "window")]
 mod view;
 mod vis;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -1,33 +1,14 @@
 //! The real window, on a display of its own.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::manual::examples;
-use crate::program::Folder;
+use crate::program::{Folder, Running, wait_until};
 use crate::quake::sketch::{block, room};
-
-/// Stops its program when a test ends, however it ends.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
-
-#[track_caller]
-fn wait_until(mut is_so: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
 
 fn start_display() -> (Running, String) {
     let xvfb = Command::new("Xvfb")

@@ -6,6 +6,8 @@ mod inputs;
 #[cfg(unix)]
 mod interrupted;
 mod outputs;
+#[cfg(unix)]
+mod watching;
 
 use std::collections::BTreeMap;
 

@@ -46,6 +46,9 @@ pub struct Build {
     /// Run drova check on the result
     #[arg(long)]
     pub check: bool,
+    /// Build again after each save of the level or of a file that it uses, until Ctrl+C
+    #[arg(long, conflicts_with_all = ["check", "only_entities"])]
+    pub watch: bool,
     /// A folder of loose images, which give a .map's textures their sizes; or another folder that a
     /// mesh may take its materials, images and buffers from
     #[arg(long, value_name = "DIR")]

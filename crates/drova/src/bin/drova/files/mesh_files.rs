@@ -10,7 +10,7 @@ use drova::Diagnostic;
 use drova::mesh::Resolver;
 use drova_report::Code;
 
-use super::search::{as_written, matches, not_found};
+use super::search::{as_written, not_found};
 use super::{Files, Input, has_extension};
 use crate::failure::Failure;
 
@@ -58,7 +58,7 @@ impl Files {
 
 impl MeshFiles<'_> {
     fn find(&self, name: &str) -> Vec<PathBuf> {
-        let found = self.folders.iter().flat_map(|folder| matches(folder, name));
+        let found = self.folders.iter().flat_map(|folder| self.files.matches(folder, name));
         found.flat_map(|path| path.canonicalize()).collect()
     }
 

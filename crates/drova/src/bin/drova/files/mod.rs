@@ -6,6 +6,7 @@ mod mesh_files;
 mod names;
 mod rad;
 mod search;
+mod watch;
 
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
@@ -16,11 +17,15 @@ use std::time::SystemTime;
 
 use self::commit::Change;
 pub use self::names::{check_name, has_extension, is_same};
+pub use self::watch::Watcher;
 use crate::failure::Failure;
 
 /// What one run has read, and what it means to write. Clones share both.
 #[derive(Clone, Default)]
-pub struct Files(Arc<Mutex<State>>);
+pub struct Files {
+    state: Arc<Mutex<State>>,
+    watcher: Option<Watcher>,
+}
 
 #[derive(Default)]
 struct State {
@@ -61,6 +66,7 @@ impl Stamp {
 impl Files {
     /// Opens a source. If it is opened twice, the first version is the one that may be updated.
     pub fn open(&self, path: &Path) -> Result<File, Failure> {
+        self.watch(path);
         let open = || {
             let file = File::open(path)?;
             let source = Input::Source(Stamp::of(&file.metadata()?));
@@ -85,12 +91,18 @@ impl Files {
     }
 
     pub fn read_if_there(&self, path: &Path) -> Result<Option<Vec<u8>>, Failure> {
+        self.watch(path);
         path.exists().then(|| self.read(path)).transpose()
     }
 
     pub fn read_resource(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.watch(path);
         let bytes = fs::read(path)?;
         self.note_resource(path).map(|()| bytes)
+    }
+
+    fn watch(&self, path: &Path) {
+        self.watcher.iter().for_each(|watcher| watcher.add(path));
     }
 
     fn note_resource(&self, path: &Path) -> io::Result<()> {
@@ -173,7 +185,7 @@ impl Files {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().expect("no holder panics")
+        self.state.lock().expect("no holder panics")
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Files;
-use super::search::{as_written, not_found};
+use super::search::not_found;
 use crate::{Failure, Result};
 
 impl Files {
@@ -14,7 +14,7 @@ impl Files {
         let folders = [level.with_file_name(""), program.with_file_name(""), PathBuf::new()];
         let find = |name: &Path, folders: &[PathBuf]| {
             let name = name.file_name()?.to_str()?;
-            folders.iter().filter_map(|folder| as_written(folder, name)).find(|path| path.is_file())
+            folders.iter().flat_map(|folder| self.matches(folder, name)).next()
         };
         let asked = asked.map(|name| {
             let names = [name.to_owned(), name.with_extension("rad")];

@@ -16,7 +16,7 @@ const LARGE_WAD: u64 = 32 << 20;
 impl Files {
     /// Reads a WAD, an image or a prefab from one of `folders`, or else from beside the level.
     pub fn search(&self, folders: &[PathBuf], level: &Path, name: &str) -> io::Result<Vec<u8>> {
-        self.read_resource(&find(folders, level, name)?)
+        self.read_resource(&self.find(folders, level, name)?)
     }
 
     /// Searches likewise, but of a large texture WAD it reads only what is `used`.
@@ -28,7 +28,7 @@ impl Files {
     ) -> impl Fn(&str) -> io::Result<Vec<u8>> {
         let used = LazyCell::new(used);
         move |name| {
-            let path = find(folders, level, name)?;
+            let path = self.find(folders, level, name)?;
             if path.metadata()?.len() >= LARGE_WAD
                 && let Some(wad) = used.read_from(File::open(&path)?)?
             {
@@ -49,25 +49,31 @@ impl Files {
         let prefabs = move |name: &str| self.search(folders, map, name);
         self.resolver(folders, map, move || UsedTextures::of_source(text, &prefabs, options))
     }
-}
 
-fn find(folders: &[PathBuf], level: &Path, name: &str) -> io::Result<PathBuf> {
-    let beside = level.with_file_name("");
-    let mut found = folders.iter().chain([&beside]).flat_map(|folder| matches(folder, name));
-    found.next().ok_or_else(not_found)
+    fn find(&self, folders: &[PathBuf], level: &Path, name: &str) -> io::Result<PathBuf> {
+        let beside = level.with_file_name("");
+        let mut found =
+            folders.iter().chain([&beside]).flat_map(|folder| self.matches(folder, name));
+        found.next().ok_or_else(not_found)
+    }
+
+    /// The files that a name may mean, best first. It may be spelt as on another system: with
+    /// backslashes, in another letter case, or under a folder that only its author had.
+    pub(super) fn matches(&self, folder: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
+        let bare = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        let find = move |name: &str| {
+            let found = as_written(folder, name);
+            // One that is missing may yet be saved.
+            self.watch(&found.clone().unwrap_or_else(|| folder.join(name.replace('\\', "/"))));
+            found
+        };
+        // A device could go on for ever.
+        [name, bare].into_iter().filter_map(find).filter(|path| path.is_file())
+    }
 }
 
 pub fn not_found() -> io::Error {
     io::Error::new(ErrorKind::NotFound, "there is no such file")
-}
-
-/// The files that a name may mean, best first. It may be spelt as on another system: with
-/// backslashes, in another letter case, or under a folder that only its author had.
-pub fn matches(folder: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
-    let bare = name.rsplit(['/', '\\']).take(1).filter_map(|bare| as_written(folder, bare));
-    let found = as_written(folder, name).into_iter().chain(bare);
-    // A device could go on for ever.
-    found.filter(|path| path.is_file())
 }
 
 /// In any letter case.

@@ -1,14 +1,19 @@
 //! The portal pass: the clusters of the world, which are the leaves of its structure, and the
 //! portals between them.
 
+mod open_space;
+
 use drova_formats::quake::portals::{Portal, Portals};
 use drova_geom::{Bounds, BoxTree, DVec3};
 use drova_tree::{Child, NodeId, solids};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Brush, BrushSet, BrushSide, Job, MapSource, ModelTree, Seal, SideKind};
 use crate::tolerance::{LEAST_PORTAL_AREA, PORTAL_GRID, VERTEX_SNAP};
 use crate::{BrushContents, DetailLevel, Error, Liquids};
+
+/// The top of each cluster, with its number and the contents of its structure.
+type Cells = FxHashMap<Child, (usize, BrushContents)>;
 
 /// What the portals of the world give.
 pub(crate) struct WorldPortals {
@@ -51,12 +56,28 @@ fn leaf_bounds(world: &ModelTree, leaf_portals: Vec<solids::Portal>) -> Vec<Boun
     boxes
 }
 
-fn clusters(job: Job<'_>, ModelTree { brush_set, tree }: &ModelTree) -> Result<Portals, Error> {
+fn clusters(job: Job<'_>, world: &ModelTree) -> Result<Portals, Error> {
+    let (portals, cells) = clusters_with(job, world, &FxHashSet::default())?;
+    if !job.options.is_for_vis() {
+        return Ok(portals);
+    }
+    let merged = open_space::nodes_to_merge(&world.tree, &cells, &portals, job.silent)?;
+    Ok(if merged.is_empty() { portals } else { clusters_with(job, world, &merged)?.0 })
+}
+
+/// All that is under a `merged` node is one cluster.
+fn clusters_with(
+    job: Job<'_>,
+    ModelTree { brush_set, tree }: &ModelTree,
+    merged: &FxHashSet<NodeId>,
+) -> Result<(Portals, Cells), Error> {
     let (source, liquids) = (job.source, job.options.liquids.unwrap_or(job.game.liquids));
-    let is_cell =
-        |node: NodeId| tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail);
+    let is_cell = |node: NodeId| {
+        merged.contains(&node)
+            || tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail)
+    };
     // A cell is numbered unless it is all solid or detail.
-    let (mut found, mut numbers) = (Portals::default(), FxHashMap::default());
+    let (mut found, mut numbers) = (Portals::default(), Cells::default());
     let mut current: Option<(Child, usize)> = None;
     for (child, depth) in tree.descend() {
         current = current.filter(|&(_, top)| depth > top);
@@ -104,7 +125,7 @@ fn clusters(job: Job<'_>, ModelTree { brush_set, tree }: &ModelTree) -> Result<P
             found.portals.push(Portal { corners, clusters: [front.0, back.0] });
         }
     }
-    Ok(Portals { clusters: numbers.len(), ..found })
+    Ok((Portals { clusters: numbers.len(), ..found }, numbers))
 }
 
 /// The boxes of the detail that may be seen through.
