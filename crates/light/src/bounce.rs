@@ -104,7 +104,7 @@ fn link(
     progress: Progress<'_>,
 ) -> Result<Vec<Vec<Link>>, Cancelled> {
     let emitters = emitters(job, patches, &vec![Vec3::ONE; patches.len()]);
-    let links = |worker: &mut Worker<'_>, patch: &Patch| {
+    let links = |worker: &mut Worker<'_>, (number, patch): (usize, &Patch)| {
         progress.check()?;
         progress.part(1, patches.len()).finish();
         let surface = &job.scene.surfaces[patch.surface];
@@ -114,7 +114,7 @@ fn link(
         job.scene.visibility.seen_from(surface, &mut worker.seen);
         worker.gathering.gather(
             &emitters,
-            &patch.gatherer(job, &worker.seen),
+            &patch.gatherer(job, &worker.seen).numbered(number),
             job.quality.weak_transfer,
         );
         let dirt = patch.mean(surface.lattice.size, |luxel| {
@@ -127,7 +127,7 @@ fn link(
         });
         Ok(links.collect())
     };
-    patches.par_iter().map_init(|| Worker::new(job), links).collect()
+    patches.par_iter().enumerate().map_init(|| Worker::new(job), links).collect()
 }
 
 /// All the light that each patch gets before the last pass.

@@ -20,6 +20,8 @@ use crate::{AreaLight, Job, Spread, Visibility};
 
 /// 2^32 over the golden ratio, whose multiples spread evenly over any run of emitters.
 const GOLDEN: u32 = 0x9E37_79B9;
+/// The same from the root of two, for gatherers.
+const ROOT_TWO: u32 = 0x6A09_E667;
 
 /// Area lights, by the cells that they are in.
 pub(crate) struct Emitters {
@@ -53,6 +55,8 @@ pub(crate) struct Gatherer<'a> {
     receiver: Receiver,
     /// The cells that it may see.
     seen: &'a FixedBitSet,
+    /// What is added to the dice, from 0 to 1.
+    shift: f32,
 }
 
 /// The share of an emitter's power that each sample of a packet gets.
@@ -88,7 +92,13 @@ impl<'a> Gatherer<'a> {
             is_two_sided: surface.is_two_sided,
             receiver: Receiver { model: surface.model, channels: 1 },
             seen,
+            shift: 0.0,
         }
+    }
+
+    /// With dice of its own. Over many bounces, an emitter that all chose alike would gain or lose light.
+    pub fn numbered(self, number: usize) -> Self {
+        Self { shift: (number as u32).wrapping_mul(ROOT_TWO) as f32 / u32::MAX as f32, ..self }
     }
 }
 
@@ -153,7 +163,8 @@ impl Emitters {
                 let cosines = softened(leaving.min(1.0), angle_scale)
                     * softened(arriving.min(1.0), angle_scale);
                 let chance = batch.power.load(simd) * cosines / (near * near * weak);
-                let is_chosen = chance.simd_gt(batch.dice.load(simd))
+                let dice = batch.dice.load(simd) + gatherer.shift;
+                let is_chosen = chance.simd_gt(dice.simd_gt(1.0).select(dice - 1.0, dice))
                     & leaving.min(arriving).simd_gt(least_cosine(angle_scale));
                 let chance = Lanes::store(chance);
                 for lane in each_lane(bits(is_chosen)) {

@@ -85,6 +85,7 @@ pub fn bake(
 
     let (mut received, usage) = direct::light(job, direct_share)?;
     bounce::add(job, &mut received, bounce_share)?;
+    progress.check()?;
     let mut lightmaps = tone::map(scene, received);
     seams::stitch(&scene.surfaces, sampler, &mut lightmaps);
     Ok(Baked { lightmaps: islands::join(&wholes, &scene.surfaces, lightmaps), usage })

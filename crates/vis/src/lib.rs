@@ -36,6 +36,7 @@ const WAVES: usize = 16;
 /// For each so many directed portals in the level, a fast flow clips one before it floods the rest.
 /// That keeps it quicker than a test of every portal against every other, as other tools' fast vis is.
 const PORTALS_FOR_A_FAST_CLIP: usize = 10;
+const LEAST_FAST_CLIPS: usize = 128;
 
 /// An opening between two convex cells.
 #[derive(Clone, Debug)]
@@ -91,7 +92,7 @@ fn sets_with(
 ) -> Result<Vec<FixedBitSet>, Cancelled> {
     let graph = &PortalGraph::new(cells, portals, progress)?;
     let most_clips = match quality {
-        Quality::Fast => graph.portals() / PORTALS_FOR_A_FAST_CLIP,
+        Quality::Fast => (graph.portals() / PORTALS_FOR_A_FAST_CLIP).max(LEAST_FAST_CLIPS),
         Quality::Full => usize::MAX,
     };
     // Hard cells lie together, so they are taken out of order: each wave is then spread over the

@@ -162,6 +162,10 @@ impl<'a> Volumes<'a> {
 
     fn invisible_wall(&self, Border { outline, .. }: Border) -> Option<Diagnostic> {
         let number = self.number;
+        // A gap is shut a little beyond the brushes that it is between.
+        if number == 0 && !outline.is_wider_than(self.source.seal) {
+            return None;
+        }
         let snag = self.bare_point(outline.clone(), true, Contents::is_opaque)?;
         let Some(point) = self.bare_point(outline, false, Contents::is_opaque) else {
             let message = format!("hull {number} lacks a bevel, so an edge juts out");

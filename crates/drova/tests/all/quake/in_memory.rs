@@ -6,6 +6,7 @@ use drova::Progress;
 use drova::quake::hints::Study;
 use drova::quake::{self, Error, Format, Level, Options, VisOptions};
 
+use super::sketch::entity;
 use super::{lump, try_compile};
 use crate::explain::{corridor, level_of};
 
@@ -52,13 +53,15 @@ fn a_build_and_a_study_of_hints_count_the_same_faces_in_view() {
 
 #[test]
 fn a_compile_that_is_cancelled_at_any_report_gives_no_level() {
-    let map = corridor(true);
+    let map = corridor(true) + &entity("light", "\"origin\" \"64 64 64\"\n");
+    let mut options = Options::default();
+    options.light = Some(Default::default());
     let compile = |cancel_at: usize| {
         let (reports, flag) = (AtomicUsize::new(0), AtomicBool::new(cancel_at == 0));
         let listener =
             |_| _ = flag.fetch_or(reports.fetch_add(1, Relaxed) + 1 == cancel_at, Relaxed);
         let progress = Progress::new(&listener).cancelled_by(&flag);
-        let result = quake::compile(map.as_bytes(), &nothing, &Options::default(), progress);
+        let result = quake::compile(map.as_bytes(), &nothing, &options, progress);
         (result, reports.into_inner())
     };
     let (whole, reports) = compile(usize::MAX);

@@ -76,12 +76,12 @@ fn a_liquids_face_has_few_enough_edges_to_be_warped() {
 }
 
 #[test]
-fn half_lifes_lit_water_has_few_enough_edges_and_no_hull_starts_at_clipnode_zero() {
+fn half_lifes_lit_water_has_few_enough_edges_and_only_hull_1_starts_at_clipnode_zero() {
     let level = try_compile(pool().replace("*water", "!water"), Format::Bsp30).unwrap().level;
     let bsp = Bsp::read(&level.to_bytes()).unwrap();
     let water = bsp.faces.iter().filter(|face| bsp.texture_name(face) == b"!water");
     assert!((30..=54).contains(&water.map(|face| face.edges.len()).max().unwrap()));
-    assert!(bsp.models[0].heads[1..].iter().all(|&head| head > 0));
+    assert!(bsp.models[0].heads[2..].iter().all(|&head| head > 0));
 }
 
 #[test]

@@ -62,6 +62,30 @@ fn no_ray_among_random_slabs_and_hairline_leaves_joins_a_hidden_pair() {
 }
 
 #[test]
+fn a_hall_of_pillars_gets_fewer_clusters_and_no_ray_joins_a_hidden_pair() {
+    let pillar = |at: i32| {
+        let [x, y] = [at % 14 * 32 + at % 5, at / 14 * 32 + at % 7].map(|it| f64::from(it - 160));
+        block([x, y, -256.0], [x + 6.0, y + 6.0, f64::from(at * 37 % 300)], "brick")
+    };
+    let folder = Folder::with("m.map", room(&(0..182).map(pillar).collect::<String>()));
+    let clusters = |flags: &str| {
+        folder.drova(&format!("build m.map --check {flags}")).succeeds();
+        let file = String::from_utf8(folder.read("m.prt")).unwrap();
+        file.lines()
+            .nth(1 + usize::from(file.starts_with("PRT2")))
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()
+    };
+    // Without vis, its cells are neither halved nor joined.
+    assert!(clusters("--vis none") > clusters("--vis fast"));
+    for line in ["vis m.bsp --fast", "vis m.bsp"] {
+        folder.drova(line).succeeds();
+        assert_eq!(Raw(&folder.read("m.bsp")).missing_pairs(30_000), [[0; 2]; 0]);
+    }
+}
+
+#[test]
 fn sight_passes_a_fence_that_fills_a_doorway_with_the_portal_file_or_without() {
     let fence = entity(
         "func_detail_fence",

@@ -63,9 +63,6 @@ pub(super) fn nodes_to_merge(
     let trials: Vec<_> = (0..TRIALS).map(|at| (2 * at + 1) * clusters / (2 * TRIALS)).collect();
     let clips: usize = sampler.look_from(&trials, progress)?.iter().map(|it| it.clips).sum();
     let work = (clips * clusters / TRIALS) as f64;
-    if std::env::var("DBG").is_ok() {
-        eprintln!("clusters {clusters} portals {} work {:.0}M", portals.len(), work / 1e6);
-    }
     if work <= QUICK_VIS {
         return Ok(FxHashSet::default());
     }
@@ -89,10 +86,7 @@ pub(super) fn nodes_to_merge(
     let least_price = seen * MOST_LOSS / (64 * clusters) as f64;
     for price in std::iter::successors(Some(least_price), |price| Some(price * 1.25)).take(64) {
         let merging = merge(tree, cells, &groups, price);
-        if std::env::var("DBG").is_ok() {
-            eprint!("{}:{:.3} ", merging.clusters, merging.loss / seen);
-        }
-        if merging.loss > seen * std::env::var("LOSS").map_or(MOST_LOSS, |it| it.parse().unwrap()) {
+        if merging.loss > seen * MOST_LOSS {
             break;
         }
         best = merging;

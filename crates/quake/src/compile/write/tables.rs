@@ -40,14 +40,15 @@ pub(super) fn fill(
         known_clipnodes: FxHashMap::default(),
     };
     tables.bsp.textures = source.textures.stored.clone().into();
-    let mut clip_hulls = clip_hulls.iter();
+    let mut clip_hulls = clip_hulls.chunks(game.hulls() - 1);
     for ((tree, faces), model) in drawn.trees.iter().zip(&drawn.faces).zip(&source.models) {
         job.silent.check()?;
         let (first_face, first_leaf) = (tables.bsp.faces.len(), tables.bsp.leaves.len());
         tables.add_faces(&tree.tree, faces, &source.texinfo);
         let mut heads = [0; 4];
         heads[0] = tables.add_tree(tree, &faces.faces, &drawn.portals.leaf_bounds, first_face);
-        for (head, hull) in heads[1..game.hulls()].iter_mut().zip(&mut clip_hulls) {
+        // The last ends up at clipnode 0, where Xash3D takes any but a hull 1 to be missing.
+        for (head, hull) in heads[1..].iter_mut().zip(clip_hulls.next().unwrap_or_default()).rev() {
             *head = tables.add_clipnodes(hull);
         }
         let padding = if model.brush_set.brushes.is_empty() { 0.0 } else { game.model_padding };
@@ -59,8 +60,6 @@ pub(super) fn fill(
             faces: first_face..tables.bsp.faces.len(),
         });
     }
-    // Xash3D takes a hull that starts at clipnode 0 to be missing, so a spare copy goes there.
-    tables.clipnodes.extend(tables.clipnodes.last().copied());
     // Turned round, no clipnode is numbered below the head of its hull, as Quake requires.
     let (mut bsp, last) = (tables.bsp, tables.clipnodes.len() as i32 - 1);
     let heads = bsp.models.iter_mut().flat_map(|model| &mut model.heads[1..game.hulls()]);
