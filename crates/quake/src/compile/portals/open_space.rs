@@ -26,8 +26,9 @@ const VIEWERS: usize = u128::BITS as usize;
 /// Of a place that fewer viewers see, they tell too little.
 const LEAST_VIEWERS: f64 = 16.0;
 
-/// The most that merging adds to what is seen, as a share of that.
+/// The most that merging adds to what is seen, as a share of that; and the most once vis is quick.
 const MOST_LOSS: f64 = 0.02;
+const SLIGHT_LOSS: f64 = 0.002;
 
 /// The open cells under a node.
 #[derive(Clone, Copy, Default)]
@@ -82,17 +83,18 @@ pub(super) fn nodes_to_merge(
     let groups = groups(tree, cells, |cluster| (viewers[cluster], sizes[cluster]));
     let seen = groups.last().map_or(0.0, |(_, whole)| whole.seen);
 
-    let (mut best, enough) = (Merging::default(), *clusters as f64 * (QUICK_VIS / work).sqrt());
+    let (mut best, enough) = (
+        Merging { clusters: *clusters, ..Merging::default() },
+        *clusters as f64 * (QUICK_VIS / work).sqrt(),
+    );
     let least_price = seen * MOST_LOSS / (64 * clusters) as f64;
     for price in std::iter::successors(Some(least_price), |price| Some(price * 1.25)).take(64) {
         let merging = merge(tree, cells, &groups, price);
-        if merging.loss > seen * MOST_LOSS {
+        let is_quick = best.clusters as f64 <= enough;
+        if merging.loss > seen * if is_quick { SLIGHT_LOSS } else { MOST_LOSS } {
             break;
         }
         best = merging;
-        if best.clusters as f64 <= enough {
-            break;
-        }
     }
     Ok(best.nodes)
 }

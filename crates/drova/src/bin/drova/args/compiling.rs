@@ -153,7 +153,7 @@ pub struct Light {
 pub struct Vis {
     /// The .bsp file, which is replaced only once the sets are done
     pub level: PathBuf,
-    /// Finish sooner, with sets that are a little larger
+    /// Take a bounded time, with larger sets where much is in view
     #[arg(long)]
     pub fast: bool,
     /// Whether sight passes the surface of a liquid. The portals then come from the tree

@@ -77,7 +77,7 @@ pub const TARGETS: Choices<Target> = &[
 
 pub const QUALITIES: Choices<Option<Quality>> = &[
     ("none", None, "No sets: everything is drawn from everywhere"),
-    ("fast", Some(Quality::Fast), "A little larger, and sooner"),
+    ("fast", Some(Quality::Fast), "In a bounded time, but larger where much is in view"),
     ("full", Some(Quality::Full), "The tightest"),
 ];
 
