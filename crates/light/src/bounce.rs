@@ -108,7 +108,7 @@ fn link(
         progress.check()?;
         progress.part(1, patches.len()).finish();
         let surface = &job.scene.surfaces[patch.surface];
-        if surface.reflectance == Vec3::ZERO || surface.channels & 1 == 0 {
+        if surface.shading.reflectance == Vec3::ZERO || surface.shading.channels & 1 == 0 {
             return Ok(Vec::new());
         }
         job.scene.visibility.seen_from(surface, &mut worker.seen);
@@ -168,7 +168,7 @@ impl<'a> Worker<'a> {
         progress: Progress<'_>,
     ) -> Result<(), Cancelled> {
         let surface = &self.job.scene.surfaces[patches[0].surface];
-        if surface.channels & 1 == 0 {
+        if surface.shading.channels & 1 == 0 {
             return Ok(());
         }
         self.job.scene.visibility.seen_from(surface, &mut self.seen);

@@ -107,9 +107,9 @@ impl<'a> DirtTracer<'a> {
         let (points, zero) = (packet.position.load(simd), f32x16::splat(simd, 0.0));
         let above = points.height(quad.plane);
         let (mut outside, mut furthest) = ([zero; 4], zero);
-        for side in 0..4 {
-            outside[side] = points.height(edge(&quad.edges, side));
-            furthest = furthest.max(outside[side]);
+        for (side, outside) in outside.iter_mut().enumerate() {
+            *outside = points.height(edge(&quad.edges, side));
+            furthest = furthest.max(*outside);
         }
         let is_near =
             (above * above + furthest * furthest).simd_lt(self.dirt.depth * self.dirt.depth);
@@ -122,8 +122,8 @@ impl<'a> DirtTracer<'a> {
         for ring in 0..RINGS {
             let rays = self.rays[ring].load(simd);
             run[ring] = rays.along(-quad.plane.truncate()).max(TINY).recip();
-            for side in 0..4 {
-                drift[ring][side] = rays.along(edge(&quad.edges, side).truncate()) * run[ring];
+            for (side, drift) in drift[ring].iter_mut().enumerate() {
+                *drift = rays.along(edge(&quad.edges, side).truncate()) * run[ring];
             }
         }
         let (mut room, inverse) = ([Lanes::default(); 4], -above.max(TINY).recip());

@@ -89,7 +89,7 @@ impl<'a> Gatherer<'a> {
             extent,
             normal: surface.normal.as_vec3(),
             is_flat: job.sampler.is_flat(number),
-            is_two_sided: surface.is_two_sided,
+            is_two_sided: surface.shading.is_two_sided,
             receiver: Receiver { model: surface.model, channels: 1 },
             seen,
             shift: 0.0,

@@ -81,7 +81,7 @@ impl Grid {
         let [width, height] = self.size;
         let mut points = (0..height).step_by(STRIP).flat_map(move |top| {
             let column = move |x| (top..height.min(top + STRIP)).map(move |y| (x, y));
-            let turn = move |x| if top / STRIP % 2 == 0 { x } else { width - 1 - x };
+            let turn = move |x| if (top / STRIP).is_multiple_of(2) { x } else { width - 1 - x };
             (0..width).map(turn).flat_map(column)
         });
         let point = move |(x, y): (usize, usize)| {

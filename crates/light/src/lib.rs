@@ -48,7 +48,9 @@ use self::occluders::Occluders;
 pub use self::occluders::{Mapping, Material, Occluder, Texture};
 pub use self::quality::Quality;
 use self::samples::Sampler;
-pub use self::scene::{Bounce, Dirt, Lattice, Sampling, Scene, Smoothing, Surface, Visibility};
+pub use self::scene::{
+    Bounce, Dirt, Lattice, Sampling, Scene, Shading, Smoothing, Surface, Visibility,
+};
 pub use self::tolerance::SAMPLE_LIFT;
 pub use self::tone::Tone;
 

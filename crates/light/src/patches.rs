@@ -80,7 +80,7 @@ pub(crate) fn of(Job { scene, sampler, quality, .. }: Job<'_>, number: usize) ->
             }
         }
         patches.extend((total > 0.0).then(|| {
-            let radiance = surface.reflectance * (total / largest.0) as f32;
+            let radiance = surface.shading.reflectance * (total / largest.0) as f32;
             patch(bounds, Some(AreaLight::new(&largest.1, surface.normal, radiance, 0, 0)))
         }));
     }

@@ -255,7 +255,7 @@ impl Surroundings {
                     && other.outline.iter().all(|&corner| plane.height(corner).abs() < ON_EDGE)
             };
             other.model == surface.model
-                && other.is_two_sided == surface.is_two_sided
+                && other.shading.is_two_sided == surface.shading.is_two_sided
                 && (is_coplanar() || are_smoothed(surface, other))
         };
         let near = index.touching(reach.grown(ON_EDGE)).filter(|&other| other != number);
@@ -265,9 +265,12 @@ impl Surroundings {
 
         let lifted = Bounds::around(corners.map(|corner| corner + surface.normal * SAMPLE_LIFT));
         occluders.near(Extent::of(lifted), pending, quads);
-        let bend =
-            surface.smoothing.filter(|_| !normals.are_flat()).map_or(PARALLEL, |it| it.cosine);
-        let receiver = Receiver { model: surface.model, channels: surface.channels };
+        let bend = surface
+            .shading
+            .smoothing
+            .filter(|_| !normals.are_flat())
+            .map_or(PARALLEL, |it| it.cosine);
+        let receiver = Receiver { model: surface.model, channels: surface.shading.channels };
         let is_wall = |&quad: &u32| {
             let quad = &occluders.quads[quad as usize];
             quad.plane.truncate().as_dvec3().dot(surface.normal) < bend

@@ -53,6 +53,13 @@ pub struct Surface {
     pub cells: Vec<usize>,
     /// Whether any sky may be in sight of it.
     pub sees_sky: bool,
+    /// What it does with the light.
+    pub shading: Shading,
+}
+
+/// How a surface takes light and gives it back.
+#[derive(Clone, Debug)]
+pub struct Shading {
     /// With none, it is shaded flat.
     pub smoothing: Option<Smoothing>,
     /// Whether light from behind counts too.

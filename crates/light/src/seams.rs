@@ -76,10 +76,10 @@ fn seams_of(surfaces: &[Surface], sampler: &Sampler<'_>, own: usize) -> Vec<Seam
     let is_alike = |&other: &usize| {
         let [a, b] = [own, other].map(|at| &surfaces[at]);
         other > own
-            && a.glow == b.glow
-            && a.minlight == b.minlight
-            && a.maxlight == b.maxlight
-            && a.channels == b.channels
+            && a.shading.glow == b.shading.glow
+            && a.shading.minlight == b.shading.minlight
+            && a.shading.maxlight == b.shading.maxlight
+            && a.shading.channels == b.shading.channels
     };
     let is_buried = |surface| sampler.exposed(surface).is_empty();
     // What is buried now may show once its model has moved.

@@ -11,7 +11,7 @@ use crate::tolerance::{LEAST_AREA, ON_EDGE, ON_SPOKE, PARALLEL};
 
 /// Whether two surfaces are parts of one curve that meet at a corner.
 pub(crate) fn are_smoothed(a: &Surface, b: &Surface) -> bool {
-    let Some((own, other)) = a.smoothing.zip(b.smoothing) else { return false };
+    let Some((own, other)) = a.shading.smoothing.zip(b.shading.smoothing) else { return false };
     own.group == other.group
         && a.normal.dot(b.normal) >= own.cosine.max(other.cosine)
         && a.outline.iter().any(|&corner| corner_at(b, corner).is_some())
@@ -33,7 +33,7 @@ pub(crate) struct Normals {
 
 impl Normals {
     pub fn new<'a>(surface: &'a Surface, near: impl Iterator<Item = &'a Surface>) -> Self {
-        let is_flat_in_middle = surface.smoothing.is_some_and(|it| it.is_flat_in_middle);
+        let is_flat_in_middle = surface.shading.smoothing.is_some_and(|it| it.is_flat_in_middle);
         let weight = |each: &Surface| if is_flat_in_middle { 1.0 } else { area(&each.outline) };
         let smoothed = near.filter(|other| are_smoothed(surface, other));
         let mut curve: Vec<_> = smoothed.map(|other| (other, weight(other))).collect();

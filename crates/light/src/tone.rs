@@ -70,7 +70,7 @@ fn at_most(colour: Vec3, most: f32) -> Vec3 {
 pub(crate) fn map(scene: &Scene<'_>, received: Vec<Received>) -> Vec<Layers> {
     let map = |(surface, received): (&Surface, Received)| {
         let mut layers = combine(scene, surface, received);
-        let level = |light| scene.tone.level(at_most(light, surface.maxlight));
+        let level = |light| scene.tone.level(at_most(light, surface.shading.maxlight));
         let is_relative = scene.tone.styles_add_to_steady && layers.all.len() > 1;
         let steady = layers.get(0).filter(|_| is_relative).map(<[_]>::to_vec);
         for Layer { style, luxels } in &mut layers.all {
@@ -96,11 +96,11 @@ fn combine(scene: &Scene<'_>, surface: &Surface, received: Received) -> Layers {
     };
     apply(&mut light, floor, Vec3::max);
     apply(&mut light, bounced, |light, bounced| light + bounced);
-    for &(style, glow) in &surface.glow {
+    for &(style, glow) in &surface.shading.glow {
         light.entry(style).iter_mut().for_each(|luxel| *luxel += glow);
     }
     let dirt = if scene.dirt.is_some_and(|dirt| dirt.darkens_minlight) { &dirt[..] } else { &[] };
-    for &(style, least) in &surface.minlight {
+    for &(style, least) in &surface.shading.minlight {
         for (at, luxel) in light.entry(style).iter_mut().enumerate() {
             *luxel = luxel.max(least * dirt.get(at).unwrap_or(&1.0));
         }

@@ -156,11 +156,11 @@ impl<'a> Worker<'a> {
         ));
         let plane = equation(Plane::through(surface.outline[0], surface.normal));
         let has_back = self.job.sampler.is_flat(number)
-            && !surface.is_two_sided
+            && !surface.shading.is_two_sided
             && surface.buried_at.is_none();
         let is_near = |&&light: &&usize| {
             let light = &scene.lights[light];
-            light.channels & surface.channels != 0
+            light.channels & surface.shading.channels != 0
                 && (!has_back || light.source.faces(plane))
                 && light.reaches(extent, sources.least)
         };

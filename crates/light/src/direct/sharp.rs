@@ -39,7 +39,7 @@ impl Worker<'_> {
                     sights,
                     ceiling,
                     moved_weight: scene.sampling.moved_weight,
-                    is_two_sided: surface.is_two_sided,
+                    is_two_sided: surface.shading.is_two_sided,
                 };
                 let means = dispatch!(occluders.instructions, simd => lit.means(simd));
                 near.usage.is_seen |= means.add_to(received, light, tile);

@@ -11,7 +11,7 @@ use crate::lanes::{Extent, LANES, Lanes, Mask, each_lane};
 use crate::layers::{Layers, Received};
 use crate::occluders::Receiver;
 use crate::trace::{Rays, Sight};
-use crate::{Job, Surface};
+use crate::{Job, Shading, Surface};
 
 /// Units. Where luxels are wider than this, soft light is sampled up to so many times across each.
 const WIDEST_STEP: f32 = 72.0;
@@ -36,8 +36,9 @@ impl Worker<'_> {
         progress: Progress<'_>,
     ) -> Result<(), Cancelled> {
         let Job { scene, sampler, quality, .. } = self.job;
-        let surface @ Surface { lattice, model, channels, .. } = &scene.surfaces[number];
-        let has_dirt = self.dirt.is_some() && surface.takes_dirt;
+        let surface @ Surface { lattice, model, shading: Shading { channels, .. }, .. } =
+            &scene.surfaces[number];
+        let has_dirt = self.dirt.is_some() && surface.shading.takes_dirt;
         let has_area_lights = channels & 1 != 0 && !self.sources.area_lights.is_empty();
         let has_sky = self.near.iter().any(|near| scene.lights[near.number].source.is_diffuse());
         if !(has_dirt || has_area_lights || has_sky) {
@@ -105,7 +106,7 @@ impl Worker<'_> {
             }
             near.usage.is_seen = true;
             let strength = dispatch!(occluders.instructions, simd => {
-                Lanes::store(sun.strength(simd, &self.packets[0], surface.is_two_sided))
+                Lanes::store(sun.strength(simd, &self.packets[0], surface.shading.is_two_sided))
             });
             let ([Sight { open, tinted, tint }], layer) = (sights, samples.light.entry(sun.style));
             for lane in each_lane(open) {

@@ -143,7 +143,7 @@ fn bounced_light_alone_is_within_five_percent_after_one_pass_or_three() {
             let direct = direct.iter().flat_map(|layer| &layer.luxels);
             all.luxels.iter_mut().zip(direct).for_each(|(all, direct)| *all -= direct);
         }
-        let reflectance = scene.surfaces[0].reflectance.as_dvec3();
+        let reflectance = scene.surfaces[0].shading.reflectance.as_dvec3();
         let squares = plain::radiosity(&room, &lights, reflectance, passes);
         assert_agrees((&room, &baked), 1, [0.05, 0.8], |to| {
             plain::bounced(&room, &squares, reflectance, to)

@@ -3,7 +3,7 @@
 use drova_geom::{DVec3, Vec3};
 use drova_light::{
     Bounce, Falloff, FixedBitSet, Lattice, Light, Material, Occluder, Role, Sampling, Scene,
-    Source, Spread, Surface, Tone, Visibility,
+    Shading, Source, Spread, Surface, Tone, Visibility,
 };
 use fastrand::Rng;
 
@@ -51,14 +51,16 @@ impl Rectangle {
             model: 0,
             cells: vec![0],
             sees_sky: true,
-            smoothing: None,
-            is_two_sided: false,
-            takes_dirt: true,
-            channels: 1,
-            glow: Vec::new(),
-            minlight: Vec::new(),
-            maxlight: f32::INFINITY,
-            reflectance: Vec3::new(0.2, 0.15, 0.1),
+            shading: Shading {
+                smoothing: None,
+                is_two_sided: false,
+                takes_dirt: true,
+                channels: 1,
+                glow: Vec::new(),
+                minlight: Vec::new(),
+                maxlight: f32::INFINITY,
+                reflectance: Vec3::new(0.2, 0.15, 0.1),
+            },
         }
     }
 }

@@ -5,12 +5,12 @@ use std::mem::take;
 use drova_formats::quake::bsp::{Bsp, Face, SOLID_LEAF};
 use drova_geom::{Bounds, BoxTree, DVec3, Side, area_vector};
 use drova_light::{
-    Lattice, Mapping, Material, Occluder, SAMPLE_LIFT, Scene, Surface, Texture, Visibility,
+    Lattice, Mapping, Material, Occluder, SAMPLE_LIFT, Scene, Shading, Surface, Texture, Visibility,
 };
 use drova_report::{Code, Diagnostic, Limit};
 use rayon::prelude::*;
 
-use super::setup::{FaceSetup, ModelSetup, Request, Setup, Shading, ShadowKind};
+use super::setup::{FaceSetup, ModelSetup, Request, Setup, ShadowKind};
 use super::space::Space;
 use crate::Error;
 use crate::convex::{Cell, Polygon};
@@ -156,9 +156,6 @@ impl Shapes<'_> {
         let buried_at =
             (is_movable && !is_whole && !self.space.is_in_wall(middle)).then_some(middle);
         cells.extend(buried_at.map(|place| self.space.cell_at(place)));
-        let Shading {
-            smoothing, is_two_sided, takes_dirt, channels, maxlight, reflectance, ..
-        } = *shading;
         Surface {
             lattice: self.lattice(face, offset, &outline, normal),
             outline: outline.0.into_vec(),
@@ -171,14 +168,7 @@ impl Shapes<'_> {
             model: model as u32,
             sees_sky: self.space.sees_sky(&cells),
             cells,
-            smoothing,
-            is_two_sided,
-            takes_dirt,
-            channels,
-            glow: shading.glow.clone(),
-            minlight: shading.minlight.clone(),
-            maxlight,
-            reflectance,
+            shading: shading.clone(),
         }
     }
 

@@ -46,14 +46,12 @@ impl<'a> Keys<'a> {
 
     /// The last key with one of these names that has a value, and that value.
     fn pair(&self, names: &str) -> Option<(&'a [u8], &'a [u8])> {
-        let pairs = self.entity.pairs.iter().map(|(key, value)| (&key[..], value.trim_ascii()));
-        pairs
-            .filter(|(key, value)| {
-                is_among(key, names)
-                    && !value.is_empty()
-                    && (key.starts_with(b"_") || !is_among(key, self.needs_underscore))
-            })
-            .next_back()
+        let mut pairs = self.entity.pairs.iter().map(|(key, value)| (&key[..], value.trim_ascii()));
+        pairs.rfind(|(key, value)| {
+            is_among(key, names)
+                && !value.is_empty()
+                && (key.starts_with(b"_") || !is_among(key, self.needs_underscore))
+        })
     }
 
     pub fn text(&self, names: &str) -> Option<&'a [u8]> {

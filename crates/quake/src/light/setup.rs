@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use drova_formats::quake::{Bsp, Entity};
 use drova_geom::{DVec3, Vec3};
-use drova_light::{AreaLight, Bounce, Dirt, Light, Sampling, Smoothing, Spread, Tone};
+use drova_light::{AreaLight, Bounce, Dirt, Light, Sampling, Shading, Spread, Tone};
 use drova_report::{Diagnostic, Limit};
 use drova_scene::Texture;
 
@@ -101,22 +101,10 @@ pub(crate) struct FaceSetup {
     pub model: usize,
     /// With none, it has no lightmap.
     pub shading: Option<Shading>,
+    /// Whether it has one even if that is black, as engines would show it at full brightness.
+    pub needs_lightmap: bool,
     /// With none, light passes through.
     pub shadow: Option<Shadow>,
-}
-
-/// The fields are those of a [`drova_light::Surface`].
-pub(crate) struct Shading {
-    pub smoothing: Option<Smoothing>,
-    pub is_two_sided: bool,
-    pub takes_dirt: bool,
-    pub channels: u32,
-    pub glow: Vec<(u8, Vec3)>,
-    pub minlight: Vec<(u8, Vec3)>,
-    pub maxlight: f32,
-    pub reflectance: Vec3,
-    /// Whether it has a lightmap even if that is black, as engines would show it at full brightness.
-    pub needs_lightmap: bool,
 }
 
 /// The fields are those of a [`drova_light::Occluder`].

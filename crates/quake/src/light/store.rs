@@ -60,9 +60,7 @@ pub(super) fn lightmaps(
         let own = setups[number].expect("each surface is of a face that was set up");
         let room = Face::default().styles.len();
         // An empty lump would show the whole level at full brightness.
-        if own.shading.as_ref().is_some_and(|it| it.needs_lightmap)
-            || colours.is_empty() && all.is_empty()
-        {
+        if own.needs_lightmap || colours.is_empty() && all.is_empty() {
             let [(_, width), (_, height)] = bsp.lightmap_extent(&bsp.faces[number]);
             let steady = all.extract_if(.., |map| map.style == 0).next();
             all.insert(

@@ -48,7 +48,7 @@ impl Styles {
     }
 
     /// Fails once they have run out, with the entity that took the last.
-    fn check(&self, entity: usize) -> Result<(), Diagnostic> {
+    fn check(&self, entity: usize) -> Result<(), Box<Diagnostic>> {
         if self.count <= MAX_SWITCHED_STYLES {
             return Ok(());
         }
@@ -57,13 +57,13 @@ impl Styles {
         );
         let mut fault = Diagnostic::error(Code::Limit, message);
         fault.entity = Some(entity);
-        Err(fault)
+        Err(fault.into())
     }
 }
 
 /// Numbers them as ericw-tools' `light` does. The game switches a model's shadow by its
 /// `switchshadstyle`, and without one would switch all steady light.
-pub(super) fn number_for_light(entities: &mut [Entity]) -> Result<(), Diagnostic> {
+pub(super) fn number_for_light(entities: &mut [Entity]) -> Result<(), Box<Diagnostic>> {
     let mut styles = Styles::default();
     for (number, entity) in entities.iter_mut().enumerate().skip(1) {
         if is_light(entity)
@@ -82,7 +82,7 @@ pub(super) fn number_for_light(entities: &mut [Entity]) -> Result<(), Diagnostic
 
 /// Numbers them as `hlcsg` does. A brush entity that gives light asks for a style of its own with -1,
 /// or with -2 if it starts off, and for that of its name with -3.
-pub(crate) fn number_for_hlrad(entities: &mut [Entity]) -> Result<(), Diagnostic> {
+pub(crate) fn number_for_hlrad(entities: &mut [Entity]) -> Result<(), Box<Diagnostic>> {
     let mut styles = Styles::default();
     for (number, entity) in entities.iter_mut().enumerate().skip(1) {
         let asked = entity.number("style").unwrap_or(0.0) as i64;

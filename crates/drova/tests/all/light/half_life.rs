@@ -185,6 +185,13 @@ fn a_wad_that_is_named_by_its_whole_path_gives_its_colours_to_the_light() {
 }
 
 #[test]
+fn too_many_pages_of_lightmaps_are_named_with_the_texture_that_takes_most() {
+    let map = hall("fine", "", "").replace("fine 0 0 0 1 1", "fine 0 0 0 0.03 0.03");
+    let run = Folder::with("a.map", map).drova("build a.map --target halflife --vis none");
+    run.ends(0, &["pages of lightmaps", "`fine` takes 99% of AllocBlock", ", 256; a larger scale"]);
+}
+
+#[test]
 fn a_key_that_is_not_obeyed_is_named_with_its_entity() {
     let model = entity("cycler", &pairs("origin=0 0 0, zhlt_studioshadow=1"));
     let folder = Folder::with("a.map", room("") + &model + &lamp("_light=200"));

@@ -71,7 +71,8 @@ fn a_spot_lights_only_its_cone_and_fades_outside_its_soft_angle() {
         let keys = format!("delay=3, _anglescale=0, angle=90, _softangle=40, {aim}");
         let level = lit(&(room("") + &lamp(&keys) + &target));
         assert_near(level.at(floor(32.0, 0.0)), 150.0);
-        assert_near(level.at(floor(96.0, 0.0)), 150.0 * (0.8 - 0.7071) / (0.9397 - 0.7071));
+        let [inner, outer] = [20.0_f64, 45.0].map(|half| half.to_radians().cos());
+        assert_near(level.at(floor(96.0, 0.0)), 150.0 * (0.8 - outer) / (inner - outer));
         assert_near(level.at(floor(160.0, 0.0)), 0.0);
     }
 }

@@ -68,7 +68,7 @@ impl MapSource {
         if game.entities.rewrites_for_hlrad {
             if let Err(mut fault) = styles::number_for_hlrad(&mut entities) {
                 fault.line = fault.entity.take().map(|entity| lines[entity]);
-                reader.found.push(fault);
+                reader.found.push(*fault);
             }
             light_classes::rewrite(&mut entities);
         }

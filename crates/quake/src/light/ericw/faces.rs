@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use drova_formats::quake::bsp::Face;
 use drova_geom::{DVec3, Vec3};
-use drova_light::Smoothing;
+use drova_light::{Shading, Smoothing};
 use drova_report::{Code, Diagnostic};
 use drova_scene::Texture;
 
@@ -15,7 +15,7 @@ use crate::light::directions::cosine;
 use crate::light::face_keys::PHONG_ANGLE;
 use crate::light::geometry::outline;
 use crate::light::keys::Keys;
-use crate::light::setup::{FaceSetup, ModelSetup, Request, Shading, Shadow, ShadowKind};
+use crate::light::setup::{FaceSetup, ModelSetup, Request, Shadow, ShadowKind};
 use crate::map::texture_names::is_sky;
 
 /// What a face gives back of its light, unless its texture counts.
@@ -141,6 +141,7 @@ pub(super) fn read(
             face: number,
             model,
             shading: is_lit.then(|| reader.shading(reflectance)),
+            needs_lightmap: reader.is_liquid(),
             shadow,
         }
     };
@@ -234,7 +235,6 @@ impl FaceReader<'_> {
                 .find(|&most| most > 0.0)
                 .map_or(f32::INFINITY, |most| 2.0 * most),
             reflectance,
-            needs_lightmap: self.is_liquid(),
         }
     }
 }

@@ -24,7 +24,7 @@ const ROUNDING: f32 = 1e-3;
 
 pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
     let mut entities = request.bsp.entities.to_vec();
-    styles::number_for_light(&mut entities).map_err(|fault| Error::Source(fault.into()))?;
+    styles::number_for_light(&mut entities).map_err(Error::Source)?;
     let warnings = &RefCell::default();
     let mut worldspawn = entities.first().cloned().unwrap_or_default();
     worldspawn.pairs.extend(request.options.as_entity().pairs);

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::f32::consts::PI;
 
 use drova_geom::Vec3;
-use drova_light::Smoothing;
+use drova_light::{Shading, Smoothing};
 use drova_report::{Code, Diagnostic};
 use drova_scene::Texture;
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use super::lights::style_of;
 use super::settings::Settings;
 use crate::light::directions::cosine;
 use crate::light::keys::{Keys, Targets, is_among, leading_numbers};
-use crate::light::setup::{FaceSetup, ModelSetup, Request, Shading, Shadow, ShadowKind};
+use crate::light::setup::{FaceSetup, ModelSetup, Request, Shadow, ShadowKind};
 use crate::map::entities::class;
 use crate::map::texture_names::is_sky;
 
@@ -177,10 +177,15 @@ pub(super) fn read(
             ),
             maxlight: f32::INFINITY,
             reflectance: reflectivities[info.texture.min(bsp.textures.len())] * opacity / PI,
-            needs_lightmap: true,
         };
         let shadow = kind.map(|kind| Shadow { kind, channels: 1, only_shades: None });
-        FaceSetup { face: number, model, shading: (!info.is_special()).then_some(shading), shadow }
+        FaceSetup {
+            face: number,
+            model,
+            shading: (!info.is_special()).then_some(shading),
+            needs_lightmap: true,
+            shadow,
+        }
     };
     request.faces().map(setup).collect()
 }
