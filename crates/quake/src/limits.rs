@@ -208,10 +208,10 @@ fn lightmap_pages(bsp: &Bsp) -> usize {
     pages.len()
 }
 
-/// The most edges of a face that QuakeSpasm or Xash3D cuts up to warp it.
+/// The most edges of a face that QuakeSpasm or Xash3D cuts up, as they do a liquid or the sky.
 pub(crate) const WARPED_EDGES: usize = 60;
 
 pub(crate) fn is_warped(game: &Game, texture: &[u8], is_special: bool) -> bool {
-    is_special && texture.starts_with(b"*")
+    is_special && (texture.starts_with(b"*") || crate::map::texture_names::is_sky(texture))
         || crate::game::matches_any(texture, game.limits.warped_when_lit)
 }

@@ -48,7 +48,8 @@ pub(super) fn oversized(bsp: &Bsp, Face { number, outline, .. }: &Face) -> Optio
     let (game, limit) =
         (Game::of(bsp.format), Limit::new("edges", record.edges.len(), limits::WARPED_EDGES));
     if limit.is_broken() && limits::is_warped(game, bsp.texture_name(record), is_flagged) {
-        let message = format!("face {number} is a liquid's with {limit} in QuakeSpasm and Xash3D");
+        let message =
+            format!("face {number} is of liquid or sky, and has {limit} in QuakeSpasm and Xash3D");
         return Some(fault(Code::BadFace, outline.centre(), message));
     }
     // Quake's engines light a trigger, even if its compiler has flagged it special.

@@ -60,7 +60,8 @@ pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build,
         fill::fill_hollows(job, &mut trees[WORLD], &leaf_portals, &seal);
         let faces = faces::make_faces(job, &trees)?;
         let faces = faces::fix_t_junctions(job, &trees, faces)?;
-        let portals = portals::make_portals(job, &trees[WORLD], leaf_portals, &seal)?;
+        let portals =
+            portals::make_portals(job, &trees[WORLD], &faces[WORLD].faces, leaf_portals, &seal)?;
         Ok(Drawn { trees, faces, portals })
     })?;
     let mut build = write::make_level(job, drawn, clip_hulls, seal)?;

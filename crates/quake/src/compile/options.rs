@@ -102,10 +102,6 @@ pub struct Options {
 impl Options {
     /// The widest gap that can be shut, in units.
     pub const MAX_SEAL: f64 = 8.0;
-
-    pub(crate) fn is_for_vis(&self) -> bool {
-        self.vis.is_some() || self.vis_follows
-    }
 }
 
 impl Default for Options {

@@ -86,7 +86,8 @@ pub(crate) struct Limits {
     pub port_models: Option<usize>,
     /// How far from the origin those show an entity, unless the player chooses another protocol.
     pub protocol_reach: Option<f64>,
-    /// The textures whose faces they cut up to warp even if those are lit. An unlit liquid's always are.
+    /// The textures whose faces they cut up to warp even if those are lit. Those of sky and
+    /// of an unlit liquid always are.
     pub warped_when_lit: &'static [&'static str],
     /// The most texels across a lit face that any engine takes.
     pub extent: usize,

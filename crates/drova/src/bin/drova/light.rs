@@ -124,7 +124,7 @@ pub fn report(source: &Path, level: &Level, lighting: &Lighting, output: &Path, 
         let (entity, position) = (place.entity.unwrap_or(0), position.map(|it| it.to_array()));
         let at = position.map(|[x, y, z]| format!(" at ({x} {y} {z})"));
         let at = at.unwrap_or(if entity == 0 { " (sun and sky)" } else { "" }.into());
-        phrases.push(format!("  {:3.0}% entity {entity}{at}", share * 100.0));
+        phrases.push(format!("  {:4.1}% entity {entity}{at}", share * 100.0));
         rows.push(json!({ "entity": entity, "position": position, "share": share }));
     }
     if !phrases.is_empty() {

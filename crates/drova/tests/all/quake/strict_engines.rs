@@ -76,6 +76,13 @@ fn a_liquids_face_has_few_enough_edges_to_be_warped() {
 }
 
 #[test]
+fn a_face_of_sky_has_few_enough_edges_to_be_clipped() {
+    let bsp = Bsp::read(&compile(pool().replace("*water", "sky1")).level.to_bytes()).unwrap();
+    let sky = bsp.faces.iter().filter(|face| bsp.texture_name(face) == b"sky1");
+    assert!((30..=54).contains(&sky.map(|face| face.edges.len()).max().unwrap()));
+}
+
+#[test]
 fn half_lifes_lit_water_has_few_enough_edges_and_only_hull_1_starts_at_clipnode_zero() {
     let level = try_compile(pool().replace("*water", "!water"), Format::Bsp30).unwrap().level;
     let bsp = Bsp::read(&level.to_bytes()).unwrap();

@@ -78,7 +78,7 @@ fn a_hall_of_pillars_gets_fewer_clusters_and_no_ray_joins_a_hidden_pair() {
             .unwrap()
     };
     // Without vis, its cells are neither halved nor joined.
-    assert!(clusters("--vis none") > clusters("--vis fast"));
+    assert!(clusters("--vis none") > clusters(""));
     for line in ["vis m.bsp --fast", "vis m.bsp"] {
         folder.drova(line).succeeds();
         assert_eq!(Raw(&folder.read("m.bsp")).missing_pairs(30_000), [[0; 2]; 0]);

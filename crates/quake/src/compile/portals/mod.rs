@@ -6,8 +6,10 @@ mod open_space;
 use drova_formats::quake::portals::{Portal, Portals};
 use drova_geom::{Bounds, BoxTree, DVec3};
 use drova_tree::{Child, NodeId, solids};
+use drova_vis::Quality;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::faces::DrawFace;
 use super::{Brush, BrushSet, BrushSide, Job, MapSource, ModelTree, Seal, SideKind};
 use crate::tolerance::{LEAST_PORTAL_AREA, PORTAL_GRID, VERTEX_SNAP};
 use crate::{BrushContents, DetailLevel, Error, Liquids};
@@ -34,11 +36,12 @@ pub(super) fn between_leaves(
 pub(super) fn make_portals(
     job: Job<'_>,
     world: &ModelTree,
+    faces: &[DrawFace],
     leaf_portals: Vec<solids::Portal>,
     seal: &Seal,
 ) -> Result<WorldPortals, Error> {
     let has_clusters = !matches!(seal, Seal::Leaks(_));
-    let clusters = || has_clusters.then(|| clusters(job, world)).transpose();
+    let clusters = || has_clusters.then(|| clusters(job, world, faces)).transpose();
     let (clusters, leaf_bounds) = rayon::join(clusters, || leaf_bounds(world, leaf_portals));
     Ok(WorldPortals { clusters: clusters?, leaf_bounds })
 }
@@ -56,13 +59,14 @@ fn leaf_bounds(world: &ModelTree, leaf_portals: Vec<solids::Portal>) -> Vec<Boun
     boxes
 }
 
-fn clusters(job: Job<'_>, world: &ModelTree) -> Result<Portals, Error> {
-    let (portals, cells) = clusters_with(job, world, &FxHashSet::default())?;
-    if !job.options.is_for_vis() {
-        return Ok(portals);
+fn clusters(job: Job<'_>, world: &ModelTree, faces: &[DrawFace]) -> Result<Portals, Error> {
+    let found = clusters_with(job, world, &FxHashSet::default())?;
+    // Finding what to join costs more than any other vis would gain.
+    if job.options.vis != Some(Quality::Full) {
+        return Ok(found.0);
     }
-    let merged = open_space::nodes_to_merge(&world.tree, &cells, &portals, job.silent)?;
-    Ok(if merged.is_empty() { portals } else { clusters_with(job, world, &merged)?.0 })
+    let join = |merged: &_| Ok(clusters_with(job, world, merged)?.0);
+    open_space::fewer_clusters((&world.tree, faces), found, join, job.silent)
 }
 
 /// All that is under a `merged` node is one cluster.

@@ -3,19 +3,19 @@
 //! would be slow, a subtree becomes one cluster if a sample of viewers can hardly tell its cells apart.
 
 use drova_formats::quake::Portals;
-use drova_geom::area_vector;
 use drova_report::{Cancelled, Progress};
 use drova_tree::{Child, NodeId};
 use drova_vis::Sampler;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cells;
-use crate::BrushContents;
 use crate::compile::HullTree;
+use crate::compile::faces::DrawFace;
 use crate::vis::for_flow;
+use crate::{BrushContents, Error};
 
-/// Clips of portals. A vis with no more than this takes about a second, and is left as it is.
-const QUICK_VIS: f64 = 30e6;
+/// Clips of portals. A vis with no more than this takes about two seconds, and is left as it is.
+const QUICK_VIS: usize = 60_000_000;
 /// A level with fewer portals never needs more.
 const FEW_PORTALS: usize = 1024;
 
@@ -26,9 +26,10 @@ const VIEWERS: usize = u128::BITS as usize;
 /// Of a place that fewer viewers see, they tell too little.
 const LEAST_VIEWERS: f64 = 16.0;
 
-/// The most that merging adds to what is seen, as a share of that; and the most once vis is quick.
-const MOST_LOSS: f64 = 0.02;
-const SLIGHT_LOSS: f64 = 0.002;
+/// What being rid of a cluster is worth, as a share of what a mean one adds to all that is seen. They
+/// are tried in turn, until the viewers see no more than so many times what they did.
+const PRICES: [f64; 3] = [0.03, 0.004, 0.0005];
+const MOST_SEEN: f64 = 1.01;
 
 /// The open cells under a node.
 #[derive(Clone, Copy, Default)]
@@ -42,61 +43,82 @@ struct Group {
     is_mixed: bool,
 }
 
-/// Which nodes are merged, and what comes of it.
-#[derive(Default)]
-struct Merging {
-    nodes: FxHashSet<NodeId>,
-    clusters: usize,
-    loss: f64,
-}
-
-/// The nodes under which all is to be one cluster.
-pub(super) fn nodes_to_merge(
-    tree: &HullTree,
-    cells: &Cells,
-    Portals { clusters, portals, .. }: &Portals,
+/// Fewer clusters than those that are `found`, or else those. `join` gives the clusters when all that is
+/// under some nodes is one.
+pub(super) fn fewer_clusters(
+    (tree, faces): (&HullTree, &[DrawFace]),
+    (found, cells): (Portals, Cells),
+    join: impl Fn(&FxHashSet<NodeId>) -> Result<Portals, Error>,
     progress: Progress<'_>,
-) -> Result<FxHashSet<NodeId>, Cancelled> {
-    if portals.len() < FEW_PORTALS {
-        return Ok(FxHashSet::default());
+) -> Result<Portals, Error> {
+    if found.portals.len() < FEW_PORTALS {
+        return Ok(found);
     }
-    let sampler = Sampler::new(*clusters, &for_flow(portals), progress)?;
-    let trials: Vec<_> = (0..TRIALS).map(|at| (2 * at + 1) * clusters / (2 * TRIALS)).collect();
+    let (sampler, count) = (sampler_of(&found, progress)?, found.clusters);
+    let trials: Vec<_> = (0..TRIALS).map(|at| (2 * at + 1) * count / (2 * TRIALS)).collect();
     let clips: usize = sampler.look_from(&trials, progress)?.iter().map(|it| it.clips).sum();
-    let work = (clips * clusters / TRIALS) as f64;
-    if work <= QUICK_VIS {
-        return Ok(FxHashSet::default());
+    if clips * count / TRIALS <= QUICK_VIS {
+        return Ok(found);
     }
 
-    // The area of its portals stands for how much there is in a cell, and how often players are there.
-    let mut sizes = vec![0.0; *clusters];
-    for portal in portals {
-        portal
-            .clusters
-            .into_iter()
-            .for_each(|at| sizes[at] += area_vector(&portal.corners).length());
-    }
-    let mut viewers = vec![0_u128; *clusters];
-    for (viewer, sample) in sampler.look_from(&by_size(&sizes), progress)?.iter().enumerate() {
+    let sizes = sizes(tree, faces, &cells);
+    let (places, mut viewers) = (by_size(&sizes), vec![0_u128; count]);
+    for (viewer, sample) in sampler.look_from(&places, progress)?.iter().enumerate() {
         sample.seen.ones().for_each(|cell| viewers[cell] |= 1 << viewer);
     }
-    let groups = groups(tree, cells, |cluster| (viewers[cluster], sizes[cluster]));
+    let groups = groups(tree, &cells, |cluster| (viewers[cluster], sizes[cluster]));
     let seen = groups.last().map_or(0.0, |(_, whole)| whole.seen);
-
-    let (mut best, enough) = (
-        Merging { clusters: *clusters, ..Merging::default() },
-        *clusters as f64 * (QUICK_VIS / work).sqrt(),
-    );
-    let least_price = seen * MOST_LOSS / (64 * clusters) as f64;
-    for price in std::iter::successors(Some(least_price), |price| Some(price * 1.25)).take(64) {
-        let merging = merge(tree, cells, &groups, price);
-        let is_quick = best.clusters as f64 <= enough;
-        if merging.loss > seen * if is_quick { SLIGHT_LOSS } else { MOST_LOSS } {
-            break;
+    // A merging's own estimate leaves out that what is in a cluster hides nothing, so each is tried.
+    for price in PRICES.map(|price| price * seen / count as f64) {
+        let nodes = merge(tree, &cells, &groups, price);
+        let joined = join(&nodes)?;
+        if nodes.is_empty()
+            || seen_in(&joined, &found, &places, &sizes, progress)? <= seen * MOST_SEEN
+        {
+            return Ok(joined);
         }
-        best = merging;
     }
-    Ok(best.nodes)
+    Ok(found)
+}
+
+fn sampler_of(portals: &Portals, progress: Progress<'_>) -> Result<Sampler, Cancelled> {
+    Sampler::new(portals.clusters, &for_flow(&portals.portals), progress)
+}
+
+/// How much all the viewers see of the new clusters. Their `places` and the `sizes` are of the old.
+fn seen_in(
+    new: &Portals,
+    old: &Portals,
+    places: &[usize],
+    sizes: &[f64],
+    progress: Progress<'_>,
+) -> Result<f64, Cancelled> {
+    // One that is all glass has no leaf, and counts as the first.
+    let (mut renumbered, mut new_sizes) = (vec![0; old.clusters], vec![0.0; new.clusters]);
+    old.leaves.iter().zip(&new.leaves).for_each(|(&old, &new)| renumbered[old] = new);
+    renumbered.iter().zip(sizes).for_each(|(&new, size)| new_sizes[new] += size);
+    let places: Vec<_> = places.iter().map(|&old| renumbered[old]).collect();
+    let samples = sampler_of(new, progress)?.look_from(&places, progress)?;
+    Ok(samples.iter().flat_map(|sample| sample.seen.ones()).map(|cluster| new_sizes[cluster]).sum())
+}
+
+/// How much each cluster matters, as a thing to see and as a place to be: one, and its share of each
+/// face. Its volume would make the sky count for most.
+fn sizes(tree: &HullTree, faces: &[DrawFace], cells: &Cells) -> Vec<f64> {
+    let (mut of_leaves, mut sizes) = (vec![0.0; tree.leaves().len()], vec![1.0; cells.len()]);
+    for DrawFace { leaves, .. } in faces {
+        leaves.iter().for_each(|&leaf| of_leaves[leaf] += 1.0 / leaves.len() as f64);
+    }
+    for (&top, &(cluster, _)) in cells {
+        let mut pending = vec![top];
+        while let Some(child) = pending.pop() {
+            match child {
+                Child::Node(node) => pending.extend(tree[node].children),
+                Child::Leaf(leaf) => sizes[cluster] += of_leaves[leaf.index()],
+            }
+        }
+    }
+    sizes
 }
 
 /// The viewers' cells. One that is twice the size is chosen twice as often.
@@ -144,8 +166,13 @@ fn groups(
     order.into_iter().rev().map(group).collect()
 }
 
-/// The merging with the least sum of its loss and so much for each cluster.
-fn merge(tree: &HullTree, cells: &Cells, groups: &[(Child, Group)], price: f64) -> Merging {
+/// The nodes to merge, for the least sum of the loss and so much for each cluster.
+fn merge(
+    tree: &HullTree,
+    cells: &Cells,
+    groups: &[(Child, Group)],
+    price: f64,
+) -> FxHashSet<NodeId> {
     let (mut nodes, mut best) = (FxHashSet::default(), FxHashMap::<Child, (usize, f64)>::default());
     for &(child, group) in groups {
         let mut outcome = (usize::from(group.contents.is_some()), 0.0);
@@ -161,8 +188,7 @@ fn merge(tree: &HullTree, cells: &Cells, groups: &[(Child, Group)], price: f64) 
         }
         best.insert(child, outcome);
     }
-    let (clusters, loss) = best[&tree.root()];
-    Merging { nodes, clusters, loss }
+    nodes
 }
 
 impl Group {

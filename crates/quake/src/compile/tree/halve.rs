@@ -11,7 +11,7 @@ use drova_tree::{Child, Step, Tree, WorkingSet};
 use rustc_hash::FxHashMap;
 
 use super::model_tree::{HullTree, ModelTree};
-use crate::compile::{Brush, BrushSet, CsgFace, Job, SideKind};
+use crate::compile::{Brush, BrushSet, CsgFace, Job, Options, SideKind};
 use crate::limits::ENGINE_LEAVES;
 use crate::map::role::Role;
 use crate::{BrushContents, Error, LeafContents};
@@ -38,8 +38,8 @@ struct Part {
 
 pub(super) fn cut_cells(job: Job<'_>, world: &mut ModelTree) -> Result<(), Error> {
     let ModelTree { brush_set, tree } = world;
-    let search = &job.options.search;
-    let is_for_vis = job.options.is_for_vis() && !is_near_limit(tree);
+    let Options { search, vis, vis_follows, .. } = job.options;
+    let is_for_vis = (vis.is_some() || *vis_follows) && !is_near_limit(tree);
     let sides = brush_set.brushes.iter().flat_map(|brush| &brush.sides);
     let hints = sides.filter(|side| side.kind == SideKind::Hint);
     let hints: Vec<_> = hints.map(|side| side.winding.clone()).collect();
