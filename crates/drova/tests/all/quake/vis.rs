@@ -64,12 +64,12 @@ fn no_ray_among_random_slabs_and_hairline_leaves_joins_a_hidden_pair() {
 #[test]
 fn a_hall_of_pillars_gets_fewer_clusters_and_no_ray_joins_a_hidden_pair() {
     let pillar = |at: i32| {
-        let [x, y] = [at % 14 * 32 + at % 5, at / 14 * 32 + at % 7].map(|it| f64::from(it - 160));
-        block([x, y, -256.0], [x + 6.0, y + 6.0, f64::from(at * 37 % 300)], "brick")
+        let [x, y] = [at % 20 * 20 + at % 5, at / 20 * 20 + at % 7].map(|it| f64::from(it - 160));
+        block([x, y, -256.0], [x + 4.0, y + 4.0, f64::from(at * 37 % 300 - 100)], "brick")
     };
-    let folder = Folder::with("m.map", room(&(0..182).map(pillar).collect::<String>()));
+    let folder = Folder::with("m.map", room(&(0..400).map(pillar).collect::<String>()));
     let clusters = |flags: &str| {
-        folder.drova(&format!("build m.map --check {flags}")).succeeds();
+        folder.drova(&format!("build m.map {flags}")).succeeds();
         let file = String::from_utf8(folder.read("m.prt")).unwrap();
         file.lines()
             .nth(1 + usize::from(file.starts_with("PRT2")))
@@ -77,9 +77,8 @@ fn a_hall_of_pillars_gets_fewer_clusters_and_no_ray_joins_a_hidden_pair() {
             .parse::<usize>()
             .unwrap()
     };
-    // Without vis, its cells are neither halved nor joined.
-    assert!(clusters("--vis none") > clusters(""));
-    for line in ["vis m.bsp --fast", "vis m.bsp"] {
+    assert!(clusters("--vis fast") > clusters("") * 3 / 2);
+    for line in ["check m.bsp --source m.map", "vis m.bsp --fast"] {
         folder.drova(line).succeeds();
         assert_eq!(Raw(&folder.read("m.bsp")).missing_pairs(30_000), [[0; 2]; 0]);
     }
