@@ -9,7 +9,7 @@ use drova_geom::{DVec2, DVec3, Side};
 use drova_report::{Limit, Progress};
 use drova_scene::Scene;
 use drova_tree::walls::Seg;
-use drova_tree::{Fault, Figures, PolygonTree};
+use drova_tree::{Child, Fault, Figures, PolygonTree};
 
 use crate::compile::{Request, compile};
 use crate::map_tree::{self, MapTree};
@@ -101,6 +101,13 @@ impl Map {
     /// The sides of linedefs that face a sector: the segs there would be if nothing were split.
     pub fn sides(&self) -> usize {
         self.level.linedefs.iter().flat_map(|own| self.level.sectors_of(own)).flatten().count()
+    }
+
+    /// The segs of each leaf, in the order of a descent that takes fronts first.
+    #[doc(hidden)]
+    pub fn subsectors(&self) -> Vec<&[Seg]> {
+        let leaves = self.tree.descend().filter(|(child, _)| matches!(child, Child::Leaf(_)));
+        leaves.map(|(leaf, _)| self.tree.pieces_at(leaf)).collect()
     }
 
     /// The size and shape of the tree. Its pieces are the segs that lie on linedefs.

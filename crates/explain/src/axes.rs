@@ -1,7 +1,7 @@
 //! The frame of a plan: east, north and up, whichever axis a level holds upright.
 
 use drova_geom::{DVec2, DVec3, Plane};
-use drova_tree::{Fragment, View};
+use drova_tree::View;
 
 use crate::tolerance::WALL_LEAN;
 use crate::{Explanation, Eye};
@@ -23,12 +23,6 @@ impl Explanation<'_> {
     /// The reverse of [`Self::on_plan`].
     pub(crate) fn in_level(&self, at: DVec3) -> DVec3 {
         if self.y_is_up { DVec3::new(at.x, at.z, -at.y) } else { at }
-    }
-
-    /// Whether a piece is seen from above, and as more than a line.
-    pub(crate) fn is_floor(&self, piece: &Fragment) -> bool {
-        let normal = self.on_plan(piece.plane().normal);
-        !is_wall(normal) && (normal.z > 0.0 || piece.surface().two_sided)
     }
 
     /// What the eye sees through.

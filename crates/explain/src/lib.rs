@@ -4,6 +4,8 @@
 
 mod axes;
 mod figure;
+mod floors;
+mod lights;
 mod page;
 mod tolerance;
 mod usage;
@@ -12,9 +14,11 @@ use drova_geom::DVec3;
 use drova_report::{Diagnostic, Limit};
 use drova_scene::Scene;
 use drova_tree::Figures;
+use drova_tree::walls::Seg;
 
 pub use self::figure::Figure;
-pub use self::usage::Usage;
+pub use self::lights::{Lamp, Lights};
+pub use self::usage::{Usage, Viewpoint};
 
 /// A level, and all that there is to say about it.
 #[derive(Clone, Debug)]
@@ -40,6 +44,15 @@ pub struct Explanation<'a> {
     pub eye: Eye,
     /// Whether the plan looks down Y, and not Z. North is then -Z.
     pub y_is_up: bool,
+    /// The segs of each leaf of a Doom map, fronts first.
+    #[doc(hidden)]
+    pub subsectors: Vec<&'a [Seg]>,
+    /// What fills each leaf of a brush level, fronts first: `solid`, `sky`, or any other word.
+    #[doc(hidden)]
+    pub contents: Vec<&'static str>,
+    /// What made its lightmaps.
+    #[doc(hidden)]
+    pub lights: Lights,
 }
 
 impl<'a> Explanation<'a> {
@@ -57,6 +70,9 @@ impl<'a> Explanation<'a> {
             leak: None,
             eye: Eye::new(position, yaw),
             y_is_up: false,
+            subsectors: Vec::new(),
+            contents: Vec::new(),
+            lights: Lights::default(),
         }
     }
 

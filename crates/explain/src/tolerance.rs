@@ -8,3 +8,5 @@ pub const ON_PARTITION: f64 = 1e-3;
 pub const MIN_SIZE: f64 = f64::EPSILON;
 /// A share of the eye's height: a ray starts this far above a floor, so as not to hit it.
 pub const ABOVE_FLOOR: f64 = 1.0 / 64.0;
+/// In a brush level's units: a ray starts this far from a face, so as not to hit it.
+pub const CLEAR_OF_FACE: f64 = 1.0 / 16.0;

@@ -19,12 +19,28 @@ pub struct Usage {
     pub limit: Limit,
     /// Each thing that counts towards it: where it is, and for how much.
     pub users: Vec<(DVec3, f64)>,
+    /// In place of those, for a limit on what one view holds: the worst from each place.
+    #[doc(hidden)]
+    pub views: Vec<Viewpoint>,
+}
+
+/// A view, and how much of a limit it takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    /// Where the eye is.
+    pub eye: DVec3,
+    /// Degrees anticlockwise from east.
+    pub yaw: f64,
+    /// How much.
+    pub count: usize,
+    /// Whether that is with doors open and lifts down.
+    pub is_moved: bool,
 }
 
 impl Usage {
     /// A limit of `holder`.
     pub fn new(holder: impl ToString, limit: Limit, users: Vec<(DVec3, f64)>) -> Self {
-        Self { holder: holder.to_string(), limit, users }
+        Self { holder: holder.to_string(), limit, users, views: Vec::new() }
     }
 }
 

@@ -41,7 +41,7 @@ use drova_report::{Cancelled, Progress};
 pub use fixedbitset::FixedBitSet;
 
 pub use self::area::{AreaLight, Spread};
-pub use self::direct::Usage;
+pub use self::direct::{Reach, Usage, reach};
 pub use self::layers::Layer;
 pub use self::lights::{Falloff, Light, Role, Source, Spot};
 use self::occluders::Occluders;

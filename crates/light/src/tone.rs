@@ -33,7 +33,7 @@ impl Tone {
         4.0 * self.white()
     }
 
-    fn level(&self, light: Vec3) -> Vec3 {
+    pub(crate) fn level(&self, light: Vec3) -> Vec3 {
         let mut level = light * self.scale;
         if self.exponent != 1.0 {
             level = level.map(|part| WHITE * libm::powf(part / WHITE, self.exponent));

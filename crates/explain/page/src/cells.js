@@ -7,10 +7,8 @@ import {
   flipped,
   footprint,
   grown,
-  height,
   middle,
-  norm,
-  subtract,
+  onto,
   through,
   times,
   unit,
@@ -43,11 +41,19 @@ export class Cells {
   }
 
   /**
+   * Those of a subtree's cell, each as often as it has faces.
+   * @param {Subtree} subtree
+   */
+  corners(subtree) {
+    return this.#of(subtree).flatMap((face) => face.winding);
+  }
+
+  /**
    * A subtree's cell from above.
    * @param {Subtree} subtree
    */
   outline(subtree) {
-    return footprint(this.#of(subtree).flatMap((face) => face.winding));
+    return footprint(this.corners(subtree));
   }
 
   /**
@@ -90,8 +96,7 @@ export class Cells {
    */
   #section(cell, plane) {
     const { bounds, size } = this.#level;
-    const [normal, centre] = [unit(plane.normal), middle([bounds.min, bounds.max])];
-    const foot = subtract(centre, times(normal, height(plane, centre) / norm(plane.normal)));
+    const [normal, foot] = [unit(plane.normal), onto(plane, middle([bounds.min, bounds.max]))];
     const across = unit(cross(normal, Math.abs(normal[2]) < 0.5 ? [0, 0, 1] : [1, 0, 0]));
     const ways = [across, cross(normal, across)];
     const square = [size, -size].flatMap((reach) =>

@@ -1,32 +1,36 @@
-// What every mode shares: the plan, the diagram, and the one subtree that is chosen in both.
+// What every mode shares: the plan, the diagram, the eye and the choice.
 
 import { showCard } from "./card.js";
 import { Cells } from "./cells.js";
-import { cutsOf } from "./cuts.js";
+import { pieceChoice, placeChoice } from "./choice.js";
+import { Cuts } from "./cuts.js";
 import { Diagram } from "./diagram.js";
 import { byId } from "./dom.js";
-import { HUES, css } from "./palette.js";
+import { clamp } from "./geometry.js";
+import { markPlace, markSubtree } from "./marks.js";
 import { Plan } from "./plan.js";
 
+/** @import { Choice } from "./choice.js" */
 /** @import { Vector } from "./geometry.js" */
 /** @import { Level } from "./level.js" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Subtree } from "./tree.js" */
 
 /**
- * One tab.
+ * One tab. It keeps no choice of its own, so it cannot fall out of step with the others.
  * @typedef {object} Mode
  * @property {HTMLElement[]} panel
- * @property {() => Look} update Brings the panel up to date.
- * @property {(subtree: Subtree) => void} [follow] Hears of a choice made outside the mode.
+ * @property {() => Look} update Brings the panel up to date with the choice and the slice.
  */
 
 /**
  * What a mode makes of the plan and the diagram.
  * @typedef {object} Look
  * @property {"bright" | "dim" | "covered"} [ground] How the level shows under what is drawn.
- * @property {(pen: Pen) => void} [draw]
- * @property {(point: Vector) => void} [pick] Answers a click.
+ * @property {(pen: Pen) => void} [draw] Under the choice.
+ * @property {(pen: Pen) => void} [annotate] Over the choice.
+ * @property {boolean} [marksRoot] The root is chosen when nothing is, and most modes leave it out.
+ * @property {(point: Vector) => Choice | undefined} [pick] What a click chooses, if not the usual.
  * @property {(point: Vector) => ((to: Vector) => void) | undefined} [grab] Takes over a drag.
  * @property {(subtree: Subtree) => string} [state] Classes for a subtree in the diagram.
  * @property {(subtree: Subtree) => string} [label]
@@ -41,11 +45,19 @@ export class Desk {
   constructor(level) {
     this.level = level;
     this.cells = new Cells(level);
-    this.plan = new Plan(level);
-    this.#diagram = new Diagram(level, (subtree) => this.choose(subtree));
-    this.chosen = level.tree.root;
-    this.cuts = cutsOf(level, this.chosen);
+    this.cuts = new Cuts(level);
+    this.plan = new Plan(level, () => this.refresh());
+    this.#diagram = new Diagram(level, (subtree) => this.choose({ subtree }));
+    this.eye = { ...level.eye, width: Math.min(level.eye.width, 179) };
+    /** @type {Choice} */
+    this.choice = { subtree: level.tree.root };
+    /** Those that the chosen node made. */
+    this.seams = this.cuts.madeBy(this.chosen);
     showCard(this);
+  }
+
+  get chosen() {
+    return this.choice.subtree;
   }
 
   /** @param {Mode} mode */
@@ -55,35 +67,49 @@ export class Desk {
     this.refresh();
   }
 
-  /**
-   * Chooses a subtree, and tells the mode.
-   * @param {Subtree} subtree
-   */
-  choose(subtree) {
-    this.#mode?.follow?.(subtree);
-    this.refresh(subtree);
+  /** @param {Choice} choice */
+  choose(choice) {
+    if (choice.subtree !== this.chosen) this.seams = this.cuts.madeBy(choice.subtree);
+    this.choice = choice;
+    Object.assign(this.eye, choice.eye);
+    showCard(this);
+    this.refresh();
   }
 
-  /** @param {Subtree} chosen */
-  refresh(chosen = this.chosen) {
-    if (chosen !== this.chosen) {
-      [this.chosen, this.cuts] = [chosen, cutsOf(this.level, chosen)];
-      showCard(this);
-    }
+  /**
+   * Chooses, and closes in on the place.
+   * @param {Choice} choice
+   */
+  visit(choice) {
+    if (choice.place) this.plan.visit(choice.place);
+    this.choose(choice);
+  }
+
+  refresh() {
     const look = this.#mode?.update() ?? {};
-    this.plan.show(look);
-    this.#diagram.show(chosen, look);
+    this.plan.show({
+      ground: look.ground ?? "bright",
+      draw: (pen) => {
+        look.draw?.(pen);
+        if (look.marksRoot || this.chosen.parent || this.choice.whole) markSubtree(pen, this);
+        markPlace(pen, this);
+        look.annotate?.(pen);
+      },
+      pick: (point) => this.choose(look.pick?.(point) ?? this.#choiceAt(point)),
+      grab: (point) => look.grab?.(point),
+    });
+    this.#diagram.show(this.chosen, look);
   }
 
   /**
-   * Draws the chosen node's partition and what it cut, or the chosen leaf's cell.
-   * @param {Pen} pen
+   * @param {Vector} point
+   * @returns {Choice}
    */
-  drawChosen(pen) {
-    const { chosen, cells, cuts } = this;
-    if (!chosen.partition) return pen.region(cells.outline(chosen), HUES.white, 0.12, 1.5);
-    pen.partition(cells.window(chosen), chosen.partition);
-    for (const { piece, edge } of cuts) if (piece.isFloor) pen.stroke(edge, css(HUES.cut), 2);
-    for (const { piece, edge } of cuts) if (piece.line) pen.disc(edge[0], 3.5, css(HUES.cut));
+  #choiceAt([x, y]) {
+    const [{ level, plan, eye }, [low, high]] = [this, this.plan.slice.shown];
+    const [top] = plan.piecesAt([x, y]);
+    if (top) return pieceChoice(this, top, [x, y]);
+    const nowhere = placeChoice(level, [x, y, clamp(eye.position[2], low, high)]);
+    return { ...nowhere, subtree: level.tree.root };
   }
 }

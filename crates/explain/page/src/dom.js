@@ -34,6 +34,20 @@ function filled(element, attributes, content) {
   return element;
 }
 
+/**
+ * Gives an element new content. If the keyboard was in it, it stays at about the same place.
+ * @param {HTMLElement} element
+ * @param {Content[]} content
+ */
+export function refill(element, content) {
+  const stops = () => [...element.querySelectorAll("button")].filter((it) => it.checkVisibility());
+  const at = element.contains(document.activeElement)
+    ? stops().findIndex((stop) => stop === document.activeElement)
+    : -1;
+  element.replaceChildren(...content);
+  if (at >= 0) (stops()[at] ?? stops().at(-1))?.focus({ preventScroll: true });
+}
+
 /** @type {(id: string) => HTMLElement} */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -62,6 +76,15 @@ export const swatch = (colour) => html("i", { class: "swatch", style: `backgroun
 
 /** @type {(text: string) => HTMLElement} */
 export const note = (text) => html("p", { class: "note" }, text);
+
+/**
+ * A bar of colours, with labels spread under it.
+ * @type {(gradient: string, labels: string[]) => HTMLElement[]}
+ */
+export const legend = (gradient, labels) => [
+  html("div", { class: "ramp", style: `background: ${gradient}` }),
+  html("div", { class: "ends" }, ...labels.map((label) => html("span", {}, label))),
+];
 
 /**
  * Terms, each with its value.

@@ -65,3 +65,16 @@ export function looksAway({ edges }, { normal }, elevation) {
   const leaves = (/** @type {Vector} */ edge) => dot(edge, normal) * Math.sign(elevation) >= 0;
   return elevation !== 0 && edges.length > 0 && edges.every(leaves);
 }
+
+/**
+ * Points on the edge of the cone from above, from left to right.
+ * @param {Eye} eye
+ * @param {number} reach
+ * @param {number} steps
+ */
+export function rimOf({ position, yaw, width }, reach, steps) {
+  return Array.from({ length: steps + 1 }, (_, step) => {
+    const angle = (yaw + width * (0.5 - step / steps)) * DEGREE;
+    return add(position, times([Math.cos(angle), Math.sin(angle), 0], reach));
+  });
+}

@@ -1,10 +1,12 @@
 // The counts and numbers beside the eye's view.
 
-import { html, swatch } from "./dom.js";
+import { copyable } from "./copy.js";
+import { html, refill, swatch } from "./dom.js";
 import { clamp } from "./geometry.js";
 import { HUES, css } from "./palette.js";
-import { grouped, inLevel, onPlan } from "./words.js";
+import { flagsOf, grouped, inLevel, onPlan } from "./words.js";
 
+/** @import { Vector } from "./geometry.js" */
 /** @import { Eye, Level } from "./level.js" */
 /** @import { Culling, Fate, Walk } from "./walk.js" */
 
@@ -49,12 +51,12 @@ export function tallyOf(level, culling, changed) {
 }
 
 /**
- * The eye's place and angles, as numbers to type over.
+ * The eye's place and angles, as numbers to type over and as arguments to copy.
  * @param {Level} level
  * @param {Eye} eye
- * @param {() => void} changed
+ * @param {(position: Vector) => void} carry
  */
-export function dialsOf(level, eye, changed) {
+export function dialsOf(level, eye, carry) {
   const names = ["x", "y", "z", "yaw", "pitch", "width"];
   const inputs = names.map(() => html("input", { type: "number", step: "any" }));
   const values = () => [...inLevel(level, eye.position), eye.yaw, eye.pitch, eye.width];
@@ -62,22 +64,19 @@ export function dialsOf(level, eye, changed) {
     input.onchange = () => {
       const typed = Number.isFinite(input.valueAsNumber) ? input.valueAsNumber : values()[at];
       const [x, y, z, yaw, pitch, width] = values().with(at, typed);
-      Object.assign(eye, {
-        position: onPlan(level, [x, y, z]),
-        yaw,
-        pitch,
-        width: clamp(width, 1, 179),
-      });
-      changed();
+      Object.assign(eye, { yaw, pitch, width: clamp(width, 1, 179) });
+      carry(onPlan(level, [x, y, z]));
     };
   });
+  const [labels, flags] = [names.map((name, at) => html("label", {}, name, inputs[at])), html("p")];
   return {
-    element: html(
-      "div",
-      { class: "dials" },
-      ...names.map((name, at) => html("label", {}, name, inputs[at])),
-    ),
-    show: () =>
-      values().forEach((value, at) => (inputs[at].value = `${Number(value.toPrecision(6))}`)),
+    element: html("div", { class: "dials" }, ...labels, flags),
+    show() {
+      const shown = values().map((value) => Number(value.toPrecision(6)));
+      shown.forEach((value, at) => (inputs[at].value = `${value}`));
+      refill(flags, [
+        copyable(`${flagsOf(shown.slice(0, 3), shown.slice(3, 5))} --fov ${shown[5]}`),
+      ]);
+    },
   };
 }

@@ -26,6 +26,12 @@ export const cross = (a, b) => [
 /** @type {(a: Vector) => number} */
 export const norm = (a) => Math.sqrt(dot(a, a));
 
+/** @type {(a: Vector, b: Vector) => number} */
+export const distance = (a, b) => norm(subtract(a, b));
+
+/** @type {(a: Vector, b: Vector) => number} */
+export const distanceOnPlan = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
 /** @type {(a: Vector) => Vector} */
 export const unit = (a) => times(a, 1 / norm(a));
 
@@ -34,6 +40,19 @@ export const middle = (corners) => times(corners.reduce(add), 1 / corners.length
 
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** @type {(values: number[]) => number} */
+export const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+/**
+ * The first of the things that have the least of a measure.
+ * @template Thing
+ * @param {Thing[]} things
+ * @param {(thing: Thing) => number} measure
+ */
+export function least(things, measure) {
+  return things.length ? things.reduce((a, b) => (measure(b) < measure(a) ? b : a)) : undefined;
+}
 
 /** @type {(point: Vector, normal: Vector) => Plane} */
 export const through = (point, normal) => ({ normal, offset: dot(normal, point) });
@@ -46,6 +65,19 @@ export const flipped = ({ normal, offset }) => ({ normal: times(normal, -1), off
  * @type {(plane: Plane, point: Vector) => number}
  */
 export const height = (plane, point) => dot(plane.normal, point) - plane.offset;
+
+/**
+ * How far it is straight up from a point to a plane.
+ * @type {(plane: Plane, point: Vector) => number}
+ */
+export const rise = (plane, point) => -height(plane, point) / plane.normal[2];
+
+/**
+ * The nearest point of a plane.
+ * @type {(plane: Plane, point: Vector) => Vector}
+ */
+export const onto = (plane, point) =>
+  subtract(point, times(plane.normal, height(plane, point) / dot(plane.normal, plane.normal)));
 
 /**
  * Whether a plane is seen from above as a line.

@@ -1,6 +1,6 @@
 // The level, unpacked from what `src/page/data.rs` wrote.
 
-import { add, around, cross, dot, isUpright, norm, subtract } from "./geometry.js";
+import { add, around, cross, distance, dot, isUpright } from "./geometry.js";
 import { growTree } from "./tree.js";
 
 /** @import { Bounds, Plane, Vector } from "./geometry.js" */
@@ -14,6 +14,9 @@ import { growTree } from "./tree.js";
  * @property {boolean} yIsUp Whether the level's own Y is the plan's Z.
  * @property {{ kind: "polygons" | "faces" } | { kind: "linedefs", count: number }} sources
  * @property {Record<string, number>} figures
+ * @property {[number, [number, Vector[]][]][]} splitSides A linedef, and its segs with their leaves.
+ * @property {string[]} contents For each leaf of a brush level.
+ * @property {Lighting | null} lighting
  * @property {Sets | null} sets
  * @property {Samples | null} samples In place of sets.
  * @property {Eye} eye
@@ -28,7 +31,7 @@ import { growTree } from "./tree.js";
  * @property {Vector[]} vertices
  * @property {number[][]} planes
  * @property {number[][]} colours
- * @property {[number[], number, number, number, number, boolean][]} pieces
+ * @property {[number[], number, number, number, number, boolean, boolean][]} pieces
  * @property {[number[] | null, number][]} subtrees
  */
 
@@ -51,7 +54,37 @@ import { growTree } from "./tree.js";
 /** @typedef {{ rowOfPiece: (number | null)[], rows: Row[], rays: number }} Samples Of pieces. */
 /** @typedef {{ position: Vector, yaw: number, pitch: number, width: number }} Eye In degrees. */
 /** @typedef {{ middle: Vector, side: number, share: number }} Square */
-/** @typedef {{ holder: string, name: string, used: number, max: number, squares: Square[] }} Limit */
+/** @typedef {{ place: Vector, yaw: number, count: number, isMoved: boolean }} View */
+
+/**
+ * @typedef {object} Limit
+ * @property {string} holder
+ * @property {string} name
+ * @property {number} used
+ * @property {number} max
+ * @property {Square[]} squares The busiest first.
+ * @property {View[]} views In place of those, the worst first.
+ */
+
+/**
+ * @typedef {object} Lighting
+ * @property {number} dark Any lower level is.
+ * @property {Lamp[]} lamps
+ * @property {(LitFace | null)[]} faces For each piece.
+ */
+
+/** @typedef {{ entity: number, kind: string, position: Vector | null, share: number }} Lamp */
+/** @typedef {{ width: number, levels: number[], frame: Vector[] }} Picture */
+
+/**
+ * `src/page/light.rs` describes it.
+ * @typedef {object} LitFace
+ * @property {number} mean
+ * @property {number[]} reach
+ * @property {number} [area]
+ * @property {[number, Vector] | null} [shadow]
+ * @property {Picture | null} [picture]
+ */
 
 /**
  * @typedef {object} Diagnostic
@@ -91,10 +124,10 @@ export async function unpack(packed) {
   } = await new Response(json).json();
 
   const shared = planes.map(toPlane);
-  const pieces = rows.map(([numbers, planeNumber, colour, source, whole, twoSided], place) => {
+  const pieces = rows.map((row, place) => {
+    const [numbers, planeNumber, colour, source, whole, twoSided, isFloor] = row;
     const [corners, plane] = [numbers.map((number) => vertices[number]), shared[planeNumber]];
     const line = isUpright(plane) ? lineOf(corners, plane) : null;
-    const isFloor = !line && (plane.normal[2] > 0 || twoSided);
     const bounds = around(corners);
     return {
       place,
@@ -113,7 +146,7 @@ export async function unpack(packed) {
   const tree = growTree(records, pieces);
   const { position } = facts.eye;
   const bounds = pieces.length ? tree.root.bounds : around([position, add(position, [1, 1, 1])]);
-  const size = norm(subtract(bounds.max, bounds.min));
+  const size = distance(bounds.max, bounds.min);
   return { ...facts, pieces, tree, bounds, size, slack: size * SLACK };
 }
 

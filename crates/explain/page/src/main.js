@@ -5,6 +5,7 @@ import { button, byId, html, press } from "./dom.js";
 import { unpack } from "./level.js";
 import { buildMode } from "./modes/build.js";
 import { diagnosticsMode } from "./modes/diagnostics.js";
+import { lightMode } from "./modes/light.js";
 import { limitsMode } from "./modes/limits.js";
 import { treeMode } from "./modes/tree.js";
 import { viewMode } from "./modes/view.js";
@@ -18,6 +19,7 @@ const MODES = {
   Build: buildMode,
   View: viewMode,
   Vis: visMode,
+  Light: lightMode,
   Limits: limitsMode,
   Diagnostics: diagnosticsMode,
 };
@@ -36,8 +38,9 @@ async function main() {
     [diagnosticsMode, faults[0].length],
     [limitsMode, faults[1].length],
   ]);
+  const modes = Object.entries(MODES).filter(([, make]) => make !== lightMode || level.lighting);
   /** @type {HTMLElement[]} */
-  const tabs = Object.entries(MODES).map(([name, make], at) => {
+  const tabs = modes.map(([name, make], at) => {
     /** @type {Mode | undefined} */
     let mode;
     const open = () => {
@@ -48,6 +51,7 @@ async function main() {
     return button({}, open, name, ...(count ? [html("b", {}, `${count}`)] : []));
   });
   byId("tabs").append(...tabs);
+  if (level.leak?.gap) desk.plan.reveal(level.leak.gap.position);
   tabs.at(level.leak ? -1 : 0)?.click();
 }
 

@@ -2,8 +2,16 @@
 
 import { clamp } from "./geometry.js";
 
+/** @import { Decal } from "./decal.js" */
+
 /** @typedef {number[]} Rgb */
-/** @typedef {{ floors: string[], wall: string, step: string }} Ink Floors from dark to light. */
+/**
+ * @typedef {object} Ink
+ * @property {string[]} floors From dark to light.
+ * @property {string} wall
+ * @property {string} step
+ * @property {Decal} [picture] In place of a floor's colour.
+ */
 
 const NIGHT = [13, 17, 23];
 const WHITE = [255, 255, 255];
@@ -98,6 +106,25 @@ export const REGIONS = rampOf(
   0.22,
   0.5,
 );
+
+const [SHADOW, GLOOM, GLARE] = [
+  [40, 80, 215],
+  [34, 32, 36],
+  [255, 244, 214],
+];
+
+/**
+ * The colour of a level of light. Those below `dark` stand apart.
+ * @type {(level: number, dark: number) => Rgb}
+ */
+export const lightHue = (level, dark) =>
+  level < dark ? SHADOW : mix(GLOOM, GLARE, ((level - dark) / (255 - dark)) ** 0.7);
+
+/** @param {number} dark */
+export function lightGradient(dark) {
+  const stop = (/** @type {number} */ level) => `${css(lightHue(level, dark))} ${level / 2.55}%`;
+  return `linear-gradient(to right, ${[dark - 1, dark, 64, 128, 255].map(stop)})`;
+}
 
 export const INKS = {
   front: inkOf(HUES.front),

@@ -1,8 +1,9 @@
 // Draws on one canvas of the plan. Points are the level's; widths and radii are in pixels.
 
-import { add, clamp, isUpright, middle, times, touches, unit } from "./geometry.js";
+import { add, clamp, distanceOnPlan, isUpright, middle, times, touches, unit } from "./geometry.js";
 import { HUES, css } from "./palette.js";
 
+/** @import { Decal } from "./decal.js" */
 /** @import { Bounds, Plane, Vector } from "./geometry.js" */
 /** @import { Piece } from "./level.js" */
 /** @import { Ink, Rgb } from "./palette.js" */
@@ -18,6 +19,16 @@ import { HUES, css } from "./palette.js";
  * @property {Piece[]} stack What shows from above, the lowest first.
  * @property {Uint8Array} shades For each piece.
  */
+
+/** In pixels. A pin's head is north of its place, so as not to hide that. */
+const [BADGE_RADIUS, PIN_LENGTH] = [10, 24];
+
+/** @type {(place: Vector, pixel: number) => Vector} */
+const headOfPin = (place, pixel) => add(place, [0, PIN_LENGTH * pixel, 0]);
+
+/** @type {(place: Vector, point: Vector, pixel: number) => boolean} */
+export const isOnPin = (place, point, pixel) =>
+  [place, headOfPin(place, pixel)].some((end) => distanceOnPlan(end, point) < BADGE_RADIUS * pixel);
 
 export class Pen {
   #context;
@@ -69,16 +80,24 @@ export class Pen {
     for (const piece of stack) {
       const ink = inkFor(piece);
       if (!ink || !touches(piece.bounds, bounds)) continue;
-      if (!piece.line) this.fill(piece.corners, ink.floors[shades[piece.place]]);
+      if (ink.picture) this.fill(piece.corners, this.#placed(ink.picture));
+      else if (!piece.line) this.fill(piece.corners, ink.floors[shades[piece.place]]);
       else if (piece.bounds.max[2] - piece.bounds.min[2] < stature)
         this.stroke(piece.line, ink.step, wallWidth * 0.6);
       else this.stroke(piece.line, ink.wall, wallWidth);
     }
   }
 
+  /** @param {Decal} picture */
+  #placed({ pattern, origin, across, down }) {
+    const [[a, b], [c, d]] = [across, down].map((step) => times(step, this.#sheet.scale));
+    pattern.setTransform({ a, b: -b, c, d: -d, e: this.#x(origin), f: this.#y(origin) });
+    return pattern;
+  }
+
   /**
    * @param {Vector[]} corners
-   * @param {string} colour
+   * @param {string | CanvasPattern} colour
    */
   fill(corners, colour) {
     this.#trace(corners);
@@ -148,8 +167,30 @@ export class Pen {
    * @param {Rgb} hue
    */
   badge(at, number, hue) {
-    this.disc(at, 10, css(hue));
+    this.disc(at, BADGE_RADIUS, css(hue));
     this.#context.fillStyle = css(HUES.night);
     this.#context.fillText(`${number}`, this.#x(at), this.#y(at) + 4);
+  }
+
+  /**
+   * A badge that points at a place.
+   * @param {Vector} place
+   * @param {number} number
+   * @param {Rgb} hue
+   */
+  pin(place, number, hue) {
+    const head = headOfPin(place, this.pixel);
+    this.stroke([place, head], css(HUES.night), 4);
+    this.stroke([place, head], css(hue), 2);
+    this.badge(head, number, hue);
+  }
+
+  /**
+   * A ring round a place, which shows on any colour.
+   * @param {Vector} place
+   */
+  target(place) {
+    this.disc(place, 8.5, "transparent");
+    this.disc(place, 7, "transparent", css(HUES.white));
   }
 }

@@ -3,12 +3,14 @@
 
 import { byId } from "./dom.js";
 import {
+  add,
   clamp,
   covers,
   dot,
   grown,
   middle,
   norm,
+  rise,
   subtract,
   times,
   touches,
@@ -17,18 +19,21 @@ import {
 import { HUES, SHADES, inkOf, mix } from "./palette.js";
 import { Pen } from "./pen.js";
 import { Slice } from "./slice.js";
+import { WOBBLE, steer } from "./steering.js";
 import { inLevel, rounded } from "./words.js";
 
-/** @import { Look } from "./desk.js" */
 /** @import { Bounds, Vector } from "./geometry.js" */
 /** @import { Level, Piece } from "./level.js" */
+/** @import { Helm } from "./steering.js" */
+
+/**
+ * What is on the plan, and what answers the reader.
+ * @typedef {{ ground: string, draw: (pen: Pen) => void } & Pick<Helm, "pick" | "grab">} Showing
+ */
 
 /** With more pieces, a pan or a zoom slides the last picture, and paints anew when it pauses. */
 const NIMBLE_PIECES = 3000;
 const PAUSE_MS = 90;
-
-/** A press that moves no more pixels than this is a click. It picks a wall from as far. */
-const WOBBLE = 4;
 
 const SUN = unit([-1, 1, 1.4]);
 
@@ -45,18 +50,23 @@ export class Plan {
   #isGroundStale = true;
   #isDue = false;
   #pause = 0;
-  /** @type {Look} */
-  #look = {};
+  /** @type {Showing | undefined} */
+  #showing;
   #level;
-  #slice;
   #stack;
   #shades;
   #inks;
 
-  /** @param {Level} level */
-  constructor(level) {
+  /**
+   * @param {Level} level
+   * @param {() => void} sliced
+   */
+  constructor(level, sliced) {
     this.#level = level;
-    this.#slice = new Slice(level, () => this.#paintSoon(true));
+    this.slice = new Slice(level, () => {
+      this.#paintSoon(true);
+      sliced();
+    });
     this.#stack = level.pieces.filter((piece) => piece.line || piece.isFloor).sort(lowestFirst);
     this.#shades = shadesOf(this.#stack, level.pieces.length);
     const colours = [...new Set(level.pieces.map((piece) => piece.colour))];
@@ -64,15 +74,16 @@ export class Plan {
       colours.map((colour) => [colour, inkOf(mix(HUES.stone, colour, 0.25), 0.16, 0.6)]),
     );
 
-    this.#element.onpointerdown = (event) => this.#press(event);
-    this.#element.addEventListener("pointermove", (event) => this.#readOut(this.#under(event)));
-    this.#element.onwheel = (event) => {
-      event.preventDefault();
-      this.#zoom(2 ** clamp(-event.deltaY / 300, -1, 1), this.#under(event));
-    };
-    byId("zoom-in").onclick = () => this.#zoom(2, this.#camera.centre);
-    byId("zoom-out").onclick = () => this.#zoom(0.5, this.#camera.centre);
-    byId("fit").onclick = () => this.frame(level.bounds);
+    steer(this.#element, {
+      centre: () => this.#camera.centre,
+      pixel: () => this.pixel,
+      pan: (by) => this.#move({ ...this.#camera, centre: add(this.#camera.centre, by) }),
+      zoom: (factor, fixed) => this.#zoom(factor, fixed),
+      fit: () => this.frame(level.bounds),
+      aim: (point) => this.#readOut(point),
+      pick: (point) => this.#showing?.pick(point),
+      grab: (point) => this.#showing?.grab(point),
+    });
     new ResizeObserver(() => {
       if (`${this.#size}` !== this.#paintedSize) this.#paintSoon(true);
     }).observe(this.#element);
@@ -84,9 +95,9 @@ export class Plan {
     return 1 / this.#camera.scale;
   }
 
-  /** @param {Look} look */
-  show(look) {
-    this.#look = look;
+  /** @param {Showing} showing */
+  show(showing) {
+    this.#showing = showing;
     this.#paintSoon(false);
   }
 
@@ -103,12 +114,24 @@ export class Plan {
   }
 
   /**
-   * Closes in on a point.
-   * @param {Vector} point
+   * Closes in on a place, and brings it into plain view.
+   * @param {Vector} place
    */
-  visit(point) {
-    this.#slice.admit(point[2]);
-    this.frame(grown({ min: point, max: point }, this.#level.size / 8));
+  visit(place) {
+    this.frame(grown({ min: place, max: place }, this.#level.size / 8));
+    this.reveal(place);
+  }
+
+  /**
+   * Brings a place onto the plan and into the slice, and cuts away the storeys over it.
+   * @param {Vector} place
+   */
+  reveal(place) {
+    const isOff = (/** @type {number} */ side, /** @type {number} */ axis) =>
+      Math.abs(place[axis] - this.#camera.centre[axis]) > (side / 2) * this.pixel;
+    if (this.#size.some(isOff)) this.#move({ ...this.#camera, centre: place });
+    this.slice.admit(place[2]);
+    this.slice.cutAway(storeyOver(this.#level, place));
   }
 
   /**
@@ -118,7 +141,7 @@ export class Plan {
    * @param {Picked[]} [stack]
    */
   piecesAt([x, y], stack = /** @type {Picked[]} */ (this.#stack)) {
-    const [[low, high], reach] = [this.#slice.heights, WOBBLE * this.pixel];
+    const [[low, high], reach] = [this.slice.shown, WOBBLE * this.pixel];
     const shaft = { min: [x - reach, y - reach, low], max: [x + reach, y + reach, high] };
     const isHit = (/** @type {Piece} */ { line, corners, plane }) =>
       line
@@ -131,40 +154,12 @@ export class Plan {
     return [this.#element.clientWidth, this.#element.clientHeight];
   }
 
-  /** @param {MouseEvent} event */
-  #under({ clientX, clientY }) {
-    const { x, y, width, height } = this.#element.getBoundingClientRect();
-    const away = [x + width / 2 - clientX, clientY - y - height / 2, 0];
-    return subtract(this.#camera.centre, times(away, this.pixel));
-  }
-
   /** @param {Vector} point */
   #readOut(point) {
     const parts = inLevel(this.#level, point).map(
       (at, axis) => `${"xyz"[axis]} ${rounded(this.#level, at)}`,
     );
     byId("pointer").textContent = parts.toSpliced(this.#level.yIsUp ? 1 : 2, 1).join("  ");
-  }
-
-  /** @param {PointerEvent} first */
-  #press(first) {
-    if (first.button !== 0 || !first.isPrimary) return;
-    const [element, start] = [this.#element, this.#under(first)];
-    const drag = this.#look.grab?.(start);
-    let hasMoved = false;
-    element.setPointerCapture(first.pointerId);
-    element.onpointermove = (event) => {
-      hasMoved ||=
-        Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) > WOBBLE;
-      if (!hasMoved || !event.isPrimary) return;
-      const [at, { centre, scale }] = [this.#under(event), this.#camera];
-      if (drag) drag(at);
-      else this.#move({ centre: subtract(centre, subtract(at, start)), scale });
-    };
-    element.onpointerup = element.onpointercancel = ({ type }) => {
-      element.onpointermove = element.onpointerup = element.onpointercancel = null;
-      if (type === "pointerup" && !hasMoved && !drag) this.#look.pick?.(start);
-    };
   }
 
   /**
@@ -198,7 +193,7 @@ export class Plan {
   }
 
   #paint() {
-    const [[ground, marks], [low, high]] = [this.#canvases, this.#slice.heights];
+    const [[ground, marks], [low, high]] = [this.#canvases, this.slice.shown];
     const {
       centre: [x, y],
       scale,
@@ -214,7 +209,7 @@ export class Plan {
       stack: this.#stack,
       shades: this.#shades,
     };
-    const { ground: showing = "bright", draw } = this.#look;
+    const { ground: showing = "bright", draw } = this.#showing ?? {};
     if (showing !== "covered" && this.#isGroundStale) {
       new Pen(ground, sheet).pieces((piece) => this.#inks.get(piece.colour));
       this.#isGroundStale = false;
@@ -226,6 +221,25 @@ export class Plan {
     [this.#painted, this.#paintedSize, this.#isDue] = [this.#camera, `${sheet.size}`, false];
     this.#element.ariaBusy = "false";
   }
+}
+
+/**
+ * The height of the lowest floor above a place that hides another, over it or just beside it, as
+ * the place may be in a wall.
+ * @param {Level} level
+ * @param {Vector} place
+ */
+function storeyOver({ pieces, eyeHeight, slack }, place) {
+  const steps = [0, 1].flatMap((axis) => [-1, 1].map((way) => [0, 0, 0].with(axis, way)));
+  const bottoms = [place, ...steps.map((step) => add(place, times(step, eyeHeight / 2)))].flatMap(
+    (spot) => {
+      const floors = pieces.filter(({ isFloor, corners }) => isFloor && covers(corners, spot));
+      const lowest = Math.min(...floors.map(({ plane }) => rise(plane, spot)));
+      const upper = floors.filter(({ plane }) => rise(plane, spot) > lowest + slack);
+      return upper.map(({ bounds }) => bounds.min[2]);
+    },
+  );
+  return Math.min(...bottoms.filter((z) => z > place[2] + eyeHeight / 2));
 }
 
 /**

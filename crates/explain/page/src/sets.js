@@ -1,14 +1,15 @@
 // What may be seen from where: by the level's visible sets or, if it has none, by samples.
 
-import { add, around, clip, flipped, height, times, unit } from "./geometry.js";
+import { clearance } from "./choice.js";
+import { add, around, clip, flipped, height, norm, subtract } from "./geometry.js";
 
 /** @import { Level, Piece, Row } from "./level.js" */
 /** @import { Subtree } from "./tree.js" */
 
-/** @typedef {Piece & { subtree: Subtree, row: Row }} Patch Floor from which one row is seen. */
+/** @typedef {Piece & { leaf: Subtree, row: Row }} Patch Floor from which one row is seen. */
 
 /**
- * A leaf in solid has none.
+ * A leaf need not have one.
  * @param {Level} level
  * @param {Subtree} leaf
  */
@@ -32,20 +33,22 @@ export function placesIn({ sets }, { runs }) {
 }
 
 /**
- * Every floor, divided wherever what is seen from it changes.
+ * Every floor that has a row, divided among the leaves over it.
  * @param {Level} level
  * @returns {Patch[]}
  */
 export function patchesOf(level) {
-  const { pieces, samples, tree } = level;
-  const floors = pieces.filter((piece) => piece.isFloor);
-  if (!samples) return floors.flatMap((floor) => underLeaves(level, floor));
-  return floors.flatMap((floor) => {
-    const row = samples.rowOfPiece[floor.place];
-    return row === null
-      ? []
-      : { ...floor, subtree: tree.holders[floor.place], row: samples.rows[row] };
-  });
+  const { pieces, samples } = level;
+  const sampled = (/** @type {Piece} */ { place }) =>
+    samples?.rows[samples.rowOfPiece[place] ?? -1];
+  return pieces
+    .filter((piece) => piece.isFloor)
+    .flatMap((floor) =>
+      underLeaves(level, floor).flatMap(({ leaf, corners }) => {
+        const row = sampled(floor) ?? rowOf(level, leaf);
+        return row ? { ...floor, corners, bounds: around(corners), leaf, row } : [];
+      }),
+    );
 }
 
 /**
@@ -54,21 +57,22 @@ export function patchesOf(level) {
  */
 function underLeaves(level, floor) {
   // Clear of its own plane, so that it goes to the open side.
-  const lift = times(unit(floor.plane.normal), 10 * level.slack);
-  const pending = [{ subtree: level.tree.root, corners: floor.corners.map((at) => add(at, lift)) }];
-  const patches = [];
+  const lift = clearance(level, floor);
+  const lifted = floor.corners.map((at) => add(at, lift));
+  const pending = [{ subtree: level.tree.holders[floor.place], corners: lifted }];
+  const parts = [];
   for (const { subtree, corners } of pending) {
     const { partition, children } = subtree;
-    if (partition) {
-      [partition, flipped(partition)].forEach((plane, side) => {
-        if (corners.some((at) => height(plane, at) > 0))
-          pending.push({ subtree: children[side], corners: clip(corners, plane) });
-      });
-    } else {
-      const row = rowOf(level, subtree);
-      const bounds = around(corners.map((at) => add(at, times(lift, -1))));
-      if (row) patches.push({ ...floor, corners, bounds, subtree, row });
+    if (!partition) {
+      parts.push({ leaf: subtree, corners: corners.map((at) => subtract(at, lift)) });
+      continue;
     }
+    // Rounding puts a sliver across many a partition, and nobody stands on that.
+    const sliver = level.slack * norm(partition.normal);
+    [partition, flipped(partition)].forEach((plane, side) => {
+      if (corners.some((at) => height(plane, at) > sliver))
+        pending.push({ subtree: children[side], corners: clip(corners, plane) });
+    });
   }
-  return patches;
+  return parts;
 }

@@ -81,3 +81,16 @@ export function ancestors(subtree) {
   for (let at = subtree.parent; at; at = at.parent) found.push(at);
   return found;
 }
+
+/**
+ * The deepest subtree that has both of two.
+ * @param {Subtree} a
+ * @param {Subtree} b
+ */
+export function commonAncestor(a, b) {
+  while (a !== b) {
+    if (a.depth > b.depth) a = a.parent ?? a;
+    else b = b.parent ?? b;
+  }
+  return a;
+}

@@ -3,7 +3,7 @@
 import { norm, times } from "./geometry.js";
 
 /** @import { Plane, Vector } from "./geometry.js" */
-/** @import { Level, Piece } from "./level.js" */
+/** @import { Level } from "./level.js" */
 /** @import { Subtree } from "./tree.js" */
 
 /** @type {(value: number) => string} */
@@ -16,6 +16,9 @@ export const counted = (count, one, many = `${one}s`) =>
 /** @type {(share: number) => string} */
 export const percent = (share) =>
   share > 0 && share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`;
+
+/** @type {(text: string) => string} */
+export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 /** @type {(subtree: Subtree) => string} */
 export const nameOf = ({ partition, number }) => `${partition ? "Node" : "Leaf"} ${number}`;
@@ -33,11 +36,32 @@ export const inLevel = ({ yIsUp }, [x, y, z]) => (yIsUp ? [x, z, -y] : [x, y, z]
 /** @type {(level: Level, at: Vector) => Vector} */
 export const onPlan = ({ yIsUp }, [x, y, z]) => (yIsUp ? [x, -z, y] : [x, y, z]);
 
-/** @type {(level: Level, at: Vector) => string} */
+/**
+ * With spaces between, as editors and the games' consoles take them.
+ * @type {(level: Level, at: Vector) => string}
+ */
 export const coordinates = (level, at) =>
   inLevel(level, at)
     .map((value) => rounded(level, value))
-    .join(", ");
+    .join(" ");
+
+/**
+ * A view, as the command line takes it.
+ * @type {(position: Vector, angles: number[]) => string}
+ */
+export const flagsOf = (position, angles) => `--eye ${position} --look ${angles}`;
+
+/**
+ * The view that a message gives as such flags, if it does.
+ * @param {string} message
+ */
+export function viewIn(message) {
+  const found = /--eye (-?[\d.]+),(-?[\d.]+),(-?[\d.]+) --look (-?[\d.]+),0( --moved)?/.exec(
+    message,
+  );
+  const [x, y, z, yaw] = found?.slice(1).map(Number) ?? [];
+  return found ? { flags: found[0], position: [x, y, z], yaw } : undefined;
+}
 
 /**
  * Where the front of a plane is, such as "x > 128".
@@ -59,7 +83,7 @@ export function inequality(level, plane) {
 /**
  * What a piece is part of, such as a linedef, and the number of that.
  * @param {Level} level
- * @param {Piece} piece
+ * @param {{ source: number }} piece
  * @returns {[string, number]}
  */
 export function sourceOf({ sources }, { source }) {

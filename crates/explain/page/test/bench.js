@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { browser, context } from "./chromium.js";
+import { browser } from "./browser.js";
 
 const RUNS = 5;
 
@@ -15,7 +15,7 @@ async function timeAfterNextFrame() {
 for (const file of process.argv.slice(2)) {
   const times = [];
   while (times.length < RUNS) {
-    const page = await context.newPage();
+    const page = await browser.newPage();
     await page.goto(pathToFileURL(file).href);
     await page.waitForFunction(() => document.querySelector("#plan[aria-busy=false]"));
     times.push(await page.evaluate(timeAfterNextFrame));

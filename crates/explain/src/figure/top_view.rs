@@ -87,11 +87,11 @@ impl TopView<'_> {
         let FigureData { level, tree, sight, is_small, .. } = self.figure;
         let drawn: HashSet<_> = sight.iter().flat_map(|sight| &sight.order).collect();
         let Bounds { min, max } = self.bounds;
-        let mut layers = BTreeMap::<_, String>::new();
+        let (floors, mut layers) = (level.floors(), BTreeMap::<_, String>::new());
         for (place, piece) in tree.pieces().iter().enumerate() {
             let (normal, two_sided) =
                 (level.on_plan(piece.plane().normal), piece.surface().two_sided);
-            if !is_wall(normal) && !level.is_floor(piece) {
+            if !is_wall(normal) && !floors[place] {
                 continue;
             }
             let top = piece.corners().iter().map(|&at| level.on_plan(at).z).fold(min.z, f64::max);

@@ -1,14 +1,19 @@
 //! What the page's script is given, in the frame of the plan. `level.js` describes each field.
 
+use std::cmp::Reverse;
+
 use drova_report::Diagnostic;
 use drova_tree::{Child, Figures};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::light::Lighting;
+use super::paths::without_folders;
 use super::pieces::Pieces;
 use super::rays::{self, Samples};
+use super::segs::{self, SplitSide};
 use super::sets::Sets;
-use crate::usage::{self, Usage};
+use crate::usage::{self, Usage, Viewpoint};
 use crate::{Explanation, Eye, Leak, Sources};
 
 #[derive(Serialize)]
@@ -22,6 +27,9 @@ pub(super) struct PageData<'a> {
     subtrees: Vec<SubtreeRow>,
     #[serde(flatten)]
     pieces: Pieces,
+    split_sides: Vec<SplitSide>,
+    contents: &'a [&'a str],
+    lighting: Option<Lighting>,
     sets: Option<Sets<'a>>,
     samples: Option<Samples>,
     eye: Value,
@@ -43,7 +51,7 @@ impl<'a> PageData<'a> {
         };
         let subtree = |(child, _)| (partition(child), tree.pieces_at(child).len());
         let Eye { position, yaw, pitch, width } = level.eye;
-        let eye_height = rays::eye_height(level);
+        let (floors, eye_height) = (&level.floors(), rays::eye_height(level));
         Self {
             name: &level.name,
             kind: &level.kind,
@@ -51,9 +59,12 @@ impl<'a> PageData<'a> {
             sources: sources(level.sources),
             figures: figures(level.figures()),
             subtrees: tree.descend().map(subtree).collect(),
-            pieces: Pieces::of(level),
+            pieces: Pieces::of(level, floors),
+            split_sides: segs::split_sides(&level.subsectors),
+            contents: &level.contents,
+            lighting: Lighting::of(level, floors),
             sets: level.scene.sets.as_ref().map(Sets::of),
-            samples: level.scene.sets.is_none().then(|| Samples::of(level, eye_height)),
+            samples: level.scene.sets.is_none().then(|| Samples::of(level, floors, eye_height)),
             eye: json!({
                 "position": level.on_plan(position).to_array(), "yaw": yaw, "pitch": pitch, "width": width,
             }),
@@ -84,25 +95,31 @@ fn figures(figures: Figures) -> Value {
     })
 }
 
-fn limit(level: &Explanation<'_>, Usage { holder, limit, users }: &Usage) -> Value {
+fn limit(level: &Explanation<'_>, Usage { holder, limit, users, views }: &Usage) -> Value {
     let bounds = level.scene.tree.bounds(level.scene.tree.root());
     let width = level.on_plan(bounds.max - bounds.min).truncate().abs().max_element();
     let users = users.iter().map(|&(at, amount)| (level.on_plan(at), amount));
+    let mut views = views.clone();
+    views.sort_by_key(|view| Reverse(view.count));
+    let view = |Viewpoint { eye, yaw, count, is_moved }| json!({ "place": level.on_plan(eye).to_array(), "yaw": yaw, "count": count, "isMoved": is_moved });
     json!({
         "holder": holder,
         "name": limit.name,
         "used": limit.used,
         "max": limit.max,
         "squares": usage::squares(users, width),
+        "views": Value::from_iter(views.into_iter().map(view)),
     })
 }
 
 fn diagnostic(level: &Explanation<'_>, diagnostic: &Diagnostic) -> Value {
+    let message =
+        diagnostic.notes.iter().fold(diagnostic.message.clone(), |all, note| all + "; " + note);
     json!({
         "severity": diagnostic.severity.to_string(),
         "code": diagnostic.code,
-        "message": diagnostic.notes.iter().fold(diagnostic.message.clone(), |all, note| all + "; " + note),
-        "file": diagnostic.file,
+        "message": without_folders(&message),
+        "file": diagnostic.file.as_deref().map(without_folders),
         "line": diagnostic.line,
         "position": diagnostic.position.map(|at| level.on_plan(at.into()).to_array()),
     })

@@ -3,8 +3,11 @@
 //! The data is gzipped JSON in base64, so no text from a level is ever part of the markup.
 
 mod data;
+mod light;
+mod paths;
 mod pieces;
 mod rays;
+mod segs;
 mod sets;
 
 use std::io::BufWriter;
@@ -25,10 +28,11 @@ macro_rules! modules {
 
 /// Each comes after those that it imports.
 const MODULES: &[&str] = &modules! {
-    "geometry" "tree" "level" "cells" "cuts" "sets" "eye" "walk" "layout"
-    "dom" "words" "palette" "pen" "slice" "plan" "diagram" "card" "desk"
-    "preview" "player" "gauges" "passage"
-    "modes/tree" "modes/build" "modes/view" "modes/vis" "modes/limits" "modes/diagnostics" "main"
+    "geometry" "tree" "level" "cells" "cuts" "choice" "sets" "eye" "walk" "layout"
+    "dom" "words" "copy" "palette" "decal" "pen" "slice" "steering" "plan" "diagram" "marks" "card" "desk"
+    "preview" "player" "gauges" "passage" "lightmaps" "heat" "places"
+    "modes/tree" "modes/build" "modes/view" "modes/vis" "modes/light" "modes/limits"
+    "modes/diagnostics" "main"
 };
 
 pub(crate) fn write(explanation: &Explanation<'_>) -> Result<String, Error> {

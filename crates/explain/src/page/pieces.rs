@@ -20,14 +20,15 @@ pub(super) struct Pieces {
     pieces: Vec<PieceRow>,
 }
 
-/// Its corners, plane and colour; its source; what it was cut from; and whether it has two sides.
-type PieceRow = (Vec<u32>, u32, u32, u32, u32, bool);
+/// Its corners, plane and colour; its source; what it was cut from; whether it has two sides; and
+/// whether it is a floor.
+type PieceRow = (Vec<u32>, u32, u32, u32, u32, bool, bool);
 
 impl Pieces {
-    pub fn of(level: &Explanation<'_>) -> Self {
+    pub fn of(level: &Explanation<'_>, floors: &[bool]) -> Self {
         let (mut vertices, mut planes) = (Interner::default(), Interner::default());
         let (mut colours, mut wholes) = (Interner::default(), Interner::default());
-        let pieces = level.scene.tree.pieces().iter().map(|piece| {
+        let pieces = level.scene.tree.pieces().iter().zip(floors).map(|(piece, &is_floor)| {
             let surface = piece.surface();
             let material = level.scene.materials.get(surface.material as usize);
             let corners =
@@ -40,7 +41,7 @@ impl Pieces {
                 _ => surface.source,
             };
             let colour = colours.number(colour(level.scene, material));
-            (corners, plane, colour, surface.source, whole, surface.two_sided)
+            (corners, plane, colour, surface.source, whole, surface.two_sided, is_floor)
         });
         Self {
             pieces: pieces.collect(),

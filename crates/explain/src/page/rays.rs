@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use drova_geom::{DVec2, DVec3, centre, edges};
+use drova_geom::{DVec2, DVec3, area_vector, centre};
 use drova_tree::{Child, Fragment, PolygonTree};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
@@ -39,7 +39,7 @@ struct SampleRow {
 }
 
 impl Samples {
-    pub fn of(level: &Explanation<'_>, eye_height: f64) -> Self {
+    pub fn of(level: &Explanation<'_>, floors: &[bool], eye_height: f64) -> Self {
         let (tree, up) = (&level.scene.tree, level.in_level(DVec3::Z));
         let (pieces, drawn_together) = (tree.pieces(), drawn_together(tree));
         let rays: Vec<_> = spiral().map(|ray| level.in_level(ray)).collect();
@@ -58,12 +58,14 @@ impl Samples {
         };
 
         // Pieces that are near in the tree are near in the level. The largest stands for them all.
-        let floors: Vec<_> = pieces.iter().filter(|piece| level.is_floor(piece)).collect();
+        let floors: Vec<_> =
+            pieces.iter().zip(floors).filter_map(|(it, is)| is.then_some(it)).collect();
         let groups: Vec<_> = floors.chunks(floors.len().div_ceil(MAX_PLACES).max(1)).collect();
         let mut row_of_piece = vec![None; pieces.len()];
         for (row, group) in groups.iter().enumerate() {
             group.iter().for_each(|floor| row_of_piece[place_of(floor, pieces)] = Some(row));
         }
+        let area = |floor: &Fragment| area_vector(floor.corners()).length();
         let largest = groups
             .par_iter()
             .filter_map(|group| group.iter().max_by(|a, b| area(a).total_cmp(&area(b))));
@@ -103,8 +105,4 @@ fn spiral() -> impl Iterator<Item = DVec3> {
         let climb = (2 * ray + 1) as f64 / RAYS as f64 - 1.0;
         heading.extend(climb * climb.abs())
     })
-}
-
-fn area(piece: &Fragment) -> f64 {
-    edges(piece.corners()).map(|(from, to)| from.cross(to)).sum::<DVec3>().length() / 2.0
 }

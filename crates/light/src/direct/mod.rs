@@ -1,5 +1,6 @@
 //! Dirt, and the light that comes straight from a source.
 
+mod reach;
 mod sharp;
 mod soft;
 
@@ -10,6 +11,7 @@ use drova_report::{Cancelled, Progress};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
+pub use self::reach::{Reach, reach};
 use crate::dirt::DirtTracer;
 use crate::emitters::{Emitters, Gathering};
 use crate::grid::Grid;
@@ -70,12 +72,7 @@ pub(crate) fn light(
     };
     let all = (0..surfaces.len()).into_par_iter();
     let received = all.map_init(|| Worker::new(job, &sources), light).collect::<Result<_, _>>()?;
-    let usage = sources.usage.into_iter();
-    let usage = usage.map(|(packets, is_seen)| Usage {
-        packets: packets.into_inner(),
-        is_seen: is_seen.into_inner(),
-    });
-    Ok((received, usage.collect()))
+    Ok((received, sources.into_usage()))
 }
 
 impl Sources {
@@ -104,6 +101,14 @@ impl Sources {
             least: scene.tone.least_light(),
             usage: (0..scene.owners).map(|_| <_>::default()).collect(),
         }
+    }
+
+    fn into_usage(self) -> Vec<Usage> {
+        let usage = self.usage.into_iter().map(|(packets, is_seen)| Usage {
+            packets: packets.into_inner(),
+            is_seen: is_seen.into_inner(),
+        });
+        usage.collect()
     }
 
     fn note(&self, owner: usize, Usage { packets, is_seen }: Usage) {

@@ -1,6 +1,7 @@
 //! Each fast path against a plain lighter. The bounds are shares of the scene's mean light.
 
 mod plain;
+mod reach;
 mod scenes;
 
 use std::sync::atomic::AtomicBool;

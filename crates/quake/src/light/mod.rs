@@ -8,6 +8,7 @@ mod geometry;
 pub(crate) mod hlrad;
 mod keys;
 mod options;
+mod reach;
 mod report;
 mod setup;
 mod space;
@@ -18,6 +19,7 @@ use drova_report::Progress;
 
 pub(crate) use self::face_keys::LightKeys;
 pub use self::options::LightOptions;
+pub use self::reach::LightReach;
 pub use self::report::{LightCost, Lighting};
 pub(crate) use self::setup::{Request, Setup};
 use self::space::Space;

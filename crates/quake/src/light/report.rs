@@ -45,11 +45,18 @@ pub(super) fn unlit(setup: Setup) -> Lighting {
 }
 
 pub(super) fn lit(setup: &Setup, space: &Space<'_>, usage: &[Usage]) -> Lighting {
-    let owners = setup.sources.owners.iter();
-    let idle = owners.clone().filter(|owner| !usage[owner.entity].is_seen);
+    let idle = setup.sources.owners.iter().filter(|owner| !usage[owner.entity].is_seen);
     let warnings =
         setup.warnings.iter().cloned().chain(idle.map(|it| idleness(it, space))).collect();
 
+    let mut costliest = costs(setup, usage);
+    costliest.retain(|it| it.share > 0.0);
+    costliest.sort_by(|a, b| b.share.total_cmp(&a.share));
+    costliest.truncate(COSTLIEST);
+    Lighting { is_lit: true, costliest, warnings }
+}
+
+pub(super) fn costs(setup: &Setup, usage: &[Usage]) -> Vec<LightCost> {
     let total = usage.iter().map(|usage| usage.packets).sum::<u64>().max(1);
     let cost = |owner @ &Owner { entity, .. }: &Owner| LightCost {
         entity,
@@ -57,10 +64,7 @@ pub(super) fn lit(setup: &Setup, space: &Space<'_>, usage: &[Usage]) -> Lighting
         position: owner.position(),
         share: usage[entity].packets as f64 / total as f64,
     };
-    let mut costliest: Vec<_> = owners.map(cost).filter(|it| it.share > 0.0).collect();
-    costliest.sort_by(|a, b| b.share.total_cmp(&a.share));
-    costliest.truncate(COSTLIEST);
-    Lighting { is_lit: true, costliest, warnings }
+    setup.sources.owners.iter().map(cost).collect()
 }
 
 fn idleness(owner: &Owner, space: &Space<'_>) -> Diagnostic {

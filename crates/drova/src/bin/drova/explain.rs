@@ -5,12 +5,15 @@ use std::io::Cursor;
 use std::path::Path;
 
 use drova::explain::{Explanation, Figure, Leak, Sources, Usage};
+use drova::quake::{self, Assets, Contents, LightCost, LightOptions};
 use drova::render::{Lens, Up};
-use drova::{Diagnostic, Limit, Progress, doom, quake};
+use drova::{Diagnostic, Limit, Progress, doom};
+use drova_explain::{Lamp, Lights};
+use drova_quake::{LightReach, UsedTextures};
 use drova_report::Code;
 
 use crate::level::{self, FrontEnd, Kind, Loader};
-use crate::{Failure, Result, Run, args, files, render};
+use crate::{Failure, Result, Run, args, files, light, render};
 
 /// The shape of the window that the page's eye looks through.
 const WINDOW: [u32; 2] = [16, 9];
@@ -34,6 +37,13 @@ pub fn run(args: &args::Explain, run: &mut Run) -> Result {
     }
 }
 
+/// The still figure that is asked for, if it is not a page.
+fn figure(args: &args::Explain) -> Option<Figure> {
+    let mut figure = Figure::default();
+    figure.shows_eye = args.camera.eye.is_some() || args.camera.look.is_some();
+    files::has_extension(&args.output, "svg").then_some(figure)
+}
+
 fn loader<'a>(args: &'a args::Explain, run: &'a mut Run) -> Loader<'a> {
     Loader::new(&args.level, &args.loading, run)
 }
@@ -49,10 +59,11 @@ fn explain_map(args: &args::Explain, target: Option<doom::Target>, run: &mut Run
     explanation.kind = map.stored_format().map_or("Doom map".into(), |at| format!("{at} nodes"));
     explanation.figures = Some(map.figures());
     explanation.sources = Sources::Linedefs { count: map.linedefs() };
+    explanation.subsectors = map.subsectors();
     let engine = target.unwrap_or(doom::Target::Vanilla);
     let usage = |limit| Usage::new(engine, limit, map.users_of(&limit));
     explanation.limits = map.limits(engine).into_iter().map(usage).collect();
-    if target == Some(doom::Target::Vanilla) {
+    if target == Some(doom::Target::Vanilla) && figure(args).is_none() {
         explanation.limits.extend(view_limits(&map.worst_views()));
     }
     write(explanation, args, run)
@@ -81,13 +92,22 @@ fn faults_of(map: &doom::Map, wad: &doom::Wad<File>) -> Vec<Diagnostic> {
 
 fn explain_bsp(args: &args::Explain, target: Option<quake::Format>, run: &mut Run) -> Result {
     let path = &args.level;
-    let (level, leak) = match Kind::of(path) {
-        Kind::Bsp => (checked_bsp(path, run)?, None),
-        _ => loader(args, run).bsp(target, true)?,
+    let (mut level, leak, lines) = if Kind::of(path) == Kind::Bsp {
+        (checked_bsp(path, run)?, None, None)
+    } else {
+        // All that a figure shows of the PVS is what its eye draws.
+        let needs_vis = figure(args).is_none_or(|figure| figure.shows_eye);
+        let compiled = loader(args, run).compile(target, needs_vis)?;
+        (compiled.level, compiled.portals.err(), Some(compiled.entity_lines))
     };
+    let shows_light = figure(args).is_none() && leak.is_none();
+    let lights = shows_light.then(|| lights_of(&mut level, lines.as_deref(), args, run));
+    let lights = lights.transpose()?.unwrap_or_default();
     let scene = loader(args, run).quake_scene(&level.without_models())?;
     let mut explanation = Explanation::new(level::name_of(path), &scene);
     (explanation.kind, explanation.sources) = (level.format().to_string(), Sources::Faces);
+    explanation.contents = level.leaf_contents().into_iter().map(name_of_contents).collect();
+    explanation.lights = lights;
     let target = target.unwrap_or(level.format());
     let usage = |engine: &str, limit: Limit| Usage::new(engine, limit, level.users_of(&limit));
     let of_format = level.limits(target).into_iter().map(|at| usage(&target.to_string(), at));
@@ -99,6 +119,60 @@ fn explain_bsp(args: &args::Explain, target: Option<quake::Format>, run: &mut Ru
         leak
     });
     write(explanation, args, run)
+}
+
+fn name_of_contents(contents: Contents) -> &'static str {
+    match contents {
+        Contents::Solid => "solid",
+        Contents::Sky => "sky",
+        Contents::Water => "water",
+        Contents::Slime => "slime",
+        Contents::Lava => "lava",
+        _ => "air",
+    }
+}
+
+/// Finds what each light reaches. A level that was just compiled, and so has the `lines` of its
+/// entities, is lit first. One that cannot be lit still gets its page, which says why.
+fn lights_of(
+    level: &mut quake::Level,
+    lines: Option<&[usize]>,
+    args: &args::Explain,
+    run: &mut Run,
+) -> Result<Lights> {
+    let (path, files, mut options) = (&args.level, run.files.clone(), LightOptions::default());
+    options.rad_files = files.rad_files(path, None)?;
+    if lines.is_none() {
+        options.texinfo_file = files.read_if_there(&path.with_extension("texinfo.json"))?;
+    }
+    let used = UsedTextures::of_level(level);
+    let (resolver, mut assets) =
+        (files.resolver(&args.loading.wad_path, path, || used), Assets::default());
+    assets.resolver = &resolver;
+    let mut warnings = Vec::new();
+    let reach = run.console.with_progress(|progress| {
+        if lines.is_some() {
+            warnings = level.light(&assets, &options, progress.part(2, 3))?.warnings;
+        }
+        level.light_reach(&assets, &options, progress.part(1, 3))
+    });
+    let LightReach { mut lights, faces } = reach.unwrap_or_else(|error| {
+        warnings.push(Diagnostic::from(&error).into_warning());
+        LightReach::default()
+    });
+
+    let line_of = |entity: usize| lines?.get(entity).copied();
+    warnings.iter_mut().for_each(|it| it.line = it.entity.and_then(line_of).or(it.line));
+    run.console.warn(path, warnings);
+    lights.iter_mut().for_each(|(cost, _)| cost.line = line_of(cost.entity));
+    let entities = light::editor_numbers(path, lights.iter().map(|&(cost, _)| cost), run);
+    let lamp = |((LightCost { position, share, .. }, class), entity)| Lamp {
+        entity,
+        class,
+        position,
+        share,
+    };
+    Ok(Lights { all: lights.into_iter().zip(entities).map(lamp).collect(), reach: faces })
 }
 
 /// A compiled level has no compiler's warnings, so what `check` finds is shown in their place.
@@ -124,9 +198,7 @@ fn write(mut explanation: Explanation<'_>, args: &args::Explain, run: &mut Run) 
     for file in explanation.diagnostics.iter_mut().filter_map(|each| each.file.as_mut()) {
         *file = std::path::Path::new(file).file_name().unwrap_or_default().to_string_lossy().into();
     }
-    let text = if files::has_extension(&args.output, "svg") {
-        let mut figure = Figure::default();
-        figure.shows_eye = args.camera.eye.is_some() || args.camera.look.is_some();
+    let text = if let Some(figure) = figure(args) {
         explanation.figure(&figure)
     } else {
         explanation.page().map_err(|error| Failure::level_fault(&args.level, Code::Limit, error))?

@@ -103,6 +103,22 @@ pub fn write_lit(output: &Path, level: &Level, files: &Files) -> Result {
     levels.try_for_each(|level| write_beside(&level, "lit", colours.as_deref(), files))
 }
 
+/// An editor counts the entities of the map, which are more than those of the level.
+pub fn editor_numbers(
+    source: &Path,
+    lights: impl Iterator<Item = LightCost>,
+    run: &Run,
+) -> Vec<usize> {
+    let place = |cost: LightCost| {
+        let mut place = Diagnostic::warning(Code::IdleLight, "").in_file(source.display());
+        (place.line, place.entity) = (cost.line, Some(cost.entity));
+        place
+    };
+    let mut places: Vec<_> = lights.map(place).collect();
+    run.console.number(&mut places);
+    places.iter().map(|place| place.entity.unwrap_or(0)).collect()
+}
+
 /// Names the `.lit` file, and the lights that cost most.
 pub fn report(source: &Path, level: &Level, lighting: &Lighting, output: &Path, run: &mut Run) {
     if !lighting.is_lit || !run.console.wants_results() {
@@ -111,17 +127,10 @@ pub fn report(source: &Path, level: &Level, lighting: &Lighting, output: &Path, 
     if level.lit_file().is_some() && !is_device(output) {
         run.console.say(format!("Wrote its colours to {}", output.with_extension("lit").display()));
     }
-    // An editor counts the entities of the map, which are more than those of the level.
-    let place = |cost: &LightCost| {
-        let mut place = Diagnostic::warning(Code::IdleLight, "").in_file(source.display());
-        (place.line, place.entity) = (cost.line, Some(cost.entity));
-        place
-    };
-    let mut places: Vec<_> = lighting.costliest.iter().map(place).collect();
-    run.console.number(&mut places);
+    let entities = editor_numbers(source, lighting.costliest.iter().copied(), run);
     let (mut phrases, mut rows) = (Vec::new(), Vec::new());
-    for (&LightCost { position, share, .. }, place) in lighting.costliest.iter().zip(places) {
-        let (entity, position) = (place.entity.unwrap_or(0), position.map(|it| it.to_array()));
+    for (&LightCost { position, share, .. }, entity) in lighting.costliest.iter().zip(entities) {
+        let position = position.map(|it| it.to_array());
         let at = position.map(|[x, y, z]| format!(" at ({x} {y} {z})"));
         let at = at.unwrap_or(if entity == 0 { " (sun and sky)" } else { "" }.into());
         phrases.push(format!("  {:4.1}% entity {entity}{at}", share * 100.0));

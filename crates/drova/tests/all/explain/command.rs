@@ -10,7 +10,7 @@ use drova::scene::Scene;
 use super::{MARKUP, corridor, level_of};
 use crate::program::Folder;
 use crate::quake::leaks::slit;
-use crate::quake::sketch::{entity, room};
+use crate::quake::sketch::{block, entity, keys, room};
 use crate::worked_examples::column;
 
 #[test]
@@ -91,4 +91,28 @@ fn a_map_is_compiled_for_the_target() {
         assert!(!folder.drova(command).succeeds().err.contains("Half-Life"));
         folder.drova(&format!("{command} --target halflife")).ends(0, &["Half-Life's own engine"]);
     }
+}
+
+#[test]
+fn a_figure_of_a_source_is_that_of_its_build_whether_or_not_it_needs_vis() {
+    let folder = Folder::with("a.map", corridor(true));
+    folder.drova("build a.map").succeeds();
+    folder.drova("build a.map --vis none -o unvised.bsp").succeeds();
+    let figure = |level: &str, flags: &str| {
+        folder.drova(&format!("explain {level} -o a.svg {flags}")).succeeds();
+        String::from_utf8(folder.read("a.svg")).unwrap().replace("unvised", "a")
+    };
+    assert_eq!(figure("a.map", ""), figure("a.bsp", ""));
+    let eye = "--eye 700,64,46 --look 160,0 --fov 170";
+    assert_eq!(figure("a.map", eye), figure("a.bsp", eye));
+    assert_ne!(figure("a.map", eye), figure("unvised.bsp", eye));
+}
+
+#[test]
+fn a_map_that_cannot_be_lit_still_gets_its_page_and_a_figure_does_not_try() {
+    let far = keys(&[("origin", "300000 0 0")]) + &block([0.0; 3], [16.0; 3], "a");
+    let lamp = entity("light", &keys(&[("origin", "0 0 64")]));
+    let folder = Folder::with("a.map", room("") + &lamp + &entity("func_wall", &far));
+    folder.drova("explain a.map -o a.html").ends(0, &["warning[limit]", "to a corner"]);
+    assert!(!folder.drova("explain a.map -o a.svg").succeeds().err.contains("to a corner"));
 }

@@ -6,6 +6,7 @@ import { Player } from "../player.js";
 import { grouped } from "../words.js";
 import { inkUnder } from "./tree.js";
 
+/** @import { Choice } from "../choice.js" */
 /** @import { Desk, Look, Mode } from "../desk.js" */
 /** @import { Ink } from "../palette.js" */
 /** @import { Subtree } from "../tree.js" */
@@ -21,11 +22,18 @@ const GOLDEN_RATIO = 1.618034;
  * @returns {Mode}
  */
 export function buildMode(desk) {
-  const { level, cells, plan } = desk;
-  const { root, holders } = level.tree;
+  const { level, cells } = desk;
+  const { root } = level.tree;
   const nodes = level.tree.nodes.toSorted((a, b) => a.depth - b.depth);
   const steps = new Map(nodes.map((node, at) => [node, at + 1]));
-  const player = new Player((step) => desk.refresh(nodes[step - 1] ?? root));
+  /**
+   * The choice that the player is at.
+   * @type {Choice | undefined}
+   */
+  let reached;
+  const player = new Player((step) =>
+    desk.choose((reached = { subtree: nodes[step - 1] ?? root })),
+  );
   const progress = html("div");
 
   /**
@@ -34,11 +42,11 @@ export function buildMode(desk) {
    */
   const stepOf = (subtree) =>
     steps.get(subtree.partition ? subtree : (subtree.parent ?? root)) ?? 0;
-  const follow = (/** @type {Subtree} */ subtree) => player.set(stepOf(subtree), nodes.length);
-  follow(desk.chosen);
 
   /** @returns {Look} */
   function update() {
+    if (desk.choice !== reached) player.set(stepOf(desk.chosen), nodes.length);
+    reached = desk.choice;
     const { step } = player;
     const [made, last] = [nodes.slice(0, step), nodes[step - 1]];
     const undivided = [root, ...made.flatMap((node) => node.children)].filter(
@@ -63,13 +71,8 @@ export function buildMode(desk) {
         pen.pieces((piece) => (last && inkUnder(last, piece)) ?? inks[piece.place]);
         for (const node of made.slice(0, LASTING_PARTITIONS))
           pen.region(cells.window(node), HUES.partition, 0, lineWidth);
-        if (last === desk.chosen) desk.drawChosen(pen);
       },
-      pick: (point) =>
-        plan
-          .piecesAt(point)
-          .slice(0, 1)
-          .forEach(({ place }) => desk.choose(holders[place])),
+      marksRoot: step > 0,
       state: (subtree) => (stepOf(subtree) > step ? "faint" : ""),
     };
   }
@@ -84,6 +87,5 @@ export function buildMode(desk) {
       progress,
     ],
     update,
-    follow,
   };
 }

@@ -26,7 +26,7 @@ const MOST_BARS = 60;
  * @returns {Mode}
  */
 export function treeMode(desk) {
-  const { level, cells, plan } = desk;
+  const { level, cells } = desk;
   /** @type {(hue: number[], text: string) => HTMLElement} */
   const key = (hue, text) => html("li", {}, swatch(css(hue)), text);
 
@@ -41,14 +41,13 @@ export function treeMode(desk) {
       pen.region(cells.outline(child), side ? HUES.back : HUES.front, 0.05, 0.6),
     );
     pen.pieces((piece) => inkUnder(chosen, piece));
-    desk.drawChosen(pen);
   }
 
   return {
     panel: [
       html("h2", {}, "A plane at every node"),
       note(
-        "Each node divides its part of space in two. Click one in the diagram, or anything on the plan.",
+        "Each node divides its part of space in two. Click one in the diagram, or anything on the plan. A wall that was split leads to the node that cut it.",
       ),
       html(
         "ul",
@@ -66,10 +65,7 @@ export function treeMode(desk) {
     update: () => ({
       ground: desk.chosen.parent ? "dim" : "covered",
       draw,
-      pick: (point) => {
-        const [top] = plan.piecesAt(point);
-        desk.choose(top ? level.tree.holders[top.place] : level.tree.root);
-      },
+      marksRoot: true,
     }),
   };
 }

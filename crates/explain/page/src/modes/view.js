@@ -1,9 +1,23 @@
 // An eye to drag, the order in which it draws, and what it skips.
 
-import { html, note } from "../dom.js";
-import { DEGREE } from "../eye.js";
+import { placeChoice } from "../choice.js";
+import { html, legend, note } from "../dom.js";
+import { DEGREE, rimOf } from "../eye.js";
 import { dialsOf, tallyOf } from "../gauges.js";
-import { add, around, clamp, grown, height, middle, times, touches, unit } from "../geometry.js";
+import {
+  add,
+  around,
+  clamp,
+  distanceOnPlan,
+  grown,
+  least,
+  middle,
+  rise,
+  times,
+  touches,
+  unit,
+} from "../geometry.js";
+import { CONE_REACH, markCone } from "../marks.js";
 import { HUES, INKS, TURNS, css } from "../palette.js";
 import { passageOf, turnAt } from "../passage.js";
 import { Player } from "../player.js";
@@ -11,13 +25,14 @@ import { paintPreview } from "../preview.js";
 import { walk } from "../walk.js";
 import { rounded } from "../words.js";
 
+/** @import { Choice } from "../choice.js" */
 /** @import { Desk, Look, Mode } from "../desk.js" */
 /** @import { Vector } from "../geometry.js" */
 /** @import { Eye } from "../level.js" */
 /** @import { Pen } from "../pen.js" */
 
-/** In pixels: from the eye to the handles of its cone, and how near a press takes hold of one. */
-const [HANDLE_REACH, GRIP] = [84, 13];
+/** In pixels: how near a press takes hold of the eye, or of a handle of its cone. */
+const GRIP = 13;
 
 /** So few pieces are each numbered on the plan. */
 const NUMBERED_PIECES = 40;
@@ -27,65 +42,76 @@ const NUMBERED_PIECES = 40;
  * @returns {Mode}
  */
 export function viewMode(desk) {
-  const { level, plan } = desk;
-  const eye = { ...level.eye, width: Math.min(level.eye.width, 179) };
+  const { level, plan, eye } = desk;
   const culling = { facing: true, cone: true, set: Boolean(level.sets) };
   const player = new Player(() => desk.refresh());
   const [preview, passage] = [html("canvas", { id: "preview" }), html("p", { id: "passage" })];
-  const [tally, dials] = [tallyOf(level, culling, look), dialsOf(level, eye, look)];
+  const [tally, dials] = [
+    tallyOf(level, culling, () => desk.refresh()),
+    dialsOf(level, eye, carry),
+  ];
   const order = html("output", { id: "order" });
   const listing = html("details", {}, html("summary", {}, "The pieces by number, in order"), order);
   listing.ontoggle = () => desk.refresh();
-  let seen = walk(level, eye, culling);
-  player.set(seen.order.length, seen.order.length);
+  let [seen, walkedFor] = [walk(level, eye, culling), ""];
   // A mesh is first seen from outside.
   const { min, max } = level.bounds;
   if (!touches(around([eye.position]), level.bounds))
     plan.frame(grown(around([min, max, eye.position]), level.size / 8));
 
+  /** Walks again if the eye or the culling has changed, in this tab or another. */
   function look() {
-    seen = walk(level, eye, culling);
+    const now = JSON.stringify([eye, culling]);
+    if (now === walkedFor) return;
+    [seen, walkedFor] = [walk(level, eye, culling), now];
     player.set(seen.order.length, seen.order.length);
-    desk.refresh();
   }
 
   /**
-   * Stands the eye over a point. One that walks on floors takes that which is nearest in height.
+   * The eye's place over a point. One that walks on floors takes that which is nearest in height.
    * @param {Vector} point
    */
-  function stand([x, y]) {
-    const rises = plan
-      .piecesAt([x, y])
-      .flatMap(({ isFloor, plane }) =>
-        isFloor && level.sources.kind !== "polygons"
-          ? level.eyeHeight - height(plane, [x, y, eye.position[2]]) / plane.normal[2]
-          : [],
-      );
-    const [rise = 0] = rises.sort((a, b) => Math.abs(a) - Math.abs(b));
-    eye.position = [x, y, eye.position[2] + rise].map((at) => rounded(level, at));
-    look();
+  function standing([x, y]) {
+    const floors = plan.piecesAt([x, y]).filter(({ isFloor }) => isFloor);
+    const climbs = floors.map(
+      ({ plane }) => level.eyeHeight + rise(plane, [x, y, eye.position[2]]),
+    );
+    const climb = level.sources.kind === "polygons" ? 0 : (least(climbs, Math.abs) ?? 0);
+    return [x, y, eye.position[2] + climb].map((at) => rounded(level, at));
+  }
+
+  /** @type {(position: Vector) => Choice} */
+  const eyeChoice = (position) => ({ ...placeChoice(level, position), eye: { position } });
+
+  /**
+   * Moves the eye. A chosen node stays chosen, so that the reader can see the walk change at it.
+   * @param {Vector} position
+   */
+  function carry(position) {
+    const choice = eyeChoice(position);
+    desk.choose(desk.chosen.partition ? { ...choice, subtree: desk.chosen } : choice);
   }
 
   /** @type {NonNullable<Look["grab"]>} */
   function grab(point) {
-    const isOn = (/** @type {Vector} */ [x, y]) =>
-      Math.hypot(x - point[0], y - point[1]) < GRIP * plan.pixel;
+    const isOn = (/** @type {Vector} */ at) => distanceOnPlan(at, point) < GRIP * plan.pixel;
     const bearing = (/** @type {Vector} */ [x, y]) =>
       Math.atan2(y - eye.position[1], x - eye.position[0]) / DEGREE;
-    const [left, ahead, right] = rimOf(eye, HANDLE_REACH * plan.pixel, 2);
-    if (isOn(eye.position)) return stand;
+    const [left, ahead, right] = rimOf(eye, CONE_REACH * plan.pixel, 2);
+    if (isOn(eye.position)) return (to) => carry(standing(to));
     if (!culling.cone || ![left, ahead, right].some(isOn)) return undefined;
     const turns = isOn(ahead);
     return (to) => {
       const aside = Math.acos(Math.cos((bearing(to) - eye.yaw) * DEGREE)) / DEGREE;
       if (turns) eye.yaw = Math.round(bearing(to));
       else eye.width = clamp(Math.round(2 * aside), 1, 179);
-      look();
+      carry(eye.position);
     };
   }
 
   /** @returns {Look} */
   function update() {
+    look();
     const painted = seen.order.slice(0, player.step);
     const turns = new Map(painted.map((piece, at) => [piece, at]));
     paintPreview(preview, level, eye, painted);
@@ -101,8 +127,8 @@ export function viewMode(desk) {
         pen.pieces((piece) =>
           turns.has(piece) ? TURNS.ink((turns.get(piece) ?? 0) / seen.order.length) : undefined,
         );
-        if (desk.chosen.partition)
-          pen.partition(desk.cells.window(desk.chosen), desk.chosen.partition);
+      },
+      annotate: (pen) => {
         drawEye(pen, eye, culling.cone, level.size);
         if (seen.order.length > NUMBERED_PIECES) return;
         for (const [{ corners, plane }, at] of turns)
@@ -112,20 +138,19 @@ export function viewMode(desk) {
             TURNS.hue(at / seen.order.length),
           );
       },
-      pick: stand,
+      marksRoot: true,
+      pick: (point) => eyeChoice(standing(point)),
       grab,
       state: (subtree) => seen.verdicts.get(subtree) ?? "faint",
       label: (subtree) => turnAt(subtree, seen, eye),
     };
   }
 
-  const ends = ["painted first", "painted last"].map((text) => html("span", {}, text));
   return {
     panel: [
       preview,
       player.element,
-      html("div", { class: "ramp", style: `background: ${TURNS.gradient}` }),
-      html("div", { class: "ends" }, ...ends),
+      ...legend(TURNS.gradient, ["painted first", "painted last"]),
       note(
         "Drag the eye or the handles of its cone. Nothing is sorted: the order comes from the tree.",
       ),
@@ -141,30 +166,15 @@ export function viewMode(desk) {
 }
 
 /**
- * Points on the edge of the cone from above, from left to right.
- * @param {Eye} eye
- * @param {number} reach
- * @param {number} steps
- */
-function rimOf({ position, yaw, width }, reach, steps) {
-  return Array.from({ length: steps + 1 }, (_, step) => {
-    const angle = (yaw + width * (0.5 - step / steps)) * DEGREE;
-    return add(position, times([Math.cos(angle), Math.sin(angle), 0], reach));
-  });
-}
-
-/**
  * @param {Pen} pen
  * @param {Eye} eye
  * @param {boolean} hasCone
  * @param {number} range
  */
 function drawEye(pen, eye, hasCone, range) {
-  const [reach, white] = [HANDLE_REACH * pen.pixel, css(HUES.white)];
+  const [reach, white] = [CONE_REACH * pen.pixel, css(HUES.white)];
   if (hasCone) {
-    const [left, right] = rimOf(eye, 4 * range, 1);
-    pen.stroke([left, eye.position, right], css(HUES.white, 0.35), 1);
-    pen.region([eye.position, ...rimOf(eye, reach, 24)], HUES.white, 0.14, 1.3);
+    markCone(pen, eye, range);
     rimOf(eye, reach, 2).forEach((at, handle) => pen.disc(at, handle === 1 ? 6.5 : 4.5, white));
   }
   pen.disc(eye.position, 9, white);

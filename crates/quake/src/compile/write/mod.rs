@@ -28,6 +28,9 @@ pub struct Compiled {
     /// The names of the textures that were not found.
     #[doc(hidden)]
     pub missing_textures: Vec<String>,
+    /// For each entity of the level, the line of the map that it starts on.
+    #[doc(hidden)]
+    pub entity_lines: Vec<usize>,
 }
 
 impl Compiled {
@@ -74,6 +77,7 @@ pub(super) fn with_side_files(build: Build, lighting: Lighting, source: MapSourc
     let Build { level, leak, warnings } = build;
     let form = source.options.portal_form.unwrap_or(source.game.portal_form);
     let missing_textures = source.textures.missing.clone();
+    let entity_lines = source.lines.clone();
     let (text, side_files) = rayon::join(
         || level.portals.as_ref().map(|portals| portals.to_text(form)).unwrap_or_default(),
         || side_files::for_light_tools(&level, source),
@@ -85,5 +89,6 @@ pub(super) fn with_side_files(build: Build, lighting: Lighting, source: MapSourc
         lighting,
         warnings,
         missing_textures,
+        entity_lines,
     }
 }
