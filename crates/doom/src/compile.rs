@@ -5,16 +5,16 @@ use std::borrow::Cow;
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, Linedef, MapFormat};
 use drova_geom::{DVec2, Side};
-use drova_report::{Code, Diagnostic, Progress};
+use drova_report::{Code, Diagnostic, Progress, Severity};
 use drova_tree::BuildError;
-use drova_tree::walls::WallTree;
+use drova_tree::walls::{Regrower, Wall};
 
 use crate::limits::enforce;
 use crate::polyobjects::{self, Polyobject};
 use crate::rounding::ExactTree;
 use crate::tricks::Tricks;
 use crate::walls::Walls;
-use crate::{MapFault, Options, Target, blockmap, linedefs, node_format, reject};
+use crate::{MapFault, Options, Target, blockmap, linedefs, node_format, overflow, reject};
 
 /// What is to be built of one map.
 #[derive(Clone, Copy)]
@@ -65,11 +65,29 @@ fn nodes(
     let walls = &Walls::of(level, |linedef| seg_sectors(level, linedef, tricks, options));
     warn_or_fail(walls.walls.is_empty().then(|| empty_map(options.target)), warnings)?;
     let polyobjects = if options.no_polyobjects { Vec::new() } else { polyobjects::find(level)? };
-    let tree = &build_tree(level, walls, (tricks, &polyobjects), options, progress)?;
-    warn_or_fail(polyobjects::faults(&polyobjects, tree, walls, options.target), warnings)?;
-    warnings.extend(tricks.split_lines(level, tree, walls));
-    let exact = ExactTree { level, walls, tree, tricks };
-    let trees = node_format::round(&exact, kept_formats, options, warnings)?;
+    let (all_walls, settings) = tree_input(level, walls, (tricks, &polyobjects), options);
+    // Fitting a tree to its views takes far longer than to build it.
+    let share = if options.fits_views() { 99 } else { 0 };
+    let [for_tree, for_views] = [1, share].map(|own| progress.part(own, 1 + share));
+    let mut tree = drova_tree::walls::build(&all_walls, &settings, for_tree)?;
+    let exact = ExactTree { level, walls, tree: &tree, tricks, in_rings: options.fits_views() };
+    let mut trees = node_format::round(&exact, kept_formats, options, warnings)?;
+    if options.fits_views() && trees[0].format == NodeFormat::Vanilla {
+        let regrower = Regrower::new(&all_walls, &settings, progress.silent())?;
+        let (fitted, mut survey) =
+            overflow::fit(exact, &regrower, options.search.effort, for_views)?;
+        if let Some(fitted) = fitted {
+            let exact = ExactTree { tree: &fitted, ..exact };
+            match node_format::round(&exact, kept_formats, options, &mut Vec::new()) {
+                Ok(new) if new[0].format == NodeFormat::Vanilla => (tree, trees) = (fitted, new),
+                // It has more segs, and the first tree had only just few enough.
+                _ => survey = overflow::survey(level, &trees[0], Severity::Warning),
+            }
+        }
+        warnings.append(&mut survey.warnings);
+    }
+    warn_or_fail(polyobjects::faults(&polyobjects, &tree, walls, options.target), warnings)?;
+    warnings.extend(tricks.split_lines(level, &tree, walls));
     warnings.extend(tricks.lost_angle(level, trees[0].format));
     Ok(trees)
 }
@@ -122,13 +140,13 @@ fn seg_sectors(
     Side::BOTH.map(|side| sectors[side].filter(|_| tricks.has_seg(own, side) && !is_skipped(side)))
 }
 
-fn build_tree(
+/// The walls, with any that part polyobjects, and how their tree is to be built.
+fn tree_input<'a>(
     level: &Level,
-    walls: &Walls,
+    walls: &'a Walls,
     (tricks, polyobjects): (&Tricks, &[Polyobject]),
     options: &Options,
-    progress: Progress<'_>,
-) -> Result<WallTree, MapFault> {
+) -> (Cow<'a, [Wall]>, drova_tree::walls::Options) {
     let mut settings = walls.options();
     settings.search = options.search.clone();
     let forced = options.search.splitter_order.iter();
@@ -142,5 +160,5 @@ fn build_tree(
     settings.keep_apart = polyobjects.iter().map(|own| walls.grid_point(own.middle)).collect();
     let mut all = Cow::from(&walls.walls);
     polyobjects::dividers(polyobjects, walls).for_each(|wall| all.to_mut().push(wall));
-    Ok(drova_tree::walls::build(&all, &settings, progress)?)
+    (all, settings)
 }

@@ -51,13 +51,17 @@ impl<'a> Job<'a> {
         wad: &Reader<impl Read + Seek>,
         (index, map): (usize, &'a MapLayout),
         options: &Options,
+        has_demos: bool,
     ) -> Result<Self, Error> {
         let blockmap = match options.blockmap {
             Blockmap::Keep => LumpAction::Keep,
             Blockmap::Empty => EMPTY,
             // Engines make their own tables unless the map has them, so only those must be kept true.
             _ if map.format() == MapFormat::Udmf && map.lump("BLOCKMAP").is_none() => EMPTY,
-            Blockmap::Build | Blockmap::Unshared => LumpAction::Build,
+            Blockmap::Auto if has_demos => LumpAction::Review,
+            Blockmap::Auto | Blockmap::Build | Blockmap::Small | Blockmap::Unshared => {
+                LumpAction::Build
+            }
         };
         let mut kept_formats = Nodes::wide_formats(wad, map)
             .map_err(|cause| MapFault::Unreadable(cause).in_map(map.name))?;
@@ -77,8 +81,14 @@ impl<'a> Job<'a> {
         self.map.lump("REJECT").filter(|_| self.reject == LumpAction::Review)
     }
 
+    /// Likewise its BLOCKMAP.
+    pub fn blockmap_to_review(&self) -> Option<Lump> {
+        self.map.lump("BLOCKMAP").filter(|_| self.blockmap == LumpAction::Review)
+    }
+
     pub fn request(&'a self, options: &'a Options) -> Request<'a> {
-        let [blockmap, reject] = [self.blockmap, self.reject].map(|own| own == LumpAction::Build);
+        let blockmap = matches!(self.blockmap, LumpAction::Build | LumpAction::Review);
+        let reject = self.reject == LumpAction::Build;
         Request { options, kept_formats: &self.kept_formats, blockmap, reject }
     }
 

@@ -8,10 +8,8 @@ use drova_geom::{DVec2, DVec3};
 use drova_report::Limit;
 use drova_tree::Child;
 
+use crate::blockmap::BLOCK;
 use crate::map_tree::{MapTree, unfix};
-
-/// The side of a block of BLOCKMAP.
-const BLOCK: f64 = 128.0;
 
 pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) -> Vec<(DVec3, f64)> {
     let lines = level.linedefs.iter().map(|linedef| {
@@ -39,7 +37,7 @@ pub(crate) fn of(limit: &Limit, level: &Level, nodes: &Nodes, tree: &MapTree) ->
         "nodes" => subtrees(true).collect(),
         // A line takes a word in each block that it crosses, which on average is this many.
         "BLOCKMAP words" => {
-            let blocks = |run: DVec2| 1.0 + run.abs().element_sum() / BLOCK;
+            let blocks = |run: DVec2| 1.0 + run.abs().element_sum() / BLOCK as f64;
             return lines.map(|(_, at, run)| (at.extend(0.0), blocks(run))).collect();
         }
         _ => Vec::new(),

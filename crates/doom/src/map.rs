@@ -6,17 +6,21 @@ use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, Linedef, MapFormat, MapLayout, Pictures};
 use drova_formats::wad::{Name, Reader};
 use drova_geom::{DVec2, DVec3, Side};
-use drova_report::{Limit, Progress};
+use drova_report::{Limit, Progress, Severity};
 use drova_scene::Scene;
 use drova_tree::walls::Seg;
 use drova_tree::{Child, Fault, Figures, PolygonTree};
 
 use crate::compile::{Request, compile};
+use crate::error::in_map;
 use crate::map_tree::{self, MapTree};
 use crate::materials::Materials;
 use crate::tolerance::STALE_SEG;
 use crate::tricks::Tricks;
-use crate::{Error, MapFault, Options, Target, Viewpoint, limit_places, movers, overflow, scene};
+use crate::{
+    Error, MapFault, Options, State, Survey, Target, Viewpoint, limit_places, movers, overflow,
+    scene,
+};
 
 /// A map with a tree: the one in its WAD, from any builder, or else one built in memory.
 pub struct Map {
@@ -136,10 +140,40 @@ impl Map {
         limit_places::of(limit, &self.level, &self.nodes, &self.tree)
     }
 
-    /// Estimates what the original engine must hold at once, with doors open and lifts down. For each of its
-    /// limits this gives the worst view that was found, and then other places that go over.
+    /// Searches for the views that take most of the original engine's tables.
+    pub fn survey(&self) -> Survey {
+        self.own(overflow::survey(&self.level, &self.nodes, Severity::Warning))
+    }
+
+    /// The same figures for one view, unless its place is outside the walls. The eye is where a player
+    /// has it, unless it is given a `height`.
+    pub fn survey_view(
+        &self,
+        place: [i16; 2],
+        height: Option<i16>,
+        yaw: f64,
+        state: State,
+    ) -> Option<Survey> {
+        let eye = (place.map(i32::from).into(), height.map(i32::from));
+        overflow::survey_view((&self.level, &self.nodes), eye, yaw, state).map(|own| self.own(own))
+    }
+
+    /// Has each warning name the map.
+    fn own(&self, mut survey: Survey) -> Survey {
+        survey.warnings = survey.warnings.into_iter().map(|own| in_map(self.name, own)).collect();
+        survey
+    }
+
+    /// [`Survey::worst`].
     pub fn worst_views(&self) -> Vec<Viewpoint> {
-        overflow::worst_views(&movers::at_its_most_open(&self.level), &self.tree)
+        self.survey().worst
+    }
+
+    /// The map that starts as this one stands in [`State::Moved`].
+    #[must_use]
+    pub fn moved(mut self) -> Self {
+        self.level.sectors = movers::moved(&self.level);
+        self
     }
 
     /// Checks that no seg is more than `slack` map units across a partition above it.

@@ -47,9 +47,11 @@ pub(crate) struct Materials<'a> {
     missing: Vec<String>,
 }
 
+pub(crate) const STRIFE_SKY: &str = "F_SKY001";
+
 /// Doom and Heretic's name, Hexen's, and Strife's.
 pub(crate) fn is_sky(flat: &TextureName) -> bool {
-    let names = ["F_SKY1", "F_SKY", "F_SKY001"];
+    let names = ["F_SKY1", "F_SKY", STRIFE_SKY];
     matches!(flat, TextureName::Short(flat) if names.iter().any(|name| flat.is(name)))
 }
 

@@ -7,7 +7,8 @@ use drova_tree::Search;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
-    /// The original engine. A map that outgrows its formats is refused.
+    /// The original engine. A map that outgrows its formats is refused, and its tree is fitted to what
+    /// the engine can hold in one view.
     Vanilla,
     /// Ports that read the original formats without their signs, and XNOD beyond that.
     Boom,
@@ -51,7 +52,6 @@ pub enum Reject {
 #[non_exhaustive]
 pub enum Blockmap {
     /// A new one, in which blocks with the same lines share a list.
-    #[default]
     Build,
     /// A new one, with a list for each block.
     Unshared,
@@ -59,6 +59,11 @@ pub enum Blockmap {
     Keep,
     /// A lump of no bytes, which tells ports to make their own.
     Empty,
+    /// A new one that is as short as can be found, and gives the same collisions.
+    Small,
+    /// Like [`Self::Build`], but a WAD that holds demos keeps each one that still fits its map.
+    #[default]
+    Auto,
 }
 
 /// How to build a WAD.
@@ -95,6 +100,9 @@ pub struct Options {
     /// Gives no seg to a side with no middle texture whose line has one sector on both sides.
     #[doc(hidden)]
     pub skip_unseen_sides: bool,
+    /// Fits vanilla nodes to the original engine's views, whatever the target.
+    #[doc(hidden)]
+    pub always_fit_views: bool,
     /// What to write as REJECT.
     pub reject: Reject,
     /// Overrules that for a UDMF map.
@@ -108,6 +116,13 @@ pub struct Options {
     pub blockmap: Blockmap,
     /// How splitters are chosen. Its splitter order names linedefs, which forces partitions on them.
     pub search: Search,
-    /// Unless it is empty, builds only the maps of these names, and copies the others.
+    /// Unless it is empty, builds only these maps, and copies the others. Each entry is a name, a range
+    /// such as `MAP04-MAP07`, or several with commas between.
     pub only_maps: Vec<String>,
+}
+
+impl Options {
+    pub(crate) fn fits_views(&self) -> bool {
+        self.always_fit_views || self.target == Some(Target::Vanilla)
+    }
 }

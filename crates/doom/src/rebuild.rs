@@ -5,13 +5,14 @@ use std::io::{Read, Seek, Write};
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
 use drova_formats::doom::{Level, MapFormat, gl_marker};
 use drova_formats::wad::{Lump, Name, Writer};
-use drova_report::{Diagnostic, Progress};
+use drova_report::{Code, Diagnostic, Progress};
 use rayon::prelude::*;
 
 use crate::compile::{Compiled, compile};
 use crate::directory::{self, Job, LumpSource};
 use crate::error::in_map;
-use crate::{Error, LumpError, MapFault, Options, Wad, old_reject};
+use crate::tricks::Tricks;
+use crate::{Blockmap, Error, LumpError, MapFault, Options, Wad, blockmap, old_reject};
 
 /// What [`Wad::build`] did.
 #[derive(Clone, Debug, Default)]
@@ -59,22 +60,30 @@ impl<R: Read + Seek + Send> Wad<R> {
         options: &Options,
         progress: Progress<'_>,
     ) -> Result<Report, Error> {
-        let jobs = self.jobs(options)?;
+        let has_demos = self.has_demos();
+        let mut report =
+            self.build_maps(out, &self.select(&options.only_maps)?, has_demos, options, progress)?;
+        report.warnings.extend(demo_warning(has_demos, options));
+        Ok(report)
+    }
+
+    /// Builds the maps at these places among the maps.
+    pub(crate) fn build_maps(
+        &self,
+        out: impl Write + Seek + Send,
+        chosen: &[usize],
+        has_demos: bool,
+        options: &Options,
+        progress: Progress<'_>,
+    ) -> Result<Report, Error> {
+        let job = |&at: &usize| Job::new(&self.reader, (at, &self.maps[at]), options, has_demos);
+        let jobs = chosen.iter().map(job).collect::<Result<Vec<_>, _>>()?;
         let sources = directory::lump_sources(self.reader.lumps(), &jobs)?;
         let mut writer = Writer::new(out, self.reader.magic()).map_err(Error::Write)?;
         let copy = || self.write_known_lumps(&sources, &mut writer, progress);
         let (outputs, copied) = self.compile_while(copy, &jobs, options, progress)?;
         write_built_lumps(&sources, copied, &outputs, writer).map_err(Error::Write)?;
         Ok(report(&jobs, outputs))
-    }
-
-    /// The maps to build, in their order in the file.
-    fn jobs(&self, options: &Options) -> Result<Vec<Job<'_>>, Error> {
-        let named = options.only_maps.iter().map(|name| self.find(name));
-        let named = named.collect::<Result<Vec<_>, _>>()?;
-        let chosen =
-            self.maps.iter().enumerate().filter(|own| named.is_empty() || named.contains(&own.0));
-        chosen.map(|map| Job::new(&self.reader, map, options)).collect()
     }
 
     fn write_known_lumps(
@@ -138,6 +147,11 @@ impl<R: Read + Seek + Send> Wad<R> {
             request.reject = !old_reject::has_effects(old, level.sectors.len());
             warnings.extend((!request.reject).then(old_reject::kept_for_effects));
         }
+        let old_blockmap = job.blockmap_to_review().map(|lump| self.reader.read::<u8>(lump));
+        let old_blockmap = old_blockmap.transpose().map_err(LumpError::from)?.filter(|old| {
+            blockmap::stored::fits(&level, &Tricks::of(&level, options), old, options.target)
+        });
+        request.blockmap &= old_blockmap.is_none();
         let Compiled { trees, blockmap, mut reject } =
             compile(&mut level, request, &mut warnings, progress)?;
         if let Some(old) = old {
@@ -157,7 +171,8 @@ impl<R: Read + Seek + Send> Wad<R> {
         }
         let mut lumps: Vec<_> =
             trees.iter().flat_map(|nodes| nodes.to_lumps(level.format)).collect();
-        lumps.push(("BLOCKMAP", blockmap.into_iter().flat_map(u16::to_le_bytes).collect()));
+        let new_blockmap = || blockmap.into_iter().flat_map(u16::to_le_bytes).collect();
+        lumps.push(("BLOCKMAP", old_blockmap.unwrap_or_else(new_blockmap)));
         lumps.push(("REJECT", reject));
         if let Some(nodes) = trees.first().filter(|_| level.format != MapFormat::Udmf) {
             lumps.push(("VERTEXES", nodes.vertex_lump()));
@@ -175,6 +190,14 @@ impl<R: Read + Seek + Send> Wad<R> {
         };
         Ok(Output { summary, marker: map.name, lumps, warnings })
     }
+}
+
+/// For a caller who has not said what is to become of BLOCKMAP.
+pub(crate) fn demo_warning(has_demos: bool, options: &Options) -> Option<Diagnostic> {
+    let message = "it holds demos, so each BLOCKMAP that fits its map is kept; \
+        new nodes may still put them out of sync, so play them";
+    let applies = has_demos && options.blockmap == Blockmap::Auto && !options.keep_nodes;
+    applies.then(|| Diagnostic::warning(Code::Demos, message))
 }
 
 fn write_built_lumps(

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use drova_formats::doom::nodes::{self, NodeFormat, Nodes};
 use drova_formats::doom::{Level, MapFormat, NONE, UNIT};
-use drova_geom::{DVec2, IVec2, Line, Side};
+use drova_geom::{DVec2, I64Vec2, IVec2, Line, Side};
 use drova_tree::Child;
 use drova_tree::walls::WallTree;
 use rayon::prelude::*;
@@ -26,6 +26,8 @@ pub(crate) struct ExactTree<'a> {
     pub walls: &'a Walls,
     pub tree: &'a WallTree,
     pub tricks: &'a Tricks,
+    /// Whether the segs of an open subsector are put in order round it.
+    pub in_rings: bool,
 }
 
 impl ExactTree<'_> {
@@ -64,7 +66,37 @@ impl ExactTree<'_> {
             end += pieces.len() as u32;
             end - pieces.len() as u32..end
         });
-        (edges.collect(), ranges.collect())
+        let (mut edges, ranges): (Vec<_>, Vec<_>) = (edges.collect(), ranges.collect());
+        for range in ranges.iter().filter(|_| self.in_rings) {
+            self.make_ring(&mut edges[range.start as usize..range.end as usize]);
+        }
+        (edges, ranges)
+    }
+
+    /// Sorts a subsector's edges clockwise, from the start of a run of solid walls. The original engine
+    /// then draws each beside the last, and needs no further entry in its list of solid segs.
+    fn make_ring(&self, edges: &mut [Edge]) {
+        let face = |edge: &Edge| edge.face.expect("an open subsector has no minisegs");
+        let direction = |edge: &Edge| {
+            let (wall, side) = face(edge);
+            let ends = self.walls.walls[wall as usize].ends();
+            (ends[!side] - ends[side]).as_i64vec2()
+        };
+        edges.sort_by(|a, b| {
+            let [own, other] = [a, b].map(direction);
+            let half = |way: I64Vec2| way.to_array() < [0, 0];
+            let along = |edge: &Edge| (edge.ends[0] >> 16_i32).as_i64vec2().dot(own);
+            let turn = || own.perp_dot(other).cmp(&0);
+            half(own).cmp(&half(other)).then_with(turn).then_with(|| along(a).cmp(&along(b)))
+        });
+        let is_solid = |edge: &Edge| {
+            self.level
+                .sectors_of(self.walls.linedef(self.level, face(edge).0 as usize))
+                .contains(&None)
+        };
+        let ends_run = |(own, next): (Edge, Edge)| own.ends[1] != next.ends[0] || !is_solid(&own);
+        let last = drova_geom::edges(edges).position(ends_run);
+        edges.rotate_left(last.map_or(0, |last| last + 1));
     }
 
     /// An end that is not one of its linedef's has no number yet.
@@ -161,7 +193,7 @@ fn union(a: [i16; 4], b: [i16; 4]) -> [i16; 4] {
 }
 
 /// In 65,536ths of a turn. `libm` gives the same bits on every platform.
-fn angle(direction: IVec2) -> u16 {
+pub(crate) fn angle(direction: IVec2) -> u16 {
     match direction.signum().to_array() {
         [1, 0] => 0,
         [0, 1] => 0x4000,

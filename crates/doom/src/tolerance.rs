@@ -25,5 +25,3 @@ pub(crate) const ON_EPSILON: f64 = 1e-6;
 pub(crate) const ROUNDING_GAP: u32 = UNIT as u32 / 256;
 /// In fixed point: rounding may leave a seg this short with no length, or turn it round.
 pub(crate) const TINY_SEG: u32 = 4;
-/// In pixels: rounds up to a screen column, unless an edge is past its start by mere rounding.
-pub(crate) const COLUMN_ROUND_UP: f64 = 0.999;

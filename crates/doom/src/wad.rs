@@ -3,9 +3,9 @@
 use std::io::{Read, Seek};
 
 use drova_formats::doom::{self, MapLayout};
-use drova_formats::wad::Reader;
+use drova_formats::wad::{Name, Reader};
 
-use crate::{Error, Map, MapFault};
+use crate::{Error, Map, MapFault, Target, selection};
 
 /// A WAD that holds at least one map.
 pub struct Wad<R> {
@@ -41,6 +41,26 @@ impl<R: Read + Seek> Wad<R> {
         self.maps.iter().rposition(|map| map.name.is(name)).ok_or_else(|| self.missing(name))
     }
 
+    /// The places of some maps, in order; or of all if no map is `wanted`. Each entry is a name, a range
+    /// such as `MAP04-MAP07`, or several with commas between.
+    pub fn select(&self, wanted: &[String]) -> Result<Vec<usize>, Error> {
+        selection::select(&Vec::from_iter(self.map_names()), wanted)
+    }
+
+    /// The target that a COMPLVL lump names, if that is the original engine.
+    pub fn declared_target(&self) -> Result<Option<Target>, Error> {
+        let last = self.reader.lumps().iter().rfind(|lump| lump.name.is("COMPLVL"));
+        let text = last.map(|lump| self.reader.read::<u8>(lump.head(64))).transpose()?;
+        let text = String::from_utf8_lossy(text.as_deref().unwrap_or_default());
+        let word = text.trim_matches(|letter: char| !letter.is_ascii_alphanumeric());
+        Ok(word.eq_ignore_ascii_case("vanilla").then_some(Target::Vanilla))
+    }
+
+    /// Whether it has a recording that the game plays by itself.
+    pub(crate) fn has_demos(&self) -> bool {
+        self.reader.lumps().iter().any(|lump| lump.size() > 0 && is_demo(lump.name))
+    }
+
     /// Reads the map of this name.
     pub fn map(&self, name: &str) -> Result<Map, Error> {
         self.map_at(self.find(name)?)
@@ -57,6 +77,10 @@ impl<R: Read + Seek> Wad<R> {
     pub fn missing(&self, name: &str) -> Error {
         Error::NoSuchMap { wanted: name.into(), present: self.map_names().collect() }
     }
+}
+
+fn is_demo(name: Name) -> bool {
+    matches!(name.bytes(), [start @ .., b'0'..=b'9'] if start.eq_ignore_ascii_case(b"DEMO"))
 }
 
 /// Checks that some bytes are a WAD, with maps or without.

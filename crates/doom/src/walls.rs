@@ -25,8 +25,10 @@ impl Walls {
         let bits = level.vertices.as_flattened().iter().fold(UNIT, |bits, at| bits | at);
         let (count, shift) = (level.linedefs.len(), bits.trailing_zeros());
         let (mut walls, mut linedefs) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        // The finest grid ends just short of the lowest coordinate, and a cell needs a step more.
+        let on_grid = |end| (IVec2::from(end) >> shift).max(IVec2::splat(1 - Line::RANGE));
         for (number, linedef) in (0..).zip(&level.linedefs) {
-            let [mut from, to] = level.ends_of(linedef).map(|end| IVec2::from(end) >> shift);
+            let [mut from, to] = level.ends_of(linedef).map(on_grid);
             let regions = regions(linedef);
             while from != to && regions != [None; 2] {
                 // Fractions need nodes that hold any direction.

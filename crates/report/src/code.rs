@@ -46,6 +46,9 @@ codes! {
     ExtendedNodes = "extended-nodes",
     LargeBlockmap = "large-blockmap",
     VanillaOverflow = "vanilla-overflow",
+    VanillaGlitch = "vanilla-glitch",
+    NoViews = "no-views",
+    Demos = "demos",
     // Quake and Half-Life
     EarlierStage = "earlier-stage",
     Leak = "leak",

@@ -120,6 +120,30 @@ pub(crate) fn best_tree<S: Splittable>(
     Ok(best)
 }
 
+/// The splitters that a set might have, the most promising first.
+pub(crate) fn shortlist<S: Splittable>(set: &mut S, search: &Search) -> Vec<S::Splitter> {
+    let (breadth, mut candidates) = (SearchWidth::SEVERAL[2].breadth.into(), Vec::new());
+    if let Some(forced) = set.find_splitters(breadth, &mut S::Scratch::default(), &mut candidates) {
+        return vec![forced];
+    }
+    let cost = |candidate: &Candidate<_>| search.guess(&S::WEIGHTS, candidate);
+    candidates.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+    candidates.dedup_by_key(|candidate| candidate.tally);
+    candidates.into_iter().map(|candidate| candidate.splitter).collect()
+}
+
+/// A tree that starts with this splitter, and goes on by guesses.
+pub(crate) fn tree_from<S: Splittable>(
+    set: S,
+    first: S::Splitter,
+    search: &Search,
+    progress: Progress<'_>,
+) -> Result<TreeOf<S>, BuildError> {
+    let width = SearchWidth::SEVERAL[0];
+    let state = SearchState { search, progress: &progress, width, free_depth: 0 };
+    Tree::build(SearchedSet { set, state, forced: Some(first) }, progress)
+}
+
 type TreeOf<S> =
     Tree<<S as Splittable>::Partition, <S as Splittable>::Piece, <S as Splittable>::Label>;
 
@@ -187,6 +211,15 @@ impl Search {
         }
     }
 
+    /// A guess at what a splitter costs.
+    #[inline]
+    fn guess<S>(&self, weights: &Weights, candidate: &Candidate<S>) -> f32 {
+        match &self.cost {
+            Some(cost) => cost.0(&candidate.tally),
+            None => self.first_criterion().cost(weights, &candidate.tally, candidate.source),
+        }
+    }
+
     /// Orders candidates that cost the same, best first.
     #[inline(never)]
     fn by_criteria<S>(&self, weights: &Weights, a: &Candidate<S>, b: &Candidate<S>) -> Ordering {
@@ -219,11 +252,7 @@ impl<'a, S: Splittable> SearchedSet<'a, S> {
         if forced.is_some() {
             return forced;
         }
-        let criterion = search.first_criterion();
-        let cost = |candidate: &Candidate<_>| match &search.cost {
-            Some(cost) => cost.0(&candidate.tally),
-            None => criterion.cost(&S::WEIGHTS, &candidate.tally, candidate.source),
-        };
+        let cost = |candidate: &Candidate<_>| search.guess(&S::WEIGHTS, candidate);
         let by_guess = |(own, a): (f32, &_), (other, b): (f32, &_)| {
             own.total_cmp(&other).then_with(|| search.by_criteria(&S::WEIGHTS, a, b))
         };

@@ -64,11 +64,11 @@ pub(super) fn limits(
 pub(super) fn lost<R: Read + Seek>(
     built: &Wad<R>,
     source: &Wad<R>,
-    only_map: Option<&str>,
+    only_maps: Option<&[String]>,
 ) -> Result<Vec<Diagnostic>, Error> {
-    let mut kept = built.authored_lumps(only_map)?;
+    let mut kept = built.authored_lumps(only_maps)?;
     kept.sort_unstable();
-    let lost = source.authored_lumps(only_map)?.into_iter();
+    let lost = source.authored_lumps(only_maps)?.into_iter();
     let describe = |(name, _)| {
         Diagnostic::error(
             Code::Changed,
@@ -80,15 +80,15 @@ pub(super) fn lost<R: Read + Seek>(
 
 impl<R: Read + Seek> Wad<R> {
     /// The name, and a hash of the bytes, of each lump that a builder only copies.
-    fn authored_lumps(&self, only_map: Option<&str>) -> Result<Vec<(String, u64)>, Error> {
+    fn authored_lumps(&self, only_maps: Option<&[String]>) -> Result<Vec<(String, u64)>, Error> {
         let lumps = self.reader.lumps();
-        let name = |lump: &Lump| only_map.is_none().then(|| lump.name.to_string());
+        let name = |lump: &Lump| only_maps.is_none().then(|| lump.name.to_string());
         let mut names: Vec<_> = lumps.iter().map(name).collect();
         for map in &self.maps {
             map.gl_entries.iter().for_each(|&at| names[at] = None);
             for at in map.own_entries() {
                 let mut rebuilt = MAP_LUMPS[..DOOM_LUMPS].iter().chain(&["TEXTMAP", "ZNODES"]);
-                let is_wanted = only_map.is_none_or(|name| map.name.is(name))
+                let is_wanted = only_maps.is_none_or(|names| names.contains(&map.name.to_string()))
                     && !rebuilt.any(|name| lumps[at].name.is(name));
                 names[at] = is_wanted.then(|| format!("{} of {}", lumps[at].name, map.name));
             }

@@ -1,6 +1,5 @@
 //! Checks any builder's work. The truth comes from the linedefs, and no tree is built.
 
-mod blockmap;
 mod line_map;
 mod lumps;
 mod nodes;
@@ -13,13 +12,13 @@ use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::Nodes;
 use drova_formats::doom::{self, Level, MapFormat, MapLayout};
-use drova_report::{Code, Diagnostic};
+use drova_report::{Code, Diagnostic, Severity};
 use rayon::prelude::*;
 
 use self::line_map::LineMap;
 use self::nodes::StoredTree;
 use crate::error::in_map;
-use crate::{Error, Target, Wad, linedefs};
+use crate::{Error, Target, Wad, blockmap, linedefs, overflow};
 
 /// What [`Wad::check`] holds a WAD to.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +26,7 @@ use crate::{Error, Target, Wad, linedefs};
 pub struct CheckOptions {
     /// The engines that must load it. With none, any port that reads its nodes will do.
     pub target: Option<Target>,
-    /// Check only the map of this name.
+    /// Check only these maps: a name, a range such as `MAP04-MAP07`, or several with commas between.
     pub only_map: Option<String>,
     /// Excuse what ordinary tags ask of a builder, as [`Options::tricks`](crate::Options::tricks) obeys them.
     pub tricks: bool,
@@ -43,11 +42,8 @@ impl<R: Read + Seek + Send> Wad<R> {
         source: Option<&Self>,
         options: &CheckOptions,
     ) -> Result<Vec<Diagnostic>, Error> {
-        let chosen = match &options.only_map {
-            Some(name) => self.find(name).map(|index| index..index + 1)?,
-            None => 0..self.maps.len(),
-        };
-        let reports = chosen.into_par_iter().with_max_len(1).map(|index| {
+        let chosen = self.select(options.only_map.as_slice())?;
+        let reports = chosen.par_iter().with_max_len(1).map(|&index| {
             let original = source.map(|source| source.original_of(self, index)).transpose()?;
             let map = &self.maps[index];
             let mut found = Vec::from_iter(lumps::order(self.reader.lumps(), map));
@@ -60,7 +56,8 @@ impl<R: Read + Seek + Send> Wad<R> {
         let reports: Result<Vec<_>, Error> = reports.collect::<Vec<_>>().into_iter().collect();
         let mut found = reports?.concat();
         if let Some(source) = source {
-            found.extend(lumps::lost(self, source, options.only_map.as_deref())?);
+            let names: Vec<_> = chosen.iter().map(|&at| self.maps[at].name.to_string()).collect();
+            found.extend(lumps::lost(self, source, options.only_map.as_ref().map(|_| &names[..]))?);
         }
         Ok(found)
     }
@@ -89,7 +86,7 @@ impl<R: Read + Seek + Send> Wad<R> {
         let is_fault =
             |own: &Diagnostic| own.is_fault() && (target.is_some() || own.is(Code::MissingSide));
         found.extend(linedefs::faults(&level, target.or(Some(Target::Vanilla))).filter(is_fault));
-        found.extend(blockmap::check(&drawn, &blockmap, target));
+        found.extend(blockmap::stored::check(&level, &drawn.tricks, &blockmap, target));
         // A table that was kept is the author's, who may want its effects.
         let is_kept = original.is_some_and(|original| original.reject == reject);
         let hidden = reject::check(&drawn, &reject, target).into_iter();
@@ -104,6 +101,11 @@ impl<R: Read + Seek + Send> Wad<R> {
                 fault.message.insert_str(0, &format!("in the {} nodes, ", nodes.format));
             }
             found.append(&mut own);
+        }
+        // Views mean little in a map that the engine cannot load or draw.
+        let is_sound = !found.iter().any(|own| own.is(Code::Structure) || own.is(Code::Limit));
+        if let Some(nodes) = trees.first().filter(|_| is_sound && target == Some(Target::Vanilla)) {
+            found.extend(overflow::survey(&level, nodes, Severity::Error).warnings);
         }
         Ok(())
     }

@@ -35,7 +35,15 @@ impl Drawing {
         let area = Area { sector: self.level.sectors.len() as u32, style };
         let Style { floor, ceiling, light, .. } = style;
         let [floor_flat, ceiling_flat] = [style.ground, style.roof].map(named);
-        self.level.sectors.push(Sector { floor, ceiling, floor_flat, ceiling_flat, light, tag: 0 });
+        self.level.sectors.push(Sector {
+            floor,
+            ceiling,
+            floor_flat,
+            ceiling_flat,
+            light,
+            special: 0,
+            tag: 0,
+        });
         self.outline(outline, area, around, style.wall);
         area
     }

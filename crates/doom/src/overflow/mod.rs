@@ -1,25 +1,53 @@
-//! Looks for the views that are too much for the original engine's fixed tables.
+//! The views that are too much for the original engine's fixed tables: how they are counted, how
+//! they are found, and how a tree is fitted to them.
 
-mod screen;
-mod walkable;
+mod columns;
+mod fit;
+mod frame;
+mod openings;
+mod optics;
+mod places;
+mod search;
+mod stage;
+mod survey;
 
-use std::cmp::Reverse;
+use std::fmt;
+use std::ops::Index;
 
-use drova_formats::doom::{Level, MapFormat};
-use drova_geom::{DVec2, DVec3};
-use drova_report::Limit;
-use rayon::prelude::*;
+use drova_formats::doom::Level;
+use drova_formats::doom::nodes::Nodes;
+use drova_geom::{DVec3, IVec2};
+use drova_report::{Diagnostic, Limit, Progress, Severity};
 
-use self::screen::{Counts, RenderMap, Screen};
-use self::walkable::WalkableArea;
-use crate::map_tree::MapTree;
+pub(crate) use self::fit::fit;
+use self::frame::Frame;
+use self::places::{Obstacles, Places};
+use self::search::Search;
+use self::stage::Stage;
 
-/// How many directions are tried at each place.
-const HEADINGS: u8 = 8;
+/// Views that are nearer than this along both axes are taken for one place.
+const APART: u32 = 192;
 
-/// How many of the worst places are searched more closely, for each limit, and how far apart they are.
-const CLIMBS: usize = 8;
-const APART: f64 = 256.0;
+/// How a map's sectors stand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum State {
+    /// As the map starts.
+    #[default]
+    Start,
+    /// With every door open, and every lift and lowering floor down.
+    Moved,
+}
+
+impl State {
+    const ALL: [Self; 2] = [Self::Start, Self::Moved];
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["start", "moved"][*self as usize])
+    }
+}
 
 /// A view, and how much of one of the engine's tables it takes.
 #[derive(Clone, Copy, Debug)]
@@ -31,78 +59,112 @@ pub struct Viewpoint {
     pub eye: DVec3,
     /// Degrees anticlockwise from east.
     pub yaw: f64,
+    /// How the sectors stand.
+    pub state: State,
+}
+
+impl Viewpoint {
+    /// The flags with which the command line shows this view.
+    #[doc(hidden)]
+    pub fn flags(&self) -> String {
+        let (DVec3 { x, y, z }, yaw) = (self.eye, self.yaw);
+        let moved = if self.state == State::Moved { " --moved" } else { "" };
+        format!("--eye {x},{y},{z} --look {yaw},0{moved}")
+    }
+}
+
+/// What the original engine must hold at once, wherever a player can be in a map. Each list of
+/// views has those of visplanes, then of drawsegs, and then of solid segs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Survey {
+    /// For each limit, the worst view as the map starts, and then other places that go over it. Any
+    /// that are worse once doors and lifts have moved follow those.
+    pub worst: Vec<Viewpoint>,
+    /// For each limit, the worst view from each place that was tried, in either state. Places are
+    /// about 96 units apart, and closer around the worst views.
+    pub places: Vec<Viewpoint>,
+    /// One for each of the worst views that is over its limit, or one that says why there are no views.
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Table {
+    Visplanes,
+    Drawsegs,
+    SolidSegs,
+}
+
+impl Table {
+    const ALL: [Self; 3] = [Self::Visplanes, Self::Drawsegs, Self::SolidSegs];
+    /// Those that stop the engine when they overflow.
+    const CRASHES: [Self; 2] = [Self::Visplanes, Self::SolidSegs];
+
+    fn name(self) -> &'static str {
+        ["visplanes", "drawsegs", "solid segs"][self as usize]
+    }
+}
+
+/// A number for each [`Table`].
+type Counts = [u32; 3];
+
+impl Index<Table> for Counts {
+    type Output = u32;
+
+    fn index(&self, table: Table) -> &u32 {
+        &self[table as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct View {
+    place: IVec2,
+    /// Of the eye.
+    height: i32,
+    /// In degrees.
+    yaw: f64,
+    state: State,
+}
+
+impl View {
+    fn is_near(&self, other: &Self) -> bool {
+        self.place.chebyshev_distance(other.place) < APART
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Sample {
-    eye: DVec3,
-    yaw: f64,
+    view: View,
     counts: Counts,
 }
 
-struct ViewSearch<'a> {
-    map: RenderMap<'a>,
-    walkable: WalkableArea<'a>,
+/// `None` for a map that has nothing to draw, or far too much for any engine to load.
+fn load<'a>(level: &'a Level, nodes: &Nodes) -> Option<(Stage<'a>, Obstacles)> {
+    nodes.subsectors.first()?;
+    Some((Stage::new(level, nodes), Obstacles::new(level)?))
 }
 
-pub(crate) fn worst_views(level: &Level, tree: &MapTree) -> Vec<Viewpoint> {
-    let search =
-        ViewSearch { map: RenderMap::new(level, tree), walkable: WalkableArea::new(level, tree) };
-    let headings = || (0..HEADINGS).map(|turn| f64::from(turn) * 360.0 / f64::from(HEADINGS));
-    let views: Vec<_> =
-        search.walkable.eyes().flat_map(|eye| headings().map(move |yaw| (eye, yaw))).collect();
-    let sample = |screen: &mut Screen, view| search.sample(screen, view);
-    let mut samples: Vec<_> = views.into_par_iter().map_init(Screen::default, sample).collect();
-
-    let visplanes = if level.format == MapFormat::Hexen { 160 } else { 128 };
-    let limits = [("visplanes", visplanes), ("drawsegs", 256), ("solid segs", 32)];
-    let mut found = Vec::new();
-    for (table, (name, max)) in limits.into_iter().enumerate() {
-        let climbs = worst_apart(&mut samples, table).into_par_iter();
-        let mut peaks: Vec<_> = climbs.map(|start| search.climb(start, table)).collect();
-        let peaks = worst_apart(&mut peaks, table);
-        for (rank, Sample { eye, yaw, counts }) in peaks.into_iter().enumerate() {
-            let (limit, yaw) = (Limit::new(name, counts[table], max), yaw.rem_euclid(360.0));
-            found.extend((rank == 0 || limit.is_broken()).then_some(Viewpoint { limit, eye, yaw }));
-        }
-    }
-    found
+/// `crash` is how grave a crash is as the map starts.
+pub(crate) fn survey(level: &Level, nodes: &Nodes, crash: Severity) -> Survey {
+    let Some((stage, obstacles)) = load(level, nodes) else {
+        return Survey::empty("no engine could load it");
+    };
+    let places = Places::new(&stage, obstacles);
+    let search = Search { stage: &stage, places: &places, progress: Progress::default() };
+    Survey::new(&stage, &search.run(), crash)
 }
 
-fn worst_apart(samples: &mut [Sample], table: usize) -> Vec<Sample> {
-    samples.sort_by_key(|sample| Reverse(sample.counts[table]));
-    let mut worst: Vec<Sample> = Vec::new();
-    for &sample in &*samples {
-        if worst.len() < CLIMBS && worst.iter().all(|other| other.eye.distance(sample.eye) > APART)
-        {
-            worst.push(sample);
-        }
-    }
-    worst
-}
-
-impl ViewSearch<'_> {
-    fn sample(&self, screen: &mut Screen, (eye, yaw): (DVec3, f64)) -> Sample {
-        Sample { eye, yaw, counts: screen.count(&self.map, eye, yaw) }
-    }
-
-    /// Steps and turns, by less and less, for as long as that makes a view worse.
-    fn climb(&self, mut worst: Sample, table: usize) -> Sample {
-        let mut screen = Screen::default();
-        for size in [4.0, 2.0, 1.0] {
-            loop {
-                let steps = [DVec2::ZERO, DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y];
-                let eyes = steps
-                    .map(|step| self.walkable.eye_at(worst.eye.truncate() + step * size * 8.0));
-                let yaws = [-5.0, 0.0, 5.0].map(|turn| worst.yaw + turn * size);
-                let tried = eyes.into_iter().flatten().flat_map(|eye| yaws.map(|yaw| (eye, yaw)));
-                let tried = tried.map(|view| self.sample(&mut screen, view));
-                match tried.max_by_key(|sample| sample.counts[table]) {
-                    Some(next) if next.counts[table] > worst.counts[table] => worst = next,
-                    _ => break,
-                }
-            }
-        }
-        worst
-    }
+/// The counts of one view, with the eye at `height` or else where a player has it. `None` if the
+/// place is outside the walls.
+pub(crate) fn survey_view(
+    (level, nodes): (&Level, &Nodes),
+    (place, height): (IVec2, Option<i32>),
+    yaw: f64,
+    state: State,
+) -> Option<Survey> {
+    let (stage, obstacles) = load(level, nodes).filter(|own| own.1.is_inside(&own.0, place))?;
+    let height = height.unwrap_or_else(|| obstacles.eye(&stage, place, state).0);
+    let view = View { place, height, yaw, state };
+    let sample = Sample { view, counts: Frame::default().count(&stage, view) };
+    Some(Survey::new(&stage, &[sample], Severity::Warning))
 }

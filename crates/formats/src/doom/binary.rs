@@ -94,10 +94,11 @@ pub(super) fn read(wad: &Reader<impl Read + Seek>, map: &MapLayout) -> Result<Le
         middle: TextureName::Short(middle),
         sector: sector.or_none(),
     };
-    let sector = |DiskSector { heights, flats, light, tag, .. }| {
+    let sector = |DiskSector { heights, flats, light, special, tag }| {
         let [floor_flat, ceiling_flat] = flats.map(TextureName::Short);
         let [floor, ceiling] = heights.map(I16::get);
-        Sector { floor, ceiling, floor_flat, ceiling_flat, light: light.get(), tag: tag.get() }
+        let [special, tag] = [special, tag].map(U16::get);
+        Sector { floor, ceiling, floor_flat, ceiling_flat, light: light.get(), special, tag }
     };
     level.sidedefs.extend(map.read(wad, "SIDEDEFS")?.into_iter().map(sidedef));
     let vertices = map.read::<[I16; 2]>(wad, "VERTEXES")?.into_iter();
@@ -154,7 +155,7 @@ impl Level {
             heights: [own.floor, own.ceiling].map(I16::new),
             flats: [own.floor_flat, own.ceiling_flat].map(short),
             light: own.light.into(),
-            special: U16::ZERO,
+            special: own.special.into(),
             tag: own.tag.into(),
         });
         [

@@ -27,6 +27,8 @@ pub struct Linedef {
 impl Linedef {
     /// The flag for a line that cannot be crossed.
     pub const BLOCKING: u16 = 1;
+    /// The flag for one that only monsters cannot cross.
+    pub const BLOCKS_MONSTERS: u16 = 2;
     /// The flag that promises a back side.
     pub const TWO_SIDED: u16 = 4;
     /// The upper texture hangs from the ceiling.
@@ -84,6 +86,8 @@ pub struct Sector {
     pub ceiling_flat: TextureName,
     /// From 0, black, to 255.
     pub light: i16,
+    /// What it does of itself, in a binary map.
+    pub special: u16,
     /// What lines call it.
     pub tag: u16,
 }

@@ -80,9 +80,7 @@ pub enum Error {
         excerpt: String,
     },
     /// A vertex of TEXTMAP is further out than any nodes can hold.
-    #[error(
-        "TEXTMAP line {line}: vertex {number} is beyond 32767 units from the origin; move it in"
-    )]
+    #[error("TEXTMAP line {line}: vertex {number} is outside -32768 to 32767; move it in")]
     #[non_exhaustive]
     VertexOutOfRange {
         /// Its number.

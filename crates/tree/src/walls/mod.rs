@@ -2,6 +2,7 @@
 
 mod input;
 mod kept;
+mod regrow;
 mod set;
 mod span;
 
@@ -9,6 +10,7 @@ use drova_geom::{DVec2, IVec2, Line, Plane, Side};
 use drova_report::Progress;
 
 use self::input::WallInput;
+pub use self::regrow::{Region, Regrower};
 use self::set::SpanSet;
 use crate::search::best_tree;
 use crate::{BuildError, Piece, Search, Tree};

@@ -1,6 +1,6 @@
 //! The working set: the spans in one convex region.
 
-use drova_geom::{Line, TallyPlanes};
+use drova_geom::{Line, Side, TallyPlanes};
 use rayon::prelude::*;
 
 use super::input::{WallInput, WallSide};
@@ -37,6 +37,21 @@ impl<'a> SpanSet<'a> {
         let mut spans: Vec<_> = whole.collect();
         spans.retain(|span| span.weight > 0);
         Self { input, spans, leaf_region: None, kept: KeptShapes::new(input) }
+    }
+
+    pub fn emphasise(&mut self, emphasis: impl Fn(usize) -> u8) {
+        self.spans.iter_mut().for_each(|span| span.weight += 2 * emphasis(span.face.wall()));
+    }
+
+    pub fn is_convex(&mut self) -> bool {
+        self.first_to_hide(0..self.spans.len()).is_none()
+    }
+
+    /// The face whose line is a partition that some tree has for this set.
+    pub fn face_on(&self, partition: &Line) -> WallSide {
+        let walls = self.spans.iter().map(|span| span.face.wall()).chain(0..self.input.walls.len());
+        let mut faces = walls.flat_map(|wall| Side::BOTH.map(|side| WallSide::new(wall, side)));
+        faces.find(|&face| self.input.line(face) == *partition).expect("partitions are walls")
     }
 
     fn descends(&self) -> bool {

@@ -12,7 +12,7 @@ const EXACT_RANGE: f64 = (1 << 24) as f64;
 pub(super) struct WallSpan {
     /// The ends, rounded. The true ones follow from `face` and `cut_by`.
     pub ends: [[f32; 2]; 2],
-    /// How many segs it stands for.
+    /// How many segs it stands for, and twice any emphasis.
     pub weight: u8,
     pub face: WallSide,
     /// For each end, the line that made it, or `face` itself at the wall's own end.
@@ -147,7 +147,7 @@ impl WallSpan {
     }
 
     pub fn is_two_faced(&self) -> bool {
-        self.weight > 1
+        self.weight.is_multiple_of(2)
     }
 
     fn cut_line(&self, end: usize) -> Option<WallSide> {
@@ -157,7 +157,7 @@ impl WallSpan {
     /// Each face, as a span of its own.
     #[inline]
     pub fn faces(self) -> impl Iterator<Item = Self> {
-        let front = Self { weight: 1, ..self };
+        let front = Self { weight: (self.weight - 1) | 1, ..self };
         let back = Self {
             ends: [self.ends[1], self.ends[0]],
             face: self.face.reversed(),

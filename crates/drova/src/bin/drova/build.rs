@@ -65,15 +65,23 @@ fn build(
     cache: Option<&VisCache>,
     run: &mut Run,
 ) -> Result {
-    let is_for_wad =
-        args.reject.is_some() || args.nodes.is_some() || args.gl || args.tricks || args.no_tricks;
+    let is_for_wad = args.reject.is_some()
+        || args.blockmap.is_some()
+        || args.nodes.is_some()
+        || args.gl
+        || args.tricks
+        || args.no_tricks;
     let kind = Kind::of(source);
     if kind != Kind::Wad && (is_for_wad || args.map.is_some()) {
-        let message = "--map, --reject, --nodes, --gl, --tricks and --no-tricks are for a WAD";
+        let message =
+            "--map, --reject, --blockmap, --nodes, --gl, --tricks and --no-tricks are for a WAD";
         return Err(Failure::usage(message));
     }
     match FrontEnd::of(kind, args.target)? {
-        FrontEnd::Doom(target) => build_wad(source, output, &wad_options(args, target), run),
+        FrontEnd::Doom(target) => {
+            let target = wad_target(args, target, source, run)?;
+            build_wad(source, output, &wad_options(args, target), run)
+        }
         FrontEnd::Quake(target) => {
             let wad_folders = &[&args.wad_path[..], &args.texture_path].concat();
             let (options, allow_leak) = (&mut map_options(args, target), args.allow_leak);
@@ -106,10 +114,29 @@ fn output_of(source: &Path, args: &Build, folder: Option<&Path>, run: &Run) -> R
     files::check_name(&output, extension).map(|()| output)
 }
 
+/// What the user asks for overrules what the WAD says of itself.
+fn wad_target(
+    args: &Build,
+    asked: Option<doom::Target>,
+    source: &Path,
+    run: &mut Run,
+) -> Result<Option<doom::Target>> {
+    if asked.is_some() || args.nodes.is_some_and(|format| format != doom::NodeFormat::Vanilla) {
+        return Ok(asked);
+    }
+    let declared = level::open_wad(source, &run.files)?.declared_target();
+    let declared = declared.map_err(|error| Failure::doom(source, &error))?;
+    declared.inspect(|target| {
+        run.console.say_in_any_case(format!("Its COMPLVL lump asks for --target {target}"))
+    });
+    Ok(declared)
+}
+
 fn wad_options(args: &Build, target: Option<doom::Target>) -> doom::Options {
     let mut options = doom::Options::default();
     (options.search, options.target) = (args.search.get(), target);
     options.reject = args.reject.unwrap_or_default();
+    options.blockmap = args.blockmap.unwrap_or_default();
     (options.nodes, options.gl) = (args.nodes, args.gl);
     (options.tricks, options.no_tricks) = (args.tricks, args.no_tricks);
     options.only_maps.extend(args.map.clone());

@@ -85,10 +85,10 @@ fn check_wad(args: &Check, target: Option<Target>, source: BuiltFrom, files: &Fi
         Ok(built) => built,
     };
     let mut options = doom::CheckOptions::default();
-    (options.target, options.only_map, options.tricks) = (target, args.map.clone(), args.tricks);
-    if let Some(name) = &args.map {
-        built.find(name).map_err(|error| Failure::doom(path, &error))?;
-    }
+    let failed = |error| Failure::doom(path, &error);
+    options.target = target.or(built.declared_target().map_err(failed)?);
+    (options.only_map, options.tricks) = (args.map.clone(), args.tricks);
+    built.select(args.map.as_slice()).map_err(failed)?;
     // What fails after this is the source.
     let (blamed, bytes) = source.unzip();
     let source = bytes.map(|bytes| Wad::open(Cursor::new(bytes))).transpose();

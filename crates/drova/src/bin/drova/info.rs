@@ -1,9 +1,8 @@
 //! `drova info`.
 
 use std::fmt::Display;
-use std::path::Path;
 
-use drova::doom::{self, Map};
+use drova::doom::{self, Map, State, Viewpoint};
 use drova::{Bounds, Diagnostic, Figures, Limit, quake};
 use drova_report::Code;
 use serde_json::{Value, json};
@@ -12,6 +11,9 @@ use crate::level::{self, FrontEnd, Kind, Loader, name_of};
 use crate::{Failure, Result, Run, args};
 
 pub fn run(args: &args::Info, run: &mut Run) -> Result {
+    if args.eye.is_some() && Kind::of(&args.level) != Kind::Wad {
+        return Err(Failure::usage("--eye and --look are for a WAD"));
+    }
     match FrontEnd::of(Kind::of(&args.level), args.target)? {
         FrontEnd::Doom(target) => describe_wad(args, target, run),
         FrontEnd::Quake(target) => describe_bsp(args, target, run),
@@ -56,10 +58,10 @@ fn describe_mesh(args: &args::Info, run: &mut Run) -> Result {
 fn describe_wad(args: &args::Info, target: Option<doom::Target>, run: &mut Run) -> Result {
     let wad = level::open_wad(&args.level, &run.files)?;
     let failed = |error| Failure::doom(&args.level, &error);
-    let indices = match &args.map {
-        Some(name) => vec![wad.find(name).map_err(failed)?],
-        None => (0..wad.map_names().count()).collect(),
-    };
+    let indices = wad.select(args.map.as_slice()).map_err(failed)?;
+    if args.eye.is_some() && indices.len() > 1 {
+        return Err(Failure::usage("--eye is for one map; name it with --map"));
+    }
     for index in indices {
         let map = wad.map_at(index).map_err(failed)?;
         let nodes = map.stored_format().map(|format| format!("{format} nodes"));
@@ -71,9 +73,9 @@ fn describe_wad(args: &args::Info, target: Option<doom::Target>, run: &mut Run) 
             json["limits"] = describe_limits(engine, &map.limits(engine), run);
         }
         run.console.warn(&args.level, level::stale_nodes(&map, "build it again"));
-        if target == Some(doom::Target::Vanilla) {
+        if target == Some(doom::Target::Vanilla) || args.eye.is_some() {
             run.console.warn(&args.level, non_vanilla_format(&map));
-            json["worst_views"] = describe_views(&args.level, &map, run);
+            json["worst_views"] = describe_views(args, &map, run)?;
         }
         run.console.levels.push(json);
     }
@@ -90,20 +92,26 @@ fn non_vanilla_format(map: &Map) -> Option<Diagnostic> {
     Some(Diagnostic::warning(Code::ExtendedNodes, message))
 }
 
-fn describe_views(path: &Path, map: &Map, run: &mut Run) -> Value {
-    run.console.say("  in view at once, by estimate:");
-    let describe = |&doom::Viewpoint { limit, eye, yaw, .. }| {
-        let mut json = describe_limit(&limit, run);
-        let view = format!("--eye {},{},{} --look {yaw},0", eye.x, eye.y, eye.z);
-        run.console.say(format!("      {view}"));
-        if limit.is_broken() {
-            let message = format!("{}: a view has about {limit}; see it with {view}", map.name());
-            run.console.warn(path, [Diagnostic::warning(Code::VanillaOverflow, message).at(eye)]);
+fn describe_views(args: &args::Info, map: &Map, run: &mut Run) -> Result<Value> {
+    let survey = match args.eye {
+        None => map.survey(),
+        Some((place @ [x, y], height)) => {
+            let state = if args.moved { State::Moved } else { State::Start };
+            let survey = map.survey_view(place, height, args.look.unwrap_or_default(), state);
+            survey
+                .ok_or(Failure::usage(format!("{x},{y} is outside the walls of {}", map.name())))?
         }
+    };
+    run.console.warn(&args.level, survey.warnings);
+    run.console.say("  in view at once:");
+    let describe = |view @ &Viewpoint { limit, eye, yaw, state, .. }| {
+        let mut json = describe_limit(&limit, run);
+        run.console.say(format!("      {}", view.flags()));
         (json["position"], json["yaw"]) = (json!(eye.to_array()), yaw.into());
+        json["state"] = state.to_string().into();
         json
     };
-    map.worst_views().iter().map(describe).collect()
+    Ok(survey.worst.iter().map(describe).collect())
 }
 
 fn describe_tree(name: &str, polygons: usize, figures: &Figures, run: &mut Run) -> Value {

@@ -202,7 +202,8 @@ impl<'a> Loader<'a> {
 
     pub fn chosen_map(&self, wad: &Wad<File>) -> Result<doom::Map> {
         let map = self.args.map.as_ref().map_or_else(|| wad.map_at(0), |name| wad.map(name));
-        map.map_err(|error| Failure::doom(self.path, &error))
+        let map = map.map_err(|error| Failure::doom(self.path, &error))?;
+        Ok(if self.args.moved { map.moved() } else { map })
     }
 
     /// The chosen map, with new nodes if its own do not fit its lines.

@@ -156,10 +156,8 @@ fn a_rebuild_keeps_a_ports_format_and_its_empty_reject_unless_told_otherwise() {
             options(|own| (own.nodes, own.gl, own.reject) = (Some(format), gl, Reject::Empty));
         let old = build_with(&map.wad(), &asked).0;
         assert!(build(&old) == old, "{format}");
-        assert!(
-            build_with(&old, &options(|own| own.target = Some(Target::Vanilla))).0
-                == build(&map.wad())
-        );
+        let vanilla = options(|own| own.target = Some(Target::Vanilla));
+        assert!(build_with(&old, &vanilla).0 == build_with(&map.wad(), &vanilla).0);
         if format != Deep {
             let old = build_with(&RawWad::udmf(map.text(1.0)), &asked).0;
             assert!(build(&old) == old, "{format}");

@@ -1,6 +1,7 @@
 //! Doom maps. The tests write and read WADs with their own code, not the product's.
 
 mod bad_input;
+mod blockmap;
 mod cancel;
 mod engine;
 mod formats;

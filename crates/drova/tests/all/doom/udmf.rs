@@ -83,7 +83,7 @@ fn a_fault_is_shown_with_its_line_and_the_wad_is_left_whole() {
         ("thing { comment = \"a; }", 2, "closing quote"),
         ("/* thing { }", 2, "`*/`"),
         ("thing { x = 1;", 2, "`}`"),
-        ("vertex { x = 1; y = -32768.5; }", 1, "vertex 40 is beyond 32767"),
+        ("vertex { x = 1; y = -32768.5; }", 1, "vertex 40 is outside -32768 to 32767"),
     ];
     for (fault, status, words) in faults {
         let (bytes, line) = (RawWad::udmf(text() + fault).bytes(), text().lines().count() + 1);

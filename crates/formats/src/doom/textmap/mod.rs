@@ -2,6 +2,8 @@
 
 pub(super) mod scan;
 
+use std::ops::RangeInclusive;
+
 use self::scan::{Scanner, Value};
 use super::level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
 use super::{Error, MapFormat};
@@ -9,8 +11,8 @@ use crate::wad::Name;
 
 const DEFAULT_LIGHT: i16 = 160;
 
-/// The furthest that a vertex may be from the origin along an axis. Nodes hold no more.
-const RANGE: f64 = i16::MAX as f64;
+/// Where a vertex may be along an axis. Nodes hold no more.
+const RANGE: RangeInclusive<f64> = i16::MIN as f64..=i16::MAX as f64;
 
 /// What one block may name another as.
 #[derive(Clone, Copy)]
@@ -68,7 +70,7 @@ impl Reader<'_> {
         let [Some(x), Some(y)] = place else {
             return Err(self.scanner.fault(at, "a vertex with an x and a y"));
         };
-        if x.abs().max(y.abs()) > RANGE {
+        if !(RANGE.contains(&x) && RANGE.contains(&y)) {
             let (number, line) = (self.level.vertices.len(), self.scanner.line_of(at));
             return Err(Error::VertexOutOfRange { number, line, place: [x, y] });
         }
@@ -123,7 +125,8 @@ impl Reader<'_> {
 
     fn sector(&mut self) -> Result<(), Error> {
         let ([floor_flat, ceiling_flat], light) = ([TextureName::blank(); 2], DEFAULT_LIGHT);
-        let mut own = Sector { floor: 0, ceiling: 0, floor_flat, ceiling_flat, light, tag: 0 };
+        let mut own =
+            Sector { floor: 0, ceiling: 0, floor_flat, ceiling_flat, light, special: 0, tag: 0 };
         while let Some((key, value)) = self.scanner.field()? {
             match key.bytes() {
                 b"heightfloor" => own.floor = self.short(value)?,

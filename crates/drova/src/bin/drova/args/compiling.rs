@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use drova::doom::{NodeFormat, Reject};
+use drova::doom::{Blockmap, NodeFormat, Reject};
 use drova::quake::{LightOptions, Liquids};
 use drova::vis::Quality;
 use drova::{Criterion, Effort, Search};
@@ -53,15 +53,18 @@ pub struct Build {
     /// mesh may take its materials, images and buffers from
     #[arg(long, value_name = "DIR")]
     pub texture_path: Vec<PathBuf>,
-    /// Build only this map, and copy the others
-    #[arg(long, value_name = "NAME", help_heading = "WADs")]
+    /// Build only these maps, such as MAP01,MAP04-MAP07, and copy the others
+    #[arg(long, value_name = "NAMES", help_heading = "WADs")]
     pub map: Option<String>,
-    /// The engines to build for [default: the plainest format of the level's game that it fits]
+    /// The engines to build for [default: vanilla if a WAD's COMPLVL says so, or else the plainest format that the level fits]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
     /// What to write as REJECT [default: auto]
     #[arg(long, ignore_case = true, value_parser = one_of(REJECTS), help_heading = "WADs")]
     pub reject: Option<Reject>,
+    /// What to write as BLOCKMAP [default: auto]
+    #[arg(long, ignore_case = true, value_parser = one_of(BLOCKMAPS), help_heading = "WADs")]
+    pub blockmap: Option<Blockmap>,
     /// The format of the nodes [default: the map's own extended one, or the plainest that holds it]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of(NODE_FORMATS))]
     #[arg(help_heading = "WADs")]
@@ -201,15 +204,15 @@ pub struct Check {
     /// The .wad, .map or mesh that it was built from
     #[arg(long, value_name = "SRC")]
     pub source: Option<PathBuf>,
-    /// The engines that must load it [default: any that reads its format]
+    /// The engines that must load it [default: vanilla if a WAD's COMPLVL says so, or else any that reads its format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
     /// Pass over the findings with these codes
     #[arg(long, value_name = "CODE,...", value_delimiter = ',')]
     #[arg(value_parser = code(), hide_possible_values = true)]
     pub allow: Vec<String>,
-    /// Check only this map of a WAD
-    #[arg(long, value_name = "NAME")]
+    /// Check only these maps of a WAD, such as MAP01,MAP04-MAP07
+    #[arg(long, value_name = "NAMES")]
     pub map: Option<String>,
     /// Take ordinary tags, such as 998, as messages to the node builder
     #[arg(long, help_heading = AS_BUILT)]

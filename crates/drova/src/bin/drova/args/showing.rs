@@ -76,12 +76,23 @@ pub struct Explain {
 pub struct Info {
     /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file
     pub level: PathBuf,
-    /// Show only this map of a WAD
-    #[arg(long, value_name = "NAME")]
+    /// Show only these maps of a WAD, such as MAP01,MAP04-MAP07
+    #[arg(long, value_name = "NAMES")]
     pub map: Option<String>,
     /// Whose limits to show, and what to compile a .map file for. Visplane overflows are searched for only if you type --target vanilla [default: vanilla for a WAD, and a BSP's own format]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(TARGETS))]
     pub target: Option<Target>,
+    /// Count what the original engine needs for the view from here, and search for no others
+    #[arg(long, value_name = "X,Y[,Z]", allow_hyphen_values = true, value_parser = place)]
+    #[arg(help_heading = "WADs")]
+    pub eye: Option<([i16; 2], Option<i16>)>,
+    /// The direction of that view, in degrees anticlockwise from +X [default: 0]
+    #[arg(long, value_name = "YAW", allow_hyphen_values = true, value_parser = yaw)]
+    #[arg(requires = "eye", help_heading = "WADs")]
+    pub look: Option<f64>,
+    /// Count that view with every door open and every lift down
+    #[arg(long, requires = "eye", help_heading = "WADs")]
+    pub moved: bool,
     /// Another folder that a mesh may take its materials, images and buffers from
     #[arg(long, value_name = "DIR")]
     pub texture_path: Vec<PathBuf>,
@@ -115,6 +126,9 @@ pub struct Loading {
     /// The map of a WAD to draw [default: the first]
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
+    /// Show a Doom map with every door open and every lift down
+    #[arg(long)]
+    pub moved: bool,
     /// The game's own WAD, for a Doom map's textures
     #[arg(long, value_name = "FILE")]
     pub iwad: Option<PathBuf>,

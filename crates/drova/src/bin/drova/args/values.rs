@@ -7,7 +7,7 @@ use clap::{ArgAction, Args};
 use drova::Criterion::{Balanced, Depth, InputOrder, Locality, Size};
 use drova::doom::Reject::{Auto, Build, Keep, Zero};
 use drova::doom::Target::{Boom, Vanilla, Zdoom};
-use drova::doom::{self, NodeFormat, Reject};
+use drova::doom::{self, Blockmap, NodeFormat, Reject};
 use drova::quake::{Format, Liquids};
 use drova::render::{Method, Up};
 use drova::vis::Quality;
@@ -67,7 +67,11 @@ pub const EFFORTS: Choices<Effort> = &[
 ];
 
 pub const TARGETS: Choices<Target> = &[
-    ("vanilla", Doom(Vanilla), "The original engine; a map too big for it is refused"),
+    (
+        "vanilla",
+        Doom(Vanilla),
+        "The original engine, with a tree that keeps each view within its limits",
+    ),
     ("boom", Doom(Boom), "Limit-removing ports; XNOD beyond 65,535 segs"),
     ("zdoom", Doom(Zdoom), "Always XNOD, which keeps the fractions of split vertices"),
     ("quake", Quake(Format::Bsp29), "BSP29"),
@@ -97,6 +101,17 @@ pub const REJECTS: Choices<Reject> = &[
     ("keep", Keep, "The map's own table; one is built if a binary map has none of the right size"),
     ("zero", Zero, "Zeros, which reject nothing"),
     ("build", Build, "Every pair of sectors that walls hide from each other"),
+];
+
+pub const BLOCKMAPS: Choices<Blockmap> = &[
+    (
+        "auto",
+        Blockmap::Auto,
+        "A new one; but in a WAD that holds demos, the map's own if it still fits",
+    ),
+    ("keep", Blockmap::Keep, "The map's own, whether it fits or not"),
+    ("build", Blockmap::Build, "A new one"),
+    ("small", Blockmap::Small, "The shortest that can be found, with the same collisions"),
 ];
 
 pub const NODE_FORMATS: Choices<NodeFormat> = &[
@@ -137,6 +152,21 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let number = |part: &str| part.trim().parse().ok().filter(|value: &f64| value.is_finite());
     let all: Option<Vec<_>> = text.split(',').map(number).collect();
     all.and_then(|all| all.try_into().ok()).ok_or(format!("give {N} numbers with commas between"))
+}
+
+/// A place in a Doom map, and perhaps a height.
+pub fn place(text: &str) -> Result<([i16; 2], Option<i16>), &'static str> {
+    let whole = |number: f64| i16::try_from(number.round() as i64).ok();
+    let flat = numbers(text).ok().and_then(|[x, y]| Some(([whole(x)?, whole(y)?], None)));
+    let raised =
+        || numbers(text).ok().and_then(|[x, y, z]| Some(([whole(x)?, whole(y)?], Some(whole(z)?))));
+    flat.or_else(raised).ok_or("give X,Y or X,Y,Z, each from -32768 to 32767")
+}
+
+/// The original engine cannot look up or down.
+pub fn yaw(text: &str) -> Result<f64, &'static str> {
+    let level = || numbers(text).ok().and_then(|[yaw, pitch]| (pitch == 0.0).then_some(yaw));
+    numbers(text).ok().map(|[yaw]| yaw).or_else(level).ok_or("give degrees, such as 90 or 90,0")
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

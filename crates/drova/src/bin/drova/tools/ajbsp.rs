@@ -70,7 +70,7 @@ const ELFBSP_FLAGS: Table<Settings> = Table {
         ("-t --type", Number(0..=5, |cli, number| cli.node_type = number as usize)),
         ("--compress", Set(|cli| cli.compress = true)),
         ("--no-effects", Set(|cli| cli.options.no_tricks = true)),
-        ("--bmap", Choice(&["0"], |cli, _| cli.options.blockmap = doom::Blockmap::Build)),
+        ("--bmap", Choice(&["0"], |_, _| {})),
         ("-p --polyobj", Ignored),
     ],
 };
@@ -88,6 +88,7 @@ const TYPES: [[&[NodeFormat]; 2]; 6] = [
 fn ajbsp(words: &[OsString], run: &mut Run) -> Result {
     let mut cli = Settings::default();
     (cli.options.no_tricks, cli.options.precious_tags) = (true, true);
+    cli.options.blockmap = doom::Blockmap::Build;
     let files = AJBSP_FLAGS.read(words, &mut cli)?;
     let sets = [
         (!cli.xnod && !cli.xgl3).then(|| vec![Vanilla, Xnod]),
@@ -103,6 +104,7 @@ fn ajbsp(words: &[OsString], run: &mut Run) -> Result {
 
 fn elfbsp(words: &[OsString], run: &mut Run) -> Result {
     let mut cli = Settings { node_type: 2, ..Settings::default() };
+    cli.options.blockmap = doom::Blockmap::Build;
     let files = ELFBSP_FLAGS.read(words, &mut cli)?;
     cli.options.binary_formats = vec![TYPES[cli.node_type][usize::from(cli.compress)].into()];
     cli.options.udmf_formats = vec![if cli.compress { Zgl3 } else { Xgl3 }];

@@ -65,6 +65,7 @@ const FLAGS: Table<Settings> = Table {
 
 fn run(words: &[OsString], run: &mut Run) -> Result {
     let mut cli = Settings::default();
+    cli.options.blockmap = Blockmap::Build;
     (cli.options.target, cli.options.no_tricks) = (Some(Target::Boom), true);
     (cli.options.reject, cli.options.udmf_reject) = (Reject::KeepOrEmpty, Some(Reject::Empty));
     let mut files = FLAGS.read(words, &mut cli)?;
