@@ -14,7 +14,7 @@ use crate::tolerance::{GRAZING, NEAREST_LIGHT, SAMPLE_LIFT, TINY};
 const NEAR: f32 = 2.5;
 
 /// A small face that gives light from its front.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AreaLight {
     /// Its middle, a little off the face.
     pub(crate) position: Vec3,
@@ -29,7 +29,7 @@ pub struct AreaLight {
 
 /// How the light of an [`AreaLight`] spreads: by the cosine at each end, over the square of the
 /// distance.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Spread {
     /// From all over it, as in nature.
     Natural,

@@ -36,7 +36,7 @@ pub(crate) fn add(
     progress: Progress<'_>,
 ) -> Result<(), Cancelled> {
     let (scene, bounce) = (job.scene, job.scene.bounce);
-    if bounce.passes == 0 {
+    if bounce.passes == 0 || !job.in_focus.contains(&true) {
         return Ok(());
     }
     let surfaces = (0..scene.surfaces.len()).into_par_iter();
@@ -75,6 +75,12 @@ pub(crate) fn add(
     )
 }
 
+impl Job<'_> {
+    fn gathers_bounce(self, surface: usize) -> bool {
+        self.in_focus[surface] && self.scene.surfaces[surface].shading.channels & 1 != 0
+    }
+}
+
 /// The patches as area lights, when each gets so much light. A patch's number is its `owner`.
 fn emitters(Job { scene, .. }: Job<'_>, patches: &[Patch], light: &[Vec3]) -> Emitters {
     let emitter = |(owner, (patch, light)): (usize, (&Patch, &Vec3))| {
@@ -108,7 +114,7 @@ fn link(
         progress.check()?;
         progress.part(1, patches.len()).finish();
         let surface = &job.scene.surfaces[patch.surface];
-        if surface.shading.reflectance == Vec3::ZERO || surface.shading.channels & 1 == 0 {
+        if surface.shading.reflectance == Vec3::ZERO || !job.gathers_bounce(patch.surface) {
             return Ok(Vec::new());
         }
         job.scene.visibility.seen_from(surface, &mut worker.seen);
@@ -168,7 +174,7 @@ impl<'a> Worker<'a> {
         progress: Progress<'_>,
     ) -> Result<(), Cancelled> {
         let surface = &self.job.scene.surfaces[patches[0].surface];
-        if surface.shading.channels & 1 == 0 {
+        if !self.job.gathers_bounce(patches[0].surface) {
             return Ok(());
         }
         self.job.scene.visibility.seen_from(surface, &mut self.seen);

@@ -12,6 +12,7 @@ pub struct Layer {
 }
 
 /// A layer for each style that has been asked for.
+#[derive(Clone)]
 pub(crate) struct Layers {
     len: usize,
     pub all: Vec<Layer>,
@@ -41,6 +42,7 @@ impl Layers {
 }
 
 /// All that a surface has received.
+#[derive(Clone)]
 pub(crate) struct Received {
     pub direct: Layers,
     /// How much more bounces than shows: what was cut off samples so bright that they would swamp

@@ -17,6 +17,7 @@
 mod area;
 mod bounce;
 mod bvh;
+mod cache;
 mod direct;
 mod dirt;
 mod emitters;
@@ -41,12 +42,13 @@ use drova_report::{Cancelled, Progress};
 pub use fixedbitset::FixedBitSet;
 
 pub use self::area::{AreaLight, Spread};
+pub use self::cache::Cache;
 pub use self::direct::{Reach, Usage, reach};
 pub use self::layers::Layer;
 pub use self::lights::{Falloff, Light, Role, Source, Spot};
 use self::occluders::Occluders;
 pub use self::occluders::{Mapping, Material, Occluder, Texture};
-pub use self::quality::Quality;
+pub use self::quality::{Focus, Quality};
 use self::samples::Sampler;
 pub use self::scene::{
     Bounce, Dirt, Lattice, Sampling, Scene, Shading, Smoothing, Surface, Visibility,
@@ -70,27 +72,47 @@ struct Job<'a> {
     quality: &'a Quality,
     occluders: &'a Occluders<'a>,
     sampler: &'a Sampler<'a>,
+    /// For each surface.
+    in_focus: &'a [bool],
 }
 
 /// Lights every surface of a scene.
 pub fn bake(
-    mut scene: Scene<'_>,
+    scene: Scene<'_>,
     quality: &Quality,
     progress: Progress<'_>,
 ) -> Result<Baked, Cancelled> {
-    let wholes = islands::split(&mut scene.surfaces);
-    let scene = &scene;
-    let [direct_share, bounce_share] = shares(scene, progress);
-    let occluders = &Occluders::new(scene, quality.instructions);
-    let sampler = &Sampler::new(&scene.surfaces, scene.sampling, occluders);
-    let job = Job { scene, quality, occluders, sampler };
+    bake_with(scene, quality, None, progress)
+}
 
-    let (mut received, usage) = direct::light(job, direct_share)?;
+fn bake_with(
+    mut scene: Scene<'_>,
+    quality: &Quality,
+    cache: Option<&mut Cache>,
+    progress: Progress<'_>,
+) -> Result<Baked, Cancelled> {
+    let wholes = islands::split(&mut scene.surfaces);
+    let [direct_share, bounce_share] = shares(&scene, progress);
+    let in_focus = &quality.in_focus(&scene.surfaces);
+    let (occluders, reuse) = rayon::join(
+        || Occluders::new(&scene, quality.instructions),
+        || cache.as_ref()?.reuse(&scene),
+    );
+    let sampler = Sampler::new(&scene.surfaces, in_focus, scene.sampling, &occluders);
+    let job = Job { scene: &scene, quality, occluders: &occluders, sampler: &sampler, in_focus };
+
+    let (mut received, usage) = direct::light(job, reuse.as_ref(), direct_share)?;
     bounce::add(job, &mut received, bounce_share)?;
     progress.check()?;
-    let mut lightmaps = tone::map(scene, received);
-    seams::stitch(&scene.surfaces, sampler, &mut lightmaps);
-    Ok(Baked { lightmaps: islands::join(&wholes, &scene.surfaces, lightmaps), usage })
+    let to_keep = cache.filter(|_| quality.focus.is_none()).map(|cache| (cache, received.clone()));
+    let mut lightmaps = tone::map(&scene, received);
+    seams::stitch(&scene.surfaces, &sampler, &mut lightmaps);
+    let lightmaps = islands::join(&wholes, &scene.surfaces, lightmaps);
+    let baked = Baked { lightmaps, usage: direct::usage_by_owner(&scene, &usage) };
+    if let Some((cache, received)) = to_keep {
+        cache.keep(scene, received, usage);
+    }
+    Ok(baked)
 }
 
 /// How the time is shared between direct and bounced light, as measured on real levels.

@@ -8,7 +8,7 @@ use crate::samples::Packet;
 use crate::tolerance::{GRAZING, NEAREST_LIGHT, TINY};
 
 /// A point light or a sun.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     /// Where it is.
     pub source: Source,
@@ -44,7 +44,7 @@ pub enum Role {
 }
 
 /// Where light comes from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
     /// One place.
     Point {
@@ -65,7 +65,7 @@ pub enum Source {
 }
 
 /// The share of a light's full strength that is left at a distance `d`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Falloff {
     /// All of it.
     None,
@@ -89,7 +89,7 @@ pub enum Falloff {
 }
 
 /// The cone of a spotlight.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spot {
     /// The way that it shines, of unit length.
     pub axis: Vec3,

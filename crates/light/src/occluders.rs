@@ -12,7 +12,7 @@ use crate::outline::{edge_planes, simplified};
 use crate::tolerance::OCCLUDER_OVERLAP;
 
 /// A convex polygon that stops light from both sides.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Occluder {
     /// Its corners, clockwise from its open side.
     pub outline: Vec<DVec3>,
@@ -27,7 +27,7 @@ pub struct Occluder {
 }
 
 /// What an occluder does to a ray.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Material {
     /// Stops it.
     Opaque,
@@ -42,7 +42,7 @@ pub enum Material {
 }
 
 /// How a texture lies on an occluder.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mapping {
     /// Its place among the scene's.
     pub texture: usize,
@@ -51,7 +51,7 @@ pub struct Mapping {
 }
 
 /// A picture that repeats.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
     /// Its width and its height, from 1 up.
     pub size: [u32; 2],

@@ -56,14 +56,22 @@ struct Surroundings {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(surfaces: &'a [Surface], sampling: Sampling, occluders: &'a Occluders<'a>) -> Self {
-        let boxes = surfaces.iter().map(|surface| Bounds::around(surface.outline.iter().copied()));
+    /// A surface that is out of focus is sampled as if it had no neighbours.
+    pub fn new(
+        surfaces: &'a [Surface],
+        in_focus: &[bool],
+        sampling: Sampling,
+        occluders: &'a Occluders<'a>,
+    ) -> Self {
+        let indexed = if in_focus.contains(&true) { surfaces } else { &[] };
+        let boxes = indexed.iter().map(|surface| Bounds::around(surface.outline.iter().copied()));
         let (index, shapes) = rayon::join(
             || BoxTree::new(boxes),
             || surfaces.par_iter().map(|it| Shape::new(it, sampling.moved_inset)).collect(),
         );
-        let survey = |scratch: &mut _, at| {
-            Surroundings::new(at, surfaces, sampling.footprint, &index, occluders, scratch)
+        let survey = |scratch: &mut _, at: usize| match in_focus[at] {
+            true => Surroundings::new(at, surfaces, sampling.footprint, &index, occluders, scratch),
+            false => Surroundings::alone(&surfaces[at]),
         };
         let all = (0..surfaces.len()).into_par_iter();
         Self {
@@ -231,6 +239,12 @@ impl Shape {
 }
 
 impl Surroundings {
+    fn alone(surface: &Surface) -> Self {
+        let (frame, normals) =
+            (surface.frame().map(DVec3::as_vec3), Normals::new(surface, [].into_iter()));
+        Self { frame, normals, neighbours: Vec::new(), walls: Vec::new() }
+    }
+
     fn new(
         number: usize,
         surfaces: &[Surface],

@@ -35,7 +35,7 @@ pub struct Scene<'a> {
 }
 
 /// A convex polygon with a lightmap.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     /// Its corners, in either order.
     pub outline: Vec<DVec3>,
@@ -58,7 +58,7 @@ pub struct Surface {
 }
 
 /// How a surface takes light and gives it back.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Shading {
     /// With none, it is shaded flat.
     pub smoothing: Option<Smoothing>,
@@ -79,7 +79,7 @@ pub struct Shading {
 }
 
 /// The luxels of a surface, which are at whole coordinates from zero up.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
     /// Each coordinate, as factors of x, y and z and a constant.
     pub axes: [DVec4; 2],
@@ -88,7 +88,7 @@ pub struct Lattice {
 }
 
 /// How samples become luxels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampling {
     /// Over how many luxels each way the samples of one are spread, from 1 up. More blurs.
     pub footprint: f32,
@@ -111,7 +111,7 @@ pub struct Smoothing {
 }
 
 /// Ambient occlusion: light is less where other faces are near.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dirt {
     /// Faces further away than this do not count.
     pub depth: f32,

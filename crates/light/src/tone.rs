@@ -14,7 +14,7 @@ pub(crate) const WHITE: f32 = 255.0;
 const DARKEST: f32 = 4.0;
 
 /// How light becomes a level from 0 to 255.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tone {
     /// What it is multiplied by.
     pub scale: f32,

@@ -4,6 +4,7 @@
 //! Internal to `drova`, which alone is stable.
 
 mod brush_list;
+mod cache;
 mod check;
 mod compile;
 mod contents;
@@ -28,6 +29,7 @@ mod tolerance;
 mod vis;
 
 pub use brush_list::{BrushList, ListedBrush};
+pub use cache::Cache;
 pub use check::{CheckOptions, check};
 pub use compile::{
     ClipType, Compiled, Embed, Options, SideFile, StandIn, compile, update_entities,
@@ -37,6 +39,7 @@ pub use drova_formats::quake::bsp::{Contents, Error as BspError, Format};
 pub use drova_formats::quake::map::Error as MapError;
 pub use drova_formats::quake::portals::{Error as PortalFileError, PortalForm};
 pub use drova_formats::{Resolver, without_bom};
+pub use drova_light::Focus;
 pub use error::Error;
 pub use game::{Ambient, Liquids};
 pub use hull::Hull;
@@ -46,7 +49,7 @@ pub use light::{LightCost, LightOptions, LightReach, Lighting};
 pub use map::used_textures::UsedTextures;
 pub use map::{number_diagnostics, wad_config};
 pub use scene::Assets;
-pub use vis::{Survey, UpdatedVis, VisCache, VisOptions, update_vis};
+pub use vis::{Survey, UpdatedVis, VisOptions, update_vis};
 
 use self::contents::{BrushContents, DetailLevel, LeafContents};
 use self::game::Game;

@@ -44,7 +44,7 @@ impl Level {
         Self { collision: Collision::Hulls(level.into()), ..Self::mesh(scene) }
     }
 
-    /// A map that was compiled without vis. Unless it leaks, a [`crate::Rebuilder`] adds that.
+    /// A map that was compiled in haste, for a [`crate::Rebuilder`] to refine.
     pub fn map(scene: Scene, Compiled { level, portals, .. }: Compiled) -> Self {
         Self { is_source: true, leak: portals.err(), ..Self::bsp(scene, level) }
     }
@@ -59,6 +59,11 @@ impl Level {
         // Off the trail, which would be a dot from on it.
         camera.eye = steps.find(|step| step.distance(gap) < 160.0).unwrap_or(gap) + 4.0;
         Some(camera.facing(gap))
+    }
+
+    /// Whether it is shown in place of the last level. One that leaks only marks its leak in a sealed one.
+    pub(crate) fn replaces(&self, last_is_sealed: bool) -> bool {
+        self.leak.is_none() || !last_is_sealed
     }
 
     pub(crate) fn leak_message(&self) -> String {

@@ -9,5 +9,5 @@ mod rebuild;
 mod viewer;
 
 pub use self::level::Level;
-pub use self::rebuild::{Host, Loaded, Rebuilder};
+pub use self::rebuild::{Host, Rebuilder, SharedEye, Update};
 pub use self::viewer::{Key, Viewer};

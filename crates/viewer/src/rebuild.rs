@@ -1,105 +1,114 @@
-//! Loads a level again after each save, and then adds its vis and its light.
+//! Loads a level again after each save, and then refines its light and adds its vis.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex};
 
-use drova_quake::{self as quake, VisCache, VisOptions};
-use drova_report::Progress;
+use drova_geom::DVec3;
+use drova_quake::{self as quake, Focus};
 use drova_scene::Scene;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::Level;
 
-/// A new level, or why there is none.
-pub type Loaded = Result<Box<Level>, String>;
+/// The share of a map's faces that are lit well before its vis is waited for.
+const NEAREST: f64 = 1.0 / 8.0;
 
-/// The program round a [`Rebuilder`], which has the files and the window.
-pub trait Host: Send + Sync + 'static {
-    /// Reads the level as it is now.
-    fn load(&self) -> Loaded;
-    /// Lights a level, and says whether it has any light to show.
-    fn light(&self, level: &mut quake::Level, progress: Progress<'_>) -> bool;
-    /// The scene of a level that has been given its vis or its light.
-    fn scene(&self, level: &quake::Level) -> Option<Scene>;
-    /// Passes a result to [`crate::Viewer::reload`].
-    fn show(&self, loaded: Loaded);
+/// What a [`Rebuilder`] has for [`crate::Viewer::update`].
+pub enum Update {
+    /// The level as it was just saved.
+    Loaded(Box<Level>),
+    /// Why that could not be loaded.
+    Failed(String),
+    /// The level that is shown, with better light or with its vis.
+    Refined(Box<Level>),
 }
 
+/// The program round a [`Rebuilder`], which has the files and the window.
+pub trait Host: Send + 'static {
+    /// Returns once there is a save that no load has read, or with `false` if there will be no more.
+    fn wait_for_save(&self) -> bool;
+    /// Whether there is such a save. It cancels the load, vis or light that is under way.
+    fn is_outdated(&self) -> bool;
+    /// Reads the level as it is now. A map gets only a draft of its light, and no new vis.
+    fn load(&self) -> Result<Level, String>;
+    /// Gives a map its vis, and says whether that was done.
+    fn vis(&self, level: &mut quake::Level) -> bool;
+    /// The same for its light, which is final if it has no focus.
+    fn light(&self, level: &mut quake::Level, focus: Option<Focus>) -> bool;
+    /// The scene of a map.
+    fn scene(&self, level: &quake::Level) -> Option<Scene>;
+    /// Passes an update to the viewer.
+    fn show(&self, update: Update);
+}
+
+/// Where the viewer's eye is, for other threads.
+pub type SharedEye = Arc<Mutex<DVec3>>;
+
 /// The threads that rebuild a level, so that a frame never waits for them.
-pub struct Rebuilder {
-    load_pool: ThreadPool,
-    /// Vis can take a while, and must not hold up the next save.
-    vis_pool: ThreadPool,
+pub struct Rebuilder(ThreadPool);
+
+/// A map that is shown, and is not yet as good as it will be.
+struct Draft {
+    level: quake::Level,
+    is_sealed: bool,
 }
 
 impl Rebuilder {
     /// Starts the threads.
     pub fn new() -> Result<Self, ThreadPoolBuildError> {
-        let pool = || ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-        Ok(Self { load_pool: pool()?, vis_pool: pool()? })
+        ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().map(Self)
     }
 
     /// Allocators keep what each thread frees for that thread, so every load uses the same ones.
     pub fn load_first<T: Send>(&self, load: impl FnOnce() -> T + Send) -> T {
-        self.load_pool.install(load)
+        self.0.install(load)
     }
 
-    /// Works in the background until the sender of `saves` is dropped.
-    pub fn start(self, first: &Level, saves: mpsc::Receiver<()>, host: impl Host) {
-        let mut pending = vis_input(first);
-        std::thread::spawn(move || {
-            // Held while a result is shown, so that an outdated vis cannot follow a newer level.
-            let (host, showing, cache) = (&host, &Mutex::new(()), &VisCache::default());
-            self.vis_pool.in_place_scope(|scope| {
-                loop {
-                    let outdated = Arc::new(AtomicBool::new(false));
-                    if let Some((level, outdated)) = pending.zip(Some(outdated.clone())) {
-                        scope.spawn(move |_| {
-                            finish(level, host, cache, &outdated, |level| {
-                                let _turn = showing.lock();
-                                if !outdated.load(Relaxed) {
-                                    host.show(Ok(level.into()));
-                                }
-                            });
-                        });
-                    }
-                    let save = saves.recv();
-                    outdated.store(true, Relaxed);
-                    let Ok(()) = save else { return };
-                    // One load serves all the saves so far.
-                    saves.try_iter().for_each(drop);
-                    let loaded = self.load_pool.install(|| host.load());
-                    pending = loaded.as_deref().ok().and_then(vis_input);
-                    let _turn = showing.lock();
-                    host.show(loaded);
+    /// Works in the background for as long as there are saves.
+    pub fn start(self, first: &Level, eye: SharedEye, host: impl Host) {
+        let (mut draft, mut has_sealed) = (Draft::of(first), first.leak.is_none());
+        self.0.spawn(move || {
+            loop {
+                draft.take_if(|draft| draft.refine(&eye, &host));
+                if !host.wait_for_save() {
+                    return;
                 }
-            });
+                match host.load() {
+                    Ok(level) => {
+                        if level.replaces(has_sealed) {
+                            (draft, has_sealed) = (Draft::of(&level), level.leak.is_none());
+                        }
+                        host.show(Update::Loaded(level.into()));
+                    }
+                    Err(_) if host.is_outdated() => {}
+                    Err(message) => host.show(Update::Failed(message)),
+                }
+            }
         });
     }
 }
 
-fn vis_input(level: &Level) -> Option<quake::Level> {
-    level.quake().filter(|_| level.is_source && level.leak.is_none()).cloned()
-}
-
-/// Shows a map with its vis, and then with its light. If either fails, it is still drawn without.
-fn finish(
-    mut level: quake::Level,
-    host: &impl Host,
-    cache: &VisCache,
-    cancel: &AtomicBool,
-    show: impl Fn(Level),
-) {
-    let progress = Progress::default().cancelled_by(cancel);
-    let show = |level: &quake::Level| {
-        host.scene(level).map(|scene| show(Level::bsp(scene, level.clone())))
-    };
-    let mut options = VisOptions::default();
-    options.cache = Some(cache);
-    if level.update_vis(&options, progress).is_ok() {
-        show(&level);
+impl Draft {
+    fn of(shown: &Level) -> Option<Self> {
+        let level = shown.quake().filter(|_| shown.is_source)?.clone();
+        Some(Self { level, is_sealed: shown.leak.is_none() })
     }
-    if host.light(&mut level, progress) {
-        show(&level);
+
+    /// Shows the light near the eye, and then the level as it will be built. It says whether it got
+    /// that far before another save.
+    fn refine(&mut self, eye: &SharedEye, host: &impl Host) -> bool {
+        let show = |level: &quake::Level| {
+            let refined = host.scene(level).map(|scene| Level::bsp(scene, level.clone()));
+            refined.into_iter().for_each(|level| host.show(Update::Refined(level.into())));
+        };
+        let focus = Focus { eye: *eye.lock().expect("no holder panics"), share: NEAREST };
+        if !host.is_outdated() && host.light(&mut self.level, Some(focus)) {
+            show(&self.level);
+        }
+        let has_vis = self.is_sealed && !host.is_outdated() && host.vis(&mut self.level);
+        let has_light = !host.is_outdated() && host.light(&mut self.level, None);
+        if (has_vis || has_light) && !host.is_outdated() {
+            show(&self.level);
+        }
+        !host.is_outdated()
     }
 }

@@ -9,7 +9,7 @@ use drova_scene::{Setting, Walker};
 
 use self::Key::{Char, Down, Left, Right, Shift, Up};
 use crate::overlay::{Layer, Overlay};
-use crate::{Level, Loaded, hud};
+use crate::{Level, SharedEye, Update, hud};
 
 /// In the games' units, or degrees, per second.
 const SPEED: f64 = 320.0;
@@ -38,6 +38,9 @@ pub struct Viewer {
     /// Shown above the status line.
     pub message: String,
     level: Level,
+    /// Whether that is sealed, though it may show the leak of a later save.
+    is_sealed: bool,
+    eye: SharedEye,
     renderer: Renderer,
     options: Options,
     /// With the offset from its origin to the eye. `None` while flying.
@@ -68,6 +71,8 @@ impl Viewer {
         Ok(Self {
             walker: walks.then(|| level.walker(&camera)),
             message: level.leak_message(),
+            is_sealed: level.leak.is_none(),
+            eye: SharedEye::new(camera.eye.into()),
             camera,
             level,
             renderer,
@@ -80,11 +85,31 @@ impl Viewer {
         })
     }
 
-    /// Changes the level, and keeps the camera. After a failure it keeps the old level too.
-    pub fn reload(&mut self, loaded: Loaded) {
-        match loaded {
-            Ok(level) => (self.message, self.level) = (level.leak_message(), *level),
-            Err(message) => return self.message = message,
+    /// The level that it shows.
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// Its eye, as of the last frame.
+    pub fn shared_eye(&self) -> SharedEye {
+        self.eye.clone()
+    }
+
+    /// Changes the level, and keeps the camera. After a failure or a leak it keeps the old level too.
+    pub fn update(&mut self, update: Update) {
+        match update {
+            Update::Failed(message) => return self.message = message,
+            Update::Loaded(level) if !level.replaces(self.is_sealed) => {
+                return (self.message, self.level.leak) = (level.leak_message(), level.leak);
+            }
+            Update::Loaded(level) => {
+                (self.message, self.is_sealed) = (level.leak_message(), level.leak.is_none());
+                self.level = *level;
+            }
+            Update::Refined(mut level) => {
+                level.leak = self.level.leak.take();
+                self.level = *level;
+            }
         }
         self.overlay.reload(&self.level);
     }
@@ -159,6 +184,7 @@ impl Viewer {
             self.renderer = Renderer::new(size[0], size[1])?;
         }
         let (started, camera) = (Instant::now(), self.camera);
+        *self.eye.lock().expect("no holder panics") = camera.eye;
         let polygons =
             self.renderer.draw(&self.level.scene, &camera, &self.options)?.polygons_drawn;
         let time = started.elapsed().as_secs_f64() * 1000.0;

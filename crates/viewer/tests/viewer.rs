@@ -1,23 +1,19 @@
 //! Keys and time in, frames out.
 
-use std::sync::Mutex;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::cell::RefCell;
+use std::sync::mpsc::{self, Sender};
 
 use drova_geom::DVec3;
-use drova_quake::{self as quake, Assets, Compiled};
+use drova_quake::{self as quake, Assets, Compiled, Focus};
 use drova_render::Camera;
 use drova_scene::Scene;
 use drova_viewer::Key::{self, Char};
-use drova_viewer::{Host, Level, Loaded, Rebuilder, Viewer};
+use drova_viewer::{Host, Level, Rebuilder, Update, Viewer};
 
 const SIZE: [u32; 2] = [400, 240];
 
 /// The rows of the status line, which shows how long the frame took.
 const STATUS_ROWS: u32 = 22;
-
-/// Only against a hang.
-const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Where the eye of a player is who stands on the floor.
 const START: DVec3 = DVec3::new(-150.0, -40.0, -146.0);
@@ -181,7 +177,7 @@ fn a_reload_keeps_the_camera_and_the_toggles_and_shows_the_new_level() {
         tap(viewer, '4');
     }
     assert!(frame(&mut reloaded) != frame(&mut fresh));
-    reloaded.reload(Ok(level(&room(&pillar())).into()));
+    reloaded.update(Update::Loaded(level(&room(&pillar())).into()));
     assert_at(&reloaded, START + DVec3::X * 32.0);
     assert!(frame(&mut reloaded) == frame(&mut fresh));
 }
@@ -190,9 +186,9 @@ fn a_reload_keeps_the_camera_and_the_toggles_and_shows_the_new_level() {
 fn a_failed_reload_shows_its_message_over_the_old_level_until_one_succeeds() {
     let mut viewer = viewer(&room(&pillar()));
     let (before, picture) = (frame(&mut viewer), viewer.picture().pixels().to_vec());
-    viewer.reload(Err("a brace is missing".into()));
+    viewer.update(Update::Failed("a brace is missing".into()));
     assert!(frame(&mut viewer) != before && viewer.picture().pixels() == picture);
-    viewer.reload(Ok(level(&room(&pillar())).into()));
+    viewer.update(Update::Loaded(level(&room(&pillar())).into()));
     assert!(frame(&mut viewer) == before);
 }
 
@@ -206,61 +202,81 @@ fn a_leaking_map_is_shown_with_its_trail_in_red() {
     assert!(frame(&mut viewer).contains(&0xFF2020) && viewer.message.starts_with("Leak"));
 }
 
-/// Loads what it is sent. A vis ends only when the test lets it, and reports its level first.
+#[test]
+fn a_save_that_leaks_keeps_the_sealed_level_and_marks_the_leak_until_it_is_mended() {
+    let mut viewer = viewer(&room(&pillar()));
+    viewer.camera = viewer.camera.facing(DVec3::X * 150.0);
+    let pieces = viewer.level().scene.tree.pieces().len();
+    viewer.update(Update::Loaded(level(&room("").replace(&wall(0, 200.0), "")).into()));
+    viewer.update(Update::Refined(level(&room(&pillar())).into()));
+    assert!(frame(&mut viewer).contains(&0xFF2020) && viewer.message.starts_with("Leak"));
+    assert_eq!(viewer.level().scene.tree.pieces().len(), pieces);
+    viewer.update(Update::Loaded(level(&room("")).into()));
+    assert!(!frame(&mut viewer).contains(&0xFF2020) && viewer.message.is_empty());
+}
+
+/// Tells of each step. A save comes during each of the first so many vises, and after them when all is done.
 struct Script {
-    loads: Mutex<Receiver<Loaded>>,
-    vised: Sender<quake::Level>,
-    may_finish: Mutex<Receiver<()>>,
-    shown: Sender<Loaded>,
+    saves: RefCell<Vec<Result<Level, String>>>,
+    interruptions: RefCell<usize>,
+    is_outdated: RefCell<bool>,
+    steps: Sender<String>,
 }
 
 impl Host for Script {
-    fn load(&self) -> Loaded {
-        self.loads.lock().unwrap().recv().unwrap()
+    fn wait_for_save(&self) -> bool {
+        self.is_outdated.replace(false);
+        !self.saves.borrow().is_empty()
     }
 
-    fn light(&self, _: &mut quake::Level, _: drova_report::Progress<'_>) -> bool {
-        false
+    fn is_outdated(&self) -> bool {
+        *self.is_outdated.borrow()
+    }
+
+    fn load(&self) -> Result<Level, String> {
+        self.saves.borrow_mut().remove(0)
+    }
+
+    fn vis(&self, level: &mut quake::Level) -> bool {
+        self.steps.send(format!("vis {}", level.world_faces())).unwrap();
+        let left = self.interruptions.replace_with(|left| left.saturating_sub(1));
+        self.is_outdated.replace(left > 0);
+        left == 0
+    }
+
+    fn light(&self, _: &mut quake::Level, focus: Option<Focus>) -> bool {
+        self.steps.send(format!("light {:?}", focus.map(|focus| focus.eye.x))).is_ok()
     }
 
     fn scene(&self, level: &quake::Level) -> Option<Scene> {
-        self.vised.send(level.clone()).ok()?;
-        self.may_finish.lock().unwrap().recv().ok()?;
         level.scene(&Assets::default()).ok()
     }
 
-    fn show(&self, loaded: Loaded) {
-        self.shown.send(loaded).unwrap();
+    fn show(&self, update: Update) {
+        let step = match update {
+            Update::Loaded(_) => "loaded".into(),
+            Update::Failed(message) => message,
+            Update::Refined(_) => "refined".into(),
+        };
+        self.steps.send(step).unwrap();
     }
 }
 
 #[test]
-fn a_map_is_shown_and_then_gets_its_vis_unless_a_save_has_outdated_that() {
-    let ((save, saves), (to_load, loads)) = (mpsc::channel(), mpsc::channel());
-    let ((finish, may_finish), (vised, vises)) = (mpsc::channel(), mpsc::channel());
-    let (shown, results) = mpsc::channel();
-    let script = Script { loads: loads.into(), vised, may_finish: may_finish.into(), shown };
-    let next = || results.recv_timeout(PATIENCE).map(|loaded| loaded.map(|level| level.scene));
-    let save_as = move |loaded| {
-        to_load.send(loaded).unwrap();
-        save.send(()).unwrap();
-    };
+fn a_map_is_refined_nearest_first_and_again_if_the_save_that_cancelled_that_was_broken() {
+    let ([first, second], (steps, taken)) = ([room(&pillar()), room("")], mpsc::channel());
+    let [first_vis, second_vis] =
+        [&first, &second].map(|map| format!("vis {}", compile(map).level.world_faces()));
+    let saves = vec![Err("broken".into()), Ok(level(&second))].into();
+    let script = Script { saves, interruptions: 1.into(), is_outdated: false.into(), steps };
+    let viewer = viewer(&first);
+    Rebuilder::new().unwrap().start(viewer.level(), viewer.shared_eye(), script);
 
-    Rebuilder::new().unwrap().start(&level(&room(&pillar())), saves, script);
-    vises.recv_timeout(PATIENCE).unwrap();
-    save_as(Err("broken".into()));
-    assert_eq!(next().unwrap().err().unwrap(), "broken");
-    finish.send(()).unwrap();
-
-    let two_rooms = level(&room(&wall(0, 0.0)));
-    let pieces = two_rooms.scene.tree.pieces().len();
-    save_as(Ok(two_rooms.into()));
-    assert_eq!(next().unwrap().unwrap().tree.pieces().len(), pieces);
-    let whole = vises.recv_timeout(PATIENCE).unwrap();
-    assert_eq!(whole.survey().unwrap().most_faces * 2, whole.world_faces());
-    finish.send(()).unwrap();
-    assert_eq!(next().unwrap().unwrap().tree.pieces().len(), pieces);
-
-    drop(save_as);
-    assert_eq!(next().err(), Some(mpsc::RecvTimeoutError::Disconnected));
+    let (near, rest) = (["light Some(-150.0)", "refined"], ["light None", "refined"]);
+    let expected = [
+        [&near[..], &[&first_vis, "broken"]].concat(),
+        [&near[..], &[&first_vis], &rest, &["loaded"]].concat(),
+        [&near[..], &[&second_vis], &rest].concat(),
+    ];
+    assert_eq!(Vec::from_iter(taken), expected.concat());
 }

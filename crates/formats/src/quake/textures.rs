@@ -24,7 +24,7 @@ impl Header {
 }
 
 /// A texture as a WAD or a level stores it: a header, then its pixels at four sizes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Miptex(pub(super) Vec<u8>);
 
 impl Miptex {

@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Sources, Usage, Worker};
+use super::{Sources, Usage, Worker, usage_by_owner};
 use crate::emitters::Gatherer;
 use crate::grid::{Grid, lanes_of};
 use crate::lanes::{Extent, LANES, Lanes, Mask, each_lane};
@@ -38,8 +38,9 @@ pub fn reach(
     scene.dirt = None;
     let scene = &scene;
     let occluders = &Occluders::new(scene, quality.instructions);
-    let sampler = &Sampler::new(&scene.surfaces, scene.sampling, occluders);
-    let job = Job { scene, quality, occluders, sampler };
+    let in_focus = &quality.in_focus(&scene.surfaces);
+    let sampler = &Sampler::new(&scene.surfaces, in_focus, scene.sampling, occluders);
+    let job = Job { scene, quality, occluders, sampler, in_focus };
     let (sources, count) = (Sources::new(job), scene.surfaces.len());
     let survey = |worker: &mut Worker<'_>, number: usize| {
         // This counts the rays of a real bake, and finds the few lights that are worth measuring.
@@ -49,7 +50,7 @@ pub fn reach(
     };
     let all = (0..count).into_par_iter();
     let surfaces = all.map_init(|| Worker::new(job, &sources), survey).collect::<Result<_, _>>()?;
-    Ok(Reach { surfaces, usage: sources.into_usage() })
+    Ok(Reach { surfaces, usage: usage_by_owner(scene, &sources.into_usage()) })
 }
 
 impl Worker<'_> {
@@ -106,7 +107,8 @@ impl Worker<'_> {
             self.gathering.gather(emitters, &gatherer, weak);
             for transfer in &self.gathering.transfers {
                 let light = &emitters.all[transfer.emitter];
-                let samples = arrivals.entry(light.owner).or_default();
+                let owner = scene.area_lights[light.owner - scene.lights.len()].owner;
+                let samples = arrivals.entry(owner).or_default();
                 for (sample, share) in samples.iter_mut().zip(transfer.shares.0) {
                     *sample += light.power * transfer.tint * share;
                 }

@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use glam::{Vec2, Vec3};
 
-use super::Worker;
+use super::{Worker, is_soft};
 use crate::grid::Tile;
 use crate::lanes::{LANES, Lanes, Mask, from_bits};
 use crate::layers::Received;
@@ -24,7 +24,7 @@ impl Worker<'_> {
         );
         for near in &mut self.near {
             let light = &scene.lights[near.number];
-            if light.source.is_diffuse() || !light.reaches(extent, sources.least) {
+            if is_soft(light, self.is_in_focus) || !light.reaches(extent, sources.least) {
                 continue;
             }
             let receiver = Receiver { model: surface.model, channels: light.shadow_channels };

@@ -1,10 +1,11 @@
-//! Dirt, diffuse suns and area lights, from a sample at each corner of the luxels.
+//! Dirt, diffuse suns and area lights, from a sample at each corner of the luxels. What is out of
+//! focus gets its other lights here too.
 
 use drova_report::{Cancelled, Progress};
 use fearless_simd::dispatch;
 use glam::Vec2;
 
-use super::{Usage, Worker};
+use super::{Usage, Worker, is_soft};
 use crate::emitters::Gatherer;
 use crate::grid::{Grid, Tile, lanes_of};
 use crate::lanes::{Extent, LANES, Lanes, Mask, each_lane};
@@ -36,12 +37,14 @@ impl Worker<'_> {
         progress: Progress<'_>,
     ) -> Result<(), Cancelled> {
         let Job { scene, sampler, quality, .. } = self.job;
+        let quality = if self.is_in_focus { quality } else { &self.sources.rough };
         let surface @ Surface { lattice, model, shading: Shading { channels, .. }, .. } =
             &scene.surfaces[number];
-        let has_dirt = self.dirt.is_some() && surface.shading.takes_dirt;
+        let has_dirt = self.dirt.is_some() && surface.shading.takes_dirt && self.is_in_focus;
         let has_area_lights = channels & 1 != 0 && !self.sources.area_lights.is_empty();
-        let has_sky = self.near.iter().any(|near| scene.lights[near.number].source.is_diffuse());
-        if !(has_dirt || has_area_lights || has_sky) {
+        let has_lights =
+            self.near.iter().any(|near| is_soft(&scene.lights[near.number], self.is_in_focus));
+        if !(has_dirt || has_area_lights || has_lights) {
             return Ok(());
         }
         self.dirt.iter_mut().for_each(|dirt| dirt.face(surface.normal));
@@ -67,9 +70,15 @@ impl Worker<'_> {
                 let found = dirt.shares(&self.packets[0], extent, receiver);
                 tile.iter().zip(found.0).for_each(|(&(at, _), share)| samples.shares[at] = share);
             }
-            self.add_sky_light(surface, &tile, extent, &mut samples);
+            self.add_soft_lights(surface, &tile, extent, &mut samples);
             if has_area_lights {
-                self.add_area_light(number, &tile, extent, &mut samples);
+                self.add_area_light(
+                    Job { quality, ..self.job },
+                    number,
+                    &tile,
+                    extent,
+                    &mut samples,
+                );
             }
         }
 
@@ -84,7 +93,7 @@ impl Worker<'_> {
         Ok(())
     }
 
-    fn add_sky_light(
+    fn add_soft_lights(
         &mut self,
         surface: &Surface,
         tile: &Tile,
@@ -93,12 +102,12 @@ impl Worker<'_> {
     ) {
         let Job { scene, occluders, .. } = self.job;
         for near in &mut self.near {
-            let sun = &scene.lights[near.number];
-            if !sun.source.is_diffuse() {
+            let light = &scene.lights[near.number];
+            if !is_soft(light, self.is_in_focus) || !light.reaches(extent, self.sources.least) {
                 continue;
             }
-            let receiver = Receiver { model: surface.model, channels: sun.shadow_channels };
-            let rays = Rays { from: &self.packets, extent, to: sun.source.target(), receiver };
+            let receiver = Receiver { model: surface.model, channels: light.shadow_channels };
+            let rays = Rays { from: &self.packets, extent, to: light.source.target(), receiver };
             let mut sights = [Sight::new(Mask::MAX >> (LANES - tile.len()))];
             near.usage.packets += 1;
             if !self.gathering.tracer.trace(&rays, &mut sights, &mut self.blockers[near.number]) {
@@ -106,13 +115,15 @@ impl Worker<'_> {
             }
             near.usage.is_seen = true;
             let strength = dispatch!(occluders.instructions, simd => {
-                Lanes::store(sun.strength(simd, &self.packets[0], surface.shading.is_two_sided))
+                Lanes::store(light.strength(simd, &self.packets[0], surface.shading.is_two_sided))
             });
-            let ([Sight { open, tinted, tint }], layer) = (sights, samples.light.entry(sun.style));
+            let ([Sight { open, tinted, tint }], layer) =
+                (sights, samples.light.entry(light.style));
             for lane in each_lane(open) {
-                let colour = if tinted >> lane & 1 == 0 { sun.colour } else { sun.colour * tint };
+                let colour =
+                    if tinted >> lane & 1 == 0 { light.colour } else { light.colour * tint };
                 let (at, _) = tile[lane];
-                let share = if sun.takes_dirt { samples.shares[at] } else { 1.0 };
+                let share = if light.takes_dirt { samples.shares[at] } else { 1.0 };
                 layer[at] += colour * (strength.0[lane] * share);
             }
         }
@@ -120,14 +131,15 @@ impl Worker<'_> {
 
     fn add_area_light(
         &mut self,
+        job: Job<'_>,
         number: usize,
         tile: &Tile,
         extent: Extent,
         samples: &mut Samples,
     ) {
-        let gatherer = Gatherer::new(self.job, number, &self.packets[0], extent, &self.seen);
+        let gatherer = Gatherer::new(job, number, &self.packets[0], extent, &self.seen);
         for (style, emitters) in &self.sources.area_lights {
-            let total = self.gathering.light(self.job, emitters, &gatherer, 0.0, samples.guess);
+            let total = self.gathering.light(job, emitters, &gatherer, 0.0, samples.guess);
             samples.guess = total.get(0).max_element().max(samples.guess / 4.0);
             for transfer in &self.gathering.transfers {
                 let owner = emitters.all[transfer.emitter].owner;

@@ -7,7 +7,9 @@ mod scenes;
 use std::sync::atomic::AtomicBool;
 
 use drova_geom::{DVec3, Vec3};
-use drova_light::{AreaLight, Baked, Dirt, Falloff, Light, Quality, Scene, Source, Spot, bake};
+use drova_light::{
+    AreaLight, Baked, Cache, Dirt, Falloff, Focus, Light, Quality, Scene, Source, Spot, bake,
+};
 use drova_report::Progress;
 use fastrand::Rng;
 use fearless_simd::Level;
@@ -183,4 +185,52 @@ fn every_instruction_set_and_any_number_of_threads_give_the_same_bits() {
 fn a_cancelled_bake_gives_nothing() {
     let flag = AtomicBool::new(true);
     assert!(bake(everything(), &Quality::full(), Progress::default().cancelled_by(&flag)).is_err());
+}
+
+#[test]
+fn a_cache_gives_the_bits_of_a_fresh_bake_after_each_edit() {
+    let (mut scene, mut cache) = (everything(), Cache::default());
+    let short = |x| {
+        let falloff = Falloff::Linear { range: 150.0 };
+        light(
+            Source::Point { position: Vec3::new(x, 40.0, 40.0), falloff, spot: None },
+            Vec3::splat(99.0),
+        )
+    };
+    let edits: [&dyn Fn(&mut Scene<'_>); 8] = [
+        &|_| {},
+        &|scene| scene.lights.insert(1, short(40.0)),
+        &|scene| scene.lights[1] = short(200.0),
+        &|scene| scene.lights.swap(0, 2),
+        &|scene| _ = scene.lights.remove(1),
+        &|scene| _ = scene.lights.pop(),
+        &|scene| _ = scene.area_lights.pop(),
+        &|scene| _ = scene.occluders.pop(),
+    ];
+    for (number, edit) in edits.into_iter().enumerate() {
+        edit(&mut scene);
+        let baked = cache.bake(scene.clone(), &Quality::full(), Progress::default()).unwrap();
+        assert!(baked == full(&scene), "after edit {number}");
+    }
+}
+
+#[test]
+fn a_draft_is_near_the_direct_light_and_keeps_the_bounce_of_the_last_bake() {
+    let draft =
+        |share| Quality { focus: Some(Focus { eye: DVec3::ZERO, share }), ..Quality::full() };
+    let total = |baked: Result<Baked, _>| {
+        let layers = baked.unwrap().lightmaps.into_iter().flatten();
+        layers.flat_map(|layer| layer.luxels).map(Vec3::element_sum).sum::<f32>()
+    };
+    let (scene, mut cache, progress) = (everything(), Cache::default(), Progress::default());
+    let mut plain = scene.clone();
+    (plain.bounce.passes, plain.dirt) = (0, None);
+    let (direct, rough) =
+        (total(Ok(full(&plain))), total(cache.bake(scene.clone(), &draft(0.0), progress)));
+    assert!((rough / direct - 1.0).abs() < 0.05, "{rough} is far from {direct}");
+
+    let whole = total(cache.bake(scene.clone(), &Quality::full(), progress));
+    let kept = total(cache.bake(scene.clone(), &draft(0.0), progress));
+    assert!((kept / whole - 1.0).abs() < 0.001 && (rough / whole - 1.0).abs() > 0.01);
+    assert_eq!(total(bake(scene, &draft(1.0), progress)), whole);
 }

@@ -20,7 +20,7 @@ pub(crate) enum SideKind {
     Hint,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BrushSide {
     pub winding: Winding,
     /// The side of its plane that is outside the brush.

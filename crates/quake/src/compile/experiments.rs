@@ -1,11 +1,12 @@
 //! Questions about the brushes of a map, and changes to them, for the study of its hints.
 
-use drova_geom::{Bounds, DVec3, Plane};
+use drova_geom::{Bounds, DVec3, GridPlane, IVec3, Plane};
 use drova_report::Progress;
 use drova_tree::{Child, solids};
 
 use super::fill::Flood;
 use super::{Brush, BrushSide, Job, MapSource, SideKind, Union, WORLD, csg};
+use crate::map::role::Role;
 use crate::{DetailLevel, Error};
 
 /// A brush of the world.
@@ -60,6 +61,21 @@ impl MapSource {
             seals: brush.sides.iter().any(faces_outside),
         };
         Ok(brushes.map(describe).collect())
+    }
+
+    /// Each hint is a brush, as three points of each side. Its first side is the one that cuts.
+    pub fn with_hints(mut self, hints: impl Iterator<Item = [[IVec3; 3]; 6]>) -> Self {
+        let world = &mut self.models[WORLD].brush_set;
+        for sides in hints {
+            let kinds = [SideKind::Hint].into_iter().chain([SideKind::Hidden; 5]);
+            let side = |([a, b, c], kind): ([IVec3; 3], _)| {
+                let (plane, outside) = world.planes.add(GridPlane::through([a, c, b])?);
+                Some((plane, outside, kind))
+            };
+            let sides: Vec<_> = sides.into_iter().zip(kinds).filter_map(side).collect();
+            world.brushes.extend(world.shape(&sides, Role::default()));
+        }
+        self
     }
 
     pub fn without(mut self, brush: BrushRef) -> Self {

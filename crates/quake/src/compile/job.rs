@@ -1,6 +1,7 @@
 //! What every pass is given, and how the passes share the progress of a compile.
 
 use drova_report::Progress;
+use drova_tree::Effort;
 
 use super::{MapSource, Options};
 use crate::Game;
@@ -8,16 +9,24 @@ use crate::Game;
 /// The number of the world's model.
 pub(super) const WORLD: usize = 0;
 
-/// Vis takes about so many times as long as the trees.
-const VIS_SHARE: usize = 3;
+/// The progress of each stage of a compile.
+#[derive(Clone, Copy)]
+pub(super) struct Shares<'a> {
+    pub hints: Progress<'a>,
+    pub geometry: Progress<'a>,
+    pub vis: Progress<'a>,
+    pub light: Progress<'a>,
+}
 
-/// Light takes about as long as all the rest.
-pub(super) fn build_and_light_progress<'a>(
-    options: &Options,
-    progress: Progress<'a>,
-) -> [Progress<'a>; 2] {
-    let light = usize::from(options.light.is_some());
-    [1, light].map(|share| progress.part(share, 1 + light))
+impl<'a> Shares<'a> {
+    /// By the times that they take on real maps.
+    pub fn of(options: &Options, progress: Progress<'a>) -> Self {
+        let hints = 40 * usize::from(options.search.effort == Effort::Best);
+        let [vis, light] = [options.vis.is_some(), options.light.is_some()].map(usize::from);
+        let times = [hints, 1, 3 * vis, 4 * light];
+        let [hints, geometry, vis, light] = times.map(|it| progress.part(it, times.iter().sum()));
+        Self { hints, geometry, vis, light }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,14 +49,9 @@ impl<'a> Job<'a> {
 
     /// The share of one hull of one model.
     pub fn tree_progress(self, model: usize) -> Progress<'a> {
-        let trees = self.progress.part(1, 1 + VIS_SHARE * usize::from(self.options.vis.is_some()));
-        trees.part(
+        self.progress.part(
             self.source.models[model].brush_set.brushes.len(),
             self.game.hulls() * self.brushes,
         )
-    }
-
-    pub fn vis_progress(self) -> Progress<'a> {
-        self.progress.part(VIS_SHARE, 1 + VIS_SHARE)
     }
 }

@@ -3,7 +3,7 @@
 use drova_report::{Diagnostic, Progress};
 
 use super::{Build, MapSource};
-use crate::{Assets, Error, Lighting};
+use crate::{Assets, Error, LightOptions, Lighting};
 
 /// Lights a build if its options ask for that. The warnings join the build's own.
 pub(super) fn light(
@@ -12,6 +12,7 @@ pub(super) fn light(
     progress: Progress<'_>,
 ) -> Result<Lighting, Error> {
     let Some(options) = &source.options.light else { return Ok(Lighting::default()) };
+    let options = &LightOptions { cache: source.options.cache.clone(), ..options.clone() };
     let line = |entity: usize| source.lines.get(entity).copied();
     let in_map = |diagnostic: &mut Diagnostic| {
         diagnostic.line = diagnostic.entity.take().and_then(line).or(diagnostic.line)

@@ -11,6 +11,7 @@ mod lighting;
 mod options;
 mod portals;
 mod read;
+mod reuse;
 mod tree;
 mod update;
 mod write;
@@ -22,16 +23,17 @@ use self::brush::{Brush, BrushSet, BrushSide, SideKind};
 use self::csg::{CsgFace, FaceTexture, Union};
 use self::fill::Seal;
 use self::hulls::ClipHull;
-use self::job::{Job, WORLD};
+use self::job::{Job, Shares, WORLD};
 pub use self::options::{ClipType, Embed, Options, StandIn};
 pub(crate) use self::read::{MapSource, Wads};
+pub(crate) use self::reuse::KeptGeometry;
 use self::tree::{HullTree, ModelTree};
 pub use self::update::update_entities;
 pub(crate) use self::write::Build;
-use self::write::Drawn;
 pub use self::write::{Compiled, SideFile};
+use self::write::{Drawn, Geometry};
 use crate::map::Map;
-use crate::{Error, VisOptions};
+use crate::{Error, VisOptions, hints};
 
 /// Compiles the bytes of a `.map` file.
 pub fn compile(
@@ -43,14 +45,18 @@ pub fn compile(
     let map = Map::parse(map, resolver, options.omit_layers)?;
     let wads = Wads::load(&map, resolver, options);
     let source = MapSource::new(map, &wads, options, progress)?;
-    let [building, lighting] = job::build_and_light_progress(options, progress);
-    let mut build = build(&source, building)?;
-    let lighting = lighting::light(&mut build, &source, lighting)?;
+    let shares = Shares::of(options, progress);
+    let geometry = reuse::kept_or(&source, || {
+        make_geometry(&*hints::for_effort(&source, shares.hints)?, shares.geometry)
+    })?;
+    let mut build = write::make_level(geometry, &source)?;
+    add_vis(&mut build, options, shares.vis)?;
+    let lighting = lighting::light(&mut build, &source, shares.light)?;
     Ok(write::with_side_files(build, lighting, source))
 }
 
-/// Makes a level of a map's brushes.
-pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build, Error> {
+/// Makes the trees, faces, portals and hulls of a map's brushes.
+fn make_geometry(source: &MapSource, progress: Progress<'_>) -> Result<Geometry, Error> {
     let job = Job::new(source, progress);
     let world = csg::union_of_model(job, WORLD)?;
     let (world, seal) = fill::fill_outside(job, world)?;
@@ -60,18 +66,25 @@ pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build,
         fill::fill_hollows(job, &mut trees[WORLD], &leaf_portals, &seal);
         let faces = faces::make_faces(job, &trees)?;
         let faces = faces::fix_t_junctions(job, &trees, faces)?;
-        let portals =
-            portals::make_portals(job, &trees[WORLD], &faces[WORLD].faces, leaf_portals, &seal)?;
+        let portals = portals::make_portals(job, &trees[WORLD], leaf_portals, &seal)?;
         Ok(Drawn { trees, faces, portals })
     })?;
-    let mut build = write::make_level(job, drawn, clip_hulls, seal)?;
-    if let Some(quality) = source.options.vis.filter(|_| build.leak.is_none()) {
-        let options = VisOptions {
-            quality,
-            cache: source.options.vis_cache.as_ref(),
-            ..VisOptions::default()
-        };
-        build.level.update_vis(&options, job.vis_progress())?;
+    write::fill_tables(job, drawn, clip_hulls, seal)
+}
+
+/// A level with its vis and no light, as the study of hints tries it.
+pub(crate) fn build(source: &MapSource, progress: Progress<'_>) -> Result<Build, Error> {
+    let mut build = write::make_level(make_geometry(source, progress)?, source)?;
+    add_vis(&mut build, &source.options, progress).map(|()| build)
+}
+
+fn add_vis(build: &mut Build, options: &Options, progress: Progress<'_>) -> Result<(), Error> {
+    let cache = options.cache.as_ref();
+    match options.vis.filter(|_| build.leak.is_none()) {
+        Some(quality) => build
+            .level
+            .update_vis(&VisOptions { quality, cache, ..VisOptions::default() }, progress)?,
+        None => cache.into_iter().for_each(|cache| build.level.restore_vis(cache)),
     }
-    Ok(build)
+    Ok(())
 }

@@ -5,7 +5,7 @@ use drova_tree::Search;
 use drova_vis::Quality;
 
 use crate::tolerance::SEAL;
-use crate::{LightOptions, Liquids, VisCache};
+use crate::{Cache, LightOptions, Liquids};
 
 /// How to compile a map.
 // The hidden fields are other compilers' habits, which only `drova as` needs.
@@ -17,7 +17,7 @@ pub struct Options {
     pub target: Option<Format>,
     /// Lets a level that outgrows BSP29 become BSP2 even though that is its target.
     pub may_widen: bool,
-    /// How splitters are chosen.
+    /// How splitters are chosen. At the best effort, hints are placed too.
     pub search: Search,
     /// Which textures a Half-Life level holds. A Quake level holds them all.
     pub embed_textures: Embed,
@@ -80,13 +80,10 @@ pub struct Options {
     pub no_sky_clip: bool,
     /// How tight the visible sets are. With none, or if the map leaks, it gets no sets.
     pub vis: Option<Quality>,
-    /// Shapes the tree for visible sets, even if it gets none yet, unless that might take it past the
-    /// original engines' limit on leaves.
+    /// What the last compile of this map has left. Any visible sets there that still fit are used,
+    /// even if `vis` asks for none.
     #[doc(hidden)]
-    pub vis_follows: bool,
-    /// Keeps the visible sets from one compile for the next.
-    #[doc(hidden)]
-    pub vis_cache: Option<VisCache>,
+    pub cache: Option<Cache>,
     /// How to light it. With none, which is the default, it gets no lightmaps.
     pub light: Option<LightOptions>,
     /// With none, the game's custom decides.
@@ -134,8 +131,7 @@ impl Default for Options {
             fix_brinks: true,
             no_sky_clip: false,
             vis: Some(Quality::Full),
-            vis_follows: false,
-            vis_cache: None,
+            cache: None,
             light: None,
             liquids: None,
             portal_form: None,

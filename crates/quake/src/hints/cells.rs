@@ -7,6 +7,7 @@ use drova_vis::FixedBitSet;
 
 use crate::convex;
 use crate::records::plane;
+use crate::vis::cluster_tree::{Branch, ClusterTree};
 use rayon::prelude::*;
 
 /// Further than any brush is from the origin.
@@ -34,74 +35,34 @@ pub(super) struct Cells {
 
 type CellNode = (Plane<DVec3>, [Branch; 2]);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Branch {
-    Node(usize),
-    Cell(usize),
-}
-
-/// The world's nodes, each as the branch that is left of it.
-struct Pruned<'a> {
-    bsp: &'a Bsp,
-    /// The cluster of each leaf but the solid one.
-    clusters: &'a [usize],
-    nodes: Vec<Option<Branch>>,
-    cell_nodes: Vec<CellNode>,
-}
-
-impl<'a> Pruned<'a> {
-    fn new(bsp: &'a Bsp, clusters: &'a [usize]) -> Self {
-        // The world's nodes come first, and parents before their children.
-        let end = bsp.models.get(1).map_or(bsp.nodes.len(), |next| next.heads[0] as usize);
-        let mut tree = Self { bsp, clusters, nodes: vec![None; end], cell_nodes: Vec::new() };
-        for (index, node) in bsp.nodes[..end].iter().enumerate().rev() {
-            tree.nodes[index] = match node.children.map(|child| tree.branch(child)) {
-                [Some(front), Some(back)] if front != back => {
-                    tree.cell_nodes.push((plane(bsp, node.plane), [front, back]));
-                    Some(Branch::Node(tree.cell_nodes.len() - 1))
-                }
-                [front, back] => front.or(back),
-            };
-        }
-        tree
-    }
-
-    fn cell_of(&self, leaf: usize) -> Option<usize> {
-        self.bsp.leaves[leaf].contents.is_open().then(|| self.clusters[leaf - 1])
-    }
-
-    fn branch(&self, child: i32) -> Option<Branch> {
-        match usize::try_from(child) {
-            Ok(node) => self.nodes[node],
-            Err(_) => self.cell_of(!child as usize).map(Branch::Cell),
-        }
-    }
-
-    /// For each of so many cells, facing out of it, the planes above the first node that has some of it on both sides.
-    fn bounding_planes(&self, cells: usize) -> Vec<Vec<Plane<DVec3>>> {
-        let (mut bounding_planes, mut pending) = (vec![Vec::new(); cells], vec![(0, Vec::new())]);
-        while let Some((child, planes)) = pending.pop() {
-            let node = usize::try_from(child).ok().map(|node| &self.bsp.nodes[node]);
-            let divider =
-                node.filter(|node| self.branch(node.children[0]) != self.branch(node.children[1]));
-            if let Some(node) = divider {
-                for side in Side::BOTH {
-                    let outwards = plane(self.bsp, node.plane).facing(!side);
-                    pending.push((node.children[side], [&planes[..], &[outwards]].concat()));
-                }
-            } else if let Some(Branch::Cell(cell)) = self.branch(child) {
-                bounding_planes[cell] = planes;
+/// For each of so many cells, facing out of it, the planes above the first node that has some of it
+/// on both sides.
+fn bounding_planes(bsp: &Bsp, tree: &ClusterTree<'_>, cells: usize) -> Vec<Vec<Plane<DVec3>>> {
+    let (mut bounding_planes, mut pending) = (vec![Vec::new(); cells], vec![(0, Vec::new())]);
+    while let Some((child, planes)) = pending.pop() {
+        let node = usize::try_from(child).ok().map(|node| &bsp.nodes[node]);
+        let divider =
+            node.filter(|node| tree.branch(node.children[0]) != tree.branch(node.children[1]));
+        if let Some(node) = divider {
+            for side in Side::BOTH {
+                let outwards = plane(bsp, node.plane).facing(!side);
+                pending.push((node.children[side], [&planes[..], &[outwards]].concat()));
             }
+        } else if let Some(Branch::Cluster(cell)) = tree.branch(child) {
+            bounding_planes[cell] = planes;
         }
-        bounding_planes
     }
+    bounding_planes
 }
 
 impl Cells {
     pub fn new(bsp: &Bsp, Portals { clusters, leaves, portals }: Portals) -> Self {
-        let (tree, mut members) = (Pruned::new(bsp, &leaves), vec![Vec::<&Leaf>::new(); clusters]);
+        let (tree, mut members) =
+            (ClusterTree::new(bsp, &leaves), vec![Vec::<&Leaf>::new(); clusters]);
         for leaf in 1..=leaves.len() {
-            tree.cell_of(leaf).into_iter().for_each(|cell| members[cell].push(&bsp.leaves[leaf]));
+            tree.cluster_of(leaf)
+                .into_iter()
+                .for_each(|cell| members[cell].push(&bsp.leaves[leaf]));
         }
         let space = convex::Cell::of_box(Bounds::around([DVec3::ZERO]).grown(FAR));
         let cell = |(members, planes): (Vec<&Leaf>, Vec<Plane<DVec3>>)| {
@@ -112,12 +73,13 @@ impl Cells {
             Cell {
                 shape: shape.unwrap_or_default(),
                 faces: distinct(members.iter().flat_map(|leaf| bsp.marks(leaf)).copied()),
-                sees: distinct(row.into_iter().flatten().filter_map(|leaf| tree.cell_of(leaf))),
+                sees: distinct(row.into_iter().flatten().filter_map(|leaf| tree.cluster_of(leaf))),
             }
         };
-        let all = members.into_par_iter().zip(tree.bounding_planes(clusters)).map(cell);
+        let all = members.into_par_iter().zip(bounding_planes(bsp, &tree, clusters)).map(cell);
         let (faces, root) = (bsp.models[0].faces.len(), tree.branch(0));
-        Self { all: all.collect(), portals, faces, cell_nodes: tree.cell_nodes, root }
+        let cell_nodes = tree.nodes.iter().map(|&(at, children)| (plane(bsp, at), children));
+        Self { all: all.collect(), portals, faces, cell_nodes: cell_nodes.collect(), root }
     }
 
     /// The cell that a point is in, or one beside the solid that it is in.
@@ -125,7 +87,7 @@ impl Cells {
         let mut branch = self.root?;
         loop {
             match branch {
-                Branch::Cell(cell) => return Some(cell),
+                Branch::Cluster(cell) => return Some(cell),
                 Branch::Node(node) => {
                     let (plane, branches) = self.cell_nodes[node];
                     branch = branches[usize::from(plane.height(point) < 0.0)];

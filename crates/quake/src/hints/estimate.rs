@@ -108,7 +108,12 @@ impl Gains {
     }
 }
 
-pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Result<Vec<Gains>, Cancelled> {
+pub(super) fn gains(
+    bsp: &Bsp,
+    cells: &Cells,
+    all_eyes: &[DVec3],
+    progress: Progress<'_>,
+) -> Result<Vec<Gains>, Cancelled> {
     let (eyes, step) = (cells.sort(all_eyes), step_for(cells));
     let start = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
         let has_room = !cell.shape.sides.is_empty();
@@ -123,7 +128,7 @@ pub(super) fn gains(bsp: &Bsp, cells: &Cells, all_eyes: &[DVec3]) -> Result<Vec<
     let outlines: Vec<_> = cells.all.iter().map(outlines).collect();
     let sides: Vec<_> = outlines.iter().map(Vec::as_slice).collect();
     let portals = vis::for_flow(&cells.portals);
-    drova_vis::visible_parts(&sides, &portals, Progress::default(), |viewer, parts| {
+    drova_vis::visible_parts(&sides, &portals, progress, |viewer, parts| {
         let (home, viewers) = (&cells.all[viewer], eyes[viewer].len() as i64);
         let holders = holders(cells, home);
         let add = |cell: usize, points: &[Vec3]| {

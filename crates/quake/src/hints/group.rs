@@ -66,19 +66,14 @@ impl<'a> Group<'a> {
     }
 
     fn brush(&self, rectangle: Rectangle) -> String {
-        let ((near, edges), [hint, skip]) = (rectangle.brush(), self.textures);
-        let far = near + edges.iter().sum::<IVec3>();
-        let pair = |at: usize| {
-            let (u, v) = (edges[at], edges[(at + 1) % 3]);
-            self.side(near, [u, v], if at == 0 { hint } else { skip })
-                + &self.side(far, [-v, -u], skip)
-        };
-        format!("{{\n{}}}\n", [0, 1, 2].map(pair).concat())
+        let [hint, skip] = self.textures;
+        let sides = rectangle.sides().into_iter().zip([hint].into_iter().chain([skip; 5]));
+        format!("{{\n{}}}\n", String::from_iter(sides.map(|(at, texture)| self.side(at, texture))))
     }
 
-    fn side(&self, corner: IVec3, [u, v]: [IVec3; 2], texture: &str) -> String {
-        let points =
-            [corner, corner + u, corner + v].map(|IVec3 { x, y, z }| format!("( {x} {y} {z} ) "));
+    fn side(&self, points @ [corner, a, b]: [IVec3; 3], texture: &str) -> String {
+        let (u, v) = (a - corner, b - corner);
+        let points = points.map(|IVec3 { x, y, z }| format!("( {x} {y} {z} ) "));
         let projection = match u.as_dvec3().cross(v.as_dvec3()).abs().max_position() {
             _ if !self.is_valve => "0 0",
             0 => "[ 0 1 0 0 ] [ 0 0 -1 0 ]",

@@ -5,6 +5,7 @@ mod confirm;
 mod detail;
 mod estimate;
 mod group;
+mod place;
 mod propose;
 mod rectangle;
 mod review;
@@ -12,6 +13,7 @@ mod search;
 mod study;
 
 pub use self::detail::CostlyBrush;
+pub(crate) use self::place::for_effort;
 pub use self::review::{Hint, Review, Verdict};
 pub use self::search::Suggestion;
 pub use self::study::{Cost, Study};

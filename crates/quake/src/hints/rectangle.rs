@@ -94,11 +94,21 @@ impl Rectangle {
     }
 
     /// A corner of its brush, and the right-handed edges from there. The first two bound the rectangle.
-    pub fn brush(self) -> (IVec3, [IVec3; 3]) {
+    fn brush(self) -> (IVec3, [IVec3; 3]) {
         let ((origin, [u, v]), size) = (self.cut_plane.lattice(), self.high - self.low);
         let normal = NORMALS[self.cut_plane.direction];
         let depth = (Self::DEPTH / normal.as_dvec3().length()).ceil() as i32;
         (origin + u * self.low.x + v * self.low.y, [u * size.x, v * size.y, normal * depth])
+    }
+
+    /// Three points on each side of its brush, in a map's order. It is itself the first.
+    pub fn sides(self) -> [[IVec3; 3]; 6] {
+        let (near, edges) = self.brush();
+        let far = near + edges.iter().sum::<IVec3>();
+        std::array::from_fn(|side| {
+            let (u, v) = (edges[side / 2], edges[(side / 2 + 1) % 3]);
+            if side % 2 == 0 { [near, near + u, near + v] } else { [far, far - v, far - u] }
+        })
     }
 
     /// Whether it covers some of a polygon on its plane.

@@ -6,9 +6,8 @@ use drova_geom::DVec3;
 use drova_report::{Code, Diagnostic};
 
 use super::detail::{self, CostlyBrush};
-use super::study::{Cost, Study, Trial};
+use super::study::{Builds, Cost, Study, Trial};
 use crate::Error;
-use crate::compile::MapSource;
 use crate::tolerance::NEGLIGIBLE_FACES;
 
 /// Together, the brushes that are offered as detail may add this share to the faces in view.
@@ -85,8 +84,8 @@ impl Hint {
 impl Study<'_> {
     /// Weighs the map's own brushes. Item `n` is what is known after `n` tries, of one build each.
     pub fn review(&self) -> Result<impl Iterator<Item = Review>, Error> {
-        let source = &self.source;
-        let costly = detail::costliest(&self.original.cells, &source.structural_brushes()?);
+        let builds @ Builds { source, original, .. } = &self.builds;
+        let costly = detail::costliest(&original.cells, &source.structural_brushes()?);
         let mut hints = source.hints();
         hints.sort_by_key(|brush| brush.line);
         let unmeasured = hints.iter().map(|brush| Hint {
@@ -97,7 +96,7 @@ impl Study<'_> {
         let could_be_detail = costly.iter().map(|&(_, named)| named).collect();
         let mut review = Review { hints: unmeasured.collect(), could_be_detail, with_detail: None };
 
-        let cost_after = |edited: MapSource| Some(self.cost_of(&Trial::new(&edited).ok()?.0));
+        let cost_of = |trial: Trial| builds.cost_of(&trial);
         let faces = self.cost().faces_in_view;
         let effect = move |without: Cost| match without.faces_in_view - faces {
             hidden if hidden.abs() <= NEGLIGIBLE_FACES => (hidden, Verdict::DoesNothing),
@@ -109,13 +108,14 @@ impl Study<'_> {
         let mut passed = Vec::new();
         let tried = std::iter::from_fn(move || {
             if let Some((at, hint)) = hints.next() {
-                review.hints[at].effect = cost_after(source.clone().without(hint)).map(effect);
+                review.hints[at].effect =
+                    builds.after(|it| it.without(hint)).map(cost_of).map(effect);
                 return Some(review.clone());
             }
             let batch = batches.pop()?;
             let chosen = [&passed[..], &costly[batch.clone()]].concat();
             let brushes: Vec<_> = chosen.iter().map(|&(brush, _)| brush).collect();
-            let cost = cost_after(source.clone().with_detail(&brushes));
+            let cost = builds.after(|it| it.with_detail(&brushes)).map(cost_of);
             if cost.is_some_and(|cost| cost.faces_in_view <= faces * (1.0 + MOST_LOSS)) {
                 (passed, review.with_detail) = (chosen, cost);
             } else if batch.len() > 1 {

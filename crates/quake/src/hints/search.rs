@@ -10,7 +10,7 @@ use super::estimate;
 use super::group::Group;
 use super::propose::{self, Prices, Proposal};
 use super::rectangle::Rectangle;
-use super::study::{Cost, Study, Trial};
+use super::study::{Builds, Cost, Study, Trial};
 use crate::tolerance::NEGLIGIBLE_FACES;
 use rayon::prelude::*;
 
@@ -42,14 +42,13 @@ pub struct Suggestion {
     pub cost: Cost,
 }
 
-struct Search<'a> {
-    study: &'a Study<'a>,
-    group: Group<'a>,
+pub(super) struct Search<'a> {
+    builds: &'a Builds<'a>,
     prices: Prices,
     discounts_left: usize,
     /// It is halved whenever a batch breaks a limit.
     largest_batch: usize,
-    kept: Vec<Rectangle>,
+    pub kept: Vec<Rectangle>,
     /// The build with those, unless there are none.
     best: Option<Trial>,
     /// The cells in which the estimate has proved wrong, by their places.
@@ -60,22 +59,16 @@ impl Study<'_> {
     /// Searches for new hints. Item `n` is the best map after `n` tries, each of which puts a batch
     /// of hints to the test. It ends when no hint is left that is worth trying.
     pub fn suggest(&self) -> impl Iterator<Item = Suggestion> {
-        let cells = self.original.cells.all.len().max(SMALLEST);
-        let mut search = Search {
-            study: self,
-            group: Group::new(self.map, self.source.game),
-            prices: PRICES.times(self.cost().faces_in_view / cells as f64),
-            discounts_left: DISCOUNTS,
-            largest_batch: usize::MAX,
-            kept: Vec::new(),
-            best: None,
-            refuted: FxHashSet::default(),
+        let group = Group::new(self.map, self.builds.source.game);
+        let suggestion = move |search: &Search<'_>| Suggestion {
+            map: group.with(&search.kept),
+            hints: search.kept.len(),
+            cost: search.cost(),
         };
-        std::iter::once(search.suggestion()).chain(std::iter::from_fn(move || {
-            let batch = search.propose()?;
-            search.test(batch);
-            Some(search.suggestion())
-        }))
+        let mut search = Search::new(&self.builds);
+        let untried = suggestion(&search);
+        let tried = std::iter::from_fn(move || search.try_more().then(|| suggestion(&search)));
+        std::iter::once(untried).chain(tried)
     }
 }
 
@@ -84,24 +77,43 @@ fn place(cell: &Cell) -> IVec3 {
     cell.shape.centre().round().as_ivec3()
 }
 
-impl Search<'_> {
-    fn best(&self) -> &Trial {
-        self.best.as_ref().unwrap_or(&self.study.original)
+impl<'a> Search<'a> {
+    pub fn new(builds: &'a Builds<'a>) -> Self {
+        let (original, cells) = (builds.cost_of(&builds.original), builds.original.cells.all.len());
+        Self {
+            builds,
+            prices: PRICES.times(original.faces_in_view / cells.max(SMALLEST) as f64),
+            discounts_left: DISCOUNTS,
+            largest_batch: usize::MAX,
+            kept: Vec::new(),
+            best: None,
+            refuted: FxHashSet::default(),
+        }
     }
 
-    fn suggestion(&self) -> Suggestion {
-        let (map, cost) = (self.group.with(&self.kept), self.study.cost_of(self.best()));
-        Suggestion { map, hints: self.kept.len(), cost }
+    /// Puts another batch to the test, and says whether there was one.
+    pub fn try_more(&mut self) -> bool {
+        self.propose().map(|batch| self.test(batch)).is_some()
+    }
+
+    pub fn cost(&self) -> Cost {
+        self.builds.cost_of(self.best())
+    }
+
+    fn best(&self) -> &Trial {
+        self.best.as_ref().unwrap_or(&self.builds.original)
     }
 
     /// The next batch, unless the search is at an end.
     fn propose(&mut self) -> Option<Vec<Proposal>> {
-        let Trial { level, cells } = self.best.as_ref().unwrap_or(&self.study.original);
-        let at_first = self.study.original.cells.portals.len().max(SMALLEST);
+        let Trial { level, cells } = self.best.as_ref().unwrap_or(&self.builds.original);
+        let at_first = self.builds.original.cells.portals.len().max(SMALLEST);
         if cells.portals.len() >= MOST_GROWTH * at_first {
             return None;
         }
-        let gains = estimate::gains(&level.bsp, cells, &self.study.choosing_eyes).ok()?;
+        let gains =
+            estimate::gains(&level.bsp, cells, &self.builds.choosing_eyes, self.builds.progress)
+                .ok()?;
         let may_seed = |cell: usize| !self.refuted.contains(&place(&cells.all[cell]));
         loop {
             let mut batch = propose::batch(cells, &gains, may_seed, self.prices);
@@ -123,13 +135,13 @@ impl Search<'_> {
             self.largest_batch = batch.len() / 2;
             return;
         };
-        let Trial { cells, .. } = self.best.as_ref().unwrap_or(&self.study.original);
-        let comparison = Comparison::new(cells, &trial.cells, &self.study.measuring_eyes);
+        let Trial { cells, .. } = self.best.as_ref().unwrap_or(&self.builds.original);
+        let comparison = Comparison::new(cells, &trial.cells, &self.builds.measuring_eyes);
         let (mut confirmed, mut failed): (Vec<_>, Vec<_>) =
             batch.into_par_iter().partition(|hint| comparison.gain(&hint.cuts) > NEGLIGIBLE_FACES);
         let trial = if failed.is_empty() { Some(trial) } else { self.build(&confirmed) };
 
-        let faces = |trial: &Trial| self.study.cost_of(trial).faces_in_view;
+        let faces = |trial: &Trial| self.builds.cost_of(trial).faces_in_view;
         let better = trial.filter(|trial| faces(trial) < faces(self.best()));
         if better.is_none() {
             failed.append(&mut confirmed);
@@ -142,11 +154,11 @@ impl Search<'_> {
     /// The map with more hints, unless they break a limit of its format or of its game's engine.
     fn build(&self, more: &[Proposal]) -> Option<Trial> {
         let rectangles = self.kept.iter().copied().chain(more.iter().map(|hint| hint.rectangle));
-        let map = self.group.with(&Vec::from_iter(rectangles));
-        let trial = self.study.try_map(&map)?;
+        let trial =
+            self.builds.after(|source| source.with_hints(rectangles.map(Rectangle::sides)))?;
         let broken = |trial: &Trial| {
             trial.level.engine_limits().into_iter().filter(Limit::is_broken).count()
         };
-        (broken(&trial) <= broken(&self.study.original)).then_some(trial)
+        (broken(&trial) <= broken(&self.builds.original)).then_some(trial)
     }
 }

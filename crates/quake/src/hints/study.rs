@@ -27,14 +27,18 @@ pub struct Cost {
 /// the same result.
 pub struct Study<'a> {
     pub(super) map: &'a [u8],
-    resolver: Resolver<'a>,
-    wads: Wads,
-    pub(super) source: MapSource,
+    pub(super) builds: Builds<'a>,
     warnings: Vec<Diagnostic>,
+}
+
+/// A map's brushes, their first build, and the eyes by which other builds are compared with that.
+pub(super) struct Builds<'a> {
+    pub source: MapSource,
+    pub original: Trial,
     /// Hints are chosen for one sample of eyes and measured on another, so that luck does not count.
-    pub(super) choosing_eyes: Vec<DVec3>,
-    pub(super) measuring_eyes: Vec<DVec3>,
-    pub(super) original: Trial,
+    pub choosing_eyes: Vec<DVec3>,
+    pub measuring_eyes: Vec<DVec3>,
+    pub progress: Progress<'a>,
 }
 
 /// One build.
@@ -45,8 +49,8 @@ pub(super) struct Trial {
 
 impl Trial {
     /// The build, and its warnings.
-    pub(super) fn new(source: &MapSource) -> Result<(Self, Vec<Diagnostic>), Error> {
-        let Build { mut level, leak, warnings } = compile::build(source, Progress::default())?;
+    fn new(source: &MapSource, progress: Progress<'_>) -> Result<(Self, Vec<Diagnostic>), Error> {
+        let Build { mut level, leak, warnings } = compile::build(source, progress)?;
         leak.map_or(Ok(()), |leak| Err(Error::Unsealed(leak)))?;
         let cells = Cells::new(&level.bsp, level.portals.take().unwrap_or_default());
         Ok((Self { level, cells }, warnings))
@@ -54,18 +58,13 @@ impl Trial {
 }
 
 impl<'a> Study<'a> {
-    /// Builds the bytes of a `.map` file. It gets visible sets even if `options` asks for none.
+    /// Builds the bytes of a `.map` file. It gets full visible sets, whatever `options` asks for.
     pub fn new(map: &'a [u8], resolver: Resolver<'a>, options: &Options) -> Result<Self, Error> {
-        let options = Options { vis: options.vis.or(Some(Quality::Full)), ..options.clone() };
         let parsed = Map::parse(map, resolver, options.omit_layers)?;
-        let wads = Wads::load(&parsed, resolver, &options);
-        let mut source = MapSource::new(parsed, &wads, &options, Progress::default())?;
-        let (original, warnings) = Trial::new(&source)?;
-        // No hint is worth a change of format.
-        let format = original.level.format();
-        (source.format, source.options.target) = (format, Some(format));
-        let [measuring_eyes, choosing_eyes] = eyes::samples(&original.level);
-        Ok(Self { map, resolver, wads, source, warnings, choosing_eyes, measuring_eyes, original })
+        let wads = Wads::load(&parsed, resolver, options);
+        let source = MapSource::new(parsed, &wads, options, Progress::default())?;
+        let (builds, warnings) = Builds::new(source, Progress::default())?;
+        Ok(Self { map, builds, warnings })
     }
 
     /// What the build noticed.
@@ -75,18 +74,32 @@ impl<'a> Study<'a> {
 
     /// What the map costs as it stands.
     pub fn cost(&self) -> Cost {
-        self.cost_of(&self.original)
+        self.builds.cost_of(&self.builds.original)
+    }
+}
+
+impl<'a> Builds<'a> {
+    /// With the warnings of the first.
+    pub fn new(
+        mut source: MapSource,
+        progress: Progress<'a>,
+    ) -> Result<(Self, Vec<Diagnostic>), Error> {
+        (source.options.vis, source.options.cache) = (Some(Quality::Full), None);
+        let (original, warnings) = Trial::new(&source, progress)?;
+        // No hint is worth a change of format.
+        let format = original.level.format();
+        (source.format, source.options.target) = (format, Some(format));
+        source.options.may_widen = false;
+        let [measuring_eyes, choosing_eyes] = eyes::samples(&original.level);
+        Ok((Self { source, original, choosing_eyes, measuring_eyes, progress }, warnings))
     }
 
-    /// The build of another text of the map, unless that fails.
-    pub(super) fn try_map(&self, map: &[u8]) -> Option<Trial> {
-        let options = &self.source.options;
-        let map = Map::parse(map, self.resolver, options.omit_layers).ok()?;
-        let source = MapSource::new(map, &self.wads, options, Progress::default()).ok()?;
-        Some(Trial::new(&source).ok()?.0)
+    /// The build of the brushes after an edit, unless that fails.
+    pub fn after(&self, edit: impl FnOnce(MapSource) -> MapSource) -> Option<Trial> {
+        Some(Trial::new(&edit(self.source.clone()), self.progress).ok()?.0)
     }
 
-    pub(super) fn cost_of(&self, Trial { level, cells }: &Trial) -> Cost {
+    pub fn cost_of(&self, Trial { level, cells }: &Trial) -> Cost {
         let faces_in_view = FacesInView::of(&level.bsp).mean(&self.measuring_eyes);
         Cost { faces_in_view, portals: cells.portals.len() }
     }

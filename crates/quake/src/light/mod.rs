@@ -51,7 +51,10 @@ impl Level {
         }
         let cell_at = |point| space.cell_at(point);
         let (scene, faces) = geometry::scene(&request, &mut setup, &cell_at)?;
-        let baked = drova_light::bake(scene, &options.sampling(), progress)?;
+        let baked = match &options.cache {
+            Some(cache) => cache.lock().light.bake(scene, &options.sampling(), progress)?,
+            None => drova_light::bake(scene, &options.sampling(), progress)?,
+        };
         let mut lighting = report::lit(&setup, &space, &baked.usage);
         let overflows = store::lightmaps(self, &faces, baked.lightmaps, &setup, options);
         lighting.warnings.extend(report::style_warnings(&setup, &overflows));

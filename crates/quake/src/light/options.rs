@@ -1,7 +1,10 @@
 //! How to light a level.
 
 use drova_formats::quake::Entity;
+use drova_light::Focus;
 use drova_vis::Quality;
+
+use crate::Cache;
 
 /// How to light a level.
 // The hidden fields are other compilers' habits, which only `drova as` needs.
@@ -27,11 +30,19 @@ pub struct LightOptions {
     /// Only gives switched lights their styles, and keeps the lightmaps.
     #[doc(hidden)]
     pub only_entities: bool,
+    /// With one, the light is only a draft.
+    #[doc(hidden)]
+    pub focus: Option<Focus>,
+    /// What the last lighting of this level has left.
+    #[doc(hidden)]
+    pub cache: Option<Cache>,
 }
 
 impl LightOptions {
     pub(super) fn sampling(&self) -> drova_light::Quality {
-        if self.is_fast() { drova_light::Quality::fast() } else { drova_light::Quality::full() }
+        let sampling =
+            if self.is_fast() { drova_light::Quality::fast } else { drova_light::Quality::full };
+        drova_light::Quality { focus: self.focus, ..sampling() }
     }
 
     pub(super) fn as_entity(&self) -> Entity {

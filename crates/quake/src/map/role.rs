@@ -9,7 +9,7 @@ use crate::contents::DetailLevel::{self, Detail, Illusionary, Structural};
 use crate::game::{EVERY_HULL, Game, Marker, TextureKind, matches_any};
 
 /// What a brush does, apart from its shape.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Role {
     pub detail: DetailLevel,
     /// What it puts in hull 0.
@@ -39,6 +39,11 @@ pub(crate) struct SideRole {
 impl Role {
     pub fn is_structural_solid(&self) -> bool {
         (self.detail, self.contents) == (Structural, Solid)
+    }
+
+    /// Whether it seals every hull.
+    pub fn is_wall_to_all(&self) -> bool {
+        self.seals_at(Structural) && self.clip_hulls == EVERY_HULL
     }
 
     /// Whether it would seal, if all from this level up were structure.

@@ -1,8 +1,11 @@
 //! The potentially visible sets (PVS) of a compiled level.
 
 mod ambient;
-mod cache;
+pub(crate) mod cluster_tree;
 pub(crate) mod eyes;
+mod join;
+mod open_space;
+mod sets;
 mod stripped;
 mod survey;
 mod tree_portals;
@@ -10,20 +13,17 @@ mod tree_portals;
 use std::sync::Arc;
 
 use drova_formats::quake::Bsp;
-use drova_formats::quake::portals::{self, Portals};
+use drova_formats::quake::Portals;
 use drova_geom::{Bounds, DVec3};
-use drova_report::{Diagnostic, Limit, Progress};
-use drova_vis::{FixedBitSet, Portal, Quality};
+use drova_report::{Diagnostic, Progress};
+use drova_vis::{FixedBitSet, Quality};
 use rustc_hash::FxHashMap;
 
-pub use self::cache::VisCache;
+pub(crate) use self::sets::{KeptSets, for_flow};
 pub(crate) use self::survey::FacesInView;
 pub use self::survey::Survey;
 use self::tree_portals::TreePortals;
-use crate::{Ambient, Error, Game, Level, Liquids};
-
-/// The sets take two bits for each pair, which comes to 1 GiB.
-const MAX_CLUSTERS: usize = 1 << 16;
+use crate::{Ambient, Cache, Error, Game, Level, Liquids};
 
 /// How to work out the visible sets of a compiled level.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,7 +43,7 @@ pub struct VisOptions<'a> {
     pub max_distance: Option<f64>,
     /// Keeps the sets from one vis for the next.
     #[doc(hidden)]
-    pub cache: Option<&'a VisCache>,
+    pub cache: Option<&'a Cache>,
 }
 
 /// A level with new visible sets.
@@ -81,10 +81,24 @@ impl Level {
             Some(compiled) => compiled,
             None => &portals(&self.bsp, options, progress.silent())?,
         };
-        let sets = visible_sets(portals, options, progress)?;
+        let mut sets =
+            sets::work_out((&self.bsp, portals), options.quality, options.cache, progress)?;
+        if let Some(distance) = options.max_distance {
+            hide_beyond(distance, portals, &mut Arc::make_mut(&mut sets)[..]);
+        }
         let sounds = ambient::sounds(self, options);
         store(&mut self.bsp, &portals.leaves, &sets, &sounds);
         Ok(())
+    }
+
+    /// Gives a level that was just compiled the sets that a cache holds, if they fit it.
+    pub(crate) fn restore_vis(&mut self, cache: &Cache) {
+        if let Some(portals) = &self.portals
+            && let Some(sets) = sets::kept(&self.bsp, portals, cache)
+        {
+            let sounds = ambient::sounds(self, &VisOptions::default());
+            store(&mut self.bsp, &portals.leaves, &sets, &sounds);
+        }
     }
 }
 
@@ -106,35 +120,6 @@ fn portals(bsp: &Bsp, options: &VisOptions<'_>, progress: Progress<'_>) -> Resul
         _ => TreePortals::of(bsp, true, progress)?
             .portals(options.liquids.unwrap_or(Game::of(bsp.format).liquids), progress),
     }
-}
-
-/// Portals as the flow of sight takes them.
-pub(crate) fn for_flow(portals: &[portals::Portal]) -> Vec<Portal> {
-    portals.iter().map(|each| Portal::new(each.corners.iter().copied(), each.clusters)).collect()
-}
-
-fn visible_sets(
-    file @ Portals { clusters, portals, .. }: &Portals,
-    options: &VisOptions<'_>,
-    progress: Progress<'_>,
-) -> Result<Arc<Vec<FixedBitSet>>, Error> {
-    let limit = Limit::new("clusters", *clusters, MAX_CLUSTERS);
-    if limit.is_broken() {
-        return Err(Error::Clusters(limit));
-    }
-    let work = || {
-        let sets =
-            drova_vis::visible_sets(*clusters, &for_flow(portals), options.quality, progress);
-        Ok(progress.check().map(|()| sets)?)
-    };
-    let mut sets = match options.cache {
-        Some(cache) => cache.get_or(file, options.quality, work)?,
-        None => work()?.into(),
-    };
-    if let Some(distance) = options.max_distance {
-        hide_beyond(distance, file, &mut Arc::make_mut(&mut sets)[..]);
-    }
-    Ok(sets)
 }
 
 /// Gives each leaf the set of its cluster, and the sounds of all the leaves in that.

@@ -17,7 +17,7 @@ pub struct PlaneId(u32);
 pub type BoxPlanes = [[PlaneId; 2]; 3];
 
 /// Exact planes in a world of up to [`Self::RANGE`]. Each faces up the axis that it faces most.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Planes {
     exact: Vec<GridPlane>,
     unit: Vec<Plane<DVec3>>,

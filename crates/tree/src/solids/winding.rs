@@ -7,7 +7,7 @@ use super::{BoxPlanes, PlaneId, Planes};
 use crate::tolerance::WINDING_ERROR;
 
 /// A convex polygon with an area. Its corners run anticlockwise, seen from the front of its plane.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Winding {
     plane: PlaneId,
     /// Rounded. Truly each is where the plane meets those of the edges before and after it.

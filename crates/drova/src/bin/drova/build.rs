@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use drova::doom::{self, BuiltMap, Report, Wad};
 use drova::quake::{self, Embed};
-use drova_quake::VisCache;
+use drova_quake::Cache;
 
 use crate::args::Build;
 use crate::brushes::Job;
@@ -45,7 +45,7 @@ fn watch(args: &Build, outputs: &[PathBuf], run: &Run) -> Result {
     if files::is_same(source, output) {
         return Err(Failure::usage("--watch would answer its own saves; give -o another file"));
     }
-    let cache = VisCache::default();
+    let cache = Cache::default();
     crate::watch::run(&run.console, |run| {
         run.commit(|run| build(args, source, output, Some(&cache), run))
     })
@@ -62,7 +62,7 @@ fn build(
     args: &Build,
     source: &Path,
     output: &Path,
-    cache: Option<&VisCache>,
+    cache: Option<&Cache>,
     run: &mut Run,
 ) -> Result {
     let is_for_wad = args.reject.is_some()
@@ -85,7 +85,7 @@ fn build(
         FrontEnd::Quake(target) => {
             let wad_folders = &[&args.wad_path[..], &args.texture_path].concat();
             let (options, allow_leak) = (&mut map_options(args, target), args.allow_leak);
-            options.vis_cache = cache.cloned();
+            options.cache = cache.cloned();
             let job = Job { source, added: None, output, wad_folders, options, allow_leak };
             job.run(args.only_entities, run).map(drop)
         }

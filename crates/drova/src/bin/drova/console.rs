@@ -159,7 +159,7 @@ impl Console {
     /// Runs `job`, with a progress bar on a terminal.
     pub fn with_progress<T>(&self, job: impl FnOnce(Progress<'_>) -> T) -> T {
         if self.quiet || !io::stderr().is_terminal() {
-            return job(Progress::default().cancelled_by(&self.cancel));
+            return job(self.silent_progress());
         }
         let template = "Building {wide_bar:.cyan/blue} {percent}%, about {eta} left";
         let style = ProgressStyle::with_template(template).expect("the template is valid");
@@ -168,6 +168,11 @@ impl Console {
         let result = job(Progress::new(&advance).cancelled_by(&self.cancel));
         bar.finish_and_clear();
         result
+    }
+
+    /// For a job that shows no bar, but can be cancelled.
+    pub fn silent_progress(&self) -> Progress<'_> {
+        Progress::default().cancelled_by(&self.cancel)
     }
 
     /// A status line for a job of unknown length. It is cleared when it is dropped.

@@ -8,7 +8,7 @@ use drova::mesh::{Mesh, Model};
 use drova::quake::{self, Assets, Compiled, Format, Leak, Level, LightOptions, Options};
 use drova::scene::Scene;
 use drova::{Diagnostic, Search, doom, polygons};
-use drova_quake::UsedTextures;
+use drova_quake::{Cache, UsedTextures};
 use drova_report::Code;
 
 use crate::args::{self, Target};
@@ -176,11 +176,13 @@ pub struct Loader<'a> {
     run: &'a mut Run,
     /// How a map is lit, if it is.
     pub light: Option<LightOptions>,
+    /// What the last compile of a map has left.
+    pub cache: Option<Cache>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(path: &'a Path, args: &'a args::Loading, run: &'a mut Run) -> Self {
-        Self { path, args, run, light: None }
+        Self { path, args, run, light: None, cache: None }
     }
 
     pub fn scene(&mut self, vis: bool) -> Result<Scene> {
@@ -245,23 +247,12 @@ impl<'a> Loader<'a> {
         (options.target, options.omit_layers) = (target, self.args.layers.omit_layers);
         // A level that is too big for its target can still be shown, with the limits that it breaks.
         options.may_widen = true;
-        // The tree is the one that `build` writes.
-        options.vis_follows = true;
-        options.light.clone_from(&self.light);
+        (options.light, options.cache) = (self.light.clone(), self.cache.clone());
         let text = read_map(self.path, self.run)?;
         let compiled = compile(self.path, &text, &self.args.wad_path, &options, self.run)?;
         let leak = compiled.portals.as_ref().err();
         self.run.console.warn(self.path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));
         Ok(compiled)
-    }
-
-    /// Lights a map that was compiled, and says whether it has any light.
-    #[cfg(feature = "window")]
-    pub fn add_light(&mut self, level: &mut Level, progress: drova::Progress<'_>) -> Result<bool> {
-        let mut options = LightOptions::default();
-        options.rad_files = self.run.files.rad_files(self.path, None)?;
-        let lighting = level.light(&Assets::default(), &options, progress);
-        Ok(lighting.map_err(|error| Failure::quake(self.path, &error))?.is_lit)
     }
 
     pub fn quake_scene(&mut self, level: &Level) -> Result<Scene> {

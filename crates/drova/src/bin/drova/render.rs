@@ -25,7 +25,8 @@ pub fn run(args: &args::Render, run: &mut Run) -> Result {
 
     let mut loader = Loader::new(&args.level, &args.loading, run);
     loader.light = Some(LightOptions::default());
-    let scene = loader.scene(!args.no_pvs)?;
+    // The PVS changes no picture, so a map gets one only when frames are timed.
+    let scene = loader.scene(args.frames > 1 && !args.no_pvs)?;
     let mut options = Options::default();
     (options.method, options.back_faces) = (args.method, args.back_faces);
     (options.no_cull, options.no_pvs) = (args.no_cull, args.no_pvs);

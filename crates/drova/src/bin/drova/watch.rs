@@ -1,4 +1,4 @@
-//! `drova build --watch`.
+//! Runs that follow the saves of a level, for `drova build --watch` and `drova view`.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
@@ -6,25 +6,53 @@ use std::sync::{Arc, mpsc};
 use crate::files::Watcher;
 use crate::{Console, Result, Run};
 
-/// Builds now and after each save, until the program is interrupted. A save cancels the build that
-/// it outdates.
+/// The saves of any file that one of its runs has read.
+pub struct Saves {
+    is_outdated: Arc<AtomicBool>,
+    saves: mpsc::Receiver<()>,
+    watcher: Watcher,
+}
+
+impl Saves {
+    pub fn start() -> Result<Self> {
+        let ((saved, saves), is_outdated) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
+        let flag = is_outdated.clone();
+        let watcher = Watcher::start(move || {
+            flag.store(true, Relaxed);
+            _ = saved.send(());
+        })?;
+        Ok(Self { is_outdated, saves, watcher })
+    }
+
+    /// One that the next save cancels.
+    pub fn run(&self, console: &Console) -> Run {
+        Run { console: console.cancelled_by(self.is_outdated.clone()), files: self.watcher.files() }
+    }
+
+    /// Whether there has been one since the last wait.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated.load(Relaxed)
+    }
+
+    /// One wait serves all the saves so far.
+    pub fn wait(&self) {
+        self.saves.recv().expect("the watcher runs on");
+        // In this order, a flag that is left set always has its save still to be received.
+        self.saves.try_iter().for_each(drop);
+        self.is_outdated.store(false, Relaxed);
+    }
+}
+
+/// Builds now and after each save, until the program is interrupted.
 pub fn run(console: &Console, build: impl Fn(&mut Run) -> Result) -> Result {
-    let ((saved, saves), is_outdated) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
-    let flag = is_outdated.clone();
-    let watcher = Watcher::start(move || {
-        flag.store(true, Relaxed);
-        _ = saved.send(());
-    })?;
+    let saves = Saves::start()?;
     loop {
-        let mut run =
-            Run { console: console.cancelled_by(is_outdated.clone()), files: watcher.files() };
+        let mut run = saves.run(console);
         let built = build(&mut run);
-        if built.is_ok() || !is_outdated.load(Relaxed) {
+        if built.is_ok() || !saves.is_outdated() {
             run.console.say("Waiting for a save; Ctrl+C stops");
             run.console.finish(built);
         }
-        saves.recv().expect("the watcher runs on");
-        is_outdated.store(false, Relaxed);
-        saves.try_iter().for_each(drop);
+        saves.wait();
     }
 }

@@ -36,10 +36,8 @@ fn a_hint_makes_a_portal_on_its_plane_even_under_water_and_changes_no_contents()
         .replacen("Hint", "skip", 5);
     let compiled = compile(room(&(water + &hint)));
     let portals = compiled.portals.as_ref().unwrap();
-    assert!(
-        portals.starts_with("PRT1\n3\n2\n") && portals.matches(" -37)").count() == 4,
-        "{portals}"
-    );
+    // The room is halved too, so the hint has a portal in each half.
+    assert_eq!(portals.lines().filter(|line| line.matches(" -37)").count() == 4).count(), 2);
     assert_eq!(
         [-50.0, -20.0, 120.0].map(|z| contents(&compiled, 0, [0.0, 0.0, z])),
         [Contents::Water, Contents::Water, Contents::Empty]

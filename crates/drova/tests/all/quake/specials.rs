@@ -75,7 +75,9 @@ fn an_external_map_is_scaled_turned_and_moved_and_a_missing_one_names_its_line()
 fn a_visblocker_is_walked_through_but_has_no_portal() {
     let wall = block([0.0, -256.0, -256.0], [8.0, 256.0, 256.0], "curtain");
     let compiled = compile(room("") + &entity("func_illusionary_visblocker", &wall));
-    assert!(compiled.portals.as_ref().unwrap().starts_with("PRT1\n3\n0\n"));
+    let corners = compiled.portals.as_ref().unwrap().split('(').skip(1);
+    let on_curtain = |at: &&str| at.starts_with("0 ") || at.starts_with("8 ");
+    assert!(corners.clone().count() == 4 && corners.filter(on_curtain).count() <= 2);
     assert_eq!([0, 1].map(|hull| contents(&compiled, hull, [4.0; 3])), [Contents::Empty; 2]);
 }
 

@@ -1,5 +1,7 @@
 //! Visible sets.
 
+use std::collections::HashSet;
+
 use drova::DVec3;
 
 use super::hard_cases::wad;
@@ -62,26 +64,21 @@ fn no_ray_among_random_slabs_and_hairline_leaves_joins_a_hidden_pair() {
 }
 
 #[test]
-fn a_hall_of_pillars_gets_fewer_clusters_and_no_ray_joins_a_hidden_pair() {
+fn a_hall_of_pillars_shares_its_sets_with_vis_now_or_later_and_no_ray_joins_a_hidden_pair() {
     let pillar = |at: i32| {
         let [x, y] = [at % 20 * 20 + at % 5, at / 20 * 20 + at % 7].map(|it| f64::from(it - 160));
         block([x, y, -256.0], [x + 4.0, y + 4.0, f64::from(at * 37 % 300 - 100)], "brick")
     };
     let folder = Folder::with("m.map", room(&(0..400).map(pillar).collect::<String>()));
-    let clusters = |flags: &str| {
-        folder.drova(&format!("build m.map {flags}")).succeeds();
-        let file = String::from_utf8(folder.read("m.prt")).unwrap();
-        file.lines()
-            .nth(1 + usize::from(file.starts_with("PRT2")))
-            .unwrap()
-            .parse::<usize>()
-            .unwrap()
+    let build = |line: &str| { folder.drova(line).succeeds(); folder.read("m.bsp") };
+    let rows = |bytes: &[u8]| {
+        let leaves = lump(bytes, 10).chunks(28);
+        leaves.map(|leaf| leaf[4..8].to_vec()).collect::<HashSet<_>>().len()
     };
-    assert!(clusters("--vis fast") > clusters("") * 3 / 2);
-    for line in ["check m.bsp --source m.map", "vis m.bsp --fast"] {
-        folder.drova(line).succeeds();
-        assert_eq!(Raw(&folder.read("m.bsp")).missing_pairs(30_000), [[0; 2]; 0]);
-    }
+    let (whole, unvised) = (build("build m.map"), build("build m.map --vis none"));
+    assert!(rows(&whole) * 2 < lump(&unvised, 10).len() / 28 && build("vis m.bsp") == whole);
+    folder.drova("check m.bsp --source m.map").succeeds();
+    assert_eq!(Raw(&whole).missing_pairs(30_000), [[0; 2]; 0]);
 }
 
 #[test]

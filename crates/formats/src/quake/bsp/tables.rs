@@ -58,7 +58,7 @@ pub struct Leaf {
 }
 
 /// How a texture lies on a face.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Texinfo {
     /// For across and for down, a direction and a shift.
     pub axes: [[f32; 4]; 2],

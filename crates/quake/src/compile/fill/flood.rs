@@ -221,7 +221,7 @@ fn walls(faces: &[CsgFace], level: DetailLevel) -> impl Iterator<Item = Wall> {
 }
 
 /// An entity's origin and the points just round it, as one that rests on a surface is on both sides.
-pub(super) fn around(origin: DVec3) -> impl Iterator<Item = DVec3> {
+pub(crate) fn around(origin: DVec3) -> impl Iterator<Item = DVec3> {
     let corner = |bits: i32| 1 - 2 * (IVec3::new(bits, bits >> 1, bits >> 2) & 1);
     let nudges = [IVec3::ZERO].into_iter().chain((0..8).map(corner));
     nudges.map(move |by| origin + by.as_dvec3() * HAIRLINE)

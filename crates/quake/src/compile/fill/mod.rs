@@ -12,6 +12,7 @@ use drova_report::Diagnostic;
 
 pub(crate) use self::flood::Flood;
 use self::flood::Inside;
+pub(super) use self::flood::around;
 pub(super) use self::hollows::fill_hollows;
 use super::{Job, Union};
 use crate::{DetailLevel, Error, Leak};

@@ -11,7 +11,7 @@ use drova_tree::{Child, Step, Tree, WorkingSet};
 use rustc_hash::FxHashMap;
 
 use super::model_tree::{HullTree, ModelTree};
-use crate::compile::{Brush, BrushSet, CsgFace, Job, Options, SideKind};
+use crate::compile::{Brush, BrushSet, CsgFace, Job, SideKind};
 use crate::limits::ENGINE_LEAVES;
 use crate::map::role::Role;
 use crate::{BrushContents, Error, LeafContents};
@@ -38,18 +38,17 @@ struct Part {
 
 pub(super) fn cut_cells(job: Job<'_>, world: &mut ModelTree) -> Result<(), Error> {
     let ModelTree { brush_set, tree } = world;
-    let Options { search, vis, vis_follows, .. } = job.options;
-    let is_for_vis = (vis.is_some() || *vis_follows) && !is_near_limit(tree);
+    let (search, may_halve) = (&job.options.search, !is_near_limit(tree));
     let sides = brush_set.brushes.iter().flat_map(|brush| &brush.sides);
     let hints = sides.filter(|side| side.kind == SideKind::Hint);
     let hints: Vec<_> = hints.map(|side| side.winding.clone()).collect();
-    if !is_for_vis && hints.is_empty() {
+    if !may_halve && hints.is_empty() {
         return Ok(());
     }
     let (cells, mut parts): (Vec<_>, Vec<_>) =
         open_cells(job, brush_set, tree)?.into_iter().unzip();
     let cells: FxHashMap<Child, usize> = cells.into_iter().zip(0..).collect();
-    if is_for_vis {
+    if may_halve {
         halve_the_largest(job, brush_set, &mut parts)?;
     }
     for hint in hints {

@@ -4,11 +4,15 @@ mod brush_list;
 mod side_files;
 mod tables;
 
+use std::sync::Arc;
+
+use drova_formats::quake::{Bsp, Portals};
 use drova_report::Diagnostic;
 
 pub use self::side_files::SideFile;
 pub(crate) use self::tables::Drawn;
 use super::{ClipHull, Job, MapSource, Seal};
+use crate::light::LightKeys;
 use crate::{Error, Leak, Level, Lighting, limits};
 
 /// A compiled map.
@@ -42,6 +46,17 @@ impl Compiled {
     }
 }
 
+/// All of a level that is made from its brushes.
+#[derive(Clone)]
+pub(super) struct Geometry {
+    pub bsp: Bsp,
+    /// For each texinfo.
+    light_keys: Vec<Arc<LightKeys>>,
+    portals: Option<Portals>,
+    pub leak: Option<Box<Leak>>,
+    pub shut_gaps: Vec<Diagnostic>,
+}
+
 /// A level as the passes leave it, with nothing turned to text.
 pub(crate) struct Build {
     pub level: Level,
@@ -49,27 +64,32 @@ pub(crate) struct Build {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub(super) fn make_level(
+pub(super) fn fill_tables(
     job: Job<'_>,
     mut drawn: Drawn,
     clip_hulls: Vec<ClipHull>,
     seal: Seal,
-) -> Result<Build, Error> {
+) -> Result<Geometry, Error> {
     let (mut bsp, light_keys) = tables::fill(job, &drawn, &clip_hulls)?;
     if job.options.brush_list {
         bsp.add_brush_list(&brush_list::of(job)?);
     }
-    let (portals, mut warnings) = (drawn.portals.clusters.take(), job.source.warnings.clone());
-    let may_widen = job.options.target.is_none() || job.options.may_widen;
-    let fit = || limits::fit(&mut bsp, may_widen, &mut warnings);
-    rayon::join(fit, || drop((drawn, clip_hulls))).0?;
-    let mut leak = None;
-    match seal {
-        Seal::Sealed(_, shut) => warnings.extend(shut),
-        Seal::Leaks(found) => leak = Some(found),
-        Seal::NotTested => {}
-    }
-    let left_out = Some(job.source.textures.left_out.clone().into());
+    let portals = drawn.portals.clusters.take();
+    let (leak, shut_gaps) = match seal {
+        Seal::Sealed(_, shut) => (None, shut),
+        Seal::Leaks(leak) => (Some(leak), Vec::new()),
+        Seal::NotTested => (None, Vec::new()),
+    };
+    Ok(Geometry { bsp, light_keys, portals, leak, shut_gaps })
+}
+
+pub(super) fn make_level(geometry: Geometry, source: &MapSource) -> Result<Build, Error> {
+    let Geometry { mut bsp, light_keys, portals, leak, shut_gaps } = geometry;
+    let (options, mut warnings) = (&source.options, source.warnings.clone());
+    bsp.entities = source.entities.clone().into();
+    limits::fit(&mut bsp, options.target.is_none() || options.may_widen, &mut warnings)?;
+    warnings.extend(shut_gaps);
+    let left_out = Some(source.textures.left_out.clone().into());
     Ok(Build { level: Level { portals, light_keys, left_out, ..Level::new(bsp) }, leak, warnings })
 }
 

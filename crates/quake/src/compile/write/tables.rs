@@ -65,7 +65,6 @@ pub(super) fn fill(
     let heads = bsp.models.iter_mut().flat_map(|model| &mut model.heads[1..game.hulls()]);
     heads.filter(|head| **head >= 0).for_each(|head| *head = last - *head);
     append_reversed(&mut bsp.clipnodes, tables.clipnodes);
-    bsp.entities = source.entities.clone().into();
     Ok((bsp, tables.light_keys))
 }
 

@@ -53,6 +53,10 @@ pub struct View {
     /// Ignore the PVS, in a level that has one
     #[arg(long)]
     pub no_pvs: bool,
+    /// How to light a .map file
+    #[arg(long, value_name = "MODE", default_value = "full", ignore_case = true)]
+    #[arg(value_parser = one_of(LIGHTINGS))]
+    pub light: std::option::Option<drova::vis::Quality>,
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use super::{Files, Stamp};
 use crate::{Failure, Result};
 
 /// How long an editor is given to finish a save.
-const SAVE_TIME: Duration = Duration::from_millis(50);
+const SAVE_TIME: Duration = Duration::from_millis(20);
 
 #[derive(Clone)]
 pub struct Watcher {

@@ -200,7 +200,7 @@ impl Settings {
     fn for_qbsp() -> Self {
         let mut options = Options::default();
         (options.target, options.may_widen) = (Some(Format::Bsp29), true);
-        (options.vis, options.vis_follows) = (None, true);
+        options.vis = None;
         (options.liquids, options.lit_liquids) = (Some(Liquids::Clear), true);
         (options.embed_textures, options.portal_form) = (Embed::All, Some(PortalForm::Quake));
         (options.stand_in, options.omit_layers) = (Some(StandIn::Qbsp), false);

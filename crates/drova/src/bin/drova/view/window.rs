@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use drova_viewer::{Key, Loaded, Viewer};
+use drova_viewer::{Key, Update, Viewer};
 use softbuffer::{Context, Surface};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
@@ -40,7 +40,7 @@ struct App<'a> {
 }
 
 /// Shows the viewer until the window is closed.
-pub fn run(events: EventLoop<Loaded>, args: &args::View, viewer: &mut Viewer) -> Result {
+pub fn run(events: EventLoop<Update>, args: &args::View, viewer: &mut Viewer) -> Result {
     let mut app = App {
         args,
         viewer,
@@ -69,6 +69,7 @@ fn key_of(code: KeyCode) -> Option<Key> {
         KeyCode::Digit4 => Key::Char('4'),
         KeyCode::Digit5 => Key::Char('5'),
         KeyCode::Digit6 => Key::Char('6'),
+        KeyCode::Digit7 => Key::Char('7'),
         KeyCode::Space => Key::Char(' '),
         KeyCode::ShiftLeft => Key::Shift,
         KeyCode::ArrowLeft => Key::Left,
@@ -124,13 +125,13 @@ impl App<'_> {
     }
 }
 
-impl ApplicationHandler<Loaded> for App<'_> {
+impl ApplicationHandler<Update> for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         self.result = self.open(events);
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, loaded: Loaded) {
-        self.viewer.reload(loaded);
+    fn user_event(&mut self, _: &ActiveEventLoop, update: Update) {
+        self.viewer.update(update);
         self.is_outdated = true;
     }
 

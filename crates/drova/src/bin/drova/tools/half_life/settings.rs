@@ -114,7 +114,7 @@ impl Settings {
     pub fn new() -> Self {
         let mut options = Options::default();
         options.target = Some(Format::Bsp30);
-        (options.vis, options.vis_follows) = (None, true);
+        options.vis = None;
         (options.embed_textures, options.embed_tool_wads) = (Embed::Wads(Vec::new()), true);
         (options.stand_in, options.omit_layers) = (Some(StandIn::Hlcsg), false);
         Self { options, ..Self::default() }

@@ -1,21 +1,14 @@
 //! The portal pass: the clusters of the world, which are the leaves of its structure, and the
 //! portals between them.
 
-mod open_space;
-
 use drova_formats::quake::portals::{Portal, Portals};
 use drova_geom::{Bounds, BoxTree, DVec3};
 use drova_tree::{Child, NodeId, solids};
-use drova_vis::Quality;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::faces::DrawFace;
 use super::{Brush, BrushSet, BrushSide, Job, MapSource, ModelTree, Seal, SideKind};
 use crate::tolerance::{LEAST_PORTAL_AREA, PORTAL_GRID, VERTEX_SNAP};
 use crate::{BrushContents, DetailLevel, Error, Liquids};
-
-/// The top of each cluster, with its number and the contents of its structure.
-type Cells = FxHashMap<Child, (usize, BrushContents)>;
 
 /// What the portals of the world give.
 pub(crate) struct WorldPortals {
@@ -36,12 +29,11 @@ pub(super) fn between_leaves(
 pub(super) fn make_portals(
     job: Job<'_>,
     world: &ModelTree,
-    faces: &[DrawFace],
     leaf_portals: Vec<solids::Portal>,
     seal: &Seal,
 ) -> Result<WorldPortals, Error> {
     let has_clusters = !matches!(seal, Seal::Leaks(_));
-    let clusters = || has_clusters.then(|| clusters(job, world, faces)).transpose();
+    let clusters = || has_clusters.then(|| clusters(job, world)).transpose();
     let (clusters, leaf_bounds) = rayon::join(clusters, || leaf_bounds(world, leaf_portals));
     Ok(WorldPortals { clusters: clusters?, leaf_bounds })
 }
@@ -59,29 +51,12 @@ fn leaf_bounds(world: &ModelTree, leaf_portals: Vec<solids::Portal>) -> Vec<Boun
     boxes
 }
 
-fn clusters(job: Job<'_>, world: &ModelTree, faces: &[DrawFace]) -> Result<Portals, Error> {
-    let found = clusters_with(job, world, &FxHashSet::default())?;
-    // Finding what to join costs more than any other vis would gain.
-    if job.options.vis != Some(Quality::Full) {
-        return Ok(found.0);
-    }
-    let join = |merged: &_| Ok(clusters_with(job, world, merged)?.0);
-    open_space::fewer_clusters((&world.tree, faces), found, join, job.silent)
-}
-
-/// All that is under a `merged` node is one cluster.
-fn clusters_with(
-    job: Job<'_>,
-    ModelTree { brush_set, tree }: &ModelTree,
-    merged: &FxHashSet<NodeId>,
-) -> Result<(Portals, Cells), Error> {
+fn clusters(job: Job<'_>, ModelTree { brush_set, tree }: &ModelTree) -> Result<Portals, Error> {
     let (source, liquids) = (job.source, job.options.liquids.unwrap_or(job.game.liquids));
-    let is_cell = |node: NodeId| {
-        merged.contains(&node)
-            || tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail)
-    };
+    let is_cell =
+        |node: NodeId| tree.pieces_at(Child::Node(node)).iter().all(|face| face.is_detail);
     // A cell is numbered unless it is all solid or detail.
-    let (mut found, mut numbers) = (Portals::default(), Cells::default());
+    let (mut found, mut numbers) = (Portals::default(), FxHashMap::default());
     let mut current: Option<(Child, usize)> = None;
     for (child, depth) in tree.descend() {
         current = current.filter(|&(_, top)| depth > top);
@@ -129,7 +104,7 @@ fn clusters_with(
             found.portals.push(Portal { corners, clusters: [front.0, back.0] });
         }
     }
-    Ok((Portals { clusters: numbers.len(), ..found }, numbers))
+    Ok(Portals { clusters: numbers.len(), ..found })
 }
 
 /// The boxes of the detail that may be seen through.

@@ -1,0 +1,165 @@
+//! Fewer clusters in open space. Pillars, terrain and curves cut a hall into thousands of cells that
+//! all see nearly the same, and the time of vis goes with the square of their number. So where vis
+//! would be slow, a subtree becomes one cluster if a sample of viewers can hardly tell its cells apart.
+
+use drova_formats::quake::{Bsp, Portals};
+use drova_report::{Cancelled, Progress};
+use drova_vis::{Sample, Sampler};
+
+use super::cluster_tree::{Branch, ClusterTree};
+use super::for_flow;
+use super::join::Joined;
+
+/// Clips of portals. A vis with no more than this takes about two seconds, and is left as it is.
+const QUICK_VIS: usize = 60_000_000;
+/// A level with fewer portals never needs more.
+const FEW_PORTALS: usize = 1024;
+
+/// How many cells are tried for the cost of vis, and how many are viewers.
+const TRIALS: usize = 12;
+const VIEWERS: usize = u128::BITS as usize;
+
+/// Of a place that fewer viewers see, they tell too little.
+const LEAST_VIEWERS: f64 = 16.0;
+
+/// What being rid of a cluster is worth, as a share of what a mean one adds to all that is seen. They
+/// are tried in turn, until the viewers see no more than so many times what they did.
+const PRICES: [f64; 3] = [0.03, 0.004, 0.0005];
+const MOST_SEEN: f64 = 1.01;
+
+/// What decides which clusters are joined, besides their portals.
+#[derive(PartialEq)]
+pub(super) struct Layout {
+    /// The children of each node of the [`ClusterTree`].
+    nodes: Vec<[Branch; 2]>,
+    /// How much each cluster matters, as a thing to see and as a place to be: one, and its share of
+    /// each face. Its volume would make the sky count for most.
+    sizes: Vec<f64>,
+}
+
+/// The clusters under a node.
+#[derive(Clone, Copy)]
+struct Group {
+    /// The viewers that see any, as bits.
+    viewers: u128,
+    /// Their sizes; and those times how many viewers see each.
+    size: f64,
+    seen: f64,
+    /// At best, the sum of how much more is seen and of the price of the clusters that are left.
+    cost: f64,
+    /// Whether that is as one cluster.
+    is_whole: bool,
+}
+
+pub(super) fn is_slow(portals: &Portals, progress: Progress<'_>) -> Result<bool, Cancelled> {
+    if portals.portals.len() < FEW_PORTALS {
+        return Ok(false);
+    }
+    let count = portals.clusters;
+    let trials: Vec<_> = (0..TRIALS).map(|at| (2 * at + 1) * count / (2 * TRIALS)).collect();
+    let sampler = Sampler::new(count, &for_flow(&portals.portals), progress)?;
+    let clips: usize = sampler.look_from(&trials, progress)?.iter().map(|it| it.clips).sum();
+    Ok(clips * count / TRIALS > QUICK_VIS)
+}
+
+impl Layout {
+    pub fn of(bsp: &Bsp, portals: &Portals) -> Self {
+        let leaves = || bsp.leaves[1..].iter().zip(&portals.leaves);
+        let (mut holders, mut sizes) = (vec![0.0; bsp.faces.len()], vec![1.0; portals.clusters]);
+        leaves().flat_map(|(leaf, _)| bsp.marks(leaf)).for_each(|&face| holders[face] += 1.0);
+        for (leaf, &cluster) in leaves() {
+            sizes[cluster] += bsp.marks(leaf).iter().map(|&face| 1.0 / holders[face]).sum::<f64>();
+        }
+        let nodes = ClusterTree::new(bsp, &portals.leaves).nodes.into_iter();
+        Self { nodes: nodes.map(|(_, children)| children).collect(), sizes }
+    }
+
+    /// Fewer clusters, if the viewers can do with any fewer.
+    pub fn join(&self, old: &Portals, progress: Progress<'_>) -> Result<Option<Joined>, Cancelled> {
+        let look = |clusters, portals: &[_], places: &[usize]| {
+            Sampler::new(clusters, &for_flow(portals), progress)?.look_from(places, progress)
+        };
+        let (places, mut viewers) = (by_size(&self.sizes), vec![0_u128; old.clusters]);
+        let samples = look(old.clusters, &old.portals, &places)?;
+        for (viewer, sample) in samples.iter().enumerate() {
+            sample.seen.ones().for_each(|cluster| viewers[cluster] |= 1 << viewer);
+        }
+        let seen = size_seen(&samples, &self.sizes);
+        // An estimate leaves out that what is in a cluster hides nothing, so each is tried.
+        for price in PRICES.map(|price| price * seen / old.clusters as f64) {
+            let tops = self.tops(&self.groups(&viewers, price));
+            let new = Joined::new(old, |[front, back]| tops[front] == tops[back]);
+            if new.clusters == old.clusters {
+                break;
+            }
+            let mut sizes = vec![0.0; new.clusters];
+            new.numbers.iter().zip(&self.sizes).for_each(|(&new, size)| sizes[new] += size);
+            let places: Vec<_> = places.iter().map(|&old| new.numbers[old]).collect();
+            if size_seen(&look(new.clusters, &new.portals, &places)?, &sizes) <= seen * MOST_SEEN {
+                return Ok(Some(new));
+            }
+        }
+        Ok(None)
+    }
+
+    /// One for each node, when a cluster has this price.
+    fn groups(&self, viewers: &[u128], price: f64) -> Vec<Group> {
+        let mut groups = Vec::<Group>::new();
+        for children in &self.nodes {
+            let [a, b] = children.map(|child| match child {
+                Branch::Node(node) => groups[node],
+                Branch::Cluster(cluster) => {
+                    let (viewers, size) = (viewers[cluster], self.sizes[cluster]);
+                    let seen = size * f64::from(viewers.count_ones());
+                    Group { viewers, size, seen, cost: price, is_whole: true }
+                }
+            });
+            let (viewers, size, seen) = (a.viewers | b.viewers, a.size + b.size, a.seen + b.seen);
+            let (apart, whole) =
+                (a.cost + b.cost, size * f64::from(viewers.count_ones()) - seen + price);
+            let is_whole = seen >= size * LEAST_VIEWERS && whole < apart;
+            groups.push(Group {
+                viewers,
+                size,
+                seen,
+                cost: if is_whole { whole } else { apart },
+                is_whole,
+            });
+        }
+        groups
+    }
+
+    /// For each cluster, the highest branch above it that is to be whole.
+    fn tops(&self, groups: &[Group]) -> Vec<Branch> {
+        let mut of_clusters: Vec<_> = (0..self.sizes.len()).map(Branch::Cluster).collect();
+        let mut of_nodes = vec![None; groups.len()];
+        for (node, (children, group)) in self.nodes.iter().zip(groups).enumerate().rev() {
+            let Some(top) = of_nodes[node].or(group.is_whole.then_some(node)) else { continue };
+            for &child in children {
+                match child {
+                    Branch::Node(child) => of_nodes[child] = Some(top),
+                    Branch::Cluster(child) => of_clusters[child] = Branch::Node(top),
+                }
+            }
+        }
+        of_clusters
+    }
+}
+
+/// The size of all that some viewers see.
+fn size_seen(samples: &[Sample], sizes: &[f64]) -> f64 {
+    samples.iter().flat_map(|sample| sample.seen.ones()).map(|cluster| sizes[cluster]).sum()
+}
+
+/// The viewers' cells. One that is twice the size is chosen twice as often.
+fn by_size(sizes: &[f64]) -> Vec<usize> {
+    let add = |total: &mut f64, size: &f64| {
+        *total += size;
+        Some(*total)
+    };
+    let totals: Vec<_> = sizes.iter().scan(0.0, add).collect();
+    let step = totals[totals.len() - 1] / VIEWERS as f64;
+    (0..VIEWERS)
+        .map(|at| totals.partition_point(|&total| total < (at as f64 + 0.5) * step))
+        .collect()
+}
