@@ -65,6 +65,9 @@ impl<'a> PortalFlow<'a> {
         let (mut seen, mut clips) = (FixedBitSet::with_capacity(self.graph.cells()), 0);
         seen.insert(cell);
         for source in &self.graph.sources(cell) {
+            if seen.is_full() {
+                break;
+            }
             clips += dispatch!(level, simd => self.flow(simd, source, most_clips, may_see));
             seen.extend(self.reached.iter().map(|&(portal, _)| self.graph.end(portal)));
             if !self.queue.is_empty() {

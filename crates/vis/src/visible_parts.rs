@@ -21,7 +21,7 @@ pub struct VisiblePart {
     pub points: Vec<Vec3>,
 }
 
-/// Calls `look`, from any thread, with each cell and the parts of the others that it may see.
+/// Calls `look`, from any thread, with each of the cells of `eyes` and the parts of the others that it may see.
 ///
 /// `sides` has each cell's outlines, which run anticlockwise seen from outside.
 ///
@@ -31,6 +31,7 @@ pub struct VisiblePart {
 pub fn visible_parts(
     sides: &[&[Vec<DVec3>]],
     portals: &[Portal],
+    eyes: &[usize],
     progress: Progress<'_>,
     look: impl Fn(usize, &[VisiblePart]) + Sync,
 ) -> Result<(), Cancelled> {
@@ -67,10 +68,10 @@ pub fn visible_parts(
             }
         }
         look(eye, &seen);
-        progress.part(1, cells).finish();
+        progress.part(1, eyes.len()).finish();
         Ok(())
     };
-    let eyes = (0..cells).into_par_iter().with_max_len(16);
+    let eyes = eyes.par_iter().copied().with_max_len(16);
     eyes.try_for_each_init(|| PortalFlow::new(&walled, progress), look_from)
 }
 
@@ -109,7 +110,7 @@ mod tests {
                 reached.set(Bounds::around(seen[1].points.iter().map(|at| at.as_dvec3()))).unwrap();
             }
         };
-        visible_parts(&sides, &portals, Progress::default(), look).unwrap();
+        visible_parts(&sides, &portals, &[0, 1, 2], Progress::default(), look).unwrap();
         let Bounds { min, max } = reached.into_inner().unwrap();
         assert!(min.abs_diff_eq(DVec3::new(64.0, -40.0, -40.0), 0.1), "{min}");
         assert!(max.abs_diff_eq(DVec3::new(192.0, 40.0, 40.0), 0.1), "{max}");

@@ -78,6 +78,12 @@ impl MapSource {
         self
     }
 
+    /// They are most of a build, and no hint changes them.
+    pub fn without_clip_hulls(mut self) -> Self {
+        self.options.omit_hulls.extend(1..self.game.hulls());
+        self
+    }
+
     pub fn without(mut self, brush: BrushRef) -> Self {
         self.models[WORLD].brush_set.brushes.remove(brush.index);
         self

@@ -80,8 +80,6 @@ struct CellSums {
     span: Span,
     /// The span of each face within the cell, and whether it is detail, which a cut would split.
     faces: Vec<(Span, bool)>,
-    /// For each cell that it sees, that cell's share of the faces in view. Empty if it has no eyes.
-    shares: Vec<u32>,
     sums: Mutex<[Vec<Sums>; DIRECTIONS]>,
 }
 
@@ -108,18 +106,42 @@ impl Gains {
     }
 }
 
+/// The cells that sight flows from, in place of all.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    /// About how many.
+    pub size: usize,
+    /// Another gives other cells.
+    pub number: usize,
+}
+
+impl Sample {
+    /// For each cell, how many it stands for. One with more eyes or faces is likelier to be taken.
+    fn weights(self, cells: &Cells, eyes: &[Vec<DVec3>]) -> Vec<u32> {
+        let all_eyes: usize = eyes.iter().map(Vec::len).sum();
+        let all_faces: usize = cells.all.iter().map(|cell| cell.faces.len()).sum();
+        let share = |some: usize, all: usize| some as f64 / all.max(1) as f64;
+        let mut due = (self.number as f64 * std::f64::consts::SQRT_2).fract();
+        let weight = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
+            let worth = (share(eyes.len(), all_eyes) + share(cell.faces.len(), all_faces)) / 2.0;
+            let chance = (worth * self.size as f64).min(1.0);
+            let is_taken = due + chance >= 1.0;
+            due = (due + chance).fract();
+            if is_taken { chance.recip().round() as u32 } else { 0 }
+        };
+        cells.all.iter().zip(eyes).map(weight).collect()
+    }
+}
+
 pub(super) fn gains(
     bsp: &Bsp,
     cells: &Cells,
-    all_eyes: &[DVec3],
-    progress: Progress<'_>,
+    all_eyes: &[DVec3], sample: Option<Sample>, progress: Progress<'_>,
 ) -> Result<Vec<Gains>, Cancelled> {
     let (eyes, step) = (cells.sort(all_eyes), step_for(cells));
-    let start = |(cell, eyes): (&Cell, &Vec<DVec3>)| {
-        let has_room = !cell.shape.sides.is_empty();
-        has_room.then(|| CellSums::new(bsp, cells, cell, !eyes.is_empty(), step))
-    };
-    let tables: Vec<_> = cells.all.par_iter().zip(&eyes).map(start).collect();
+    let start = |cell: &Cell| (!cell.shape.sides.is_empty()).then(|| CellSums::new(bsp, cell, step));
+    let tables: Vec<_> = cells.all.par_iter().map(start).collect();
+    let all_holders = holders(cells, &Vec::from_iter(0..cells.all.len()));
 
     let outlines = |cell: &Cell| {
         let sides = cell.shape.sides.iter().filter_map(|(_, side)| side.clone().within([]));
@@ -127,15 +149,16 @@ pub(super) fn gains(
     };
     let outlines: Vec<_> = cells.all.iter().map(outlines).collect();
     let sides: Vec<_> = outlines.iter().map(Vec::as_slice).collect();
+    let weights = sample.map_or(vec![1; cells.all.len()], |sample| sample.weights(cells, &eyes));
+    let viewers = Vec::from_iter((0..weights.len()).filter(|&cell| weights[cell] > 0));
     let portals = vis::for_flow(&cells.portals);
-    drova_vis::visible_parts(&sides, &portals, progress, |viewer, parts| {
-        let (home, viewers) = (&cells.all[viewer], eyes[viewer].len() as i64);
-        let holders = holders(cells, home);
+    drova_vis::visible_parts(&sides, &portals, &viewers, progress, |viewer, parts| {
+        let (home, viewers) = (&cells.all[viewer], eyes[viewer].len() as i64 * i64::from(weights[viewer]));
+        let holders = holders(cells, &Vec::from_iter(parts.iter().map(|it| it.cell).chain([viewer])));
+let share = home.faces.iter().map(|&face| FACE / all_holders[face]).sum::<u32>() * weights[viewer];
         let add = |cell: usize, points: &[Vec3]| {
             let (seen, table) = (&cells.all[cell], tables[cell].as_ref()?);
-            let place = seen.sees.binary_search(&viewer).ok()?;
             let part = Span::of(points.iter().copied(), step).within(&table.span);
-            let share = table.shares.get(place).copied().unwrap_or(0);
             table.add(&part, share, viewers, seen.faces.iter().map(|&face| holders[face]));
             Some(())
         };
@@ -161,15 +184,15 @@ fn step_for(cells: &Cells) -> i32 {
     FINEST_STEP * cuts.div_ceil(MOST_CUTS).next_power_of_two() as i32
 }
 
-/// For each face, how many cells in a viewer's PVS mark it.
-fn holders(cells: &Cells, viewer: &Cell) -> Vec<u32> {
+/// For each face, how many of some cells mark it.
+fn holders(cells: &Cells, some: &[usize]) -> Vec<u32> {
     let mut counts = vec![0; cells.faces];
-    cells.faces_of(&viewer.sees).for_each(|face| counts[face] += 1);
+    cells.faces_of(some).for_each(|face| counts[face] += 1);
     counts
 }
 
 impl CellSums {
-    fn new(bsp: &Bsp, cells: &Cells, cell: &Cell, has_eyes: bool, step: i32) -> Self {
+    fn new(bsp: &Bsp, cell: &Cell, step: i32) -> Self {
         let span = Span::of(cell.shape.corners().map(|at| at.as_vec3()), step);
         let face = |&face: &usize| {
             let whole = Polygon(bsp.corners(&bsp.faces[face]).collect());
@@ -180,13 +203,9 @@ impl CellSums {
                 cell.shape.planes().all(|plane| -plane.height(part.centre()) > overhang);
             (Span::of(part.corners().map(|at| at.as_vec3()), step).within(&span), is_detail)
         };
-        let holders = holders(cells, cell);
-        let share_of =
-            |&seen: &usize| cells.faces_of(&[seen]).map(|face| FACE / holders[face]).sum();
         Self {
             span,
             faces: cell.faces.iter().map(face).collect(),
-            shares: if has_eyes { cell.sees.iter().map(share_of).collect() } else { Vec::new() },
             sums: Mutex::new(std::array::from_fn(|at| vec![Sums::default(); span.cuts(at) + 1])),
         }
     }

@@ -1,18 +1,31 @@
 //! Hints for a compile at the best effort. They are placed in memory, and never in the map's text.
+//!
+//! No mapper has to live with these, so they are not confirmed one by one, and no round needs a vis.
 
 use std::borrow::Cow;
 
 use drova_report::{Cancelled, Progress};
 use drova_tree::Effort;
 
-use super::search::Search;
-use super::study::Builds;
+use super::estimate::{self, Gains, Sample};
+use super::propose::{self, Prices};
+use super::rectangle::Rectangle;
+use super::study::{Builds, Trial};
 use crate::compile::MapSource;
+use crate::vis::Forecast;
 
-/// A try takes time that grows with the square of the portals. The search stops before the sum of
-/// those squares passes this, which is some twenty seconds on one core.
-const WORK: usize = 400_000_000;
-const MOST_TRIES: usize = 8;
+/// Many small rounds hide more than a few large ones, as the cells that matter are cut in each.
+const MOST_ROUNDS: usize = 8;
+/// The share of the cells whose best cut pays for a hint of its own in a round.
+const CUT_SHARE: f64 = 0.12;
+/// As shares of the least gain of those. A price on the hint favours long ones, which add fewer portals.
+const PRICES: Prices = Prices { hint: 0.5, cut: 0.5 };
+/// Faces in view. A cut that hides less is not worth a leaf.
+const LEAST_GAIN: f64 = 0.005;
+/// Sight flows from so many cells in each round. All of them would hide 3% more, in four times the time.
+const VIEWERS: usize = 256;
+/// Clips of portals. No round starts once vis would need more, which is some seconds' worth.
+const MOST_CLIPS: usize = 60_000_000;
 
 /// A source with the hints that hide most, if its options ask for the best. One that does not build,
 /// or leaks, is left for its compile to explain.
@@ -21,16 +34,47 @@ pub(crate) fn for_effort<'a>(
     progress: Progress<'_>,
 ) -> Result<Cow<'a, MapSource>, Cancelled> {
     let is_best = source.options.search.effort == Effort::Best;
-    let builds = is_best.then(|| Builds::new(source.clone(), progress.silent()).ok()).flatten();
-    let Some((builds, _)) = builds else { return progress.check().map(|()| Cow::Borrowed(source)) };
-    let (mut search, mut work) = (Search::new(&builds), 0);
-    for _ in 0..MOST_TRIES {
-        work += search.cost().portals.pow(2);
-        if work <= WORK && !search.try_more() {
-            work = WORK;
-        }
+    let builds = is_best.then(|| Builds::new(source.clone(), None, progress.silent()).ok());
+    let Some((builds, _)) = builds.flatten() else {
+        return progress.check().map(|()| Cow::Borrowed(source));
+    };
+    let mut rounds = rounds(&builds, progress)?;
+    while !rounds.is_empty() && builds.with_hints(&rounds.concat()).is_none() {
         progress.check()?;
-        progress.part(1, MOST_TRIES).finish();
+        rounds.pop();
     }
-    Ok(Cow::Owned(source.clone().with_hints(search.kept.iter().map(|hint| hint.sides()))))
+    Ok(Cow::Owned(source.clone().with_hints(rounds.concat().into_iter().map(Rectangle::sides))))
+}
+
+/// The hints of each.
+fn rounds(builds: &Builds<'_>, progress: Progress<'_>) -> Result<Vec<Vec<Rectangle>>, Cancelled> {
+    let (mut rounds, mut last) = (Vec::new(), None);
+    for round in 0..MOST_ROUNDS {
+        let Trial { level, cells } = last.as_ref().unwrap_or(&builds.original);
+        if Forecast::of(cells.all.len(), &cells.portals, builds.progress)?.clips > MOST_CLIPS {
+            break;
+        }
+        let sample = Some(Sample { size: VIEWERS, number: round });
+        let eyes = &builds.choosing_eyes;
+        let gains = estimate::gains(&level.bsp, cells, eyes, sample, builds.progress)?;
+        let batch = propose::batch(cells, &gains, |_| true, prices(&gains));
+        if batch.is_empty() {
+            break;
+        }
+        rounds.push(Vec::from_iter(batch.iter().map(|hint| hint.rectangle)));
+        let hints = rounds.concat().into_iter().map(Rectangle::sides);
+        let Some(next) = builds.after(|it| it.with_hints(hints).without_clip_hulls()) else { break };
+        last = Some(next);
+        progress.part(1, MOST_ROUNDS).finish();
+    }
+    progress.check().map(|()| rounds)
+}
+
+/// Those at which the right share of the cells is worth a cut.
+fn prices(gains: &[Gains]) -> Prices {
+    let best = |cell: &Gains| cell.peaks().map(|(gain, _)| gain).fold(0.0, f32::max);
+    let mut best: Vec<_> = gains.iter().map(best).collect();
+    best.sort_by(|a, b| b.total_cmp(a));
+    let least = best.get((best.len() as f64 * CUT_SHARE) as usize).copied().unwrap_or(0.0);
+    PRICES.times(f64::from(least).max(LEAST_GAIN))
 }

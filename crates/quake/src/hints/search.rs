@@ -1,7 +1,6 @@
 //! The search for new hints: estimate, propose a batch, build it, and keep what the build confirms.
 
 use drova_geom::IVec3;
-use drova_report::Limit;
 use rustc_hash::FxHashSet;
 
 use super::cells::Cell;
@@ -42,13 +41,13 @@ pub struct Suggestion {
     pub cost: Cost,
 }
 
-pub(super) struct Search<'a> {
+struct Search<'a> {
     builds: &'a Builds<'a>,
     prices: Prices,
     discounts_left: usize,
     /// It is halved whenever a batch breaks a limit.
     largest_batch: usize,
-    pub kept: Vec<Rectangle>,
+    kept: Vec<Rectangle>,
     /// The build with those, unless there are none.
     best: Option<Trial>,
     /// The cells in which the estimate has proved wrong, by their places.
@@ -78,7 +77,7 @@ fn place(cell: &Cell) -> IVec3 {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(builds: &'a Builds<'a>) -> Self {
+    fn new(builds: &'a Builds<'a>) -> Self {
         let (original, cells) = (builds.cost_of(&builds.original), builds.original.cells.all.len());
         Self {
             builds,
@@ -92,11 +91,11 @@ impl<'a> Search<'a> {
     }
 
     /// Puts another batch to the test, and says whether there was one.
-    pub fn try_more(&mut self) -> bool {
+    fn try_more(&mut self) -> bool {
         self.propose().map(|batch| self.test(batch)).is_some()
     }
 
-    pub fn cost(&self) -> Cost {
+    fn cost(&self) -> Cost {
         self.builds.cost_of(self.best())
     }
 
@@ -111,8 +110,7 @@ impl<'a> Search<'a> {
         if cells.portals.len() >= MOST_GROWTH * at_first {
             return None;
         }
-        let gains =
-            estimate::gains(&level.bsp, cells, &self.builds.choosing_eyes, self.builds.progress)
+        let gains = estimate::gains(&level.bsp, cells, &self.builds.choosing_eyes, None, self.builds.progress)
                 .ok()?;
         let may_seed = |cell: usize| !self.refuted.contains(&place(&cells.all[cell]));
         loop {
@@ -151,14 +149,8 @@ impl<'a> Search<'a> {
         self.best = better.or(self.best.take());
     }
 
-    /// The map with more hints, unless they break a limit of its format or of its game's engine.
     fn build(&self, more: &[Proposal]) -> Option<Trial> {
-        let rectangles = self.kept.iter().copied().chain(more.iter().map(|hint| hint.rectangle));
-        let trial =
-            self.builds.after(|source| source.with_hints(rectangles.map(Rectangle::sides)))?;
-        let broken = |trial: &Trial| {
-            trial.level.engine_limits().into_iter().filter(Limit::is_broken).count()
-        };
-        (broken(&trial) <= broken(&self.builds.original)).then_some(trial)
+        let hints = self.kept.iter().copied().chain(more.iter().map(|hint| hint.rectangle));
+        self.builds.with_hints(&Vec::from_iter(hints))
     }
 }

@@ -1,10 +1,11 @@
 //! A map that is built again and again, and what each build costs.
 
 use drova_geom::DVec3;
-use drova_report::{Diagnostic, Progress};
+use drova_report::{Diagnostic, Limit, Progress};
 use drova_vis::Quality;
 
 use super::cells::Cells;
+use super::rectangle::Rectangle;
 use crate::compile::{Build, MapSource, Wads};
 use crate::map::Map;
 use crate::vis::{FacesInView, eyes};
@@ -63,7 +64,7 @@ impl<'a> Study<'a> {
         let parsed = Map::parse(map, resolver, options.omit_layers)?;
         let wads = Wads::load(&parsed, resolver, options);
         let source = MapSource::new(parsed, &wads, options, Progress::default())?;
-        let (builds, warnings) = Builds::new(source, Progress::default())?;
+        let (builds, warnings) = Builds::new(source, Some(Quality::Full), Progress::default())?;
         Ok(Self { map, builds, warnings })
     }
 
@@ -81,10 +82,9 @@ impl<'a> Study<'a> {
 impl<'a> Builds<'a> {
     /// With the warnings of the first.
     pub fn new(
-        mut source: MapSource,
-        progress: Progress<'a>,
+        mut source: MapSource, vis: Option<Quality>, progress: Progress<'a>,
     ) -> Result<(Self, Vec<Diagnostic>), Error> {
-        (source.options.vis, source.options.cache) = (Some(Quality::Full), None);
+        (source.options.vis, source.options.cache) = (vis, None);
         let (original, warnings) = Trial::new(&source, progress)?;
         // No hint is worth a change of format.
         let format = original.level.format();
@@ -97,6 +97,15 @@ impl<'a> Builds<'a> {
     /// The build of the brushes after an edit, unless that fails.
     pub fn after(&self, edit: impl FnOnce(MapSource) -> MapSource) -> Option<Trial> {
         Some(Trial::new(&edit(self.source.clone()), self.progress).ok()?.0)
+    }
+
+    /// The build with some hints, unless they break a limit of its format or of its game's engine.
+    pub fn with_hints(&self, hints: &[Rectangle]) -> Option<Trial> {
+        let trial = self.after(|source| source.with_hints(hints.iter().map(|hint| hint.sides())))?;
+        let broken = |trial: &Trial| {
+            trial.level.engine_limits().into_iter().filter(Limit::is_broken).count()
+        };
+        (broken(&trial) <= broken(&self.original)).then_some(trial)
     }
 
     pub fn cost_of(&self, Trial { level, cells }: &Trial) -> Cost {

@@ -3,6 +3,7 @@
 mod ambient;
 pub(crate) mod cluster_tree;
 pub(crate) mod eyes;
+mod forecast;
 mod join;
 mod open_space;
 mod sets;
@@ -19,6 +20,7 @@ use drova_report::{Diagnostic, Progress};
 use drova_vis::{FixedBitSet, Quality};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::forecast::Forecast;
 pub(crate) use self::sets::{KeptSets, for_flow};
 pub(crate) use self::survey::FacesInView;
 pub use self::survey::Survey;

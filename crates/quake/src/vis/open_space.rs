@@ -7,7 +7,7 @@ use drova_report::{Cancelled, Progress};
 use drova_vis::{Sample, Sampler};
 
 use super::cluster_tree::{Branch, ClusterTree};
-use super::for_flow;
+use super::{Forecast, for_flow};
 use super::join::Joined;
 
 /// Clips of portals. A vis with no more than this takes about two seconds, and is left as it is.
@@ -15,17 +15,24 @@ const QUICK_VIS: usize = 60_000_000;
 /// A level with fewer portals never needs more.
 const FEW_PORTALS: usize = 1024;
 
-/// How many cells are tried for the cost of vis, and how many are viewers.
-const TRIALS: usize = 12;
-const VIEWERS: usize = u128::BITS as usize;
-
-/// Of a place that fewer viewers see, they tell too little.
+/// There are enough viewers that a typical place is seen by so many, up to one for each bit of a mask.
+const VIEWERS_OF_A_PLACE: f64 = 24.0;
+/// Of a place that fewer see, they tell too little.
 const LEAST_VIEWERS: f64 = 16.0;
 
-/// What being rid of a cluster is worth, as a share of what a mean one adds to all that is seen. They
-/// are tried in turn, until the viewers see no more than so many times what they did.
-const PRICES: [f64; 3] = [0.03, 0.004, 0.0005];
-const MOST_SEEN: f64 = 1.01;
+/// How much visibility is given up to save time.
+struct Terms {
+    /// What being rid of a cluster is worth, as a share of what a mean one adds to all that is seen.
+    /// They are tried in turn.
+    prices: [f64; 3],
+    /// The viewers may see so many times what they did.
+    most_seen: f64,
+}
+
+const USUAL: Terms = Terms { prices: [0.03, 0.004, 0.0005], most_seen: 1.01 };
+/// For a level in which the share that is in view is over [`WIDE_OPEN`], so that vis gains little.
+const LENIENT: Terms = Terms { prices: [0.25, 0.1, 0.02], most_seen: 1.2 };
+const WIDE_OPEN: f64 = 0.75;
 
 /// What decides which clusters are joined, besides their portals.
 #[derive(PartialEq)]
@@ -51,15 +58,13 @@ struct Group {
     is_whole: bool,
 }
 
-pub(super) fn is_slow(portals: &Portals, progress: Progress<'_>) -> Result<bool, Cancelled> {
+/// If vis would be slow, the share of the clusters that each sees.
+pub(super) fn slow_share(portals: &Portals, progress: Progress<'_>) -> Result<Option<f64>, Cancelled> {
     if portals.portals.len() < FEW_PORTALS {
-        return Ok(false);
+        return Ok(None);
     }
-    let count = portals.clusters;
-    let trials: Vec<_> = (0..TRIALS).map(|at| (2 * at + 1) * count / (2 * TRIALS)).collect();
-    let sampler = Sampler::new(count, &for_flow(&portals.portals), progress)?;
-    let clips: usize = sampler.look_from(&trials, progress)?.iter().map(|it| it.clips).sum();
-    Ok(clips * count / TRIALS > QUICK_VIS)
+    let Forecast { clips, share_seen } = Forecast::of(portals.clusters, &portals.portals, progress)?;
+    Ok((clips > QUICK_VIS).then_some(share_seen))
 }
 
 impl Layout {
@@ -74,19 +79,22 @@ impl Layout {
         Self { nodes: nodes.map(|(_, children)| children).collect(), sizes }
     }
 
-    /// Fewer clusters, if the viewers can do with any fewer.
-    pub fn join(&self, old: &Portals, progress: Progress<'_>) -> Result<Option<Joined>, Cancelled> {
+    /// Fewer clusters, if the viewers can do with any fewer. Each cluster sees about this `share`.
+    pub fn join(&self, old: &Portals, share: f64, progress: Progress<'_>) -> Result<Option<Joined>, Cancelled> {
         let look = |clusters, portals: &[_], places: &[usize]| {
             Sampler::new(clusters, &for_flow(portals), progress)?.look_from(places, progress)
         };
-        let (places, mut viewers) = (by_size(&self.sizes), vec![0_u128; old.clusters]);
+        let places = by_size(&self.sizes, (VIEWERS_OF_A_PLACE / share).min(u128::BITS.into()) as usize);
+let mut viewers = vec![0_u128; old.clusters];
         let samples = look(old.clusters, &old.portals, &places)?;
         for (viewer, sample) in samples.iter().enumerate() {
             sample.seen.ones().for_each(|cluster| viewers[cluster] |= 1 << viewer);
         }
         let seen = size_seen(&samples, &self.sizes);
+        let is_wide_open = seen > WIDE_OPEN * places.len() as f64 * self.sizes.iter().sum::<f64>();
+        let Terms { prices, most_seen } = if is_wide_open { LENIENT } else { USUAL };
         // An estimate leaves out that what is in a cluster hides nothing, so each is tried.
-        for price in PRICES.map(|price| price * seen / old.clusters as f64) {
+        for price in prices.map(|price| price * seen / old.clusters as f64) {
             let tops = self.tops(&self.groups(&viewers, price));
             let new = Joined::new(old, |[front, back]| tops[front] == tops[back]);
             if new.clusters == old.clusters {
@@ -95,7 +103,7 @@ impl Layout {
             let mut sizes = vec![0.0; new.clusters];
             new.numbers.iter().zip(&self.sizes).for_each(|(&new, size)| sizes[new] += size);
             let places: Vec<_> = places.iter().map(|&old| new.numbers[old]).collect();
-            if size_seen(&look(new.clusters, &new.portals, &places)?, &sizes) <= seen * MOST_SEEN {
+            if size_seen(&look(new.clusters, &new.portals, &places)?, &sizes) <= seen * most_seen {
                 return Ok(Some(new));
             }
         }
@@ -152,14 +160,14 @@ fn size_seen(samples: &[Sample], sizes: &[f64]) -> f64 {
 }
 
 /// The viewers' cells. One that is twice the size is chosen twice as often.
-fn by_size(sizes: &[f64]) -> Vec<usize> {
+fn by_size(sizes: &[f64], viewers: usize) -> Vec<usize> {
     let add = |total: &mut f64, size: &f64| {
         *total += size;
         Some(*total)
     };
     let totals: Vec<_> = sizes.iter().scan(0.0, add).collect();
-    let step = totals[totals.len() - 1] / VIEWERS as f64;
-    (0..VIEWERS)
+    let step = totals[totals.len() - 1] / viewers as f64;
+    (0..viewers)
         .map(|at| totals.partition_point(|&total| total < (at as f64 + 0.5) * step))
         .collect()
 }

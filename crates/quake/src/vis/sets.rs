@@ -43,9 +43,11 @@ pub(super) fn work_out(
         return Ok(sets);
     }
     // Finding what to join costs more than a fast vis would gain.
-    let is_slow = quality == Quality::Full && open_space::is_slow(portals, progress)?;
-    let layout = is_slow.then(|| Layout::of(bsp, portals));
-    let joined = layout.as_ref().map(|layout| layout.join(portals, progress)).transpose()?;
+    let is_full = quality == Quality::Full;
+    let share = if is_full { open_space::slow_share(portals, progress)? } else { None };
+    let layout = share.map(|_| Layout::of(bsp, portals));
+    let join = |(layout, share): (&Layout, f64)| layout.join(portals, share, progress);
+    let joined = layout.as_ref().zip(share).map(join).transpose()?;
     let flow = |clusters, portals| {
         drova_vis::visible_sets(clusters, &for_flow(portals), quality, progress)
     };
