@@ -4,6 +4,8 @@
 //! Each point along a seam asks for one linear equation to hold, and Kaczmarz's method moves the
 //! eight luxels that it involves by the least that will do.
 
+use std::collections::BTreeMap;
+
 use drova_geom::edges;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
@@ -43,23 +45,66 @@ pub(crate) fn stitch(surfaces: &[Surface], sampler: &Sampler<'_>, lightmaps: &mu
     };
     let seams = all.flat_map_iter(|surface| seams_of(surfaces, sampler, surface));
     let seams: Vec<_> = seams.flat_map_iter(with_styles).collect();
-    let mut has_changed = vec![true; surfaces.len()];
-    for least in ROUNDS {
-        let shows = |(seam, style): &&(Seam, u8)| {
-            seam.surfaces.iter().any(|&surface| has_changed[surface])
-                && seam.shows(
-                    surfaces,
-                    seam.surfaces.map(|surface| lightmaps[surface].get(*style)),
-                    least,
-                )
-        };
-        let seams: Vec<_> = seams.par_iter().filter(shows).collect();
-        has_changed.fill(false);
-        for (seam, style) in seams.iter().cycle().take(SWEEPS * seams.len()) {
-            seam.surfaces.iter().for_each(|&surface| has_changed[surface] = true);
-            let both = lightmaps.get_disjoint_mut(seam.surfaces).expect("the two differ");
-            let mut luxels = both.map(|layers| layers.entry(*style));
-            seam.weights(surfaces).for_each(|at| seam.close(&at, &mut luxels));
+    // A seam moves only its own two lightmaps, so each sheet of joined surfaces is mended by itself.
+    let (sheets, mut by_sheet) = (sheets(surfaces.len(), &seams), BTreeMap::<_, Sheet<'_>>::new());
+    for (seam, style) in seams {
+        by_sheet.entry(sheets[seam.surfaces[0]]).or_default().seams.push((seam, style));
+    }
+    let mut places = vec![0; surfaces.len()];
+    for ((layers, sheet), place) in lightmaps.iter_mut().zip(&sheets).zip(&mut places) {
+        if let Some(Sheet { lightmaps, .. }) = by_sheet.get_mut(sheet) {
+            *place = lightmaps.len();
+            lightmaps.push(layers);
+        }
+    }
+    by_sheet.into_par_iter().for_each(|(_, sheet)| sheet.mend(surfaces, &places));
+}
+
+/// For each surface, one that stands for all those that seams join it to.
+fn sheets(surfaces: usize, seams: &[(Seam, u8)]) -> Vec<usize> {
+    let mut parents = Vec::from_iter(0..surfaces);
+    let root = |parents: &mut [usize], mut at: usize| {
+        while parents[at] != at {
+            (parents[at], at) = (parents[parents[at]], parents[at]);
+        }
+        at
+    };
+    for (seam, _) in seams {
+        let [first, second] = seam.surfaces.map(|surface| root(&mut parents, surface));
+        parents[first.max(second)] = first.min(second);
+    }
+    (0..surfaces).map(|surface| root(&mut parents, surface)).collect()
+}
+
+#[derive(Default)]
+struct Sheet<'a> {
+    /// Each with its style.
+    seams: Vec<(Seam, u8)>,
+    lightmaps: Vec<&'a mut Layers>,
+}
+
+impl Sheet<'_> {
+    /// `places` has the place of each surface among the lightmaps of its sheet.
+    fn mend(mut self, surfaces: &[Surface], places: &[usize]) {
+        let places = |seam: &Seam| seam.surfaces.map(|surface| places[surface]);
+        let mut has_changed = vec![true; self.lightmaps.len()];
+        for least in ROUNDS {
+            let shows = |(seam, style): &&(Seam, u8)| {
+                places(seam).iter().any(|&at| has_changed[at])
+                    && seam.shows(
+                        surfaces,
+                        places(seam).map(|at| self.lightmaps[at].get(*style)),
+                        least,
+                    )
+            };
+            let seams: Vec<_> = self.seams.iter().filter(shows).collect();
+            has_changed.fill(false);
+            for (seam, style) in seams.iter().cycle().take(SWEEPS * seams.len()) {
+                places(seam).into_iter().for_each(|at| has_changed[at] = true);
+                let both = self.lightmaps.get_disjoint_mut(places(seam)).expect("the two differ");
+                let mut luxels = both.map(|layers| layers.entry(*style));
+                seam.weights(surfaces).for_each(|at| seam.close(&at, &mut luxels));
+            }
         }
     }
 }

@@ -136,10 +136,13 @@ impl Sample {
 pub(super) fn gains(
     bsp: &Bsp,
     cells: &Cells,
-    all_eyes: &[DVec3], sample: Option<Sample>, progress: Progress<'_>,
+    all_eyes: &[DVec3],
+    sample: Option<Sample>,
+    progress: Progress<'_>,
 ) -> Result<Vec<Gains>, Cancelled> {
     let (eyes, step) = (cells.sort(all_eyes), step_for(cells));
-    let start = |cell: &Cell| (!cell.shape.sides.is_empty()).then(|| CellSums::new(bsp, cell, step));
+    let start =
+        |cell: &Cell| (!cell.shape.sides.is_empty()).then(|| CellSums::new(bsp, cell, step));
     let tables: Vec<_> = cells.all.par_iter().map(start).collect();
     let all_holders = holders(cells, &Vec::from_iter(0..cells.all.len()));
 
@@ -153,9 +156,12 @@ pub(super) fn gains(
     let viewers = Vec::from_iter((0..weights.len()).filter(|&cell| weights[cell] > 0));
     let portals = vis::for_flow(&cells.portals);
     drova_vis::visible_parts(&sides, &portals, &viewers, progress, |viewer, parts| {
-        let (home, viewers) = (&cells.all[viewer], eyes[viewer].len() as i64 * i64::from(weights[viewer]));
-        let holders = holders(cells, &Vec::from_iter(parts.iter().map(|it| it.cell).chain([viewer])));
-let share = home.faces.iter().map(|&face| FACE / all_holders[face]).sum::<u32>() * weights[viewer];
+        let (home, viewers) =
+            (&cells.all[viewer], eyes[viewer].len() as i64 * i64::from(weights[viewer]));
+        let holders =
+            holders(cells, &Vec::from_iter(parts.iter().map(|it| it.cell).chain([viewer])));
+        let share =
+            home.faces.iter().map(|&face| FACE / all_holders[face]).sum::<u32>() * weights[viewer];
         let add = |cell: usize, points: &[Vec3]| {
             let (seen, table) = (&cells.all[cell], tables[cell].as_ref()?);
             let part = Span::of(points.iter().copied(), step).within(&table.span);

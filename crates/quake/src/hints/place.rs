@@ -18,8 +18,9 @@ use crate::vis::Forecast;
 const MOST_ROUNDS: usize = 8;
 /// The share of the cells whose best cut pays for a hint of its own in a round.
 const CUT_SHARE: f64 = 0.12;
-/// As shares of the least gain of those. A price on the hint favours long ones, which add fewer portals.
-const PRICES: Prices = Prices { hint: 0.5, cut: 0.5 };
+/// As shares of the least gain of those, which is to leave a profit. A price on the hint favours long
+/// ones, which add fewer portals.
+const PRICES: Prices = Prices { hint: 0.48, cut: 0.48 };
 /// Faces in view. A cut that hides less is not worth a leaf.
 const LEAST_GAIN: f64 = 0.005;
 /// Sight flows from so many cells in each round. All of them would hide 3% more, in four times the time.
@@ -63,7 +64,9 @@ fn rounds(builds: &Builds<'_>, progress: Progress<'_>) -> Result<Vec<Vec<Rectang
         }
         rounds.push(Vec::from_iter(batch.iter().map(|hint| hint.rectangle)));
         let hints = rounds.concat().into_iter().map(Rectangle::sides);
-        let Some(next) = builds.after(|it| it.with_hints(hints).without_clip_hulls()) else { break };
+        let Some(next) = builds.after(|it| it.with_hints(hints).without_clip_hulls()) else {
+            break;
+        };
         last = Some(next);
         progress.part(1, MOST_ROUNDS).finish();
     }

@@ -110,8 +110,14 @@ impl<'a> Search<'a> {
         if cells.portals.len() >= MOST_GROWTH * at_first {
             return None;
         }
-        let gains = estimate::gains(&level.bsp, cells, &self.builds.choosing_eyes, None, self.builds.progress)
-                .ok()?;
+        let gains = estimate::gains(
+            &level.bsp,
+            cells,
+            &self.builds.choosing_eyes,
+            None,
+            self.builds.progress,
+        )
+        .ok()?;
         let may_seed = |cell: usize| !self.refuted.contains(&place(&cells.all[cell]));
         loop {
             let mut batch = propose::batch(cells, &gains, may_seed, self.prices);

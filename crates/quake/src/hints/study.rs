@@ -82,7 +82,9 @@ impl<'a> Study<'a> {
 impl<'a> Builds<'a> {
     /// With the warnings of the first.
     pub fn new(
-        mut source: MapSource, vis: Option<Quality>, progress: Progress<'a>,
+        mut source: MapSource,
+        vis: Option<Quality>,
+        progress: Progress<'a>,
     ) -> Result<(Self, Vec<Diagnostic>), Error> {
         (source.options.vis, source.options.cache) = (vis, None);
         let (original, warnings) = Trial::new(&source, progress)?;
@@ -101,7 +103,8 @@ impl<'a> Builds<'a> {
 
     /// The build with some hints, unless they break a limit of its format or of its game's engine.
     pub fn with_hints(&self, hints: &[Rectangle]) -> Option<Trial> {
-        let trial = self.after(|source| source.with_hints(hints.iter().map(|hint| hint.sides())))?;
+        let trial =
+            self.after(|source| source.with_hints(hints.iter().map(|hint| hint.sides())))?;
         let broken = |trial: &Trial| {
             trial.level.engine_limits().into_iter().filter(Limit::is_broken).count()
         };

@@ -16,12 +16,20 @@ pub(crate) struct Forecast {
 }
 
 impl Forecast {
-    pub fn of(clusters: usize, portals: &[Portal], progress: Progress<'_>) -> Result<Self, Cancelled> {
+    pub fn of(
+        clusters: usize,
+        portals: &[Portal],
+        progress: Progress<'_>,
+    ) -> Result<Self, Cancelled> {
         let trials = (0..TRIALS).map(|at| (2 * at + 1) * clusters / (2 * TRIALS));
         let trials: Vec<_> = trials.filter(|&trial| trial < clusters).collect();
-        let samples = Sampler::new(clusters, &for_flow(portals), progress)?.look_from(&trials, progress)?;
+        let samples =
+            Sampler::new(clusters, &for_flow(portals), progress)?.look_from(&trials, progress)?;
         let clips: usize = samples.iter().map(|sample| sample.clips).sum();
         let seen: usize = samples.iter().map(|sample| sample.seen.count_ones(..)).sum();
-        Ok(Self { clips: clips * clusters / TRIALS, share_seen: seen as f64 / (clusters * TRIALS) as f64 })
+        Ok(Self {
+            clips: clips * clusters / TRIALS,
+            share_seen: seen as f64 / (clusters * TRIALS) as f64,
+        })
     }
 }

@@ -7,8 +7,8 @@ use drova_report::{Cancelled, Progress};
 use drova_vis::{Sample, Sampler};
 
 use super::cluster_tree::{Branch, ClusterTree};
-use super::{Forecast, for_flow};
 use super::join::Joined;
+use super::{Forecast, for_flow};
 
 /// Clips of portals. A vis with no more than this takes about two seconds, and is left as it is.
 const QUICK_VIS: usize = 60_000_000;
@@ -59,11 +59,15 @@ struct Group {
 }
 
 /// If vis would be slow, the share of the clusters that each sees.
-pub(super) fn slow_share(portals: &Portals, progress: Progress<'_>) -> Result<Option<f64>, Cancelled> {
+pub(super) fn slow_share(
+    portals: &Portals,
+    progress: Progress<'_>,
+) -> Result<Option<f64>, Cancelled> {
     if portals.portals.len() < FEW_PORTALS {
         return Ok(None);
     }
-    let Forecast { clips, share_seen } = Forecast::of(portals.clusters, &portals.portals, progress)?;
+    let Forecast { clips, share_seen } =
+        Forecast::of(portals.clusters, &portals.portals, progress)?;
     Ok((clips > QUICK_VIS).then_some(share_seen))
 }
 
@@ -80,12 +84,18 @@ impl Layout {
     }
 
     /// Fewer clusters, if the viewers can do with any fewer. Each cluster sees about this `share`.
-    pub fn join(&self, old: &Portals, share: f64, progress: Progress<'_>) -> Result<Option<Joined>, Cancelled> {
+    pub fn join(
+        &self,
+        old: &Portals,
+        share: f64,
+        progress: Progress<'_>,
+    ) -> Result<Option<Joined>, Cancelled> {
         let look = |clusters, portals: &[_], places: &[usize]| {
             Sampler::new(clusters, &for_flow(portals), progress)?.look_from(places, progress)
         };
-        let places = by_size(&self.sizes, (VIEWERS_OF_A_PLACE / share).min(u128::BITS.into()) as usize);
-let mut viewers = vec![0_u128; old.clusters];
+        let places =
+            by_size(&self.sizes, (VIEWERS_OF_A_PLACE / share).min(u128::BITS.into()) as usize);
+        let mut viewers = vec![0_u128; old.clusters];
         let samples = look(old.clusters, &old.portals, &places)?;
         for (viewer, sample) in samples.iter().enumerate() {
             sample.seen.ones().for_each(|cluster| viewers[cluster] |= 1 << viewer);

@@ -60,6 +60,20 @@ fn suggestions_hide_one_arm_of_a_corridor_from_the_other_and_nothing_that_is_in_
 }
 
 #[test]
+fn the_best_effort_hides_one_arm_of_a_corridor_and_leaves_the_source_alone() {
+    let folder = Folder::with("m.map", corner());
+    folder.drova("build m.map --effort best --check").succeeds();
+    let bytes = folder.read("m.bsp");
+    assert_eq!(Raw(&bytes).missing_pairs(10_000), [[0; 2]; 0]);
+    assert!(!Raw(&bytes).sees([200.0, -192.0, -210.0], [-192.0, 200.0, -210.0]));
+    assert!(folder.read("m.map") == corner().as_bytes());
+    for line in ["build m.map --effort best --vis none --threads 1", "vis m.bsp"] {
+        folder.drova(line).succeeds();
+    }
+    assert!(folder.read("m.bsp") == bytes);
+}
+
+#[test]
 fn the_group_is_written_in_the_manner_of_the_map() {
     let group = added_to(&corner());
     let keys = "\"_tb_type\" \"_tb_group\"\n\"_tb_name\" \"drova hints\"\n\"_tb_id\" \"1\"\n{\n";

@@ -13,6 +13,7 @@ mod messages;
 mod random;
 pub mod rays;
 mod real;
+mod reuse;
 pub mod sketch;
 mod slides;
 mod specials;

@@ -70,7 +70,10 @@ fn a_hall_of_pillars_shares_its_sets_with_vis_now_or_later_and_no_ray_joins_a_hi
         block([x, y, -256.0], [x + 4.0, y + 4.0, f64::from(at * 37 % 300 - 100)], "brick")
     };
     let folder = Folder::with("m.map", room(&(0..400).map(pillar).collect::<String>()));
-    let build = |line: &str| { folder.drova(line).succeeds(); folder.read("m.bsp") };
+    let build = |line: &str| {
+        folder.drova(line).succeeds();
+        folder.read("m.bsp")
+    };
     let rows = |bytes: &[u8]| {
         let leaves = lump(bytes, 10).chunks(28);
         leaves.map(|leaf| leaf[4..8].to_vec()).collect::<HashSet<_>>().len()

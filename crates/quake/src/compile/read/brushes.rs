@@ -7,6 +7,8 @@ use drova_report::{Cancelled, Code, Diagnostic, Limit, Progress};
 use drova_tree::solids::{PlaneId, Planes};
 
 use super::texinfo::TexinfoTable;
+use rayon::prelude::*;
+
 use crate::BrushContents;
 use crate::compile::{Brush, BrushSet, Options, SideKind, StandIn};
 use crate::game::{Game, Marker, TextureKind};
@@ -24,6 +26,16 @@ pub(super) struct BrushReader<'a> {
     pub texinfo: TexinfoTable,
     /// Warnings, and the faults for which the map is refused.
     pub found: Vec<Diagnostic>,
+}
+
+/// Shaping fewer brushes than this is not worth another thread.
+const BATCH: usize = 64;
+
+/// A brush whose sides have their planes and texinfos, and as yet no windings.
+struct Unshaped<'a> {
+    written: &'a map::Brush<'a>,
+    sides: Vec<(PlaneId, Side, SideKind)>,
+    role: Role,
 }
 
 /// The entity whose brushes are being read.
@@ -58,7 +70,11 @@ impl BrushReader<'_> {
         let (game, owner) =
             (self.game, Owner { entity: &entity.keys, origin: DVec3::ZERO, keys: 0 });
         let marks = entity.brushes.iter().filter(|brush| role::marker(brush, game) == Some(marker));
-        let shapes = marks.filter_map(|brush| self.brush(&mut BrushSet::new(), brush, &owner));
+        let shapes = marks.filter_map(|brush| {
+            let mut brush_set = BrushSet::new();
+            let Unshaped { sides, role, .. } = self.sides(&mut brush_set, brush, &owner)?;
+            self.checked(brush, brush_set.shape(&sides, role))
+        });
         shapes.map(|shape| shape.bounds).reduce(Bounds::union)
     }
 
@@ -67,7 +83,7 @@ impl BrushReader<'_> {
         groups: &[&MapEntity<'_>],
         origin: DVec3,
     ) -> Result<BrushSet, Cancelled> {
-        let mut brush_set = BrushSet::new();
+        let (mut brush_set, mut unshaped) = (BrushSet::new(), Vec::new());
         let groups = || groups.iter().filter(|group| !group.keys.flag("_omitbrushes"));
         // Exact planes go in first, so that the others are welded to them.
         for side in groups().flat_map(|group| &group.brushes).flat_map(|brush| &brush.sides) {
@@ -86,10 +102,7 @@ impl BrushReader<'_> {
             for brush in brushes {
                 self.progress.check()?;
                 match role::marker(brush, self.game) {
-                    None => {
-                        let shaped = self.brush(&mut brush_set, brush, &owner);
-                        brush_set.brushes.extend(shaped);
-                    }
+                    None => unshaped.extend(self.sides(&mut brush_set, brush, &owner)),
                     Some(Marker::Region) => {
                         let message =
                             "region brushes are not supported, so the whole map is compiled";
@@ -103,15 +116,22 @@ impl BrushReader<'_> {
                 }
             }
         }
+        let shape =
+            |it: &Unshaped<'_>| self.progress.check().map(|()| brush_set.shape(&it.sides, it.role));
+        let shapes: Vec<_> =
+            unshaped.par_iter().with_min_len(BATCH).map(shape).collect::<Result<_, _>>()?;
+        let shapes = unshaped.iter().zip(shapes);
+        brush_set.brushes =
+            shapes.filter_map(|(it, shape)| self.checked(it.written, shape)).collect();
         Ok(brush_set)
     }
 
-    fn brush(
+    fn sides<'b>(
         &mut self,
         brush_set: &mut BrushSet,
-        brush: &map::Brush<'_>,
+        brush: &'b map::Brush<'b>,
         owner: &Owner<'_>,
-    ) -> Option<Brush> {
+    ) -> Option<Unshaped<'b>> {
         if brush.sides.len() > MAX_SIDES {
             let limit = Limit::new("sides", brush.sides.len(), MAX_SIDES);
             let message = format!("the brush has {limit}; split it");
@@ -153,7 +173,11 @@ impl BrushReader<'_> {
             };
             sides.push((plane, outside, kind));
         }
-        let shaped = brush_set.shape(&sides, role);
+        Some(Unshaped { written: brush, sides, role })
+    }
+
+    /// The shape of a brush, if it has one and that is within range.
+    fn checked(&mut self, brush: &map::Brush<'_>, shaped: Option<Brush>) -> Option<Brush> {
         let reach =
             shaped.as_ref().map(|Brush { bounds, .. }| bounds.max.max(-bounds.min).max_element());
         if reach.is_some_and(|reach| reach <= BrushSet::RANGE) {

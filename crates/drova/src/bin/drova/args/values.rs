@@ -63,7 +63,7 @@ pub const AXES: Choices<Up> =
 pub const EFFORTS: Choices<Effort> = &[
     ("fast", Effort::Fast, "A slightly larger tree, a little sooner"),
     ("normal", Effort::Normal, "For every day"),
-    ("best", Effort::Best, "The best tree, tens of times slower"),
+    ("best", Effort::Best, "The best tree, tens of times slower; a brush map gets hints too"),
 ];
 
 pub const TARGETS: Choices<Target> = &[
