@@ -50,7 +50,16 @@ fn no_parts_are_given_after_a_cancel() {
     let outcomes = whole_and_cancelled(|progress| {
         let calls = AtomicUsize::new(0);
         let look = |_, _: &[_]| _ = calls.fetch_add(1, Relaxed);
-        (visible_parts(&[&[][..]; CELLS], &corridor(), progress, look), calls.into_inner())
+        (
+            visible_parts(
+                &[&[][..]; CELLS],
+                &corridor(),
+                &Vec::from_iter(0..CELLS),
+                progress,
+                look,
+            ),
+            calls.into_inner(),
+        )
     });
     assert_eq!(outcomes, [(Ok(()), CELLS), (Err(Cancelled), 1)]);
 }
