@@ -21,6 +21,9 @@ use crate::layers::{Layers, Received};
 use crate::samples::Packet;
 use crate::{AreaLight, Job, Light, Quality, Role, Scene, Source};
 
+/// Out of focus, one diffuse sun stands for so many.
+const ROUGH_SKY: usize = 7;
+
 /// What the lights of one owner came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -219,7 +222,12 @@ impl<'a> Worker<'a> {
         let (scene, sources) = (self.job.scene, self.sources);
         let (surface, reaches) = (&scene.surfaces[number], reach_test(self.job, number));
         scene.visibility.seen_from(surface, &mut self.seen);
-        let suns = sources.suns.iter().filter(|_| surface.sees_sky);
+        let is_taken = |sun: usize| {
+            self.is_in_focus
+                || !scene.lights[sun].source.is_diffuse()
+                || sun.is_multiple_of(ROUGH_SKY)
+        };
+        let suns = sources.suns.iter().filter(|&&sun| surface.sees_sky && is_taken(sun));
         let lights = self.seen.ones().flat_map(|cell| &sources.by_cell[cell]).chain(suns);
         let near = lights.filter(|&&light| reaches(&scene.lights[light]));
         self.near.clear();

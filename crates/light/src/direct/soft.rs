@@ -5,7 +5,7 @@ use drova_report::{Cancelled, Progress};
 use fearless_simd::dispatch;
 use glam::Vec2;
 
-use super::{Usage, Worker, is_soft};
+use super::{ROUGH_SKY, Usage, Worker, is_soft};
 use crate::emitters::Gatherer;
 use crate::grid::{Grid, Tile, lanes_of};
 use crate::lanes::{Extent, LANES, Lanes, Mask, each_lane};
@@ -119,9 +119,10 @@ impl Worker<'_> {
             });
             let ([Sight { open, tinted, tint }], layer) =
                 (sights, samples.light.entry(light.style));
+            let is_thinned = !self.is_in_focus && light.source.is_diffuse();
+            let whole = light.colour * if is_thinned { ROUGH_SKY as f32 } else { 1.0 };
             for lane in each_lane(open) {
-                let colour =
-                    if tinted >> lane & 1 == 0 { light.colour } else { light.colour * tint };
+                let colour = if tinted >> lane & 1 == 0 { whole } else { whole * tint };
                 let (at, _) = tile[lane];
                 let share = if light.takes_dirt { samples.shares[at] } else { 1.0 };
                 layer[at] += colour * (strength.0[lane] * share);
