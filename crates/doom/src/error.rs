@@ -1,7 +1,7 @@
 use std::io;
 
 use drova_formats::doom::nodes::NodeFormat;
-use drova_formats::{doom, wad};
+use drova_formats::{doom, pk3, wad};
 use drova_report::{Code, Diagnostic, Limit};
 use drova_tree::BuildError;
 
@@ -14,8 +14,22 @@ pub enum Error {
     /// The WAD itself is unreadable.
     #[error(transparent)]
     Wad(#[from] wad::Error),
+    /// The PK3 itself is unreadable.
+    #[error(transparent)]
+    Pk3(#[from] pk3::Error),
+    /// A WAD inside the PK3 is unreadable.
+    #[error("{path}: {cause}")]
+    #[non_exhaustive]
+    Entry {
+        /// Where it is in the PK3.
+        path: String,
+        /// What is wrong with it.
+        cause: Box<Self>,
+    },
     /// It holds no map.
-    #[error("it holds no map: no marker is followed by THINGS and LINEDEFS, or by TEXTMAP")]
+    #[error(
+        "it holds no map: no marker is followed by THINGS and LINEDEFS, or by TEXTMAP; in a PK3, maps are WADs in the folder maps"
+    )]
     NoMaps,
     /// It does not hold the map that was asked for.
     #[error("it holds no map called {}; it has {}", wanted, present.join(", "))]
@@ -113,6 +127,15 @@ impl Error {
                 matches!(fault, doom::Error::VertexOutOfRange { .. })
             }
             _ => matches!(self, Self::Map { .. } | Self::TooLarge(_)),
+        }
+    }
+}
+
+impl From<doom::ResourceError> for Error {
+    fn from(error: doom::ResourceError) -> Self {
+        match error {
+            doom::ResourceError::Wad(cause) => cause.into(),
+            doom::ResourceError::Pk3(cause) => cause.into(),
         }
     }
 }

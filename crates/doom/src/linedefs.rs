@@ -35,7 +35,11 @@ pub(crate) fn faults(level: &Level, target: Option<Target>) -> impl Iterator<Ite
             let fault = "has a side in no sector, which gets no seg; give that side a sector";
             (Code::MissingSector, fatal, fault)
         } else if from == to && !is_scroller(linedef) {
-            (Code::ZeroLengthLine, Severity::Warning, "has no length, so it gets no seg; delete it")
+            (
+                Code::ZeroLengthLine,
+                Severity::Warning,
+                "has no length, so it gets no seg, and GZDoom builds its own nodes; delete it",
+            )
         } else if from != to && !has_sidedef[Side::Back] && linedef.flags & Linedef::TWO_SIDED != 0
         {
             let fault = "is marked two-sided but has no back side; add one, or clear the flag";

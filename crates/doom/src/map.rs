@@ -190,7 +190,7 @@ impl Map {
     /// The walls, floors and ceilings, in the map's own tree. A wall's source is its linedef, and
     /// sectors are numbered on from the last linedef.
     ///
-    /// Textures come from the bytes of `wads`, the later first. Any that is missing gets a placeholder.
+    /// Textures come from the bytes of `wads`, which may be PK3s too, the later first. Any that is missing gets a placeholder.
     pub fn scene(&self, wads: &[&[u8]]) -> Result<Scene, Error> {
         self.scene_of(&self.level, Pictures::new(wads)?)
     }

@@ -66,21 +66,19 @@ fn sky_name(map: &str) -> [u8; 4] {
     [b'S', b'K', b'Y', number]
 }
 
-fn to_texture(pictures: &Pictures<'_>, picture: Picture, has_holes: bool) -> Option<Texture> {
-    let colours = pictures.palette()?.as_chunks().0;
-    let texel = |pixel: Option<u8>| match pixel.map(|index| colours[usize::from(index)]) {
+fn to_texture(Picture { size, pixels }: Picture, has_holes: bool) -> Option<Texture> {
+    let texel = |pixel: Option<[u8; 3]>| match pixel {
         Some([red, green, blue]) => Texture::SOLID | u32::from_be_bytes([0, red, green, blue]),
         None if has_holes => Texture::HOLE,
         None => Texture::SOLID,
     };
-    let Picture { size, pixels } = picture;
     Texture::new(size.map(|side| side as u32), pixels.into_iter().map(texel).collect())
 }
 
 impl<'a> Materials<'a> {
     pub fn new(pictures: Pictures<'a>, map: &str) -> Self {
         let sky = pictures.texture(&sky_name(map)).or_else(|| pictures.texture(b"SKY1"));
-        let sky = sky.and_then(|sky| to_texture(&pictures, sky, false));
+        let sky = sky.and_then(|sky| to_texture(sky, false));
         Self { pictures, sky, materials: vec![Material::Sky], ..Self::default() }
     }
 
@@ -94,9 +92,7 @@ impl<'a> Materials<'a> {
             let (flat, wall) = (|| self.pictures.flat(whole), || self.pictures.texture(whole));
             let picture =
                 if kind == TextureKind::Flat { flat().or_else(wall) } else { wall().or_else(flat) };
-            let real = picture.and_then(|picture| {
-                to_texture(&self.pictures, picture, kind == TextureKind::Masked)
-            });
+            let real = picture.and_then(|picture| to_texture(picture, kind == TextureKind::Masked));
             let is_real = real.is_some();
             let shown = whole.escape_ascii().to_string();
             let texture = real.unwrap_or_else(|| Texture::placeholder(&shown));

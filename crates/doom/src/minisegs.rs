@@ -12,7 +12,7 @@ use drova_tree::walls::{Seg, WallTree};
 use rayon::prelude::*;
 
 use crate::cell::{Cell, CellEdge, coincide};
-use crate::tolerance::TINY_SEG;
+use crate::tolerance::{ROUNDING_GAP, TINY_SEG};
 use crate::walls::Walls;
 
 /// A seg or a miniseg.
@@ -122,6 +122,9 @@ impl<F: Fn(usize) -> Partners> SubsectorCloser<'_, F> {
     }
 
     /// Adds the segs on an edge, and minisegs in the gaps. Of segs that overlap, the first is kept.
+    ///
+    /// GZDoom drops GL nodes in which a side lacks part of its length, so those keep them all: a
+    /// miniseg goes back to the start of each later one.
     fn follow(
         &mut self,
         CellEdge { line, node }: CellEdge,
@@ -140,7 +143,16 @@ impl<F: Fn(usize) -> Partners> SubsectorCloser<'_, F> {
             if rank(&line, from) > rank(&line, at) {
                 self.add(&line, node, [std::mem::replace(&mut at, from), from], None);
             }
-            if rank(&line, to) > rank(&line, at) {
+            let is_covered = rank(&line, to) <= rank(&line, at);
+            let overlap = from.chebyshev_distance(if is_covered { to } else { at });
+            if overlap > ROUNDING_GAP
+                && matches!((self.partners)(face.0 as usize), Partners::OwnWall)
+            {
+                self.add(&line, NONE, [at, from], None);
+                self.add(&line, node, [from, to], Some(face));
+                at = if is_covered { at } else { to };
+                self.add(&line, NONE, [to, at], None);
+            } else if !is_covered {
                 self.add(&line, node, [std::mem::replace(&mut at, to), to], Some(face));
             } else if segs.iter().map(ends).all(is_tiny) {
                 self.add(&line, node, [at; 2], Some(face));

@@ -50,7 +50,7 @@ struct Output {
 }
 
 impl<R: Read + Seek + Send> Wad<R> {
-    /// Writes this WAD to `out`, which is empty, with new nodes and tables for each map.
+    /// Writes this WAD or PK3 to `out`, which is empty, with new nodes and tables for each map.
     ///
     /// Nothing is renumbered. Old GL nodes are dropped with the old nodes, and every other lump is copied. After a
     /// failure, `out` holds nothing of use.
@@ -60,9 +60,19 @@ impl<R: Read + Seek + Send> Wad<R> {
         options: &Options,
         progress: Progress<'_>,
     ) -> Result<Report, Error> {
-        let has_demos = self.has_demos();
-        let mut report =
-            self.build_maps(out, &self.select(&options.only_maps)?, has_demos, options, progress)?;
+        let (chosen, has_demos) = (self.select(&options.only_maps)?, self.has_demos());
+        let mut report = match &self.package {
+            None => self.build_maps(out, &chosen, has_demos, options, progress)?,
+            Some(package) => {
+                let names = Vec::from_iter(chosen.iter().map(|&at| self.maps[at].name.to_string()));
+                let mut report = package.build(out, &names, has_demos, options, progress)?;
+                report
+                    .maps
+                    .iter_mut()
+                    .try_for_each(|map| self.find(&map.name).map(|at| map.index = at))?;
+                report
+            }
+        };
         report.warnings.extend(demo_warning(has_demos, options));
         Ok(report)
     }
@@ -188,12 +198,12 @@ impl<R: Read + Seek + Send> Wad<R> {
             segs: trees.first().map_or(0, |nodes| nodes.segs.len()),
             subsectors: trees.first().map_or(0, |nodes| nodes.subsectors.len()),
         };
-        Ok(Output { summary, marker: map.name, lumps, warnings })
+        Ok(Output { summary, marker: self.marker_of(map), lumps, warnings })
     }
 }
 
 /// For a caller who has not said what is to become of BLOCKMAP.
-pub(crate) fn demo_warning(has_demos: bool, options: &Options) -> Option<Diagnostic> {
+fn demo_warning(has_demos: bool, options: &Options) -> Option<Diagnostic> {
     let message = "it holds demos, so each BLOCKMAP that fits its map is kept; \
         new nodes may still put them out of sync, so play them";
     let applies = has_demos && options.blockmap == Blockmap::Auto && !options.keep_nodes;
@@ -233,8 +243,8 @@ fn write_built_lumps(
 fn report(jobs: &[Job<'_>], outputs: Vec<Output>) -> Report {
     let noted = jobs.iter().filter_map(|job| Some(in_map(job.map.name, job.warning.clone()?)));
     let mut report = Report { maps: Vec::new(), warnings: noted.collect() };
-    for Output { summary, marker, warnings, .. } in outputs {
-        report.warnings.extend(warnings.into_iter().map(|warning| in_map(marker, warning)));
+    for (job, Output { summary, warnings, .. }) in jobs.iter().zip(outputs) {
+        report.warnings.extend(warnings.into_iter().map(|warning| in_map(job.map.name, warning)));
         report.maps.push(summary);
     }
     report

@@ -47,7 +47,13 @@ impl ExactTree<'_> {
             add_split_vertices(&mut segs, &edges, &mut vertices, format.is_gl());
             segs
         };
-        let (segs, nodes) = rayon::join(segs, || self.nodes(&edges, &subsectors));
+        let (mut segs, nodes) = rayon::join(segs, || self.nodes(&edges, &subsectors));
+        if format == NodeFormat::GlV2 {
+            avoid_gl_v3_mark(
+                &mut segs[..subsectors.first().map_or(0, |own| own.len())],
+                &mut vertices,
+            );
+        }
         let listed_vertices = if is_whole { vertices.len() } else { authored(level) };
         Nodes { format, listed_vertices, vertices, segs, subsectors, nodes }
     }
@@ -122,6 +128,17 @@ impl ExactTree<'_> {
         seg
     }
 
+    /// A point on a partition. NODES begins with that of its first node, which must not spell the mark of
+    /// another format.
+    fn origin(&self, partition: &Line, is_first: bool) -> IVec2 {
+        let [from, to] = partition.points().map(|point| point.as_dvec2());
+        let is_mark = |point: &IVec2| {
+            NodeFormat::is_mark(lump_start((point >> 16_i32).to_array()).as_flattened())
+        };
+        let mut points = (0..).map(|steps| self.walls.fixed(from + (to - from) * f64::from(steps)));
+        points.find(|point| !is_first || !is_mark(point)).expect("there are only a few marks")
+    }
+
     /// Children come before their parents.
     fn nodes(&self, edges: &[Edge], subsectors: &[Range<u32>]) -> Vec<nodes::Node> {
         let mut records: Vec<nodes::Node> = Vec::with_capacity(self.tree.nodes().len());
@@ -140,11 +157,26 @@ impl ExactTree<'_> {
                 Child::Node(node) => nodes::Child::Node(place(node) as u32),
                 Child::Leaf(leaf) => nodes::Child::Subsector(leaf.index() as u32),
             });
-            let origin = self.walls.fixed(node.partition.points()[0].as_dvec2()).into();
+            let origin = self.origin(&node.partition, records.is_empty()).into();
             let direction = long_direction(&node.partition).into();
             records.push(nodes::Node { origin, direction, boxes, children });
         }
         records
+    }
+}
+
+/// The first bytes of a lump that begins with these two words.
+fn lump_start(words: [i32; 2]) -> [[u8; 2]; 2] {
+    words.map(|word| (word as u16).to_le_bytes())
+}
+
+/// GL_SEGS begins with the vertices of its first seg. If they spell the mark of another version, the
+/// first subsector gets a copy of one.
+fn avoid_gl_v3_mark(first_subsector: &mut [nodes::Seg], vertices: &mut Vec<[i32; 2]>) {
+    let [first, .., last] = first_subsector else { return };
+    if lump_start(first.vertices.map(|vertex| vertex as i32)).as_flattened() == nodes::GL_V3_MAGIC {
+        vertices.push(vertices[first.vertices[0] as usize]);
+        [first.vertices[0], last.vertices[1]] = [vertices.len() as u32 - 1; 2];
     }
 }
 

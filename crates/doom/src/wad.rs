@@ -1,21 +1,34 @@
 //! An open WAD and the maps in it.
 
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 
-use drova_formats::doom::{self, MapLayout};
+use drova_formats::doom::{self, MapLayout, Pictures};
+use drova_formats::pk3;
 use drova_formats::wad::{Name, Reader};
 
-use crate::{Error, Map, MapFault, Target, selection};
+use crate::package::{Package, Source};
+use crate::{Error, Map, MapFault, Target, WadError, selection};
 
-/// A WAD that holds at least one map.
+/// A WAD that holds at least one map, or a PK3 of such WADs.
 pub struct Wad<R> {
-    pub(crate) reader: Reader<R>,
+    pub(crate) reader: Reader<Source<R>>,
     pub(crate) maps: Vec<MapLayout>,
+    pub(crate) package: Option<Package>,
 }
 
 impl<R: Read + Seek> Wad<R> {
-    /// Reads the directory and finds the maps. Lumps are read when they are needed.
-    pub fn open(source: R) -> Result<Self, Error> {
+    /// Reads the directory and finds the maps. The lumps of a WAD are read when they are needed, and a PK3
+    /// is read at once.
+    pub fn open(mut source: R) -> Result<Self, Error> {
+        let Some(bytes) = read_pk3(&mut source).map_err(WadError::from)? else {
+            return Self::of_lumps(Source::Wad(source));
+        };
+        let package = Package::open(bytes?)?;
+        let joined = Self::of_lumps(Source::Joined(package.join()?))?;
+        Ok(Self { package: Some(package), ..joined })
+    }
+
+    pub(crate) fn of_lumps(source: Source<R>) -> Result<Self, Error> {
         let reader = Reader::open(source)?;
         let maps = doom::find_maps(reader.lumps());
         for map in &maps {
@@ -27,7 +40,7 @@ impl<R: Read + Seek> Wad<R> {
         if maps.is_empty() {
             return Err(Error::NoMaps);
         }
-        Ok(Self { reader, maps })
+        Ok(Self { reader, maps, package: None })
     }
 
     /// The names of the maps, in order.
@@ -56,6 +69,11 @@ impl<R: Read + Seek> Wad<R> {
         Ok(word.eq_ignore_ascii_case("vanilla").then_some(Target::Vanilla))
     }
 
+    /// The name that a map has in the directory. In a PK3, the game goes by its file's.
+    pub(crate) fn marker_of(&self, map: &MapLayout) -> Name {
+        self.reader.lumps()[map.entries.start - 1].name
+    }
+
     /// Whether it has a recording that the game plays by itself.
     pub(crate) fn has_demos(&self) -> bool {
         self.reader.lumps().iter().any(|lump| lump.size() > 0 && is_demo(lump.name))
@@ -79,11 +97,23 @@ impl<R: Read + Seek> Wad<R> {
     }
 }
 
-fn is_demo(name: Name) -> bool {
+/// The bytes of a source, if it is a PK3.
+fn read_pk3(source: &mut (impl Read + Seek)) -> io::Result<Option<Result<Vec<u8>, pk3::Error>>> {
+    let (length, mut bytes) = (source.seek(SeekFrom::End(0))?, Vec::new());
+    source.rewind()?;
+    source.take(4).read_to_end(&mut bytes)?;
+    Ok(match pk3::is_pk3(&bytes) {
+        false => None,
+        true if length > pk3::MAX_BYTES => Some(Err(pk3::Error::TooLarge)),
+        true => Some(source.read_to_end(&mut bytes).map(|_| Ok(bytes))?),
+    })
+}
+
+pub(crate) fn is_demo(name: Name) -> bool {
     matches!(name.bytes(), [start @ .., b'0'..=b'9'] if start.eq_ignore_ascii_case(b"DEMO"))
 }
 
-/// Checks that some bytes are a WAD, with maps or without.
+/// Checks that some bytes are a WAD or a PK3, with maps or without.
 pub fn check_resource(bytes: &[u8]) -> Result<(), Error> {
-    Ok(Reader::open(std::io::Cursor::new(bytes)).map(drop)?)
+    Ok(Pictures::new(&[bytes]).map(drop)?)
 }

@@ -105,7 +105,7 @@ pub mod vis {
 pub mod doom {
     pub use drova_doom::{
         Blockmap, BuiltMap, CheckOptions, Error, LumpError, Map, MapFault, NodeFormat, Options,
-        Reject, Report, State, Survey, Target, Viewpoint, Wad, WadError, demo_wad,
+        Pk3Error, Reject, Report, State, Survey, Target, Viewpoint, Wad, WadError, demo_wad,
     };
 }
 

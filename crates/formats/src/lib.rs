@@ -4,6 +4,7 @@
 
 pub mod compiled;
 pub mod doom;
+pub mod pk3;
 pub mod quake;
 mod tolerance;
 pub mod wad;

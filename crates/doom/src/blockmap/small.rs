@@ -20,7 +20,7 @@ use super::{END, HEADER_WORDS, START, blank, reads_as_wide};
 const SHORT_TRACE: i64 = 16;
 
 /// The most lines that a block lists beside its own. Each costs a test whenever a thing moves there.
-const MOST_EXTRA: usize = 8;
+const MOST_EXTRA: usize = 16;
 
 /// A list may join the chain of any block that is up to this many away.
 const REACH: i64 = 3;

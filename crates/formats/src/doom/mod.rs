@@ -5,13 +5,15 @@ mod digest;
 mod layout;
 mod level;
 pub mod nodes;
+mod picture;
 mod pictures;
 mod textmap;
 
 pub use digest::Digest;
 pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps, gl_marker};
 pub use level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
-pub use pictures::{Picture, Pictures};
+pub use picture::Picture;
+pub use pictures::{Pictures, ResourceError};
 
 use std::io::{Read, Seek};
 

@@ -105,7 +105,7 @@ fn output_of(source: &Path, args: &Build, folder: Option<&Path>, run: &Run) -> R
             let message = "say where to write the WAD with -o, which may name the input";
             return Err(Failure::usage(message));
         }
-        Kind::Wad => ("wad", source.into()),
+        Kind::Wad => (wad_extension(source), source.into()),
         Kind::Map => ("bsp", source.with_extension("bsp")),
         Kind::Obj | Kind::Gltf => ("drova", source.with_extension("drova")),
     };
@@ -130,6 +130,12 @@ fn wad_target(
         run.console.say_in_any_case(format!("Its COMPLVL lump asks for --target {target}"))
     });
     Ok(declared)
+}
+
+/// A PK3 is built to a PK3.
+fn wad_extension(source: &Path) -> &'static str {
+    let is_pk3 = ["pk3", "ipk3", "pke", "zip"].iter().any(|own| files::has_extension(source, own));
+    if is_pk3 { "pk3" } else { "wad" }
 }
 
 fn wad_options(args: &Build, target: Option<doom::Target>) -> doom::Options {
@@ -182,7 +188,7 @@ pub fn build_wad(source: &Path, path: &Path, options: &doom::Options, run: &mut 
         error => Failure::doom(source, &error),
     };
     let wad = level::open_wad(source, &run.files)?;
-    files::check_name(path, "wad")?;
+    files::check_name(path, wad_extension(source))?;
     let mut output = run.files.begin_update(path)?;
     let report = if run.console.wants_json {
         // The figures are those of the bytes written, so they are read back.

@@ -218,7 +218,8 @@ impl<'a> Loader<'a> {
 
     pub fn doom_scene(&mut self, map: &doom::Map) -> Result<Scene> {
         let open = |path: &Path| {
-            let bytes = self.read_resource(path)?;
+            let bytes = self.run.files.read_doom_resource(path);
+            let bytes = bytes.map_err(|cause| Failure::unreadable(path, &cause))?;
             drova_doom::check_resource(&bytes).map_err(|error| Failure::doom(path, &error))?;
             Ok(bytes)
         };

@@ -10,6 +10,8 @@ mod lumps;
 mod old_reject;
 pub mod overflow;
 mod polyobjects;
+mod ports;
+mod projects;
 pub mod raw;
 mod real;
 mod reject;

@@ -15,9 +15,9 @@ use crate::quake::sketch::room;
 
 const MANUAL: &str = include_str!("../../../../../docs/switching.md");
 
-const TOOLS: [&str; 11] = [
-    "zdbsp", "zennode", "ajbsp", "elfbsp", "qbsp", "vis", "light", "hlcsg", "hlbsp", "hlvis",
-    "hlrad",
+const TOOLS: [&str; 12] = [
+    "zdbsp", "zennode", "zokumbsp", "ajbsp", "elfbsp", "qbsp", "vis", "light", "hlcsg", "hlbsp",
+    "hlvis", "hlrad",
 ];
 
 impl Folder {
@@ -61,6 +61,7 @@ fn a_flag_that_we_lack_is_refused_by_name_with_the_status_of_the_tool() {
         ("zdbsp a.wad -o", 20, "-o needs a value"),
         ("zennode -rzm a.wad", 2, "-rm"),
         ("zennode a.wad -ot", 2, "-ot"),
+        ("zokumbsp -bo=8,8 a.wad", 2, "-bo needs one of"),
         ("ajbsp --xyz a.wad", 3, "--xyz"),
         ("elfbsp -t 6 a.wad", 3, "from 0 to 5"),
         ("qbsp -qbism a", 1, "-qbism"),

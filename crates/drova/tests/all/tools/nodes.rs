@@ -247,3 +247,17 @@ fn each_tool_ends_with_its_own_status() {
     assert!(folder.read("tmp.wad") == folder.read("art.wad"));
     assert_eq!(formats(&RawWad::parse(&folder.read("a.wad"))), "XNOD");
 }
+
+#[test]
+fn zokumbsp_builds_as_freedoom_calls_it_and_takes_values_among_its_flags() {
+    let source = Sketch::islands(&mut fastrand::Rng::with_seed(2), 4).wad();
+    let folder = Folder::with("a.wad", source.bytes());
+    folder.tool("zokumbsp a.wad -o a.wad").succeeds();
+    folder.drova("check a.wad --target vanilla").succeeds();
+    let lines = ["zokumbsp -bo=3sr-z=1 -na=mw=12 -cc -sa", "zokumbsp -bo=1", "zokumbsp -bi"];
+    assert!(
+        lines.map(|line| built(&source, line).lump("BLOCKMAP").len()).is_sorted_by(|a, b| a < b)
+    );
+    let crowded = crate::doom::overflow::rings(70).read("in.wad");
+    Folder::with("a.wad", crowded).tool("zokumbsp a").ends(0, &["vanilla-overflow"]);
+}

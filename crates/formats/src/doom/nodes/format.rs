@@ -2,6 +2,8 @@
 
 use NodeFormat::{Xgl2, Xgl3, Xgln, Xnod, Zgl2, Zgl3, Zgln, Znod};
 
+use super::disk::DEEP_MAGIC;
+
 /// A way to store nodes. Each whose name starts with Z is the one with X, compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -57,6 +59,13 @@ impl NodeFormat {
     #[doc(hidden)]
     pub fn is_compressed(self) -> bool {
         self.name().starts_with('Z')
+    }
+
+    /// Whether a port would take a NODES lump that begins with these bytes for another format's.
+    #[doc(hidden)]
+    pub fn is_mark(start: &[u8]) -> bool {
+        let mut marks = Self::EXTENDED.iter().map(|format| format.name().as_bytes());
+        marks.any(|mark| start.starts_with(mark)) || start.starts_with(&DEEP_MAGIC[..4])
     }
 
     pub(super) fn name(self) -> &'static str {

@@ -10,6 +10,9 @@ use std::ops::Range;
 pub use self::format::NodeFormat;
 use super::NONE;
 
+/// How GL_SEGS begins in glBSP's version 3.
+pub const GL_V3_MAGIC: &[u8] = b"gNd3";
+
 /// Part of one side of a linedef.
 #[derive(Clone, Copy, Debug)]
 pub struct Seg {

@@ -9,7 +9,7 @@ use super::disk::{
     Coordinate, DEEP_MAGIC, DiskNode, ExtendedSeg, GL_V2_MAGIC, GL_V5_MAGIC, GlSeg, Index,
     PlainSeg, Subsector,
 };
-use super::{Child, Node, NodeFormat, Nodes, Seg};
+use super::{Child, GL_V3_MAGIC, Node, NodeFormat, Nodes, Seg};
 use crate::doom::{Error, Level, MapLayout, NONE, check_index};
 use crate::wad::Reader;
 
@@ -68,7 +68,7 @@ impl Nodes {
         let gl = [bytes("GL_SEGS")?, bytes("GL_SSECT")?, bytes("GL_NODES")?];
         match bytes("GL_VERT")?.split_at_checked(4) {
             // Version 3 keeps the mark of version 2 here. Nothing writes it, and it is passed over.
-            Some((GL_V2_MAGIC, added)) if !gl[0].starts_with(b"gNd3") => {
+            Some((GL_V2_MAGIC, added)) if !gl[0].starts_with(GL_V3_MAGIC) => {
                 trees.push(blank(NodeFormat::GlV2).read_gl::<U16>(added, &gl)?);
             }
             Some((GL_V5_MAGIC, added)) => {

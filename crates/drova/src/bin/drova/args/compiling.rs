@@ -34,7 +34,7 @@ impl SearchFlags {
 
 #[derive(Args)]
 pub struct Build {
-    /// A .wad, .map, .obj, .gltf or .glb file. Of several, each is built or fails on its own
+    /// A .wad, .pk3, .map, .obj, .gltf or .glb file. Of several, each is built or fails on its own
     #[arg(required = true, value_name = "LEVEL")]
     pub levels: Vec<PathBuf>,
     /// The file to write, which is replaced only once the build has succeeded. A WAD needs it, and
@@ -199,7 +199,7 @@ pub struct Hints {
 
 #[derive(Args)]
 pub struct Check {
-    /// A .wad, .bsp or .drova file
+    /// A .wad, .pk3, .bsp or .drova file
     pub built: PathBuf,
     /// The .wad, .map or mesh that it was built from
     #[arg(long, value_name = "SRC")]

@@ -95,7 +95,7 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct As {
-    /// zdbsp, zennode, ajbsp, elfbsp, qbsp, vis, light, hlcsg, hlbsp, hlvis or hlrad, and then its arguments.
+    /// zdbsp, zennode, zokumbsp, ajbsp, elfbsp, qbsp, vis, light, hlcsg, hlbsp, hlvis or hlrad, and then its arguments.
     /// With --help, it lists its flags
     #[arg(required = true, trailing_var_arg = true, value_name = "TOOL [ARGS]")]
     pub words: Vec<OsString>,

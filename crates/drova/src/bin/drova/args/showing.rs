@@ -9,7 +9,7 @@ use super::values::*;
 
 #[derive(Args)]
 pub struct Render {
-    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
     pub level: PathBuf,
     /// The .png or .svg file to write
     #[arg(long, short, value_name = "PIC")]
@@ -41,7 +41,7 @@ pub struct Render {
 #[cfg(feature = "window")]
 #[derive(Args, Clone)]
 pub struct View {
-    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. It is loaded again whenever it is saved
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file. It is loaded again whenever it is saved
     pub level: PathBuf,
     #[command(flatten)]
     pub loading: Loading,
@@ -62,7 +62,7 @@ pub struct View {
 #[derive(Args)]
 #[command(mut_arg("parallel", |parallel| parallel.hide(true)))]
 pub struct Explain {
-    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
     pub level: PathBuf,
     /// The .html page to write, or an .svg figure, which shows the eye if that is given
     #[arg(long, short, value_name = "PAGE")]
@@ -78,7 +78,7 @@ pub struct Explain {
 
 #[derive(Args, Default)]
 pub struct Info {
-    /// A .wad, .map, .obj, .gltf, .glb, .drova or .bsp file
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file
     pub level: PathBuf,
     /// Show only these maps of a WAD, such as MAP01,MAP04-MAP07
     #[arg(long, value_name = "NAMES")]
@@ -136,7 +136,7 @@ pub struct Loading {
     /// The game's own WAD, for a Doom map's textures
     #[arg(long, value_name = "FILE")]
     pub iwad: Option<PathBuf>,
-    /// Another WAD with textures; each overrides those before it
+    /// Another WAD, PK3 or folder with textures; each overrides those before it
     #[arg(long, value_name = "FILE")]
     pub resource: Vec<PathBuf>,
     /// A folder to look in for a brush level's texture WADs, before the level's own

@@ -5,6 +5,7 @@ mod commit;
 mod mesh_files;
 mod names;
 mod rad;
+mod resources;
 mod search;
 mod watch;
 

@@ -26,9 +26,10 @@ struct Tool {
     status: fn(&Failure) -> u8,
 }
 
-const TOOLS: [Tool; 11] = [
+const TOOLS: [Tool; 12] = [
     zdbsp::ZDBSP,
     zennode::ZENNODE,
+    zennode::ZOKUMBSP,
     ajbsp::AJBSP,
     ajbsp::ELFBSP,
     ericw::QBSP,
