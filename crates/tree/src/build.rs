@@ -47,6 +47,9 @@ impl From<Cancelled> for BuildError {
 struct Builder<W: WorkingSet> {
     subtrees: Mutex<Vec<Subtree<W>>>,
     pieces: AtomicUsize,
+    /// Pieces and nodes together, and the most that there may be.
+    bulk: AtomicUsize,
+    room: usize,
 }
 
 impl<W: WorkingSet> Builder<W> {
@@ -63,6 +66,8 @@ impl<W: WorkingSet> Builder<W> {
 
     fn grow<'s>(&'s self, scope: &rayon::Scope<'s>, number: usize, set: W, whole: Progress<'s>) {
         let Some(budget) = MAX_PIECES.checked_sub(self.pieces.load(Relaxed)) else { return };
+        let Some(room) = self.room.checked_sub(self.bulk.load(Relaxed)) else { return };
+        let fits = |grown: &Subtree<W>| grown.pieces.len() <= budget && grown.bulk() <= room;
         let (mut subtree, mut left) = (Subtree::default(), whole);
         subtree.restart(set);
 
@@ -75,8 +80,9 @@ impl<W: WorkingSet> Builder<W> {
             left = left.part(kept, kept + given);
             Pending::Fork(self.spawn(scope, back, share))
         };
-        if subtree.grow(&mut W::Scratch::default(), budget, whole, fork).is_ok() {
+        if subtree.grow(&mut W::Scratch::default(), fits, whole, fork).is_ok() {
             self.pieces.fetch_add(subtree.pieces.len(), Relaxed);
+            self.bulk.fetch_add(subtree.bulk(), Relaxed);
             self.subtrees.lock().unwrap()[number] = subtree;
             left.finish();
         }
@@ -90,10 +96,11 @@ impl<P: Partition, T: Piece<P::Vector>, L: Send> Tree<P, T, L> {
     where
         W: WorkingSet<Partition = P, Piece = T, Label = L>,
     {
-        let builder = Builder { subtrees: Mutex::default(), pieces: AtomicUsize::new(0) };
+        let (subtrees, pieces, bulk) = Default::default();
+        let builder = Builder { subtrees, pieces, bulk, room: root.room() };
         rayon::scope(|scope| builder.spawn(scope, root, progress));
         progress.check()?;
-        if builder.pieces.into_inner() > MAX_PIECES {
+        if builder.pieces.into_inner() > MAX_PIECES || builder.bulk.into_inner() > builder.room {
             return Err(BuildError::TooManyPieces);
         }
         Ok(join(builder.subtrees.into_inner().unwrap()))

@@ -101,10 +101,12 @@ pub(crate) struct Weights {
 }
 
 impl Weights {
+    /// A polygon's own plane takes a node sooner or later. Other costs of a node are added per set.
     pub const POLYGONS: Self =
-        Self { size_node: 0.25, balanced_node: 0.7, locality_node: 30.0, on_progress: 0.5 };
+        Self { size_node: 0.02, balanced_node: 0.05, locality_node: 30.0, on_progress: 0.5 };
     /// A cut parts just one pair of neighbours, so shorter paths are worth few cuts.
-    pub const WALLS: Self = Self { locality_node: 1.5, ..Self::POLYGONS };
+    pub const WALLS: Self =
+        Self { size_node: 0.25, balanced_node: 0.7, locality_node: 1.5, on_progress: 0.5 };
     /// A plane that is put off must be used again on each side, and formats limit nodes.
     pub const SOLIDS: Self =
         Self { size_node: 0.1, balanced_node: 0.3, locality_node: 8.0, on_progress: 3.0 };

@@ -12,10 +12,21 @@ use crate::build::MAX_PIECES;
 use crate::criteria::Weights;
 use crate::figures::neighbour_distance;
 use crate::subtree::{Pending, Subtree};
-use crate::{BuildError, Criterion, Effort, Figures, Search, Step, Tree, WorkingSet};
+use crate::{BuildError, Criterion, Effort, Partition, Piece, Search, Step, Tree, WorkingSet};
 
 /// The largest set for which trials hold trials of their own.
 const TINY: usize = 24;
+
+/// The trees that compete when a criterion is named, each by its criterion and its width. Depth and
+/// locality are the most a matter of luck.
+const RIVALS: [(Criterion, SearchWidth); 6] = [
+    (Criterion::Balanced, SearchWidth::USUAL),
+    (Criterion::Size, SearchWidth::WIDE),
+    (Criterion::Depth, SearchWidth::USUAL),
+    (Criterion::Depth, SearchWidth::WIDE),
+    (Criterion::Locality, SearchWidth::USUAL),
+    (Criterion::Locality, SearchWidth::WIDE),
+];
 
 /// How far the search at each node goes.
 #[derive(Clone, Copy)]
@@ -32,7 +43,9 @@ impl SearchWidth {
         breadth: 512,
         trials: Some((16, &Self { breadth: 64, trials: Some((16, &Self::guess(16))) })),
     };
-    const SEVERAL: [Self; 3] = [Self::guess(32), Self::guess(64), Self::guess(128)];
+    const USUAL: Self = Self::guess(32);
+    const WIDE: Self = Self::guess(128);
+    const SEVERAL: [Self; 3] = [Self::USUAL, Self::guess(64), Self::WIDE];
 
     const fn guess(breadth: u16) -> Self {
         Self { breadth, trials: None }
@@ -53,12 +66,23 @@ pub(crate) trait Splittable: Sized + Send {
     const WEIGHTS: Weights;
 
     type Splitter: Copy + Send;
-    type Partition: crate::Partition;
-    type Piece: crate::Piece<<Self::Partition as crate::Partition>::Vector>;
+    type Partition: Partition;
+    type Piece: Piece<<Self::Partition as Partition>::Vector>;
     type Label: Send;
     type Scratch: Default;
 
+    /// A guess at how badly a candidate serves a criterion.
+    #[inline]
+    fn guess(criterion: Criterion, candidate: &Candidate<Self::Splitter>) -> f32 {
+        criterion.cost(&Self::WEIGHTS, &candidate.tally, candidate.source)
+    }
+
     fn size(&self) -> usize;
+
+    /// As [`WorkingSet::room`].
+    fn room(&self) -> usize {
+        usize::MAX
+    }
 
     fn duplicate(&self, scratch: &mut Self::Scratch) -> Self;
 
@@ -102,17 +126,60 @@ pub(crate) fn best_tree<S: Splittable>(
     let attempts = search.attempts(set.size());
     let copies: Vec<_> =
         attempts[1..].iter().map(|_| set.duplicate(&mut S::Scratch::default())).collect();
-    let mut trees = copies.into_iter().chain([set]).zip(&attempts).map(|(set, &width)| {
-        let state = SearchState { search, progress: &progress, width, free_depth: 0 };
-        Tree::build(SearchedSet { set, state, forced: None }, progress.part(1, attempts.len()))
+    let trees = copies.into_iter().chain([set]).zip(&attempts);
+    let trees =
+        trees.map(|(set, &width)| grow(set, search, width, progress.part(1, attempts.len())));
+    best_of(trees, search, progress)
+}
+
+/// Like [`best_tree`], but a criterion that is named also judges the tree of every other criterion,
+/// so none can beat it at its own measure. `set` gives the geometry, ready for a criterion.
+pub(crate) fn best_tree_of_rivals<S: Splittable>(
+    set: impl Fn(Criterion) -> S,
+    search: &Search,
+    progress: Progress<'_>,
+) -> Result<TreeOf<S>, BuildError> {
+    let own = search.first_criterion();
+    let has_measure = matches!(own, Criterion::Size | Criterion::Depth | Criterion::Locality);
+    if !has_measure || search.effort == Effort::Fast || search.cost.is_some() {
+        return best_tree(set(own), search, progress);
+    }
+    let by = |criterion| Search { criteria: vec![criterion], ..search.clone() };
+    let mut attempts = Vec::from(RIVALS.map(|(rival, width)| (by(rival), width)));
+    if search.effort == Effort::Best {
+        attempts.insert(0, (search.clone(), search.attempts(set(own).size())[0]));
+    } else if search.criteria.len() > 1 {
+        attempts.insert(0, (search.clone(), SearchWidth::WIDE));
+    }
+    let trees = attempts.iter().map(|(search, width)| {
+        grow(set(search.first_criterion()), search, *width, progress.part(1, attempts.len()))
     });
+    best_of(trees, search, progress)
+}
+
+fn grow<S: Splittable>(
+    set: S,
+    search: &Search,
+    width: SearchWidth,
+    progress: Progress<'_>,
+) -> Result<TreeOf<S>, BuildError> {
+    let state = SearchState { search, progress: &progress, width, free_depth: 0 };
+    Tree::build(SearchedSet { set, state, forced: None }, progress)
+}
+
+/// The first of the best. A later tree that is too large merely loses.
+fn best_of<P: Partition, T: Piece<P::Vector>, L>(
+    mut trees: impl Iterator<Item = Result<Tree<P, T, L>, BuildError>>,
+    search: &Search,
+    progress: Progress<'_>,
+) -> Result<Tree<P, T, L>, BuildError> {
     let mut best = trees.next().expect("there is always an attempt")?;
     let mut best_score = None;
-    for tree in trees {
+    for tree in trees.filter(|tree| !matches!(tree, Err(BuildError::TooManyPieces))) {
         let tree = tree?;
-        let to_beat = *best_score.get_or_insert_with(|| best.figures().into());
+        let to_beat = *best_score.get_or_insert_with(|| search.score(&best));
         progress.check()?;
-        let score = tree.figures().into();
+        let score = search.score(&tree);
         if search.by_score(&score, &to_beat).is_lt() {
             (best, best_score) = (tree, Some(score));
         }
@@ -122,11 +189,11 @@ pub(crate) fn best_tree<S: Splittable>(
 
 /// The splitters that a set might have, the most promising first.
 pub(crate) fn shortlist<S: Splittable>(set: &mut S, search: &Search) -> Vec<S::Splitter> {
-    let (breadth, mut candidates) = (SearchWidth::SEVERAL[2].breadth.into(), Vec::new());
+    let (breadth, mut candidates) = (SearchWidth::WIDE.breadth.into(), Vec::new());
     if let Some(forced) = set.find_splitters(breadth, &mut S::Scratch::default(), &mut candidates) {
         return vec![forced];
     }
-    let cost = |candidate: &Candidate<_>| search.guess(&S::WEIGHTS, candidate);
+    let cost = |candidate: &Candidate<_>| search.guess::<S>(candidate);
     candidates.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
     candidates.dedup_by_key(|candidate| candidate.tally);
     candidates.into_iter().map(|candidate| candidate.splitter).collect()
@@ -139,7 +206,7 @@ pub(crate) fn tree_from<S: Splittable>(
     search: &Search,
     progress: Progress<'_>,
 ) -> Result<TreeOf<S>, BuildError> {
-    let width = SearchWidth::SEVERAL[0];
+    let width = SearchWidth::USUAL;
     let state = SearchState { search, progress: &progress, width, free_depth: 0 };
     Tree::build(SearchedSet { set, state, forced: Some(first) }, progress)
 }
@@ -186,12 +253,6 @@ struct TreeScore {
     neighbour_distance: f64,
 }
 
-impl From<Figures> for TreeScore {
-    fn from(Figures { pieces, nodes, max_depth, neighbour_distance, .. }: Figures) -> Self {
-        Self { source: 0, pieces, nodes, depth: max_depth as u32, neighbour_distance }
-    }
-}
-
 impl Search {
     /// The width of search for each whole tree to build. One unlucky splitter can spoil a tree by a
     /// criterion that estimates miss, so a caller who names one gets the best of several trees.
@@ -201,7 +262,7 @@ impl Search {
         match (self.effort, self.first_criterion()) {
             (Effort::Fast, _) | (_, Criterion::InputOrder) => vec![SearchWidth::guess(8)],
             (Effort::Normal, criterion) if has_own_cost || criterion == Criterion::Balanced => {
-                vec![SearchWidth::guess(32)]
+                vec![SearchWidth::USUAL]
             }
             (Effort::Normal, _) => SearchWidth::SEVERAL.into(),
             (Effort::Best, _) if has_own_cost => vec![SearchWidth::guess(512)],
@@ -213,21 +274,36 @@ impl Search {
 
     /// A guess at what a splitter costs.
     #[inline]
-    fn guess<S>(&self, weights: &Weights, candidate: &Candidate<S>) -> f32 {
+    fn guess<S: Splittable>(&self, candidate: &Candidate<S::Splitter>) -> f32 {
         match &self.cost {
             Some(cost) => cost.0(&candidate.tally),
-            None => self.first_criterion().cost(weights, &candidate.tally, candidate.source),
+            None => S::guess(self.first_criterion(), candidate),
         }
     }
 
     /// Orders candidates that cost the same, best first.
     #[inline(never)]
-    fn by_criteria<S>(&self, weights: &Weights, a: &Candidate<S>, b: &Candidate<S>) -> Ordering {
+    fn by_criteria<S: Splittable>(
+        &self,
+        a: &Candidate<S::Splitter>,
+        b: &Candidate<S::Splitter>,
+    ) -> Ordering {
         let by = |criterion: &Criterion| {
-            let [a, b] = [a, b].map(|own| criterion.cost(weights, &own.tally, own.source));
+            let [a, b] = [a, b].map(|own| S::guess(*criterion, own));
             a.total_cmp(&b)
         };
         self.criteria.iter().map(by).fold(Ordering::Equal, Ordering::then)
+    }
+
+    /// Measures what the criteria ask about, as the rest may take as long as a build.
+    fn score<P: Partition, T: Piece<P::Vector>, L>(&self, tree: &Tree<P, T, L>) -> TreeScore {
+        let (pieces, nodes) = (tree.pieces().len(), tree.nodes().len());
+        let depth = tree.descend().map(|(_, depth)| depth as u32).fold(0, u32::max);
+        let mut score = TreeScore { pieces, nodes, depth, ..TreeScore::default() };
+        if self.criteria.contains(&Criterion::Locality) {
+            score.neighbour_distance = tree.figures().neighbour_distance;
+        }
+        score
     }
 
     /// Orders scores, best first.
@@ -252,9 +328,9 @@ impl<'a, S: Splittable> SearchedSet<'a, S> {
         if forced.is_some() {
             return forced;
         }
-        let cost = |candidate: &Candidate<_>| search.guess(&S::WEIGHTS, candidate);
+        let cost = |candidate: &Candidate<_>| search.guess::<S>(candidate);
         let by_guess = |(own, a): (f32, &_), (other, b): (f32, &_)| {
-            own.total_cmp(&other).then_with(|| search.by_criteria(&S::WEIGHTS, a, b))
+            own.total_cmp(&other).then_with(|| search.by_criteria::<S>(a, b))
         };
         let Some((trials, &width)) = trials.filter(|_| scratch.candidates.len() > 1) else {
             let costed = scratch.candidates.iter().map(|candidate| (cost(candidate), candidate));
@@ -307,7 +383,8 @@ impl<'a, S: Splittable> SearchedSet<'a, S> {
             (std::mem::take(&mut scratch.trial), SearchState { width, ..self.state });
         let set = self.set.duplicate(&mut scratch.set);
         trial.restart(Self { set, state, forced: Some(candidate.splitter) });
-        trial.grow(scratch, budget, *state.progress, |_, back| Pending::Set(back))?;
+        let fits = |trial: &Subtree<Self>| trial.pieces.len() <= budget;
+        trial.grow(scratch, fits, *state.progress, |_, back| Pending::Set(back))?;
         let (source, pieces, nodes) =
             (candidate.source, trial.pieces.len(), trial.records.len() / 2);
         let mut score = TreeScore { source, pieces, nodes, ..TreeScore::default() };
@@ -330,6 +407,10 @@ impl<'a, S: Splittable> WorkingSet for SearchedSet<'a, S> {
 
     fn size(&self) -> usize {
         self.set.size()
+    }
+
+    fn room(&self) -> usize {
+        self.set.room()
     }
 
     fn step(mut self, scratch: &mut Self::Scratch, stored: &mut Vec<S::Piece>) -> Step<Self> {

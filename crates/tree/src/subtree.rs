@@ -20,6 +20,11 @@ pub trait WorkingSet: Sized + Send {
         0
     }
 
+    /// The most pieces and nodes together that a tree grown from this set may have.
+    fn room(&self) -> usize {
+        usize::MAX
+    }
+
     /// Chooses a partition and divides, or becomes a leaf. Pieces that stay in this node or leaf
     /// are added to `stored`.
     fn step(self, scratch: &mut Self::Scratch, stored: &mut Vec<Self::Piece>) -> Step<Self>;
@@ -63,6 +68,11 @@ impl<W: WorkingSet> Default for Subtree<W> {
 }
 
 impl<W: WorkingSet> Subtree<W> {
+    /// How many pieces and nodes it has.
+    pub fn bulk(&self) -> usize {
+        self.pieces.len() + self.records.len() / 2
+    }
+
     /// Starts from a set, keeping its memory.
     pub fn restart(&mut self, set: W) {
         self.records.clear();
@@ -71,16 +81,16 @@ impl<W: WorkingSet> Subtree<W> {
         self.pending.push(Pending::Set(set));
     }
 
-    /// Grows what is pending, giving up once it holds more than `budget` pieces. `fork` sees each
+    /// Grows what is pending, giving up once it no longer `fits`. `fork` sees each
     /// front and back, and either returns the back or hands it to another thread.
     pub fn grow(
         &mut self,
         scratch: &mut W::Scratch,
-        budget: usize,
+        fits: impl Fn(&Self) -> bool,
         progress: Progress<'_>,
         mut fork: impl FnMut(&W, W) -> Pending<W>,
     ) -> Result<(), Cancelled> {
-        while let Some(next) = self.pending.pop().filter(|_| self.pieces.len() <= budget) {
+        while let Some(next) = self.pending.pop().filter(|_| fits(self)) {
             progress.check()?;
             let before = self.pieces.len();
             self.records.push(match next {

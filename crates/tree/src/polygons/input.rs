@@ -9,17 +9,37 @@ use super::convex::{Decomposer, Vertex};
 use super::grid::{Grid, deviation};
 use super::weld::{WeldFace, weld};
 use super::{Options, Polygon};
-use crate::{BuildError, Criterion, Surface};
+use crate::{BuildError, Surface};
 
-/// A plane, by what it is made from.
+/// A plane, by what it is made from. Each kind holds one word, so that all travel in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum PlaneRef {
     /// One of [`PolygonInput::planes`].
     Known(u32),
+    /// Along the edge that starts at one of [`PolygonInput::vertices`], and along its face's axis.
+    Edge(u32),
     /// Square to an axis.
-    Axial { axis: u8, at: i32 },
-    /// Through two of [`PolygonInput::vertices`], and along an axis.
-    Edge { axis: u8, ends: [u32; 2] },
+    X(i32),
+    Y(i32),
+    Z(i32),
+}
+
+impl PlaneRef {
+    pub fn axial(axis: usize, at: i32) -> Self {
+        [Self::X(at), Self::Y(at), Self::Z(at)][axis]
+    }
+}
+
+/// A corner of a face, and the edge that starts there.
+#[derive(Clone, Copy)]
+pub(super) struct FaceVertex {
+    pub at: IVec3,
+    /// Whether the edge is part of the polygon's outline.
+    pub is_original: bool,
+    /// The axis that the face's plane faces most.
+    pub axis: u8,
+    /// For the last corner of a face, how far back the first is. Otherwise zero.
+    wraps_by: u16,
 }
 
 /// A flat, convex polygon, or such a part of one.
@@ -29,8 +49,6 @@ pub(super) struct ConvexFace {
     pub plane: u32,
     /// Whether it faces the back of that plane.
     pub is_reversed: bool,
-    /// The axis that the plane faces most.
-    pub axis: u8,
     /// How far its vertices are off that plane. Zero for nearly all.
     pub slack: f32,
     pub surface: Surface,
@@ -52,15 +70,17 @@ impl From<GridPlane> for FacePlane {
 
 pub(super) struct PolygonInput {
     pub grid: Grid,
-    pub vertices: Vec<Vertex>,
+    pub vertices: Vec<FaceVertex>,
     pub faces: Vec<ConvexFace>,
     /// The faces' planes, and then the hints.
     pub planes: Vec<FacePlane>,
     /// The same in `f32`, packed tight for the search.
     rough_planes: Vec<[f32; 4]>,
+    /// Likewise the plane along the edge that starts at each vertex.
+    rough_edges: Vec<[f32; 4]>,
     pub first_hint: u32,
     pub ranks: Vec<u32>,
-    pub criterion: Criterion,
+    pub room: usize,
 }
 
 impl PolygonInput {
@@ -92,15 +112,17 @@ impl PolygonInput {
         let first_hint = planes.len() as u32;
         let hints = options.hints.iter().filter_map(|&hint| grid.snap_plane(hint));
         planes.extend(hints.map(FacePlane::from));
+        let (vertices, rough_edges) = link_vertices(&faces, &planes, &vertices);
         Ok(Self {
+            rough_edges,
             rough_planes: planes.iter().map(|plane| roughly(plane.unit)).collect(),
             grid,
             vertices,
             faces,
             planes,
             first_hint,
+            room: options.room.unwrap_or(usize::MAX),
             ranks: options.search.ranks(polygons.len()),
-            criterion: options.search.first_criterion(),
         })
     }
 
@@ -113,22 +135,61 @@ impl PolygonInput {
     pub fn rough(&self, plane_ref: PlaneRef) -> [f32; 4] {
         match plane_ref {
             PlaneRef::Known(plane) => self.rough_planes[plane as usize],
-            _ => roughly(self.exact(plane_ref).plane()),
+            PlaneRef::Edge(from) => self.rough_edges[from as usize],
+            PlaneRef::X(at) => [1.0, 0.0, 0.0, at as f32],
+            PlaneRef::Y(at) => [0.0, 1.0, 0.0, at as f32],
+            PlaneRef::Z(at) => [0.0, 0.0, 1.0, at as f32],
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn exact(&self, plane_ref: PlaneRef) -> GridPlane {
-        let unit = |axis: u8| I64Vec3::AXES[usize::from(axis)];
-        match plane_ref {
-            PlaneRef::Known(plane) => self.planes[plane as usize].exact,
-            PlaneRef::Axial { axis, at } => GridPlane::new(IVec3::splat(at), unit(axis)),
-            PlaneRef::Edge { axis, ends } => {
-                let [from, to] = ends.map(|end| self.vertex(end));
-                GridPlane::new(from, (to - from).as_i64vec3().cross(unit(axis)))
+        let (point, normal) = match plane_ref {
+            PlaneRef::Known(plane) => return self.planes[plane as usize].exact,
+            PlaneRef::Edge(from) => {
+                let ([start, end], axis) = self.edge(from);
+                (start, (end - start).as_i64vec3().cross(I64Vec3::AXES[axis]))
             }
+            PlaneRef::X(at) => (IVec3::splat(at), I64Vec3::X),
+            PlaneRef::Y(at) => (IVec3::splat(at), I64Vec3::Y),
+            PlaneRef::Z(at) => (IVec3::splat(at), I64Vec3::Z),
+        };
+        GridPlane::new(point, normal)
+    }
+
+    /// The ends of the edge that starts at a vertex, and the axis of its face.
+    #[inline(always)]
+    pub fn edge(&self, from: u32) -> ([IVec3; 2], usize) {
+        let FaceVertex { at, axis, wraps_by, .. } = self.vertices[from as usize];
+        let to = if wraps_by == 0 { from + 1 } else { from - u32::from(wraps_by) };
+        ([at, self.vertex(to)], axis.into())
+    }
+}
+
+/// Each vertex with what its edge needs, and the rough plane along that edge.
+fn link_vertices(
+    faces: &[ConvexFace],
+    planes: &[FacePlane],
+    vertices: &[Vertex],
+) -> (Vec<FaceVertex>, Vec<[f32; 4]>) {
+    let mut linked = (Vec::with_capacity(vertices.len()), Vec::with_capacity(vertices.len()));
+    for face in faces {
+        let outline = &vertices[face.vertices.start as usize..face.vertices.end as usize];
+        let axis = planes[face.plane as usize].exact.normal().abs().max_position();
+        for (place, &Vertex { at, original }) in outline.iter().enumerate() {
+            let (next, wraps_by) =
+                if place + 1 == outline.len() { (0, place) } else { (place + 1, 0) };
+            let normal = (outline[next].at - at).as_dvec3().cross(DVec3::AXES[axis]).normalize();
+            linked.0.push(FaceVertex {
+                at,
+                is_original: original,
+                axis: axis as u8,
+                wraps_by: wraps_by as u16,
+            });
+            linked.1.push(roughly(Plane::through(at.as_dvec3(), normal)));
         }
     }
+    linked
 }
 
 fn roughly(plane: Plane<DVec3>) -> [f32; 4] {
@@ -153,7 +214,6 @@ fn assign_planes(
         let support = &mut planes[plane as usize];
         face.plane = plane;
         face.slack = deviation(&support.exact, to_weld(face, own).corners()) as f32;
-        face.axis = support.exact.normal().abs().max_position() as u8;
         face.is_reversed = support.unit.normal.dot(own.normal().as_dvec3()) < 0.0;
         support.slack = support.slack.max(face.slack);
     }

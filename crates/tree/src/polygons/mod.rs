@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use self::input::PolygonInput;
 use self::set::PolygonSet;
-use crate::search::best_tree;
+use crate::search::best_tree_of_rivals;
 use crate::{BuildError, PolygonTree, Search};
 
 /// A polygon of any shape: concave, warped or without area.
@@ -74,6 +74,9 @@ pub struct Options {
     pub search: Search,
     /// Planes to cut first, in this order, wherever there are polygons on both sides.
     pub hints: Vec<Plane<DVec3>>,
+    /// The most pieces and nodes together.
+    #[doc(hidden)]
+    pub room: Option<usize>,
 }
 
 /// Divides `polygons` until each is in a node. Coplanar ones share it, the later on top.
@@ -88,5 +91,5 @@ pub fn build(
     progress: Progress<'_>,
 ) -> Result<PolygonTree, BuildError> {
     let input = PolygonInput::new(polygons, options, progress)?;
-    best_tree(PolygonSet::new(&input), &options.search, progress)
+    best_tree_of_rivals(|criterion| PolygonSet::new(&input, criterion), &options.search, progress)
 }

@@ -16,6 +16,17 @@ pub(super) struct Corner {
     pub is_own_edge: bool,
 }
 
+impl Corner {
+    /// The vertex at which its edge starts, if that is one of the face's own.
+    pub fn own_edge(&self) -> Option<u32> {
+        if let (PlaneRef::Edge(from), true) = (self.edge, self.is_own_edge) {
+            Some(from)
+        } else {
+            None
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct FacePart {
     /// All of its corners, roughly, if it has up to four. Otherwise four of them.
@@ -68,6 +79,22 @@ impl FacePart {
         spare
     }
 
+    pub fn first_corner(&self, input: &PolygonInput) -> DVec3 {
+        let vertex = || input.vertex(input.faces[self.face as usize].vertices.start).as_dvec3();
+        self.outline.first().map_or_else(vertex, |corner| corner.at)
+    }
+
+    /// The planes along those of its edges that are its face's own.
+    #[inline]
+    pub fn for_each_own_edge(&self, input: &PolygonInput, mut take: impl FnMut(PlaneRef)) {
+        if self.is_uncut() {
+            input.faces[self.face as usize].vertices.clone().map(PlaneRef::Edge).for_each(take);
+        } else {
+            let own = self.outline.iter().take(4).filter(|corner| corner.is_own_edge);
+            own.for_each(|corner| take(corner.edge));
+        }
+    }
+
     /// The finished piece, on `plane` one way round or the other.
     pub fn to_fragment(
         &self,
@@ -78,10 +105,10 @@ impl FacePart {
         let face = &input.faces[self.face as usize];
         let facing = input.planes[self.plane as usize].unit.normal.dot(plane.normal);
         let facing = if face.is_reversed { -facing } else { facing };
-        let is_original = |from: u32| input.vertices[from as usize].original;
         let corners = self.outline(input, spare).iter().map(|corner| {
-            let original = corner.is_own_edge && matches!(corner.edge, PlaneRef::Edge { ends: [from, _], .. } if is_original(from));
-(input.grid.to_world(corner.at), original)
+            let is_original =
+                corner.own_edge().is_some_and(|from| input.vertices[from as usize].is_original);
+            (input.grid.to_world(corner.at), is_original)
         });
         Fragment::new(corners, plane.facing(Side::of(facing).unwrap_or(Side::Front)), face.surface)
     }
@@ -93,10 +120,8 @@ fn four_corners(count: usize, corner: impl Fn(usize) -> [f32; 3]) -> [[f32; 3]; 
 
 #[inline]
 fn own_corners(input: &PolygonInput, face: u32) -> impl Iterator<Item = Corner> {
-    let ConvexFace { ref vertices, axis, .. } = input.faces[face as usize];
-    vertices.clone().map(move |from| {
-        let to = if from + 1 == vertices.end { vertices.start } else { from + 1 };
-        let edge = PlaneRef::Edge { axis, ends: [from, to] };
-        Corner { at: input.vertex(from).as_dvec3(), vertex: Some(from), edge, is_own_edge: true }
+    input.faces[face as usize].vertices.clone().map(|from| {
+        let (at, edge) = (input.vertex(from).as_dvec3(), PlaneRef::Edge(from));
+        Corner { at, vertex: Some(from), edge, is_own_edge: true }
     })
 }

@@ -1,25 +1,43 @@
 //! The working set: the parts in one convex region.
 
-use drova_geom::{DVec3, Division, Plane, Side, TallyPlanes};
+use drova_geom::{DVec3, Division, Plane, Side, TallyPlanes, Vec3, lesser};
 
 use super::input::{PlaneRef, PolygonInput};
 use super::part::FacePart;
 use super::splitter::{PlaneSplitter, SplitScratch};
+use super::weld::SKEW;
 use crate::criteria::Weights;
 use crate::pool::VecPool;
 use crate::search::{Candidate, Splittable, sample};
 use crate::tolerance::POLYGON_MARGINS;
 use crate::{Criterion, Fragment};
 
-/// The fewest parts for which planes that hold no polygon are tried, where pieces count most and
-/// where they do not.
-const FREE_FROM: [usize; 2] = [32, 8];
+/// The fewest parts for which planes that hold no polygon are tried.
+const FREE_FROM: usize = 8;
+
+/// The fewest for which axial planes are among them, on a curved surface and in a building.
+const AXIAL_FROM: [usize; 2] = [256, 32];
+
+/// The triangles of a quad. A set with more on one plane is taken for part of a building.
+const QUAD: f32 = 2.0;
 
 /// A splitter is fair if its larger side and its cuts come to less than this share of the set.
 const FAIR: f32 = 0.85;
 
+/// A polygon's plane that cuts nothing, and parts this share of a set from the rest, ends the search.
+const CLEAN_SHARE: f32 = 1.0 / 32.0;
+
+/// In cuts: what a plane that holds no polygon costs, as its node is one more.
+const FREE_NODE: f32 = 0.25;
+
+/// In cuts: what a node costs for each part of its set, and at most. Without this a convex shape
+/// would be peeled one face at a time, in quadratic time. More is faster, and makes more pieces.
+const BALANCED_PEELING: [f32; 2] = [0.004, 1.0];
+const SIZE_PEELING: [f32; 2] = [0.001, 0.25];
+
 pub(super) struct PolygonSet<'a> {
     input: &'a PolygonInput,
+    criterion: Criterion,
     /// In the order of their faces, which is the order in which coplanar ones are drawn.
     parts: Vec<FacePart>,
     /// The first of the hints that has not been dealt with.
@@ -40,10 +58,10 @@ pub(super) struct Scratch {
 }
 
 impl<'a> PolygonSet<'a> {
-    pub fn new(input: &'a PolygonInput) -> Self {
+    pub fn new(input: &'a PolygonInput, criterion: Criterion) -> Self {
         let parts =
             (0..input.faces.len() as u32).map(|face| FacePart::whole(input, face)).collect();
-        Self { input, parts, next_hint: input.first_hint, has_shrunk: true }
+        Self { input, criterion, parts, next_hint: input.first_hint, has_shrunk: true }
     }
 
     /// The next hint that has parts on both sides.
@@ -77,34 +95,79 @@ impl<'a> PolygonSet<'a> {
         ranked.min().filter(|&(rank, ..)| rank < u32::MAX).map(|(.., plane)| PlaneRef::Known(plane))
     }
 
-    /// Planes that hold no polygon, some for `each` axis. Without them a convex shape makes a list.
-    fn sample_axial_planes(
-        &self,
-        each: usize,
-        Scratch { sampled, coordinates, split, .. }: &mut Scratch,
-    ) {
+    fn sample_own_planes(&self, count: usize, Scratch { sampled, .. }: &mut Scratch) {
+        let parts = sample(self.parts.len(), count).map(|at| &self.parts[at]);
+        sampled.extend(parts.map(|part| (PlaneRef::Known(part.plane), part.face)));
+    }
+
+    /// Planes near the middle, some for `each` axis.
+    fn sample_axial_planes(&self, each: usize, Scratch { sampled, coordinates, .. }: &mut Scratch) {
         for axis in 0..3 {
             coordinates.clear();
-            for at in sample(self.parts.len(), 4 * each + 3) {
-                let corners = self.parts[at].outline(self.input, &mut split.outline);
-                coordinates.push(corners[0].at[axis] as i32);
-            }
+            let places = sample(self.parts.len(), 4 * each + 3);
+            coordinates
+                .extend(places.map(|at| self.parts[at].first_corner(self.input)[axis] as i32));
             coordinates.sort_unstable();
             let middle = &coordinates[coordinates.len() / 4..coordinates.len() * 3 / 4 + 1];
-            let planes = sample(middle.len(), each)
-                .map(|at| PlaneRef::Axial { axis: axis as u8, at: middle[at] });
+            let planes = sample(middle.len(), each).map(|at| PlaneRef::axial(axis, middle[at]));
             sampled.extend(planes.map(|plane_ref| (plane_ref, u32::MAX)));
         }
     }
 
-    /// Planes along edges. They halve fans and strips that every axial plane would cut up, but they
-    /// also scatter coplanar neighbours.
-    fn sample_edge_planes(&self, count: usize, Scratch { sampled, split, .. }: &mut Scratch) {
-        for at in sample(self.parts.len(), count) {
-            let edges = self.parts[at].outline(self.input, &mut split.outline).iter().take(3);
-            let own = edges.filter(|corner| corner.is_own_edge);
-            sampled.extend(own.map(|corner| (corner.edge, u32::MAX)));
+    /// Planes along edges, until there are `total` samples. Each passes between a few polygons that
+    /// any other plane there would cut, and halves a fan or a strip with no cut at all.
+    fn sample_edge_planes(&self, total: usize, Scratch { sampled, .. }: &mut Scratch) {
+        let count = total.saturating_sub(sampled.len());
+        // Where most parts are sampled, most edges come twice: once each way.
+        let is_dense = self.parts.len() < 2 * count;
+        let is_wanted = |edge| {
+            let lean = Vec3::from_slice(&self.input.rough(edge)).dot(SKEW.as_vec3());
+            lean > 0.0 || !is_dense && lean < 0.0
+        };
+        for at in sample(self.parts.len(), if is_dense { count } else { count.div_ceil(2) }) {
+            self.parts[at].for_each_own_edge(self.input, |edge| {
+                if is_wanted(edge) {
+                    sampled.push((edge, u32::MAX));
+                }
+            });
         }
+        sampled.truncate(total);
+    }
+
+    fn wants_shallow(&self) -> bool {
+        matches!(self.criterion, Criterion::Depth | Criterion::Locality)
+    }
+
+    /// Adds about `breadth` more candidates, most of them planes that hold no polygon. Without those
+    /// a convex shape makes a list.
+    fn add_free_candidates(
+        &self,
+        breadth: usize,
+        scratch: &mut Scratch,
+        candidates: &mut Vec<Candidate<PlaneRef>>,
+    ) {
+        let size = self.parts.len();
+        let is_building = candidates.iter().any(|candidate| candidate.tally.on > QUAD);
+        if is_building && size > breadth / 2 {
+            self.sample_own_planes(breadth / 3, scratch);
+        }
+        if self.wants_shallow() || size >= AXIAL_FROM[usize::from(is_building)] {
+            self.sample_axial_planes(breadth.div_ceil(16), scratch);
+        }
+        // Planes along edges scatter coplanar neighbours, so there they are a last resort.
+        if is_building && self.criterion != Criterion::Depth
+            || self.criterion == Criterion::Locality
+        {
+            self.add_candidates(scratch, candidates);
+            let is_fair = |Candidate { tally, .. }: &Candidate<PlaneRef>| {
+                tally.front.max(tally.back) + tally.cut < FAIR * size as f32
+            };
+            if candidates.iter().any(is_fair) {
+                return;
+            }
+        }
+        self.sample_edge_planes(breadth, scratch);
+        self.add_candidates(scratch, candidates);
     }
 
     /// Tallies the sampled planes, and adds as candidates those that make progress.
@@ -138,8 +201,25 @@ impl Splittable for PolygonSet<'_> {
     type Label = ();
     type Scratch = Scratch;
 
+    #[inline]
+    fn guess(criterion: Criterion, candidate: &Candidate<PlaneRef>) -> f32 {
+        let Candidate { mut tally, source, .. } = *candidate;
+        let [each, most] = match criterion {
+            Criterion::Balanced => BALANCED_PEELING,
+            Criterion::Size => SIZE_PEELING,
+            _ => return criterion.cost(&Self::WEIGHTS, &tally, source),
+        };
+        let free = if source == u32::MAX { FREE_NODE } else { 0.0 };
+        tally.cut += free + lesser(each * (tally.front + tally.back), most);
+        criterion.cost(&Self::WEIGHTS, &tally, source)
+    }
+
     fn size(&self) -> usize {
         self.parts.len()
+    }
+
+    fn room(&self) -> usize {
+        self.input.room
     }
 
     fn duplicate(&self, scratch: &mut Scratch) -> Self {
@@ -160,26 +240,15 @@ impl Splittable for PolygonSet<'_> {
             return forced.or(Some(PlaneRef::Known(first)));
         }
 
-        // In a small set the candidates, not the parts, are most of the work.
-        let breadth = if self.parts.len() < FREE_FROM[0] { breadth / 2 } else { breadth };
-        let PolygonInput { criterion, .. } = *self.input;
-        let wants_shallow = matches!(criterion, Criterion::Depth | Criterion::Locality);
-        let is_free = self.has_shrunk && self.parts.len() >= FREE_FROM[usize::from(wants_shallow)];
-        if is_free {
-            self.sample_axial_planes(breadth.div_ceil(12), scratch);
-        }
-        let own = sample(self.parts.len(), breadth.saturating_sub(scratch.sampled.len()).max(4));
-        let own = own.map(|at| (PlaneRef::Known(self.parts[at].plane), self.parts[at].face));
-        scratch.sampled.extend(own);
+        self.sample_own_planes(breadth / 2, scratch);
         self.add_candidates(scratch, candidates);
-
         let all = self.parts.len() as f32;
-        let is_fair = |&Candidate { tally, .. }: &Candidate<PlaneRef>| {
-            tally.front.max(tally.back) + tally.cut < FAIR * all
+        let is_clean = |Candidate { tally, .. }: &Candidate<PlaneRef>| {
+            tally.cut == 0.0 && all - tally.front.max(tally.back) >= CLEAN_SHARE * all
         };
-        if is_free && (criterion == Criterion::Depth || !candidates.iter().any(is_fair)) {
-            self.sample_edge_planes(breadth.div_ceil(8), scratch);
-            self.add_candidates(scratch, candidates);
+        let is_settled = !self.wants_shallow() && candidates.iter().any(is_clean);
+        if self.has_shrunk && self.parts.len() >= FREE_FROM && !is_settled {
+            self.add_free_candidates(breadth, scratch, candidates);
         }
         None
     }
@@ -190,36 +259,43 @@ impl Splittable for PolygonSet<'_> {
         scratch: &mut Scratch,
         stored: &mut Vec<Fragment>,
     ) -> (Plane<DVec3>, [Self; 2]) {
-        let (size, Self { input, parts: mut front, next_hint, .. }) = (self.size(), self);
+        let (size, Self { input, criterion, mut parts, next_hint, .. }) = (self.size(), self);
         let Scratch { pool, split, on, .. } = scratch;
-        let (splitter, mut back) = (PlaneSplitter::new(input, splitter), pool.take());
-        front.retain_mut(|part| {
-            match splitter.clear_side(part) {
-                Some(Side::Front) => return true,
-                Some(Side::Back) => {
-                    back.push(part.take());
-                    return false;
+        let (splitter, mut moved) = (PlaneSplitter::new(input, splitter), pool.take());
+        // Whatever shares a side with the middle part stays where it is, which is usually most of them.
+        let kept = splitter.clear_side(&parts[parts.len() / 2]).unwrap_or(Side::Front);
+        parts.retain_mut(|part| {
+            let clear = splitter.clear_side(part);
+            clear == Some(kept)
+                || match clear.map_or_else(|| splitter.place(part, split), Division::Wholly) {
+                    Division::Wholly(side) if side == kept => true,
+                    Division::Wholly(_) => {
+                        moved.push(part.take());
+                        false
+                    }
+                    Division::On => {
+                        on.push(part.take());
+                        false
+                    }
+                    Division::Cut(mut halves) => {
+                        moved.push(halves[!kept].take());
+                        *part = halves[kept].take();
+                        true
+                    }
                 }
-                None => {}
-            }
-            match splitter.place(part, split) {
-                Division::Wholly(Side::Front) => return true,
-                Division::Wholly(Side::Back) => back.push(part.take()),
-                Division::On => on.push(part.take()),
-                Division::Cut([ahead, behind]) => {
-                    back.push(behind);
-                    *part = ahead;
-                    return true;
-                }
-            }
-            false
         });
         let partition = input.grid.plane_to_world(splitter.unit);
         stored.extend(
             on.drain(..).map(|part| part.to_fragment(input, partition, &mut split.outline)),
         );
-        let half = |parts: Vec<_>| Self { input, has_shrunk: parts.len() < size, parts, next_hint };
-        (partition, [front, back].map(half))
+        let half = |parts: Vec<_>| Self {
+            input,
+            criterion,
+            has_shrunk: parts.len() < size,
+            parts,
+            next_hint,
+        };
+        (partition, if kept == Side::Front { [parts, moved] } else { [moved, parts] }.map(half))
     }
 
     fn into_leaf(self, scratch: &mut Scratch, _: &mut Vec<Fragment>) {

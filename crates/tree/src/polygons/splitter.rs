@@ -40,11 +40,9 @@ impl<'a> PlaneSplitter<'a> {
     #[inline(always)]
     pub fn clear_side(&self, part: &FacePart) -> Option<Side> {
         let [a, b, c, offset] = self.rough;
-        let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
-        for [x, y, z] in part.rough {
-            let height = a * x + b * y + c * z - offset;
-            (low, high) = (lesser(height, low), greater(height, high));
-        }
+        let [p, q, r, s] = part.rough.map(|[x, y, z]| a * x + b * y + c * z - offset);
+        let (low, high) =
+            (lesser(lesser(p, q), lesser(r, s)), greater(greater(p, q), greater(r, s)));
         let is_clear = part.is_rough_whole() & (greater(low, -high) > POLYGON_HEIGHT_ERROR);
         is_clear.then_some(if low > 0.0 { Side::Front } else { Side::Back })
     }
@@ -102,17 +100,19 @@ impl<'a> PlaneSplitter<'a> {
         if height.abs() > slack + MEET_ERROR {
             return Side::of(height);
         }
-        let support = &self.input.planes[part.plane as usize].exact;
-        let edges = match corner.vertex.map(|vertex| self.input.vertex(vertex)) {
-            Some(vertex) if slack == 0.0 => return Side::of(self.exact.height(vertex)),
+        if let Some(vertex) = corner.vertex.filter(|_| slack == 0.0) {
+            return Side::of(self.exact.height(self.input.vertex(vertex)));
+        }
+        let edges = match corner.vertex.map(|vertex| self.input.vertices[vertex as usize]) {
             // A vertex that is off its plane stands for the point of the plane beside it.
             Some(vertex) => [1, 2].map(|next| {
-                let axis = (self.input.faces[part.face as usize].axis + next) % 3;
-                PlaneRef::Axial { axis, at: vertex[axis.into()] }
+                let axis = (usize::from(vertex.axis) + next) % 3;
+                PlaneRef::axial(axis, vertex.at[axis])
             }),
             None => [outline[at.checked_sub(1).unwrap_or(outline.len() - 1)].edge, corner.edge],
         };
-        self.exact.side_of_meet(&[*support, self.input.exact(edges[0]), self.input.exact(edges[1])])
+        let support = self.input.planes[part.plane as usize].exact;
+        self.exact.side_of_meet(&[support, self.input.exact(edges[0]), self.input.exact(edges[1])])
     }
 
     fn cut(
@@ -150,14 +150,13 @@ impl<'a> PlaneSplitter<'a> {
         let meet = || {
             GridPlane::meet(&[exact(PlaneRef::Known(part.plane)), exact(corner.edge), self.exact])
         };
-        let (PlaneRef::Edge { axis, ends }, true) = (corner.edge, corner.is_own_edge) else {
+        let Some(([a, b], axis)) = corner.own_edge().map(|from| self.input.edge(from)) else {
             return meet();
         };
-        let [a, b] = ends.map(|end| self.input.vertex(end));
         if !is_flat {
             // Back from the plane onto the true edge, or a crack would open beside it.
             let (start, run) = (a.as_dvec3(), (b - a).as_dvec3());
-            let across = run * (DVec3::ONE - DVec3::AXES[usize::from(axis)]);
+            let across = run * (DVec3::ONE - DVec3::AXES[axis]);
             return start + run * ((meet() - start).dot(across) / across.length_squared());
         }
         // From the edge alone, front end first, so that its other owner gets the very same point.

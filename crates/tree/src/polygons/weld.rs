@@ -27,7 +27,7 @@ const CELL_MARGIN: f64 = 1.0 / 16.0;
 const MAX_TRIES: usize = 16;
 
 /// Decides which way round a plane is filed. No plane that people draw is square to it.
-const SKEW: DVec3 = DVec3::new(0.318_309_1, 0.577_215_6, 0.751_988_3);
+pub(super) const SKEW: DVec3 = DVec3::new(0.318_309_1, 0.577_215_6, 0.751_988_3);
 
 /// Rounding treats equal coordinates alike, so it never parts or turns such planes.
 fn is_axial(plane: &GridPlane) -> bool {
