@@ -30,7 +30,7 @@ pub(crate) struct ScreenPolygon {
     pub piece: usize,
     /// Its part of the frame's outlines.
     #[cfg(feature = "export")]
-    pub outline: Range<usize>,
+    outline: Range<usize>,
     pub nearness: Gradient,
     pub shading: Shading,
 }
@@ -53,7 +53,7 @@ impl Span {
 #[derive(Default)]
 pub(crate) struct Frame {
     pub polygons: Vec<ScreenPolygon>,
-    pub outlines: Vec<DVec2>,
+    outlines: Vec<DVec2>,
     /// By bands of rows.
     pub spans: Vec<Vec<Span>>,
     sight: InSight,
@@ -104,6 +104,11 @@ impl Frame {
         }
         let (nodes_visited, polygons_drawn) = (walk.nodes_visited(), self.polygons.len());
         Statistics { nodes_visited, polygons_drawn, pixels_written: 0 }
+    }
+
+    #[cfg(feature = "export")]
+    pub fn outline(&self, polygon: &ScreenPolygon) -> &[DVec2] {
+        &self.outlines[polygon.outline.clone()]
     }
 
     fn covers(&self, extent: Bounds<DVec2>, viewport: &Viewport) -> bool {

@@ -11,19 +11,19 @@ mod picture;
 mod raster;
 mod renderer;
 mod shade;
-#[cfg(feature = "export")]
-mod svg;
 mod texturing;
 mod tolerance;
+#[cfg(feature = "export")]
+mod vector;
 mod viewport;
 
 pub use camera::{Camera, Lens, Up};
 pub use frame::Statistics;
-pub use options::{Method, Options};
+pub use options::{Method, Options, Style};
 pub use picture::Picture;
 pub use renderer::Renderer;
 #[cfg(feature = "export")]
-pub use svg::Drawing;
+pub use vector::Drawing;
 
 /// Why nothing was drawn.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,4 +38,7 @@ pub enum Error {
     /// A parallel lens has no width.
     #[error("a parallel view must have a width above zero, not {0}")]
     Width(f64),
+    /// No two faces meet at this angle, or all do.
+    #[error("a crease is from 1 to 180 degrees, not {0}")]
+    Crease(f64),
 }

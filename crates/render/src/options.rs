@@ -15,6 +15,17 @@ pub enum Method {
     Depth,
 }
 
+/// What a vector picture holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Style {
+    /// Filled and outlined polygons in painter's order, each in one colour.
+    #[default]
+    Shaded,
+    /// Only the visible parts of silhouettes, creases and borders, as strokes.
+    Lines,
+}
+
 /// How to draw.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -35,4 +46,8 @@ pub struct Options {
     pub frozen: Option<Camera>,
     /// Stops after so many polygons, front to back.
     pub most_polygons: Option<usize>,
+    /// What a vector picture holds. It makes no difference to pixels.
+    pub style: Style,
+    /// For [`Style::Lines`]: a surface that bends by more degrees than this has a line. `None` is 35.
+    pub crease: Option<f64>,
 }

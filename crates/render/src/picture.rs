@@ -35,12 +35,20 @@ impl Picture {
     /// Writes the picture as a PNG file.
     #[cfg(feature = "export")]
     pub fn write_png(&self, out: impl std::io::Write) -> std::io::Result<()> {
+        use std::io::Write;
+
         let mut encoder = png::Encoder::new(out, self.width, self.height);
         encoder.set_color(png::ColorType::Rgb);
-        let channels =
-            self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8));
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&channels.collect::<Vec<_>>())?;
+        let (mut writer, mut row) = (encoder.write_header()?, Vec::new());
+        let mut stream = writer.stream_writer_with_size(1 << 16)?;
+        for pixels in self.pixels.chunks(self.width as usize) {
+            row.clear();
+            row.extend(
+                pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)),
+            );
+            stream.write_all(&row)?;
+        }
+        stream.finish()?;
         Ok(writer.finish()?)
     }
 }

@@ -69,7 +69,7 @@ pub(crate) fn leaf_shading(scene: &Scene, fragment: &Fragment, viewport: &Viewpo
     flat(colour, Blend::Solid, light(scene.setting, fragment, viewport))
 }
 
-pub(crate) fn flat(colour: [f32; 3], blend: Blend, light: f32) -> Shading {
+fn flat(colour: [f32; 3], blend: Blend, light: f32) -> Shading {
     Shading::Flat(pack(colour.map(|channel| channel * light)), blend)
 }
 
@@ -146,7 +146,7 @@ pub(crate) fn backdrop(setting: Setting, viewport: &Viewport, row: usize) -> u32
     pack(std::array::from_fn(|channel| low[channel] + (high[channel] - low[channel]) * height))
 }
 
-fn pack(colour: [f32; 3]) -> u32 {
+pub(crate) fn pack(colour: [f32; 3]) -> u32 {
     let [red, green, blue] = colour.map(|channel| (channel * 255.0 + 0.5) as u8);
     u32::from_be_bytes([0, red, green, blue])
 }

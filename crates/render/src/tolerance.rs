@@ -11,3 +11,18 @@ pub const LEAF_PROBE: f64 = 1e-4;
 pub const MIN_WIDTH: f64 = 1e-60;
 /// In lengths of a sky ray, or their square. It keeps one that points straight up from giving NaN.
 pub const MIN_DIVISOR: f32 = 1e-9;
+
+/// In pixels of a vector picture, unless they say otherwise.
+#[cfg(feature = "export")]
+pub mod vector {
+    /// Edges this near each other are one edge, but for our own rounding.
+    pub const HAIR: f64 = 1e-5;
+    /// A gap this narrow is from the rounding of a file, and no line shows it.
+    pub const CRACK: f64 = 1.0 / 64.0;
+    /// Surfaces that are no further apart than this, square to them, have no step between them.
+    pub const STEP: f64 = 8.0 * CRACK;
+    /// Ends that are this near are joined. A line stops short where another meets it at a slant.
+    pub const JOINT: f64 = 16.0 * CRACK;
+    /// A stroke that is no larger would be a blot, and is left out.
+    pub const SPECK: f64 = 1.0;
+}

@@ -181,3 +181,45 @@ impl Viewport {
         self.winding.iter().map(|corner| corner.truncate() / corner.z + self.centre)
     }
 }
+
+/// What vector pictures need.
+#[cfg(feature = "export")]
+impl Viewport {
+    /// Whether a point is on the screen.
+    pub fn shows(&self, pixel: DVec2) -> bool {
+        (pixel - self.centre)
+            .abs()
+            .cmplt(DVec2::from(self.size.map(|side| side as f64 / 2.0)))
+            .all()
+    }
+
+    /// A plane with the unit normal of its side that is seen.
+    pub fn seen_plane(&self, plane: Plane<DVec3>) -> Plane<DVec3> {
+        let factor = self.facing(plane).signum() / plane.normal.length();
+        Plane { normal: plane.normal * factor, offset: plane.offset * factor }
+    }
+
+    /// Where a pixel looks from, and its direction, which goes one unit ahead.
+    fn ray(&self, pixel: DVec2) -> (DVec3, DVec3) {
+        let (sideways, ahead) = (self.sideways(pixel), self.axes[2]);
+        if self.is_parallel { (self.eye + sideways, ahead) } else { (self.eye, ahead + sideways) }
+    }
+
+    /// How far apart two unit planes are where a pixel looks, in the size that pixels have there.
+    pub fn gap(&self, pixel: DVec2, [a, b]: [Plane<DVec3>; 2]) -> f64 {
+        let (origin, direction) = self.ray(pixel);
+        // The ray meets the plane that it is more square to at the surer point.
+        let [met, other] =
+            if a.normal.dot(direction) < b.normal.dot(direction) { [a, b] } else { [b, a] };
+        let distance = -met.height(origin) / met.normal.dot(direction);
+        let height = other.height(origin + direction * distance);
+        (height * self.scale / if self.is_parallel { 1.0 } else { distance }).abs()
+    }
+
+    /// Whether some pixels are within `reach` of the endless line through two points of the world.
+    pub fn is_along(&self, ends: [DVec3; 2], pixels: [DVec2; 2], reach: f64) -> bool {
+        let line = self.to_clip_space(ends[0]).cross(self.to_clip_space(ends[1]));
+        let reach = reach * line.truncate().length();
+        pixels.iter().all(|&pixel| line.dot((pixel - self.centre).extend(1.0)).abs() < reach)
+    }
+}

@@ -1,7 +1,7 @@
-//! Framing, blending and SVG.
+//! Framing and blending.
 
 use drova::DVec3;
-use drova::render::{Camera, Drawing, Lens, Method, Options};
+use drova::render::{Camera, Lens, Method};
 
 use super::shapes::{block, sphere, tile};
 use super::{SIZE, compile, draw, portrait};
@@ -57,26 +57,6 @@ fn back_faces_are_drawn_when_asked_for() {
         ["", "--back-faces", "--parallel --look 0,0", "--eye 0,0,9"].map(drawn),
         [3.0, 6.0, 1.0, 1.0]
     );
-}
-
-#[test]
-fn an_svg_strokes_the_original_edges_and_no_cut() {
-    let model = compile(
-        &(tile(DVec3::ZERO, DVec3::X, DVec3::Y)
-            + &tile(DVec3::ZERO, DVec3::X + DVec3::Z, DVec3::Y * 0.5)),
-    );
-    let mut camera = Camera::new(DVec3::Z * 5.0, 90.0, -90.0);
-    camera.lens = Lens::Parallel(4.0);
-    let svg =
-        Drawing::new(model.scene(), &camera, &Options::default(), [400, 400]).unwrap().to_string();
-    assert_eq!(svg.matches("<polygon").count(), 3);
-    let paths = svg.lines().filter_map(|line| line.strip_prefix("<path d=\"M")?.split('"').next());
-    let length = |stroke: &str| {
-        let ends: Vec<f64> =
-            stroke.split([' ', ',']).map(|number| number.parse().unwrap()).collect();
-        (ends[2] - ends[0]).hypot(ends[3] - ends[1])
-    };
-    assert_eq!(paths.flat_map(|path| path.split('M')).map(length).sum::<f64>(), 800.0 + 600.0);
 }
 
 #[test]
