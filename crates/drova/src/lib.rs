@@ -34,7 +34,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `mesh-import` | `Mesh::from_obj` and `Mesh::from_gltf`. A `.drova` file opens without it |
+//! | `mesh-import` | `Mesh::from_obj`, `from_gltf`, `from_stl` and `from_ply`. A `.drova` file opens without it |
 //! | `image-export` | `Picture::write_png`, and `render::Drawing` for SVG |
 //! | `explain` | the `explain` module |
 //! | `cli`, `window` | the `drova` program with all of the above, and its viewer |
@@ -140,7 +140,7 @@ pub mod quake {
     }
 }
 
-/// Reads OBJ and glTF, compiles them, and stores the result as `.drova`.
+/// Reads OBJ, glTF, STL and PLY, compiles them, and stores the result as `.drova`.
 ///
 /// ```
 /// use drova::mesh::{Mesh, Model};
@@ -155,7 +155,10 @@ pub mod quake {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod mesh {
-    pub use drova_mesh::{CompiledError, Error, Mesh, Model, ObjError, ObjFault, Resolver, check};
+    pub use drova_mesh::{
+        CompiledError, Error, FacetError, FacetFault, Mesh, Model, ObjError, ObjFault, Place,
+        Resolver, check,
+    };
 }
 
 /// A compiled level of any kind in neutral form, and walking through it.
@@ -182,7 +185,7 @@ pub mod render {
     #[cfg(feature = "image-export")]
     pub use drova_render::Drawing;
     pub use drova_render::{
-        Camera, Error, Lens, Method, Options, Picture, Renderer, Statistics, Up,
+        Camera, Error, Lens, Method, Options, Picture, Renderer, Statistics, Style, Up,
     };
 }
 

@@ -4,6 +4,7 @@
 
 pub mod compiled;
 pub mod doom;
+pub mod facets;
 pub mod pk3;
 pub mod quake;
 mod tolerance;
@@ -22,4 +23,14 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
 pub fn is_utf16(bytes: &[u8]) -> bool {
     encoding_rs::Encoding::for_bom(bytes)
         .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
+}
+
+/// Enough of a word to know it by.
+fn excerpt(word: &str) -> String {
+    word.chars().take(40).collect()
+}
+
+/// What to add to a message about a word that should have been a number.
+fn decimal_hint(word: &str) -> &'static str {
+    if word.contains(',') { "; write a decimal point, not a comma" } else { "" }
 }

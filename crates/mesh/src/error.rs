@@ -1,4 +1,5 @@
-use drova_formats::{compiled, wavefront};
+use drova_formats::compiled::{self, MAX_TEXELS};
+use drova_formats::{facets, wavefront};
 use drova_report::{Code, Diagnostic};
 use drova_tree::BuildError;
 use drova_tree::polygons::Polygon;
@@ -6,8 +7,10 @@ use drova_tree::polygons::Polygon;
 /// The most polygons in a mesh, counting each instance.
 pub(crate) const MAX_POLYGONS: usize = 1 << 22;
 
-/// The most texels in all of a mesh's textures: 32 of the largest.
-pub(crate) const MAX_TEXELS: usize = 1 << 29;
+/// The most that a mesh's polygons, materials, pieces, nodes and texels may come to. Each takes up to
+/// 400 bytes while it is built, so that this is what fits in 4 GB.
+pub(crate) const MAX_BULK: usize = 9 << 20;
+pub(crate) const TEXELS_IN_BULK: usize = 64;
 
 /// The most pixels each way in an image, before it is scaled down.
 pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
@@ -19,6 +22,9 @@ pub enum Error {
     /// A line of an OBJ file is at fault.
     #[error(transparent)]
     Obj(#[from] wavefront::Error),
+    /// An STL or PLY file is at fault.
+    #[error(transparent)]
+    Facets(facets::Error),
     /// An OBJ face is too large.
     #[error(
         "the face has over {} corners, or a coordinate beyond {:e}",
@@ -46,8 +52,13 @@ pub enum Error {
     #[error("it holds no polygon with an area")]
     Empty,
     /// There is too much.
-    #[error("it holds more than {MAX_POLYGONS} polygons")]
+    #[error("it holds more than {MAX_POLYGONS} polygons, or more vertices than they could use")]
     TooManyPolygons,
+    /// It would take too much memory.
+    #[error(
+        "its polygons, materials, pieces and nodes, with one for each {TEXELS_IN_BULK} texels, come to more than {MAX_BULK}; look for many surfaces that cross, or split the mesh"
+    )]
+    TooLarge,
     /// Its textures are too large together.
     #[error("its textures hold more than {MAX_TEXELS} texels, with a copy for each tint")]
     TooManyTexels,
@@ -79,7 +90,7 @@ pub enum Error {
         span: f64,
         /// One of its corners.
         position: [f64; 3],
-        /// Its line, in an OBJ file.
+        /// Its line, in a text file.
         line: Option<usize>,
     },
     /// It has no tree.
@@ -92,7 +103,21 @@ pub enum Error {
 
 impl From<BuildError> for Error {
     fn from(error: BuildError) -> Self {
-        if matches!(error, BuildError::Cancelled) { Self::Cancelled } else { Self::Tree(error) }
+        match error {
+            BuildError::Cancelled => Self::Cancelled,
+            BuildError::TooManyPieces => Self::TooLarge,
+            error => Self::Tree(error),
+        }
+    }
+}
+
+impl From<facets::Error> for Error {
+    fn from(error: facets::Error) -> Self {
+        if error.fault == facets::Fault::TooMany {
+            Self::TooManyPolygons
+        } else {
+            Self::Facets(error)
+        }
     }
 }
 
@@ -101,7 +126,11 @@ impl Error {
     pub fn is_level_fault(&self) -> bool {
         matches!(
             self,
-            Self::TooManyPolygons | Self::TooManyTexels | Self::SmallPolygon { .. } | Self::Tree(_)
+            Self::TooManyPolygons
+                | Self::TooLarge
+                | Self::TooManyTexels
+                | Self::SmallPolygon { .. }
+                | Self::Tree(_)
         )
     }
 }
@@ -112,6 +141,9 @@ impl From<&Error> for Diagnostic {
             Self::error(if error.is_level_fault() { Code::Limit } else { Code::Unreadable }, error);
         match *error {
             Error::Obj(wavefront::Error { line, .. }) | Error::LargeFace { line } => {
+                diagnostic.on_line(line)
+            }
+            Error::Facets(facets::Error { place: facets::Place::Line(line), .. }) => {
                 diagnostic.on_line(line)
             }
             Error::SmallPolygon { line, position, .. } => {

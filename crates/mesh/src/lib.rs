@@ -1,4 +1,4 @@
-//! The mesh front end: reads OBJ and glTF, compiles them, and stores the result as `.drova`.
+//! The mesh front end: reads OBJ, glTF, STL and PLY, compiles them, and stores the result as `.drova`.
 //!
 //! Internal to `drova`, which alone is stable.
 
@@ -14,6 +14,7 @@ mod tolerance;
 
 pub use drova_formats::Resolver;
 pub use drova_formats::compiled::Error as CompiledError;
+pub use drova_formats::facets::{Error as FacetError, Fault as FacetFault, Place};
 pub use drova_formats::wavefront::{Error as ObjError, Fault as ObjFault};
 
 pub use self::check::check;

@@ -4,13 +4,14 @@ use drova_report::{Diagnostic, Progress};
 use drova_scene::{Material, Scene, Texture};
 use drova_tree::polygons::{self, Options, Polygon};
 
+use crate::error::{MAX_BULK, TEXELS_IN_BULK};
 use crate::{Error, Model, degenerate};
 
 /// The polygons of a file, in its own coordinates and order.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub(crate) polygons: Vec<Polygon>,
-    /// The line of each polygon of an OBJ file.
+    /// The line of each polygon of a text file.
     pub(crate) lines: Vec<usize>,
     /// The first is for polygons that name none. Skins come after all the plain colours.
     pub(crate) materials: Vec<Material>,
@@ -33,12 +34,16 @@ impl Mesh {
 
     /// Builds the tree.
     pub fn compile(&self, options: &Options, progress: Progress<'_>) -> Result<Model, Error> {
-        let mut tree = polygons::build(&self.polygons, options, progress)?;
+        let texels = self.textures.iter().map(|texture| texture.picture().len()).sum();
+        let mut options = options.clone();
+        options.room = Some(room(self.polygons.len() + self.materials.len(), texels)?);
+        let mut tree = polygons::build(&self.polygons, &options, progress)?;
         let lost = degenerate::find(&tree, self.polygons.len());
         if !lost.is_empty() {
             degenerate::refuse_real(&self.polygons, &self.lines, &lost)?;
             if let Some(polygons) = degenerate::without_outliers(&self.polygons, &lost) {
-                tree = polygons::build(&polygons, options, progress.silent())?;
+                drop(tree);
+                tree = polygons::build(&polygons, &options, progress.silent())?;
             }
         }
         if tree.pieces().is_empty() {
@@ -49,4 +54,9 @@ impl Mesh {
         scene.missing_textures = self.missing_textures.clone();
         Ok(Model::new(scene, self.polygons.len() as u32))
     }
+}
+
+/// How many pieces and nodes fit beside so many polygons and materials, and so many texels.
+pub(crate) fn room(records: usize, texels: usize) -> Result<usize, Error> {
+    MAX_BULK.checked_sub(records + texels / TEXELS_IN_BULK).ok_or(Error::TooLarge)
 }

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use drova_formats::compiled::{self, Corner, Node, Tables};
+use drova_formats::compiled::{self, Corner, Node, Picture, Tables};
 use drova_geom::{DVec3, DVec4, Plane, Side};
 use drova_report::{Code, Diagnostic, Progress};
 use drova_scene::{Blend, Material, Scene, Setting, Texture};
 use drova_tree::{Child, Fragment, Step, Surface, Tree, WorkingSet};
+use rayon::prelude::*;
 
 use crate::{Error, degenerate, materials};
 
@@ -62,11 +63,10 @@ impl Model {
             materials::textured(skin.texture.get() as usize, axes, skin.opacity.get())
         });
         let mut scene = Scene::new(tree, plain.chain(skins).collect());
-        scene.textures.extend(tables.textures.iter().enumerate().map(|(index, texture)| {
-            let texels = tables.texels[tables.texels_of(index)].iter().map(|texel| texel.get());
-            Texture::new(texture.size.map(u32::from), texels.collect())
-                .expect("the size is checked")
-        }));
+        let texture = |Picture { size, texels }| {
+            Texture::new(size, texels.into_owned()).expect("the size is checked")
+        };
+        scene.textures = tables.pictures.into_par_iter().map(texture).collect();
         let names = String::from_utf8_lossy(tables.names);
         scene.missing_textures.extend(names.split_terminator('\0').map(String::from));
         Ok(Self::new(scene, tables.polygons))
@@ -76,11 +76,13 @@ impl Model {
     pub fn write(&self, out: impl Write) -> io::Result<()> {
         let (nodes, pieces, corners) = &self.tree_tables();
         let (materials, skins) = &self.material_tables();
-        let (textures, texels) = &self.texture_tables();
+        let pictures = self.scene.textures.iter();
+        let pictures = pictures
+            .map(|own| Picture { size: own.size(), texels: own.picture().into() })
+            .collect();
         let names = self.scene.missing_textures.iter().flat_map(|name| name.bytes().chain([0]));
         let (polygons, names) = (self.polygons, &names.collect::<Vec<_>>());
-        Tables { polygons, materials, nodes, pieces, corners, skins, textures, texels, names }
-            .write(out)
+        Tables { polygons, materials, nodes, pieces, corners, skins, pictures, names }.write(out)
     }
 
     fn tree_tables(&self) -> (Vec<Node>, Vec<compiled::Piece>, Vec<Corner>) {
@@ -135,16 +137,6 @@ impl Model {
             }
         }
         (plain, skins)
-    }
-
-    fn texture_tables(&self) -> (Vec<compiled::Texture>, Vec<compiled::Texel>) {
-        let (mut textures, mut texels) = (Vec::new(), Vec::new());
-        for texture in &self.scene.textures {
-            texels.extend(texture.picture().iter().copied().map(compiled::Texel::new));
-            let (size, texels_end) = (texture.size().map(Into::into), (texels.len() as u32).into());
-            textures.push(compiled::Texture { size, texels_end });
-        }
-        (textures, texels)
     }
 }
 

@@ -91,6 +91,7 @@ codes! {
     OutsideFile = "outside-file",
     MissingMaterial = "missing-material",
     BadMaterial = "bad-material",
+    UndrawnMaterial = "undrawn-material",
     UnknownStatement = "unknown-statement",
     NoArea = "no-area",
     // From `check`

@@ -38,6 +38,10 @@ fn mix_hash(hash: u32, more: u32) -> u32 {
 }
 
 impl Texture {
+    /// The width and the height of a placeholder.
+    #[doc(hidden)]
+    pub const PLACEHOLDER_SIDE: u32 = SIDE;
+
     /// The picture that a texture's name suggests.
     #[doc(hidden)]
     pub fn placeholder(name: &str) -> Self {

@@ -1,11 +1,13 @@
 //! Pictures that repeat, with their smaller copies.
 
-/// A picture of `0xAARRGGBB` texels, with mip levels.
+use std::sync::Arc;
+
+/// A picture of `0xAARRGGBB` texels, with mip levels. Its clones share them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
     /// Each level's width and height, and where its texels start. The last is one texel.
     levels: Vec<([u32; 2], u32)>,
-    texels: Vec<u32>,
+    texels: Arc<Vec<u32>>,
     has_holes: bool,
 }
 
@@ -20,16 +22,23 @@ impl Texture {
     pub const MAX_SIDE: u32 = 4096;
 
     /// `None` unless the texels fill the size, which is from 1 to [`Self::MAX_SIDE`] each way.
-    pub fn new(size: [u32; 2], texels: Vec<u32>) -> Option<Self> {
+    pub fn new(size: [u32; 2], mut texels: Vec<u32>) -> Option<Self> {
         let fits = size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side));
         (fits && texels.len() == (size[0] * size[1]) as usize).then(|| {
             let has_holes = texels.iter().any(|texel| texel >> 24 == Self::HOLE);
-            let mut all = Self { levels: Vec::new(), texels: Vec::new(), has_holes };
-            for (size, texels) in std::iter::successors(Some((size, texels)), halve) {
-                all.levels.push((size, all.texels.len() as u32));
-                all.texels.extend(texels);
+            let (mut levels, mut total) = (Vec::new(), 0);
+            let halved =
+                |size: &[u32; 2]| (*size != [1; 2]).then(|| size.map(|own| own.div_ceil(2)));
+            for size in std::iter::successors(Some(size), halved) {
+                levels.push((size, total));
+                total += size[0] * size[1];
             }
-            all
+            texels.reserve_exact(total as usize - texels.len());
+            for &(size, start) in &levels[..levels.len() - 1] {
+                let half = halve(size, &texels[start as usize..]);
+                texels.extend(half);
+            }
+            Self { levels, texels: texels.into(), has_holes }
         })
     }
 
@@ -71,8 +80,8 @@ impl Texture {
     }
 }
 
-fn halve((size, texels): &([u32; 2], Vec<u32>)) -> Option<([u32; 2], Vec<u32>)> {
-    let half = Some(size.map(|side| side.div_ceil(2))).filter(|half| half != size)?;
+fn halve(size: [u32; 2], texels: &[u32]) -> Vec<u32> {
+    let half = size.map(|side| side.div_ceil(2));
     let mean = |x: u32, y: u32| {
         let (mut sums, mut count, mut glowing) = ([0; 3], 0, 0);
         for [x, y] in [0, 1, 2, 3].map(|corner| [2 * x + corner % 2, 2 * y + corner / 2]) {
@@ -89,5 +98,5 @@ fn halve((size, texels): &([u32; 2], Vec<u32>)) -> Option<([u32; 2], Vec<u32>)> 
         let [red, green, blue] = sums.map(|sum| (sum + count / 2) / count.max(1));
         kind | red << 16 | green << 8 | blue
     };
-    Some((half, (0..half[1]).flat_map(|y| (0..half[0]).map(move |x| mean(x, y))).collect()))
+    (0..half[1]).flat_map(|y| (0..half[0]).map(move |x| mean(x, y))).collect()
 }

@@ -12,12 +12,14 @@ pub use mtl::{Material, TextureMap, read_materials};
 pub use names::{MaterialNames, file_name};
 pub use obj::{Face, Mention, Obj};
 
+use crate::excerpt;
+
 /// What is wrong with a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
     /// A word should be a number and is not, or is infinite.
-    #[error("`{0}` is not a finite number{hint}", hint = if .0.contains(',') { "; write a decimal point, not a comma" } else { "" })]
+    #[error("`{0}` is not a finite number{hint}", hint = crate::decimal_hint(.0))]
     NotANumber(String),
     /// A statement stops early.
     #[error("it has too few numbers, and needs {0}")]
@@ -136,9 +138,4 @@ fn next_numbers<'a, const N: usize>(
 /// An index of the file, counted from 0. A negative one counts back from the `count` read so far.
 fn from_zero(index: i64, count: usize) -> Option<usize> {
     (if index < 0 { index + count as i64 } else { index - 1 }).try_into().ok()
-}
-
-/// Enough of a word to know it by.
-fn excerpt(word: &str) -> String {
-    word.chars().take(40).collect()
 }

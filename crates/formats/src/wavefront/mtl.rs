@@ -1,6 +1,6 @@
 use std::convert::Infallible;
 
-use super::{Error, Fault, for_each_statement, names, numbers, words};
+use super::{Error, Fault, excerpt, file_name, for_each_statement, names, numbers, words};
 
 /// A material of an MTL file.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Material {
     pub map: Option<TextureMap>,
     /// `map_d`.
     pub mask: Option<TextureMap>,
+    /// The keywords of its other statements that would change how it looks.
+    pub others: Vec<String>,
 }
 
 /// An image, and how it lies on texture coordinates.
@@ -55,9 +57,23 @@ fn read_statement(keyword: &str, rest: &str, materials: &mut Vec<Material>) -> R
             let [clearness] = numbers(rest)?;
             material.opacity = material.opacity.or((clearness < 1.0).then_some(1.0 - clearness))
         }
+        (_, Some(material)) if has_effect(keyword, rest) => {
+            material.others.push(excerpt(file_name(keyword)))
+        }
         _ => {}
     }
     Ok(())
+}
+
+/// Exporters write these statements whether they are used or not. `Ka`, `Ns`, `Ni`, `illum` and the
+/// like only qualify another statement, or the room's light.
+fn has_effect(keyword: &str, rest: &str) -> bool {
+    let is_all = |neutral| colour(rest) == Ok([neutral; 3]);
+    match keyword {
+        "ka" | "ns" | "ni" | "illum" | "sharpness" | "pcr" | "anisor" => false,
+        "tf" | "pr" => !is_all(1.0),
+        _ => !is_all(0.0),
+    }
 }
 
 /// The file is whatever follows the options, because its name may hold spaces.

@@ -1,6 +1,7 @@
 //! Lays a texture on a polygon, as an affine map from position to texel.
 
 use drova_geom::{DVec2, DVec3, DVec4, edges};
+use drova_scene::{Material, Texture};
 use drova_tree::polygons::Polygon;
 use earcut::Earcut;
 use glam::DAffine2;
@@ -10,6 +11,10 @@ use crate::error::MAX_POLYGONS;
 use crate::tolerance::NEGLIGIBLE;
 use crate::tolerance::uv::{FAR_EDGE, MISFIT, OVERSHOOT};
 use crate::{Error, materials};
+
+/// For files whose `v` runs up the image. A constant `v` of 0 must stay on the bottom row.
+pub(crate) const V_UPWARDS: DAffine2 =
+    DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::new(0.0, FAR_EDGE));
 
 /// What lies past the edge of an image.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +31,7 @@ pub(crate) struct FaceTexture {
     pub index: usize,
     /// From the file's coordinates to whole textures, across and down.
     pub transform: DAffine2,
+    /// Times the texture's own.
     pub opacity: f32,
     /// Across and down.
     pub wraps: [Wrap; 2],
@@ -34,10 +40,34 @@ pub(crate) struct FaceTexture {
     pub two_sided: bool,
 }
 
+impl FaceTexture {
+    /// One that is opaque, has no tint and is seen from the front.
+    pub fn new(index: usize, transform: DAffine2, wraps: [Wrap; 2]) -> Self {
+        Self { index, transform, opacity: 1.0, wraps, tint: [1.0; 3], two_sided: false }
+    }
+}
+
+/// How a texture that is not made yet will lie on a polygon.
+pub(crate) struct PlannedSkin {
+    texture: usize,
+    /// From a position to whole textures.
+    map: [DVec4; 2],
+    opacity: f32,
+}
+
+impl PlannedSkin {
+    /// Each of the `textures` comes with its opacity.
+    pub fn material(&self, textures: &[(Texture, f32)]) -> Material {
+        let (texture, opacity) = &textures[self.texture];
+        let axes = in_texels(self.map, texture.size().map(f64::from));
+        materials::textured(self.texture, axes, self.opacity * opacity)
+    }
+}
+
 /// A position, and its texture coordinates.
 type Vertex = (DVec3, DVec2);
 
-impl MeshBuilder {
+impl MeshBuilder<'_> {
     /// Adds a polygon whose corners have these texture coordinates, as triangles if one map does
     /// not fit them all. What no map fits keeps the polygon's own material.
     pub(crate) fn push_textured(
@@ -54,10 +84,9 @@ impl MeshBuilder {
         let [mirrors, clamps] = [Wrap::Mirror, Wrap::Clamp]
             .map(|wrap| [0, 1].map(|axis| texture.wraps[axis] == wrap && overshoots(axis)));
         let index = self.textures.variant(texture.index, texture.tint, mirrors)?;
-        let size = self.textures.list[index].size();
-        let size = [0, 1].map(|axis| f64::from(size[axis]) / if mirrors[axis] { 2.0 } else { 1.0 });
-        let mut push = |polygon: Polygon, map| {
-            let skin = materials::textured(index, in_texels(map, size), texture.opacity);
+        let mut push = |polygon: Polygon, map: [DVec4; 2]| {
+            let map = [0, 1].map(|axis| map[axis] / if mirrors[axis] { 2.0 } else { 1.0 });
+            let skin = PlannedSkin { texture: index, map, opacity: texture.opacity };
             self.skins.push((self.polygons.len(), skin));
             self.polygons.push(polygon.with_two_sides(texture.two_sided));
         };

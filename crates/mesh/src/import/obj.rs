@@ -7,11 +7,10 @@ use drova_report::{Code, Diagnostic};
 use drova_tree::polygons::Polygon;
 use glam::{DAffine2, DVec2, DVec3, Vec4};
 
-use super::mapping::{FaceTexture, Wrap};
-use super::textures::Factors;
+use super::mapping::{FaceTexture, V_UPWARDS, Wrap};
+use super::textures::{Factors, ImageFile};
 use super::{CLAY, MeshBuilder, srgb};
 use crate::error::MAX_POLYGONS;
-use crate::tolerance::uv::FAR_EDGE;
 use crate::{Error, Mesh, Resolver};
 
 /// A material's `map_Kd` and `map_d`, which are read when a face first needs them.
@@ -31,7 +30,7 @@ impl Mesh {
         if obj.faces.len() > MAX_POLYGONS {
             return Err(Error::TooManyPolygons);
         }
-        let mut mesh = MeshBuilder { colours: vec![CLAY], ..MeshBuilder::default() };
+        let mut mesh = MeshBuilder::new();
         let (materials, mut images) = mesh.resolve_materials(&obj, resolver);
         if let Some(Mention { name, line }) = &obj.unknown {
             let message = format!(
@@ -70,7 +69,7 @@ impl Mesh {
     }
 }
 
-impl MeshBuilder {
+impl<'r> MeshBuilder<'r> {
     /// A plain material times a vertex colour, which alone counts where there is no `Kd`.
     fn tinted(&mut self, material: u32, tint: DVec3) -> u32 {
         let own = Vec4::from(self.colours[material as usize]).clamp(Vec4::ZERO, Vec4::ONE);
@@ -94,7 +93,7 @@ impl MeshBuilder {
     fn load_texture(
         &mut self,
         image: &mut Image<'_>,
-        resolver: Resolver<'_>,
+        resolver: Resolver<'r>,
     ) -> Result<FaceTexture, Error> {
         if let Some(texture) = image.texture {
             return Ok(texture);
@@ -107,26 +106,24 @@ impl MeshBuilder {
         }
         // An image is named from the folder of its material file.
         let folder = image.library.trim_end_matches(|letter| !matches!(letter, '/' | '\\'));
-        let read = |name: &str| resolver(&name.replace('\\', "/")).ok();
+        let read = move |name: &str| resolver(&name.replace('\\', "/")).ok();
         let files = image.maps.each_ref().map(|map| {
-            let file = &map.as_ref()?.file;
+            let file = map.as_ref()?.file.clone();
             let is_absolute = file.starts_with(['/', '\\']) || file.contains(':');
             let path = if is_absolute { file.clone() } else { format!("{folder}{file}") };
-            Some((path.clone(), move || read(&path).or_else(|| read(file))))
+            Some(ImageFile::new(path.clone(), move || read(&path).or_else(|| read(&file))))
         });
-        let files = files.each_ref().map(|own| own.as_ref().map(|own| (&*own.0, &own.1 as _)));
         let [colour @ .., opacity] = image.colour;
         // `Kd` does not tint an image, because exporters fill it with grey or black beside one.
         let tint = if files[0].is_some() { [1.0; 3] } else { colour.map(srgb::decode) };
-        let (index, peak) = self.textures.load(files, Factors { tint, cutoff: None })?;
-        // `v` runs up the image, and a constant `v` of 0 must stay on the bottom row.
-        let transform = DAffine2::from_cols(DVec2::X, -DVec2::Y, DVec2::Y * FAR_EDGE)
+        let index = self.textures.plan(files, Factors { tint, cutoff: None })?;
+        let transform = V_UPWARDS
             * DAffine2::from_translation(first.offset.into())
             * DAffine2::from_scale(first.scale.into());
         let wraps = [if first.repeats { Wrap::Repeat } else { Wrap::Clamp }; 2];
-        let (opacity, tint, two_sided) = (peak * opacity, [1.0; 3], false);
-        let texture = FaceTexture { index, transform, opacity, wraps, tint, two_sided };
-        Ok(*image.texture.insert(texture))
+        Ok(*image
+            .texture
+            .insert(FaceTexture { opacity, ..FaceTexture::new(index, transform, wraps) }))
     }
 
     /// The material that each `usemtl` stands for, and the image of each material.
@@ -138,11 +135,13 @@ impl MeshBuilder {
         let (mut names, mut seen) = (MaterialNames::default(), HashSet::new());
         // A missing file explains every missing name.
         let (mut images, mut names_matter) = (vec![None], !obj.libraries.is_empty());
+        let mut undrawn = vec![Vec::new()];
         for mention in obj.libraries.iter().filter(|library| seen.insert(&library.name)) {
             let (library, materials) = (&mention.name, self.read_library(mention, resolver));
             names_matter &= materials.is_some();
             for own in materials.into_iter().flatten() {
-                let wavefront::Material { name, colour, opacity, map, mask } = own;
+                let wavefront::Material { name, colour, opacity, map, mask, others } = own;
+                undrawn.push(others);
                 let plain =
                     colour.map_or(CLAY.into(), |own| DVec3::from(own).as_vec3().extend(1.0));
                 let colour = Vec4::with_w(plain, opacity.unwrap_or(1.0) as f32).into();
@@ -165,7 +164,9 @@ impl MeshBuilder {
                         format!("no material is called `{name}`, so its faces get a plain colour");
                     self.warn(Code::MissingMaterial, *line, message);
                 }
-                found.unwrap_or(0)
+                let material = found.unwrap_or(0);
+                self.undrawn.extend(undrawn[material as usize].drain(..));
+                material
             })
         };
         (obj.materials.iter().map(&mut resolve).collect(), images)

@@ -1,21 +1,23 @@
-//! Images to textures.
+//! The textures of a mesh. All are planned from their images' headers before any is made, so a mesh
+//! with too many texels is refused at no cost.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 
+use drova_formats::compiled::MAX_TEXELS;
 use drova_formats::wavefront::file_name;
 use drova_scene::Texture;
-use image::{ImageError, ImageFormat, ImageReader, Limits, RgbaImage, imageops};
+use image::RgbaImage;
+use rayon::prelude::*;
 
+use super::images::{Encoded, doubled, fitted, masked, mirrored, to_texture};
 use super::srgb;
 use crate::Error;
-use crate::error::{MAX_IMAGE_SIDE, MAX_TEXELS};
-
-/// How KTX and Photoshop files start, which the `image` crate would take for damage.
-const UNKNOWN_KINDS: [&[u8]; 2] = [b"\xABKTX", b"8BPS"];
 
 /// Each tint from vertex colours takes a copy of the texture, so a channel has only this many steps.
 const TINT_STEPS: u8 = 8;
+
+/// How many images are decoded at once, if none must be scaled down. Each takes up to 200 MB meanwhile.
+const BATCH: usize = 4;
 
 /// What a material does to the pixels of its image.
 #[derive(Clone, Copy)]
@@ -28,83 +30,171 @@ pub(crate) struct Factors {
 }
 
 /// An image's path, and a function that reads its file.
-pub(crate) type ImageFile<'a> = (&'a str, &'a dyn Fn() -> Option<Vec<u8>>);
+pub(crate) struct ImageFile<'a> {
+    path: String,
+    fetch: Box<dyn Fn() -> Option<Vec<u8>> + 'a>,
+}
+
+impl<'a> ImageFile<'a> {
+    pub fn new(path: String, fetch: impl Fn() -> Option<Vec<u8>> + 'a) -> Self {
+        Self { path, fetch: Box::new(fetch) }
+    }
+
+    fn read(&self) -> Option<Encoded<'_>> {
+        Some(Encoded { name: file_name(&self.path), bytes: (self.fetch)()? })
+    }
+}
+
+/// An earlier texture, times a tint in steps, and followed by its mirror image along some axes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant {
+    original: usize,
+    steps: [u8; 3],
+    mirrors: [bool; 2],
+}
+
+enum Recipe<'a> {
+    /// An image and a mask. With no image it is white.
+    Files([Option<ImageFile<'a>>; 2], Factors),
+    Variant(Variant),
+}
 
 /// The paths of an image and its mask, and the bits of its factors.
 type Key = ([Option<String>; 2], [u32; 3], Option<u32>);
 
-/// The textures of a mesh, each made once.
+/// The textures that a mesh will have, each once.
+#[derive(Default)]
+pub(crate) struct TexturePlan<'a> {
+    recipes: Vec<Recipe<'a>>,
+    sizes: Vec<[u32; 2]>,
+    planned: HashMap<Key, usize>,
+    variants: HashMap<Variant, usize>,
+    pub texels: usize,
+    has_vast_image: bool,
+}
+
+/// The textures that it has.
 #[derive(Default)]
 pub(crate) struct Textures {
-    pub list: Vec<Texture>,
+    /// Each with its opacity.
+    pub list: Vec<(Texture, f32)>,
     /// The file names of the images that have placeholders.
     pub missing: Vec<String>,
     /// The paths of those images, by file name.
     namesakes: HashMap<String, Vec<String>>,
-    loaded: HashMap<Key, (usize, f32)>,
-    variants: HashMap<(usize, [u8; 3], [bool; 2]), usize>,
-    texels: usize,
 }
 
-impl Textures {
-    /// The index and the opacity of the texture that an image and a mask make. With no image it is white.
-    pub fn load(
+impl<'a> TexturePlan<'a> {
+    /// The index of the texture that an image and a mask will make.
+    pub fn plan(
         &mut self,
-        files: [Option<ImageFile<'_>>; 2],
+        files: [Option<ImageFile<'a>>; 2],
         factors: Factors,
-    ) -> Result<(usize, f32), Error> {
-        let paths = files.map(|file| Some(file?.0.to_owned()));
+    ) -> Result<usize, Error> {
+        let paths = files.each_ref().map(|file| Some(file.as_ref()?.path.clone()));
         let key = (paths, factors.tint.map(f32::to_bits), factors.cutoff.map(f32::to_bits));
-        if let Some(&known) = self.loaded.get(&key) {
+        if let Some(&known) = self.planned.get(&key) {
             return Ok(known);
         }
-        let mut image = files[0].map_or(Ok(RgbaImage::from_raw(1, 1, vec![255; 4])), decode)?;
-        if let Some(file) = files[1] {
-            match decode(file)? {
-                Some(mask) => image = image.map(|image| masked(&image, &mask)),
-                None => _ = self.placeholder(file.0),
-            }
+        let mut size = [1; 2];
+        for file in files.iter().flatten() {
+            let own = file.read().map_or(Ok(None), |image| image.size())?;
+            let own = own.unwrap_or([Texture::PLACEHOLDER_SIDE; 2]);
+            size = [0, 1].map(|axis| size[axis].max(own[axis]));
         }
-        let placeholder = || (self.placeholder(files[0].map_or("", |file| file.0)), 1.0);
-        let (texture, opacity) =
-            image.and_then(|image| to_texture(&image, factors)).unwrap_or_else(placeholder);
-        let index = self.push(texture)?;
-        Ok(*self.loaded.entry(key).or_insert((index, opacity)))
+        self.has_vast_image |= size != fitted(size);
+        let index = self.push(Recipe::Files(files, factors), size)?;
+        Ok(*self.planned.entry(key).or_insert(index))
     }
 
     /// A texture times a `tint` in linear light, and followed by its mirror image along some axes.
     pub fn variant(
         &mut self,
-        index: usize,
+        original: usize,
         tint: [f32; 3],
         mirrors: [bool; 2],
     ) -> Result<usize, Error> {
         let steps =
             tint.map(|factor| (srgb::encode(factor.min(1.0)) * f32::from(TINT_STEPS) + 0.5) as u8);
+        let variant = Variant { original, steps, mirrors };
         if steps == [TINT_STEPS; 3] && mirrors == [false; 2] {
-            return Ok(index);
-        } else if let Some(&known) = self.variants.get(&(index, steps, mirrors)) {
+            return Ok(original);
+        } else if let Some(&known) = self.variants.get(&variant) {
             return Ok(known);
         }
-        let (old, texels) = (self.list[index].size(), self.list[index].picture());
-        let whole = [0, 1].map(|axis| old[axis] << u32::from(mirrors[axis]));
-        let size = whole.map(|side| side.min(Texture::MAX_SIDE));
-        let image = RgbaImage::from_fn(size[0], size[1], |x, y| {
-            let at = [x * whole[0] / size[0], y * whole[1] / size[1]];
-            let [x, y] = [0, 1].map(|axis| at[axis].min(2 * old[axis] - 1 - at[axis]));
-            texels[(y * old[0] + x) as usize].rotate_left(8).to_be_bytes().into()
-        });
-        let tint = steps.map(|step| srgb::decode(f32::from(step) / f32::from(TINT_STEPS)));
-        let (texture, _) =
-            to_texture(&image, Factors { tint, cutoff: Some(0.5) }).expect("its size fits");
-        let new = self.push(texture)?;
-        Ok(*self.variants.entry((index, steps, mirrors)).or_insert(new))
+        let index = self.push(Recipe::Variant(variant), doubled(self.sizes[original], mirrors))?;
+        Ok(*self.variants.entry(variant).or_insert(index))
     }
 
-    fn push(&mut self, texture: Texture) -> Result<usize, Error> {
-        self.texels += texture.picture().len();
-        self.list.push(texture);
-        if self.texels > MAX_TEXELS { Err(Error::TooManyTexels) } else { Ok(self.list.len() - 1) }
+    fn push(&mut self, recipe: Recipe<'a>, size: [u32; 2]) -> Result<usize, Error> {
+        let size @ [width, height] = fitted(size);
+        self.texels += (width * height) as usize;
+        self.recipes.push(recipe);
+        self.sizes.push(size);
+        if self.texels > MAX_TEXELS { Err(Error::TooManyTexels) } else { Ok(self.sizes.len() - 1) }
+    }
+
+    /// Reads the files again, as together they might not have fitted in memory.
+    pub fn make(self) -> Result<Textures, Error> {
+        let mut textures = Textures::default();
+        for batch in self.recipes.chunks(if self.has_vast_image { 1 } else { BATCH }) {
+            let jobs = batch.iter().filter_map(|recipe| {
+                let Recipe::Files(files, factors) = recipe else { return None };
+                Some((files.each_ref().map(|file| file.as_ref().map(ImageFile::read)), *factors))
+            });
+            let baked: Vec<_> = Vec::from_iter(jobs).into_par_iter().map(bake).collect();
+            let mut baked = baked.into_iter();
+            for recipe in batch {
+                let texture = match recipe {
+                    Recipe::Files(files, _) => {
+                        textures.or_placeholder(baked.next().expect("it had a job")?, files)
+                    }
+                    Recipe::Variant(variant) => textures.variant(*variant),
+                };
+                textures.list.push(texture);
+            }
+        }
+        // A placeholder may be larger than the damaged image that was planned for.
+        let texels: usize = textures.list.iter().map(|(texture, _)| texture.picture().len()).sum();
+        if texels > MAX_TEXELS { Err(Error::TooManyTexels) } else { Ok(textures) }
+    }
+}
+
+/// What came of an image and a mask.
+struct Baked {
+    texture: Option<(Texture, f32)>,
+    lacks_mask: bool,
+}
+
+/// The image and the mask may each be absent, or be named and missing.
+fn bake((files, factors): ([Option<Option<Encoded<'_>>>; 2], Factors)) -> Result<Baked, Error> {
+    let [image, mask] = files.map(|file| Some(file?.map_or(Ok(None), |own| own.decode())));
+    let image = image.unwrap_or_else(|| Ok(RgbaImage::from_raw(1, 1, vec![255; 4])))?;
+    let (image, lacks_mask) = match mask.transpose()? {
+        Some(Some(mask)) => (image.map(|image| masked(&image, &mask)), false),
+        mask => (image, mask.is_some()),
+    };
+    Ok(Baked { texture: image.and_then(|image| to_texture(image, factors)), lacks_mask })
+}
+
+impl Textures {
+    fn or_placeholder(
+        &mut self,
+        baked: Baked,
+        files: &[Option<ImageFile<'_>>; 2],
+    ) -> (Texture, f32) {
+        let [image, mask] = files.each_ref().map(|file| file.as_ref().map_or("", |own| &own.path));
+        if baked.lacks_mask {
+            self.placeholder(mask);
+        }
+        baked.texture.unwrap_or_else(|| (self.placeholder(image), 1.0))
+    }
+
+    fn variant(&self, Variant { original, steps, mirrors }: Variant) -> (Texture, f32) {
+        let (texture, opacity) = &self.list[original];
+        let tint = steps.map(|step| srgb::decode(f32::from(step) / f32::from(TINT_STEPS)));
+        let made = to_texture(mirrored(texture, mirrors), Factors { tint, cutoff: Some(0.5) });
+        (made.expect("its size fits").0, *opacity)
     }
 
     /// Neither its name nor its pixels tell of the author's folders.
@@ -119,62 +209,4 @@ impl Textures {
         });
         Texture::placeholder(&if earlier == 0 { name } else { format!("{name} {earlier}") })
     }
-}
-
-/// An image, scaled down to fit a texture, unless it is missing or damaged.
-fn decode((path, fetch): ImageFile<'_>) -> Result<Option<RgbaImage>, Error> {
-    let (Some(bytes), name) = (fetch(), file_name(path)) else { return Ok(None) };
-    let refusal = || Error::Image { name: name.into() };
-    if UNKNOWN_KINDS.iter().any(|magic| bytes.starts_with(magic)) {
-        return Err(refusal());
-    }
-    // Only its name tells a TGA file.
-    let by_name = ImageFormat::from_path(name).ok().filter(|&kind| kind == ImageFormat::Tga);
-    let by_content = image::guess_format(&bytes).ok();
-    let readable = by_content.filter(ImageFormat::reading_enabled);
-    let Some(format) = readable.or(by_name).or(by_content) else { return Ok(None) };
-    let mut limits = Limits::default();
-    limits.max_image_width = Some(MAX_IMAGE_SIDE);
-    limits.max_image_height = Some(MAX_IMAGE_SIDE);
-    limits.max_alloc = Some(4 * u64::from(MAX_IMAGE_SIDE).pow(2));
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.limits(limits);
-    let image = match reader.decode() {
-        Ok(image) => image.into_rgba8(),
-        Err(ImageError::Limits(_) | ImageError::Unsupported(_)) => return Err(refusal()),
-        Err(_) => return Ok(None),
-    };
-    let [width, height] = [image.width(), image.height()].map(|side| side.min(Texture::MAX_SIDE));
-    let fits = (width, height) == image.dimensions();
-    Ok(Some(if fits { image } else { imageops::thumbnail(&image, width, height) }))
-}
-
-/// An image with the alpha of a mask, or with the mask's grey level if that is opaque all over.
-fn masked(image: &RgbaImage, mask: &RgbaImage) -> RgbaImage {
-    let channel = if mask.pixels().all(|pixel| pixel[3] == u8::MAX) { 0 } else { 3 };
-    let (width, height) = (image.width().max(mask.width()), image.height().max(mask.height()));
-    RgbaImage::from_fn(width, height, |x, y| {
-        let sample = |own: &RgbaImage| own[(x * own.width() / width, y * own.height() / height)].0;
-        let [red, green, blue, _] = sample(image);
-        [red, green, blue, sample(mask)[channel]].into()
-    })
-}
-
-fn to_texture(image: &RgbaImage, Factors { tint, cutoff }: Factors) -> Option<(Texture, f32)> {
-    let peak = f32::from(image.pixels().map(|pixel| pixel[3]).max()?) / 255.0;
-    let (cutoff, opacity) = cutoff.map_or((peak / 2.0, peak), |cutoff| (cutoff, 1.0));
-    let tables = tint.map(|factor| -> [u8; 256] {
-        std::array::from_fn(|level| {
-            (srgb::encode(srgb::decode(level as f32 / 255.0) * factor) * 255.0 + 0.5) as u8
-        })
-    });
-    let texels = image.pixels().map(|&image::Rgba(pixel)| {
-        let [red, green, blue] = [0, 1, 2].map(|at| tables[at][usize::from(pixel[at])]);
-        if f32::from(pixel[3]) < cutoff * 255.0 {
-            Texture::HOLE
-        } else {
-            Texture::SOLID | u32::from_be_bytes([0, red, green, blue])
-        }
-    });
-    Some((Texture::new(image.dimensions().into(), texels.collect())?, opacity))
 }

@@ -107,7 +107,7 @@ fn output_of(source: &Path, args: &Build, folder: Option<&Path>, run: &Run) -> R
         }
         Kind::Wad => (wad_extension(source), source.into()),
         Kind::Map => ("bsp", source.with_extension("bsp")),
-        Kind::Obj | Kind::Gltf => ("drova", source.with_extension("drova")),
+        Kind::Mesh(_) => ("drova", source.with_extension("drova")),
     };
     let in_folder = folder.map(|folder| folder.join(default.file_name().unwrap_or_default()));
     let output = in_folder.or(args.output.clone()).unwrap_or(default);

@@ -79,7 +79,7 @@ fn check_wad(args: &Check, target: Option<Target>, source: BuiltFrom, files: &Fi
     let path = &args.built;
     let built = match Wad::open(Cursor::new(files.read(path)?)) {
         Err(error @ doom::Error::Wad(WadError::NotAWad)) => {
-            return Err(Failure::doom(path, &error));
+            return Err(level::wad_failure(path, &error));
         }
         Err(error) => return Ok(vec![Diagnostic::error(Code::Structure, error)]),
         Ok(built) => built,

@@ -18,12 +18,33 @@ use crate::{Failure, Files, Result, Run, files};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Wad,
-    Obj,
-    Gltf,
+    Mesh(MeshFormat),
     Compiled,
     Map,
     Bsp,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MeshFormat {
+    Obj,
+    Gltf,
+    Stl,
+    Ply,
+}
+
+/// The extension of each kind of level.
+const EXTENSIONS: &[(&str, Kind)] = &[
+    ("wad", Kind::Wad),
+    ("pk3", Kind::Wad),
+    ("map", Kind::Map),
+    ("bsp", Kind::Bsp),
+    ("obj", Kind::Mesh(MeshFormat::Obj)),
+    ("gltf", Kind::Mesh(MeshFormat::Gltf)),
+    ("glb", Kind::Mesh(MeshFormat::Gltf)),
+    ("stl", Kind::Mesh(MeshFormat::Stl)),
+    ("ply", Kind::Mesh(MeshFormat::Ply)),
+    ("drova", Kind::Compiled),
+];
 
 /// The files in which editors keep a map before they export it.
 const EDITOR_FILES: [(&str, &str); 3] = [("rmf", "Hammer"), ("jmf", "J.A.C.K."), ("qkm", "QuArK")];
@@ -36,15 +57,11 @@ fn editor_of(path: &Path) -> Option<&'static str> {
 impl Kind {
     /// Any other name is tried as a WAD, because editors pass those under temporary names.
     pub fn of(path: &Path) -> Self {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("obj") => Self::Obj,
-            Some("gltf" | "glb") => Self::Gltf,
-            Some("drova") => Self::Compiled,
-            Some("map") => Self::Map,
-            Some("bsp") => Self::Bsp,
-            _ if editor_of(path).is_some() => Self::Map,
-            _ => Self::Wad,
-        }
+        Self::named(path).unwrap_or(if editor_of(path).is_some() { Self::Map } else { Self::Wad })
+    }
+
+    fn named(path: &Path) -> Option<Self> {
+        EXTENSIONS.iter().find(|own| files::has_extension(path, own.0)).map(|own| own.1)
     }
 
     /// The kind that this one is compiled to.
@@ -52,7 +69,7 @@ impl Kind {
         match self {
             Self::Wad => Self::Wad,
             Self::Map | Self::Bsp => Self::Bsp,
-            Self::Obj | Self::Gltf | Self::Compiled => Self::Compiled,
+            Self::Mesh(_) | Self::Compiled => Self::Compiled,
         }
     }
 }
@@ -82,14 +99,25 @@ impl FrontEnd {
 }
 
 pub fn open_wad(path: &Path, files: &Files) -> Result<Wad<File>> {
-    Wad::open(files.open(path)?).map_err(|error| Failure::doom(path, &error))
+    Wad::open(files.open(path)?).map_err(|error| wad_failure(path, &error))
+}
+
+/// A file that was only tried as a WAD, and is none, is of no kind that we know.
+pub fn wad_failure(path: &Path, error: &doom::Error) -> Failure {
+    if Kind::named(path).is_some() || !matches!(error, doom::Error::Wad(doom::WadError::NotAWad)) {
+        return Failure::doom(path, error);
+    }
+    let kinds: Vec<_> = EXTENSIONS.iter().map(|(extension, _)| format!(".{extension}")).collect();
+    let message =
+        format!("this is not a kind of file that drova reads; it reads {}", kinds.join(", "));
+    Failure::bad_input(path, Code::Unreadable, message)
 }
 
 /// Reads a compiled mesh, or compiles a source.
 pub fn open_model(path: &Path, dirs: &[PathBuf], search: Search, run: &mut Run) -> Result<Model> {
     let failed = |error| Failure::mesh(path, &error);
     let bytes = run.files.read(path)?;
-    if !matches!(Kind::of(path), Kind::Obj | Kind::Gltf) {
+    if !matches!(Kind::of(path), Kind::Mesh(_)) {
         return Model::read(&bytes).map_err(failed);
     }
     let mesh = read_mesh(path, &bytes, dirs, &run.files)?;
@@ -104,8 +132,12 @@ pub fn open_model(path: &Path, dirs: &[PathBuf], search: Search, run: &mut Run) 
 }
 
 pub fn read_mesh(path: &Path, bytes: &[u8], folders: &[PathBuf], files: &Files) -> Result<Mesh> {
-    let read = if Kind::of(path) == Kind::Gltf { Mesh::from_gltf } else { Mesh::from_obj };
-    let mesh = files.confined(folders, path, bytes, |resolver| read(bytes, resolver))?;
+    let mesh = files.confined(folders, path, bytes, |resolver| match Kind::of(path) {
+        Kind::Mesh(MeshFormat::Gltf) => Mesh::from_gltf(bytes, resolver),
+        Kind::Mesh(MeshFormat::Stl) => Mesh::from_stl(bytes),
+        Kind::Mesh(MeshFormat::Ply) => Mesh::from_ply(bytes, resolver),
+        _ => Mesh::from_obj(bytes, resolver),
+    })?;
     mesh.map_err(|error| Failure::mesh(path, &error))
 }
 

@@ -1,10 +1,10 @@
 //! `drova render`.
 
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::time::Instant;
 
 use drova::quake::LightOptions;
-use drova::render::{Camera, Drawing, Lens, Options, Renderer, Statistics, Up};
+use drova::render::{Camera, Drawing, Lens, Options, Renderer, Statistics, Style, Up};
 use drova::scene::{Scene, Setting};
 use drova::{Diagnostic, Order, View};
 use drova_report::Code;
@@ -21,21 +21,32 @@ pub fn run(args: &args::Render, run: &mut Run) -> Result {
     let is_vector = files::has_extension(&args.output, "svg");
     if !is_vector && !files::has_extension(&args.output, "png") {
         return Err(Failure::usage("the picture's name must end in .png or .svg"));
+    } else if args.style == Style::Lines && !is_vector {
+        return Err(Failure::usage("--style lines makes strokes; end the picture's name in .svg"));
+    } else if args.style != Style::Lines && args.crease.is_some() {
+        return Err(Failure::usage("--crease is for --style lines"));
     }
 
     let mut loader = Loader::new(&args.level, &args.loading, run);
-    loader.light = Some(LightOptions::default());
+    // A vector picture shows no lightmaps.
+    loader.light = (!is_vector).then(LightOptions::default);
     // The PVS changes no picture, so a map gets one only when frames are timed.
     let scene = loader.scene(args.frames > 1 && !args.no_pvs)?;
     let mut options = Options::default();
     (options.method, options.back_faces) = (args.method, args.back_faces);
     (options.no_cull, options.no_pvs) = (args.no_cull, args.no_pvs);
+    (options.style, options.crease) = (args.style, args.crease);
     if is_vector {
         let mut last = None;
         draw_frames(args, &scene, run, |camera| {
             Ok(last.insert(Drawing::new(&scene, camera, &options, args.size)?).statistics())
         })?;
-        run.files.write(&args.output, last.expect("there is at least one frame").to_string())?;
+        let drawing = last.expect("there is at least one frame");
+        run.files.write_with(&args.output, |file| {
+            let mut file = BufWriter::new(file);
+            write!(file, "{drawing}")?;
+            file.flush()
+        })?;
     } else {
         let mut renderer = Renderer::new(args.size[0], args.size[1])?;
         draw_frames(args, &scene, run, |camera| Ok(renderer.draw(&scene, camera, &options)?))?;

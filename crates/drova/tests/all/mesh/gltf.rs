@@ -248,3 +248,71 @@ fn legal_things_that_are_not_shapes_are_passed_over() {
         .push(json!({"attributes": {"NORMAL": 2}}));
     assert_eq!(corners(&odd), corners(&document()));
 }
+
+/// A GLB file of a version, with these chunks.
+pub fn glb(version: u32, chunks: &[(&[u8; 4], &[u8])]) -> Vec<u8> {
+    let chunk = |&(kind, data): &(&[u8; 4], &[u8])| {
+        [&(data.len() as u32).to_le_bytes(), kind, data].concat()
+    };
+    let body: Vec<_> = chunks.iter().flat_map(chunk).collect();
+    [&b"glTF"[..], &version.to_le_bytes(), &(12 + body.len() as u32).to_le_bytes(), &body].concat()
+}
+
+#[test]
+fn an_unknown_chunk_is_skipped_and_a_short_one_is_refused() {
+    let mut document = document();
+    document["buffers"] = json!([{"byteLength": 52}]);
+    let (text, buffer) = (format!("{:1000}", document.to_string()), buffer());
+    let file = glb(
+        2,
+        &[(b"JSON", text.as_bytes()), (b"XYZW", &[9; 8]), (b"BIN\0", &buffer), (b"MORE", &[])],
+    );
+    let read = |bytes| Mesh::from_gltf(bytes, &|_| unreachable!());
+    assert_eq!(rounded(&read(&file).unwrap()), [[[0, 0, 0], [1, 0, 0], [0, 1, 0]]]);
+    assert!((4..file.len() - 8).all(|end| read(&file[..end]).is_err()));
+}
+
+#[test]
+fn gltf_1_is_called_that() {
+    let texts = [json!({"asset": {"version": "1.0.1"}}), json!({"asset": {}, "meshes": {"a": {}}})];
+    for file in texts.map(|text| text.to_string().into_bytes()).into_iter().chain([glb(1, &[])]) {
+        let message = Mesh::from_gltf(&file, &|_| unreachable!()).unwrap_err().to_string();
+        assert!(message.contains("this is glTF 1.0"), "{message}");
+    }
+}
+
+#[test]
+fn whole_numbers_may_be_written_as_decimals() {
+    fn spoil(value: &mut Value) {
+        match value {
+            Value::Number(number) => *value = number.as_f64().into(),
+            Value::Array(list) => list.iter_mut().for_each(spoil),
+            Value::Object(fields) => fields.values_mut().for_each(spoil),
+            _ => {}
+        }
+    }
+    let mut decimal = document();
+    decimal["bufferViews"][0]["byteOffset"] = 0.into();
+    spoil(&mut decimal);
+    assert_eq!(corners(&decimal), corners(&document()));
+}
+
+#[test]
+fn what_materials_have_that_is_not_drawn_is_said_once() {
+    let mut document = document();
+    document["materials"] = json!([
+        {"normalTexture": {"index": 0}, "emissiveFactor": [0, 0, 0], "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 1}},
+        {"normalTexture": {"index": 0}, "emissiveFactor": [0, 1, 0], "extensions": {"KHR_materials_sheen": {}}},
+        {"name": "unused", "occlusionTexture": {"index": 0}},
+    ]);
+    let part =
+        |material| json!({"attributes": {"POSITION": 0}, "indices": 1, "material": material});
+    document["meshes"][0]["primitives"] = json!([part(0), part(1)]);
+    let mesh = read(&document).unwrap();
+    assert_eq!(super::codes(&mesh), ["undrawn-material"]);
+    assert!(
+        mesh.warnings()[0]
+            .message
+            .ends_with(": KHR_materials_sheen, emissiveFactor, normalTexture")
+    );
+}

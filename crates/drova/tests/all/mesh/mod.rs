@@ -1,11 +1,16 @@
 //! Polygon meshes.
 
+mod criteria;
+mod depth_edges;
+pub mod facets;
 pub mod gltf;
 mod hard_cases;
+mod lines;
 mod names;
 mod obj;
 mod pictures;
 mod real;
+mod shaded;
 pub mod shapes;
 mod stored;
 pub mod textures;
@@ -13,6 +18,7 @@ pub mod textures;
 use std::collections::BTreeMap;
 use std::io;
 
+use drova::DVec2;
 use drova::mesh::{Mesh, Model};
 use drova::render::{Camera, Lens, Method, Options, Renderer, Up};
 use drova::scene::{Material, Scene};
@@ -22,11 +28,13 @@ const SIZE: [u32; 2] = [320, 240];
 /// Red, green, blue and half-clear white, by those names.
 const MATERIALS: &str = "newmtl red\nKd 1 0 0\nnewmtl green\nKd 0 1 0\nnewmtl blue\nKd 0 0 1\nnewmtl glass\nKd 1 1 1\nd 0.5\n";
 
+fn read(obj: &str) -> Mesh {
+    let materials = |_: &str| io::Result::Ok(MATERIALS.into());
+    Mesh::from_obj(format!("mtllib any.mtl\n{obj}").as_bytes(), &materials).unwrap()
+}
+
 fn compile(obj: &str) -> Model {
-    let mesh = Mesh::from_obj(format!("mtllib any.mtl\n{obj}").as_bytes(), &|_| {
-        io::Result::Ok(MATERIALS.into())
-    })
-    .unwrap();
+    let mesh = read(obj);
     checked(&mesh, mesh.compile(&Default::default(), Default::default()).unwrap())
 }
 
@@ -69,6 +77,15 @@ fn draw(scene: &Scene, camera: &Camera, method: Method) -> Vec<u32> {
     (options.method, options.no_cull) = (method, true);
     renderer.draw(scene, camera, &options).unwrap();
     renderer.picture().pixels().into()
+}
+
+/// The points of an SVG polygon or path.
+fn points(text: &str) -> Vec<DVec2> {
+    let point = |pair: &str| {
+        let (x, y) = pair.split_once(',').unwrap();
+        DVec2::new(x.parse().unwrap(), y.parse().unwrap())
+    };
+    text.split(' ').map(point).collect()
 }
 
 fn share_that_differs(a: &[u32], b: &[u32]) -> f64 {

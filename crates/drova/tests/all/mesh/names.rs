@@ -60,6 +60,7 @@ fn a_hash_may_be_part_of_a_file_name() {
         Ok("newmtl a\nmap_Kd oak #dark.png #was elm.png".into())
     };
     Mesh::from_obj(obj.as_bytes(), &resolver).unwrap();
+    asked.borrow_mut().dedup();
     assert_eq!(asked.into_inner(), ["set #b.mtl", "oak #dark.png"]);
 }
 

@@ -162,6 +162,16 @@ fn no_look_is_dropped_in_silence() {
 }
 
 #[test]
+fn what_materials_have_that_is_not_drawn_is_said_once() {
+    let obj = "mtllib a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\nusemtl b\nf 1 2 3";
+    let idle = "newmtl a\nNs 250\nKa 1 1 1\nKs 0 0 0\nKe 0.0 0.0 0.0\nTf 1 1 1\nNi 1.45\nillum 2\n";
+    assert!(codes(&read(obj, &format!("{idle}newmtl b\nnewmtl unused\nKe 1 1 1"))).is_empty());
+    let mesh = read(obj, &format!("{idle}map_Bump n.png\nnewmtl b\nmap_bump m.png\nKe 1 0 0"));
+    assert_eq!(codes(&mesh), ["undrawn-material"]);
+    assert!(mesh.warnings()[0].message.ends_with(": ke, map_bump"));
+}
+
+#[test]
 fn a_file_of_another_kind_is_never_overwritten() {
     let folder = Folder::with("in.obj", CLEAN);
     folder.write("in.wad", drova::doom::demo_wad());

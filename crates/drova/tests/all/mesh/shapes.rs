@@ -58,3 +58,33 @@ pub fn sphere(rings: u32, place: impl Fn(DVec3) -> DVec3) -> String {
         })
         .collect()
 }
+
+/// A grid of triangles that is closed both ways, from a point for each pair of shares of a turn.
+pub fn closed_grid(counts: [u32; 2], point: impl Fn(f64, f64) -> DVec3) -> String {
+    let [along, round] = counts;
+    let cells = (0..along).flat_map(|u| (0..round).map(move |v| (u, v)));
+    let vertices = cells.clone().map(|(u, v)| {
+        let DVec3 { x, y, z } =
+            point(TAU * f64::from(u) / f64::from(along), TAU * f64::from(v) / f64::from(round));
+        format!("v {x} {y} {z}\n")
+    });
+    let faces = cells.map(|(u, v)| {
+        let corners = [(u, v), (u, v + 1), (u + 1, v + 1), (u + 1, v)];
+        let [a, b, c, d] = corners.map(|(u, v)| u % along * round + v % round + 1);
+        format!("f {a} {b} {c}\nf {a} {c} {d}\n")
+    });
+    vertices.chain(faces).collect()
+}
+
+/// A tube that winds round a torus so many times each way.
+pub fn knot([p, q]: [f64; 2], along: u32, round: u32) -> String {
+    let centre = |t: f64| {
+        let radius = 2.0 + (q * t).cos();
+        DVec3::new(radius * (p * t).cos(), radius * (p * t).sin(), -(q * t).sin())
+    };
+    closed_grid([along, round], |t, turn| {
+        let ahead = (centre(t + 1e-4) - centre(t)).normalize();
+        let side = ahead.cross(DVec3::Z).normalize();
+        centre(t) + (side * turn.cos() + ahead.cross(side) * turn.sin()) * 0.4
+    })
+}

@@ -108,7 +108,26 @@ fn any_changed_or_missing_byte_is_refused() {
     let damaged = |at: usize| [&good[..at], &[0x7F], &good[at + 1..]].concat();
     Folder::with("a.drova", &good[..99]).drova("info a.drova").ends(2, &["a.drova", "cut short"]);
     Folder::with("a.drova", damaged(8)).drova("info a.drova").ends(2, &["version 127"]);
-    Folder::with("a.drova", damaged(32 + 5 * 16 + 32))
+    Folder::with("a.drova", damaged(48 + 5 * 16 + 32))
         .drova("render a.drova -o a.png")
         .ends(2, &["damaged", "node "]);
+}
+
+#[test]
+fn an_old_file_is_written_again_in_version_3() {
+    for file in [&include_bytes!("corner-v1.drova")[..], include_bytes!("corner-v2.drova")] {
+        let model = Model::read(file).unwrap();
+        let new = bytes(&model);
+        assert!(new[8] == 3 && Model::read(&new).unwrap() == model);
+        assert!((0..file.len()).all(|end| Model::read(&file[..end]).is_err()));
+    }
+}
+
+#[test]
+fn a_small_file_that_stands_for_too_many_texels_is_refused() {
+    let texture = [4096, 4096, 0];
+    let words = [&[3, 0, 0, 0, 0, 0, 0, 33, 0, 0], texture.repeat(33).as_slice(), &[0]].concat();
+    let words = words.into_iter().flat_map(u32::to_le_bytes);
+    let file: Vec<_> = b"DROVA\r\n\x1a".iter().copied().chain(words).collect();
+    assert!(Model::read(&file).unwrap_err().to_string().contains("texture 32 is beyond the limit"));
 }

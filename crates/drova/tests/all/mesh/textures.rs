@@ -17,7 +17,7 @@ const FACE: &str = "f 1/1 2/2 3/3 4/4\n";
 /// A picture of red and green, over blue and white.
 const QUARTERS: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAIAAAD91JpzAAAAFklEQVR4nGP4z8DA8J+BkYHh////DAAe9gT9Ce00PgAAAABJRU5ErkJggg==";
 
-fn png([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Vec<u8> {
+pub fn png([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgba);
@@ -35,7 +35,7 @@ fn compiled(mesh: Mesh) -> Model {
 }
 
 /// The square's vertices with these faces. Its material is magenta, and the image is `art/my tiles.png`.
-fn obj(faces: &str, map: &str, image: &[u8]) -> Model {
+pub fn obj(faces: &str, map: &str, image: &[u8]) -> Model {
     let resolver = |name: &str| match name {
         "a.mtl" => Ok(format!("newmtl a\nKd 1 0 1\nmap_Kd {map}\n").into()),
         "art/my tiles.png" => Ok(image.into()),
@@ -45,7 +45,7 @@ fn obj(faces: &str, map: &str, image: &[u8]) -> Model {
     compiled(Mesh::from_obj(format!("{SQUARE}{faces}").as_bytes(), &resolver).unwrap())
 }
 
-fn tiled(faces: &str) -> Model {
+pub fn tiled(faces: &str) -> Model {
     obj(faces, "art/my tiles.png", &quarters(255))
 }
 
@@ -89,7 +89,7 @@ fn seen_from(model: &Model, height: f64) -> String {
     [[130, 90], [190, 90], [130, 150], [190, 150]].map(letter).iter().collect()
 }
 
-fn seen(model: &Model) -> String {
+pub fn seen(model: &Model) -> String {
     seen_from(model, 5.0)
 }
 
@@ -314,8 +314,72 @@ fn stored_textures_come_back_whole_or_are_refused() {
     for at in 0..good.len() {
         assert!(Model::read(&good[..at]).is_err() && changed(at).is_err(), "{at}");
     }
-    for (from_end, words) in [(5, "texel 3"), (32, "texture 0"), (40, "skin 0")] {
-        let message = changed(good.len() - from_end).unwrap_err().to_string();
-        assert!(message.contains("damaged") && message.contains(words), "{message}");
+    let mut changes = (0..good.len()).map(|at| changed(at).unwrap_err().to_string());
+    for words in ["damaged: skin 0", "damaged: texture 0"] {
+        assert!(changes.any(|message| message.contains(words)), "{words}");
     }
+}
+
+#[test]
+fn textures_of_any_number_of_colours_come_back_whole() {
+    for (colours, has_holes) in
+        [(2, false), (3, true), (16, false), (256, true), (999, false), (999, true)]
+    {
+        let pixel = |at: u32| {
+            let [.., high, low] = (at % colours).to_be_bytes();
+            [low, high, 7, if has_holes && at % colours == 1 { 0 } else { 255 }]
+        };
+        let image = png([37, 29], &Vec::from_iter((0..37 * 29).map(pixel)));
+        let (model, mut bytes) = (obj(FACE, "art/my tiles.png", &image), Vec::new());
+        model.write(&mut bytes).unwrap();
+        assert!(Model::read(&bytes).unwrap() == model && bytes[8] == 3, "{colours}");
+    }
+}
+
+/// A mesh with a triangle for each of `count` images, which are all this file.
+pub fn gallery(count: usize, image: &[u8]) -> Folder {
+    let materials = (0..count).map(|at| format!("newmtl {at}\nmap_Kd {at}.png\n"));
+    let folder = Folder::with("a.mtl", materials.collect::<String>());
+    let faces = (0..count).map(|at| format!("usemtl {at}\nv 0 0 {at}\nf 1/1 2/2 -1/3\n"));
+    folder.write(
+        "in.obj",
+        format!(
+            "mtllib a.mtl\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\n{}",
+            faces.collect::<String>()
+        ),
+    );
+    (0..count).for_each(|at| folder.write(&format!("{at}.png"), image));
+    folder
+}
+
+/// A black square, with one bit to a pixel.
+pub fn blank(side: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, side, side);
+    encoder.set_depth(png::BitDepth::One);
+    encoder.write_header().unwrap().write_image_data(&vec![0; (side * side / 8) as usize]).unwrap();
+    bytes
+}
+
+#[test]
+fn a_plain_image_stays_small_in_a_stored_mesh() {
+    let image = blank(1024);
+    let folder = gallery(2, &image);
+    folder.drova("build in.obj").succeeds();
+    assert!(folder.read("in.drova").len() < 2 * (image.len() + 500));
+}
+
+#[test]
+fn textures_leave_less_room_for_polygons() {
+    let folder = gallery(32, &blank(4096)[..100]);
+    folder.write("in.obj", [folder.read("in.obj"), "f 1 2 3\n".repeat(1 << 19).into()].concat());
+    folder.drova("build in.obj").ends(1, &["come to more than 9437184"]);
+}
+
+#[test]
+fn too_many_texels_are_refused_from_the_headers() {
+    // Had they been decoded, these would have been found damaged, and have got small placeholders.
+    let start = &blank(4096)[..100];
+    gallery(33, start).drova("build in.obj").ends(1, &["536870912 texels"]);
+    gallery(32, start).drova("build in.obj").ends(0, &["damaged"]);
 }

@@ -5,10 +5,10 @@ use std::fmt::Display;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use drova_formats::without_bom;
-use gltf::Glb;
 use gltf::json::{Value, deserialize};
 use serde::Deserialize;
 
+use super::glb;
 use crate::{Error, Resolver};
 
 /// Parts of the names of extensions that are read, or that leave the shapes alone.
@@ -20,7 +20,7 @@ pub(super) struct Document<'a> {
     pub json: Value,
     resolver: Resolver<'a>,
     /// The bytes of each, or why there are none, which matters only if it is used.
-    buffers: Vec<Result<Vec<u8>, String>>,
+    buffers: Vec<Result<Cow<'a, [u8]>, String>>,
 }
 
 pub(super) fn fault_in(table: &str, index: usize, fault: impl Display) -> Error {
@@ -55,18 +55,11 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(field: &'a Value, default: T) -> Res
 }
 
 impl<'a> Document<'a> {
-    pub fn open(bytes: &[u8], resolver: Resolver<'a>) -> Result<Self, Error> {
-        if let [b'g', b'l', b'T', b'F', _, _, _, _, ..12, 0, 0, 0, ..] = bytes {
-            return Err(unreadable("its header gives a length shorter than itself"));
-        }
-        let (text, mut blob) = if bytes.starts_with(b"glTF") {
-            let glb = Glb::from_slice(bytes).map_err(unreadable)?;
-            (glb.json, glb.bin)
-        } else {
-            (without_bom(bytes).into(), None)
-        };
-        let json: Value = deserialize::from_slice(&text).map_err(unreadable)?;
-        json.get("asset").ok_or_else(|| unreadable("it has no `asset`"))?;
+    pub fn open(bytes: &'a [u8], resolver: Resolver<'a>) -> Result<Self, Error> {
+        let (text, mut blob) =
+            if bytes.starts_with(glb::MAGIC) { glb::chunks(bytes)? } else { (bytes, None) };
+        let json: Value = deserialize::from_slice(without_bom(text)).map_err(unreadable)?;
+        check_version(&json)?;
         let required: Vec<&str> = parse(&json["extensionsRequired"], Vec::new())?;
         let is_harmless = |name: &str| HARMLESS.iter().any(|kind| name.contains(kind));
         if let Some((at, name)) = required.iter().enumerate().find(|(_, name)| !is_harmless(name)) {
@@ -74,8 +67,8 @@ impl<'a> Document<'a> {
             return Err(fault_in("extensionsRequired", at, fault));
         }
         let buffers = list(&json["buffers"]).iter().map(|buffer| match buffer["uri"].as_str() {
-            Some(uri) => fetch(uri, resolver),
-            None => blob.take().map(Vec::from).ok_or("the file has no binary chunk for it".into()),
+            Some(uri) => fetch(uri, resolver).map(Cow::from),
+            None => blob.take().map(Cow::from).ok_or("the file has no binary chunk for it".into()),
         });
         Ok(Self { buffers: buffers.collect(), json, resolver })
     }
@@ -93,7 +86,7 @@ impl<'a> Document<'a> {
         let (buffer, _) = self.entry("buffers", &view["buffer"])?;
         let bytes =
             self.buffers[buffer].as_ref().map_err(|cause| fault_in("buffers", buffer, cause))?;
-        let rest = bytes.get(parse(&view["byteOffset"], 0_usize)?..);
+        let rest = view.get("byteOffset").map_or(Some(0), index).and_then(|at| bytes.get(at..));
         let bytes = rest.and_then(|rest| rest.get(..index(&view["byteLength"])?));
         let bytes =
             bytes.ok_or_else(|| fault_in("bufferViews", at, "it is not within its buffer"))?;
@@ -107,6 +100,23 @@ impl<'a> Document<'a> {
             None => Some(self.view(&image["bufferView"]).ok()?.0.into()),
         }
     }
+}
+
+fn check_version(json: &Value) -> Result<(), Error> {
+    let version = &json.get("asset").ok_or_else(|| unreadable("it has no `asset`"))?["version"];
+    // Version 1 keeps its objects by name, and may not say that it is version 1.
+    let unstated = if json["meshes"].is_object() { 1.0 } else { 2.0 };
+    let stated = version.as_str().and_then(|text| text.split('.').next()?.parse().ok());
+    match stated.or(version.as_f64()).unwrap_or(unstated) as u32 {
+        2 => Ok(()),
+        major => Err(other_version(major)),
+    }
+}
+
+pub(super) fn other_version(major: u32) -> Error {
+    let fault =
+        format!("this is glTF {major}.0, and only 2.0 is read; convert it, or export it again");
+    Error::Gltf { place: "asset.version".into(), fault }
 }
 
 fn fetch(uri: &str, resolver: Resolver<'_>) -> Result<Vec<u8>, String> {

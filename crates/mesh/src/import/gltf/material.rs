@@ -5,11 +5,13 @@ use gltf::json::Value;
 use gltf::json::material::AlphaMode;
 use gltf::json::validation::Checked;
 
-use super::document::{Document, index, parse, unescaped, unreadable};
+use super::document::{Document, index, list, parse, unescaped, unreadable};
 use crate::Error;
 use crate::import::mapping::{FaceTexture, Wrap};
 use crate::import::srgb;
-use crate::import::textures::{Factors, Textures};
+use crate::import::textures::{Factors, ImageFile, TexturePlan};
+
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
 /// A sampler's `wrapS` and `wrapT`, unless it repeats.
 const CLAMP_TO_EDGE: usize = 33_071;
@@ -27,7 +29,7 @@ pub(super) struct Material<'a> {
 impl<'a> Material<'a> {
     /// Null gives the default material.
     pub fn read(json: &'a Value) -> Result<Self, Error> {
-        let old = &json["extensions"]["KHR_materials_pbrSpecularGlossiness"];
+        let old = &json["extensions"][SPECULAR_GLOSSINESS];
         let [factor, info] = match old {
             Value::Object(_) => ["diffuseFactor", "diffuseTexture"].map(|key| &old[key]),
             _ => ["baseColorFactor", "baseColorTexture"]
@@ -52,11 +54,11 @@ impl<'a> Material<'a> {
     }
 
     /// Its texture, and the accessor among `attributes` of the coordinates on it, if it has both.
-    pub fn texture<'p>(
+    pub fn texture<'p, 'd>(
         &self,
         attributes: &'p Value,
-        document: &Document<'_>,
-        textures: &mut Textures,
+        document: &'d Document<'_>,
+        textures: &mut TexturePlan<'d>,
     ) -> Result<Option<(FaceTexture, &'p Value)>, Error> {
         let (root, moved) = (&document.json, &self.info["extensions"]["KHR_texture_transform"]);
         let set = index(&moved["texCoord"]).or(index(&self.info["texCoord"])).unwrap_or(0);
@@ -76,11 +78,29 @@ impl<'a> Material<'a> {
         };
         let (name, image) = image_of(root, number);
         let factors = Factors { tint: self.factor.truncate().into(), cutoff };
-        let (index, opacity) =
-            textures.load([Some((&name, &|| document.image(image))), None], factors)?;
-        let (transform, tint, two_sided) = (uv_transform(moved), [1.0; 3], self.two_sided);
-        Ok(Some((FaceTexture { index, transform, opacity, wraps, tint, two_sided }, uvs)))
+        let index =
+            textures.plan([Some(ImageFile::new(name, || document.image(image))), None], factors)?;
+        let texture = FaceTexture::new(index, uv_transform(moved), wraps);
+        Ok(Some((FaceTexture { two_sided: self.two_sided, ..texture }, uvs)))
     }
+}
+
+/// The names of what a material states, and is not drawn, and would make a difference.
+pub(super) fn undrawn(json: &Value) -> impl Iterator<Item = &str> {
+    fn fields(json: &Value) -> impl Iterator<Item = (&String, &Value)> {
+        json.as_object().into_iter().flatten()
+    }
+    let extensions = &json["extensions"];
+    let parts = [json, &json["pbrMetallicRoughness"], &extensions[SPECULAR_GLOSSINESS]];
+    let is_undrawn = |(key, value): &(&String, &Value)| match key.as_str() {
+        "baseColorTexture" | "diffuseTexture" => false,
+        "emissiveFactor" | "specularFactor" => list(value).iter().any(|level| *level != 0.0),
+        "metallicFactor" => *value != 0.0,
+        "roughnessFactor" => *value != 1.0,
+        key => key.ends_with("Texture") && !value.is_null(),
+    };
+    let others = fields(extensions).filter(|(name, _)| *name != SPECULAR_GLOSSINESS);
+    parts.into_iter().flat_map(fields).filter(is_undrawn).chain(others).map(|(key, _)| key.as_str())
 }
 
 /// What to call a texture's image, which is its file or else its place in the document; and the image.

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod document;
+mod glb;
 mod material;
 mod scene;
 
@@ -13,8 +14,8 @@ use self::accessor::Scale;
 use self::document::{Document, fault_in, index, list};
 use self::material::Material;
 use self::scene::Scene;
+use super::MeshBuilder;
 use super::mapping::FaceTexture;
-use super::{CLAY, MeshBuilder};
 use crate::error::MAX_POLYGONS;
 use crate::{Error, Mesh, Resolver};
 
@@ -38,7 +39,7 @@ impl Mesh {
     /// Reads the default scene of a `.gltf` or `.glb` file, with each node's transform applied.
     pub fn from_gltf(bytes: &[u8], resolver: Resolver<'_>) -> Result<Self, Error> {
         let document = Document::open(bytes, resolver)?;
-        let mut mesh = MeshBuilder { colours: vec![CLAY], ..MeshBuilder::default() };
+        let mut mesh = MeshBuilder::new();
         for material in list(&document.json["materials"]) {
             mesh.colours.push(Material::read(material)?.colour(Vec4::ONE));
         }
@@ -76,7 +77,7 @@ impl Mesh {
     }
 }
 
-impl MeshBuilder {
+impl<'d> MeshBuilder<'d> {
     fn push_primitive(
         &mut self,
         part: &Primitive<'_>,
@@ -97,7 +98,7 @@ impl MeshBuilder {
             let polygon = polygon.with_material(material).with_two_sides(part.two_sided);
             if let Some((texture, uvs)) = &part.textured {
                 let uvs = vertices.map(|at| DVec2::from(uvs[at]));
-                let texture = FaceTexture { tint, opacity: opacity * texture.opacity, ..*texture };
+                let texture = FaceTexture { tint, opacity, ..*texture };
                 self.push_textured(polygon, &uvs, &texture)?;
             } else {
                 self.polygons.push(polygon);
@@ -108,7 +109,7 @@ impl MeshBuilder {
 
     fn read_primitive<'a>(
         &mut self,
-        document: &Document<'_>,
+        document: &'d Document<'_>,
         part: &'a Value,
         count: usize,
     ) -> Result<Primitive<'a>, Error> {
@@ -117,7 +118,9 @@ impl MeshBuilder {
         let vertices = positions.len();
         let indices = read_indices(document, &part["indices"], vertices)?;
         let entry = part.get("material").map(|own| document.entry("materials", own)).transpose()?;
-        let material = Material::read(entry.map_or(&Value::Null, |entry| entry.1))?;
+        let json = entry.map_or(&Value::Null, |entry| entry.1);
+        let material = Material::read(json)?;
+        self.undrawn.extend(material::undrawn(json).map(Into::into));
         let textured = match material.texture(attributes, document, &mut self.textures)? {
             Some((texture, uvs)) => Some((texture, document.read(uvs, Scale::Unit, vertices)?)),
             None => None,

@@ -34,7 +34,7 @@ impl SearchFlags {
 
 #[derive(Args)]
 pub struct Build {
-    /// A .wad, .pk3, .map, .obj, .gltf or .glb file. Of several, each is built or fails on its own
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .stl or .ply file. Of several, each is built or fails on its own
     #[arg(required = true, value_name = "LEVEL")]
     pub levels: Vec<PathBuf>,
     /// The file to write, which is replaced only once the build has succeeded. A WAD needs it, and

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use drova::render::{Method, Up};
+use drova::render::{Method, Style, Up};
 
 use super::values::*;
 
 #[derive(Args)]
 pub struct Render {
-    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .stl, .ply, .drova or .bsp file. One with no tree is compiled in memory
     pub level: PathBuf,
     /// The .png or .svg file to write
     #[arg(long, short, value_name = "PIC")]
@@ -24,6 +24,12 @@ pub struct Render {
     /// The size of the picture, in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
+    /// What an .svg holds
+    #[arg(long, default_value = "shaded", ignore_case = true, value_parser = one_of(STYLES))]
+    pub style: Style,
+    /// With --style lines, draw a line where the surface bends by more than this [default: 35]
+    #[arg(long, value_name = "DEGREES")]
+    pub crease: Option<f64>,
     /// How hidden surfaces are removed
     #[arg(long, default_value = "spans", ignore_case = true, value_parser = one_of(METHODS))]
     pub method: Method,
@@ -41,7 +47,7 @@ pub struct Render {
 #[cfg(feature = "window")]
 #[derive(Args, Clone)]
 pub struct View {
-    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file. It is loaded again whenever it is saved
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .stl, .ply, .drova or .bsp file. It is loaded again whenever it is saved
     pub level: PathBuf,
     #[command(flatten)]
     pub loading: Loading,
@@ -62,7 +68,7 @@ pub struct View {
 #[derive(Args)]
 #[command(mut_arg("parallel", |parallel| parallel.hide(true)))]
 pub struct Explain {
-    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file. One with no tree is compiled in memory
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .stl, .ply, .drova or .bsp file. One with no tree is compiled in memory
     pub level: PathBuf,
     /// The .html page to write, or an .svg figure, which shows the eye if that is given
     #[arg(long, short, value_name = "PAGE")]
@@ -78,7 +84,7 @@ pub struct Explain {
 
 #[derive(Args, Default)]
 pub struct Info {
-    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .drova or .bsp file
+    /// A .wad, .pk3, .map, .obj, .gltf, .glb, .stl, .ply, .drova or .bsp file
     pub level: PathBuf,
     /// Show only these maps of a WAD, such as MAP01,MAP04-MAP07
     #[arg(long, value_name = "NAMES")]

@@ -9,7 +9,7 @@ use drova::doom::Reject::{Auto, Build, Keep, Zero};
 use drova::doom::Target::{Boom, Vanilla, Zdoom};
 use drova::doom::{self, Blockmap, NodeFormat, Reject};
 use drova::quake::{Format, Liquids};
-use drova::render::{Method, Up};
+use drova::render::{Method, Style, Up};
 use drova::vis::Quality;
 use drova::{Criterion, Effort};
 use drova_report::Code;
@@ -133,6 +133,11 @@ pub const METHODS: Choices<Method> = &[
     ("spans", Method::Spans, "Front to back, writing each pixel once"),
     ("painter", Method::Painter, "Back to front in the tree's order, with no depth buffer"),
     ("depth", Method::Depth, "With a depth buffer"),
+];
+
+pub const STYLES: Choices<Style> = &[
+    ("shaded", Style::Shaded, "Filled polygons"),
+    ("lines", Style::Lines, "Only the visible silhouettes, creases and borders, as strokes"),
 ];
 
 pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::failure::Failure;
 
 /// The kinds of file that drova reads, or writes beside a level.
-const KINDS: &str = "wad pk3 map rmf jmf qkm bsp obj mtl gltf glb bin drova png jpg jpeg svg html lmp \
-    prt pts lin lit rad json wa_ ext csg err log";
+const KINDS: &str = "wad pk3 map rmf jmf qkm bsp obj mtl gltf glb stl ply bin drova png jpg jpeg svg \
+    html lmp prt pts lin lit rad json wa_ ext csg err log";
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))

@@ -1,21 +1,28 @@
 //! The `.drova` file: a compiled mesh. `docs/drova-format.md` specifies it.
 
+mod picture;
+
 use std::io::{self, Write};
 use std::ops::Range;
 
+use rayon::prelude::*;
 use zerocopy::little_endian::{F32, F64, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+pub use self::picture::Picture;
 use crate::tolerance::UNIT_NORMAL_SLACK;
 
 /// The line ends show up a transfer that changed them.
 const MAGIC: [u8; 8] = *b"DROVA\r\n\x1a";
 
-/// The newest format. A mesh without textures is written in version 1.
-pub const VERSION: u32 = 2;
+/// The format that is written. All before it are read too.
+pub const VERSION: u32 = 3;
 
 /// The most texels each way in a texture.
 pub const MAX_SIDE: u32 = 4096;
+
+/// The most texels in all the textures: 32 of the largest.
+pub const MAX_TEXELS: usize = 1 << 29;
 
 /// Why a file could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -62,7 +69,7 @@ struct Header {
     counts: [U32; 4],
 }
 
-/// What version 2 adds to the header: the counts of skins, textures, texels and bytes of names.
+/// What version 1 lacks: the counts of skins, textures, units of images and bytes of names.
 type MoreCounts = [U32; 4];
 
 /// A texture as it lies on a polygon. Skins are numbered as materials, after the others.
@@ -80,15 +87,19 @@ pub struct Skin {
 /// The size of a picture, and where it is kept.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
-pub struct Texture {
-    /// Its width and height.
-    pub size: [U32; 2],
-    /// Where its texels end. They start where those of the texture before it end.
-    pub texels_end: U32,
+struct Texture {
+    size: [U32; 2],
+    /// Where its image ends. It starts where that of the texture before it ends.
+    image_end: U32,
 }
 
-/// `0xFFRRGGBB`, or 0 for a hole.
-pub type Texel = U32;
+/// The textures of a file, before they are decoded.
+struct Images<'a> {
+    textures: &'a [Texture],
+    bytes: &'a [u8],
+    /// Version 2 has bare texels, and counts them. Version 3 has PNG files, and counts their bytes.
+    is_bare: bool,
+}
 
 /// Red, green and blue in sRGB, and opacity, each from 0 to 1.
 pub type Material = [F32; 4];
@@ -132,7 +143,7 @@ pub struct Corner {
 }
 
 /// The tables of a file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Tables<'a> {
     /// How many polygons the mesh had.
     pub polygons: u32,
@@ -147,9 +158,7 @@ pub struct Tables<'a> {
     /// The skins.
     pub skins: &'a [Skin],
     /// The textures.
-    pub textures: &'a [Texture],
-    /// The texels, row by row from the top.
-    pub texels: &'a [Texel],
+    pub pictures: Vec<Picture<'a>>,
     /// The names of the images that were missing, in UTF-8, each followed by a zero.
     pub names: &'a [u8],
 }
@@ -163,9 +172,10 @@ impl<'a> Tables<'a> {
         let length = |needed| Error::Length { length: bytes.len(), needed };
         let (header, mut rest) =
             Header::ref_from_prefix(bytes).map_err(|_| length(size_of::<Header>() as u64))?;
-        let more: MoreCounts = match header.version.get() {
+        let version = header.version.get();
+        let more: MoreCounts = match version {
             1 => Default::default(),
-            VERSION => {
+            2..=VERSION => {
                 let needed = (size_of::<Header>() + size_of::<MoreCounts>()) as u64;
                 let more;
                 (more, rest) = MoreCounts::read_from_prefix(rest).map_err(|_| length(needed))?;
@@ -173,6 +183,7 @@ impl<'a> Tables<'a> {
             }
             other => return Err(Error::Version(other)),
         };
+        let is_bare = version == 2;
         let sizes = [
             size_of::<Material>(),
             size_of::<Node>(),
@@ -180,59 +191,76 @@ impl<'a> Tables<'a> {
             size_of::<Corner>(),
             size_of::<Skin>(),
             size_of::<Texture>(),
-            size_of::<Texel>(),
+            Images::unit(is_bare),
             size_of::<u8>(),
         ];
         let counts = header.counts.iter().chain(&more);
+        let counts: Vec<_> = counts.map(|count| count.get() as usize).collect();
         let body: u64 =
-            counts.zip(sizes).map(|(&count, size)| u64::from(count) * size as u64).sum();
+            counts.iter().zip(sizes).map(|(&count, size)| count as u64 * size as u64).sum();
         if rest.len() as u64 != body + 4 {
             return Err(length((bytes.len() - rest.len()) as u64 + body + 4));
         }
+        let (materials, nodes) = (take(&mut rest, counts[0]), take(&mut rest, counts[1]));
+        let (pieces, corners) = (take(&mut rest, counts[2]), take(&mut rest, counts[3]));
+        let (skins, textures) = (take(&mut rest, counts[4]), take(&mut rest, counts[5]));
+        let images =
+            Images { textures, bytes: take(&mut rest, counts[6] * Images::unit(is_bare)), is_bare };
+        let (polygons, names) = (header.polygons.get(), take(&mut rest, counts[7]));
         let tables = Self {
-            polygons: header.polygons.get(),
-            materials: take(&mut rest, header.counts[0]),
-            nodes: take(&mut rest, header.counts[1]),
-            pieces: take(&mut rest, header.counts[2]),
-            corners: take(&mut rest, header.counts[3]),
-            skins: take(&mut rest, more[0]),
-            textures: take(&mut rest, more[1]),
-            texels: take(&mut rest, more[2]),
-            names: take(&mut rest, more[3]),
+            polygons,
+            materials,
+            nodes,
+            pieces,
+            corners,
+            skins,
+            pictures: Vec::new(),
+            names,
         };
-        tables.check()?;
+        tables.check(textures.len())?;
+        images.check()?;
         let summed = bytes.len() - 4;
-        if rest == checksum([&bytes[..summed]]) { Ok(tables) } else { Err(Error::Checksum(summed)) }
+        if rest != checksum(&[&bytes[..summed]]) {
+            return Err(Error::Checksum(summed));
+        }
+        Ok(Self { pictures: images.decode()?, ..tables })
     }
 
     /// Writes a file.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        let images =
+            self.pictures.par_iter().map(Picture::to_png).collect::<io::Result<Vec<_>>>()?;
+        let (mut textures, mut end) = (Vec::new(), 0);
+        for (picture, image) in self.pictures.iter().zip(&images) {
+            end += image.len();
+            textures.push(Texture {
+                size: picture.size.map(Into::into),
+                image_end: (end as u32).into(),
+            });
+        }
         let counts =
             [self.materials.len(), self.nodes.len(), self.pieces.len(), self.corners.len()];
-        let more: MoreCounts =
-            [self.skins.len(), self.textures.len(), self.texels.len(), self.names.len()]
-                .map(|count| (count as u32).into());
-        let (version, more) =
-            if more == MoreCounts::default() { (1, &[][..]) } else { (VERSION, more.as_bytes()) };
+        let more = [self.skins.len(), textures.len(), end, self.names.len()];
+        let [counts, more] = [counts, more].map(|own| own.map(|count| U32::new(count as u32)));
         let header = Header {
             magic: MAGIC,
-            version: version.into(),
+            version: VERSION.into(),
             polygons: self.polygons.into(),
-            counts: counts.map(|count| (count as u32).into()),
+            counts,
         };
-        let parts = [
+        let mut parts = vec![
             header.as_bytes(),
-            more,
+            more.as_bytes(),
             self.materials.as_bytes(),
             self.nodes.as_bytes(),
             self.pieces.as_bytes(),
             self.corners.as_bytes(),
             self.skins.as_bytes(),
-            self.textures.as_bytes(),
-            self.texels.as_bytes(),
-            self.names,
+            textures.as_bytes(),
         ];
-        parts.into_iter().chain([&checksum(parts)[..]]).try_for_each(|part| out.write_all(part))
+        parts.extend(images.iter().map(Vec::as_slice).chain([self.names]));
+        parts.iter().try_for_each(|part| out.write_all(part))?;
+        out.write_all(&checksum(&parts))
     }
 
     /// The pieces of a node.
@@ -245,12 +273,7 @@ impl<'a> Tables<'a> {
         range_of(self.pieces, piece, |piece| piece.corners_end)
     }
 
-    /// The texels of a texture.
-    pub fn texels_of(&self, texture: usize) -> Range<usize> {
-        range_of(self.textures, texture, |texture| texture.texels_end)
-    }
-
-    fn check(&self) -> Result<(), Error> {
+    fn check(&self, textures: usize) -> Result<(), Error> {
         each("material", self.materials, "is not from 0 to 1", |_, material| {
             material.iter().all(|value| (0.0..=1.0).contains(&value.get()))
         })?;
@@ -283,20 +306,54 @@ impl<'a> Tables<'a> {
         })?;
         each("skin", self.skins, "has a field out of range", |_, skin| {
             is_finite(skin.axes.as_flattened())
-                && (skin.texture.get() as usize) < self.textures.len()
+                && (skin.texture.get() as usize) < textures
                 && (0.0..=1.0).contains(&skin.opacity.get())
-        })?;
-        let fault = "has a size that does not suit its texels";
-        each("texture", self.textures, fault, |index, texture| {
-            let (size @ [width, height], texels) =
-                (texture.size.map(u32::from), self.texels_of(index));
-            size.iter().all(|side| (1..=MAX_SIDE).contains(side))
-                && texels.len() == (width * height) as usize
-                && texels.end <= self.texels.len()
-        })?;
-        each("texel", self.texels, "is neither solid nor a hole", |_, texel| {
-            matches!(texel.get(), 0 | 0xFF00_0000..)
         })
+    }
+}
+
+impl Images<'_> {
+    /// How many bytes a count of one stands for.
+    fn unit(is_bare: bool) -> usize {
+        if is_bare { size_of::<U32>() } else { 1 }
+    }
+
+    /// `None` if it is not within the file.
+    fn image(&self, index: usize) -> Option<&[u8]> {
+        let Range { start, end } = range_of(self.textures, index, |texture| texture.image_end);
+        let unit = Self::unit(self.is_bare);
+        self.bytes.get(start.checked_mul(unit)?..end.checked_mul(unit)?)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let texels = |texture: &Texture| (texture.size[0].get() * texture.size[1].get()) as usize;
+        each("texture", self.textures, "has a field out of range", |index, texture| {
+            let fits = |image: &[u8]| !self.is_bare || image.len() == 4 * texels(texture);
+            texture.size.iter().all(|side| (1..=MAX_SIDE).contains(&side.get()))
+                && self.image(index).is_some_and(fits)
+        })?;
+        let mut total = 0;
+        each("texture", self.textures, "is beyond the limit on texels", |_, texture| {
+            total += texels(texture);
+            total <= MAX_TEXELS
+        })
+    }
+
+    fn decode(&self) -> Result<Vec<Picture<'static>>, Error> {
+        let decode = |(index, texture): (usize, &Texture)| {
+            let (image, size) = (self.image(index)?, texture.size.map(u32::from));
+            if !self.is_bare {
+                return Picture::from_png(image, size);
+            }
+            Picture::new(
+                size,
+                image.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect(),
+            )
+        };
+        let pictures: Vec<_> = self.textures.par_iter().enumerate().map(decode).collect();
+        let fault = "is not an image of its size whose texels are solid or holes";
+        each("texture", &pictures, fault, |_, picture| picture.is_some())?;
+        Ok(pictures.into_iter().flatten().collect())
     }
 }
 
@@ -306,11 +363,10 @@ fn is_finite(numbers: &[F64]) -> bool {
 
 fn take<'a, T: FromBytes + Immutable + KnownLayout + Unaligned>(
     rest: &mut &'a [u8],
-    count: U32,
+    count: usize,
 ) -> &'a [T] {
     let table;
-    (table, *rest) = <[T]>::ref_from_prefix_with_elems(rest, count.get() as usize)
-        .expect("the length is checked");
+    (table, *rest) = <[T]>::ref_from_prefix_with_elems(rest, count).expect("the length is checked");
     table
 }
 
@@ -329,8 +385,8 @@ fn each<T>(
     bad.map_or(Ok(()), |index| Err(Error::Record { table, index, fault }))
 }
 
-fn checksum<const N: usize>(parts: [&[u8]; N]) -> [u8; 4] {
+fn checksum(parts: &[&[u8]]) -> [u8; 4] {
     let mut crc = flate2::Crc::new();
-    parts.into_iter().for_each(|part| crc.update(part));
+    parts.iter().for_each(|part| crc.update(part));
     crc.sum().to_le_bytes()
 }
