@@ -1,9 +1,9 @@
 //! Times the build of each `.obj` beside `plane-split` and rays beside `parry3d`, on one thread, and then how a
 //! build grows with its mesh.
 
+mod race;
+
 use std::f64::consts::TAU;
-use std::hint::black_box;
-use std::time::Instant;
 
 use drova::mesh::Mesh;
 use drova::polygons::{self, Polygon};
@@ -13,22 +13,9 @@ use parry3d::math::Vector;
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::TriMesh;
 
-const ROUNDS: usize = 5;
-const RAYS: usize = 100_000;
+use self::race::race;
 
-/// The median seconds of each job, run turn and turn about, and the count that it returns.
-fn race<const N: usize>(jobs: [&dyn Fn() -> usize; N]) -> [(f64, usize); N] {
-    let time = |job: &dyn Fn() -> usize| {
-        let started = Instant::now();
-        let count = black_box(job());
-        (started.elapsed().as_secs_f64(), count)
-    };
-    let mut rounds = [(); ROUNDS].map(|()| jobs.map(time));
-    std::array::from_fn(|job| {
-        rounds.sort_by(|a, b| a[job].0.total_cmp(&b[job].0));
-        rounds[ROUNDS / 2][job]
-    })
-}
+const RAYS: usize = 100_000;
 
 fn build(polygons: &[Polygon]) -> PolygonTree {
     polygons::build(polygons, &Default::default(), Default::default()).expect("the mesh compiles")

@@ -3,18 +3,19 @@
 use std::io::{Read, Seek};
 
 use drova_formats::doom::nodes::{NodeFormat, Nodes};
-use drova_formats::doom::{Level, Linedef, MapFormat, MapLayout, Pictures};
+use drova_formats::doom::{Level, Linedef, MapFormat, MapLayout, Pictures, ThingLump};
 use drova_formats::wad::{Name, Reader};
 use drova_geom::{DVec2, DVec3, Side};
 use drova_report::{Limit, Progress, Severity};
 use drova_scene::Scene;
 use drova_tree::walls::Seg;
-use drova_tree::{Child, Fault, Figures, PolygonTree};
+use drova_tree::{Child, Fault, Figures};
 
 use crate::compile::{Request, compile};
 use crate::error::in_map;
 use crate::map_tree::{self, MapTree};
 use crate::materials::Materials;
+use crate::things::{self, Thing};
 use crate::tolerance::STALE_SEG;
 use crate::tricks::Tricks;
 use crate::{
@@ -26,6 +27,7 @@ use crate::{
 pub struct Map {
     name: Name,
     level: Level,
+    things: ThingLump,
     nodes: Nodes,
     tree: MapTree,
     blockmap_words: usize,
@@ -37,16 +39,16 @@ impl Map {
         wad: &Reader<impl Read + Seek>,
         layout: &MapLayout,
     ) -> Result<Self, MapFault> {
-        let level = Level::read(wad, layout)?;
+        let (level, things) = (Level::read(wad, layout)?, ThingLump::read(wad, layout)?);
         let Some(nodes) = Nodes::read_all(wad, layout, &level)?.into_iter().next() else {
-            return Self::build(layout.name, level);
+            return Self::build(layout.name, level, things);
         };
         let tree = map_tree::load(&level, &nodes)?;
         let blockmap_words = layout.lump("BLOCKMAP").map_or(0, |lump| lump.size() / 2);
-        Ok(Self { name: layout.name, level, nodes, tree, blockmap_words, is_stored: true })
+        Ok(Self { name: layout.name, level, things, nodes, tree, blockmap_words, is_stored: true })
     }
 
-    fn build(name: Name, mut level: Level) -> Result<Self, MapFault> {
+    fn build(name: Name, mut level: Level, things: ThingLump) -> Result<Self, MapFault> {
         let blockmap = level.format != MapFormat::Udmf;
         // A map is shown even if the game would stop at its polyobjects.
         let mut build = |no_polyobjects| {
@@ -57,12 +59,12 @@ impl Map {
         let mut compiled = build(false).or_else(|_| build(true))?;
         let (nodes, blockmap_words) = (compiled.trees.swap_remove(0), compiled.blockmap.len());
         let tree = map_tree::load(&level, &nodes)?;
-        Ok(Self { name, level, nodes, tree, blockmap_words, is_stored: false })
+        Ok(Self { name, level, things, nodes, tree, blockmap_words, is_stored: false })
     }
 
     /// The same map with a tree that is built in memory.
     pub fn rebuilt(self) -> Result<Self, Error> {
-        Self::build(self.name, self.level).map_err(|fault| fault.in_map(self.name))
+        Self::build(self.name, self.level, self.things).map_err(|fault| fault.in_map(self.name))
     }
 
     /// Whether lines seem to have been moved or added since the nodes in the WAD were built.
@@ -181,10 +183,17 @@ impl Map {
         self.tree.validate(slack)
     }
 
-    /// What a visitor bumps into: the scene's polygons, with every door open.
-    pub fn obstacles(&self) -> Result<PolygonTree, Error> {
+    /// Every thing in order, whatever its skill.
+    pub fn things(&self) -> Result<Vec<Thing>, Error> {
+        let fields =
+            self.things.fields().map_err(|fault| MapFault::from(fault).in_map(self.name))?;
+        Ok(things::place(&self.level, &self.tree, fields))
+    }
+
+    /// What a visitor bumps into: the scene with every door open, and no textures.
+    pub fn obstacles(&self) -> Result<Scene, Error> {
         let open = movers::with_doors_open(self.level.clone());
-        Ok(self.scene_of(&open, Pictures::default())?.tree)
+        self.scene_of(&open, Pictures::default())
     }
 
     /// The walls, floors and ceilings, in the map's own tree. A wall's source is its linedef, and

@@ -175,6 +175,10 @@ impl<'a> Materials<'a> {
         self.texels += self.sky.as_ref().map_or(0, |sky| sky.picture().len());
         enforce(Limit::new("texels in its textures", self.texels, MAX_TEXELS))?;
         self.textures.extend(self.sky);
+        scene.texture_names = vec![String::new(); self.textures.len()];
+        for ((name, _), (texture, _)) in self.known {
+            scene.texture_names[texture] = name.escape_ascii().to_string();
+        }
         self.missing.sort_unstable();
         self.missing.dedup();
         (scene.textures, scene.missing_textures) = (self.textures, self.missing);

@@ -22,7 +22,8 @@
 //! | Drawing order and culling | [`Tree::walk`], [`View`] |
 //! | Queries | [`Tree::leaf_at`], [`Tree::first_hit`], [`Tree::line_of_sight`], [`Tree::pieces_within`] |
 //! | What can be seen from where | [`vis`] |
-//! | Files | [`doom`], [`mesh`], [`quake`] |
+//! | A game's entities, meshes, colliders and light | [`quake::Level`] |
+//! | Files | [`doom`], [`mesh`], [`quake`], [`export`] |
 //! | Pictures | [`render`], [`scene`], [`explain`] |
 //!
 //! Builds run on the current `rayon` thread pool, and give the same result on any number of
@@ -30,13 +31,16 @@
 //!
 //! # Features
 //!
-//! All are on by default. A game that only loads levels needs none: set `default-features = false`.
+//! All are on by default. A game that only reads and queries a [`quake::Level`] needs none: set
+//! `default-features = false`.
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `mesh-import` | `Mesh::from_obj`, `from_gltf`, `from_stl` and `from_ply`. A `.drova` file opens without it |
-//! | `image-export` | `Picture::write_png`, and `render::Drawing` for SVG |
-//! | `explain` | the `explain` module |
+//! | `build` | all that builds a tree: the compilers, vis and light; Doom maps, meshes and scenes; the renderer |
+//! | `image-import` | image files as textures: `quake::Assets::loose_images`, and PNG or JPEG in a Doom map's resources |
+//! | `mesh-import` | `build`, and reading meshes with their images. A `.drova` file opens without it |
+//! | `image-export` | `build`, `Picture::write_png`, and `render::Drawing` for SVG |
+//! | `gltf-export`, `explain` | `build`, and the `export` or the `explain` module |
 //! | `cli`, `window` | the `drova` program with all of the above, and its viewer |
 //!
 //! # Stability
@@ -46,12 +50,14 @@
 
 pub use drova_geom::{Bounds, DVec2, DVec3, DVec4, IVec2, Line, Plane, Side, Tally, Vector};
 pub use drova_report::{Diagnostic, Limit, Progress, Severity};
+#[cfg(feature = "build")]
 pub use drova_tree::{
     BuildError, Child, Cost, Criterion, Effort, Fault, Figures, Fragment, Hit, Leaf, LeafId, Node,
     NodeId, Order, Partition, Piece, PolygonTree, Search, Surface, Tree, View, Walk,
 };
 
 /// Trees of polygons in three dimensions, with every polygon in a node.
+#[cfg(feature = "build")]
 pub mod polygons {
     pub use drova_tree::polygons::{Options, Polygon, build};
 }
@@ -69,6 +75,7 @@ pub mod polygons {
 /// assert_eq!(order, [1, 0]);
 /// # Ok::<(), drova::BuildError>(())
 /// ```
+#[cfg(feature = "build")]
 pub mod walls {
     pub use drova_tree::walls::{OnPartition, Options, Seg, Wall, WallTree, build};
 }
@@ -84,6 +91,7 @@ pub mod walls {
 /// let sets = vis::visible_sets(3, &[door], Quality::Full, Default::default());
 /// assert!(sets[0].contains(1) && !sets[0].contains(2));
 /// ```
+#[cfg(feature = "build")]
 pub mod vis {
     pub use drova_vis::{FixedBitSet, Portal, Quality, visible_sets};
 }
@@ -102,10 +110,11 @@ pub mod vis {
 /// assert!(scene.start.is_some());
 /// # Ok::<(), doom::Error>(())
 /// ```
+#[cfg(feature = "build")]
 pub mod doom {
     pub use drova_doom::{
         Blockmap, BuiltMap, CheckOptions, Error, LumpError, Map, MapFault, NodeFormat, Options,
-        Pk3Error, Reject, Report, State, Survey, Target, Viewpoint, Wad, WadError, demo_wad,
+        Pk3Error, Reject, Report, State, Survey, Target, Thing, Viewpoint, Wad, WadError, demo_wad,
     };
 }
 
@@ -127,14 +136,20 @@ pub mod doom {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod quake {
+    #[cfg(feature = "build")]
     pub use drova_quake::{
-        Ambient, Assets, BrushList, BspError, CheckOptions, ClipType, Compiled, Contents, Cover,
-        CoverKind, Embed, Error, Format, Gap, Hull, Leak, Level, LightCost, LightOptions, Lighting,
-        Liquids, ListedBrush, MapError, Options, PortalFileError, Resolver, SideFile, Survey,
-        UpdatedVis, VisOptions, check, compile, number_diagnostics, update_entities, update_vis,
+        Ambient, CheckOptions, ClipType, Compiled, Embed, LightCost, LightOptions, Lighting,
+        Liquids, Options, SideFile, Survey, UpdatedVis, VisOptions, check, compile,
+        number_diagnostics, update_entities, update_vis,
+    };
+    pub use drova_quake::{
+        Assets, Atlas, BrushList, BspError, Cluster, Clusters, Contents, Cover, CoverKind, Entity,
+        Error, Face, Format, Gap, Hull, KeyError, Leak, Level, ListedBrush, MapError, Material,
+        MaterialKind, Mesh, Meshes, Model, PortalFileError, Resolver,
     };
 
     /// What a map's hints do for the faces in view, and where new ones would do more.
+    #[cfg(feature = "build")]
     pub mod hints {
         pub use drova_quake::hints::{Cost, CostlyBrush, Hint, Review, Study, Suggestion, Verdict};
     }
@@ -154,6 +169,7 @@ pub mod quake {
 /// assert_eq!(Model::read(&file)?, model);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[cfg(feature = "build")]
 pub mod mesh {
     pub use drova_mesh::{
         CompiledError, Error, FacetError, FacetFault, Mesh, Model, ObjError, ObjFault, Place,
@@ -163,10 +179,11 @@ pub mod mesh {
 
 /// A compiled level of any kind in neutral form, and walking through it.
 pub mod scene {
+    #[cfg(feature = "build")]
     pub use drova_scene::{
-        Blend, Impact, InSight, Light, Material, Scene, Setting, Skin, Sky, Start, Texture, Trace,
-        VisibleSets, Walker, sweep,
+        Blend, InSight, Light, Material, Scene, Setting, Skin, Sky, Start, VisibleSets, sweep,
     };
+    pub use drova_scene::{Impact, Shape, Texture, Trace, Walker};
 }
 
 /// A scene and a camera to pixels or to SVG, in software.
@@ -181,6 +198,7 @@ pub mod scene {
 /// assert_eq!(renderer.picture().size(), [320, 200]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[cfg(feature = "build")]
 pub mod render {
     #[cfg(feature = "image-export")]
     pub use drova_render::Drawing;
@@ -208,6 +226,21 @@ pub mod render {
 #[cfg(feature = "explain")]
 pub mod explain {
     pub use drova_explain::{Error, Explanation, Eye, Figure, Leak, Sources, Usage};
+}
+
+/// Levels as binary glTF, for game engines and modelling programs.
+///
+/// ```
+/// use drova::doom::{Wad, demo_wad};
+///
+/// let map = Wad::open(std::io::Cursor::new(demo_wad()))?.map("MAP01")?;
+/// let exported = drova::export::map(&map, &map.scene(&[])?, &Default::default())?;
+/// assert!(exported.bytes.starts_with(b"glTF"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(feature = "gltf-export")]
+pub mod export {
+    pub use drova_export::{Error, Exported, Options, level, map, scene};
 }
 
 #[cfg(doctest)]

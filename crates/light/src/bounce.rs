@@ -30,14 +30,15 @@ struct Worker<'a> {
     gathered: Vec<[Vec3; LANES]>,
 }
 
+/// Gives the patches as lights, for each style.
 pub(crate) fn add(
     job: Job<'_>,
     received: &mut [Received],
     progress: Progress<'_>,
-) -> Result<(), Cancelled> {
+) -> Result<Vec<(u8, Emitters)>, Cancelled> {
     let (scene, bounce) = (job.scene, job.scene.bounce);
     if bounce.passes == 0 || !job.in_focus.contains(&true) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let surfaces = (0..scene.surfaces.len()).into_par_iter();
     let mut patches: Vec<_> = surfaces.flat_map_iter(|surface| patches::of(job, surface)).collect();
@@ -72,7 +73,8 @@ pub(crate) fn add(
             progress.part(own.len(), patches.len()).finish();
             Ok(())
         },
-    )
+    )?;
+    Ok(emitters)
 }
 
 impl Job<'_> {

@@ -78,6 +78,7 @@ impl Kept {
             sampling,
             tone,
             visibility,
+            probes: _,
             lights: _,
             area_lights: _,
             owners: _,

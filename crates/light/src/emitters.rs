@@ -96,6 +96,26 @@ impl<'a> Gatherer<'a> {
         }
     }
 
+    /// One that takes light from every side.
+    pub fn in_the_open(
+        packet: &'a Packet,
+        extent: Extent,
+        model: u32,
+        seen: &'a FixedBitSet,
+    ) -> Self {
+        let (normal, receiver) = (Vec3::ZERO, Receiver { model, channels: 1 });
+        Self {
+            packet,
+            extent,
+            normal,
+            is_flat: false,
+            is_two_sided: true,
+            receiver,
+            seen,
+            shift: 0.0,
+        }
+    }
+
     /// With dice of its own. Over many bounces, an emitter that all chose alike would gain or lose light.
     pub fn numbered(self, number: usize) -> Self {
         Self { shift: (number as u32).wrapping_mul(ROOT_TWO) as f32 / u32::MAX as f32, ..self }

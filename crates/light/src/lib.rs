@@ -53,6 +53,7 @@ use self::samples::Sampler;
 pub use self::scene::{
     Bounce, Dirt, Lattice, Sampling, Scene, Shading, Smoothing, Surface, Visibility,
 };
+pub use self::smoothing::corner_normals;
 pub use self::tolerance::SAMPLE_LIFT;
 pub use self::tone::Tone;
 
@@ -61,6 +62,8 @@ pub use self::tone::Tone;
 pub struct Baked {
     /// For each surface, a layer for each style that reaches it, from 0 to 255.
     pub lightmaps: Vec<Vec<Layer>>,
+    /// The same for each group of probes.
+    pub probes: Vec<Vec<Layer>>,
     /// For each owner of lights, what they cost and whether they lit anything.
     pub usage: Vec<Usage>,
 }
@@ -102,13 +105,14 @@ fn bake_with(
     let job = Job { scene: &scene, quality, occluders: &occluders, sampler: &sampler, in_focus };
 
     let (mut received, usage) = direct::light(job, reuse.as_ref(), direct_share)?;
-    bounce::add(job, &mut received, bounce_share)?;
+    let bounced = bounce::add(job, &mut received, bounce_share)?;
+    let probes = direct::probes::light(job, &bounced, progress)?;
     progress.check()?;
     let to_keep = cache.filter(|_| quality.focus.is_none()).map(|cache| (cache, received.clone()));
     let mut lightmaps = tone::map(&scene, received);
     seams::stitch(&scene.surfaces, &sampler, &mut lightmaps);
     let lightmaps = islands::join(&wholes, &scene.surfaces, lightmaps);
-    let baked = Baked { lightmaps, usage: direct::usage_by_owner(&scene, &usage) };
+    let baked = Baked { lightmaps, probes, usage: direct::usage_by_owner(&scene, &usage) };
     if let Some((cache, received)) = to_keep {
         cache.keep(scene, received, usage);
     }

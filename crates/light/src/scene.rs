@@ -2,7 +2,10 @@
 
 use drova_geom::{DVec2, DVec3, DVec4, Vec3, centre};
 use fixedbitset::FixedBitSet;
+use glam::Vec2;
 
+use crate::grid::Grid;
+use crate::lanes::LANES;
 use crate::{AreaLight, Light, Occluder, SAMPLE_LIFT, Spread, Texture, Tone};
 
 /// All that a bake needs.
@@ -10,6 +13,8 @@ use crate::{AreaLight, Light, Occluder, SAMPLE_LIFT, Spread, Texture, Tone};
 pub struct Scene<'a> {
     /// What takes light.
     pub surfaces: Vec<Surface>,
+    /// Points in the open to find the light at, in groups that lie close together.
+    pub probes: Vec<Vec<DVec3>>,
     /// What stops it.
     pub occluders: Vec<Occluder>,
     /// Those that the occluders name.
@@ -155,6 +160,34 @@ impl Lattice {
     pub(crate) fn coordinates(&self, point: DVec3) -> DVec2 {
         self.axes.map(|axis| axis.dot(point.extend(1.0))).into()
     }
+
+    /// As [`Surface::frame`], on the plane with this point and normal.
+    fn frame(&self, point: DVec3, normal: DVec3) -> [DVec3; 3] {
+        let [s, t] = self.axes.map(DVec4::truncate);
+        let steps = [t.cross(normal), normal.cross(s)];
+        let [across, down] = steps.map(|step| step / s.cross(t).dot(normal));
+        let corner = self.coordinates(point);
+        [point - across * corner.x - down * corner.y, across, down]
+    }
+
+    /// The mean over each of its luxels of a lightmap on another lattice. Both lie on the plane with
+    /// this point and normal.
+    pub fn resample(
+        &self,
+        (other, luxels): (&Self, &[Vec3]),
+        point: DVec3,
+        normal: DVec3,
+    ) -> Vec<Vec3> {
+        let [first, across, down] = self.frame(point, normal);
+        let mean = |luxel: Vec2| {
+            let places = Grid::packet(luxel - 0.5, luxel + 0.5).points();
+            let points = places.map(|at| first + across * f64::from(at.x) + down * f64::from(at.y));
+            let light =
+                |at| Grid::luxels(other).interpolate(luxels, other.coordinates(at).as_vec2());
+            points.map(light).sum::<Vec3>() / LANES as f32
+        };
+        Grid::luxels(self).points().map(mean).collect()
+    }
 }
 
 impl Surface {
@@ -165,11 +198,7 @@ impl Surface {
 
     /// Where its first luxel is, and the steps to the next across and down.
     pub(crate) fn frame(&self) -> [DVec3; 3] {
-        let [s, t] = self.lattice.axes.map(DVec4::truncate);
-        let steps = [t.cross(self.normal), self.normal.cross(s)];
-        let [across, down] = steps.map(|step| step / s.cross(t).dot(self.normal));
-        let corner = self.lattice.coordinates(self.outline[0]);
-        [self.outline[0] - across * corner.x - down * corner.y, across, down]
+        self.lattice.frame(self.outline[0], self.normal)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Phong shading: normals that turn gradually across the surfaces of a curve.
 
-use drova_geom::{DVec3, Plane, centre, edges};
+use drova_geom::{Bounds, BoxTree, DVec3, Plane, centre, edges};
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec4};
+use rayon::prelude::*;
 
 use crate::Surface;
 use crate::lanes::{Wide, equation};
@@ -21,6 +22,37 @@ fn corner_at(surface: &Surface, point: DVec3) -> Option<usize> {
     surface.outline.iter().position(|corner| corner.abs_diff_eq(point, ON_EDGE))
 }
 
+/// The normal at each corner of each surface, unless it is shaded flat.
+pub fn corner_normals(surfaces: &[Surface]) -> Vec<Option<Vec<DVec3>>> {
+    let bounds = |surface: &Surface| Bounds::around(surface.outline.iter().copied());
+    let index = BoxTree::new(surfaces.iter().map(bounds));
+    let normals = |(number, surface): (usize, &Surface)| {
+        surface.shading.smoothing?;
+        let near = index.touching(bounds(surface).grown(ON_EDGE)).filter(|&other| other != number);
+        bent_normals(surface, near.map(|at| &surfaces[at]).filter(|it| it.model == surface.model))
+    };
+    surfaces.par_iter().enumerate().map(normals).collect()
+}
+
+/// The normals at a surface's corners, if some of those near it bend them.
+fn bent_normals<'a>(
+    surface: &'a Surface,
+    near: impl Iterator<Item = &'a Surface>,
+) -> Option<Vec<DVec3>> {
+    let is_flat_in_middle = surface.shading.smoothing?.is_flat_in_middle;
+    let weight = |each: &Surface| if is_flat_in_middle { 1.0 } else { area(&each.outline) };
+    let smoothed = near.filter(|other| are_smoothed(surface, other));
+    let curve: Vec<_> = smoothed.chain([surface]).map(|each| (each, weight(each))).collect();
+    let normal_at = |&corner: &DVec3| {
+        let parts =
+            curve.iter().map(|&(each, weight)| each.normal * weight * angle_at(each, corner));
+        parts.sum::<DVec3>().normalize_or(surface.normal)
+    };
+    let normals: Vec<_> =
+        (curve.len() > 1).then(|| surface.outline.iter().map(normal_at))?.collect();
+    normals.iter().any(|normal| normal.dot(surface.normal) <= PARALLEL).then_some(normals)
+}
+
 /// The normals over a surface. They are linear in each triangle of a fan round its middle.
 pub(crate) struct Normals {
     middle: Vec3,
@@ -34,23 +66,9 @@ pub(crate) struct Normals {
 impl Normals {
     pub fn new<'a>(surface: &'a Surface, near: impl Iterator<Item = &'a Surface>) -> Self {
         let is_flat_in_middle = surface.shading.smoothing.is_some_and(|it| it.is_flat_in_middle);
-        let weight = |each: &Surface| if is_flat_in_middle { 1.0 } else { area(&each.outline) };
-        let smoothed = near.filter(|other| are_smoothed(surface, other));
-        let mut curve: Vec<_> = smoothed.map(|other| (other, weight(other))).collect();
-        let flat = Self { middle: surface.normal.as_vec3(), fan: Vec::new(), are_unit: true };
-        if curve.is_empty() {
-            return flat;
-        }
-        curve.push((surface, weight(surface)));
-        let normal_at = |&corner: &DVec3| {
-            let parts =
-                curve.iter().map(|&(each, weight)| each.normal * weight * angle_at(each, corner));
-            parts.sum::<DVec3>().normalize_or(surface.normal)
+        let Some(normals) = bent_normals(surface, near) else {
+            return Self { middle: surface.normal.as_vec3(), fan: Vec::new(), are_unit: true };
         };
-        let normals: Vec<_> = surface.outline.iter().map(normal_at).collect();
-        if normals.iter().all(|normal| normal.dot(surface.normal) > PARALLEL) {
-            return flat;
-        }
         let hub = centre(&surface.outline);
         let middle = if is_flat_in_middle { surface.normal } else { centre(&normals) };
         let triangle = |((from, to), normals): ((DVec3, DVec3), (DVec3, DVec3))| {

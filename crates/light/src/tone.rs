@@ -41,6 +41,21 @@ impl Tone {
         at_most(level, self.brightest)
     }
 
+    /// Turns light into levels, once it has been held to a most.
+    pub(crate) fn apply(&self, layers: &mut Layers, most: f32) {
+        let level = |light| self.level(at_most(light, most));
+        let is_relative = self.styles_add_to_steady && layers.all.len() > 1;
+        let steady = layers.get(0).filter(|_| is_relative).map(<[_]>::to_vec);
+        for Layer { style, luxels } in &mut layers.all {
+            match steady.as_ref().filter(|_| *style != 0) {
+                Some(steady) => luxels.iter_mut().zip(steady).for_each(|(luxel, &steady)| {
+                    *luxel = (level(steady + *luxel) - level(steady)).max(Vec3::ZERO);
+                }),
+                None => luxels.iter_mut().for_each(|luxel| *luxel = level(*luxel)),
+            }
+        }
+    }
+
     /// The light that shows as white.
     pub(crate) fn white(&self) -> f32 {
         WHITE / self.scale
@@ -70,17 +85,7 @@ fn at_most(colour: Vec3, most: f32) -> Vec3 {
 pub(crate) fn map(scene: &Scene<'_>, received: Vec<Received>) -> Vec<Layers> {
     let map = |(surface, received): (&Surface, Received)| {
         let mut layers = combine(scene, surface, received);
-        let level = |light| scene.tone.level(at_most(light, surface.shading.maxlight));
-        let is_relative = scene.tone.styles_add_to_steady && layers.all.len() > 1;
-        let steady = layers.get(0).filter(|_| is_relative).map(<[_]>::to_vec);
-        for Layer { style, luxels } in &mut layers.all {
-            match steady.as_ref().filter(|_| *style != 0) {
-                Some(steady) => luxels.iter_mut().zip(steady).for_each(|(luxel, &steady)| {
-                    *luxel = (level(steady + *luxel) - level(steady)).max(Vec3::ZERO);
-                }),
-                None => luxels.iter_mut().for_each(|luxel| *luxel = level(*luxel)),
-            }
-        }
+        scene.tone.apply(&mut layers, surface.shading.maxlight);
         layers
     };
     scene.surfaces.par_iter().zip(received).map(map).collect()

@@ -93,6 +93,11 @@ pub enum Error {
         /// Its line, in a text file.
         line: Option<usize>,
     },
+    /// A tree cannot be held in a `.drova` file.
+    #[error(
+        "only a tree from `polygons::build` can be saved, with its polygons and materials numbered below {MAX_POLYGONS}"
+    )]
+    NotStorable,
     /// It has no tree.
     #[error(transparent)]
     Tree(BuildError),

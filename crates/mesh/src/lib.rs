@@ -5,6 +5,7 @@
 mod check;
 mod degenerate;
 mod error;
+mod from_tree;
 #[cfg(feature = "import")]
 mod import;
 mod materials;

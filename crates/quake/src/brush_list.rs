@@ -1,18 +1,26 @@
-//! A model's brushes, from the BSPX brush list. Unlike a hull, they collide a box of any size.
+//! A model's brushes. Unlike a hull, they collide a shape of any size.
+
+use std::cell;
 
 use drova_formats::quake::{ContentsCode, bsp};
 use drova_geom::{Bounds, BoxTree, DVec3, Plane};
-use drova_scene::Impact;
+use drova_scene::{Impact, Shape, nearest_on, sweep_sphere};
 
-use crate::convex::moved;
-use crate::map::role::Role;
-use crate::{BrushContents, Contents, DetailLevel, records};
+use crate::convex::{Cell, moved};
+use crate::tolerance::{CORNER_ROUNDING, ON_PLANE};
+use crate::{Contents, records};
+
+/// The corners of a brush are found from no more of its planes, as the time goes with their square.
+const MAX_SIDES: usize = 1024;
 
 /// The brushes of one model, in its own coordinates.
 #[derive(Clone, Debug)]
 pub struct BrushList {
     brushes: Vec<ListedBrush>,
     near: BoxTree<DVec3>,
+    /// If the brushes came from hull 0, and so lack the clip brushes: each clipping hull's box and
+    /// its solid leaves, the largest first.
+    pub(crate) hulls: Vec<(Bounds<DVec3>, BrushList)>,
 }
 
 /// A convex solid of a [`BrushList`].
@@ -26,20 +34,30 @@ pub struct ListedBrush {
     pub planes: Vec<Plane<DVec3>>,
     /// What a point finds in it. A clip brush is empty.
     pub contents: Contents,
-    /// Whether it is a clip brush, which stops boxes and not points.
+    /// Whether it is a clip brush, which stops boxes and spheres, and not points.
     pub is_clip: bool,
+    pub(crate) cell: Cell,
 }
 
 impl BrushList {
-    pub(crate) fn new(stored: &[bsp::Brush]) -> Self {
-        let brush = |bsp::Brush { bounds, contents, planes }: &bsp::Brush| ListedBrush {
-            bounds: records::bounds(*bounds),
-            planes: planes.iter().copied().map(records::equation).collect(),
-            contents: contents.kind(),
-            is_clip: *contents == ContentsCode::CLIP,
+    pub(crate) fn new(brushes: Vec<ListedBrush>) -> Self {
+        let near = BoxTree::new(brushes.iter().map(|brush| brush.bounds));
+        Self { brushes, near, hulls: Vec::new() }
+    }
+
+    pub(crate) fn read(stored: &[bsp::Brush]) -> Self {
+        let brush = |bsp::Brush { bounds, contents, planes }: &bsp::Brush| {
+            let planes: Vec<_> = planes.iter().copied().map(records::equation).collect();
+            let cell = Cell::of_box(records::bounds(*bounds));
+            ListedBrush {
+                bounds: records::bounds(*bounds),
+                cell: cell.within(planes.iter().copied().take(MAX_SIDES)).unwrap_or_default(),
+                planes,
+                contents: contents.kind(),
+                is_clip: *contents == ContentsCode::CLIP,
+            }
         };
-        let brushes: Vec<_> = stored.iter().map(brush).collect();
-        Self { near: BoxTree::new(brushes.iter().map(|brush| brush.bounds)), brushes }
+        Self::new(stored.iter().map(brush).collect())
     }
 
     /// The brushes. They may overlap, and may lie outside the sealed world.
@@ -47,15 +65,34 @@ impl BrushList {
         &self.brushes
     }
 
-    /// Where a box first meets a brush that stops it, as its origin makes a straight move. `mover` is
-    /// the box about that origin. Solid, sky and clip brushes stop a box, and only solid ones a point.
-    pub fn trace(&self, mover: Bounds<DVec3>, from: DVec3, to: DVec3) -> Option<Impact> {
-        let swept = Bounds { min: from.min(to) + mover.min, max: from.max(to) + mover.max };
-        let near = self.touching(swept).filter(|brush| brush.stops(mover));
-        let impacts = near.filter_map(|brush| brush.trace(mover, from, to));
-        // A start in solid comes before a plane that is met at once.
-        let order = |impact: &Impact| (impact.normal.is_some(), impact.fraction);
-        impacts.reduce(|first, next| if order(&next) < order(&first) { next } else { first })
+    /// Where a shape first meets a brush that stops it, as it makes a straight move. Solid, sky and
+    /// clip brushes stop a box or a sphere, and only solid ones a point. It allocates nothing.
+    pub fn trace(&self, shape: impl Into<Shape>, from: DVec3, to: DVec3) -> Option<Impact> {
+        let shape = shape.into();
+        // A box is the box of a hull, grown by what is left over.
+        let in_hull = self.hulls.iter().find_map(|(hull, solids)| {
+            let Shape::Box(Bounds { min, max }) = shape else { return None };
+            let rest = Bounds { min: min - hull.min, max: max - hull.max };
+            (!rest.grown(CORNER_ROUNDING).is_empty()).then_some((solids, Shape::Box(rest)))
+        });
+        let (list, shape) = in_hull.unwrap_or((self, shape));
+        list.first_impact(shape, from, to)
+    }
+
+    fn first_impact(&self, shape: Shape, from: DVec3, to: DVec3) -> Option<Impact> {
+        let (mover, inverse) = (shape.bounds(), (to - from).recip());
+        let (reach, limit) = (mover.grown(CORNER_ROUNDING), cell::Cell::new(1.0));
+        let is_on_the_way = |&Bounds { min, max }: &Bounds<DVec3>| {
+            let grown = Bounds { min: min - reach.max, max: max - reach.min };
+            let (enter, leave) = grown.clip_ray(from, inverse);
+            enter.max(0.0) <= leave.min(limit.get())
+        };
+        let near = self.near.find(is_on_the_way).map(|number| &self.brushes[number]);
+        let impacts = near.filter(|brush| brush.stops(mover)).filter_map(|brush| match shape {
+            Shape::Sphere(radius) if radius > 0.0 => brush.trace_sphere(radius, from, to),
+            _ => brush.trace_box(mover, from, to),
+        });
+        impacts.inspect(|impact| limit.set(impact.fraction.min(limit.get()))).reduce(Impact::first)
     }
 
     pub(crate) fn touching(&self, region: Bounds<DVec3>) -> impl Iterator<Item = &ListedBrush> {
@@ -64,6 +101,17 @@ impl BrushList {
 }
 
 impl ListedBrush {
+    /// Each corner once. A physics engine takes their convex hull.
+    pub fn corners(&self) -> Vec<DVec3> {
+        let mut corners: Vec<DVec3> = Vec::new();
+        for corner in self.cell.corners() {
+            if !corners.iter().any(|known| known.abs_diff_eq(corner, ON_PLANE)) {
+                corners.push(corner);
+            }
+        }
+        corners
+    }
+
     /// The six of its box, and then its own.
     pub(crate) fn all_planes(&self) -> impl Iterator<Item = Plane<DVec3>> {
         let Bounds { min, max } = self.bounds;
@@ -77,7 +125,7 @@ impl ListedBrush {
             || mover.min != mover.max && (self.is_clip || self.contents == Contents::Sky)
     }
 
-    fn trace(&self, mover: Bounds<DVec3>, from: DVec3, to: DVec3) -> Option<Impact> {
+    fn trace_box(&self, mover: Bounds<DVec3>, from: DVec3, to: DVec3) -> Option<Impact> {
         let (mut entry, mut exit) = (Impact::new(0.0, None), 1.0_f64);
         for plane in self.all_planes() {
             let plane = moved(plane, -plane.normal.dot(mover.corner_towards(-plane.normal)));
@@ -96,19 +144,16 @@ impl ListedBrush {
         }
         (entry.normal.is_none() || entry.fraction < exit).then_some(entry)
     }
-}
 
-/// What a brush of a map is in the list, unless it is left out. As in ericw-tools, those of a brush
-/// entity are all solid or clip.
-pub(crate) fn listed_contents(role: &Role, is_in_world: bool) -> Option<ContentsCode> {
-    let stops_movers = role.clip_hulls != 0;
-    match role.contents {
-        _ if role.detail == DetailLevel::Illusionary => None,
-        BrushContents::Empty => stops_movers.then_some(ContentsCode::CLIP),
-        BrushContents::VisBlocker | BrushContents::Translucent => None,
-        contents if !contents.is_liquid() && !stops_movers => None,
-        _ if !is_in_world => Some(ContentsCode::SOLID),
-        BrushContents::Current(_) => Some(ContentsCode::WATER),
-        contents => Some(contents.code()),
+    fn trace_sphere(&self, radius: f64, from: DVec3, to: DVec3) -> Option<Impact> {
+        let is_clear = |plane: Plane<DVec3>| plane.height(from).min(plane.height(to)) > radius;
+        if self.cell.sides.is_empty() || self.cell.planes().any(is_clear) {
+            return None;
+        }
+        sweep_sphere(radius, [from, to], |point| {
+            let facing = self.cell.sides.iter().filter(|(plane, _)| plane.height(point) > 0.0);
+            let feet = facing.map(|(plane, side)| nearest_on(&side.0, plane.normal, point));
+            feet.min_by_key(|foot| foot.distance_squared(point).to_bits()).unwrap_or(point)
+        })
     }
 }

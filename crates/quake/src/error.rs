@@ -3,6 +3,7 @@
 use drova_formats::quake::Format;
 use drova_geom::DVec3;
 use drova_report::{Cancelled, Code, Diagnostic, Limit};
+#[cfg(feature = "build")]
 use drova_tree::BuildError;
 
 use crate::{BspError, Game, Leak, MapError, PortalFileError};
@@ -43,7 +44,7 @@ pub enum Error {
         cause: String,
     },
     /// A map has nothing to compile.
-    #[error("it has no worldspawn entity, or no brush in its world")]
+    #[error("it has no worldspawn entity, or no brush")]
     NoWorld,
     /// A map cannot be built as its author meant it. The diagnostic has the cause and the line.
     #[error("{}", .0.message)]
@@ -112,6 +113,7 @@ pub enum Error {
         worst: DVec3,
     },
     /// Its tree is too large.
+    #[cfg(feature = "build")]
     #[error(transparent)]
     Tree(BuildError),
     /// The caller cancelled the job, through its `Progress`.
@@ -119,6 +121,7 @@ pub enum Error {
     Cancelled,
 }
 
+#[cfg(feature = "build")]
 impl From<BuildError> for Error {
     fn from(error: BuildError) -> Self {
         if matches!(error, BuildError::Cancelled) { Self::Cancelled } else { Self::Tree(error) }
@@ -144,10 +147,11 @@ impl Error {
     }
 
     fn is_too_large(&self) -> bool {
-        matches!(
-            self,
-            Self::Limit { .. } | Self::Tree(_) | Self::Clusters(_) | Self::Lightmaps { .. }
-        )
+        match self {
+            #[cfg(feature = "build")]
+            Self::Tree(_) => true,
+            _ => matches!(self, Self::Limit { .. } | Self::Clusters(_) | Self::Lightmaps { .. }),
+        }
     }
 }
 

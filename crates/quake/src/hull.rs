@@ -8,6 +8,9 @@ use smallvec::{SmallVec, smallvec};
 use crate::records::plane;
 use crate::{BrushList, Contents, Game};
 
+/// How many of the planes above one leaf a move may cross before it needs the heap.
+pub(crate) const MAX_CROSSINGS: usize = 64;
+
 /// The space that is open to one size of mover. Its subtrees may be shared, so it is no `Tree`.
 #[derive(Clone, Copy, Debug)]
 pub struct Hull<'a> {
@@ -59,8 +62,19 @@ impl<'a> Hull<'a> {
         if let Some((list, mover)) = self.brushes {
             return list.trace(mover, from, to);
         }
+        self.first_leaf(from, to, |contents| contents == Contents::Solid)
+    }
+
+    /// Where a straight move first enters a leaf whose contents pass a test.
+    pub(crate) fn first_leaf(
+        &self,
+        from: DVec3,
+        to: DVec3,
+        stops: impl Fn(Contents) -> bool,
+    ) -> Option<Impact> {
         // Each subtree still to come, with how the move enters it and where it leaves.
-        let mut pending: SmallVec<[_; 16]> = smallvec![(self.head, Impact::new(0.0, None), 1.0)];
+        let mut pending: SmallVec<[_; MAX_CROSSINGS]> =
+            smallvec![(self.head, Impact::new(0.0, None), 1.0)];
         while let Some((mut child, entry, mut exit)) = pending.pop() {
             while let Some(node) = self.node(child) {
                 let plane = plane(self.bsp, node.plane);
@@ -80,7 +94,7 @@ impl<'a> Hull<'a> {
                     exit = fraction;
                 }
             }
-            if self.contents(child) == Contents::Solid {
+            if stops(self.contents(child)) {
                 return Some(entry);
             }
         }

@@ -1,13 +1,31 @@
 //! A hull of the world as a tree of exact planes, so that its cells have portals.
 
-use drova_formats::quake::bsp::{Bsp, Node};
+use drova_formats::quake::bsp::{Bsp, ContentsCode, Node};
 use drova_geom::DVec3;
 use drova_report::Progress;
 use drova_tree::solids::{self, Face, Planes, Portal, Splitter, Winding};
 use drova_tree::{Child, Step, Tree, WorkingSet};
 
-use crate::Error;
 use crate::records::plane;
+use crate::{Error, Level};
+
+impl Level {
+    /// The outlines of the portals between the world's open leaves.
+    pub fn portals(&self) -> Result<Vec<Vec<DVec3>>, Error> {
+        let is_open = |child: i32| self.bsp.leaves[!child as usize].contents.is_open();
+        Ok(HullCells::of(&self.bsp, 0, is_open, Progress::default())?.outlines(|_, _| true))
+    }
+
+    /// The outlines of the polygons that part solid from open in a clipping hull of the world.
+    pub fn hull_surface(&self, hull: usize) -> Result<Vec<Vec<DVec3>>, Error> {
+        if !(1..self.game().hulls()).contains(&hull) || !self.has_clip_hulls() {
+            return Ok(Vec::new());
+        }
+        let is_solid = |child| ContentsCode(child) == ContentsCode::SOLID;
+        let cells = HullCells::of(&self.bsp, hull, |_| true, Progress::default())?;
+        Ok(cells.outlines(|front, back| is_solid(front) != is_solid(back)))
+    }
+}
 
 /// The convex cells of one hull.
 pub(crate) struct HullCells {

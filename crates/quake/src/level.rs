@@ -1,21 +1,15 @@
 //! A compiled level, as an engine would load it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use drova_formats::quake::{Bsp, ContentsCode, Format, Miptex, Portals, lit};
-use drova_geom::DVec3;
-use drova_report::{Diagnostic, Limit, Progress};
-use drova_scene::Scene;
-use drova_tree::Figures;
+use drova_formats::quake::bsp::{Brush, LightGrid};
+use drova_formats::quake::{Bsp, Format, Miptex, Portals, lit};
+use drova_report::{Diagnostic, Limit};
 
-use crate::hull_cells::HullCells;
+#[cfg(feature = "build")]
 use crate::light::LightKeys;
-use crate::light::styles::is_light;
-use crate::{Assets, BrushList, Error, Game, Hull, limits, scene};
-
-/// The BSPX lump that holds what a `.lit` file does.
-pub(crate) const COLOUR_LUMP: &str = "RGBLIGHTING";
+use crate::{BrushList, Error, Game, Hull, hull_brushes, limits};
 
 /// A compiled level.
 #[derive(Clone, Debug)]
@@ -24,12 +18,15 @@ pub struct Level {
     /// What its compile knew and a `.bsp` file does not hold: the portals of a sealed map, the
     /// light keys of each texinfo, and the textures that it only names.
     pub(crate) portals: Option<Portals>,
+    #[cfg(feature = "build")]
     pub(crate) light_keys: Vec<Arc<LightKeys>>,
     pub(crate) left_out: Option<Arc<BTreeMap<Vec<u8>, Miptex>>>,
     /// The colours of its `.lit` file.
     pub(crate) colours: Option<Vec<u8>>,
-    /// For each model, or empty.
-    pub(crate) brush_lists: Vec<BrushList>,
+    pub(crate) grid: Option<LightGrid>,
+    /// What its BSPX brush list holds for each model, and the brushes of those that have been asked for.
+    pub(crate) listed: Option<Arc<[Vec<Brush>]>>,
+    pub(crate) brush_lists: Arc<[OnceLock<BrushList>]>,
 }
 
 impl Level {
@@ -39,16 +36,17 @@ impl Level {
     }
 
     pub(crate) fn new(bsp: Bsp) -> Self {
-        // Engines do without a list that is damaged, and `check` reports it.
-        let lists = bsp.brush_list().unwrap_or_default().unwrap_or_default();
-        let brush_lists = lists.iter().map(|brushes| BrushList::new(brushes)).collect();
         Self {
-            bsp,
             portals: None,
+            #[cfg(feature = "build")]
             light_keys: Vec::new(),
             left_out: None,
             colours: None,
-            brush_lists,
+            grid: bsp.light_grid(),
+            // Engines do without a list that is damaged, and `check` reports it.
+            listed: bsp.brush_list().unwrap_or_default().map(Arc::from),
+            brush_lists: bsp.models.iter().map(|_| OnceLock::new()).collect(),
+            bsp,
         }
     }
 
@@ -69,7 +67,7 @@ impl Level {
         Ok(())
     }
 
-    fn has_luxels_for(&self, colours: &[u8]) -> bool {
+    pub(crate) fn has_luxels_for(&self, colours: &[u8]) -> bool {
         self.game().bytes_per_luxel == 1 && colours.len() == 3 * self.bsp.lighting.len()
     }
 
@@ -116,22 +114,6 @@ impl Level {
         [format!("{}\n", self.bsp.faces.len())].into_iter().chain(lines).collect()
     }
 
-    /// The size and shape of the world's tree.
-    pub fn figures(&self) -> Result<Figures, Error> {
-        Ok(scene::world_tree(&self.bsp)?.figures())
-    }
-
-    /// The world in its own tree, with the models of its entities sorted into the leaves. A
-    /// piece's source is its face.
-    pub fn scene(&self, assets: &Assets<'_>) -> Result<Scene, Error> {
-        let embedded = self.bsp.bspx(COLOUR_LUMP).filter(|colours| self.has_luxels_for(colours));
-        Ok(scene::of(
-            &self.bsp,
-            self.colours.as_deref().or(embedded),
-            self.load_textures(assets, |_| true),
-        )?)
-    }
-
     /// The level without its brush entities, whose scene has the world's tree and no more.
     #[must_use]
     pub fn without_models(&self) -> Self {
@@ -139,44 +121,22 @@ impl Level {
         bsp.models.truncate(1);
         let others = bsp.entities.iter().filter(|entity| entity.model().is_none());
         bsp.entities = Vec::from_iter(others.cloned()).into();
-        let brush_lists = self.brush_lists.iter().take(1).cloned().collect();
-        let (light_keys, colours) = (self.light_keys.clone(), self.colours.clone());
         Self {
             bsp,
             portals: None,
-            light_keys,
+            #[cfg(feature = "build")]
+            light_keys: self.light_keys.clone(),
             left_out: self.left_out.clone(),
-            colours,
-            brush_lists,
+            colours: self.colours.clone(),
+            grid: self.grid.clone(),
+            listed: self.listed.clone(),
+            brush_lists: self.brush_lists.clone(),
         }
     }
 
     /// How far a player's eye is above their origin.
     pub fn eye_height(&self) -> f64 {
         self.game().eye_height
-    }
-
-    /// Where each point entity is, and whether it is a light.
-    #[doc(hidden)]
-    pub fn point_entities(&self) -> impl Iterator<Item = (DVec3, bool)> {
-        let points = self.bsp.entities.iter().skip(1).filter(|entity| entity.model().is_none());
-        points.filter_map(|entity| Some((entity.origin()?, is_light(entity))))
-    }
-
-    /// The outlines of the portals between the world's open leaves.
-    pub fn portals(&self) -> Result<Vec<Vec<DVec3>>, Error> {
-        let is_open = |child: i32| self.bsp.leaves[!child as usize].contents.is_open();
-        Ok(HullCells::of(&self.bsp, 0, is_open, Progress::default())?.outlines(|_, _| true))
-    }
-
-    /// The outlines of the polygons that part solid from open in a clipping hull of the world.
-    pub fn hull_surface(&self, hull: usize) -> Result<Vec<Vec<DVec3>>, Error> {
-        if !(1..self.game().hulls()).contains(&hull) || !self.has_clip_hulls() {
-            return Ok(Vec::new());
-        }
-        let is_solid = |child| ContentsCode(child) == ContentsCode::SOLID;
-        let cells = HullCells::of(&self.bsp, hull, |_| true, Progress::default())?;
-        Ok(cells.outlines(|front, back| is_solid(front) != is_solid(back)))
     }
 
     /// A hull of a model, if it has one of that number. Model 0 is the world.
@@ -186,10 +146,14 @@ impl Level {
     /// clipping hulls answers for them from its brushes, and so is not solid beyond its walls.
     pub fn hull(&self, model: usize, hull: usize) -> Option<Hull<'_>> {
         let is_clipping = (1..self.game().hulls()).contains(&hull);
-        match self.brush_list(model).filter(|_| is_clipping && !self.has_clip_hulls()) {
-            Some(list) => Some(Hull::of_brushes(&self.bsp, list, self.game().mover(hull))),
-            None => Hull::new(&self.bsp, model, hull),
+        if is_clipping && self.has_brush_list() && !self.has_clip_hulls() {
+            return Some(Hull::of_brushes(
+                &self.bsp,
+                self.brush_list(model)?,
+                self.game().mover(hull),
+            ));
         }
+        Hull::new(&self.bsp, model, hull)
     }
 
     /// Whether it holds any clipping hull. One with a brush list may do without.
@@ -197,8 +161,20 @@ impl Level {
         !self.bsp.clipnodes.is_empty()
     }
 
-    /// The brushes of a model, if the level has the BSPX brush list. Model 0 is the world.
+    /// Whether it holds its map's own brushes, as the BSPX brush list.
+    pub fn has_brush_list(&self) -> bool {
+        self.listed.is_some()
+    }
+
+    /// The brushes of a model, which are made at the first call. Model 0 is the world.
+    ///
+    /// In a level with no brush list they are the leaves of hull 0. Its clip brushes are then known
+    /// only from the clipping hulls, and so stop only a box that is as large as one of those is for.
     pub fn brush_list(&self, model: usize) -> Option<&BrushList> {
-        self.brush_lists.get(model)
+        let list = self.brush_lists.get(model).filter(|_| model < self.bsp.models.len())?;
+        Some(list.get_or_init(|| match &self.listed {
+            Some(listed) => BrushList::read(&listed[model]),
+            None => hull_brushes::of(&self.bsp, model),
+        }))
     }
 }

@@ -212,6 +212,6 @@ fn lightmap_pages(bsp: &Bsp) -> usize {
 pub(crate) const WARPED_EDGES: usize = 60;
 
 pub(crate) fn is_warped(game: &Game, texture: &[u8], is_special: bool) -> bool {
-    is_special && (texture.starts_with(b"*") || crate::map::texture_names::is_sky(texture))
+    is_special && (texture.starts_with(b"*") || crate::texture_names::is_sky(texture))
         || crate::game::matches_any(texture, game.limits.warped_when_lit)
 }

@@ -90,6 +90,15 @@ fn texturing(
     let divisors = outline.iter().map(|&corner| gradients[2].at(corner) as f32);
     let normal = fragment.plane().normal.normalize();
     let density = skin.axes[0].truncate().cross(skin.axes[1].truncate()).dot(normal).abs();
+    let has_luxel = |offset: usize| offset < scene.luxels.len();
+    let baked = |offset, luxels: [usize; 2], axes: [[f64; 3]; 2]| SurfaceLight::Baked {
+        offset,
+        axes: axes.map(|[across, down, first]| {
+            let [across, down] = [across * size[0], down * size[1]];
+            [across, down, first + across * skipped[0] + down * skipped[1]].map(|it| it as f32)
+        }),
+        last: luxels.map(|count| count.saturating_sub(1) as f32),
+    };
     let lighting = match skin.light {
         Light::Full => SurfaceLight::Even(UNIT_LIGHT as u32),
         Light::Sector(level) if viewport.eye().is_none() => {
@@ -99,13 +108,13 @@ fn texturing(
         Light::Sector(level) => {
             SurfaceLight::Fading(1.0 - (15 - (level >> 4).clamp(0, 15)) as f32 / 8.0)
         }
-        Light::Baked { offset, extent } if offset < scene.luxels.len() => SurfaceLight::Baked {
-            offset,
-            scale: size.map(|side| (side / 16.0) as f32),
-            shift: [0, 1]
-                .map(|at| (skipped[at] * size[at] / 16.0 - f64::from(extent[at].0)) as f32),
-            last: extent.map(|(_, count)| count.saturating_sub(1) as f32),
-        },
+        Light::Baked { offset, extent: [(left, width), (top, height)] } if has_luxel(offset) => {
+            let axes = [[1.0 / 16.0, 0.0, -f64::from(left)], [0.0, 1.0 / 16.0, -f64::from(top)]];
+            baked(offset, [width, height], axes)
+        }
+        Light::Decoupled { offset, size, axes } if has_luxel(offset) => {
+            baked(offset, size.map(usize::from), axes.map(|axis| axis.map(f64::from)))
+        }
         _ => SurfaceLight::Even((light(scene.setting, fragment, viewport) * UNIT_LIGHT) as u32),
     };
     Texturing {

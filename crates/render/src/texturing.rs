@@ -43,11 +43,10 @@ pub(crate) enum SurfaceLight {
     Even(u32),
     /// Doom's: this much light far away, and more close by.
     Fading(f32),
-    /// Across and down: the luxels to a whole texture, the luxel at its corner, and the last luxel.
+    /// Across and down: the luxel as factors of whole textures each way and a constant; and the last.
     Baked {
         offset: usize,
-        scale: [f32; 2],
-        shift: [f32; 2],
+        axes: [[f32; 3]; 2],
         last: [f32; 2],
     },
 }
@@ -177,9 +176,9 @@ impl Texturing {
                 let distance = f32x16::splat(simd, 1.0) / divisor.at(columns).max(self.divisors[0]);
                 let (u, v) = (u.at(columns) * distance, v.at(columns) * distance);
                 *chunk = places(mip, u, v);
-                if let SurfaceLight::Baked { offset, scale, shift, last } = self.lighting {
-                    let across = whole((u * scale[0] + shift[0]).max(0.0).min(last[0]) * 256.0);
-                    let down = whole((v * scale[1] + shift[1]).max(0.0).min(last[1]) * 256.0);
+                if let SurfaceLight::Baked { offset, axes: [s, t], last } = self.lighting {
+                    let across = whole((u * s[0] + v * s[1] + s[2]).max(0.0).min(last[0]) * 256.0);
+                    let down = whole((u * t[0] + v * t[1] + t[2]).max(0.0).min(last[1]) * 256.0);
                     *lights = light(&scene.luxels[offset..], last[0] as u32 + 1, across, down);
                 }
                 columns += LANES as f32;

@@ -54,6 +54,15 @@ pub enum Light {
         /// Across and down, the number of its first luxel and how many it has.
         extent: [(i32, usize); 2],
     },
+    /// A lightmap that lies in a way of its own.
+    Decoupled {
+        /// Where it starts among the scene's luxels.
+        offset: usize,
+        /// How many luxels it has across and down.
+        size: [u16; 2],
+        /// The luxel across, and the luxel down, as factors of the texel's two numbers and a constant.
+        axes: [[f32; 3]; 2],
+    },
 }
 
 /// What a texture does to what is behind it, apart from its holes.

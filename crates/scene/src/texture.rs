@@ -62,6 +62,16 @@ impl Texture {
         &self.texels[..self.size().iter().product::<u32>() as usize]
     }
 
+    /// The same, as bytes of red, green, blue and alpha for a GPU. Only a hole has no alpha,
+    /// and it has the mean colour, so that a filter draws no fringe round it.
+    pub fn to_rgba(&self) -> Vec<u8> {
+        let hole = self.texels[self.texels.len() - 1] << 8;
+        let bytes = |&texel: &u32| {
+            (if texel >> 24 == Self::HOLE { hole } else { texel << 8 | 0xFF }).to_be_bytes()
+        };
+        self.picture().iter().flat_map(bytes).collect()
+    }
+
     /// The width and the height.
     pub fn size(&self) -> [u32; 2] {
         self.levels[0].0

@@ -33,6 +33,13 @@ impl Impact {
     pub fn new(fraction: f64, normal: Option<DVec3>) -> Self {
         Self { fraction, normal }
     }
+
+    /// The earlier of two. A start in solid comes before a plane that is met at once.
+    #[must_use]
+    pub fn first(self, other: Self) -> Self {
+        let order = |impact: Self| (impact.normal.is_some(), impact.fraction);
+        if order(other) < order(self) { other } else { self }
+    }
 }
 
 /// Says where a straight move is first stopped, if it is.

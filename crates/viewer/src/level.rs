@@ -4,7 +4,6 @@ use drova_geom::DVec3;
 use drova_quake::{self as quake, Compiled, Leak};
 use drova_render::Camera;
 use drova_scene::{Impact, Scene, Walker, sweep};
-use drova_tree::PolygonTree;
 
 /// Half the box of Doom's player, which is used wherever there is no clipping hull.
 const HALF_BOX: DVec3 = DVec3::new(16.0, 16.0, 28.0);
@@ -13,7 +12,7 @@ const HALF_BOX: DVec3 = DVec3::new(16.0, 16.0, 28.0);
 const MESH_SIZE: f64 = 2048.0;
 
 enum Collision {
-    Obstacles(PolygonTree),
+    Obstacles(Box<Scene>),
     Hulls(Box<quake::Level>),
     Mesh,
 }
@@ -35,8 +34,8 @@ impl Level {
     }
 
     /// A Doom map, and the polygons that block a player.
-    pub fn doom(scene: Scene, obstacles: PolygonTree) -> Self {
-        Self { collision: Collision::Obstacles(obstacles), ..Self::mesh(scene) }
+    pub fn doom(scene: Scene, obstacles: Scene) -> Self {
+        Self { collision: Collision::Obstacles(obstacles.into()), ..Self::mesh(scene) }
     }
 
     /// A finished Quake or Half-Life level.
@@ -96,7 +95,7 @@ impl Level {
             Collision::Hulls(level) => level.hull(0, 1)?.trace(from, to),
             Collision::Mesh => {
                 let half = DVec3::splat(HALF_BOX.x * up.length()) + up * (HALF_BOX.z - HALF_BOX.x);
-                sweep(&self.scene.tree, half, from, to)
+                sweep(&self.scene, half, from, to)
             }
         }
     }

@@ -43,23 +43,23 @@ struct DiskSector {
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
-struct DoomThing {
-    position: [I16; 2],
-    angle: I16,
-    kind: U16,
-    flags: U16,
+pub(super) struct DoomThing {
+    pub position: [I16; 2],
+    pub angle: I16,
+    pub kind: U16,
+    pub flags: U16,
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes)]
 #[repr(C)]
-struct HexenThing {
-    id: U16,
-    position: [I16; 2],
-    height: I16,
-    angle: I16,
-    kind: U16,
-    flags: U16,
-    action: [u8; 6],
+pub(super) struct HexenThing {
+    pub id: U16,
+    pub position: [I16; 2],
+    pub height: I16,
+    pub angle: I16,
+    pub kind: U16,
+    pub flags: U16,
+    pub action: [u8; 6],
 }
 
 impl<A> DiskLinedef<A> {

@@ -8,12 +8,14 @@ pub mod nodes;
 mod picture;
 mod pictures;
 mod textmap;
+mod things;
 
 pub use digest::Digest;
 pub use layout::{MAP_LUMPS, MapFormat, MapLayout, find_maps, gl_marker};
 pub use level::{Level, Linedef, NONE, Sector, Sidedef, TextureName, Thing, UNIT};
 pub use picture::Picture;
 pub use pictures::{Pictures, ResourceError};
+pub use things::{Fields, ThingLump};
 
 use std::io::{Read, Seek};
 

@@ -90,7 +90,7 @@ impl Portals {
     ///
     /// `hlvis` strips the clusters' sizes from its file, so with detail it gives no leaves.
     pub fn read(bytes: &[u8], world_leaves: usize) -> Result<Self, Error> {
-        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+        let text = String::from_utf8_lossy(crate::without_bom(bytes));
         let lines = (1..).zip(text.lines());
         let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, '(' | ')');
         let words = lines.flat_map(|(number, line)| {

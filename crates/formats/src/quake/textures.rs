@@ -74,7 +74,14 @@ impl Miptex {
 
     /// A grey chequer of this size, for Quake's palette.
     pub fn chequer(name: &[u8], size: [u32; 2]) -> Self {
-        Self::from_fn(name, size, |x, y| 4 + 4 * (((x ^ y) >> 4) & 1) as u8)
+        Self::from_fn(name, size, chequer_colour)
+    }
+
+    /// Whether it is such a chequer, and so stands for a picture that was not found.
+    pub fn is_chequer(&self) -> bool {
+        self.pixels().is_some_and(|([width, _], pixels)| {
+            (0..).zip(pixels).all(|(at, &pixel)| pixel == chequer_colour(at % width, at / width))
+        })
     }
 
     /// One for Quake's palette, from the colour at each texel.
@@ -114,6 +121,10 @@ impl Miptex {
     pub fn without_pixels(&self) -> Self {
         Self::external(self.name(), self.size().unwrap_or_default())
     }
+}
+
+fn chequer_colour(x: u32, y: u32) -> u8 {
+    4 + 4 * (((x ^ y) >> 4) & 1) as u8
 }
 
 fn pad(name: &[u8]) -> [u8; 16] {

@@ -1,5 +1,6 @@
 //! Dirt, and the light that comes straight from a source.
 
+pub(crate) mod probes;
 mod reach;
 mod sharp;
 mod soft;

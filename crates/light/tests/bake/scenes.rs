@@ -129,6 +129,7 @@ pub fn scene(room: &[Rectangle], lights: Vec<Light>) -> Scene<'static> {
     Scene {
         surfaces: lit_faces(room).map(Rectangle::surface).collect(),
         occluders: room.iter().map(occluder).collect(),
+        probes: Vec::new(),
         textures: Vec::new(),
         lights,
         area_lights: Vec::new(),

@@ -5,12 +5,12 @@ mod gltf;
 mod images;
 mod mapping;
 mod obj;
-mod srgb;
 mod textures;
 
 use std::collections::{BTreeSet, HashMap};
 
 use drova_report::{Code, Diagnostic};
+use drova_scene::srgb;
 use drova_tree::polygons::Polygon;
 
 use self::mapping::PlannedSkin;

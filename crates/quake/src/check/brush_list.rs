@@ -6,8 +6,8 @@ use drova_report::{Code, Diagnostic};
 
 use super::fault::fault;
 use super::source::{ModelSource, Solid};
-use crate::brush_list::listed_contents;
 use crate::convex::{Cell, heights, moved};
+use crate::map::role::listed_contents;
 use crate::tolerance::SLACK;
 use crate::{BrushList, Contents, ListedBrush};
 

@@ -5,7 +5,7 @@ use drova_report::{Code, Diagnostic};
 use rustc_hash::FxHashSet;
 
 use crate::Game;
-use crate::map::texture_names::{FRAME_RUNS, as_frame};
+use crate::texture_names::{FRAME_RUNS, as_frame};
 
 pub(super) fn check(bsp: &Bsp) -> impl Iterator<Item = Diagnostic> {
     // Engines ignore the case of a frame's letter, but not that of the rest.

@@ -82,7 +82,7 @@ pub fn check(file: &[u8], options: &CheckOptions<'_>) -> Result<Vec<Diagnostic>,
         source.map_or(Vec::new(), |map| source::models(&map, &bsp, options.seal, &mut found));
     let models = (0..bsp.models.len()).into_par_iter().with_max_len(1);
     found.par_extend(models.flat_map_iter(|model| {
-        let list = lists.as_ref().map(|lists| BrushList::new(&lists[model]));
+        let list = lists.as_ref().map(|lists| BrushList::read(&lists[model]));
         check_model(&bsp, model, hulls, list.as_ref(), sources.get(model))
     }));
     Ok(found)

@@ -9,7 +9,7 @@ use super::fault::fault;
 use super::source::ModelSource;
 use crate::Contents;
 use crate::face_index::Face;
-use crate::map::texture_names::{is_sky, stands_for};
+use crate::texture_names::{is_sky, stands_for};
 use crate::tolerance::{SLIVER, TEXEL_SLACK};
 
 /// A corner is tried this share of the way to the middle of its face.

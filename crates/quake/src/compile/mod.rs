@@ -51,7 +51,7 @@ pub fn compile(
     })?;
     let mut build = write::make_level(geometry, &source)?;
     add_vis(&mut build, options, shares.vis)?;
-    let lighting = lighting::light(&mut build, &source, shares.light)?;
+    let lighting = lighting::light(&mut build, &source, resolver, shares.light)?;
     Ok(write::with_side_files(build, lighting, source))
 }
 

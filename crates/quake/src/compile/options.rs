@@ -37,9 +37,9 @@ pub struct Options {
     #[doc(hidden)]
     pub fallback_wad: Option<String>,
     /// Asks the resolver for `textures/NAME.png`, `.jpg` or `.tga`. A texture that no WAD holds then
-    /// takes the size of its image, but not the pixels.
+    /// takes the size of its image. The level does not hold the pixels, and [`crate::Assets`] can load them.
     pub loose_images: bool,
-    /// Adds the BSPX brush list, with which engines collide a box of any size.
+    /// Adds the BSPX brush list, with which a shape of any size meets the map's own brushes.
     pub brush_list: bool,
     /// Leaves out the layers that the editor marks as omitted from export. It is on by default.
     pub omit_layers: bool,

@@ -43,6 +43,7 @@ impl KeptGeometry {
         });
         old.format == new.format
             && old.textures.stored == new.textures.stored
+            && old.textures.long_names == new.textures.long_names
             && old.texinfo.light_keys == new.texinfo.light_keys
             && old.texinfo.records == new.texinfo.records
             && all_pairs(&old.models, &new.models, is_same_model)

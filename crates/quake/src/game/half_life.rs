@@ -98,6 +98,7 @@ pub(super) const HALF_LIFE: Game = Game {
     fences_have_leaves: false,
     has_line_pointfile: true,
     bytes_per_luxel: 3,
+    #[cfg(feature = "build")]
     light_setup: crate::light::hlrad::setup,
     signs: Signs {
         headers: "half-life% halflife% counter-strike% day-of-defeat% sven% team-fortress-classic",

@@ -11,6 +11,7 @@ use drova_geom::{Bounds, DVec3, IVec3};
 pub(crate) use self::others::{OTHER_GAMES, OtherGame};
 pub use self::textures::Ambient;
 pub(crate) use self::textures::{EVERY_HULL, Marker, TextureKind, TextureRules, matches_any};
+#[cfg(feature = "build")]
 use crate::light::{Request, Setup};
 use crate::{BrushContents, Error};
 
@@ -42,6 +43,7 @@ pub(crate) struct Game {
     pub has_line_pointfile: bool,
     pub bytes_per_luxel: usize,
     /// What a level's entities ask of the light.
+    #[cfg(feature = "build")]
     pub light_setup: fn(&Request<'_>) -> Result<Setup, Error>,
     pub signs: Signs,
 }

@@ -83,6 +83,7 @@ pub(super) const QUAKE: Game = Game {
     fences_have_leaves: true,
     has_line_pointfile: false,
     bytes_per_luxel: 1,
+    #[cfg(feature = "build")]
     light_setup: crate::light::ericw::setup,
     signs: Signs {
         headers: "quake",

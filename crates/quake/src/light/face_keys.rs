@@ -45,7 +45,7 @@ pub(crate) struct LightKeys {
     lightcolorscale: Option<f64>,
     pub light_alpha: Option<f64>,
     pub light_twosided: Option<bool>,
-    world_units_per_luxel: Option<f64>,
+    pub world_units_per_luxel: Option<f64>,
     pub object_channel_mask: Option<i32>,
     surflight_rescale: Option<bool>,
     pub surflight_color: Option<[u8; 3]>,
@@ -131,7 +131,6 @@ impl LightKeys {
         let keys = [
             ("_phong_angle_concave", differs(self.phong_angle_concave, 0.0)),
             ("_lightcolorscale", differs(self.lightcolorscale, 1.0)),
-            ("_world_units_per_luxel", differs(self.world_units_per_luxel, 0.0)),
             ("_surflight_rescale", self.surflight_rescale == Some(false)),
             ("_surflight_style", self.surflight_style.is_some()),
             ("_surflight_targetname", self.surflight_targetname.is_some()),

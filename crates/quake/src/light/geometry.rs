@@ -2,33 +2,35 @@
 
 use std::mem::take;
 
-use drova_formats::quake::bsp::{Bsp, Face, SOLID_LEAF};
-use drova_geom::{Bounds, BoxTree, DVec3, Side, area_vector};
+use drova_formats::quake::bsp::{Bsp, Face, LightmapPlace, SOLID_LEAF};
+use drova_geom::{Bounds, BoxTree, DVec3, DVec4, Plane, area_vector};
 use drova_light::{
     Lattice, Mapping, Material, Occluder, SAMPLE_LIFT, Scene, Shading, Surface, Texture, Visibility,
 };
 use drova_report::{Code, Diagnostic, Limit};
 use rayon::prelude::*;
 
+use super::extensions::Extensions;
 use super::setup::{FaceSetup, ModelSetup, Request, Setup, ShadowKind};
 use super::space::Space;
-use crate::Error;
-use crate::convex::{Cell, Polygon};
-use crate::records::{bounds, face_plane, plane};
+use crate::convex::{Polygon, heights};
+use crate::records::{bounds, face_plane};
 use crate::tolerance::{EDGE_ON_TEXTURE, MODEL_BOX_ROUNDING, NEAR_SOLID};
+use crate::{Error, Hull, hull_brushes};
 
-/// The texels across a luxel.
-const LUXEL: f64 = 16.0;
 /// The most luxels across one face, which is more than any engine takes, and in a whole level.
 const MAX_SIDE: usize = 512;
 const MAX_LUXELS: usize = 1 << 25;
+/// The most across a lightmap that is not a standard one.
+const MAX_DECOUPLED_SIDE: usize = 4096;
 /// The most units from the origin to a corner, and from one luxel to the next.
 const MAX_REACH: f64 = 262_144.0;
 
 /// The scene, which takes the setup's lights, and the face of each of its surfaces.
 pub(super) fn scene<'a>(
-    &Request { bsp, space, .. }: &Request<'_>,
+    &Request { bsp, space, options, .. }: &Request<'_>,
     setup: &mut Setup,
+    extensions: &Extensions,
     cell_at: &'a (dyn Fn(DVec3) -> usize + Sync),
 ) -> Result<(Scene<'a>, Vec<usize>), Error> {
     let models = &setup.models;
@@ -36,8 +38,8 @@ pub(super) fn scene<'a>(
         ModelSetup { is_solid: true, offset } if model > 0 => model_box(bsp, model, offset),
         _ => Bounds::empty(),
     });
-    let shapes = Shapes { bsp, space, models, solids: BoxTree::new(boxes) };
-    shapes.check_sizes(&setup.faces)?;
+    let shapes = Shapes { bsp, space, extensions, models, solids: BoxTree::new(boxes) };
+    shapes.check_sizes(&setup.faces, !options.no_standard_lightmaps)?;
 
     let has_area = |face: &&FaceSetup| bsp.faces[face.face].edges.len() > 2;
     let faces = setup.faces.par_iter().filter(has_area);
@@ -58,6 +60,7 @@ pub(super) fn scene<'a>(
     };
     let scene = Scene {
         surfaces,
+        probes: Vec::new(),
         occluders,
         textures: setup.textures.iter().map(texture).collect(),
         lights: take(&mut setup.sources.lights),
@@ -76,6 +79,26 @@ pub(super) fn scene<'a>(
 /// A face's corners, where its model is lit.
 pub(super) fn outline(bsp: &Bsp, face: &Face, offset: DVec3) -> Polygon {
     Polygon(bsp.corners(face).map(|corner| corner + offset).collect())
+}
+
+/// The luxels that a face has in any engine. Where its texture is edge on they are nowhere, so they
+/// are spread over the face instead.
+pub(super) fn standard_lattice(bsp: &Bsp, face: &Face) -> Lattice {
+    let (LightmapPlace { axes, size, .. }, normal) =
+        (bsp.standard_lightmap(face), face_plane(bsp, face).normal);
+    let [s, t] = axes.map(DVec4::truncate);
+    let density = s.cross(t).dot(normal).abs();
+    if density > EDGE_ON_TEXTURE * s.length() * t.length()
+        && density * MAX_REACH > s.length().max(t.length())
+    {
+        return Lattice { axes, size };
+    }
+    let ways: [DVec3; 2] = normal.any_orthonormal_pair().into();
+    let axes = [0, 1].map(|axis| {
+        let [low, high] = heights(Plane { normal: ways[axis], offset: 0.0 }, bsp.corners(face));
+        ways[axis].extend(-low) * size[axis] as f64 / (high - low).max(1.0)
+    });
+    Lattice { axes, size }
 }
 
 fn model_box(bsp: &Bsp, model: usize, offset: DVec3) -> Bounds<DVec3> {
@@ -98,24 +121,26 @@ fn shifted(polygon: &Polygon, by: DVec3) -> Polygon {
 struct Shapes<'a> {
     bsp: &'a Bsp,
     space: &'a Space<'a>,
+    extensions: &'a Extensions,
     models: &'a [ModelSetup],
     /// The models that are solid, bar the world.
     solids: BoxTree<DVec3>,
 }
 
 impl Shapes<'_> {
-    fn check_sizes(&self, faces: &[FaceSetup]) -> Result<(), Error> {
+    fn check_sizes(&self, faces: &[FaceSetup], keeps_standard: bool) -> Result<(), Error> {
         let mut luxels = 0;
         for FaceSetup { face, model, shading, .. } in faces {
             let face = &self.bsp.faces[*face];
             let outline = outline(self.bsp, face, self.models[*model].offset);
             let reach =
                 outline.corners().map(|corner| corner.abs().max_element()).fold(0.0, f64::max);
-            let sides = self
-                .bsp
-                .lightmap_extent(face)
-                .map(|(_, side)| side * usize::from(shading.is_some()));
-            luxels += sides[0] * sides[1];
+            let decoupled = self.extensions.lattice(self.bsp, face).map(|lattice| lattice.size);
+            let has_standard = keeps_standard || decoupled.is_none();
+            let standard = has_standard.then(|| self.bsp.standard_lightmap(face).size);
+            let [sides, own_sides] =
+                [standard, decoupled].map(|it| it.filter(|_| shading.is_some()).unwrap_or([0; 2]));
+            luxels += sides[0] * sides[1] + own_sides[0] * own_sides[1];
             let limits = [
                 (
                     Limit::new(
@@ -130,8 +155,13 @@ impl Shapes<'_> {
                     "subdivide it, or give its texture a larger scale",
                 ),
                 (
+                    Limit::new("luxels across", own_sides[0].max(own_sides[1]), MAX_DECOUPLED_SIDE),
+                    "subdivide it, or make its luxels larger",
+                ),
+                (
                     Limit::new("luxels, with those before it", luxels, MAX_LUXELS),
-                    "give the textures larger scales",
+                    decoupled
+                        .map_or("give the textures larger scales", |_| "make the luxels larger"),
                 ),
             ];
             if let Some((limit, remedy)) = limits.into_iter().find(|(limit, _)| limit.is_broken()) {
@@ -156,8 +186,11 @@ impl Shapes<'_> {
         let buried_at =
             (is_movable && !is_whole && !self.space.is_in_wall(middle)).then_some(middle);
         cells.extend(buried_at.map(|place| self.space.cell_at(place)));
+        let decoupled = self.extensions.lattice(self.bsp, face);
+        let mut lattice = decoupled.unwrap_or_else(|| standard_lattice(self.bsp, face));
+        lattice.axes.iter_mut().for_each(|axis| axis.w -= axis.truncate().dot(offset));
         Surface {
-            lattice: self.lattice(face, offset, &outline, normal),
+            lattice,
             outline: outline.0.into_vec(),
             normal,
             exposed: exposed
@@ -187,33 +220,6 @@ impl Shapes<'_> {
         cells.sort_unstable();
         cells.dedup();
         (parts, cells)
-    }
-
-    /// Where a texture is edge on, its luxels are nowhere, so they are spread over the face instead.
-    fn lattice(&self, face: &Face, offset: DVec3, outline: &Polygon, normal: DVec3) -> Lattice {
-        let (extent, vectors) =
-            (self.bsp.lightmap_extent(face), self.bsp.texinfo[face.texinfo].vectors());
-        let [s, t] = vectors.map(|axis| axis.truncate() / LUXEL);
-        let density = s.cross(t).dot(normal).abs();
-        let is_sound = density > EDGE_ON_TEXTURE * s.length() * t.length()
-            && density * MAX_REACH > s.length().max(t.length());
-        let (across, down) = normal.any_orthonormal_pair();
-        let axes = [0, 1].map(|axis| {
-            if is_sound {
-                let factors = [s, t][axis];
-                factors.extend(
-                    vectors[axis].w / LUXEL - f64::from(extent[axis].0) - factors.dot(offset),
-                )
-            } else {
-                let factors = [across, down][axis];
-                let [low, high] = crate::convex::heights(
-                    drova_geom::Plane { normal: factors, offset: 0.0 },
-                    outline.corners(),
-                );
-                factors.extend(-low) * extent[axis].1 as f64 / (high - low).max(1.0)
-            }
-        });
-        Lattice { axes, size: extent.map(|(_, luxels)| luxels) }
     }
 
     fn occluder(
@@ -248,28 +254,16 @@ impl Shapes<'_> {
 
     /// The sides of the solid leaves of a model, for one that is there only to cast a shadow.
     fn hull_sides(&self, model: usize) -> Vec<Occluder> {
-        let (offset, mut sides) = (self.models[model].offset, Vec::new());
-        let whole = Cell::of_box(model_box(self.bsp, model, DVec3::ZERO));
-        let mut pending = vec![(self.bsp.models[model].heads[0], whole)];
-        while let Some((child, cell)) = pending.pop() {
-            if let Ok(node) = usize::try_from(child).map(|node| &self.bsp.nodes[node]) {
-                let part = |side: Side| {
-                    Some((
-                        node.children[side],
-                        cell.clone().behind(plane(self.bsp, node.plane).facing(!side))?,
-                    ))
-                };
-                pending.extend(Side::BOTH.into_iter().filter_map(part));
-            } else if child == SOLID_LEAF {
-                sides.extend(cell.sides.iter().map(|(plane, side)| {
-                    let mut outline = shifted(side, offset).0.into_vec();
-                    if area_vector(&outline).dot(plane.normal) > 0.0 {
-                        outline.reverse();
-                    }
-                    wall(outline)
-                }));
+        let hull = Hull::new(self.bsp, model, 0).expect("a valid model has a tree");
+        let cells = hull_brushes::cells(hull, model_box(self.bsp, model, DVec3::ZERO));
+        let solids = cells.filter(|&(child, _)| child == SOLID_LEAF);
+        let side = |(plane, side): (Plane<DVec3>, Polygon)| {
+            let mut outline = shifted(&side, self.models[model].offset).0.into_vec();
+            if area_vector(&outline).dot(plane.normal) > 0.0 {
+                outline.reverse();
             }
-        }
-        sides
+            wall(outline)
+        };
+        solids.flat_map(|(_, cell)| cell.sides).map(side).collect()
     }
 }

@@ -3,8 +3,10 @@
 
 mod directions;
 pub(crate) mod ericw;
+mod extensions;
 mod face_keys;
 mod geometry;
+mod grid;
 pub(crate) mod hlrad;
 mod keys;
 mod options;
@@ -17,7 +19,9 @@ pub(crate) mod styles;
 
 use drova_report::Progress;
 
+use self::extensions::Extensions;
 pub(crate) use self::face_keys::LightKeys;
+use self::grid::Grid;
 pub use self::options::LightOptions;
 pub use self::reach::LightReach;
 pub use self::report::{LightCost, Lighting};
@@ -50,15 +54,25 @@ impl Level {
             return Ok(report::unlit(setup));
         }
         let cell_at = |point| space.cell_at(point);
-        let (scene, faces) = geometry::scene(&request, &mut setup, &cell_at)?;
+        let extensions = Extensions::read(&request, &mut setup);
+        let (mut scene, faces) = geometry::scene(&request, &mut setup, &extensions, &cell_at)?;
+        let grid = extensions.grid_spacing.map(|step| Grid::new(&self.bsp, &space, step, progress));
+        let (grid, probes) = grid.transpose()?.unzip();
+        scene.probes = probes.unwrap_or_default();
+        let frames =
+            options.normals.then(|| extensions::corner_frames(&self.bsp, &scene.surfaces, &faces));
         let baked = match &options.cache {
             Some(cache) => cache.lock().light.bake(scene, &options.sampling(), progress)?,
             None => drova_light::bake(scene, &options.sampling(), progress)?,
         };
         let mut lighting = report::lit(&setup, &space, &baked.usage);
-        let overflows = store::lightmaps(self, &faces, baked.lightmaps, &setup, options);
+        let overflows =
+            store::lightmaps(self, &faces, baked.lightmaps, &setup, &extensions, options);
+        grid.inspect(|grid| grid.store(&mut self.bsp, &baked.probes));
+        frames.into_iter().for_each(|frames| self.bsp.add_corner_normals(frames.into_iter()));
+        self.grid = self.bsp.light_grid();
         lighting.warnings.extend(report::style_warnings(&setup, &overflows));
-        lighting.warnings.extend(report::blackness(&self.bsp));
+        lighting.warnings.extend(report::blackness(self));
         self.bsp.entities = setup.entities.into();
         Ok(lighting)
     }

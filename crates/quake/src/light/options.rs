@@ -21,12 +21,20 @@ pub struct LightOptions {
     /// The names and bytes of the `.rad` files that list a Half-Life level's texture lights. Where
     /// two list one texture, the later wins.
     pub rad_files: Vec<(String, Vec<u8>)>,
+    /// The units across a luxel, for the BSPX lump `DECOUPLED_LM`. Standard luxels are 16 texels.
+    pub luxel_size: Option<f64>,
+    /// The units between the points of a light grid, which is the BSPX lump `LIGHTGRID_OCTREE`.
+    pub grid_spacing: Option<f64>,
+    /// Stores the normals that `_phong` smooths, with tangents, as the BSPX lump `FACENORMALS`.
+    pub normals: bool,
+    /// Stores the colours in the level, as the BSPX lump `RGBLIGHTING`, and not in a `.lit` file.
+    pub embed_colour: bool,
+    /// Does that too, and leaves out the lightmaps of engines that read no BSPX lump.
+    #[doc(hidden)]
+    pub no_standard_lightmaps: bool,
     /// Gives the level a `.lit` file even if its light is all grey.
     #[doc(hidden)]
     pub always_colour: bool,
-    /// Stores the colours in the level too, as the BSPX lump `RGBLIGHTING`.
-    #[doc(hidden)]
-    pub embed_colour: bool,
     /// Only gives switched lights their styles, and keeps the lightmaps.
     #[doc(hidden)]
     pub only_entities: bool,

@@ -2,7 +2,7 @@
 
 use drova_report::Progress;
 
-use super::{LightCost, LightOptions, Request, Space, geometry, report};
+use super::{Extensions, LightCost, LightOptions, Request, Space, geometry, report};
 use crate::{Assets, Error, Level};
 
 /// Where the direct light of a level comes from, going by its entities.
@@ -24,7 +24,7 @@ impl Level {
         options: &LightOptions,
         progress: Progress<'_>,
     ) -> Result<LightReach, Error> {
-        if self.bsp.lighting.is_empty() {
+        if !self.is_lit() {
             return Ok(LightReach::default());
         }
         let (bsp, space, face_keys) =
@@ -38,7 +38,8 @@ impl Level {
         };
         let mut setup = (self.game().light_setup)(&request)?;
         let cell_at = |point| space.cell_at(point);
-        let (scene, lit_faces) = geometry::scene(&request, &mut setup, &cell_at)?;
+        let extensions = Extensions::read(&request, &mut setup);
+        let (scene, lit_faces) = geometry::scene(&request, &mut setup, &extensions, &cell_at)?;
         let reach = drova_light::reach(scene, &options.sampling(), progress)?;
 
         let mut costs = report::costs(&setup, &reach.usage);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::quake::Bsp;
 use drova_geom::DVec3;
 use drova_light::Usage;
 use drova_report::{Code, Diagnostic};
@@ -10,6 +9,7 @@ use drova_report::{Code, Diagnostic};
 use super::setup::{Origin, Owner, Setup};
 use super::space::Space;
 use super::store::Overflow;
+use crate::Level;
 
 /// How many of the costliest lights are named.
 const COSTLIEST: usize = 5;
@@ -90,10 +90,12 @@ fn idleness(owner: &Owner, space: &Space<'_>) -> Diagnostic {
     warning
 }
 
-pub(super) fn blackness(bsp: &Bsp) -> Option<Diagnostic> {
+pub(super) fn blackness(level: &Level) -> Option<Diagnostic> {
     let message =
         "every face is black; look at its lights, and at the keys that scale or darken all light";
-    bsp.lighting
+    level
+        .luxels()
+        .0
         .iter()
         .all(|&level| level == 0)
         .then(|| Diagnostic::warning(Code::NoLight, message))

@@ -133,6 +133,13 @@ impl Shadow {
 }
 
 impl Request<'_> {
+    /// Worldspawn's, and after them those of the options.
+    pub fn world_keys(&self) -> Entity {
+        let mut world = self.bsp.entities.first().cloned().unwrap_or_default();
+        world.pairs.extend(self.options.as_entity().pairs);
+        world
+    }
+
     /// Each face that is in a model, with the first such model.
     pub fn faces(&self) -> impl Iterator<Item = (usize, usize)> {
         let mut is_taken = vec![false; self.bsp.faces.len()];

@@ -1,15 +1,15 @@
 //! What the trees and the PVS of a level say about light: where it cannot be, and where it cannot go.
 
 use drova_formats::quake::bsp::{Bsp, Contents, Face, SOLID_LEAF};
-use drova_geom::{DVec3, Side};
+use drova_geom::{Bounds, DVec3, Plane, Side};
 use drova_light::FixedBitSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::convex::{Polygon, heights};
-use crate::map::texture_names::is_sky;
 use crate::records::{face_plane, plane};
+use crate::texture_names::is_sky;
 use crate::tolerance::NEAR_SOLID;
 
 /// The cell of all places whose PVS is unknown. It sees every cell, and is seen by each.
@@ -104,16 +104,34 @@ impl<'a> Space<'a> {
 
     /// Whether a point is in a wall of the world, or on one.
     pub fn is_in_wall(&self, point: DVec3) -> bool {
-        let mut pending: smallvec::SmallVec<[_; 8]> =
+        self.has_leaf_at(|plane| [plane.height(point); 2], |leaf| self.is_wall(leaf))
+    }
+
+    /// Whether some of a box may be in no wall.
+    pub fn has_air_in(&self, region: Bounds<DVec3>) -> bool {
+        let heights = |plane: Plane<DVec3>| {
+            [-plane.normal, plane.normal].map(|way| plane.height(region.corner_towards(way)))
+        };
+        self.has_leaf_at(heights, |leaf| !self.is_wall(leaf))
+    }
+
+    /// Whether a leaf that passes a test is at a shape, which is known by its least and its greatest
+    /// height above a plane.
+    fn has_leaf_at(
+        &self,
+        heights: impl Fn(Plane<DVec3>) -> [f64; 2],
+        passes: impl Fn(i32) -> bool,
+    ) -> bool {
+        let mut pending: smallvec::SmallVec<[_; 32]> =
             smallvec::smallvec![self.bsp.models[0].heads[0]];
         while let Some(child) = pending.pop() {
             match usize::try_from(child).map(|node| &self.bsp.nodes[node]) {
                 Ok(node) => {
-                    let height = plane(self.bsp, node.plane).height(point);
-                    pending.extend((height >= -NEAR_SOLID).then_some(node.children[0]));
-                    pending.extend((height <= NEAR_SOLID).then_some(node.children[1]));
+                    let [low, high] = heights(plane(self.bsp, node.plane));
+                    pending.extend((high >= -NEAR_SOLID).then_some(node.children[0]));
+                    pending.extend((low <= NEAR_SOLID).then_some(node.children[1]));
                 }
-                Err(_) if self.is_wall(child) => return true,
+                Err(_) if passes(child) => return true,
                 Err(_) => {}
             }
         }

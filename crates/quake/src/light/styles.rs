@@ -148,7 +148,7 @@ pub(crate) fn keep_light_edits(entities: &mut [Entity], old: &Bsp) {
     if let Some(scale) = old.entities.first().and_then(|world| world.get("_lightmap_scale")) {
         entities[0].set(b"_lightmap_scale", scale);
     }
-    if old.faces.iter().any(|face| face.lightmap.is_some()) {
+    if old.faces.iter().any(|face| face.lightmap.is_some()) || old.decoupled_lightmap(0).is_some() {
         gild(entities);
     }
 }

@@ -7,7 +7,6 @@ pub(crate) mod layers;
 pub(crate) mod placement;
 pub(crate) mod projection;
 pub(crate) mod role;
-pub(crate) mod texture_names;
 pub(crate) mod used_textures;
 pub(crate) mod values;
 

@@ -3,13 +3,11 @@
 use drova_formats::quake::map::{self, MapEntity, Projection};
 use drova_geom::DVec3;
 
+use crate::runtime::PLACEHOLDER_SIZE;
 use crate::tolerance::{EDGE_ON_TEXTURE, IN_LINE, LEAST_TEXTURE_AREA, PROJECTION_TIE};
 
 /// More texels than this to the unit would subdivide a wall without end.
 const MAX_DENSITY: f64 = 256.0;
-
-/// The width and height that a missing texture is taken to have.
-pub(crate) const PLACEHOLDER_SIZE: [u32; 2] = [64, 64];
 
 /// A side's points, anticlockwise, if they are in range and not in a line.
 pub(crate) fn points(side: &map::Side<'_>, origin: DVec3) -> Option<[DVec3; 3]> {

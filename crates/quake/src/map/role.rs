@@ -1,7 +1,7 @@
 //! What a brush does, going by its textures together and by its entity.
 
-use drova_formats::quake::Entity;
 use drova_formats::quake::map::{Brush, Side};
+use drova_formats::quake::{ContentsCode, Entity};
 
 use super::entities::{class, is_world};
 use crate::contents::BrushContents::{self, Empty, Fence, Sky, Solid, VisBlocker};
@@ -157,4 +157,19 @@ pub(crate) fn marker(brush: &Brush<'_>, game: &Game) -> Option<Marker> {
     let first = kinds.next()?;
     let TextureKind::Marker(marker) = first else { return None };
     kinds.all(|kind| kind == first).then_some(marker)
+}
+
+/// What a brush of a map is in the list, unless it is left out. As in ericw-tools, those of a brush
+/// entity are all solid or clip.
+pub(crate) fn listed_contents(role: &Role, is_in_world: bool) -> Option<ContentsCode> {
+    let stops_movers = role.clip_hulls != 0;
+    match role.contents {
+        _ if role.detail == DetailLevel::Illusionary => None,
+        BrushContents::Empty => stops_movers.then_some(ContentsCode::CLIP),
+        BrushContents::VisBlocker | BrushContents::Translucent => None,
+        contents if !contents.is_liquid() && !stops_movers => None,
+        _ if !is_in_world => Some(ContentsCode::SOLID),
+        BrushContents::Current(_) => Some(ContentsCode::WATER),
+        contents => Some(contents.code()),
+    }
 }

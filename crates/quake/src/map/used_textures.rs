@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek};
 
-use drova_formats::quake::{Bsp, Miptex, TextureWad};
+use drova_formats::quake::{Miptex, TextureWad};
 use rustc_hash::FxHashSet;
 
 use super::Map;
-use super::texture_names::{cut, family};
+use crate::texture_names::{cut, family};
 use crate::{Level, Options, Resolver};
 
 /// The textures that a map or a level uses, with the other frames of those that are animated.
@@ -32,7 +32,8 @@ impl UsedTextures {
 
     /// Those that a level leaves its engine to find.
     pub fn of_level(level: &Level) -> Self {
-        Self::left_out_of(&level.bsp)
+        let left_out = level.bsp.textures.iter().filter(|texture| texture.pixels().is_none());
+        Self { families: left_out.map(|texture| key(texture.name())).collect(), ..Self::default() }
     }
 
     pub(crate) fn of(map: &Map<'_>) -> Self {
@@ -43,11 +44,6 @@ impl UsedTextures {
             first_uses.entry(side.texture.to_ascii_lowercase()).or_insert(first_use);
         }
         Self { families: first_uses.keys().map(|name| key(name)).collect(), first_uses }
-    }
-
-    pub(crate) fn left_out_of(bsp: &Bsp) -> Self {
-        let left_out = bsp.textures.iter().filter(|texture| texture.pixels().is_none());
-        Self { families: left_out.map(|texture| key(texture.name())).collect(), ..Self::default() }
     }
 
     /// Reads only these textures of a file, if it is a texture WAD.

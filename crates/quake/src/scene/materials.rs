@@ -2,23 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use drova_formats::quake::Miptex;
-use drova_formats::quake::bsp::{Bsp, Face};
-use drova_geom::DVec3;
+use drova_geom::{DVec3, DVec4, Plane};
 use drova_scene::{Blend, Light, Material, Scene, Skin, Sky, Texture};
 
-use crate::Game;
-use crate::map::texture_names::is_sky;
-
-/// No engine takes a larger lightmap.
-const MAX_LUXELS: usize = 1 << 16;
+use crate::Level;
+use crate::records::face_plane;
+use crate::texture_names::is_sky;
 
 /// How many luxels lightmaps that overlap may add to those of the file.
 const MAX_OVERLAP: usize = 1 << 24;
 
 pub(super) struct Materials<'a> {
-    bsp: &'a Bsp,
-    colours: Option<&'a [u8]>,
+    level: &'a Level,
     /// With one more, for a face whose texture is not in the file at all.
     textures: Vec<Option<Texture>>,
     is_used: Vec<bool>,
@@ -29,24 +24,25 @@ pub(super) struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(bsp: &'a Bsp, colours: Option<&'a [u8]>, textures: Vec<Option<Texture>>) -> Self {
+    pub fn new(level: &'a Level, textures: Vec<Option<Texture>>) -> Self {
         let (is_used, known_lightmaps) = (vec![false; textures.len()], BTreeMap::new());
-        Self { bsp, colours, textures, is_used, luxels: vec![0], known_lightmaps, sky: None }
+        Self { level, textures, is_used, luxels: vec![0], known_lightmaps, sky: None }
     }
 
-    pub fn material(&mut self, face: &Face) -> Material {
-        let info = &self.bsp.texinfo[face.texinfo];
-        let texture = info.texture.min(self.bsp.textures.len());
-        if self.bsp.textures.get(texture).is_some_and(|mip| is_sky(mip.name())) {
-            let is_dome = Game::of(self.bsp.format).textures.sky_is_textured
-                && self.textures[texture].is_some();
+    pub fn material(&mut self, face: usize) -> Material {
+        let bsp = &self.level.bsp;
+        let info = &bsp.texinfo[bsp.faces[face].texinfo];
+        let texture = info.texture.min(bsp.textures.len());
+        if bsp.textures.get(texture).is_some_and(|mip| is_sky(mip.name())) {
+            let is_dome =
+                self.level.game().textures.sky_is_textured && self.textures[texture].is_some();
             self.sky = self.sky.or(is_dome.then_some(texture));
             return Material::Sky;
         }
         self.is_used[texture] = true;
         let light = match self.lightmap(face) {
             Some(baked) => baked,
-            None if self.bsp.lighting.is_empty() => Light::Setting,
+            None if !self.level.is_lit() => Light::Setting,
             None if info.is_special() => Light::Full,
             None => Light::Baked { offset: 0, extent: [(0, 1); 2] },
         };
@@ -54,44 +50,51 @@ impl<'a> Materials<'a> {
     }
 
     /// All of a face's styles together, as if every light were on.
-    fn lightmap(&mut self, face: &Face) -> Option<Light> {
-        let (start, extent) = (face.lightmap?, self.bsp.lightmap_extent(face));
-        let count = Some(extent[0].1 * extent[1].1).filter(|&count| count <= MAX_LUXELS)?;
-        if self.luxels.len() > self.bsp.lighting.len() + MAX_OVERLAP {
+    fn lightmap(&mut self, number: usize) -> Option<Light> {
+        let (bsp, map) = (&self.level.bsp, self.level.lightmap(number)?);
+        if self.luxels.len() > self.level.luxels().0.len() + MAX_OVERLAP {
             return None;
         }
-        let (lump, first, channels) = match self.colours {
-            Some(colours) => (colours, 3 * start, 3),
-            None => (&self.bsp.lighting[..], start, Game::of(self.bsp.format).bytes_per_luxel),
-        };
-        let styles = face.styles.iter().take_while(|&&style| style != u8::MAX).count();
-        let size = Some(styles * count * channels).filter(|_| styles > 0)?;
-        let maps = lump.get(first..)?.get(..size)?;
-        let offset = *self.known_lightmaps.entry(start).or_insert_with(|| {
-            self.luxels.extend((0..count).map(|luxel| {
-                let total = |channel| {
-                    let samples = maps.iter().skip(luxel * channels + channel % channels);
-                    samples.step_by(count * channels).copied().fold(0, u8::saturating_add)
-                };
-                u32::from_be_bytes([0, total(0), total(1), total(2)])
-            }));
-            self.luxels.len() - count
+        let offset = *self.known_lightmaps.entry(map.start).or_insert_with(|| {
+            let weights = map.weights(|_| 1.0);
+            let luxels = (0..map.len()).map(|place| map.luxel(place, weights));
+            self.luxels
+                .extend(luxels.map(|[red, green, blue]| u32::from_be_bytes([0, red, green, blue])));
+            self.luxels.len() - map.len()
         });
-        Some(Light::Baked { offset, extent })
+        let face = &bsp.faces[number];
+        if bsp.decoupled_lightmap(number).is_none() {
+            return Some(Light::Baked { offset, extent: bsp.lightmap_extent(face) });
+        }
+        let (texels, plane) = (bsp.texinfo[face.texinfo].vectors(), face_plane(bsp, face));
+        let axes = map.axes.map(|axis| in_texels(axis, texels, plane));
+        Some(Light::Decoupled { offset, size: map.size.map(|luxels| luxels as u16), axes })
     }
 
     pub fn finish(self, scene: &mut Scene) {
+        let mut names = self.level.bsp.whole_texture_names();
         for (index, (texture, is_used)) in self.textures.into_iter().zip(self.is_used).enumerate() {
-            let name = match self.bsp.textures.get(index).map(Miptex::name) {
+            let name = match names.next() {
                 Some(name @ [_, ..]) => String::from_utf8_lossy(name).into(),
                 _ => format!("#{index}"),
             };
             let is_missing = texture.is_none() && is_used;
             scene.textures.push(texture.unwrap_or_else(|| Texture::placeholder(&name)));
-            scene.missing_textures.extend(is_missing.then_some(name));
+            scene.missing_textures.extend(is_missing.then(|| name.clone()));
+            scene.texture_names.push(name);
         }
         (scene.luxels, scene.sky) = (self.luxels, self.sky.map(Sky::Dome));
     }
+}
+
+/// A coordinate on a plane, as factors of the two of a texture there and a constant.
+fn in_texels(axis: DVec4, texels: [DVec4; 2], plane: Plane<DVec3>) -> [f32; 3] {
+    let ([s, t], normal) = (texels.map(DVec4::truncate), plane.normal);
+    let steps = [t.cross(normal), normal.cross(s)].map(|step| step / s.cross(t).dot(normal));
+    let [across, down] = steps.map(|step| axis.truncate().dot(step));
+    let rest =
+        (axis - texels[0] * across - texels[1] * down).dot((normal * plane.offset).extend(1.0));
+    [across, down, rest].map(|factor| if factor.is_finite() { factor as f32 } else { 0.0 })
 }
 
 /// Makes a material that of an entity at `origin`.

@@ -1,23 +1,23 @@
 //! A level's records to a scene.
 
 mod materials;
-mod palette;
 mod replay;
-mod textures;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use drova_formats::quake::{Bsp, Entity};
 use drova_geom::DVec3;
 use drova_report::Progress;
-use drova_scene::{Blend, Scene, Start, VisibleSets};
-use drova_tree::{BuildError, Child, PolygonTree, Tree};
+use drova_scene::{Collider, Impact, Scene, Start, VisibleSets};
+use drova_tree::{BuildError, Child, Figures, Fragment, PolygonTree, Tree};
 use drova_vis::FixedBitSet;
 
 use self::materials::Materials;
-use self::palette::standard_palette;
 use self::replay::{Replay, fragment};
-use crate::{Game, Resolver};
+use crate::light::styles::is_light;
+use crate::runtime::blend::blend;
+use crate::{Assets, Error, Game, Level};
 
 /// A level whose visible sets unpack to more is drawn without them.
 const MAX_SET_BYTES: usize = 1 << 30;
@@ -26,82 +26,67 @@ const MAX_SET_BYTES: usize = 1 << 30;
 const STARTS: [&[u8]; 4] =
     [b"info_player_start", b"info_player_deathmatch", b"info_player_coop", b"info_player_"];
 
-/// The starts of the classes whose models the game does not draw.
-const UNSEEN: [&[u8]; 7] = [
-    b"trigger_",
-    b"func_ladder",
-    b"func_monsterclip",
-    b"func_friction",
-    b"func_buyzone",
-    b"func_bomb_target",
-    b"env_bubbles",
-];
+/// The classes whose models are drawn, and stop nothing.
+const PASSABLE: [&[u8]; 2] = [b"func_illusionary", b"func_water"];
 
-/// What a level needs from outside to look as it does in its game.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Assets<'a> {
-    /// Gives the WADs that hold the textures which it only names.
-    pub resolver: Resolver<'a>,
-    /// Quake's colours.
-    pub palette: [u8; 768],
-}
-
-impl Default for Assets<'_> {
-    fn default() -> Self {
-        let resolver = &|_: &str| Err(std::io::ErrorKind::NotFound.into());
-        Self { resolver, palette: standard_palette() }
+impl Level {
+    /// The size and shape of the world's tree.
+    pub fn figures(&self) -> Result<Figures, Error> {
+        Ok(tree(&self.bsp, Vec::new())?.figures())
     }
-}
 
-/// The world's own tree. A piece's source and its material are both its face.
-pub(crate) fn world_tree(bsp: &Bsp) -> Result<PolygonTree, BuildError> {
-    Tree::build(Replay::new(bsp, Vec::new()), Progress::default())
-}
+    /// Where each point entity is, and whether it is a light.
+    #[doc(hidden)]
+    pub fn point_entities(&self) -> impl Iterator<Item = (DVec3, bool)> {
+        let points = self.bsp.entities.iter().skip(1).filter(|entity| entity.model().is_none());
+        points.filter_map(|entity| Some((entity.origin()?, is_light(entity))))
+    }
 
-/// `colours` has three bytes for each of the level's grey luxels.
-pub(crate) fn of(
-    bsp: &Bsp,
-    colours: Option<&[u8]>,
-    textures: Vec<Option<drova_scene::Texture>>,
-) -> Result<Scene, BuildError> {
-    let (game, mut maker, mut loose) =
-        (Game::of(bsp.format), Materials::new(bsp, colours, textures), Vec::new());
-    let mut materials: Vec<_> = bsp.faces.iter().map(|face| maker.material(face)).collect();
-    // Each model is drawn once, however many entities name it.
-    let mut is_placed = vec![false; bsp.models.len()];
-    is_placed[0] = true;
-    for entity in bsp.entities.iter() {
-        let number = entity.model().filter(|&number| is_placed.get(number) == Some(&false));
-        let (Some(number), Some(blend)) = (number, blend(entity, game)) else { continue };
-        is_placed[number] = true;
-        let origin = entity.origin().unwrap_or_default();
-        for face in bsp.models[number].faces.clone() {
-            materials::place(&mut materials[face], origin, blend);
-            loose.extend(fragment(bsp, face, origin));
+    /// The level as a player first sees it on normal skill: the world in its own tree, with the
+    /// models of its entities sorted into the leaves. A piece's source is its face.
+    pub fn scene(&self, assets: &Assets<'_>) -> Result<Scene, Error> {
+        let (bsp, mut maker) =
+            (&self.bsp, Materials::new(self, self.load_textures(assets, |_| true)));
+        let mut materials: Vec<_> = (0..bsp.faces.len()).map(|face| maker.material(face)).collect();
+        let (mut loose, mut solids) = (Vec::new(), vec![(0, DVec3::ZERO)]);
+        // Each model is drawn once, however many entities name it.
+        let mut is_placed = vec![false; bsp.models.len()];
+        is_placed[0] = true;
+        let flags = |entity: &&Entity| entity.number("spawnflags").unwrap_or(0.0) as u32;
+        for entity in
+            bsp.entities.iter().filter(|it| flags(it) & self.game().entities.absent_flags == 0)
+        {
+            let number = entity.model().filter(|&number| is_placed.get(number) == Some(&false));
+            let (Some(number), Some(blend)) = (number, blend(entity)) else { continue };
+            is_placed[number] = true;
+            let origin = entity.origin().unwrap_or_default();
+            solids.extend((!PASSABLE.contains(&entity.class())).then_some((number, origin)));
+            for face in bsp.models[number].faces.clone() {
+                materials::place(&mut materials[face], origin, blend);
+                loose.extend(fragment(bsp, face, origin));
+            }
         }
+        let mut scene = Scene::new(tree(bsp, loose)?, materials);
+        (scene.start, scene.sets) = (start(bsp), sets(bsp, &scene.tree));
+        scene.collider = Some(collider(self.clone(), solids));
+        maker.finish(&mut scene);
+        Ok(scene)
     }
-    let mut scene =
-        Scene::new(Tree::build(Replay::new(bsp, loose), Progress::default())?, materials);
-    (scene.start, scene.sets) = (start(bsp), sets(bsp, &scene.tree));
-    maker.finish(&mut scene);
-    Ok(scene)
 }
 
-/// How an entity's model is drawn, if it is: by Half-Life's `rendermode`, or the `alpha` of Quake's ports.
-fn blend(entity: &Entity, game: &Game) -> Option<Blend> {
-    let number = |key| entity.number(key).unwrap_or(0.0) as f32;
-    let (amount, alpha) = ((number("renderamt") / 255.0).clamp(0.0, 1.0), number("alpha"));
-    match number("rendermode") as u8 {
-        _ if UNSEEN.iter().any(|start| entity.class().starts_with(start)) => None,
-        _ if number("spawnflags") as u32 & game.entities.absent_flags != 0 => None,
-        0 if alpha > 0.0 && alpha < 1.0 => Some(Blend::Translucent(alpha)),
-        0 => Some(Blend::Solid),
-        _ if amount == 0.0 => None,
-        3 | 5 => Some(Blend::Additive(amount)),
-        1 | 2 if amount < 1.0 => Some(Blend::Translucent(amount)),
-        _ => Some(Blend::Solid),
-    }
+/// The world's own tree, with more pieces. A piece's source and its material are both its face.
+fn tree(bsp: &Bsp, loose: Vec<Fragment>) -> Result<PolygonTree, BuildError> {
+    Tree::build(Replay::new(bsp, loose), Progress::default())
+}
+
+/// The brushes of some models, each at an origin.
+fn collider(level: Level, solids: Vec<(usize, DVec3)>) -> Collider {
+    Collider(Arc::new(move |shape, from, to| {
+        let trace = |&(model, origin): &(usize, DVec3)| {
+            level.brush_list(model)?.trace(shape, from - origin, to - origin)
+        };
+        solids.iter().filter_map(trace).reduce(Impact::first)
+    }))
 }
 
 /// A cell is a stored leaf, with the faces that it marks and the parts of models that are in it.

@@ -29,9 +29,9 @@ fn describe_bsp(args: &args::Info, target: Option<quake::Format>, run: &mut Run)
     let figures = level.figures().map_err(|error| Failure::quake(path, &error))?;
     run.console.say(format!("{name}: {}", level.format()));
     let mut json = describe_tree(&name, level.world_faces(), &figures, run);
-    let lists: Vec<_> = (0..).map_while(|model| level.brush_list(model)).collect();
-    if !lists.is_empty() {
-        let brushes: usize = lists.iter().map(|list| list.brushes().len()).sum();
+    if level.has_brush_list() {
+        let lists = (0..).map_while(|model| level.brush_list(model));
+        let brushes: usize = lists.map(|list| list.brushes().len()).sum();
         let place = if level.has_clip_hulls() { "beside the" } else { "in place of" };
         run.console.say(format!("  a brush list of {brushes} brushes, {place} clip hulls"));
         json["brush_list"] = json!({ "brushes": brushes, "clip_hulls": level.has_clip_hulls() });

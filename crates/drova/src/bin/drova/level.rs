@@ -227,7 +227,10 @@ impl<'a> Loader<'a> {
                     open_model(self.path, &self.args.texture_path, Search::default(), self.run)?;
                 // Reading a source has warned of them.
                 if kind == Kind::Compiled {
-                    self.warn_of_missing_textures(model.scene(), "put them beside its source");
+                    self.warn_of_missing_textures(
+                        &model.scene().missing_textures,
+                        "put them beside its source",
+                    );
                 }
                 Ok(model.into_scene())
             }
@@ -259,7 +262,7 @@ impl<'a> Loader<'a> {
         let wads = resources.chain([self.path]).map(open).collect::<Result<Vec<_>>>()?;
         let scene = map.scene(&wads.iter().map(Vec::as_slice).collect::<Vec<_>>());
         let scene = scene.map_err(|error| Failure::doom(self.path, &error))?;
-        self.warn_of_missing_textures(&scene, "try --iwad or --resource");
+        self.warn_of_missing_textures(&scene.missing_textures, "try --iwad or --resource");
         Ok(scene)
     }
 
@@ -281,35 +284,40 @@ impl<'a> Loader<'a> {
         // A level that is too big for its target can still be shown, with the limits that it breaks.
         options.may_widen = true;
         (options.light, options.cache) = (self.light.clone(), self.cache.clone());
+        options.loose_images = !self.args.texture_path.is_empty();
         let text = read_map(self.path, self.run)?;
-        let compiled = compile(self.path, &text, &self.args.wad_path, &options, self.run)?;
+        let compiled = compile(self.path, &text, &self.args.folders(), &options, self.run)?;
         let leak = compiled.portals.as_ref().err();
         self.run.console.warn(self.path, leak.map(|leak| Diagnostic::from(&**leak).into_warning()));
         Ok(compiled)
     }
 
-    pub fn quake_scene(&mut self, level: &Level) -> Result<Scene> {
-        let files = self.run.files.clone();
+    /// Does something with the textures and the palette of a level.
+    pub fn with_assets<T>(&self, level: &Level, work: impl FnOnce(&Assets<'_>) -> T) -> Result<T> {
+        let folders = self.args.folders();
         let resolver =
-            files.resolver(&self.args.wad_path, self.path, || UsedTextures::of_level(level));
+            self.run.files.resolver(&folders, self.path, || UsedTextures::of_level(level));
         let mut assets = Assets::default();
-        assets.resolver = &resolver;
+        (assets.resolver, assets.loose_images) = (&resolver, !self.args.texture_path.is_empty());
         if let Some(path) = &self.args.palette {
             let fault =
                 |_| Failure::bad_input(path, Code::Unreadable, "a palette is 768 bytes long");
             assets.palette = self.read_resource(path)?.try_into().map_err(fault)?;
         }
-        let scene = level.scene(&assets).map_err(|error| Failure::quake(self.path, &error))?;
-        // The compiler has named those of a map already.
-        if Kind::of(self.path) != Kind::Map {
-            self.warn_of_missing_textures(&scene, "try --wad-path");
-        }
+        Ok(work(&assets))
+    }
+
+    pub fn quake_scene(&mut self, level: &Level) -> Result<Scene> {
+        let scene = self.with_assets(level, |assets| level.scene(assets))?;
+        let scene = scene.map_err(|error| Failure::quake(self.path, &error))?;
+        self.warn_of_missing_textures(&scene.missing_textures, "try --wad-path");
         Ok(scene)
     }
 
-    fn warn_of_missing_textures(&mut self, scene: &Scene, remedy: &str) {
-        if !scene.missing_textures.is_empty() {
-            let names = scene.missing_textures.join(" ");
+    pub fn warn_of_missing_textures(&mut self, names: &[String], remedy: &str) {
+        // The compiler has named those of a map already.
+        if !names.is_empty() && Kind::of(self.path) != Kind::Map {
+            let names = names.join(" ");
             let message = format!(
                 "these textures are missing or damaged, and get placeholders; {remedy}: {names}"
             );

@@ -20,8 +20,9 @@ pub fn run(args: &args::Light, run: &mut Run) -> Result {
     let output = args.output.as_deref().unwrap_or(&args.level);
     files::check_name(output, "bsp")?;
     let options = args.look.get(if args.fast { Quality::Fast } else { Quality::Full });
-    Job { level: &args.level, output, wad_folders: &args.wad_path, rad_file: None }
-        .run(options, run)
+    let (folders, has_images) =
+        (&[&args.wad_path[..], &args.texture_path].concat(), !args.texture_path.is_empty());
+    Job { level: &args.level, output, folders, has_images, rad_file: None }.run(options, run)
 }
 
 /// A level to light.
@@ -29,7 +30,9 @@ pub fn run(args: &args::Light, run: &mut Run) -> Result {
 pub struct Job<'a> {
     pub level: &'a Path,
     pub output: &'a Path,
-    pub wad_folders: &'a [PathBuf],
+    /// Where its texture WADs are, and whether loose images are there too.
+    pub folders: &'a [PathBuf],
+    pub has_images: bool,
     /// One more than those that are always looked for.
     pub rad_file: Option<&'a Path>,
 }
@@ -63,12 +66,17 @@ impl Job<'_> {
 
     fn light(&self, level: &mut Level, options: &LightOptions, run: &Run) -> Result<Lighting> {
         let (used, path) = (UsedTextures::of_level(level), self.level);
-        let wads = run.files.resolver(self.wad_folders, path, || used);
+        let wads = run.files.resolver(self.folders, path, || used);
         // The compiler leaves there the textures that it took from all of them.
         let used_wad = run.files.read_if_there(&path.with_extension("wa_"))?;
-        let (resolver, mut assets) =
-            (|name: &str| used_wad.clone().map_or_else(|| wads(name), Ok), Assets::default());
-        assets.resolver = &resolver;
+        let resolver = |name: &str| match &used_wad {
+            Some(wad) if !self.has_images || files::has_extension(name.as_ref(), "wad") => {
+                Ok(wad.clone())
+            }
+            _ => wads(name),
+        };
+        let mut assets = Assets::default();
+        (assets.resolver, assets.loose_images) = (&resolver, self.has_images);
         let lit = run.console.with_progress(|progress| level.light(&assets, options, progress));
         lit.map_err(|error| match error {
             quake::Error::TexinfoFile(_) => {

@@ -7,6 +7,7 @@ mod check;
 mod console;
 mod demo;
 mod explain;
+mod export;
 mod failure;
 mod files;
 mod hints;
@@ -50,6 +51,7 @@ fn main() -> ExitCode {
             Command::View(args) => view::run(args, run),
             Command::Hints(args) => hints::run(args, run),
             Command::Explain(args) => explain::run(args, run),
+            Command::Export(args) => export::run(args, run),
             Command::Check(args) => check::run(args, run),
             Command::Info(args) => info::run(args, run),
             Command::As(args) => tools::run(args, run),

@@ -4,8 +4,10 @@ use drova::quake::hints::Study;
 use drova::quake::{
     self, Assets, Compiled, Embed, Format, Level, LightOptions, Options, VisOptions,
 };
+use drova::scene::Shape;
 use drova::vis::Quality;
 use drova::{DVec3, Diagnostic};
+use drova_formats::quake::Bsp;
 use fastrand::Rng;
 
 use super::{Files, Target, any_search, draw, mutate, one_in, pick};
@@ -261,5 +263,42 @@ fn inspect(rng: &mut Rng, level: &Level, files: &Files) -> Option<()> {
     }
     let (mut assets, resolver) = (Assets::default(), |name: &str| files.read(name));
     assets.resolver = &resolver;
+    play(rng, level, &assets);
     draw(rng, &level.scene(&assets).ok()?)
+}
+
+#[test]
+fn a_damaged_bspx_lump_panics_nothing() {
+    let map = crate::library::hall().replace("pillar", "a_name_that_is_far_too_long");
+    let level = crate::library::compiled(map, |options| {
+        let light = options.light.insert(LightOptions::default());
+        (light.luxel_size, light.grid_spacing, light.normals) = (Some(64.0), Some(64.0), true);
+        options.brush_list = true;
+    });
+    let (good, mut rng) = (Bsp::read(&level.to_bytes()).unwrap(), Rng::with_seed(1));
+    assert_eq!(good.bspx.len(), 6);
+    for lump in (0..6).cycle().take(600) {
+        let mut bsp = good.clone();
+        mutate::binary(&mut rng, &mut bsp.bspx[lump].bytes);
+        let level = Level::read(&bsp.to_bytes()).unwrap();
+        play(&mut rng, &level, &Assets::default());
+        draw(&mut rng, &level.scene(&Assets::default()).unwrap());
+    }
+}
+
+/// Asks all that a game does.
+fn play(rng: &mut Rng, level: &Level, assets: &Assets<'_>) {
+    let [from, to] = [(); 2].map(|()| DVec3::from([(); 3].map(|()| rng.f64() * 600.0 - 300.0)));
+    _ = (level.light_at(from, |_| 1.0), level.in_pvs(from, to), level.line_of_sight(from, to));
+    _ = (level.clusters().at(level, from), level.bspx_lumps().count());
+    if let Some(list) = level.brush_list(rng.usize(..2)).filter(|_| one_in(rng, 2)) {
+        _ = (list.trace(DVec3::splat(30.0), from, to), list.trace(Shape::Sphere(9.0), from, to));
+        list.brushes().iter().for_each(|brush| drop(brush.corners()));
+    }
+    if let Ok(mut meshes) = level.meshes() {
+        meshes.atlas.set_styles(level, |_| 2.0);
+    }
+    if one_in(rng, 4) {
+        _ = drova::export::level(level, assets, &Default::default());
+    }
 }

@@ -70,7 +70,8 @@ fn doom_maps_are_walked_and_spans_agree_with_a_depth_buffer() {
         let walker = Walker::new(scene.start.unwrap().eye - to_eye, 24.0);
         // Inside a map there is a floor below, and no wall is between one place and the next.
         let is_open = |from, to| {
-            obstacles.line_of_sight(from, to) && obstacles.first_hit(to, -DVec3::Z).is_some()
+            obstacles.tree.line_of_sight(from, to)
+                && obstacles.tree.first_hit(to, -DVec3::Z).is_some()
         };
         let places = ramble(walker, 30, &|from, to| sweep(&obstacles, half, from, to), is_open);
         compare(&name, &scene, places.into_iter().map(|place| place + to_eye));
@@ -106,8 +107,7 @@ fn meshes_are_walked_and_spans_agree_with_a_depth_buffer() {
             }
             for _ in 0..100 {
                 let from = walker.position;
-                walker
-                    .advance(stride, false, 0.025, &|from, to| sweep(&scene.tree, half, from, to));
+                walker.advance(stride, false, 0.025, &|from, to| sweep(&scene, half, from, to));
                 let step = walker.position - from;
                 let hit = scene.tree.first_hit(from, step).filter(|hit| hit.distance < 1.0);
                 let enters = hit.is_some_and(|hit| hit.piece.plane().normal.dot(step) < 0.0);

@@ -165,7 +165,7 @@ fn flags_count_before_worldspawn_and_are_not_stored() {
     assert!(
         !holds(lump(&folder.read("a.bsp"), 0), b"_dirt") && folder.path("a-light.log").exists()
     );
-    folder.drova("as light -lightgrid a").ends(1, &["-lightgrid"]);
+    folder.drova("as light -bspxlux a").ends(1, &["-bspxlux"]);
 }
 
 #[test]

@@ -60,6 +60,10 @@ impl<'a> Value<'a> {
     }
 }
 
+fn is_in_key(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
 pub struct Scanner<'a> {
     text: &'a [u8],
     at: usize,
@@ -93,9 +97,16 @@ impl<'a> Scanner<'a> {
         Ok(Some((self.key("a key or `}`")?, self.value()?)))
     }
 
+    /// The same, with all of its key as that is written.
+    pub fn whole_field(&mut self) -> Result<Option<(&'a [u8], Value<'a>)>, Error> {
+        self.peek()?;
+        let key = self.text[self.at..].split(|&byte| !is_in_key(byte)).next();
+        Ok(key.zip(self.field()?).map(|(key, (_, value))| (key, value)))
+    }
+
     #[inline]
     fn key(&mut self, expected: &'static str) -> Result<Key, Error> {
-        let word = self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let word = self.take_while(is_in_key);
         if word.first().is_none_or(u8::is_ascii_digit) {
             return Err(self.fault(self.at, expected));
         }

@@ -3,6 +3,7 @@
 use zerocopy::little_endian::{F32, I16, U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use super::read::take;
 use super::{Bsp, ContentsCode, Error};
 
 const NAME: &str = "BRUSHLIST";
@@ -43,14 +44,14 @@ impl Bsp {
         let Some(lump) = self.bspx(NAME) else { return Ok(None) };
         let (mut rest, mut models) = (lump, vec![Vec::new(); self.models.len()]);
         while !rest.is_empty() {
-            let header: ModelHeader = take(&mut rest)?;
+            let header: ModelHeader = take(&mut rest).ok_or(Error::BadLump(NAME))?;
             let index = header.model.get() as usize;
             let fault = |fault| Error::Record { table: "the brush list of model", index, fault };
             if header.version != VERSION {
                 return Err(fault("is of an unknown version"));
             }
             let brushes = (0..header.brushes.get()).map(|_| take_brush(&mut rest));
-            let brushes = brushes.collect::<Result<Vec<_>, _>>()?;
+            let brushes = brushes.collect::<Option<Vec<_>>>().ok_or(Error::BadLump(NAME))?;
             if header.planes != count_planes(&brushes) {
                 return Err(fault("has another number of planes than it says"));
             }
@@ -93,17 +94,11 @@ fn count_planes(brushes: &[Brush]) -> u32 {
     brushes.iter().map(|brush| brush.planes.len() as u32).sum()
 }
 
-fn take<T: FromBytes>(rest: &mut &[u8]) -> Result<T, Error> {
-    let (record, after) = T::read_from_prefix(rest).map_err(|_| Error::BadLump(NAME))?;
-    *rest = after;
-    Ok(record)
-}
-
-fn take_brush(rest: &mut &[u8]) -> Result<Brush, Error> {
+fn take_brush(rest: &mut &[u8]) -> Option<Brush> {
     let BrushHeader { bounds, contents, planes } = take(rest)?;
     let planes = (0..planes.get()).map(|_| take(rest).map(|plane: [F32; 4]| plane.map(F32::get)));
-    let planes = planes.collect::<Result<_, _>>()?;
-    Ok(Brush {
+    let planes = planes.collect::<Option<_>>()?;
+    Some(Brush {
         bounds: bounds.map(F32::get),
         contents: ContentsCode(contents.get().into()),
         planes,

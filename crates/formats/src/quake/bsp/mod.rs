@@ -4,9 +4,13 @@ mod brush_list;
 mod contents;
 mod engine_faults;
 mod layout;
+mod light_grid;
+mod lightmaps;
+mod normals;
 mod read;
 mod rows;
 mod tables;
+mod texture_names;
 mod validate;
 mod write;
 
@@ -14,6 +18,8 @@ use std::fmt;
 
 pub use self::brush_list::Brush;
 pub use self::contents::{Contents, ContentsCode};
+pub use self::light_grid::{GridFrame, GridSample, LightGrid};
+pub use self::lightmaps::LightmapPlace;
 pub use self::tables::{Bsp, BspxLump, Face, Leaf, Model, Node, Plane, SOLID_LEAF, Texinfo};
 pub use self::validate::MAX_TEXTURES;
 

@@ -1,5 +1,7 @@
 //! Reading any compiler's output.
 
+use zerocopy::FromBytes;
+
 use super::layout::{self, BSPX, BspxEntry, Fields, Header, LUMPS};
 use super::{Bsp, BspxLump, Error, Format};
 use crate::quake::{EntityLump, TextureLump};
@@ -46,6 +48,11 @@ fn records<'a, T: Default>(
         record
     };
     Some(numbers.map(record).collect())
+}
+
+/// The record that some bytes start with. They are left at its end.
+pub(super) fn take<T: FromBytes>(rest: &mut &[u8]) -> Option<T> {
+    T::read_from_bytes(rest.split_off(..size_of::<T>())?).ok()
 }
 
 struct File<'a> {

@@ -125,9 +125,14 @@ pub struct BspxLump {
 }
 
 impl BspxLump {
+    /// Its name, without the padding.
+    pub fn name(&self) -> &[u8] {
+        crate::quake::text::until_nul(&self.name)
+    }
+
     /// Whether it has this name.
     pub fn is_named(&self, name: &str) -> bool {
-        crate::quake::text::until_nul(&self.name) == name.as_bytes()
+        self.name() == name.as_bytes()
     }
 }
 
@@ -208,8 +213,9 @@ impl Bsp {
         self.bspx.iter().find(|lump| lump.is_named(name)).map(|lump| &lump.bytes[..])
     }
 
-    /// Adds a BSPX lump.
+    /// Adds a BSPX lump, in place of any with its name.
     pub fn add_bspx(&mut self, name: &str, bytes: Vec<u8>) {
+        self.bspx.retain(|lump| !lump.is_named(name));
         let name = std::array::from_fn(|at| name.as_bytes().get(at).copied().unwrap_or(0));
         self.bspx.push(BspxLump { name, bytes });
     }

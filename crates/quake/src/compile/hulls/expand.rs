@@ -1,11 +1,10 @@
 //! Each brush grown by a mover's box, so that the mover can be traced as a point.
 
-use drova_geom::{DVec3, GridPlane, IVec3, edges};
+use drova_geom::{DVec3, GridPlane, IVec3};
 use drova_report::Cancelled;
 
 use crate::compile::{Brush, BrushSet, BrushSide, ClipType, Job, SideKind};
 use crate::map::role::Role;
-use crate::tolerance::{BEVEL_OVERHANG, LEAST_BEVEL_EDGE, SAME_BEVEL};
 use crate::{BrushContents, DetailLevel};
 
 /// A slope can be walked if its normal rises more than this.
@@ -56,42 +55,8 @@ pub(super) fn grow(job: Job<'_>, model: usize, hull: usize) -> Result<BrushSet, 
     Ok(brush_set)
 }
 
-pub(crate) fn is_slanted(normal: DVec3) -> bool {
-    normal.abs().max_element() < normal.abs().element_sum()
-}
-
-/// A point and the normal of each plane, beyond its own, at which a box can touch a brush: those
-/// square to an axis, and those along an axis and an edge.
-pub(crate) fn bevels(
-    brush: &Brush,
-    mut normals: Vec<DVec3>,
-    with_edges: bool,
-) -> Vec<(DVec3, DVec3)> {
-    let mut found = Vec::new();
-    // Most brushes are boxes.
-    if !normals.iter().copied().any(is_slanted) {
-        return found;
-    }
-    let mut offer = |point: DVec3, normal: DVec3| {
-        if normals.iter().all(|known| !known.abs_diff_eq(normal, SAME_BEVEL))
-            && brush.corners().all(|corner| normal.dot(corner - point) < BEVEL_OVERHANG)
-        {
-            normals.push(normal);
-            found.push((point, normal));
-        }
-    };
-    for axis in DVec3::AXES {
-        offer(brush.bounds.max, axis);
-        offer(brush.bounds.min, -axis);
-    }
-    let sides = brush.sides.iter().filter(|_| with_edges);
-    for (from, to) in sides.flat_map(|side| edges(side.winding.points())) {
-        for normal in DVec3::AXES.map(|axis| (to - from).cross(axis)) {
-            if is_slanted(normal) && normal.length() > LEAST_BEVEL_EDGE {
-                offer(from, normal.normalize());
-                offer(from, -normal.normalize());
-            }
-        }
-    }
-    found
+/// Those of a brush whose sides have these normals.
+pub(crate) fn bevels(brush: &Brush, normals: Vec<DVec3>, with_edges: bool) -> Vec<(DVec3, DVec3)> {
+    let outlines = brush.sides.iter().map(|side| side.winding.points());
+    crate::bevels::of(outlines, brush.bounds, normals, with_edges)
 }

@@ -7,7 +7,7 @@ mod expand;
 use rayon::prelude::*;
 
 pub(crate) use self::clipnodes::ClipHull;
-pub(super) use self::expand::{bevels, is_slanted};
+pub(super) use self::expand::bevels;
 use super::fill::{self, Seal};
 use super::{Job, ModelTree, WORLD, brush::BrushSet, csg};
 use crate::Error;

@@ -1,12 +1,10 @@
-//! Image files that stand for textures, as modern engines load them. Only their sizes are read.
+//! The sizes of the image files that stand for a map's textures.
 
 use std::collections::BTreeMap;
 
-use crate::map::texture_names::frames;
+use crate::runtime::loose_images;
+use crate::texture_names::frames;
 use crate::{Resolver, UsedTextures};
-
-/// In the order that ericw-tools tries them.
-const EXTENSIONS: [&str; 3] = ["png", "jpg", "tga"];
 
 /// The most pixels each way. A placeholder is made at the size that a few bytes of header claim.
 const MAX_SIDE: usize = 8192;
@@ -29,10 +27,7 @@ impl LooseImages {
 }
 
 fn size_of(name: &[u8], resolver: Resolver<'_>) -> Option<[u32; 2]> {
-    // Windows allows no `*` in the name of a file.
-    let stem = String::from_utf8_lossy(name).replace('*', "#");
-    EXTENSIONS.into_iter().find_map(|extension| {
-        let bytes = resolver(&format!("textures/{stem}.{extension}")).ok()?;
+    loose_images::files(name, resolver).find_map(|(_, bytes)| {
         let size = imagesize::blob_size(&bytes).ok().map(|size| [size.width, size.height])?;
         let is_sound = size.iter().all(|side| (1..=MAX_SIDE).contains(side));
         is_sound.then(|| size.map(|side| side as u32))

@@ -95,7 +95,8 @@ fn world(reader: &mut BrushReader<'_>, all: &[MapEntity<'_>]) -> Result<Model, E
     let mut groups: Vec<_> = all.iter().filter(|entity| is_world(&entity.keys)).collect();
     groups.sort_by_key(|group| entities::chop_order(&group.keys));
     let brush_set = reader.brushes_of(&groups, DVec3::ZERO)?;
-    if brush_set.brushes.is_empty() {
+    let has_models = all.iter().any(|entity| !is_world(&entity.keys) && !entity.brushes.is_empty());
+    if brush_set.brushes.is_empty() && !has_models {
         return Error::first_fault(&reader.found).and(Err(Error::NoWorld));
     }
     Ok(Model { bounds: brush_set.bounds(), brush_set, origin: DVec3::ZERO })

@@ -8,13 +8,15 @@ use drova_report::{Code, Diagnostic};
 use super::wads::{WadTexture, Wads};
 use crate::Game;
 use crate::compile::{Embed, Options, StandIn};
-use crate::map::projection::PLACEHOLDER_SIZE;
-use crate::map::texture_names::{self, FRAME_RUNS, as_frame, family, frames, is_sky};
+use crate::runtime::PLACEHOLDER_SIZE;
+use crate::texture_names::{self, FRAME_RUNS, as_frame, family, frames, is_sky};
 
 #[derive(Clone, Default)]
 pub(crate) struct Textures {
     /// One for each name, and after them the other frames of any that are animated.
     pub stored: Vec<Miptex>,
+    /// For each of those, its name in the map if that is too long for it, or else nothing.
+    pub long_names: Vec<Vec<u8>>,
     /// The whole of each texture that the level only names, by that name in lower case.
     pub left_out: BTreeMap<Vec<u8>, Miptex>,
     /// The WADs that those are in, by their places in the map's list.
@@ -169,6 +171,9 @@ impl Chooser<'_> {
             None => placeholder(name, if is_sky(name) { [256, 128] } else { PLACEHOLDER_SIZE }),
         };
         textures.stored.push(stored);
+        let first_use = self.wads.used.first_uses.get(&slot.in_map);
+        let whole = first_use.map_or(&slot.in_map, |first| &first.spelling);
+        textures.long_names.push(if slot.in_map == *name { Vec::new() } else { whole.clone() });
     }
 }
 

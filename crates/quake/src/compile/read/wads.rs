@@ -8,8 +8,8 @@ use drova_report::{Code, Diagnostic};
 
 use super::loose_images::LooseImages;
 use crate::compile::{Embed, Options, StandIn};
-use crate::map::texture_names::cut;
 use crate::map::{Map, values};
+use crate::texture_names::cut;
 use crate::{Game, Resolver, UsedTextures};
 
 /// Those of the compilers' own textures, which players do not have.

@@ -6,9 +6,10 @@ use drova_report::Cancelled;
 use rayon::prelude::*;
 
 use super::tables::record;
-use crate::brush_list::listed_contents;
-use crate::compile::hulls::{bevels, is_slanted};
+use crate::bevels::is_slanted;
+use crate::compile::hulls::bevels;
 use crate::compile::{Brush, BrushSet, Job, WORLD};
+use crate::map::role::listed_contents;
 
 /// Those of each model.
 pub(super) fn of(job: Job<'_>) -> Result<Vec<Vec<bsp::Brush>>, Cancelled> {

@@ -40,6 +40,7 @@ pub(super) fn fill(
         known_clipnodes: FxHashMap::default(),
     };
     tables.bsp.textures = source.textures.stored.clone().into();
+    tables.bsp.add_whole_texture_names(&source.textures.long_names);
     let mut clip_hulls = clip_hulls.chunks(game.hulls() - 1);
     for ((tree, faces), model) in drawn.trees.iter().zip(&drawn.faces).zip(&source.models) {
         job.silent.check()?;

@@ -16,7 +16,7 @@ use crate::light::face_keys::PHONG_ANGLE;
 use crate::light::geometry::outline;
 use crate::light::keys::Keys;
 use crate::light::setup::{FaceSetup, ModelSetup, Request, Shadow, ShadowKind};
-use crate::map::texture_names::is_sky;
+use crate::texture_names::is_sky;
 
 /// What a face gives back of its light, unless its texture counts.
 const GREY: f32 = 127.0 / 255.0;

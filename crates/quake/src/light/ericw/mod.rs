@@ -26,8 +26,7 @@ pub(crate) fn setup(request: &Request<'_>) -> Result<Setup, Error> {
     let mut entities = request.bsp.entities.to_vec();
     styles::number_for_light(&mut entities).map_err(Error::Source)?;
     let warnings = &RefCell::default();
-    let mut worldspawn = entities.first().cloned().unwrap_or_default();
-    worldspawn.pairs.extend(request.options.as_entity().pairs);
+    let worldspawn = request.world_keys();
     let world_keys = Keys::new(&worldspawn, 0, warnings);
     let keys = |number: usize| Keys::new(&entities[number], number, warnings);
 

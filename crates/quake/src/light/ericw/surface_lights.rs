@@ -12,8 +12,8 @@ use super::world::World;
 use crate::Error;
 use crate::light::geometry::outline;
 use crate::light::setup::{FaceSetup, Glow, Request, Sources};
-use crate::map::texture_names::stands_for;
 use crate::records::face_plane;
+use crate::texture_names::stands_for;
 
 /// The side of the grid that a glowing face is cut on.
 const AREA_GRID: f64 = 64.0;

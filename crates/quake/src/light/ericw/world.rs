@@ -11,11 +11,11 @@ const KNOWN: &str = "light lightmap_scale minlight_dirt dirty dirtdepth dirtangl
     bouncescale bouncecolorscale surflight_radiosity surflightscale surflight_subdivide sunlight \
     sun_light sunlight_color sun_color sunlight_mangle sun_mangle sun_angle sunlight_penumbra \
     sunlight_dirt sun2 sun2_color sun2_mangle sunlight2 sunlight2_color sunlight_color2 \
-    sunlight2_dirt sunlight3 sunlight3_color sunlight_color3";
+    sunlight2_dirt sunlight3 sunlight3_color sunlight_color3 lightgrid lightgrid_dist";
 
 /// Those that ericw-tools knows, and drova does not.
 const UNSUPPORTED: &str = "addmin spotlightautofalloff compilerstyle_start compilerstyle_max \
-    sky_surface world_units_per_luxel lmshift facestyles";
+    sky_surface lmshift facestyles";
 
 /// Bounced light gets no stronger within 128 units.
 const BOUNCE_SPREAD: Spread = Spread::Point { nearest: 128.0, angle_scale: 1.0 };

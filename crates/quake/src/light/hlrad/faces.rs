@@ -15,7 +15,7 @@ use crate::light::directions::cosine;
 use crate::light::keys::{Keys, Targets, is_among, leading_numbers};
 use crate::light::setup::{FaceSetup, ModelSetup, Request, Shadow, ShadowKind};
 use crate::map::entities::class;
-use crate::map::texture_names::is_sky;
+use crate::texture_names::is_sky;
 
 /// The keys of any entity that `hlrad` knows, and drova does not.
 const UNSUPPORTED: &str = "zhlt_studioshadow zhlt_embedlightmap zhlt_copylight zhlt_stylecoring";

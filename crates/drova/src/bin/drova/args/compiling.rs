@@ -150,6 +150,9 @@ pub struct Light {
     /// A folder to look in for texture WADs, before the level's own
     #[arg(long, value_name = "DIR")]
     pub wad_path: Vec<PathBuf>,
+    /// A folder of loose images, for the colours and holes of the textures that no WAD holds
+    #[arg(long, value_name = "DIR")]
+    pub texture_path: Vec<PathBuf>,
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 pub use self::compiling::{Build, Check, Hints, Light, Vis};
 #[cfg(feature = "window")]
 pub use self::showing::View;
-pub use self::showing::{Camera, Explain, Info, Loading, Render};
+pub use self::showing::{Camera, Explain, Export, Info, Loading, Render};
 pub use self::values::Target;
 
 /// Compiles a level into a BSP tree, and draws it from any viewpoint.
@@ -67,6 +67,8 @@ pub enum Command {
     Hints(Hints),
     /// Write a page that shows how a level's tree works, or a still figure of it
     Explain(Explain),
+    /// Write a level as glTF, for game engines and modelling programs
+    Export(Export),
     /// Look for faults in any compiler's level, and against its source if that is given
     Check(Check),
     /// Show what a level holds, the figures of its tree, and how much of each limit it uses

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use drova::render::{Method, Style, Up};
+use drova::vis::Quality;
 
+use super::compiling::LightFlags;
 use super::values::*;
 
 #[derive(Args)]
@@ -82,6 +84,29 @@ pub struct Explain {
     pub camera: Camera,
 }
 
+#[derive(Args)]
+pub struct Export {
+    /// A level of any kind. A source is compiled in memory, without vis
+    pub level: PathBuf,
+    /// The .glb file to write
+    #[arg(long, short, value_name = "OUT")]
+    pub output: PathBuf,
+    /// How many of the level's units make a metre [default: 32 for a game's level, 1 for a mesh]
+    #[arg(long, value_name = "UNITS", value_parser = scale)]
+    pub scale: Option<f64>,
+    /// The level's axis that is to be up [default: y for a mesh, z for a game's level]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = one_of(AXES))]
+    pub up: Option<Up>,
+    #[command(flatten)]
+    pub loading: Loading,
+    /// How to light a .map file. One with no source of light stays unlit
+    #[arg(long, value_name = "MODE", default_value = "full", ignore_case = true)]
+    #[arg(value_parser = one_of(LIGHTINGS), help_heading = "Brush maps")]
+    pub light: std::option::Option<Quality>,
+    #[command(flatten, next_help_heading = "Brush maps")]
+    pub look: LightFlags,
+}
+
 #[derive(Args, Default)]
 pub struct Info {
     /// A .wad, .pk3, .map, .obj, .gltf, .glb, .stl, .ply, .drova or .bsp file
@@ -148,7 +173,8 @@ pub struct Loading {
     /// A folder to look in for a brush level's texture WADs, before the level's own
     #[arg(long, value_name = "DIR")]
     pub wad_path: Vec<PathBuf>,
-    /// Another folder that a mesh may take its materials, images and buffers from
+    /// A folder of loose images, for a brush level's textures; or another folder that a mesh may take
+    /// its materials, images and buffers from
     #[arg(long, value_name = "DIR")]
     pub texture_path: Vec<PathBuf>,
     /// A palette.lmp to use in place of Quake's standard colours
@@ -156,4 +182,11 @@ pub struct Loading {
     pub palette: Option<PathBuf>,
     #[command(flatten)]
     pub layers: Layers,
+}
+
+impl Loading {
+    /// Where a brush level's WADs and loose images are.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        [&self.wad_path[..], &self.texture_path].concat()
+    }
 }

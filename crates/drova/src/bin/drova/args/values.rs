@@ -179,6 +179,11 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     time.ok_or("give a number of seconds, such as 120")
 }
 
+pub fn scale(text: &str) -> Result<f64, &'static str> {
+    let units = text.parse().ok().filter(|units| drova::export::Options::SCALES.contains(units));
+    units.ok_or("give a number of units from a millionth to a million, such as 32")
+}
+
 fn gap_width(text: &str) -> Result<f64, String> {
     let most = drova::quake::Options::MAX_SEAL;
     let width = text.parse().ok().filter(|width| (0.0..=most).contains(width));

@@ -48,7 +48,7 @@ pub(super) struct Settings {
     /// Each, and whether its WADs are left out of the level.
     pub wad_folders: Vec<(PathBuf, bool)>,
     /// Whether any of them is also for loose images.
-    has_search_path: bool,
+    pub has_search_path: bool,
     added_map: Option<PathBuf>,
     options: Options,
     subdivide: Option<u32>,

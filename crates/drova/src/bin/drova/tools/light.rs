@@ -22,6 +22,8 @@ const FLAGS: Table<Settings> = Table {
     rows: &[
         ("-lit", Set(|cli| cli.light.always_colour = true)),
         ("-bspxlit", Set(|cli| cli.light.embed_colour = true)),
+        ("-novanilla", Set(|cli| cli.light.no_standard_lightmaps = true)),
+        ("-wrnormals", Set(|cli| cli.light.normals = true)),
         ("-onlyents", Set(|cli| cli.light.only_entities = true)),
         ("-extra", Set(|cli| set(&mut cli.light, "extra", "2"))),
         ("-extra4", Set(|cli| set(&mut cli.light, "extra", "4"))),
@@ -33,7 +35,7 @@ const FLAGS: Table<Settings> = Table {
         ("-path -gamedir -basedir", Text(Settings::add_search_path)),
         (
             "-bounce -bouncestyled -dirt -dirty -minlight_dirt -sunlight_dirt -sunlight2_dirt -phong \
-             -surflight_radiosity",
+             -surflight_radiosity -lightgrid",
             Key(|cli, key, value| set(&mut cli.light, key, value.unwrap_or("1"))),
         ),
         (
@@ -41,7 +43,7 @@ const FLAGS: Table<Settings> = Table {
              -minlight_color -mincolor -maxlight -range -dist -gamma -anglescale -anglesense \
              -sunlight -sunlight_color -sunlight_mangle -sun_mangle -sun_angle -sunlight_penumbra \
              -sunlight2 -sunlight2_color -sunlight3 -sunlight3_color -sun2 -sun2_color -sun2_mangle \
-             -surflight_subdivide -surflightscale",
+             -surflight_subdivide -surflightscale -world_units_per_luxel -lightgrid_dist",
             Key(|cli, key, value| set(&mut cli.light, key, value.unwrap_or("?"))),
         ),
         (
@@ -63,7 +65,13 @@ fn light(words: &[OsString], run: &mut Run) -> Result {
     set(&mut cli.light, "extra", "1");
     let path = stages::file_of(&only_file(FLAGS.read(words, &mut cli)?)?, "bsp");
     let folders: Vec<_> = cli.wad_folders.into_iter().map(|(folder, _)| folder).collect();
-    let job = Job { level: &path, output: &path, wad_folders: &folders, rad_file: None };
+    let job = Job {
+        level: &path,
+        output: &path,
+        folders: &folders,
+        has_images: cli.has_search_path,
+        rad_file: None,
+    };
     cli.run_flags.run(&cli.log.unwrap_or(stages::log_of(&path, "light")), run, |run| {
         stages::check_no_err_file(&path, "qbsp")?;
         run.commit(|run| job.run(cli.light, run))

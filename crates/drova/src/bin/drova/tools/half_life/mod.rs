@@ -137,8 +137,13 @@ fn hlvis(Stage { settings, level, .. }: &Stage<'_>, run: &mut Run) -> Result {
 
 fn hlrad(stage @ Stage { settings, level, .. }: &Stage<'_>, run: &mut Run) -> Result {
     let wad_folders = &[&settings.wad_folders[..], &stage.wad_folders()].concat();
-    let job =
-        light::Job { level, output: level, wad_folders, rad_file: settings.rad_file.as_deref() };
+    let job = light::Job {
+        level,
+        output: level,
+        folders: wad_folders,
+        has_images: false,
+        rad_file: settings.rad_file.as_deref(),
+    };
     job.run(settings.light_options(), run)
 }
 

@@ -1,6 +1,7 @@
 //! Between sRGB and linear light, each from 0 to 1.
 
-pub(crate) fn encode(linear: f32) -> f32 {
+/// The level that shows some light.
+pub fn encode(linear: f32) -> f32 {
     if linear <= 0.003_130_8 {
         12.92 * linear
     } else {
@@ -8,6 +9,7 @@ pub(crate) fn encode(linear: f32) -> f32 {
     }
 }
 
-pub(crate) fn decode(level: f32) -> f32 {
+/// The light that a level shows.
+pub fn decode(level: f32) -> f32 {
     if level <= 0.040_45 { level / 12.92 } else { libm::powf((level + 0.055) / 1.055, 2.4) }
 }
