@@ -131,7 +131,9 @@ export class Plan {
       Math.abs(place[axis] - this.#camera.centre[axis]) > (side / 2) * this.pixel;
     if (this.#size.some(isOff)) this.#move({ ...this.#camera, centre: place });
     this.slice.admit(place[2]);
-    this.slice.cutAway(storeyOver(this.#level, place));
+    // A level that leaks has its outside too, which only a section sees past.
+    const section = this.#level.leak ? place[2] + this.#level.eyeHeight : Infinity;
+    this.slice.cutAway(Math.min(storeyOver(this.#level, place), section));
   }
 
   /**

@@ -43,15 +43,10 @@ testPage(
     await reader.click(LIT);
     assert.match(await reader.text("#reach"), /2 lights reach it directly/);
     const [strong, weak] = (await reader.texts("#reaching li")).map(numbersIn);
-    assertNear(strong, [86], 2);
-    assertNear(weak, [36], 2);
-    assert.deepEqual(
-      [strong.slice(1), weak.slice(1)],
-      [
-        [3, -128, 0, -127],
-        [4, -128, 80, -127],
-      ],
-    );
+    assertNear(strong.splice(1, 1), [86], 2);
+    assertNear(weak.splice(1, 1), [36], 2);
+    assert.deepEqual(strong, [3, -128, 0, -127]);
+    assert.deepEqual(weak, [4, -128, 80, -127]);
 
     await reader.clickOn("#reaching .link");
     assert.match(await reader.text("#reach"), /^Entity 3 \(light\) reaches \d+ faces/);
@@ -63,7 +58,7 @@ testPage(
     await reader.click([-200, 200]);
     await reader.press("ceiling at 800");
     assert.equal((await reader.place())[2], 800);
-    assert.match(await reader.text("#reaching"), /^Up to \d+ from entity 5 /);
+    assert.match(await reader.text("#reaching"), /^Entity 5 \(light\): up to \d+/);
   },
 );
 
@@ -73,6 +68,6 @@ testPage("the costly lights are those that a build names", STOREYS, async (reade
   const listed = (await reader.texts("#places li")).map(numbersIn);
   assert.equal(listed.length, given("costs").length);
   given("costs").forEach(({ share, entity, position }, rank) =>
-    assertNear(listed[rank], [100 * share, entity, ...position], 0.06),
+    assertNear(listed[rank], [entity, 100 * share, ...position], 0.06),
   );
 });

@@ -52,7 +52,7 @@ export function lightMode(desk) {
   });
   /** @type {(lamp: Lamp, figure: string) => Entry} */
   const lampEntry = (lamp, figure) => ({
-    text: `${figure} ${nameOfLamp(lamp)}`,
+    text: `${nameOfLamp(lamp)}: ${figure}`,
     place: lamp.position,
     subject: lamp,
     choice: () => lampChoice(lamp),
@@ -78,7 +78,7 @@ export function lightMode(desk) {
     const inSlice = new Set(lampsBetween(plan.slice.heights));
     const dearest = costliest.filter((lamp) => !lamp.position || inSlice.has(lamp));
     ranking.show(
-      dearest.slice(0, LISTED).map((it) => lampEntry(it, `${grouped(100 * it.share)}% of rays:`)),
+      dearest.slice(0, LISTED).map((it) => lampEntry(it, `${grouped(100 * it.share)}% of rays`)),
     );
   }
 
@@ -97,7 +97,7 @@ export function lightMode(desk) {
     report.textContent = face
       ? `${name} has a mean level of ${face.mean}. ${lights}`
       : `${name} has no lightmap.`;
-    reaching.show(reach.map(({ lamp, peak }) => lampEntry(lamp, `Up to ${peak} from`)));
+    reaching.show(reach.map(({ lamp, peak }) => lampEntry(lamp, `up to ${peak}`)));
     const links = plan.piecesAt(place, stack).map((other) => {
       const choose = () => desk.choose(pieceChoice(desk, other, place));
       return button({ "aria-pressed": `${other === piece}` }, choose, roleOf(level, other));
@@ -120,7 +120,7 @@ export function lightMode(desk) {
     const lit = new Set(
       level.pieces.filter((it) => reachOf(lighting, it).some((by) => by.lamp === lamp)),
     );
-    report.textContent = `${capitalised(nameOfLamp(lamp))} reaches ${counted(lit.size, "face")} of the world, and takes ${grouped(100 * lamp.share)}% of the rays.`;
+    report.textContent = `${nameOfLamp(lamp)} reaches ${counted(lit.size, "face")} of the world, and takes ${grouped(100 * lamp.share)}% of the rays.`;
     return {
       ground: "dim",
       draw: (pen) => {
@@ -223,7 +223,7 @@ function reachOf({ faces, lamps }, { place }) {
 }
 
 /** @type {(lamp: Lamp) => string} */
-const nameOfLamp = ({ entity, kind }) => `entity ${entity} (${entity ? kind : "sun and sky"})`;
+const nameOfLamp = ({ entity, kind }) => `Entity ${entity} (${entity ? kind : "sun and sky"})`;
 
 /**
  * Such as "ceiling at 128".
