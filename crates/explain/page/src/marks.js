@@ -46,7 +46,10 @@ export function markPlace(pen, { choice: { whole, place, eye: view }, eye, level
 export function markCone(pen, eye, range) {
   const [left, right] = rimOf(eye, 4 * range, 1);
   pen.stroke([left, eye.position, right], css(HUES.white, 0.35), 1);
-  pen.region([eye.position, ...rimOf(eye, CONE_REACH * pen.pixel, 24)], HUES.white, 0.14, 1.3);
+  const wedge = [eye.position, ...rimOf(eye, CONE_REACH * pen.pixel, 24)];
+  // The dark under it keeps it clear of a bright heat map.
+  pen.region(wedge, HUES.night, 0.25, 3.5);
+  pen.region(wedge, HUES.white, 0.14, 1.3);
 }
 
 /**

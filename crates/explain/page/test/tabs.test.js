@@ -119,7 +119,7 @@ testPage(
       await reader.colourAt([230, 60], "#ground"),
     ];
     assert(wall.red > floor.red + 20 && floor.opacity === 255);
-    assert.match(await reader.text("#cutaway:not([hidden])"), /^Cut away from \d\d up/);
+    assert.match(await reader.text("#cutaway:not([hidden])"), /^Cut away from \d\d(\.\d)? up/);
     await reader.clickOn("#cutaway");
     await reader.click([230, 60]);
     assert.equal((await reader.place())[2], -256);

@@ -8,7 +8,7 @@ use drova::explain::{Explanation, Figure, Leak, Sources, Usage};
 use drova::quake::{self, Assets, Contents, LightCost, LightOptions};
 use drova::render::{Lens, Up};
 use drova::{Diagnostic, Limit, Progress, doom};
-use drova_explain::{Lamp, Lights};
+use drova_explain::{Lamp, Lights, Viewpoint};
 use drova_quake::{LightReach, UsedTextures};
 use drova_report::Code;
 
@@ -63,19 +63,31 @@ fn explain_map(args: &args::Explain, target: Option<doom::Target>, run: &mut Run
     let engine = target.unwrap_or(doom::Target::Vanilla);
     let usage = |limit| Usage::new(engine, limit, map.users_of(&limit));
     explanation.limits = map.limits(engine).into_iter().map(usage).collect();
-    if target == Some(doom::Target::Vanilla) && figure(args).is_none() {
-        explanation.limits.extend(view_limits(&map.worst_views()));
+    let declared = wad.declared_target().map_err(|error| Failure::doom(&args.level, &error))?;
+    if target.or(declared) == Some(doom::Target::Vanilla) && figure(args).is_none() {
+        let survey = map.survey();
+        explanation.limits.splice(..0, view_limits(&survey));
+        run.console.warn(&args.level, survey.warnings);
     }
     write(explanation, args, run)
 }
 
-/// Each of the original engine's tables, as its worst view fills it.
-fn view_limits(views: &[doom::Viewpoint]) -> Vec<Usage> {
-    let usage = |views: &[doom::Viewpoint]| {
-        let eyes = views.iter().map(|view| (view.eye, view.limit.used as f64));
-        Usage::new("one view, estimated", views[0].limit, eyes.collect())
+/// Each of the original engine's tables, as the worst view from each place fills it.
+fn view_limits(survey: &doom::Survey) -> impl Iterator<Item = Usage> {
+    let viewpoint = |&doom::Viewpoint { limit, eye, yaw, state, .. }: &doom::Viewpoint| Viewpoint {
+        eye,
+        yaw,
+        count: limit.used,
+        is_moved: state == doom::State::Moved,
     };
-    views.chunk_by(|a, b| a.limit.name == b.limit.name).map(usage).collect()
+    survey.places.chunk_by(|a, b| a.limit.name == b.limit.name).filter_map(move |views| {
+        let worst = views.iter().map(|view| view.limit).max_by_key(|limit| limit.used)?;
+        let mut usage = Usage::new("one view", worst, Vec::new());
+        // Of views that are equally bad, the page then lists those that the warnings name.
+        let named = survey.worst.iter().filter(|view| view.limit.name == worst.name);
+        usage.views = named.chain(views).map(viewpoint).collect();
+        Some(usage)
+    })
 }
 
 /// The warnings of a build. For a map that has nodes already, only those with a position apply.

@@ -100,6 +100,14 @@ fn write_islands(folder: &Folder) {
     folder.drova("explain islands.wad -o islands.html").succeeds();
 }
 
+/// A map with too many visplanes in view around its middle; and the worst views that `info` finds.
+fn write_overflow(folder: &Folder) {
+    folder.write("rings.wad", doom::overflow::rings(70).read("in.wad"));
+    let report = folder.json("info rings.wad --target vanilla");
+    folder.write("views.json", report["levels"][0]["worst_views"].to_string());
+    folder.drova("explain rings.wad --target vanilla -o rings.html").ends(0, &["vanilla-overflow"]);
+}
+
 /// The corridor with no PVS, and with one that no leaf has a row of.
 fn write_corridors_without_sets(folder: &Folder) {
     const LEAVES: usize = 10;
@@ -148,12 +156,13 @@ fn small_pages() -> Folder {
     let levels = ["garden.wad", "corridor.bsp", "cube.drova"];
     folder
         .write("orders.json", json!(levels.map(|at| page_with_views(&folder, at, 3))).to_string());
-    folder.drova("explain garden.wad --target vanilla -o vanilla.html").succeeds();
 
     folder.write("storeys.map", storeys());
     folder.write("costs.json", folder.json("build storeys.map")["costliest_lights"].to_string());
     folder.drova("explain storeys.map -o storeys.html").succeeds();
-    for write in [write_islands, write_corridors_without_sets, write_leak, write_column] {
+    for write in
+        [write_islands, write_overflow, write_corridors_without_sets, write_leak, write_column]
+    {
         write(&folder);
     }
     folder

@@ -98,7 +98,7 @@ export function limitsMode(desk) {
     places.show(firstApart(level, views).map(entry));
     scale.replaceChildren(
       ...legend(HEAT.gradient, ["0", grouped(limit.max / 2), grouped(limit.max)]),
-      note("The most in any direction. Red rings are over the limit. Click a floor for its view."),
+      note("The worst view found near each floor; click for it. Red rings are over the limit."),
     );
     const chosen = limit.views.find((view) => view === desk.choice.subject);
     refill(report, chosen ? describeView(limit, chosen) : []);
