@@ -1,4 +1,4 @@
-//! OBJ and glTF files with those that they name, and `.drova` files.
+//! OBJ, glTF, STL and PLY files with those that they name, and `.drova` files.
 
 use drova::mesh::{self, Mesh, Model};
 use drova::{DVec3, polygons};
@@ -7,11 +7,11 @@ use fastrand::Rng;
 use super::{Files, Target, any_search, draw, mutate, one_in};
 use crate::mesh::shapes::{block, face, tilted};
 use crate::mesh::textures::quarters;
-use crate::mesh::{checked, gltf};
+use crate::mesh::{checked, facets, gltf};
 
 pub const OBJ: Target = Target {
     name: "OBJ",
-    share: 3,
+    share: 2,
     seeds: sources,
     damage: |rng, files| match rng.u32(..16) {
         0 => mutate::binary(rng, files.edit("a.png")),
@@ -38,9 +38,45 @@ pub const GLTF: Target = Target {
     command: "build in.gltf -o in.drova",
 };
 
+pub const STL: Target = Target {
+    name: "STL",
+    share: 1,
+    seeds: || {
+        let files = [facets::text_stl().into(), facets::binary_stl(b"COLOR=red!", [31, 0x8000])];
+        files.map(|file| Files([("in.stl", file)].into())).into()
+    },
+    damage: |rng, files| damage_either_way(rng, files.edit("in.stl"), &["vertex % % %", "solid"]),
+    run: build,
+    command: "build in.stl -o in.drova",
+};
+
+pub const PLY: Target = Target {
+    name: "PLY",
+    share: 1,
+    seeds: || {
+        let colours = "property uchar r\nproperty float g\nproperty ushort b\n";
+        let skin = "comment TextureFile a.png\nproperty list uchar float texcoord\n";
+        let values = ["9 1 9", "0 0 0", "1 0 1", "7 1 7", "6 0 0 1 0 1 1", "0"];
+        let strips = facets::text_ply().replace("face", "tristrips");
+        let files = [
+            facets::ply_with([colours, skin], values).into(),
+            strips.into(),
+            facets::binary_ply("big", "\n"),
+        ];
+        files.map(|file| Files([("in.ply", file), ("a.png", quarters(0))].into())).into()
+    },
+    damage: |rng, files| {
+        let phrases =
+            ["element vertex %", "element face %", "property float s\nproperty float t", "% % % %"];
+        damage_either_way(rng, files.edit("in.ply"), &phrases)
+    },
+    run: build,
+    command: "build in.ply -o in.drova",
+};
+
 pub const STORED: Target = Target {
     name: ".drova",
-    share: 4,
+    share: 3,
     seeds: || {
         let mut seeds = sources();
         for files in &mut seeds {
@@ -83,10 +119,14 @@ fn sources() -> Vec<Files> {
 
 fn read(files: &Files) -> Option<Mesh> {
     let resolver = |name: &str| files.read(name);
-    match files.0.get("in.gltf") {
-        Some(bytes) => Mesh::from_gltf(bytes, &resolver).ok(),
-        None => Mesh::from_obj(&files.0["in.obj"], &resolver).ok(),
-    }
+    let mut meshes = files.0.iter().filter_map(|(&name, bytes)| match name {
+        "in.obj" => Some(Mesh::from_obj(bytes, &resolver)),
+        "in.gltf" => Some(Mesh::from_gltf(bytes, &resolver)),
+        "in.stl" => Some(Mesh::from_stl(bytes)),
+        "in.ply" => Some(Mesh::from_ply(bytes, &resolver)),
+        _ => None,
+    });
+    meshes.next()?.ok()
 }
 
 fn compile(rng: &mut Rng, files: &Files) -> Option<Model> {
@@ -98,6 +138,10 @@ fn compile(rng: &mut Rng, files: &Files) -> Option<Model> {
 fn build(rng: &mut Rng, files: &Files) -> Option<()> {
     let model = compile(rng, files)?;
     draw(rng, model.scene())
+}
+
+fn damage_either_way(rng: &mut Rng, bytes: &mut Vec<u8>, phrases: &[&str]) {
+    if one_in(rng, 2) { mutate::binary(rng, bytes) } else { mutate::text(rng, bytes, phrases) }
 }
 
 /// The checksum is mended, or it would catch nearly everything.

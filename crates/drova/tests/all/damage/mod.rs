@@ -17,7 +17,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use drova::explain::{Explanation, Figure};
-use drova::render::{Camera, Drawing, Method, Options, Renderer};
+use drova::render::{Camera, Drawing, Method, Options, Renderer, Style};
 use drova::scene::Scene;
 use drova::{Criterion, Effort, Search};
 use fastrand::Rng;
@@ -25,7 +25,7 @@ use fastrand::Rng;
 pub use self::quake::set_lump;
 use crate::program::Folder;
 
-const TARGETS: [Target; 9] = [
+const TARGETS: [Target; 11] = [
     doom::WAD,
     doom::UDMF,
     quake::MAP,
@@ -34,6 +34,8 @@ const TARGETS: [Target; 9] = [
     quake::BSP,
     mesh::OBJ,
     mesh::GLTF,
+    mesh::STL,
+    mesh::PLY,
     mesh::STORED,
 ];
 
@@ -206,10 +208,11 @@ fn draw(rng: &mut Rng, scene: &Scene) -> Option<()> {
     }
     let mut options = Options::default();
     options.method = *pick(rng, &[Method::Spans, Method::Spans, Method::Painter, Method::Depth]);
+    options.style = *pick(rng, &[Style::Shaded, Style::Lines]);
     match rng.u32(..256) {
         0 => drop(Explanation::new("level", scene).page().ok()?),
         1 => drop(Explanation::new("level", scene).figure(&Figure::default())),
-        2 => drop(Drawing::new(scene, &camera, &options, [16, 12]).ok()?.to_string()),
+        2..12 => drop(Drawing::new(scene, &camera, &options, [16, 12]).ok()?.to_string()),
         _ => _ = Renderer::new(16, 12).unwrap().draw(scene, &camera, &options).ok()?,
     }
     Some(())
