@@ -1,13 +1,12 @@
 //! Spares the geometry of a map in which only entities have changed.
 
-use drova_geom::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::fill::around;
-use super::read::Model;
+use super::read::{Model, Occupant};
 use super::{Brush, Geometry, MapSource, WORLD};
 use crate::map::role::Role;
-use crate::{Error, Hull};
+use crate::{Contents, Error, Hull};
 
 pub(crate) struct KeptGeometry {
     source: MapSource,
@@ -38,33 +37,33 @@ pub(super) fn kept_or(
 impl KeptGeometry {
     fn fits(&self, new: &MapSource) -> bool {
         let old = &self.source;
-        let [before, after] = [old, new].map(|source| {
-            source.occupants.iter().map(|occupant| occupant.origin).collect::<Vec<_>>()
-        });
         old.format == new.format
             && old.textures.stored == new.textures.stored
             && old.textures.long_names == new.textures.long_names
             && old.texinfo.light_keys == new.texinfo.light_keys
             && old.texinfo.records == new.texinfo.records
             && all_pairs(&old.models, &new.models, is_same_model)
-            && self.adds_no_room(&before, &after)
-            && self.adds_no_room(&after, &before)
+            && self.adds_no_room(&old.occupants, &new.occupants)
+            && self.adds_no_room(&new.occupants, &old.occupants)
     }
 
-    /// Whether a flood from some `places` stays within that from `others`. It does if each is in a
+    /// Whether a flood from `some` occupants stays within that from `others`. It does if each is in a
     /// wall, or in plain sight of one of the others.
-    fn adds_no_room(&self, places: &[DVec3], others: &[DVec3]) -> bool {
+    fn adds_no_room(&self, some: &[Occupant], others: &[Occupant]) -> bool {
         let hull = Hull::new(&self.geometry.bsp, WORLD, 0).expect("the world has a tree");
         let world = &self.source.models[WORLD].brush_set;
         let is_in_wall = |point| {
             let mut walls = world.brushes.iter().filter(|brush| brush.role.is_wall_to_all());
             walls.any(|it| it.bounds.contains(point) && it.height(&world.planes, point) <= 0.0)
         };
-        let is_in_sight = |point| others.iter().any(|&other| hull.trace(point, other).is_none());
-        let bits = |place: &DVec3| place.to_array().map(f64::to_bits);
-        let known: FxHashSet<_> = others.iter().map(bits).collect();
-        let new = places.iter().filter(|place| !known.contains(&bits(place)));
-        new.flat_map(|&place| around(place)).all(|point| is_in_wall(point) || is_in_sight(point))
+        let is_in_sight = |point| {
+            others.iter().any(|it| hull.first_leaf(point, it.origin, Contents::is_opaque).is_none())
+        };
+        // On the outer face of a wall, only a player makes a leak.
+        let key = |it: &Occupant| (it.origin.to_array().map(f64::to_bits), it.is_player());
+        let known: FxHashSet<_> = others.iter().map(key).collect();
+        let new = some.iter().filter(|occupant| !known.contains(&key(occupant)));
+        new.flat_map(|it| around(it.origin)).all(|point| is_in_wall(point) || is_in_sight(point))
     }
 }
 

@@ -30,7 +30,7 @@ pub fn run(args: &args::Render, run: &mut Run) -> Result {
     let mut loader = Loader::new(&args.level, &args.loading, run);
     // A vector picture shows no lightmaps.
     loader.light = (!is_vector).then(LightOptions::default);
-    // The PVS changes no picture, so a map gets one only when frames are timed.
+    // A PVS hides nothing that is in view, so a map gets one only when frames are timed.
     let scene = loader.scene(args.frames > 1 && !args.no_pvs)?;
     let mut options = Options::default();
     (options.method, options.back_faces) = (args.method, args.back_faces);

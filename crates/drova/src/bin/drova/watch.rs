@@ -1,5 +1,7 @@
 //! Runs that follow the saves of a level, for `drova build --watch` and `drova view`.
 
+use std::env;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 
@@ -11,17 +13,19 @@ pub struct Saves {
     is_outdated: Arc<AtomicBool>,
     saves: mpsc::Receiver<()>,
     watcher: Watcher,
+    /// The working folder.
+    folder: PathBuf,
 }
 
 impl Saves {
-    pub fn start() -> Result<Self> {
+    pub fn start() -> Self {
         let ((saved, saves), is_outdated) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
         let flag = is_outdated.clone();
         let watcher = Watcher::start(move || {
             flag.store(true, Relaxed);
             _ = saved.send(());
-        })?;
-        Ok(Self { is_outdated, saves, watcher })
+        });
+        Self { is_outdated, saves, watcher, folder: env::current_dir().unwrap_or_default() }
     }
 
     /// One that the next save cancels.
@@ -40,12 +44,14 @@ impl Saves {
         // In this order, a flag that is left set always has its save still to be received.
         self.saves.try_iter().for_each(drop);
         self.is_outdated.store(false, Relaxed);
+        // It may have been deleted and made again. If it is still gone, the run says what it misses.
+        _ = env::set_current_dir(&self.folder);
     }
 }
 
 /// Builds now and after each save, until the program is interrupted.
 pub fn run(console: &Console, build: impl Fn(&mut Run) -> Result) -> Result {
-    let saves = Saves::start()?;
+    let saves = Saves::start();
     loop {
         let mut run = saves.run(console);
         let built = build(&mut run);

@@ -64,9 +64,12 @@ fn no_save_is_missed_of_a_new_wad_or_through_a_link_or_in_a_folder_that_was_made
     std::os::unix::fs::symlink("maps/new/real.map", folder.path("a.map")).unwrap();
     let _watching = folder.watch("build a.map");
     folder.catches_up("a.map", "a.bsp");
-    folder.write("art.wad", wad(b"WAD2", &["brick"]));
+    folder.write("ART.WAD", wad(b"WAD2", &["brick"]));
     folder.catches_up("a.map", "a.bsp");
     make(50);
+    folder.catches_up("a.map", "a.bsp");
+    fs::rename(folder.path("maps"), folder.path("old")).unwrap();
+    make(70);
     folder.catches_up("a.map", "a.bsp");
     fs::remove_dir_all(folder.path("maps")).unwrap();
     folder.logs("error[unreadable]");

@@ -50,6 +50,21 @@ fn lights_that_come_and_go_in_rooms_hollows_walls_and_the_void_give_the_bytes_of
 }
 
 #[test]
+fn a_room_behind_sky_is_filled_and_a_player_on_an_outer_face_leaks_as_in_a_fresh_build() {
+    let at = |class, origin| entity(class, &keys(&[("origin", origin)]));
+    let split = room(&block([96.0, -256.0, -256.0], [160.0, 256.0, 256.0], "sky1"));
+    let edits = [
+        [at("light", "200 0 0"), String::new()],
+        [at("info_null", "0 0 272"), at("info_player_coop", "0 0 272")],
+    ];
+    for [before, after] in edits.map(|edit| edit.map(|entity| split.clone() + &entity)) {
+        let cache = Cache::default();
+        outcome(&before, Some(&cache)).unwrap();
+        assert!(outcome(&after, Some(&cache)) == outcome(&after, None));
+    }
+}
+
+#[test]
 fn moving_a_light_keeps_the_tree_and_the_vis_unless_it_opens_a_room() {
     let (mut options, cache) = (Options::default(), Cache::default());
     outcome(&house(&[DVec3::ZERO]), Some(&cache)).unwrap();

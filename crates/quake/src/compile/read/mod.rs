@@ -13,8 +13,7 @@ use drova_formats::quake::{Entity, Format, MapEntity};
 use drova_report::{Diagnostic, Progress};
 
 use self::brushes::BrushReader;
-pub(crate) use self::models::Model;
-use self::models::Occupant;
+pub(crate) use self::models::{Model, Occupant};
 pub(crate) use self::texinfo::TexinfoTable;
 use self::textures::Textures;
 pub(crate) use self::wads::Wads;

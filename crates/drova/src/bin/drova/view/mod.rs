@@ -17,7 +17,7 @@ pub fn run(args: &args::View, run: &mut Run) -> Result {
     let events = EventLoop::with_user_event().build().map_err(|_| {
         Failure::usage("there is no display to open a window on; `drova render` draws to a file")
     })?;
-    let (saves, cache) = (Saves::start()?, Cache::default());
+    let (saves, cache) = (Saves::start(), Cache::default());
     // A save during the first load must not be missed.
     run.files = saves.run(&run.console).files;
     let rebuilder = Rebuilder::new().map_err(Failure::no_threads)?;
