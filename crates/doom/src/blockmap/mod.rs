@@ -19,8 +19,9 @@ use crate::{Blockmap, MapFault, Options, Target};
 /// editor's grid off the edges of blocks.
 const MARGIN: I64Vec2 = I64Vec2::splat(8);
 
-/// A lump that is too long by less than one part in this many is worth the time to make it small.
-const NEAR_MISS: usize = 10;
+/// To make a lump small takes several times as long as the nodes. It is done unasked only for one that
+/// would fail the build, or that is too long by less than one part in this many.
+const NEAR_MISS: usize = 32;
 
 const HEADER_WORDS: usize = 4;
 
@@ -48,18 +49,18 @@ pub(crate) fn build(
     let margin = if reads_as_wide(&lines, MARGIN) { MARGIN + I64Vec2::X } else { MARGIN };
     let Some(grid) = Grid::new(&lines, margin) else { return Ok(vec![0; MAX_ENTRIES]) };
     let plain = plain(&grid, options.blockmap != Blockmap::Unshared);
-    let is_within = |reader: Target, most: usize| {
-        (reader.max_records() + 1..most + most / NEAR_MISS).contains(&plain.len())
+    let is_near_miss = |reader: Target| {
+        let most = reader.max_records();
+        (most + 1..most + most / NEAR_MISS).contains(&plain.len())
     };
     let wants_small = match (options.blockmap, options.target) {
-        (Blockmap::Unshared, _) => false,
         // No lump could be so much smaller as to fit.
-        (Blockmap::Small, _) => plain.len() < 2 * Target::Boom.max_records(),
-        (_, Some(Target::Vanilla)) => is_within(Target::Vanilla, Target::Boom.max_records()),
-        (_, Some(reader)) => is_within(reader, reader.max_records()),
-        (_, None) => {
-            [Target::Vanilla, Target::Boom].iter().any(|&own| is_within(own, own.max_records()))
-        }
+        _ if plain.len() > 2 * Target::Boom.max_records() => false,
+        (Blockmap::Unshared, _) => false,
+        (Blockmap::Small, _) => true,
+        (_, Some(reader @ Target::Vanilla)) => plain.len() > reader.max_records(),
+        (_, Some(reader)) => is_near_miss(reader),
+        (_, None) => is_near_miss(Target::Vanilla) || is_near_miss(Target::Boom),
     };
     let small = if wants_small { small::build(&lines, progress)? } else { None };
     Ok(small.filter(|small| small.len() < plain.len()).unwrap_or(plain))
@@ -82,9 +83,9 @@ pub(crate) fn fit(
             warn(format!("it has {ports}, so BLOCKMAP is left empty for the port to build"));
             return Ok(Vec::new());
         }
-        None if vanilla.is_broken() => {
-            warn(format!("it has {vanilla} for vanilla, so it needs a port"))
-        }
+        None if vanilla.is_broken() => warn(format!(
+            "it has {vanilla} for vanilla, so it needs a port; --blockmap small may fit"
+        )),
         _ => {}
     }
     Ok(words)
