@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use drova_quake::{Assets, Entity, Level, Material, MaterialKind, Mesh};
+use drova_quake::{
+    Assets, Entity, Level, Material, MaterialKind, Mesh, public_texture_name, public_value,
+};
 use drova_scene::{Blend, Texture};
 use glam::Vec3;
 
@@ -17,7 +19,8 @@ const LIQUID_OPACITY: f32 = 0.6;
 /// A Quake or Half-Life level, with a node for each entity. Sky, tool faces and triggers have no mesh.
 pub fn level(level: &Level, assets: &Assets<'_>, options: &Options) -> Result<Exported, Error> {
     let mut document = Document::new(Frame::new(options, false)?);
-    let (meshes, all) = (level.meshes()?, level.materials(assets));
+    let (meshes, mut all) = (level.meshes()?, level.materials(assets));
+    all.iter_mut().for_each(|material| material.name = public_texture_name(&material.name));
     let picture =
         |it: &Material| it.texture.clone().unwrap_or_else(|| Texture::placeholder(&it.name));
     let pictures: Vec<_> = all.iter().map(picture).collect();
@@ -43,20 +46,26 @@ pub fn level(level: &Level, assets: &Assets<'_>, options: &Options) -> Result<Ex
         })
     };
     let entities = level.entities();
-    let (name, keys) = ("worldspawn".to_owned(), entities.first().map_or(&[][..], Entity::pairs));
+    let (name, keys) = ("worldspawn".to_owned(), &entities.first().map_or(Vec::new(), keys_of));
     let mesh = mesh_of(0, Blend::Solid, &name, &mut document);
     document.add_node(Node { name, mesh, keys, ..Node::default() });
     for (number, entity) in entities.iter().enumerate().skip(1) {
-        let name =
-            entity.text("targetname").map_or(format!("{} {number}", entity.class()), Into::into);
+        let text = |key| Some(public_value(key, entity.text(key)?)).filter(|it| !it.is_empty());
+        let name = text("targetname")
+            .unwrap_or_else(|| format!("{} {number}", text("classname").unwrap_or_default()));
         let drawn = entity.model().zip(level.blend_of(number));
         let mesh = drawn.and_then(|(model, blend)| mesh_of(model, blend, &name, &mut document));
         // The angle of a brush entity is the way that it moves.
         let angles = entity.angles().ok().filter(|_| entity.model().is_none()).unwrap_or_default();
         let origin = entity.origin().unwrap_or_default();
-        document.add_node(Node { name, mesh, origin, angles, keys: entity.pairs() });
+        document.add_node(Node { name, mesh, origin, angles, keys: &keys_of(entity) });
     }
     Ok(Exported { bytes: document.into_glb()?, missing_textures: missing.into_iter().collect() })
+}
+
+/// Another compiler may have left the author's folders in its values.
+fn keys_of(entity: &Entity) -> Vec<(String, String)> {
+    entity.pairs().iter().map(|(key, value)| (key.clone(), public_value(key, value))).collect()
 }
 
 /// How a kind of material is drawn on an entity that has a blend, if it is.

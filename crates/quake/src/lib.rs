@@ -73,6 +73,8 @@ pub use light::{LightCost, LightOptions, LightReach, Lighting};
 #[cfg(feature = "build")]
 pub use map::used_textures::UsedTextures;
 #[cfg(feature = "build")]
+pub use map::values::{public_texture_name, public_value};
+#[cfg(feature = "build")]
 pub use map::{number_diagnostics, wad_config};
 pub use runtime::{
     Assets, Atlas, Cluster, Clusters, Entity, Face, KeyError, Material, MaterialKind, Mesh, Meshes,

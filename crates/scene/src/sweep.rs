@@ -32,8 +32,12 @@ impl PartialEq for Collider {
 /// Where a shape is first stopped, as it makes a straight move through a scene.
 ///
 /// In a Quake or Half-Life level it meets the brushes of the world and of solid entities, as their
-/// `BrushList::trace` says. In any other it meets the fronts of the polygons, and may leave one that it
-/// starts deep in, but go no deeper.
+/// `BrushList::trace` says. An entity is solid by its class and `spawnflags`, even if it is invisible.
+/// Unless the level was compiled with `brush_list`, a point, a sphere or a box that is smaller than
+/// hull 1's passes clip brushes.
+///
+/// In any other scene it meets the fronts of the polygons, and may leave one that it starts deep in,
+/// but go no deeper.
 pub fn sweep(scene: &Scene, shape: impl Into<Shape>, from: DVec3, to: DVec3) -> Option<Impact> {
     let shape = shape.into();
     if let Some(Collider(sweep)) = &scene.collider {

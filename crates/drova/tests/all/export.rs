@@ -14,9 +14,10 @@ use serde_json::{Value, json};
 
 use crate::doom::raw::RawWad;
 use crate::doom::sketch::Sketch;
-use crate::library::{hall, no_files, point_entity};
+use crate::library::{compiled, hall, no_files, point_entity};
 use crate::program::{Folder, corpus, sample};
-use crate::quake::sketch::{block, entity, keys, room};
+use crate::quake::holds;
+use crate::quake::sketch::{block, entity, keys, room, with_world};
 
 /// The document of a `.glb` file, and its buffer.
 fn parts(glb: &[u8]) -> (Value, &[u8]) {
@@ -71,6 +72,24 @@ fn each_entity_is_a_node_in_metres_with_y_up_and_its_keys_as_text() {
     let (root, _) = parts(&exported("a.map", gallery(), "--scale 64"));
     assert_eq!(named(&root, "nodes", "light 5")["translation"], json!([0.5, -1.5, -1.0]));
     assert_eq!(root["asset"]["extras"]["units_per_metre"], 64.0);
+}
+
+#[test]
+fn the_authors_folders_are_left_out_of_values_and_texture_names() {
+    let map = room(&block([0.0; 3], [32.0; 3], "/home/alice/art/stone_wall_mossy"));
+    let map = with_world(&map, &[("_my_def", "external:-home-alice-a.fgd")]);
+    let mut bsp = compiled(map, |_| ()).to_bytes();
+    assert!(!holds(&bsp, b"/home"));
+    // As another compiler would leave them.
+    for (own, other) in [("-home-alice-", "/home/alice/"), ("brick\0\0\0\0\0\0", "/home/alice")] {
+        let at = bsp.windows(own.len()).position(|it| it == own.as_bytes()).unwrap();
+        bsp[at..][..own.len()].copy_from_slice(other.as_bytes());
+    }
+    let glb = exported("a.bsp", bsp, "");
+    let (root, _) = parts(&glb);
+    assert_eq!(root["nodes"][0]["extras"]["_my_def"], "external:a.fgd");
+    assert!(named(&root, "materials", "stone_wall_mossy").is_object());
+    assert!(!holds(&glb, b"alice"));
 }
 
 #[test]

@@ -62,6 +62,8 @@ pub(crate) struct EntityRules {
     pub has_light_keys: bool,
     /// The `spawnflags` of an entity that is not there on normal skill.
     pub absent_flags: u32,
+    /// The solid classes that have a bit of `spawnflags` with which they stop nothing.
+    pub passable_flags: &'static [(&'static str, u32)],
     /// How far above its destination a teleporter puts a player's origin.
     pub teleport_rise: f64,
 }

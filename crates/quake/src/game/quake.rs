@@ -56,6 +56,7 @@ pub(super) const QUAKE: Game = Game {
         trims_keys: true,
         has_light_keys: true,
         absent_flags: 512,
+        passable_flags: &[],
         teleport_rise: 27.0,
     },
     wads: WadRules { kind: WadKind::Wad2, are_loaded_by_engine: false, last_wins: true },

@@ -38,6 +38,7 @@ impl<'a> Map<'a> {
         }
         warnings.extend(entities.iter_mut().filter_map(entities::mend_origin));
         placement::import(&mut entities, resolver, omit_layers)?;
+        entities.iter_mut().for_each(values::cut_texture_names);
         warnings.extend(entities::put_world_first(&mut entities)?);
         Ok(Self { text, entities, warnings })
     }

@@ -1,6 +1,6 @@
 //! Keys and values as a level holds them: as engines parse them, and with none of the author's folders.
 
-use drova_formats::quake::MapEntity;
+use drova_formats::quake::{MapEntity, Miptex};
 use drova_report::{Code, Diagnostic};
 
 /// A rooted path that starts in one of these is the game's.
@@ -26,6 +26,9 @@ const STEM_KEYS: [&str; 3] = ["map", "sky", "skyname"];
 /// The most bytes of a key or a value that engines parse, and of an `angle`, which they copy aside.
 const MAX_STRING: usize = 1023;
 const MAX_ANGLE: usize = 31;
+
+/// What a texture is called if its name has only folders.
+const UNNAMED: &str = "unnamed";
 
 /// Why an engine would stop at a key and its value, as a level holds them.
 pub(crate) fn unparsable(key: &[u8], value: &[u8]) -> Option<Diagnostic> {
@@ -137,6 +140,37 @@ fn without_folders(key: &[u8], value: &[u8]) -> Option<Vec<u8>> {
     let items = value.split(|&byte| byte == b';');
     let items: Vec<_> = items.map(|item| cut(item).unwrap_or(item.into())).collect();
     Some(items.join(&b';')).filter(|cut| cut != value)
+}
+
+/// A value of any compiler's level, with each of the author's paths cut to its file's name.
+pub fn public_value(key: &str, value: &str) -> String {
+    let cut = without_folders(key.as_bytes(), value.as_bytes());
+    cut.map_or_else(|| value.into(), |cut| String::from_utf8_lossy(&cut).into())
+}
+
+/// The name of a texture in any compiler's level, with none of the author's folders.
+pub fn public_texture_name(name: &str) -> String {
+    match texture_without_folders(name.as_bytes()) {
+        // One that was cut short may end in a folder.
+        Some(_) if name.chars().count() <= Miptex::MAX_NAME + 1 => UNNAMED.into(),
+        Some(cut) => String::from_utf8_lossy(cut).into(),
+        None => name.into(),
+    }
+}
+
+/// Cuts the name of each texture that is one of the author's paths.
+pub(crate) fn cut_texture_names(entity: &mut MapEntity<'_>) {
+    for side in entity.brushes.iter_mut().flat_map(|brush| &mut brush.sides) {
+        if let Some(cut) = texture_without_folders(&side.texture) {
+            side.texture = cut.to_vec().into();
+        }
+    }
+}
+
+/// The last part of a texture's name, if that is one of the author's paths.
+fn texture_without_folders(name: &[u8]) -> Option<&[u8]> {
+    let last = &name[name.iter().rposition(is_slash)? + 1..];
+    is_authors(name, b"_texture").then_some(if last.is_empty() { UNNAMED.as_bytes() } else { last })
 }
 
 fn is_authors(path: &[u8], key: &[u8]) -> bool {

@@ -24,12 +24,17 @@ impl Level {
     }
 }
 
+/// Whether its class is one that only marks out a space.
+pub(crate) fn is_unseen(entity: &Entity) -> bool {
+    UNSEEN.iter().any(|start| entity.class().starts_with(start))
+}
+
 /// By Half-Life's `rendermode`, or the `alpha` of Quake's ports.
 pub(crate) fn blend(entity: &Entity) -> Option<Blend> {
     let number = |key| entity.number(key).unwrap_or(0.0) as f32;
     let (amount, alpha) = ((number("renderamt") / 255.0).clamp(0.0, 1.0), number("alpha"));
     match number("rendermode") as u8 {
-        _ if UNSEEN.iter().any(|start| entity.class().starts_with(start)) => None,
+        _ if is_unseen(entity) => None,
         0 if alpha > 0.0 && alpha < 1.0 => Some(Blend::Translucent(alpha)),
         0 => Some(Blend::Solid),
         _ if amount == 0.0 => None,

@@ -52,7 +52,8 @@ impl Level {
 }
 
 impl Entity {
-    /// Its keys and values, as they were written.
+    /// Its keys and values in order, as the level holds them. So they have the compiler's escapes:
+    /// drova doubles a `\` in text, makes it `/` in a file's name, and makes `\"` a `'`.
     pub fn pairs(&self) -> &[(String, String)] {
         &self.pairs
     }

@@ -9,7 +9,7 @@ pub(crate) mod lightmap;
 pub(crate) mod loose_images;
 mod meshes;
 mod palette;
-mod textures;
+pub(crate) mod textures;
 mod triangles;
 
 use std::ops::Range;

@@ -144,7 +144,7 @@ impl Level {
 }
 
 /// The texels across and down a texture, by its number.
-pub(super) fn size_of(bsp: &Bsp, texture: usize) -> [u32; 2] {
+pub(crate) fn size_of(bsp: &Bsp, texture: usize) -> [u32; 2] {
     let stored = bsp.textures.get(texture).and_then(Miptex::size);
     stored.filter(|size| !size.contains(&0)).unwrap_or(PLACEHOLDER_SIZE)
 }

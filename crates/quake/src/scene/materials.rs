@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use drova_geom::{DVec3, DVec4, Plane};
+use drova_geom::{DVec2, DVec3, DVec4, Plane};
 use drova_scene::{Blend, Light, Material, Scene, Skin, Sky, Texture};
 
-use crate::Level;
 use crate::records::face_plane;
+use crate::runtime::textures::size_of;
 use crate::texture_names::is_sky;
+use crate::{Level, public_texture_name};
 
 /// How many luxels lightmaps that overlap may add to those of the file.
 const MAX_OVERLAP: usize = 1 << 24;
+
+/// The texels from one luxel of a [`Light::Baked`] to the next.
+const LUXEL: f32 = 16.0;
 
 pub(super) struct Materials<'a> {
     level: &'a Level,
@@ -46,7 +50,16 @@ impl<'a> Materials<'a> {
             None if info.is_special() => Light::Full,
             None => Light::Baked { offset: 0, extent: [(0, 1); 2] },
         };
-        Material::Textured(Skin::new(texture, info.vectors(), light))
+        // Engines stretch a picture to the size that the level stores.
+        let stored = size_of(bsp, texture);
+        let own = self.textures[texture].as_ref().map_or(stored, Texture::size);
+        let scale = DVec2::from(own.map(f64::from)) / DVec2::from(stored.map(f64::from));
+        let [s, t] = info.vectors();
+        Material::Textured(Skin::new(
+            texture,
+            [s * scale.x, t * scale.y],
+            kept_in_place(light, scale),
+        ))
     }
 
     /// All of a face's styles together, as if every light were on.
@@ -75,7 +88,7 @@ impl<'a> Materials<'a> {
         let mut names = self.level.bsp.whole_texture_names();
         for (index, (texture, is_used)) in self.textures.into_iter().zip(self.is_used).enumerate() {
             let name = match names.next() {
-                Some(name @ [_, ..]) => String::from_utf8_lossy(name).into(),
+                Some(name @ [_, ..]) => public_texture_name(&String::from_utf8_lossy(name)),
                 _ => format!("#{index}"),
             };
             let is_missing = texture.is_none() && is_used;
@@ -85,6 +98,21 @@ impl<'a> Materials<'a> {
         }
         (scene.luxels, scene.sky) = (self.luxels, self.sky.map(Sky::Dome));
     }
+}
+
+/// The same light, on a face that has `scale` times as many texels across and down.
+fn kept_in_place(light: Light, scale: DVec2) -> Light {
+    let (offset, size, axes) = match light {
+        Light::Baked { offset, extent: [(left, width), (top, height)] } if scale != DVec2::ONE => {
+            let axes = [[1.0 / LUXEL, 0.0, -(left as f32)], [0.0, 1.0 / LUXEL, -(top as f32)]];
+            (offset, [width as u16, height as u16], axes)
+        }
+        Light::Decoupled { offset, size, axes } => (offset, size, axes),
+        _ => return light,
+    };
+    let scale = scale.as_vec2();
+    let axes = axes.map(|[across, down, rest]| [across / scale.x, down / scale.y, rest]);
+    Light::Decoupled { offset, size, axes }
 }
 
 /// A coordinate on a plane, as factors of the two of a texture there and a constant.

@@ -16,7 +16,7 @@ use drova_vis::FixedBitSet;
 use self::materials::Materials;
 use self::replay::{Replay, fragment};
 use crate::light::styles::is_light;
-use crate::runtime::blend::blend;
+use crate::runtime::blend::{blend, is_unseen};
 use crate::{Assets, Error, Game, Level};
 
 /// A level whose visible sets unpack to more is drawn without them.
@@ -26,8 +26,19 @@ const MAX_SET_BYTES: usize = 1 << 30;
 const STARTS: [&[u8]; 4] =
     [b"info_player_start", b"info_player_deathmatch", b"info_player_coop", b"info_player_"];
 
-/// The classes whose models are drawn, and stop nothing.
-const PASSABLE: [&[u8]; 2] = [b"func_illusionary", b"func_water"];
+/// The classes whose models stop nothing, besides those that are never seen.
+const PASSABLE: [&[u8]; 10] = [
+    b"func_illusionary",
+    b"func_water",
+    b"func_mortar_field",
+    b"func_tankcontrols",
+    b"func_traincontrols",
+    b"func_vehiclecontrols",
+    b"func_hostage_rescue",
+    b"func_escapezone",
+    b"func_vip_safetyzone",
+    b"game_zone_player",
+];
 
 impl Level {
     /// The size and shape of the world's tree.
@@ -51,16 +62,15 @@ impl Level {
         let (mut loose, mut solids) = (Vec::new(), vec![(0, DVec3::ZERO)]);
         // Each model is drawn once, however many entities name it.
         let mut is_placed = vec![false; bsp.models.len()];
-        is_placed[0] = true;
-        let flags = |entity: &&Entity| entity.number("spawnflags").unwrap_or(0.0) as u32;
         for entity in
             bsp.entities.iter().filter(|it| flags(it) & self.game().entities.absent_flags == 0)
         {
-            let number = entity.model().filter(|&number| is_placed.get(number) == Some(&false));
-            let (Some(number), Some(blend)) = (number, blend(entity)) else { continue };
-            is_placed[number] = true;
+            let number = entity.model().filter(|number| (1..bsp.models.len()).contains(number));
+            let Some(number) = number else { continue };
             let origin = entity.origin().unwrap_or_default();
-            solids.extend((!PASSABLE.contains(&entity.class())).then_some((number, origin)));
+            solids.extend(is_solid(entity, self.game()).then_some((number, origin)));
+            let Some(blend) = blend(entity).filter(|_| !is_placed[number]) else { continue };
+            is_placed[number] = true;
             for face in bsp.models[number].faces.clone() {
                 materials::place(&mut materials[face], origin, blend);
                 loose.extend(fragment(bsp, face, origin));
@@ -72,6 +82,20 @@ impl Level {
         maker.finish(&mut scene);
         Ok(scene)
     }
+}
+
+fn flags(entity: &Entity) -> u32 {
+    entity.number("spawnflags").unwrap_or(0.0) as u32
+}
+
+/// Whether its model stops a player, however it is drawn.
+fn is_solid(entity: &Entity, game: &Game) -> bool {
+    let is_waived = |&(class, flag): &(&str, u32)| {
+        entity.class() == class.as_bytes() && flags(entity) & flag != 0
+    };
+    !(is_unseen(entity)
+        || PASSABLE.contains(&entity.class())
+        || game.entities.passable_flags.iter().any(is_waived))
 }
 
 /// The world's own tree, with more pieces. A piece's source and its material are both its face.

@@ -6,7 +6,7 @@ use drova::{Bounds, DVec3, polygons};
 
 use super::{any, compiled};
 use crate::program::{corpus, sample};
-use crate::quake::sketch::{block, entity, room, slab};
+use crate::quake::sketch::{block, entity, keys, room, slab};
 
 const PLAYER: Bounds<DVec3> =
     Bounds { min: DVec3::new(-16.0, -16.0, -24.0), max: DVec3::new(16.0, 16.0, 32.0) };
@@ -148,5 +148,20 @@ fn in_real_levels_too() {
             let level = compiled(map, |it| (it.brush_list, it.vis) = (has_list, None));
             assert_eq!(disagreements(&level, (1, PLAYER), 20_000), 0, "{path:?} {has_list}");
         }
+    }
+}
+
+#[test]
+fn an_entity_is_solid_by_its_class_and_flags_however_it_is_drawn() {
+    let invisible = [("rendermode", "2"), ("renderamt", "0")];
+    for (format, class, pairs, is_solid) in [
+        (Format::Bsp30, "func_wall", &invisible[..], true),
+        (Format::Bsp30, "func_illusionary", &invisible[..], false),
+        (Format::Bsp30, "func_door", &[("spawnflags", "8")][..], false),
+        (Format::Bsp29, "func_door", &[("spawnflags", "8")][..], true),
+    ] {
+        let map = room("") + &entity(class, &(keys(pairs) + &wall("brick")));
+        let level = compiled(map, |it| it.target = Some(format));
+        assert_eq!(stop(&level, Shape::Point), is_solid.then_some(0.0), "{format} {class}");
     }
 }

@@ -4,9 +4,10 @@ use drova::doom::{Wad, demo_wad};
 use drova::mesh::Model;
 use drova::polygons::{self, Polygon};
 use drova::quake::{self, Assets, Contents, Format, Level, MaterialKind, Options};
+use drova::scene::{Light, Material};
 use drova::{Bounds, DVec3, Plane};
 
-use super::{any, compiled, no_files, peer, point_entity, widened};
+use super::{any, compiled, hall, lit, no_files, peer, point_entity, widened};
 use crate::mesh::textures::quarters;
 use crate::program::Folder;
 use crate::quake::sketch::{block, entity, keys, room};
@@ -113,6 +114,27 @@ fn a_loose_image_is_the_picture_of_its_texture() {
         let frame = png.next_frame(&mut pixels).unwrap();
         assert_eq!(material.size, [frame.width, frame.height]);
         assert_eq!(material.texture.unwrap().to_rgba(), pixels);
+    }
+}
+
+#[test]
+fn a_loose_image_is_stretched_to_the_stored_size_and_the_light_stays_in_place() {
+    let (level, resolver) = (lit(&hall(), |_| ()), |_: &str| std::io::Result::Ok(quarters(255)));
+    let mut assets = Assets::default();
+    (assets.resolver, assets.loose_images) = (&resolver, true);
+    let [plain, loose] = [Assets::default(), assets].map(|it| level.scene(&it).unwrap().materials);
+    for pair in plain.into_iter().zip(loose) {
+        let (Material::Textured(plain), Material::Textured(loose)) = pair else {
+            panic!("{pair:?}")
+        };
+        // The level stores 64 texels each way, and the image has 2.
+        assert_eq!(loose.axes, plain.axes.map(|axis| axis / 32.0));
+        let (Light::Baked { extent: [(left, _), (top, _)], .. }, Light::Decoupled { axes, .. }) =
+            (plain.light, loose.light)
+        else {
+            panic!("{pair:?}")
+        };
+        assert_eq!(axes, [[2.0, 0.0, -left as f32], [0.0, 2.0, -top as f32]]);
     }
 }
 

@@ -179,6 +179,18 @@ fn a_loose_image_gives_a_texture_its_size_and_keeps_the_spelling_of_the_map() {
     folder.drova("build a.map --texture-path game").ends(0, &["missing-texture", "tile"]);
 }
 
+#[test]
+fn a_loose_image_is_found_in_a_folder_within_the_texture_path() {
+    let folder = Folder::with("a.map", map("art.wad", &["cave/moss"]));
+    folder.write("art.wad", wad(b"WAD2", &["brick"]));
+    std::fs::create_dir_all(folder.path("game/textures/cave")).unwrap();
+    folder.write("game/textures/cave/moss.png", png([128, 32]));
+    for path in ["game", "game/textures"] {
+        let textures = folder.textures_after(&format!("build a.map --texture-path {path}"));
+        assert_eq!(textures[1].size, [128, 32], "{path}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_wad_that_is_larger_than_the_memory_gives_the_same_level_as_a_small_one() {

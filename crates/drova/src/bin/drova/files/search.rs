@@ -61,6 +61,10 @@ impl Files {
     /// backslashes, in another letter case, or under a folder that only its author had.
     pub(super) fn matches(&self, folder: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
         let bare = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        // The folder may itself be `textures`.
+        let within = name
+            .strip_prefix("textures/")
+            .filter(|rest| *rest != bare && !rest.starts_with(['/', '\\']));
         let find = move |name: &str| {
             let found = as_written(folder, name);
             // One that is missing may yet be saved.
@@ -68,7 +72,11 @@ impl Files {
             found
         };
         // A device could go on for ever.
-        [name, bare].into_iter().filter_map(find).filter(|path| path.is_file())
+        [Some(name), within, Some(bare)]
+            .into_iter()
+            .flatten()
+            .filter_map(find)
+            .filter(|path| path.is_file())
     }
 }
 
