@@ -53,15 +53,19 @@ impl<'a> Job<'a> {
         options: &Options,
         has_demos: bool,
     ) -> Result<Self, Error> {
+        // An empty one tells ports to make their own, which the original engine cannot.
+        let is_usable = |old: Lump| old.size() > 0 || options.target != Some(Target::Vanilla);
         let blockmap = match options.blockmap {
-            Blockmap::Keep => LumpAction::Keep,
+            Blockmap::Keep if map.lump("BLOCKMAP").is_some_and(is_usable) => LumpAction::Keep,
             Blockmap::Empty => EMPTY,
             // Engines make their own tables unless the map has them, so only those must be kept true.
             _ if map.format() == MapFormat::Udmf && map.lump("BLOCKMAP").is_none() => EMPTY,
             Blockmap::Auto if has_demos => LumpAction::Review,
-            Blockmap::Auto | Blockmap::Build | Blockmap::Small | Blockmap::Unshared => {
-                LumpAction::Build
-            }
+            Blockmap::Auto
+            | Blockmap::Keep
+            | Blockmap::Build
+            | Blockmap::Small
+            | Blockmap::Unshared => LumpAction::Build,
         };
         let mut kept_formats = Nodes::wide_formats(wad, map)
             .map_err(|cause| MapFault::Unreadable(cause).in_map(map.name))?;

@@ -40,6 +40,11 @@ pub enum Error {
         /// The maps that it does hold.
         present: Vec<String>,
     },
+    /// The ends of a range of maps differ in their leading letters.
+    #[error(
+        "{0} is no map's name, and no range, as its ends start with different letters; write both names in full, as in MAP04-MAP07"
+    )]
+    BadRange(String),
     /// The output would be larger than a WAD can be.
     #[error("the output would take {0} bytes, and a WAD holds at most 2 GiB")]
     TooLarge(u64),
@@ -157,7 +162,9 @@ impl From<&Error> for Diagnostic {
                 Self::error(Code::Limit, error).on_line(*line).at([x, y, 0.0])
             }
             _ if error.is_level_fault() => Self::error(Code::Limit, error),
-            (Error::NoMaps | Error::NoSuchMap { .. }, _) => Self::error(Code::NoMap, error),
+            (Error::NoMaps | Error::NoSuchMap { .. } | Error::BadRange(_), _) => {
+                Self::error(Code::NoMap, error)
+            }
             (Error::Write(_), _) => Self::error(Code::CannotWrite, error),
             _ => Self::error(Code::Unreadable, error),
         }

@@ -55,7 +55,7 @@ pub enum Blockmap {
     Build,
     /// A new one, with a list for each block.
     Unshared,
-    /// The map's own, or no bytes if it has none.
+    /// The map's own. One is built if a binary map has none, or an empty one and is for vanilla.
     Keep,
     /// A lump of no bytes, which tells ports to make their own.
     Empty,

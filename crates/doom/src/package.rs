@@ -2,9 +2,9 @@
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
-use drova_formats::doom::gl_marker;
+use drova_formats::doom::MapLayout;
 use drova_formats::pk3::{self, Archive};
-use drova_formats::wad::{Name, PWAD, Writer};
+use drova_formats::wad::{Lump, Name, PWAD, Writer};
 use drova_report::Progress;
 use rayon::prelude::*;
 
@@ -78,7 +78,7 @@ impl Package {
         Ok(Self { bytes, members, notices })
     }
 
-    /// One WAD with all their lumps, in which each map has the name that the game knows it by.
+    /// One WAD with all their lumps.
     pub fn join(&self) -> Result<Cursor<Vec<u8>>, Error> {
         let (mut joined, mut directory, mut buffer) =
             (Cursor::new(Vec::new()), Vec::new(), Vec::new());
@@ -87,43 +87,47 @@ impl Package {
         for (name, data) in &self.notices {
             directory.push(writer.put(*name, data).map_err(too_large)?);
         }
-        for (_, wad @ Wad { reader, maps, .. }) in &self.members {
-            let (map, old_gl_marker) =
-                (&maps[0], gl_marker(&wad.marker_of(&maps[0])).0.to_string());
-            for (at, &lump) in reader.lumps().iter().enumerate() {
-                let name = match lump.name {
-                    _ if at + 1 == map.entries.start => map.name,
-                    name if map.gl_entries.contains(&at) && name.is(&old_gl_marker) => {
-                        gl_marker(&map.name).0
-                    }
-                    name => name,
-                };
-                directory.push(
-                    writer.put(name, reader.read_into(lump, &mut buffer)?).map_err(too_large)?,
-                );
+        for (_, Wad { reader, .. }) in &self.members {
+            for &lump in reader.lumps() {
+                let data = reader.read_into(lump, &mut buffer)?;
+                directory.push(writer.put(lump.name, data).map_err(too_large)?);
             }
         }
         writer.finish(&directory).map_err(too_large)?;
         Ok(joined)
     }
 
-    /// Writes the PK3 with the maps of these names built. Every other entry is copied.
+    /// Each member's maps, in the `directory` of the joined WAD and by the names that the game knows.
+    pub fn maps(&self, directory: &[Lump]) -> Vec<MapLayout> {
+        let (mut maps, mut first) = (Vec::new(), self.notices.len());
+        for (_, wad) in &self.members {
+            maps.extend(wad.maps.iter().map(|map| map.within(directory, first)));
+            first += wad.reader.lumps().len();
+        }
+        maps
+    }
+
+    /// Writes the PK3 with the maps at these places among [`Self::maps`] built. Every other entry is copied.
     pub fn build(
         &self,
         out: impl Write,
-        names: &[String],
+        places: &[usize],
         has_demos: bool,
         options: &Options,
         progress: Progress<'_>,
     ) -> Result<Report, Error> {
+        let mut count = 0;
         let chosen = self.members.iter().map(|(number, wad)| {
-            let maps = wad.map_names().enumerate().filter(|(_, name)| names.contains(name));
-            (*number, wad, Vec::from_iter(maps.map(|(at, _)| at)))
+            let first = count;
+            count += wad.maps.len();
+            let maps = (0..wad.maps.len()).filter(|at| places.contains(&(first + at)));
+            (*number, wad, first, Vec::from_iter(maps))
         });
         let chosen: Vec<_> = chosen.filter(|(.., maps)| !maps.is_empty()).collect();
-        let built = chosen.par_iter().with_max_len(1).map(|(number, wad, maps)| {
+        let built = chosen.par_iter().with_max_len(1).map(|(number, wad, first, maps)| {
             let (mut bytes, share) = (Cursor::new(Vec::new()), progress.part(1, chosen.len()));
-            let report = wad.build_maps(&mut bytes, maps, has_demos, options, share)?;
+            let mut report = wad.build_maps(&mut bytes, maps, has_demos, options, share)?;
+            report.maps.iter_mut().for_each(|map| map.index += first);
             Ok((*number, bytes.into_inner(), report))
         });
         // In two steps, so that it is always the first bad map that is reported.

@@ -63,15 +63,7 @@ impl<R: Read + Seek + Send> Wad<R> {
         let (chosen, has_demos) = (self.select(&options.only_maps)?, self.has_demos());
         let mut report = match &self.package {
             None => self.build_maps(out, &chosen, has_demos, options, progress)?,
-            Some(package) => {
-                let names = Vec::from_iter(chosen.iter().map(|&at| self.maps[at].name.to_string()));
-                let mut report = package.build(out, &names, has_demos, options, progress)?;
-                report
-                    .maps
-                    .iter_mut()
-                    .try_for_each(|map| self.find(&map.name).map(|at| map.index = at))?;
-                report
-            }
+            Some(package) => package.build(out, &chosen, has_demos, options, progress)?,
         };
         report.warnings.extend(demo_warning(has_demos, options));
         Ok(report)
@@ -202,12 +194,14 @@ impl<R: Read + Seek + Send> Wad<R> {
     }
 }
 
-/// For a caller who has not said what is to become of BLOCKMAP.
 fn demo_warning(has_demos: bool, options: &Options) -> Option<Diagnostic> {
-    let message = "it holds demos, so each BLOCKMAP that fits its map is kept; \
-        new nodes may still put them out of sync, so play them";
-    let applies = has_demos && options.blockmap == Blockmap::Auto && !options.keep_nodes;
-    applies.then(|| Diagnostic::warning(Code::Demos, message))
+    let message = if options.blockmap == Blockmap::Auto {
+        "it holds demos, so each BLOCKMAP that fits its map is kept; \
+        new nodes may still put them out of sync, so play them"
+    } else {
+        "it holds demos, and new nodes may put them out of sync, so play them"
+    };
+    (has_demos && !options.keep_nodes).then(|| Diagnostic::warning(Code::Demos, message))
 }
 
 fn write_built_lumps(

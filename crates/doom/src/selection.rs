@@ -9,6 +9,11 @@ fn rank(name: &str) -> Vec<(usize, Vec<u8>)> {
     parts.map(|part| (if part[0].is_ascii_digit() { part.len() } else { 0 }, part.into())).collect()
 }
 
+/// What a name has before its first digit.
+fn leading_letters(name: &str) -> String {
+    name.trim().chars().take_while(|own| !own.is_ascii_digit()).collect::<String>().to_uppercase()
+}
+
 /// The places among `names` of those that are `wanted`, in order; or of all if none is. Of two maps with
 /// one name, a name means the later, as in the game.
 pub(crate) fn select(names: &[String], wanted: &[String]) -> Result<Vec<usize>, Error> {
@@ -21,6 +26,9 @@ pub(crate) fn select(names: &[String], wanted: &[String]) -> Result<Vec<usize>, 
     for part in parts {
         let places: Vec<_> = match (find(part).or(find(part.trim())), part.split_once('-')) {
             (None, Some((first, last))) => {
+                if leading_letters(first) != leading_letters(last) {
+                    return Err(Error::BadRange(part.into()));
+                }
                 let range = rank(first)..=rank(last);
                 (0..names.len()).filter(|&at| range.contains(&rank(&names[at]))).collect()
             }

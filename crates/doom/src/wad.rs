@@ -24,8 +24,12 @@ impl<R: Read + Seek> Wad<R> {
             return Self::of_lumps(Source::Wad(source));
         };
         let package = Package::open(bytes?)?;
-        let joined = Self::of_lumps(Source::Joined(package.join()?))?;
-        Ok(Self { package: Some(package), ..joined })
+        let reader = Reader::open(Source::Joined(package.join()?))?;
+        let maps = package.maps(reader.lumps());
+        if maps.is_empty() {
+            return Err(Error::NoMaps);
+        }
+        Ok(Self { reader, maps, package: Some(package) })
     }
 
     pub(crate) fn of_lumps(source: Source<R>) -> Result<Self, Error> {

@@ -23,6 +23,8 @@ pub(super) fn ends_of(level: &Level, linedef: &Linedef) -> [I64Vec2; 2] {
 pub(crate) struct Lines {
     /// For each linedef of the map, its ends in steps, unless it is left out.
     pub(super) ends: Vec<Option<[I64Vec2; 2]>>,
+    /// Those of linedef 0, left out or not, unless it has no length.
+    pub(super) first: Option<[I64Vec2; 2]>,
     /// The corners of the map, in map units.
     pub low: I64Vec2,
     pub high: I64Vec2,
@@ -39,7 +41,8 @@ impl Lines {
         });
         let ends: Vec<_> = ends.collect();
         let [low, high] = [low, high].map(|corner| corner >> STEPS.ilog2());
-        (!ends.is_empty()).then_some(Self { ends, low, high })
+        let first = Some(ends_of(level, level.linedefs.first()?)).filter(|[from, to]| from != to);
+        Some(Self { ends, first, low, high })
     }
 
     /// The corner of a grid that starts so far outside the map, and its columns and rows.

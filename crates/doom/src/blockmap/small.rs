@@ -157,6 +157,10 @@ impl<'a> Packer<'a> {
 
     /// What each list of a chain would have gained with these lines at its end, if all may.
     fn extras_with(&self, chain: &Chain, lines: &[u32]) -> Option<SmallVec<[usize; 4]>> {
+        // The new list may need a start mark, which those before it would run through.
+        if !chain.lists.iter().all(|&list| self.may_cross_mark(list)) {
+            return None;
+        }
         let lists = chain.lists.iter().zip(&chain.extras);
         lists.map(|(&list, &extra)| self.extra_with(list, extra, lines.iter().copied())).collect()
     }
@@ -170,13 +174,19 @@ impl<'a> Packer<'a> {
     ) -> Option<usize> {
         let mut foreign = lines.filter(|&line| !self.holds(list, line));
         foreign.try_fold(extra, |extra, line| {
-            (extra < MOST_EXTRA && !self.points_at(line, &self.lists[list])).then_some(extra + 1)
+            let ends = self.lines.ends[line as usize].expect("it is listed");
+            (extra < MOST_EXTRA && !self.points_at(ends, &self.lists[list])).then_some(extra + 1)
         })
     }
 
+    /// Ports read a start mark within a list as linedef 0.
+    fn may_cross_mark(&self, list: usize) -> bool {
+        self.holds(list, START.into())
+            || self.lines.first.is_none_or(|ends| !self.points_at(ends, &self.lists[list]))
+    }
+
     /// Whether a line, were it endless, would come within a short trace of a list's blocks.
-    fn points_at(&self, line: u32, List { low, high, .. }: &List) -> bool {
-        let [from, to] = self.lines.ends[line as usize].expect("it is listed");
+    fn points_at(&self, [from, to]: [I64Vec2; 2], List { low, high, .. }: &List) -> bool {
         let half = (high - low + 1) * (BLOCK / 2);
         let (middle, run) = ((self.grid.origin + low * BLOCK + half) * STEPS, (to - from) / 2);
         let reach = ((half + SHORT_TRACE + 1) * STEPS).dot(run.perp().abs());

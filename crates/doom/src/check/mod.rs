@@ -49,6 +49,7 @@ impl<R: Read + Seek + Send> Wad<R> {
             let mut found = Vec::from_iter(lumps::order(self.reader.lumps(), map));
             if let Err(cause) = self.check_map(map, original.as_ref(), options, &mut found) {
                 found.push(Diagnostic::error(Code::Structure, cause));
+                found.extend(no_views(options.target));
             }
             Ok(Vec::from_iter(found.into_iter().map(|own| in_map(map.name, own))))
         });
@@ -94,21 +95,28 @@ impl<R: Read + Seek + Send> Wad<R> {
 
         let trees = Nodes::read_all(&self.reader, map, &level)?;
         found.extend(lumps::limits(&drawn, trees.first(), target));
-        for nodes in &trees {
+        let mut usable = None;
+        for (at, nodes) in trees.iter().enumerate() {
             let built = StoredTree::new(&drawn, nodes);
+            usable = usable.or((at == 0 && built.is_ok()).then_some(nodes));
             let mut own = built.map_or_else(|fault| vec![*fault], |built| check_tree(&built));
             for fault in own.iter_mut().filter(|_| trees.len() > 1) {
                 fault.message.insert_str(0, &format!("in the {} nodes, ", nodes.format));
             }
             found.append(&mut own);
         }
-        // Views mean little in a map that the engine cannot load or draw.
-        let is_sound = !found.iter().any(|own| own.is(Code::Structure) || own.is(Code::Limit));
-        if let Some(nodes) = trees.first().filter(|_| is_sound && target == Some(Target::Vanilla)) {
-            found.extend(overflow::survey(&level, nodes, Severity::Error).warnings);
+        match usable.filter(|_| target == Some(Target::Vanilla)) {
+            Some(nodes) => found.extend(overflow::survey(&level, nodes, Severity::Error).warnings),
+            None => found.extend(no_views(target)),
         }
         Ok(())
     }
+}
+
+/// For a map whose views the target wants counted, but which has no tree to count them with.
+fn no_views(target: Option<Target>) -> Option<Diagnostic> {
+    let message = "no view is counted, as it has no usable nodes; build it";
+    (target == Some(Target::Vanilla)).then(|| Diagnostic::warning(Code::NoViews, message))
 }
 
 fn check_tree(built: &StoredTree<'_>) -> Vec<Diagnostic> {

@@ -94,7 +94,11 @@ fn describe(stage: &Stage<'_>, sample: Sample, table: Table, crash: Severity) ->
     if table != Table::Drawsegs && state == State::Start {
         found.severity = crash;
     }
-    let costs = costs.iter().take(BLAMED).map(|(sector, cost)| format!("{sector} takes {cost}"));
+    let costs = costs.iter().take(BLAMED).map(|(sector, cost)| match table {
+        // These merge as the view fills, so what the sectors take adds up to more than is ever held.
+        Table::SolidSegs => sector.to_string(),
+        Table::Visplanes | Table::Drawsegs => format!("{sector} takes {cost}"),
+    });
     found.notes.push(format!("the sectors that cost most: {}", Vec::from_iter(costs).join(", ")));
     if state == State::Moved && !moved.is_empty() {
         let heights = moved.into_iter().map(|sector| {

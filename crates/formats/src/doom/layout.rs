@@ -61,6 +61,19 @@ impl MapLayout {
         self.entries.clone().filter(|at| !self.strays.contains(at))
     }
 
+    /// The same map in a `directory` that has all the lumps of its WAD, from the entry `first` on.
+    pub fn within(&self, directory: &[Lump], first: usize) -> Self {
+        let shifted = |entries: &[usize]| entries.iter().map(|at| first + at).collect();
+        let held = self.own_entries().chain(self.gl_entries.iter().copied());
+        Self {
+            name: self.name,
+            entries: first + self.entries.start..first + self.entries.end,
+            strays: shifted(&self.strays),
+            gl_entries: shifted(&self.gl_entries),
+            lumps: held.map(|at| directory[first + at]).collect(),
+        }
+    }
+
     /// How the map is stored.
     pub fn format(&self) -> MapFormat {
         match (self.lump("TEXTMAP"), self.lump("BEHAVIOR")) {

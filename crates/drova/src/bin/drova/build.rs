@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{Cursor, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use drova::doom::{self, BuiltMap, Report, Wad};
 use drova::quake::{self, Embed};
@@ -14,7 +14,7 @@ use crate::level::{self, FrontEnd, Kind};
 use crate::{Failure, Files, Result, Run, check, files, info};
 
 pub fn run(args: &Build, run: &mut Run) -> Result {
-    let folder = args.output.as_deref().filter(|output| args.levels.len() > 1 || output.is_dir());
+    let folder = args.output.as_deref().filter(|output| args.levels.len() > 1 || is_folder(output));
     let outputs = args.levels.iter().map(|source| output_of(source, args, folder, run));
     let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
     let mut seen = HashSet::new();
@@ -22,8 +22,9 @@ pub fn run(args: &Build, run: &mut Run) -> Result {
         return Err(Failure::usage(format!("two levels would both be {}", output.display())));
     }
     if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
-        files::check_name(folder, "")
-            .map_err(|_| Failure::usage("with several levels, -o names a folder"))?;
+        files::check_name(folder, "").map_err(|_| {
+            Failure::usage("with several levels or a final slash, -o names a folder")
+        })?;
         std::fs::create_dir_all(folder).map_err(|cause| Failure::cannot_write(folder, &cause))?;
     }
     if args.watch {
@@ -36,6 +37,11 @@ pub fn run(args: &Build, run: &mut Run) -> Result {
         built.unwrap_or_else(|failure| run.console.fail(failure));
     }
     Ok(())
+}
+
+/// A name that ends in a separator is a folder's, even if there is none yet.
+fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(is_separator)
 }
 
 fn watch(args: &Build, outputs: &[PathBuf], run: &Run) -> Result {
@@ -114,6 +120,11 @@ fn output_of(source: &Path, args: &Build, folder: Option<&Path>, run: &Run) -> R
     files::check_name(&output, extension).map(|()| output)
 }
 
+/// Whether a WAD's COMPLVL may choose the target. Nodes that only ports read overrule it.
+pub fn heeds_complvl(args: &Build) -> bool {
+    args.nodes.is_none_or(|format| format == doom::NodeFormat::Vanilla)
+}
+
 /// What the user asks for overrules what the WAD says of itself.
 fn wad_target(
     args: &Build,
@@ -121,7 +132,7 @@ fn wad_target(
     source: &Path,
     run: &mut Run,
 ) -> Result<Option<doom::Target>> {
-    if asked.is_some() || args.nodes.is_some_and(|format| format != doom::NodeFormat::Vanilla) {
+    if asked.is_some() || !heeds_complvl(args) {
         return Ok(asked);
     }
     let declared = level::open_wad(source, &run.files)?.declared_target();

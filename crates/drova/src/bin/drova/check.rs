@@ -10,7 +10,7 @@ use drova_report::Code;
 
 use crate::args::{Build, Check};
 use crate::level::{self, FrontEnd, Kind};
-use crate::{Failure, Files, Result, Run};
+use crate::{Failure, Files, Result, Run, build};
 
 /// The name and bytes of the file that a level was built from, if that is known.
 type BuiltFrom<'a> = Option<(&'a Path, Vec<u8>)>;
@@ -33,7 +33,7 @@ pub fn run(args: &Check, run: &mut Run) -> Result {
         Some(path) => Some((path, run.files.read(path)?)),
         None => None,
     };
-    let mut found = findings(args, kind, source, &run.files)?;
+    let mut found = findings(args, kind, source, true, &run.files)?;
     let count = found.len();
     found.retain(|finding| !args.allow.iter().any(|code| code == finding.code));
     if found.len() < count {
@@ -56,7 +56,8 @@ pub fn after_build(args: &Build, source: (&Path, Vec<u8>), output: &Path, run: &
         layers: args.layers,
         gaps: args.gaps,
     };
-    let mut found = findings(&check, Kind::of(source.0).built(), Some(source), &run.files)?;
+    let (kind, heeds_complvl) = (Kind::of(source.0).built(), build::heeds_complvl(args));
+    let mut found = findings(&check, kind, Some(source), heeds_complvl, &run.files)?;
     // The build has already warned of these, in more detail.
     let is_known =
         |new: &Diagnostic| run.console.diagnostics.iter().any(|old| old.code == new.code);
@@ -64,18 +65,30 @@ pub fn after_build(args: &Build, source: (&Path, Vec<u8>), output: &Path, run: &
     report(output, found, run).and(run.console.deny_warnings())
 }
 
-fn findings(args: &Check, kind: Kind, source: BuiltFrom, files: &Files) -> Findings {
+fn findings(
+    args: &Check,
+    kind: Kind,
+    source: BuiltFrom,
+    heeds_complvl: bool,
+    files: &Files,
+) -> Findings {
     if kind != Kind::Wad && args.map.is_some() {
         return Err(Failure::usage("--map is for a WAD"));
     }
     match FrontEnd::of(kind, args.target)? {
-        FrontEnd::Doom(target) => check_wad(args, target, source, files),
+        FrontEnd::Doom(target) => check_wad(args, target, source, heeds_complvl, files),
         FrontEnd::Quake(target) => check_bsp(args, target, source, files),
         FrontEnd::Mesh => check_mesh(args, source, files),
     }
 }
 
-fn check_wad(args: &Check, target: Option<Target>, source: BuiltFrom, files: &Files) -> Findings {
+fn check_wad(
+    args: &Check,
+    target: Option<Target>,
+    source: BuiltFrom,
+    heeds_complvl: bool,
+    files: &Files,
+) -> Findings {
     let path = &args.built;
     let built = match Wad::open(Cursor::new(files.read(path)?)) {
         Err(error @ doom::Error::Wad(WadError::NotAWad)) => {
@@ -86,7 +99,7 @@ fn check_wad(args: &Check, target: Option<Target>, source: BuiltFrom, files: &Fi
     };
     let mut options = doom::CheckOptions::default();
     let failed = |error| Failure::doom(path, &error);
-    options.target = target.or(built.declared_target().map_err(failed)?);
+    options.target = target.or(built.declared_target().map_err(failed)?.filter(|_| heeds_complvl));
     (options.only_map, options.tricks) = (args.map.clone(), args.tricks);
     built.select(args.map.as_slice()).map_err(failed)?;
     // What fails after this is the source.

@@ -47,6 +47,41 @@ fn a_small_blockmap_has_each_line_where_it_is_and_no_other_that_could_stop_a_sho
     }
 }
 
+#[test]
+fn no_start_mark_of_a_small_blockmap_gives_linedef_0_to_a_block_that_it_points_at() {
+    let mut map = Sketch::islands(&mut fastrand::Rng::with_seed(1), 4);
+    for _ in 0..6 {
+        map.lines.rotate_left(5);
+        let small = build_with(&map.wad(), &options(|own| own.blockmap = Blockmap::Small)).0;
+        for (corner, _) in blocks(&small).into_iter().filter(|(_, listed)| listed.contains(&0)) {
+            let [from, to] = map.lines[0].0.map(|end| DVec2::from(end.map(f64::from)) - corner);
+            let is_near = from.min(to).max_element() <= 129.0 && from.max(to).min_element() >= -1.0;
+            let corners = [[0.0, 0.0], [0.0, 128.0], [128.0, 0.0], [128.0, 128.0]];
+            let sides = corners.map(|at| (to - from).perp_dot(DVec2::from(at) - from) > 0.0);
+            assert!(is_near || sides == [sides[0]; 4], "{:?} {corner}", map.lines[0]);
+        }
+    }
+}
+
+#[test]
+fn a_blockmap_that_is_to_be_kept_is_built_if_there_is_none() {
+    let bare = Sketch::room(64).wad();
+    for source in [bare.clone(), bare.with("BLOCKMAP", b"")] {
+        let folder = Folder::with("in.wad", source.bytes());
+        folder.drova("build in.wad -o out.wad --target vanilla --blockmap keep --check").succeeds();
+        assert!(!RawWad::parse(&folder.read("out.wad")).lump("BLOCKMAP").is_empty());
+    }
+}
+
+#[test]
+fn new_nodes_bring_the_warning_about_demos_whatever_becomes_of_blockmap() {
+    let source = build(&Sketch::room(64).wad()).with("DEMO1", b"tics");
+    let folder = Folder::with("in.wad", source.bytes());
+    for line in ["build in.wad -o out.wad --blockmap keep", "as zokumbsp in.wad -o out.wad"] {
+        folder.drova(line).ends(0, &["out of sync"]);
+    }
+}
+
 /// One block at this corner, which lists these lines.
 fn one_block(corner: i16, lines: &[i16]) -> Vec<u8> {
     words(&[&[corner, corner, 1, 1, 5, 0], lines, &[-1]].concat())
@@ -59,7 +94,7 @@ fn a_wad_with_demos_keeps_a_blockmap_that_fits_and_is_told_of_the_risk() {
         (&own, "DEMO2", "", true, true),
         (&stale, "DEMO2", "", false, true),
         (&own, "DEMOS", "", false, false),
-        (&own, "DEMO2", "--blockmap build", false, false),
+        (&own, "DEMO2", "--blockmap build", false, true),
         (&stale, "DEMOS", "--blockmap keep", true, false),
     ] {
         let source = Sketch::room(40).wad().with("BLOCKMAP", old).with(demo, b"tics");

@@ -156,6 +156,21 @@ fn shut_bars_take_a_solid_seg_each_and_a_crash_at_the_start_fails_check() {
 }
 
 #[test]
+fn views_are_counted_despite_another_fault_unless_the_nodes_are_unusable() {
+    let folder = rings(70);
+    let mut wad = RawWad::parse(&folder.read("in.wad"));
+    let check = |wad: &RawWad| {
+        folder.write("in.wad", wad.bytes());
+        folder.drova("check in.wad --target vanilla --allow limit --allow structure")
+    };
+    wad.lump_mut("BLOCKMAP").clear();
+    check(&wad).ends(1, &["error[vanilla-overflow]"]);
+    // The first partition loses its direction.
+    wad.lump_mut("NODES")[4..8].fill(0);
+    check(&wad).ends(0, &["no-views", "no usable nodes"]);
+}
+
+#[test]
 fn each_warning_has_the_flags_that_show_its_view() {
     let folder = rings(70);
     let report = folder.json("build in.wad -o in.wad --target vanilla");
@@ -249,6 +264,13 @@ fn a_wad_that_says_it_is_vanilla_is_built_and_checked_as_that() {
         );
         assert_eq!(folder.drova("check out.wad").status, i32::from(is_vanilla));
     }
+}
+
+#[test]
+fn a_build_whose_nodes_overrule_complvl_is_not_checked_as_vanilla() {
+    let folder = Folder::with("in.wad", Sketch::room(64).wad().with("COMPLVL", b"vanilla").bytes());
+    folder.drova("build in.wad -o out.wad --nodes xnod --check").succeeds();
+    folder.drova("check out.wad").ends(1, &["the original engine cannot read"]);
 }
 
 /// The last line that the judge of views prints.

@@ -83,6 +83,20 @@ fn maps_are_chosen_by_lists_and_ranges() {
 }
 
 #[test]
+fn a_range_whose_ends_start_with_different_letters_is_refused() {
+    let folder = Folder::with("in.wad", Sketch::room(64).wad().bytes());
+    folder.drova("build in.wad -o out.wad --map MAP01-07").ends(2, &["MAP01-07", "MAP04-MAP07"]);
+    assert_eq!(built_names(&folder, "in.wad -o out.wad --map map01-MAP07"), "MAP01");
+}
+
+#[test]
+fn an_output_that_ends_in_a_separator_is_a_folder() {
+    let folder = Folder::with("in.wad", Sketch::room(64).wad().bytes());
+    folder.drova("build in.wad -o built/").succeeds();
+    assert!(folder.path("built/in.wad").is_file());
+}
+
+#[test]
 fn of_several_wads_one_that_fails_keeps_its_old_output_and_stops_no_other() {
     let folder = Folder::with("b.wad", b"PWAD and no more");
     std::fs::create_dir(folder.path("out")).unwrap();
@@ -127,6 +141,20 @@ fn the_maps_of_a_pk3_are_built_and_every_other_entry_is_kept_byte_for_byte() {
     assert!(RawWad::parse(&inner).names().contains("BLOCKMAP GL_MAP01 GL_VERT"));
     folder.drova("render out.pk3 --map MAP02 -o view.png --size 8x8").succeeds();
     folder.drova("build in.pk3 -o out.wad").ends(2, &[".pk3"]);
+}
+
+#[test]
+fn each_map_of_a_pk3_is_built_whatever_its_file_is_called() {
+    let names = ["map01", "scripts", "château", "castle_level1", "castle_level2"]
+        .map(|name| format!("maps/{name}.wad"));
+    let maps = [1, 2, 3, 4, 5].map(|rows| Sketch::platforms(rows, 40).wad().bytes());
+    let files = names.iter().zip(&maps).map(|(name, map)| (name.as_bytes(), &map[..]));
+    let folder = Folder::with("in.pk3", zip(&Vec::from_iter(files)).0);
+    let report = folder.json("build in.pk3 -o out.pk3 --check");
+    let levels = report["levels"].as_array().unwrap();
+    assert_eq!(levels.len(), 5);
+    assert_eq!(levels[1]["name"], "SCRIPTS");
+    assert_ne!(levels[3], levels[4]);
 }
 
 #[test]

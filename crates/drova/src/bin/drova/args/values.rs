@@ -109,7 +109,11 @@ pub const BLOCKMAPS: Choices<Blockmap> = &[
         Blockmap::Auto,
         "A new one; but in a WAD that holds demos, the map's own if it still fits",
     ),
-    ("keep", Blockmap::Keep, "The map's own, whether it fits or not"),
+    (
+        "keep",
+        Blockmap::Keep,
+        "The map's own, whether it fits or not; one is built if a binary map has none",
+    ),
     ("build", Blockmap::Build, "A new one"),
     ("small", Blockmap::Small, "The shortest that can be found, with the same collisions"),
 ];
