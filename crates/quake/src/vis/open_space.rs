@@ -12,6 +12,8 @@ use super::{Forecast, for_flow};
 
 /// Clips of portals. A vis with no more than this takes about two seconds, and is left as it is.
 const QUICK_VIS: usize = 60_000_000;
+/// The same for a level that sees over nine tenths of itself, and so needs few viewers.
+const QUICK_OPEN_VIS: usize = 12_000_000;
 /// A level with fewer portals never needs more.
 const FEW_PORTALS: usize = 1024;
 
@@ -30,9 +32,10 @@ struct Terms {
 }
 
 const USUAL: Terms = Terms { prices: [0.03, 0.004, 0.0005], most_seen: 1.01 };
-/// For a level in which the share that is in view is over [`WIDE_OPEN`], so that vis gains little.
+/// For a level that hides under [`LITTLE_HIDDEN`] from a viewer, so that no engine would notice.
 const LENIENT: Terms = Terms { prices: [0.25, 0.1, 0.02], most_seen: 1.2 };
-const WIDE_OPEN: f64 = 0.75;
+/// In faces and clusters.
+const LITTLE_HIDDEN: f64 = 600.0;
 
 /// What decides which clusters are joined, besides their portals.
 #[derive(PartialEq)]
@@ -68,7 +71,8 @@ pub(super) fn slow_share(
     }
     let Forecast { clips, share_seen } =
         Forecast::of(portals.clusters, &portals.portals, progress)?;
-    Ok((clips > QUICK_VIS).then_some(share_seen))
+    let quick = if share_seen > 0.9 { QUICK_OPEN_VIS } else { QUICK_VIS };
+    Ok((clips > quick).then_some(share_seen))
 }
 
 impl Layout {
@@ -101,8 +105,8 @@ impl Layout {
             sample.seen.ones().for_each(|cluster| viewers[cluster] |= 1 << viewer);
         }
         let seen = size_seen(&samples, &self.sizes);
-        let is_wide_open = seen > WIDE_OPEN * places.len() as f64 * self.sizes.iter().sum::<f64>();
-        let Terms { prices, most_seen } = if is_wide_open { LENIENT } else { USUAL };
+        let hidden = self.sizes.iter().sum::<f64>() - seen / places.len() as f64;
+        let Terms { prices, most_seen } = if hidden < LITTLE_HIDDEN { LENIENT } else { USUAL };
         // An estimate leaves out that what is in a cluster hides nothing, so each is tried.
         for price in prices.map(|price| price * seen / old.clusters as f64) {
             let tops = self.tops(&self.groups(&viewers, price));

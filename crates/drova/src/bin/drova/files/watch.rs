@@ -14,7 +14,7 @@ use super::{Files, Stamp};
 /// The least time between two polls. An editor has finished a save once one finds nothing new.
 const PERIOD: Duration = Duration::from_millis(12);
 /// With many files or a slow drive, the pause is so many times as long as the poll.
-const REST: u32 = 50;
+const REST: u32 = 20;
 
 /// Each path as it was written, and what it last led to.
 #[derive(Clone, Default)]
@@ -35,7 +35,7 @@ impl Watcher {
                 }
                 // One poll that a busy machine held up says nothing of the next.
                 quickest = started.elapsed().min(quickest.saturating_mul(2));
-                std::thread::sleep(PERIOD.max(quickest * REST));
+                std::thread::sleep(if is_saving { PERIOD } else { PERIOD.max(quickest * REST) });
             }
         });
         watcher
