@@ -1,5 +1,6 @@
 //! `drova view`: gives the viewer its files and its window.
 
+mod memory;
 mod window;
 
 use drova::DVec3;

@@ -131,7 +131,11 @@ impl ApplicationHandler<Update> for App<'_> {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, update: Update) {
+        let is_refined = matches!(update, Update::Refined(_));
         self.viewer.update(update);
+        if is_refined {
+            std::thread::spawn(super::memory::give_back);
+        }
         self.is_outdated = true;
     }
 
