@@ -30,6 +30,12 @@ pub(crate) struct Sight {
 }
 
 impl Sight {
+    /// What reaches one sample of a colour, if the light is in sight of it.
+    #[inline]
+    pub fn filtered(&self, lane: usize, colour: Vec3) -> Vec3 {
+        if self.tinted >> lane & 1 == 0 { colour } else { colour * self.tint }
+    }
+
     pub fn new(open: Mask) -> Self {
         Self { open, tinted: 0, tint: Vec3::ONE }
     }

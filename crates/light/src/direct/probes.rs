@@ -97,10 +97,9 @@ impl Worker<'_> {
                 let along = |normal| light.strength(simd, &Packet { normal, ..*packet }, true);
                 Lanes::store(along(x).max(along(y)).max(along(z)))
             });
-            let ([Sight { open, tinted, tint }], layer) = (sights, layers.entry(light.style));
-            for lane in each_lane(open) {
-                let colour = if tinted >> lane & 1 == 0 { colour } else { colour * tint };
-                layer[places.start + lane] += colour * strength.0[lane];
+            let ([sight], layer) = (sights, layers.entry(light.style));
+            for lane in each_lane(sight.open) {
+                layer[places.start + lane] += sight.filtered(lane, colour) * strength.0[lane];
             }
         }
     }

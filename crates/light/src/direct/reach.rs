@@ -90,8 +90,7 @@ impl Worker<'_> {
             });
             let ([sight], samples) = (sights, arrivals.entry(light.owner).or_default());
             for lane in each_lane(sight.open) {
-                let tint = if sight.tinted >> lane & 1 == 0 { Vec3::ONE } else { sight.tint };
-                samples[lane] += light.colour * tint * strength.0[lane];
+                samples[lane] += sight.filtered(lane, light.colour) * strength.0[lane];
             }
         }
     }

@@ -117,12 +117,11 @@ impl Worker<'_> {
             let strength = dispatch!(occluders.instructions, simd => {
                 Lanes::store(light.strength(simd, &self.packets[0], surface.shading.is_two_sided))
             });
-            let ([Sight { open, tinted, tint }], layer) =
-                (sights, samples.light.entry(light.style));
+            let ([sight], layer) = (sights, samples.light.entry(light.style));
             let is_thinned = !self.is_in_focus && light.source.is_diffuse();
             let whole = light.colour * if is_thinned { ROUGH_SKY as f32 } else { 1.0 };
-            for lane in each_lane(open) {
-                let colour = if tinted >> lane & 1 == 0 { whole } else { whole * tint };
+            for lane in each_lane(sight.open) {
+                let colour = sight.filtered(lane, whole);
                 let (at, _) = tile[lane];
                 let share = if light.takes_dirt { samples.shares[at] } else { 1.0 };
                 layer[at] += colour * (strength.0[lane] * share);

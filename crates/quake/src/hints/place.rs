@@ -49,9 +49,16 @@ pub(crate) fn for_effort<'a>(
 
 /// The hints of each.
 fn rounds(builds: &Builds<'_>, progress: Progress<'_>) -> Result<Vec<Vec<Rectangle>>, Cancelled> {
-    let (mut rounds, mut last) = (Vec::new(), None);
+    let mut rounds = Vec::<Vec<Rectangle>>::new();
     for round in 0..MOST_ROUNDS {
-        let Trial { level, cells } = last.as_ref().unwrap_or(&builds.original);
+        let hints = rounds.concat().into_iter().map(Rectangle::sides);
+        let rebuilt =
+            (round > 0).then(|| builds.after(|it| it.with_hints(hints).without_clip_hulls()));
+        let Some(Trial { level, cells }) =
+            rebuilt.as_ref().map_or(Some(&builds.original), Option::as_ref)
+        else {
+            break;
+        };
         if Forecast::of(cells.all.len(), &cells.portals, builds.progress)?.clips > MOST_CLIPS {
             break;
         }
@@ -63,11 +70,6 @@ fn rounds(builds: &Builds<'_>, progress: Progress<'_>) -> Result<Vec<Vec<Rectang
             break;
         }
         rounds.push(Vec::from_iter(batch.iter().map(|hint| hint.rectangle)));
-        let hints = rounds.concat().into_iter().map(Rectangle::sides);
-        let Some(next) = builds.after(|it| it.with_hints(hints).without_clip_hulls()) else {
-            break;
-        };
-        last = Some(next);
         progress.part(1, MOST_ROUNDS).finish();
     }
     progress.check().map(|()| rounds)

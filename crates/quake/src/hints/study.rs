@@ -59,12 +59,13 @@ impl Trial {
 }
 
 impl<'a> Study<'a> {
-    /// Builds the bytes of a `.map` file. It gets full visible sets, whatever `options` asks for.
+    /// Builds the bytes of a `.map` file. It gets visible sets even if `options` asks for none.
     pub fn new(map: &'a [u8], resolver: Resolver<'a>, options: &Options) -> Result<Self, Error> {
         let parsed = Map::parse(map, resolver, options.omit_layers)?;
         let wads = Wads::load(&parsed, resolver, options);
         let source = MapSource::new(parsed, &wads, options, Progress::default())?;
-        let (builds, warnings) = Builds::new(source, Some(Quality::Full), Progress::default())?;
+        let (builds, warnings) =
+            Builds::new(source, options.vis.or(Some(Quality::Full)), Progress::default())?;
         Ok(Self { map, builds, warnings })
     }
 
