@@ -9,8 +9,8 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::Level;
 
-/// The share of a map's faces that are lit well before its vis is waited for.
-const NEAREST: f64 = 1.0 / 8.0;
+/// The shares of a map's clusters and of its faces that get their vis and their light before the rest.
+const NEAREST: [f64; 2] = [1.0 / 128.0, 1.0 / 8.0];
 
 /// What a [`Rebuilder`] has for [`crate::Viewer::update`].
 pub enum Update {
@@ -30,9 +30,9 @@ pub trait Host: Send + 'static {
     fn is_outdated(&self) -> bool;
     /// Reads the level as it is now. A map gets only a draft of its light, and no new vis.
     fn load(&self) -> Result<Level, String>;
-    /// Gives a map its vis, and says whether that was done.
-    fn vis(&self, level: &mut quake::Level) -> bool;
-    /// The same for its light, which is final if it has no focus.
+    /// Gives a map its vis, which is final if it has no focus, and says whether that was done.
+    fn vis(&self, level: &mut quake::Level, focus: Option<Focus>) -> bool;
+    /// The same for its light.
     fn light(&self, level: &mut quake::Level, focus: Option<Focus>) -> bool;
     /// The scene of a map.
     fn scene(&self, level: &quake::Level) -> Option<Scene>;
@@ -93,21 +93,20 @@ impl Draft {
         Some(Self { level, is_sealed: shown.leak.is_none() })
     }
 
-    /// Shows the light near the eye, and then the level as it will be built. It says whether it got
+    /// Shows the vis and light near the eye, and then the level as it will be built. It says whether it got
     /// that far before another save.
     fn refine(&mut self, eye: &SharedEye, host: &impl Host) -> bool {
         let show = |level: &quake::Level| {
             let refined = host.scene(level).map(|scene| Level::bsp(scene, level.clone()));
             refined.into_iter().for_each(|level| host.show(Update::Refined(level.into())));
         };
-        let focus = Focus { eye: *eye.lock().expect("no holder panics"), share: NEAREST };
-        if !host.is_outdated() && host.light(&mut self.level, Some(focus)) {
-            show(&self.level);
-        }
-        let has_vis = self.is_sealed && !host.is_outdated() && host.vis(&mut self.level);
-        let has_light = !host.is_outdated() && host.light(&mut self.level, None);
-        if (has_vis || has_light) && !host.is_outdated() {
-            show(&self.level);
+        let eye = *eye.lock().expect("no holder panics");
+        for [vis, light] in [NEAREST.map(|share| Some(Focus { eye, share })), [None; 2]] {
+            let has_vis = self.is_sealed && !host.is_outdated() && host.vis(&mut self.level, vis);
+            let has_light = !host.is_outdated() && host.light(&mut self.level, light);
+            if (has_vis || has_light) && !host.is_outdated() {
+                show(&self.level);
+            }
         }
         !host.is_outdated()
     }

@@ -237,7 +237,10 @@ impl Host for Script {
         self.saves.borrow_mut().remove(0)
     }
 
-    fn vis(&self, level: &mut quake::Level) -> bool {
+    fn vis(&self, level: &mut quake::Level, focus: Option<Focus>) -> bool {
+        if focus.is_some() {
+            return self.steps.send("near vis".into()).is_ok();
+        }
         self.steps.send(format!("vis {}", level.world_faces())).unwrap();
         let left = self.interruptions.replace_with(|left| left.saturating_sub(1));
         self.is_outdated.replace(left > 0);
@@ -272,7 +275,7 @@ fn a_map_is_refined_nearest_first_and_again_if_the_save_that_cancelled_that_was_
     let viewer = viewer(&first);
     Rebuilder::new().unwrap().start(viewer.level(), viewer.shared_eye(), script);
 
-    let (near, rest) = (["light Some(-150.0)", "refined"], ["light None", "refined"]);
+    let (near, rest) = (["near vis", "light Some(-150.0)", "refined"], ["light None", "refined"]);
     let expected = [
         [&near[..], &[&first_vis, "broken"]].concat(),
         [&near[..], &[&first_vis], &rest, &["loaded"]].concat(),

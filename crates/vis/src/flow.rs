@@ -53,18 +53,18 @@ impl<'a> PortalFlow<'a> {
         &self.reached
     }
 
-    /// The cells that may be seen from one, through none but those that it `may_see`. A flow that has
-    /// clipped so many portals floods the rest of the way.
+    /// The cells that may be seen from some, through none but those that they `may_see`. A flow that
+    /// has clipped so many portals floods the rest of the way.
     pub fn cells_seen(
         &mut self,
         level: Level,
-        cell: usize,
+        cells: &[usize],
         most_clips: usize,
         may_see: impl Fn(usize) -> bool + Copy,
     ) -> Sample {
         let (mut seen, mut clips) = (FixedBitSet::with_capacity(self.graph.cells()), 0);
-        seen.insert(cell);
-        for source in &self.graph.sources(cell) {
+        seen.extend(cells.iter().copied());
+        for source in &self.graph.sources(cells) {
             if seen.is_full() {
                 break;
             }

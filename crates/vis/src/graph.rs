@@ -104,10 +104,11 @@ impl PortalGraph {
         &self.exits[cell]
     }
 
-    /// The exits of a cell as sources. Those on one plane are one.
-    pub fn sources(&self, cell: usize) -> Vec<SourcePortal> {
+    /// The ways out of some cells, in rising order, as sources. Those on one plane are one.
+    pub fn sources(&self, cells: &[usize]) -> Vec<SourcePortal> {
         let mut sources: Vec<SourcePortal> = Vec::new();
-        for &portal in &self.exits[cell] {
+        let exits = cells.iter().flat_map(|&cell| self.exits(cell));
+        for &portal in exits.filter(|&&exit| cells.binary_search(&self.end(exit)).is_err()) {
             let winding = self.winding(portal);
             let is_coplanar = |source: &&mut SourcePortal| {
                 source.winding.normal.dot(winding.normal) * source.sign * portal.sign() > 0.0

@@ -76,50 +76,74 @@ pub fn visible_sets(
     quality: Quality,
     progress: Progress<'_>,
 ) -> Vec<FixedBitSet> {
-    sets_with(Level::new(), cells, portals, quality, progress).unwrap_or_else(|Cancelled| {
-        let mut all = FixedBitSet::with_capacity(cells);
-        all.insert_range(..);
-        vec![all; cells]
-    })
+    sets_of_groups(cells, &each_alone(cells), portals, quality, progress)
+}
+
+/// Like [`visible_sets`], but sight flows once out of each group of cells, whose numbers rise. Two
+/// cells stay in each other's sets if the group of each sees the other, and a cell in no group is
+/// taken to see everything.
+pub fn sets_of_groups(
+    cells: usize,
+    groups: &[Vec<usize>],
+    portals: &[Portal],
+    quality: Quality,
+    progress: Progress<'_>,
+) -> Vec<FixedBitSet> {
+    let graph = PortalGraph::new(cells, portals, progress);
+    let sets = graph.and_then(|graph| sets_with(Level::new(), &graph, groups, quality, progress));
+    sets.unwrap_or_else(|Cancelled| vec![every_cell(cells); cells])
+}
+
+/// Hard cells lie together, so they are taken out of order: each wave is then spread over the level,
+/// and the share that is done is a fair guide to the time left.
+fn each_alone(cells: usize) -> Vec<Vec<usize>> {
+    let mut groups: Vec<_> = (0..cells).map(|cell| vec![cell]).collect();
+    groups.sort_unstable_by_key(|group| group[0].reverse_bits());
+    groups
+}
+
+fn every_cell(cells: usize) -> FixedBitSet {
+    let mut all = FixedBitSet::with_capacity(cells);
+    all.insert_range(..);
+    all
 }
 
 fn sets_with(
     level: Level,
-    cells: usize,
-    portals: &[Portal],
+    graph: &PortalGraph,
+    groups: &[Vec<usize>],
     quality: Quality,
     progress: Progress<'_>,
 ) -> Result<Vec<FixedBitSet>, Cancelled> {
-    let graph = &PortalGraph::new(cells, portals, progress)?;
     let most_clips = match quality {
         Quality::Fast => (graph.portals() / PORTALS_FOR_A_FAST_CLIP).max(LEAST_FAST_CLIPS),
         Quality::Full => usize::MAX,
     };
-    // Hard cells lie together, so they are taken out of order: each wave is then spread over the
-    // level, and the share that is done is a fair guide to the time left.
-    let mut order: Vec<_> = (0..cells).collect();
-    order.sort_unstable_by_key(|cell| cell.reverse_bits());
-    let mut sets = vec![FixedBitSet::new(); cells];
-    for wave in order.chunks(cells.div_ceil(WAVES).max(1)) {
-        let see = |flow: &mut PortalFlow<'_>, &cell: &usize| {
-            let may_see = |other: usize| sets[other].is_empty() || sets[other][cell];
-            let Sample { seen, .. } = flow.cells_seen(level, cell, most_clips, may_see);
+    // Each cell has the first of the sets until its group has flowed.
+    let (mut sets, mut set_of) = (vec![every_cell(graph.cells())], vec![0; graph.cells()]);
+    for wave in groups.chunks(groups.len().div_ceil(WAVES).max(1)) {
+        let see = |flow: &mut PortalFlow<'_>, group: &Vec<usize>| {
+            let may_see = |other: usize| group.iter().any(|&cell| sets[set_of[other]][cell]);
+            let Sample { seen, .. } = flow.cells_seen(level, group, most_clips, may_see);
             progress.check()?;
-            progress.part(1, cells).finish();
+            progress.part(1, groups.len()).finish();
             Ok(seen)
         };
         let all = wave.par_iter().with_max_len(4);
         let seen: Vec<_> =
             all.map_init(|| PortalFlow::new(graph, progress), see).collect::<Result<_, _>>()?;
-        wave.iter().zip(seen).for_each(|(&cell, seen)| sets[cell] = seen);
+        for (group, seen) in wave.iter().zip(seen) {
+            group.iter().for_each(|&cell| set_of[cell] = sets.len());
+            sets.push(seen);
+        }
     }
     // Sight is mutual, and the flows in the two directions overestimate it differently.
-    let mutual = |(cell, seen): (usize, &FixedBitSet)| {
-        let mut both = seen.clone();
-        seen.ones().for_each(|other| both.set(other, sets[other][cell]));
+    let mutual = |(cell, &own): (usize, &usize)| {
+        let mut both = sets[own].clone();
+        sets[own].ones().for_each(|other| both.set(other, sets[set_of[other]][cell]));
         progress.check().map(|()| both)
     };
-    sets.par_iter().enumerate().map(mutual).collect()
+    set_of.par_iter().enumerate().map(mutual).collect()
 }
 
 #[cfg(test)]
@@ -143,10 +167,28 @@ mod tests {
     }
 
     #[test]
+    fn a_group_hides_what_none_of_its_cells_sees_and_a_cell_in_none_hides_only_what_groups_do() {
+        // A corridor that turns back on itself: east, east, north, west, west.
+        let window = |centre: DVec3, out: DVec3, cells| {
+            let (u, v) = (DVec3::Z.cross(out), DVec3::Z);
+            Portal::new([u + v, v - u, -u - v, u - v].map(|corner| centre * 64.0 + corner), cells)
+        };
+        let (x, y) = (DVec3::X, DVec3::Y);
+        let ways = [(x, x), (x * 2.0, x), (x * 2.5 + y * 0.5, y), (x * 2.0 + y, -x), (x + y, -x)];
+        let portals =
+            Vec::from_iter((0..).zip(ways).map(|(at, it)| window(it.0, it.1, [at + 1, at])));
+        let sets = sets_of_groups(6, &[vec![0, 1]], &portals, Quality::Full, Progress::default());
+        let rows = Vec::from_iter(sets.iter().map(|set| Vec::from_iter(set.ones())));
+        assert_eq!([&rows[0], &rows[1]], [&[0, 1, 2, 3]; 2]);
+        assert_eq!((&rows[3][..], &rows[5][..]), (&[0, 1, 2, 3, 4, 5][..], &[2, 3, 4, 5][..]));
+    }
+
+    #[test]
     fn every_instruction_set_gives_the_same_sets() {
-        let (portals, best) = (windows(6), Level::new());
+        let (progress, best) = (Progress::default(), Level::new());
+        let graph = PortalGraph::new(216, &windows(6), progress).unwrap();
         let sets =
-            |level| sets_with(level, 216, &portals, Quality::Full, Progress::default()).unwrap();
+            |level| sets_with(level, &graph, &each_alone(216), Quality::Full, progress).unwrap();
         let expected = sets(Level::baseline());
         assert!(expected.iter().any(|set| (20..200).contains(&set.count_ones(..))));
         let levels = std::iter::once(best);

@@ -43,7 +43,7 @@ impl Sampler {
     ) -> Result<Vec<Sample>, Cancelled> {
         let (level, most_clips) = (Level::new(), self.0.portals() * CLIPS_FOR_A_PORTAL);
         let look = |flow: &mut PortalFlow<'_>, &cell: &usize| {
-            let sample = flow.cells_seen(level, cell, most_clips, |_| true);
+            let sample = flow.cells_seen(level, &[cell], most_clips, |_| true);
             progress.check().map(|()| sample)
         };
         cells.par_iter().map_init(|| PortalFlow::new(&self.0, progress), look).collect()

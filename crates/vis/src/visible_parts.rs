@@ -50,7 +50,7 @@ pub fn visible_parts(
     let level = Level::new();
     let look_from = |flow: &mut PortalFlow<'_>, eye: usize| {
         let mut hulls = BTreeMap::<_, Octagon>::new();
-        for source in open.sources(eye) {
+        for source in open.sources(&[eye]) {
             for &(portal, area) in flow.portals_reached(level, &source) {
                 for &octagon in area.all() {
                     let hull = hulls.entry((owners[walled.end(portal)], portal)).or_insert(octagon);

@@ -2,7 +2,7 @@
 
 use drova_formats::quake::Bsp;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Branch {
     Node(usize),
     Cluster(usize),

@@ -4,8 +4,7 @@ mod ambient;
 pub(crate) mod cluster_tree;
 pub(crate) mod eyes;
 mod forecast;
-mod join;
-mod open_space;
+mod groups;
 mod sets;
 mod stripped;
 mod survey;
@@ -25,7 +24,7 @@ pub(crate) use self::sets::{KeptSets, for_flow};
 pub(crate) use self::survey::FacesInView;
 pub use self::survey::Survey;
 use self::tree_portals::TreePortals;
-use crate::{Ambient, Cache, Error, Game, Level, Liquids};
+use crate::{Ambient, Cache, Error, Focus, Game, Level, Liquids};
 
 /// How to work out the visible sets of a compiled level.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,6 +42,9 @@ pub struct VisOptions<'a> {
     pub silent: &'a [Ambient],
     /// Hides clusters that are further apart than this, even in plain view.
     pub max_distance: Option<f64>,
+    /// With one, the sets are only a draft, which hides as much as it can from near the eye.
+    #[doc(hidden)]
+    pub focus: Option<Focus>,
     /// Keeps the sets from one vis for the next.
     #[doc(hidden)]
     pub cache: Option<&'a Cache>,
@@ -83,8 +85,7 @@ impl Level {
             Some(compiled) => compiled,
             None => &portals(&self.bsp, options, progress.silent())?,
         };
-        let mut sets =
-            sets::work_out((&self.bsp, portals), options.quality, options.cache, progress)?;
+        let mut sets = sets::work_out(self, portals, options, progress)?;
         if let Some(distance) = options.max_distance {
             hide_beyond(distance, portals, &mut Arc::make_mut(&mut sets)[..]);
         }
@@ -96,7 +97,7 @@ impl Level {
     /// Gives a level that was just compiled the sets that a cache holds, if they fit it.
     pub(crate) fn restore_vis(&mut self, cache: &Cache) {
         if let Some(portals) = &self.portals
-            && let Some(sets) = sets::kept(&self.bsp, portals, cache)
+            && let Some(sets) = sets::kept(self, portals, cache)
         {
             let sounds = ambient::sounds(self, &VisOptions::default());
             store(&mut self.bsp, &portals.leaves, &sets, &sounds);

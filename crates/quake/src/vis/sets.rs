@@ -2,58 +2,60 @@
 
 use std::sync::Arc;
 
-use drova_formats::quake::Bsp;
 use drova_formats::quake::portals::{Portal, Portals};
+use drova_geom::Bounds;
 use drova_report::{Limit, Progress};
 use drova_vis::{FixedBitSet, Quality};
 
-use super::open_space::{self, Layout};
-use crate::{Cache, Error};
+use super::VisOptions;
+use super::groups::{self, Layout};
+use crate::{Cache, Error, Focus, Level, records};
 
 /// The sets take two bits for each pair, which comes to 1 GiB.
 const MAX_CLUSTERS: usize = 1 << 16;
 
 pub(super) type Sets = Arc<Vec<FixedBitSet>>;
 
-/// Sets, and all that they came from. Detail does not count, unless clusters had to be joined.
+/// Sets, and all that they came from. Detail does not count, unless clusters were grouped.
 pub(crate) struct KeptSets {
     portals: Vec<Portal>,
     layout: Option<Layout>,
     sets: Sets,
 }
 
-pub(super) fn kept(bsp: &Bsp, portals: &Portals, cache: &Cache) -> Option<Sets> {
+pub(super) fn kept(level: &Level, portals: &Portals, cache: &Cache) -> Option<Sets> {
     let fits = |old: &&KeptSets| {
         (old.sets.len(), &old.portals) == (portals.clusters, &portals.portals)
-            && old.layout.as_ref().is_none_or(|old| *old == Layout::of(bsp, portals))
+            && old.layout.as_ref().is_none_or(|old| *old == Layout::of(level, portals))
     };
     cache.lock().sets.as_ref().filter(fits).map(|old| old.sets.clone())
 }
 
 pub(super) fn work_out(
-    (bsp, portals): (&Bsp, &Portals),
-    quality: Quality,
-    cache: Option<&Cache>,
+    level: &Level,
+    portals: &Portals,
+    &VisOptions { quality, cache, focus, .. }: &VisOptions<'_>,
     progress: Progress<'_>,
 ) -> Result<Sets, Error> {
     let limit = Limit::new("clusters", portals.clusters, MAX_CLUSTERS);
     if limit.is_broken() {
         return Err(Error::Clusters(limit));
-    } else if let Some(sets) = cache.and_then(|cache| kept(bsp, portals, cache)) {
+    } else if let Some(sets) = cache.and_then(|cache| kept(level, portals, cache)) {
         return Ok(sets);
     }
-    // Finding what to join costs more than a fast vis would gain.
+    let (clusters, openings) = (portals.clusters, for_flow(&portals.portals));
+    let flow =
+        |groups: Vec<_>| drova_vis::sets_of_groups(clusters, &groups, &openings, quality, progress);
+    if let Some(focus) = focus {
+        return Ok(flow(nearest(level, portals, focus)).into());
+    }
+    // Finding the groups costs more than a fast vis would gain.
     let is_full = quality == Quality::Full;
-    let share = if is_full { open_space::slow_share(portals, progress)? } else { None };
-    let layout = share.map(|_| Layout::of(bsp, portals));
-    let join = |(layout, share): (&Layout, f64)| layout.join(portals, share, progress);
-    let joined = layout.as_ref().zip(share).map(join).transpose()?;
-    let flow = |clusters, portals| {
-        drova_vis::visible_sets(clusters, &for_flow(portals), quality, progress)
-    };
-    let sets = Arc::new(match joined.flatten() {
-        Some(joined) => joined.old_sets(&flow(joined.clusters, &joined.portals)),
-        None => flow(portals.clusters, &portals.portals),
+    let share = if is_full { groups::slow_share(portals, progress)? } else { None };
+    let layout = share.map(|_| Layout::of(level, portals));
+    let sets = Arc::new(match layout.as_ref().zip(share) {
+        Some((layout, share)) => flow(layout.groups(portals, share, progress)?),
+        None => drova_vis::visible_sets(clusters, &openings, quality, progress),
     });
     progress.check()?;
     if let Some(cache) = cache {
@@ -61,6 +63,19 @@ pub(super) fn work_out(
         cache.lock().sets = Some(KeptSets { portals, layout, sets });
     }
     Ok(sets)
+}
+
+/// The clusters in focus, each alone.
+fn nearest(level: &Level, portals: &Portals, Focus { eye, share }: Focus) -> Vec<Vec<usize>> {
+    let mut distances = vec![f64::INFINITY; portals.clusters];
+    for (leaf, &cluster) in level.bsp.leaves[1..].iter().zip(&portals.leaves) {
+        let Bounds { min, max } = records::bounds(leaf.bounds);
+        distances[cluster] = distances[cluster].min(eye.max(min).min(max).distance(eye));
+    }
+    let mut groups: Vec<_> = (0..portals.clusters).map(|cluster| vec![cluster]).collect();
+    groups.sort_by_key(|group| distances[group[0]].to_bits());
+    groups.truncate((share * portals.clusters as f64).ceil() as usize);
+    groups
 }
 
 /// Portals as the flow of sight takes them.

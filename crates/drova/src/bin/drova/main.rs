@@ -10,6 +10,7 @@ mod explain;
 mod export;
 mod failure;
 mod files;
+mod heap;
 mod hints;
 mod info;
 mod level;
@@ -34,6 +35,7 @@ use self::files::Files;
 use self::run::Run;
 
 fn main() -> ExitCode {
+    heap::prepare();
     let cli = match Cli::try_parse_from(tools::arguments()) {
         Ok(cli) => cli,
         Err(fault) => return explain_usage(&fault),

@@ -75,6 +75,18 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
 
 #[test]
 #[ignore = "needs the corpus"]
+fn no_ray_joins_a_hidden_pair_in_a_real_map_whose_clusters_flow_in_groups() {
+    let (folder, maps) = (Folder::new(), corpus("quake", "map"));
+    let is_slow = |path: &_| format!("{path:?}").contains("mrtaufner");
+    for path in sample(Vec::from_iter(maps.into_iter().filter(is_slow))) {
+        let mut build = Command::new(env!("CARGO_BIN_EXE_drova"));
+        folder.run(build.args(["build", "--light", "none", "-o", "m.bsp"]).arg(&path)).succeeds();
+        assert_eq!(Raw(&folder.read("m.bsp")).missing_pairs(1_000_000), [[0; 2]; 0], "{path:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
 fn every_real_map_gives_a_level_that_check_passes_and_info_opens() {
     let folder = Folder::new();
     for path in sample([corpus("halflife", "map"), corpus("quake", "map")].concat()) {

@@ -85,6 +85,19 @@ fn a_hall_of_pillars_shares_its_sets_with_vis_now_or_later_and_no_ray_joins_a_hi
 }
 
 #[test]
+fn a_draft_of_vis_hides_from_near_the_eye_and_no_ray_joins_a_hidden_pair() {
+    let mut level = drova::quake::Level::read(&build(zigzag(""))).unwrap();
+    let mut sees_from = |eye: [f64; 3], share| {
+        let mut options = drova::quake::VisOptions::default();
+        options.focus = Some(drova_quake::Focus { eye: eye.into(), share });
+        level.update_vis(&options, Default::default()).unwrap();
+        assert_eq!(Raw(&level.to_bytes()).missing_pairs(10_000), [[0; 2]; 0]);
+        Raw(&level.to_bytes()).sees(NEAR, FAR)
+    };
+    assert!(sees_from(NEAR, 0.0) && !sees_from(NEAR, 0.001));
+}
+
+#[test]
 fn sight_passes_a_fence_that_fills_a_doorway_with_the_portal_file_or_without() {
     let fence = entity(
         "func_detail_fence",

@@ -1,12 +1,11 @@
 //! `drova view`: gives the viewer its files and its window.
 
-mod memory;
 mod window;
 
 use drova::DVec3;
 use drova::quake::{self, Assets, LightOptions, VisOptions};
 use drova::scene::Scene;
-use drova_quake::{Cache, Focus};
+use drova_quake::{Cache, Focus, UsedTextures};
 use drova_viewer::{Host, Level, Rebuilder, Update, Viewer};
 use winit::event_loop::{EventLoop, EventLoopProxy};
 
@@ -75,7 +74,11 @@ fn light(
     let mut options = LightOptions::default();
     (options.quality, options.focus, options.cache) = (quality, focus, Some(cache.clone()));
     options.rad_files = run.files.rad_files(&args.level, None)?;
-    let lighting = level.light(&Assets::default(), &options, run.console.silent_progress());
+    let (folders, used) = (args.loading.folders(), UsedTextures::of_level(level));
+    let resolver = run.files.resolver(&folders, &args.level, || used);
+    let mut assets = Assets::default();
+    (assets.resolver, assets.loose_images) = (&resolver, !args.loading.texture_path.is_empty());
+    let lighting = level.light(&assets, &options, run.console.silent_progress());
     Ok(lighting.map_err(|error| Failure::quake(&args.level, &error))?.is_lit)
 }
 
@@ -120,9 +123,9 @@ impl Host for Program {
         self.report(|run| load(&self.args, &self.cache, run))
     }
 
-    fn vis(&self, level: &mut quake::Level) -> bool {
+    fn vis(&self, level: &mut quake::Level, focus: Option<Focus>) -> bool {
         let mut options = VisOptions::default();
-        options.cache = Some(&self.cache);
+        (options.focus, options.cache) = (focus, Some(&self.cache));
         level.update_vis(&options, self.run().console.silent_progress()).is_ok()
     }
 

@@ -134,7 +134,7 @@ impl ApplicationHandler<Update> for App<'_> {
         let is_refined = matches!(update, Update::Refined(_));
         self.viewer.update(update);
         if is_refined {
-            std::thread::spawn(super::memory::give_back);
+            std::thread::spawn(crate::heap::give_back);
         }
         self.is_outdated = true;
     }
