@@ -18,7 +18,7 @@ const MAX_SIDES: usize = 1024;
 pub struct BrushList {
     brushes: Vec<ListedBrush>,
     near: BoxTree<DVec3>,
-    /// If the brushes came from hull 0, and so lack the clip brushes: each clipping hull's box and
+    /// If the brushes came from hull 0, and so may lack the clip brushes: each clipping hull's box and
     /// its solid leaves, the largest first.
     pub(crate) hulls: Vec<(Bounds<DVec3>, BrushList)>,
 }
@@ -46,18 +46,7 @@ impl BrushList {
     }
 
     pub(crate) fn read(stored: &[bsp::Brush]) -> Self {
-        let brush = |bsp::Brush { bounds, contents, planes }: &bsp::Brush| {
-            let planes: Vec<_> = planes.iter().copied().map(records::equation).collect();
-            let cell = Cell::of_box(records::bounds(*bounds));
-            ListedBrush {
-                bounds: records::bounds(*bounds),
-                cell: cell.within(planes.iter().copied().take(MAX_SIDES)).unwrap_or_default(),
-                planes,
-                contents: contents.kind(),
-                is_clip: *contents == ContentsCode::CLIP,
-            }
-        };
-        Self::new(stored.iter().map(brush).collect())
+        Self::new(stored.iter().map(ListedBrush::read).collect())
     }
 
     /// The brushes. They may overlap, and may lie outside the sealed world.
@@ -101,6 +90,18 @@ impl BrushList {
 }
 
 impl ListedBrush {
+    pub(crate) fn read(bsp::Brush { bounds, contents, planes }: &bsp::Brush) -> Self {
+        let planes: Vec<_> = planes.iter().copied().map(records::equation).collect();
+        let cell = Cell::of_box(records::bounds(*bounds));
+        Self {
+            bounds: records::bounds(*bounds),
+            cell: cell.within(planes.iter().copied().take(MAX_SIDES)).unwrap_or_default(),
+            planes,
+            contents: contents.kind(),
+            is_clip: *contents == ContentsCode::CLIP,
+        }
+    }
+
     /// Each corner once. A physics engine takes their convex hull.
     pub fn corners(&self) -> Vec<DVec3> {
         let mut corners: Vec<DVec3> = Vec::new();

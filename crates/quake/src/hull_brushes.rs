@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use drova_formats::quake::Bsp;
+use drova_formats::quake::bsp::Brush;
 use drova_geom::{Bounds, DVec3, Plane, Side};
 
 use crate::convex::{Cell, moved};
@@ -20,13 +21,16 @@ const CORNERS_PER_NODE: usize = 1 << 12;
 /// A leaf with more sides gets no bevels on its edges, as the time goes with their square.
 const MAX_BEVELLED_SIDES: usize = 128;
 
-/// The leaves of hull 0 that are not empty, with those of the clipping hulls for boxes.
-pub(crate) fn of(bsp: &Bsp, model: usize) -> BrushList {
+/// The leaves of hull 0 that are not empty and some `clips`, with the leaves of the clipping hulls for boxes.
+pub(crate) fn of<'a>(bsp: &Bsp, model: usize, clips: impl Iterator<Item = &'a Brush>) -> BrushList {
     let (game, region) = (Game::of(bsp.format), bounds(bsp.models[model].bounds).grown(MARGIN));
-    let list = |hull| Some(BrushList::new(leaves(Hull::new(bsp, model, hull)?, region)));
+    let list = |hull| Some(leaves(Hull::new(bsp, model, hull)?, region));
     let clipping = (1..game.hulls()).filter(|_| !bsp.clipnodes.is_empty());
-    let mut points = list(0).unwrap_or_else(|| BrushList::new(Vec::new()));
-    points.hulls.extend(clipping.filter_map(|hull| Some((game.mover(hull), list(hull)?))));
+    let brushes = list(0).into_iter().flatten().chain(clips.map(ListedBrush::read));
+    let mut points = BrushList::new(brushes.collect());
+    points
+        .hulls
+        .extend(clipping.filter_map(|hull| Some((game.mover(hull), BrushList::new(list(hull)?)))));
     points.hulls.sort_by_key(|(it, _)| Reverse((it.max - it.min).element_product().to_bits()));
     points
 }

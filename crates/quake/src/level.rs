@@ -16,11 +16,12 @@ use crate::{BrushList, Error, Game, Hull, hull_brushes, limits};
 pub struct Level {
     pub(crate) bsp: Bsp,
     /// What its compile knew and a `.bsp` file does not hold: the portals of a sealed map, the
-    /// light keys of each texinfo, and the textures that it only names.
+    /// light keys of each texinfo, the textures that it only names, and the clip brushes of each model.
     pub(crate) portals: Option<Portals>,
     #[cfg(feature = "build")]
     pub(crate) light_keys: Vec<Arc<LightKeys>>,
     pub(crate) left_out: Option<Arc<BTreeMap<Vec<u8>, Miptex>>>,
+    pub(crate) clips: Arc<[Vec<Brush>]>,
     /// The colours of its `.lit` file.
     pub(crate) colours: Option<Vec<u8>>,
     pub(crate) grid: Option<LightGrid>,
@@ -41,6 +42,7 @@ impl Level {
             #[cfg(feature = "build")]
             light_keys: Vec::new(),
             left_out: None,
+            clips: Arc::default(),
             colours: None,
             grid: bsp.light_grid(),
             // Engines do without a list that is damaged, and `check` reports it.
@@ -127,6 +129,7 @@ impl Level {
             #[cfg(feature = "build")]
             light_keys: self.light_keys.clone(),
             left_out: self.left_out.clone(),
+            clips: self.clips.clone(),
             colours: self.colours.clone(),
             grid: self.grid.clone(),
             listed: self.listed.clone(),
@@ -168,13 +171,14 @@ impl Level {
 
     /// The brushes of a model, which are made at the first call. Model 0 is the world.
     ///
-    /// In a level with no brush list they are the leaves of hull 0. Its clip brushes are then known
-    /// only from the clipping hulls, and so stop only a box that is as large as one of those is for.
+    /// In a level with no brush list they are the leaves of hull 0. One that was just compiled has its
+    /// clip brushes too. In one that was read, those are known only from the clipping hulls, and so stop
+    /// only a box that is as large as one of those is for.
     pub fn brush_list(&self, model: usize) -> Option<&BrushList> {
         let list = self.brush_lists.get(model).filter(|_| model < self.bsp.models.len())?;
         Some(list.get_or_init(|| match &self.listed {
             Some(listed) => BrushList::read(&listed[model]),
-            None => hull_brushes::of(&self.bsp, model),
+            None => hull_brushes::of(&self.bsp, model, self.clips.get(model).into_iter().flatten()),
         }))
     }
 }

@@ -33,8 +33,8 @@ impl PartialEq for Collider {
 ///
 /// In a Quake or Half-Life level it meets the brushes of the world and of solid entities, as their
 /// `BrushList::trace` says. An entity is solid by its class and `spawnflags`, even if it is invisible.
-/// Unless the level was compiled with `brush_list`, a point, a sphere or a box that is smaller than
-/// hull 1's passes clip brushes.
+/// A `.bsp` file holds its clip brushes only if it was compiled with `brush_list`. In one that was read
+/// without them, a sphere or a box that is smaller than hull 1's passes them.
 ///
 /// In any other scene it meets the fronts of the polygons, and may leave one that it starts deep in,
 /// but go no deeper.

@@ -1,10 +1,10 @@
 //! Sweeps and brushes.
 
-use drova::quake::{Contents, Format, Level};
+use drova::quake::{Contents, Format, Level, compile};
 use drova::scene::{Impact, Scene, Shape, sweep};
 use drova::{Bounds, DVec3, polygons};
 
-use super::{any, compiled};
+use super::{any, compiled, no_files};
 use crate::program::{corpus, sample};
 use crate::quake::sketch::{block, entity, keys, room, slab};
 
@@ -39,13 +39,17 @@ fn sweeps_agree_with_the_hulls_on_what_stops_a_mover() {
         (room("") + &entity("func_wall", &wall("brick")), true, true),
     ] {
         let [bare, listed] = [false, true].map(|is_on| compiled(&map, |it| it.brush_list = is_on));
-        for level in [&bare, &listed] {
+        let fresh = compile(map.as_bytes(), &no_files, &Default::default(), Default::default());
+        let fresh = fresh.unwrap().level;
+        for level in [&bare, &listed, &fresh] {
             assert_eq!(stop(level, Shape::Point), stops_points.then_some(0.0), "{map}");
             assert_eq!(stop(level, DVec3::new(16.0, 16.0, 28.0)), stops_others.then_some(-16.0));
             assert_eq!(stop(level, DVec3::splat(40.0)), stops_others.then_some(-40.0));
         }
-        assert_eq!(stop(&listed, DVec3::splat(4.0)), stops_others.then_some(-4.0));
-        assert_eq!(stop(&listed, Shape::Sphere(10.0)), stops_others.then_some(-10.0));
+        for level in [&listed, &fresh] {
+            assert_eq!(stop(level, DVec3::splat(4.0)), stops_others.then_some(-4.0));
+            assert_eq!(stop(level, Shape::Sphere(10.0)), stops_others.then_some(-10.0));
+        }
     }
 }
 

@@ -11,11 +11,14 @@ use crate::compile::hulls::bevels;
 use crate::compile::{Brush, BrushSet, Job, WORLD};
 use crate::map::role::listed_contents;
 
-/// Those of each model.
-pub(super) fn of(job: Job<'_>) -> Result<Vec<Vec<bsp::Brush>>, Cancelled> {
+/// Those of each model whose contents are `wanted`.
+pub(super) fn of(
+    job: Job<'_>,
+    wanted: fn(&ContentsCode) -> bool,
+) -> Result<Vec<Vec<bsp::Brush>>, Cancelled> {
     let of_model = |(model, set): (usize, &BrushSet)| {
         let listed = set.brushes.par_iter().filter_map(|brush| {
-            let contents = listed_contents(&brush.role, model == WORLD)?;
+            let contents = listed_contents(&brush.role, model == WORLD).filter(wanted)?;
             Some(job.silent.check().map(|()| listed(brush, contents, set)))
         });
         listed.collect()

@@ -6,7 +6,7 @@ mod tables;
 
 use std::sync::Arc;
 
-use drova_formats::quake::{Bsp, Portals};
+use drova_formats::quake::{Bsp, ContentsCode, Portals, bsp};
 use drova_report::Diagnostic;
 
 pub use self::side_files::SideFile;
@@ -53,6 +53,8 @@ pub(super) struct Geometry {
     /// For each texinfo.
     light_keys: Vec<Arc<LightKeys>>,
     portals: Option<Portals>,
+    /// The clip brushes of each model.
+    clips: Arc<[Vec<bsp::Brush>]>,
     pub leak: Option<Box<Leak>>,
     pub shut_gaps: Vec<Diagnostic>,
 }
@@ -72,25 +74,27 @@ pub(super) fn fill_tables(
 ) -> Result<Geometry, Error> {
     let (mut bsp, light_keys) = tables::fill(job, &drawn, &clip_hulls)?;
     if job.options.brush_list {
-        bsp.add_brush_list(&brush_list::of(job)?);
+        bsp.add_brush_list(&brush_list::of(job, |_| true)?);
     }
+    let clips = brush_list::of(job, |&contents| contents == ContentsCode::CLIP)?.into();
     let portals = drawn.portals.clusters.take();
     let (leak, shut_gaps) = match seal {
         Seal::Sealed(_, shut) => (None, shut),
         Seal::Leaks(leak) => (Some(leak), Vec::new()),
         Seal::NotTested => (None, Vec::new()),
     };
-    Ok(Geometry { bsp, light_keys, portals, leak, shut_gaps })
+    Ok(Geometry { bsp, light_keys, portals, clips, leak, shut_gaps })
 }
 
 pub(super) fn make_level(geometry: Geometry, source: &MapSource) -> Result<Build, Error> {
-    let Geometry { mut bsp, light_keys, portals, leak, shut_gaps } = geometry;
+    let Geometry { mut bsp, light_keys, portals, clips, leak, shut_gaps } = geometry;
     let (options, mut warnings) = (&source.options, source.warnings.clone());
     bsp.entities = source.entities.clone().into();
     limits::fit(&mut bsp, options.target.is_none() || options.may_widen, &mut warnings)?;
     warnings.extend(shut_gaps);
     let left_out = Some(source.textures.left_out.clone().into());
-    Ok(Build { level: Level { portals, light_keys, left_out, ..Level::new(bsp) }, leak, warnings })
+    let level = Level { portals, light_keys, left_out, clips, ..Level::new(bsp) };
+    Ok(Build { level, leak, warnings })
 }
 
 pub(super) fn with_side_files(build: Build, lighting: Lighting, source: MapSource) -> Compiled {
