@@ -121,7 +121,9 @@ pub fn find_maps(directory: &[Lump]) -> Vec<MapLayout> {
                 continue;
             }
             map.strays.push(at);
-        } else if let length @ 1.. = map_length(rest).max(length_after_strays(lump, rest)) {
+        } else if !is_gl(lump)
+            && let length @ 1.. = map_length(rest).max(length_after_strays(lump, rest))
+        {
             let (name, entries) = (lump.name, at + 1..at + 1 + length);
             gl_owner = maps.len();
             maps.push(MapLayout { name, entries, ..MapLayout::default() });

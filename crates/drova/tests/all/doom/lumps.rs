@@ -169,3 +169,15 @@ fn leftover_tables_make_no_map() {
     let built = build_with(&source, &options(|own| own.gl = true)).0;
     assert!(built.names().ends_with("GL_NODES REJECT BLOCKMAP"));
 }
+
+#[test]
+fn leftover_lumps_after_a_map_do_not_become_a_map_called_after_its_gl_nodes() {
+    let mut source = RawWad::parse(&demo_wad());
+    let end = source.0.iter().position(|lump| lump.0 == "SECTORS").unwrap() + 1;
+    source.0.splice(end..end, source.0[2..end].to_vec());
+    let with_gl = options(|own| (own.nodes, own.gl) = (Some(NodeFormat::Vanilla), true));
+    let built = build_with(&source, &with_gl).0;
+    assert!(built.names().contains("GL_NODES LINEDEFS"), "{}", built.names());
+    let wad = drova::doom::Wad::open(std::io::Cursor::new(built.bytes())).unwrap();
+    assert_eq!(Vec::from_iter(wad.map_names()), ["MAP01"]);
+}
