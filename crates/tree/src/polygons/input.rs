@@ -11,6 +11,12 @@ use super::weld::{WeldFace, weld};
 use super::{Options, Polygon};
 use crate::{BuildError, Surface};
 
+/// So many fit in a cache in any order.
+const FEW_POLYGONS: usize = 1024;
+
+/// How many bits of each coordinate decide the order of more.
+const PLACE_BITS: i32 = 10;
+
 /// A plane, by what it is made from. Each kind holds one word, so that all travel in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum PlaneRef {
@@ -98,7 +104,8 @@ impl PolygonInput {
             (Vec::with_capacity(3 * polygons.len()), Vec::with_capacity(polygons.len()));
         let mut own_planes = Vec::with_capacity(polygons.len());
         let mut decomposer = Decomposer::default();
-        for (source, &Polygon { ref corners, material, two_sided }) in (0..).zip(polygons) {
+        for source in by_place(polygons, &grid) {
+            let Polygon { ref corners, material, two_sided } = polygons[source as usize];
             progress.check()?;
             decomposer.split(corners.iter().map(|&corner| grid.snap(corner)), |part, plane| {
                 let range = vertices.len() as u32..(vertices.len() + part.len()) as u32;
@@ -164,6 +171,22 @@ impl PolygonInput {
         let to = if wraps_by == 0 { from + 1 } else { from - u32::from(wraps_by) };
         ([at, self.vertex(to)], axis.into())
     }
+}
+
+/// The numbers of the polygons, along Morton's curve. Each set's then lie together in memory, and an even
+/// sample of them is spread over the set's region.
+fn by_place(polygons: &[Polygon], grid: &Grid) -> Vec<u32> {
+    let mut order = Vec::from_iter(0..polygons.len() as u32);
+    if polygons.len() > FEW_POLYGONS {
+        order.sort_by_cached_key(|&source| {
+            let at =
+                polygons[source as usize].corners.first().map_or(IVec3::ZERO, |&at| grid.snap(at));
+            let cell = (at + GridPlane::RANGE) / (GridPlane::RANGE >> (PLACE_BITS - 1));
+            let bits = |bit: i32| ((cell >> bit) & 1_i32).dot(IVec3::new(1, 2, 4)) << (3 * bit);
+            (0..PLACE_BITS).map(bits).sum::<i32>()
+        });
+    }
+    order
 }
 
 /// Each vertex with what its edge needs, and the rough plane along that edge.

@@ -38,7 +38,7 @@ const SIZE_PEELING: [f32; 2] = [0.001, 0.25];
 pub(super) struct PolygonSet<'a> {
     input: &'a PolygonInput,
     criterion: Criterion,
-    /// In the order of their faces, which is the order in which coplanar ones are drawn.
+    /// In the order of their faces.
     parts: Vec<FacePart>,
     /// The first of the hints that has not been dealt with.
     next_hint: u32,
@@ -285,6 +285,10 @@ impl Splittable for PolygonSet<'_> {
                 }
         });
         let partition = input.grid.plane_to_world(splitter.unit);
+        // Coplanar polygons are drawn in the caller's order.
+        if on.len() > 1 {
+            on.sort_by_key(|part| input.faces[part.face as usize].surface.source);
+        }
         stored.extend(
             on.drain(..).map(|part| part.to_fragment(input, partition, &mut split.outline)),
         );

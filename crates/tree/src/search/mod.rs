@@ -3,30 +3,19 @@
 //! Candidates are ranked by a guess at their cost. With more effort, the best few are each grown
 //! into a whole subtree and judged by the result: the pilot method of Duin and Voß.
 
+mod attempts;
+
 use std::cmp::Ordering;
 
 use drova_geom::Tally;
 use drova_report::{Cancelled, Progress};
 
+pub(crate) use self::attempts::{best_tree, best_tree_of_rivals};
 use crate::build::MAX_PIECES;
 use crate::criteria::Weights;
 use crate::figures::neighbour_distance;
 use crate::subtree::{Pending, Subtree};
-use crate::{BuildError, Criterion, Effort, Partition, Piece, Search, Step, Tree, WorkingSet};
-
-/// The largest set for which trials hold trials of their own.
-const TINY: usize = 24;
-
-/// The trees that compete when a criterion is named, each by its criterion and its width. Depth and
-/// locality are the most a matter of luck.
-const RIVALS: [(Criterion, SearchWidth); 6] = [
-    (Criterion::Balanced, SearchWidth::USUAL),
-    (Criterion::Size, SearchWidth::WIDE),
-    (Criterion::Depth, SearchWidth::USUAL),
-    (Criterion::Depth, SearchWidth::WIDE),
-    (Criterion::Locality, SearchWidth::USUAL),
-    (Criterion::Locality, SearchWidth::WIDE),
-];
+use crate::{BuildError, Criterion, Partition, Piece, Search, Step, Tree, WorkingSet};
 
 /// How far the search at each node goes.
 #[derive(Clone, Copy)]
@@ -117,76 +106,6 @@ pub(crate) fn keep_sample<T: Copy>(list: &mut Vec<T>, count: usize) {
     list.truncate(count);
 }
 
-/// The best tree that `search` finds for the set.
-pub(crate) fn best_tree<S: Splittable>(
-    set: S,
-    search: &Search,
-    progress: Progress<'_>,
-) -> Result<TreeOf<S>, BuildError> {
-    let attempts = search.attempts(set.size());
-    let copies: Vec<_> =
-        attempts[1..].iter().map(|_| set.duplicate(&mut S::Scratch::default())).collect();
-    let trees = copies.into_iter().chain([set]).zip(&attempts);
-    let trees =
-        trees.map(|(set, &width)| grow(set, search, width, progress.part(1, attempts.len())));
-    best_of(trees, search, progress)
-}
-
-/// Like [`best_tree`], but a criterion that is named also judges the tree of every other criterion,
-/// so none can beat it at its own measure. `set` gives the geometry, ready for a criterion.
-pub(crate) fn best_tree_of_rivals<S: Splittable>(
-    set: impl Fn(Criterion) -> S,
-    search: &Search,
-    progress: Progress<'_>,
-) -> Result<TreeOf<S>, BuildError> {
-    let own = search.first_criterion();
-    let has_measure = matches!(own, Criterion::Size | Criterion::Depth | Criterion::Locality);
-    if !has_measure || search.effort == Effort::Fast || search.cost.is_some() {
-        return best_tree(set(own), search, progress);
-    }
-    let by = |criterion| Search { criteria: vec![criterion], ..search.clone() };
-    let mut attempts = Vec::from(RIVALS.map(|(rival, width)| (by(rival), width)));
-    if search.effort == Effort::Best {
-        attempts.insert(0, (search.clone(), search.attempts(set(own).size())[0]));
-    } else if search.criteria.len() > 1 {
-        attempts.insert(0, (search.clone(), SearchWidth::WIDE));
-    }
-    let trees = attempts.iter().map(|(search, width)| {
-        grow(set(search.first_criterion()), search, *width, progress.part(1, attempts.len()))
-    });
-    best_of(trees, search, progress)
-}
-
-fn grow<S: Splittable>(
-    set: S,
-    search: &Search,
-    width: SearchWidth,
-    progress: Progress<'_>,
-) -> Result<TreeOf<S>, BuildError> {
-    let state = SearchState { search, progress: &progress, width, free_depth: 0 };
-    Tree::build(SearchedSet { set, state, forced: None }, progress)
-}
-
-/// The first of the best. A later tree that is too large merely loses.
-fn best_of<P: Partition, T: Piece<P::Vector>, L>(
-    mut trees: impl Iterator<Item = Result<Tree<P, T, L>, BuildError>>,
-    search: &Search,
-    progress: Progress<'_>,
-) -> Result<Tree<P, T, L>, BuildError> {
-    let mut best = trees.next().expect("there is always an attempt")?;
-    let mut best_score = None;
-    for tree in trees.filter(|tree| !matches!(tree, Err(BuildError::TooManyPieces))) {
-        let tree = tree?;
-        let to_beat = *best_score.get_or_insert_with(|| search.score(&best));
-        progress.check()?;
-        let score = search.score(&tree);
-        if search.by_score(&score, &to_beat).is_lt() {
-            (best, best_score) = (tree, Some(score));
-        }
-    }
-    Ok(best)
-}
-
 /// The splitters that a set might have, the most promising first.
 pub(crate) fn shortlist<S: Splittable>(set: &mut S, search: &Search) -> Vec<S::Splitter> {
     let (breadth, mut candidates) = (SearchWidth::WIDE.breadth.into(), Vec::new());
@@ -254,24 +173,6 @@ struct TreeScore {
 }
 
 impl Search {
-    /// The width of search for each whole tree to build. One unlucky splitter can spoil a tree by a
-    /// criterion that estimates miss, so a caller who names one gets the best of several trees.
-    fn attempts(&self, size: usize) -> Vec<SearchWidth> {
-        // Only the caller knows what a whole tree costs by their own measure.
-        let has_own_cost = self.cost.is_some();
-        match (self.effort, self.first_criterion()) {
-            (Effort::Fast, _) | (_, Criterion::InputOrder) => vec![SearchWidth::guess(8)],
-            (Effort::Normal, criterion) if has_own_cost || criterion == Criterion::Balanced => {
-                vec![SearchWidth::USUAL]
-            }
-            (Effort::Normal, _) => SearchWidth::SEVERAL.into(),
-            (Effort::Best, _) if has_own_cost => vec![SearchWidth::guess(512)],
-            (Effort::Best, _) if size <= TINY => vec![SearchWidth::NESTED],
-            (Effort::Best, Criterion::Balanced) => vec![SearchWidth::THOROUGH],
-            (Effort::Best, _) => [&[SearchWidth::THOROUGH], &SearchWidth::SEVERAL[..]].concat(),
-        }
-    }
-
     /// A guess at what a splitter costs.
     #[inline]
     fn guess<S: Splittable>(&self, candidate: &Candidate<S::Splitter>) -> f32 {
@@ -293,17 +194,6 @@ impl Search {
             a.total_cmp(&b)
         };
         self.criteria.iter().map(by).fold(Ordering::Equal, Ordering::then)
-    }
-
-    /// Measures what the criteria ask about, as the rest may take as long as a build.
-    fn score<P: Partition, T: Piece<P::Vector>, L>(&self, tree: &Tree<P, T, L>) -> TreeScore {
-        let (pieces, nodes) = (tree.pieces().len(), tree.nodes().len());
-        let depth = tree.descend().map(|(_, depth)| depth as u32).fold(0, u32::max);
-        let mut score = TreeScore { pieces, nodes, depth, ..TreeScore::default() };
-        if self.criteria.contains(&Criterion::Locality) {
-            score.neighbour_distance = tree.figures().neighbour_distance;
-        }
-        score
     }
 
     /// Orders scores, best first.
