@@ -21,6 +21,9 @@ pub mod vector {
     pub const CRACK: f64 = 1.0 / 64.0;
     /// Surfaces that are no further apart than this, square to them, have no step between them.
     pub const STEP: f64 = 8.0 * CRACK;
+    /// Lines that are this near, and whose angle has no larger a sine, are one line to a pen.
+    pub const DOUBLE: f64 = 4.0 * CRACK;
+    pub const DOUBLE_SINE: f64 = 1.0 / 16.0;
     /// Ends that are this near are joined. A line stops short where another meets it at a slant.
     pub const JOINT: f64 = 16.0 * CRACK;
     /// A stroke that is no larger would be a blot, and is left out.

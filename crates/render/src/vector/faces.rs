@@ -7,7 +7,7 @@ use drova_scene::Scene;
 use drova_tree::Fragment;
 use rayon::prelude::*;
 
-use super::overlay::{Overlay, Trace, is_thinner, overlap, perimeter, signed_area};
+use super::overlay::{Overlay, Trace, overlap, perimeter, signed_area};
 use super::paint::Paint;
 use super::strokes::straightened;
 use crate::frame::Frame;
@@ -50,10 +50,7 @@ pub(super) fn seen(scene: &Scene, frame: &Frame, viewport: &Viewport) -> Vec<Fac
         group.iter().for_each(|&piece| opacities[piece] = paint.opacity());
     }
 
-    let outlines = frame.polygons.iter().map(|polygon| frame.outline(polygon));
-    let overlay = Overlay::new(
-        outlines.map(|own| if is_thinner(own, HAIR) { &[][..] } else { own }).collect(),
-    );
+    let overlay = Overlay::new(frame);
     let pieces = Pieces { is_seen: find_seen(&overlay, &opacities), fragments, overlay, viewport };
     let faces = groups
         .into_par_iter()
@@ -101,7 +98,10 @@ impl Pieces<'_> {
         let seen = group.iter().filter(|&&piece| self.is_seen[piece]);
         let Some(&first) = seen.clone().next() else { return Vec::new() };
         let face = |pieces: &[usize], outline: Vec<DVec2>| Face {
-            edges: self.original_edges(pieces, &outline),
+            edges: match paint {
+                Paint::Backdrop => Vec::new(),
+                Paint::Colour(..) => self.original_edges(pieces, &outline),
+            },
             outline,
             paint,
         };

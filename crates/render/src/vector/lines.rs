@@ -31,17 +31,13 @@ pub(super) fn seen(
     viewport: &Viewport,
     crease: f64,
 ) -> Vec<[DVec2; 2]> {
-    let surface = |polygon: &ScreenPolygon| {
-        let (outline, plane) = (frame.outline(polygon), scene.tree.pieces()[polygon.piece].plane());
+    let plane = |polygon: &ScreenPolygon| {
         let is_sky = matches!(polygon.shading, Shading::Backdrop);
-        (
-            if is_thinner(outline, HAIR) { &[][..] } else { outline },
-            (!is_sky).then(|| viewport.seen_plane(plane)),
-        )
+        (!is_sky).then(|| viewport.seen_plane(scene.tree.pieces()[polygon.piece].plane()))
     };
-    let (outlines, planes) = frame.polygons.par_iter().map(surface).unzip();
+    let planes = frame.polygons.par_iter().map(plane).collect();
     let crease = libm::cos(crease.to_radians());
-    let mut surfaces = Surfaces { overlay: Overlay::new(outlines), planes, viewport, crease };
+    let mut surfaces = Surfaces { overlay: Overlay::new(frame), planes, viewport, crease };
     let pieces = (0..frame.polygons.len()).into_par_iter();
     let strays: Vec<_> = pieces.clone().filter(|&piece| surfaces.is_stray(piece)).collect();
     strays.into_iter().for_each(|piece| surfaces.overlay.remove(piece));

@@ -1,6 +1,7 @@
 //! Vector pictures. The tree's order is what makes them possible: they have no depth buffer, and
 //! what hides what is decided on the screen alone, at no particular resolution.
 
+mod doubles;
 mod faces;
 mod lines;
 mod overlay;
@@ -61,7 +62,8 @@ impl Drawing {
                 Content::Shaded(stops.collect(), faces)
             }
             Style::Lines => {
-                Content::Lines(strokes::join(&lines::seen(scene, &frame, &viewport, crease)))
+                let segments = lines::seen(scene, &frame, &viewport, crease);
+                Content::Lines(strokes::join(&doubles::without_doubles(&segments)))
             }
         };
         Ok(Self { size, content, statistics })

@@ -6,7 +6,9 @@
 use std::ops::RangeInclusive;
 
 use drova_geom::{Bounds, BoxTree, DVec2, edges, greater, lesser};
+use rayon::prelude::*;
 
+use crate::frame::Frame;
 use crate::tolerance::vector::{CRACK, HAIR};
 
 /// From and to, in pixels along an edge.
@@ -40,8 +42,11 @@ pub(super) struct Trace {
 }
 
 impl<'a> Overlay<'a> {
-    /// An empty outline takes no part.
-    pub fn new(outlines: Vec<&'a [DVec2]>) -> Self {
+    /// An outline that is no wider than a hair becomes empty, and takes no part.
+    pub fn new(frame: &'a Frame) -> Self {
+        let outlines = frame.polygons.par_iter().map(|polygon| frame.outline(polygon));
+        let outlines: Vec<_> =
+            outlines.map(|own| if is_thinner(own, HAIR) { &[][..] } else { own }).collect();
         let boxes = BoxTree::new(outlines.iter().map(|own| Bounds::around(own.iter().copied())));
         Self { outlines, boxes }
     }
@@ -91,7 +96,9 @@ impl Edge {
         edge
     }
 
-    fn restart(&mut self, (start, end): (DVec2, DVec2), turn: f64) {
+    /// Makes it an edge, all open, of an outline that turns from x towards y if `turn` is 1, or back if -1.
+    pub fn restart(&mut self, (start, end): (DVec2, DVec2), turn: f64) {
+        self.open.clear();
         let length = start.distance(end);
         (self.start, self.along) = (start, (end - start) / length);
         self.outwards = self.along.perp() * -turn;

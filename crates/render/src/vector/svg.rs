@@ -10,6 +10,9 @@ use super::strokes::Stroke;
 
 const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
+/// In a larger picture the pen is wider, so that its lines still show when it is scaled to a page.
+const SIDE_IN_PENS: f64 = 1920.0;
+
 fn open(f: &mut Formatter<'_>, [width, height]: [u32; 2]) -> fmt::Result {
     write!(f, r#"<svg xmlns="{NAMESPACE}" width="{width}" height="{height}" "#)?;
     writeln!(f, r#"viewBox="0 0 {width} {height}">"#)
@@ -53,10 +56,9 @@ pub(super) fn shaded(
 /// There is no background, which a plotter would trace.
 pub(super) fn lines(f: &mut Formatter<'_>, size: [u32; 2], strokes: &[Stroke]) -> fmt::Result {
     open(f, size)?;
-    writeln!(
-        f,
-        r##"<g fill="none" stroke="#000" stroke-linecap="round" stroke-linejoin="round">"##
-    )?;
+    let width = (f64::from(size[0].max(size[1])) / SIDE_IN_PENS).max(1.0);
+    write!(f, r##"<g fill="none" stroke="#000" stroke-width="{width:.1}" "##)?;
+    writeln!(f, r#"stroke-linecap="round" stroke-linejoin="round">"#)?;
     for Stroke { points, is_closed } in strokes {
         writeln!(f, r#"<path d="M{}{}"/>"#, Points(points), if *is_closed { "Z" } else { "" })?;
     }

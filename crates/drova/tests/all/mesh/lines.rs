@@ -81,6 +81,12 @@ fn edges_that_lie_one_behind_another_are_one_stroke() {
 }
 
 #[test]
+fn a_face_that_is_nearly_edge_on_is_one_line_and_not_a_loop() {
+    let strokes = plan(&tile(DVec3::ZERO, DVec3::X, DVec3::new(0.0, 4e-4, 1.0)));
+    assert_length(&strokes, 2.0);
+}
+
+#[test]
 fn a_flat_floor_shows_neither_t_junctions_nor_overlaps_nor_cracks_of_rounding() {
     let tiles = [(-1.0, 0.0, 1.0), (0.500_02, 0.5, 0.5), (0.5, -0.5, 0.5), (0.0, 0.2, 0.3)];
     let strokes = plan(&tiles.map(|(x, y, half)| square(x, y, 0.0, half)).concat());
