@@ -16,6 +16,9 @@ const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34_962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34_963;
 
+/// Images wait to be compressed side by side, until they take so much memory.
+const MAX_BARE_BYTES: usize = 200 << 20;
+
 /// Triangles with one material, in glTF's coordinates. Any list after `normals` may be empty.
 #[derive(Default)]
 pub(crate) struct Primitive {
@@ -51,6 +54,7 @@ pub(crate) struct Document {
     pub frame: Frame,
     /// Each list of the document, by its key. glTF allows none that is empty.
     lists: BTreeMap<&'static str, Vec<Value>>,
+    /// Those that are not yet in the buffer.
     images: Vec<Image>,
     buffer: Vec<u8>,
     /// Whether a coordinate has outgrown 32 bits.
@@ -71,9 +75,12 @@ impl Document {
     }
 
     pub fn add_texture(&mut self, image: Image, sampler: usize) -> usize {
-        let texture =
-            json!({ "name": image.name, "source": self.images.len(), "sampler": sampler });
+        let source = self.lists.get("textures").map_or(0, Vec::len);
+        let texture = json!({ "name": image.name, "source": source, "sampler": sampler });
         self.images.push(image);
+        if self.images.iter().map(|image| image.pixels.len()).sum::<usize>() > MAX_BARE_BYTES {
+            self.store_images();
+        }
         self.add("textures", texture)
     }
 
@@ -147,7 +154,7 @@ impl Document {
         self.add("bufferViews", view)
     }
 
-    pub fn into_glb(mut self) -> Result<Vec<u8>, Error> {
+    fn store_images(&mut self) {
         let images = std::mem::take(&mut self.images);
         let files: Vec<_> = images.par_iter().map(Image::to_png).collect();
         for (Image { name, .. }, file) in images.into_iter().zip(files) {
@@ -157,6 +164,10 @@ impl Document {
                 json!({ "name": name, "bufferView": view, "mimeType": "image/png" }),
             );
         }
+    }
+
+    pub fn into_glb(mut self) -> Result<Vec<u8>, Error> {
+        self.store_images();
         if !self.buffer.is_empty() {
             self.add("buffers", json!({ "byteLength": self.buffer.len() }));
         }
