@@ -2,7 +2,7 @@
 
 import { showCard } from "./card.js";
 import { Cells } from "./cells.js";
-import { pieceChoice, placeChoice } from "./choice.js";
+import { pieceChoice } from "./choice.js";
 import { Cuts } from "./cuts.js";
 import { Diagram } from "./diagram.js";
 import { byId } from "./dom.js";
@@ -109,7 +109,6 @@ export class Desk {
     const [{ level, plan, eye }, [low, high]] = [this, this.plan.slice.shown];
     const [top] = plan.piecesAt([x, y]);
     if (top) return pieceChoice(this, top, [x, y]);
-    const nowhere = placeChoice(level, [x, y, clamp(eye.position[2], low, high)]);
-    return { ...nowhere, subtree: level.tree.root };
+    return { place: [x, y, clamp(eye.position[2], low, high)], subtree: level.tree.root };
   }
 }

@@ -2,16 +2,46 @@
 // an upper storey, it may also cut away all from that storey up, until the reader moves an end.
 
 import { byId } from "./dom.js";
+import { clamp } from "./geometry.js";
 import { rounded } from "./words.js";
 
 /** @import { Bounds } from "./geometry.js" */
 /** @import { Level } from "./level.js" */
+
+/** The share of the pieces at either end whose heights may be far from the rest. */
+const OUTLIERS = 0.02;
+
+/**
+ * From a share of the slider to a height. A few sectors far above or below the rest, as dummy
+ * sectors are, get no more of it than the rest do.
+ * @param {Level} level
+ */
+function scaleOf({ pieces, bounds }) {
+  const [bottom, top] = [bounds.min[2], bounds.max[2]];
+  const rank = Math.floor(OUTLIERS * pieces.length);
+  const low = Float64Array.from(pieces, (it) => it.bounds.min[2]).sort()[rank] ?? bottom;
+  const high =
+    Float64Array.from(pieces, (it) => it.bounds.max[2])
+      .sort()
+      .at(~rank) ?? top;
+  const spans = [low - bottom, high - low, top - high];
+  const widths = spans.map((span, at) => (at === 1 ? span : Math.min(span, spans[1] / 2 || span)));
+  return (/** @type {number} */ share) => {
+    let [height, left] = [bottom, share * (widths[0] + widths[1] + widths[2])];
+    widths.forEach((width, at) => {
+      if (width > 0) height += spans[at] * clamp(left / width, 0, 1);
+      left -= width;
+    });
+    return height;
+  };
+}
 
 export class Slice {
   #ends = ["lowest", "highest"].map((id) => /** @type {HTMLInputElement} */ (byId(id)));
   #cutaway = Infinity;
   #level;
   #changed;
+  #heightAt;
 
   /**
    * @param {Level} level
@@ -20,6 +50,7 @@ export class Slice {
   constructor(level, changed) {
     this.#level = level;
     this.#changed = changed;
+    this.#heightAt = scaleOf(level);
     const [lowest, highest] = this.#ends;
     for (const end of this.#ends) {
       end.oninput = () => {
@@ -34,11 +65,8 @@ export class Slice {
 
   /** Its two ends. */
   get heights() {
-    const { bounds, slack } = this.#level;
-    const [low, high] = this.#ends.map(
-      (end) => bounds.min[2] + (bounds.max[2] - bounds.min[2]) * end.valueAsNumber,
-    );
-    return [low - slack, high + slack];
+    const [low, high] = this.#ends.map((end) => this.#heightAt(end.valueAsNumber));
+    return [low - this.#level.slack, high + this.#level.slack];
   }
 
   /** The same, less what is cut away. */

@@ -80,3 +80,13 @@ testPage("every leaf of a Doom map has an estimate", "islands.html", async (read
   assert(leaves.length > 20);
   for (const { name, said } of leaves) assert.match(said, new RegExp(`^From ${name}, about \\d+ `));
 });
+
+testPage("a click outside the level says nothing of any leaf", "islands.html", async (reader) => {
+  await reader.open("Vis");
+  await reader.press("The worst place");
+  await reader.page.focus("#plan");
+  await reader.keys(..."0------");
+  const [across, down] = await reader.middle();
+  await reader.page.mouse.click(across + 250, down);
+  assert.match(await reader.text("#block"), /^Click a floor/);
+});

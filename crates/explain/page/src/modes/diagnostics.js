@@ -22,7 +22,7 @@ const RING_RADIUS = 40;
  */
 export function diagnosticsMode(desk) {
   const { level, plan } = desk;
-  const diagnostics = level.diagnostics.toSorted((a, b) => +isGrave(b) - +isGrave(a));
+  const diagnostics = level.diagnostics.toSorted((a, b) => urgency(b) - urgency(a));
   const pins = diagnostics.flatMap(({ position }, at) => (position ? { position, at } : []));
 
   /**
@@ -93,6 +93,12 @@ export function diagnosticsMode(desk) {
 
 /** @type {(diagnostic: Diagnostic) => boolean} */
 const isGrave = ({ severity, code }) => severity === "error" || code === "leak";
+
+/**
+ * What has a place comes before what concerns the whole level, such as a long list of textures.
+ * @type {(diagnostic: Diagnostic) => number}
+ */
+const urgency = (diagnostic) => 2 * +isGrave(diagnostic) + (diagnostic.position ? 1 : 0);
 
 /**
  * @param {Pen} pen
