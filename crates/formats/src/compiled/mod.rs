@@ -1,5 +1,6 @@
 //! The `.drova` file: a compiled mesh. `docs/drova-format.md` specifies it.
 
+mod images;
 mod picture;
 
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use zerocopy::little_endian::{F32, F64, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use self::images::{Images, Texture};
 pub use self::picture::Picture;
 use crate::tolerance::UNIT_NORMAL_SLACK;
 
@@ -82,23 +84,6 @@ pub struct Skin {
     pub texture: U32,
     /// From 0 to 1.
     pub opacity: F32,
-}
-
-/// The size of a picture, and where it is kept.
-#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
-#[repr(C)]
-struct Texture {
-    size: [U32; 2],
-    /// Where its image ends. It starts where that of the texture before it ends.
-    image_end: U32,
-}
-
-/// The textures of a file, before they are decoded.
-struct Images<'a> {
-    textures: &'a [Texture],
-    bytes: &'a [u8],
-    /// Version 2 has bare texels, and counts them. Version 3 has PNG files, and counts their bytes.
-    is_bare: bool,
 }
 
 /// Red, green and blue in sRGB, and opacity, each from 0 to 1.
@@ -309,51 +294,6 @@ impl<'a> Tables<'a> {
                 && (skin.texture.get() as usize) < textures
                 && (0.0..=1.0).contains(&skin.opacity.get())
         })
-    }
-}
-
-impl Images<'_> {
-    /// How many bytes a count of one stands for.
-    fn unit(is_bare: bool) -> usize {
-        if is_bare { size_of::<U32>() } else { 1 }
-    }
-
-    /// `None` if it is not within the file.
-    fn image(&self, index: usize) -> Option<&[u8]> {
-        let Range { start, end } = range_of(self.textures, index, |texture| texture.image_end);
-        let unit = Self::unit(self.is_bare);
-        self.bytes.get(start.checked_mul(unit)?..end.checked_mul(unit)?)
-    }
-
-    fn check(&self) -> Result<(), Error> {
-        let texels = |texture: &Texture| (texture.size[0].get() * texture.size[1].get()) as usize;
-        each("texture", self.textures, "has a field out of range", |index, texture| {
-            let fits = |image: &[u8]| !self.is_bare || image.len() == 4 * texels(texture);
-            texture.size.iter().all(|side| (1..=MAX_SIDE).contains(&side.get()))
-                && self.image(index).is_some_and(fits)
-        })?;
-        let mut total = 0;
-        each("texture", self.textures, "is beyond the limit on texels", |_, texture| {
-            total += texels(texture);
-            total <= MAX_TEXELS
-        })
-    }
-
-    fn decode(&self) -> Result<Vec<Picture<'static>>, Error> {
-        let decode = |(index, texture): (usize, &Texture)| {
-            let (image, size) = (self.image(index)?, texture.size.map(u32::from));
-            if !self.is_bare {
-                return Picture::from_png(image, size);
-            }
-            Picture::new(
-                size,
-                image.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect(),
-            )
-        };
-        let pictures: Vec<_> = self.textures.par_iter().enumerate().map(decode).collect();
-        let fault = "is not an image of its size whose texels are solid or holes";
-        each("texture", &pictures, fault, |_, picture| picture.is_some())?;
-        Ok(pictures.into_iter().flatten().collect())
     }
 }
 

@@ -145,16 +145,11 @@ impl Fault {
     }
 }
 
-impl Facets {
-    fn push_vertex(&mut self, vertex: [f64; 3], place: Place) -> Result<(), Error> {
-        self.vertices.push(vertex);
-        if vertex.iter().all(|own| own.is_finite()) {
-            Ok(())
-        } else {
-            Err(Fault::NotFinite.at(place))
-        }
-    }
+fn check_finite(vertex: [f64; 3], place: Place) -> Result<(), Error> {
+    if vertex.iter().all(|own| own.is_finite()) { Ok(()) } else { Err(Fault::NotFinite.at(place)) }
+}
 
+impl Facets {
     /// The corners that no face has yet.
     fn loose_corners(&self) -> Range<usize> {
         self.faces.last().map_or(0, |face| face.corners.end)..self.corners.len()

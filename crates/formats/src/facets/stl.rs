@@ -4,7 +4,7 @@ use zerocopy::little_endian::{F32, U16, U32};
 use zerocopy::{FromBytes, Immutable, KnownLayout, Unaligned};
 
 use super::words::Words;
-use super::{Colour, Error, Face, Facets, Fault, Place};
+use super::{Colour, Error, Face, Facets, Fault, Place, check_finite};
 use crate::{is_utf16, without_bom};
 
 #[derive(FromBytes, Immutable, KnownLayout, Unaligned)]
@@ -40,30 +40,46 @@ impl Facets {
     }
 }
 
-/// A binary file's title may start with `solid` too, but its count has a byte that no text has.
+/// A binary file's title may be any text, and may start with `solid`. But its count has a byte that
+/// text has only as the padding of a name.
 fn is_text(bytes: &[u8]) -> bool {
-    let mut count = bytes.iter().take(size_of::<Header>()).skip(80);
-    Words::new(without_bom(bytes), 1).choose("`solid`", &[("solid", ())]).is_ok()
-        && !count.any(|byte| matches!(byte, ..b'\t' | 0x0E..b' ' | 0xFF))
+    let is_binary = |byte: &u8| matches!(byte, ..b'\t' | 0x0E..b' ' | 0xFF);
+    let (header, rest) = bytes.split_at(bytes.len().min(size_of::<Header>()));
+    let mut words = Words::new(without_bom(bytes), 1);
+    if !words.accept("solid") {
+        return header.len() > 80 && !header.iter().any(is_binary);
+    }
+    words.rest_of_line();
+    let count = &header[header.len().min(80)..];
+    let goes_on = words.rest().len() < rest.len() && words.accept("facet");
+    goes_on || !count.iter().any(is_binary)
 }
 
 fn read_text(text: &[u8], most: usize) -> Result<Facets, Error> {
     let (mut facets, mut words) = (Facets::default(), Words::new(text, 1));
     while words.advance() {
         let place = words.place();
-        if !words.choose("`facet` or `endsolid`", &OUTSIDE)? {
+        let wanted = if facets.faces.is_empty() {
+            "`solid` or `facet`, as in an STL file"
+        } else {
+            "`facet` or `endsolid`"
+        };
+        if !words.choose(wanted, &OUTSIDE)? {
             words.rest_of_line();
             continue;
         } else if facets.faces.len() == most {
             return Err(Fault::TooMany.at(place));
         }
-        if words.choose("`normal`", &[("normal", true), ("outer", false)])? {
-            (0..3).try_for_each(|_| words.word("a number").map(drop))?;
-            words.choose("`outer loop`", &[("outer", ())])?;
+        if !words.accept("outer") {
+            words.choose("`normal`", &[("normal", ())])?;
+            if !words.accept("outer") {
+                (0..3).try_for_each(|_| words.word("a number").map(drop))?;
+                words.choose("`outer loop`", &[("outer", ())])?;
+            }
         }
         words.choose("`outer loop`", &[("loop", ())])?;
         while words.choose("`vertex` or `endloop`", &[("vertex", true), ("endloop", false)])? {
-            let [x, y, z] = [(); 3].map(|()| words.parse("a number"));
+            let [x, y, z] = [(); 3].map(|()| words.number());
             facets.push_corner([x?, y?, z?], words.place())?;
         }
         words.choose("`endfacet`", &[("endfacet", ())])?;
@@ -89,13 +105,16 @@ fn read_binary(bytes: &[u8], most: usize) -> Result<Facets, Error> {
         return Err(Fault::TooMany.at(count_place));
     }
     let (mut facets, part_colour) = (Facets::default(), part_colour(&header.title));
+    // With no attribute set, the facets are not black: the program that wrote them has no colours.
+    let is_plain = triangles.iter().all(|triangle| triangle.attribute == 0);
     facets.vertices.reserve_exact(3 * count);
     for (index, triangle) in triangles.iter().enumerate() {
         let place = Place::Byte(size_of::<Header>() + index * size_of::<Triangle>());
         for corner in triangle.corners {
             facets.push_corner(corner.map(|own| own.get().into()), place)?;
         }
-        facets.close_facet(facet_colour(triangle.attribute.get(), part_colour), place);
+        let own = facet_colour(triangle.attribute.get(), part_colour);
+        facets.close_facet(if is_plain { part_colour } else { own }, place);
     }
     Ok(facets)
 }
@@ -119,7 +138,8 @@ fn facet_colour(attribute: u16, part_colour: Option<Colour>) -> Option<Colour> {
 impl Facets {
     fn push_corner(&mut self, vertex: [f64; 3], place: Place) -> Result<(), Error> {
         self.corners.push(self.vertices.len() as u32);
-        self.push_vertex(vertex, place)
+        self.vertices.push(vertex);
+        check_finite(vertex, place)
     }
 
     fn close_facet(&mut self, colour: Option<Colour>, place: Place) {

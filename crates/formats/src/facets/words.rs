@@ -18,8 +18,29 @@ impl<'a> Words<'a> {
         Place::Line(self.line)
     }
 
-    /// Moves to the next word, and says whether there is one.
+    /// Moves to the next word that is no part of a comment, and says whether there is one.
     pub fn advance(&mut self) -> bool {
+        while self.skip_spaces() {
+            if self.rest[0] != b'#' {
+                return true;
+            }
+            self.rest_of_line();
+        }
+        false
+    }
+
+    /// Takes the next word if it is this one, in any letter case.
+    pub fn accept(&mut self, word: &str) -> bool {
+        self.advance();
+        let (next, rest) = self.rest.split_at_checked(word.len()).unwrap_or_default();
+        let is_next = next.eq_ignore_ascii_case(word.as_bytes()) && rest.first() <= Some(&b' ');
+        if is_next {
+            self.rest = rest;
+        }
+        is_next
+    }
+
+    fn skip_spaces(&mut self) -> bool {
         // DOS ends a file with a control character, and some programs pad one with zeros.
         let Some(start) = self.rest.iter().position(|&byte| byte > b' ') else { return false };
         let ends_line = |&at: &usize| match self.rest[at] {
@@ -69,6 +90,16 @@ impl<'a> Words<'a> {
         let word = self.word(wanted)?;
         let parsed = str::from_utf8(word).ok().and_then(|text| text.parse().ok());
         parsed.ok_or_else(|| self.unexpected(wanted, word))
+    }
+
+    /// Windows prints what is no finite number as `-nan(ind)` or `1.#INF`.
+    pub fn number(&mut self) -> Result<f64, Error> {
+        self.parse("a number").or_else(|error| match &error.fault {
+            Fault::Unexpected { found, .. } if found.contains("nan(") || found.contains("1.#") => {
+                Ok(f64::NAN)
+            }
+            _ => Err(error),
+        })
     }
 
     pub fn unexpected(&self, wanted: &'static str, word: &[u8]) -> Error {

@@ -117,7 +117,13 @@ fn output_of(source: &Path, args: &Build, folder: Option<&Path>, run: &Run) -> R
     };
     let in_folder = folder.map(|folder| folder.join(default.file_name().unwrap_or_default()));
     let output = in_folder.or(args.output.clone()).unwrap_or(default);
-    files::check_name(&output, extension).map(|()| output)
+    if let Err(wrong_name) = files::check_name(&output, extension) {
+        if Kind::named(source).is_none() && Kind::of(source) == Kind::Wad {
+            level::open_wad(source, &run.files)?;
+        }
+        return Err(wrong_name);
+    }
+    Ok(output)
 }
 
 /// Whether a WAD's COMPLVL may choose the target. Nodes that only ports read overrule it.

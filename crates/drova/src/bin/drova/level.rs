@@ -60,7 +60,7 @@ impl Kind {
         Self::named(path).unwrap_or(if editor_of(path).is_some() { Self::Map } else { Self::Wad })
     }
 
-    fn named(path: &Path) -> Option<Self> {
+    pub fn named(path: &Path) -> Option<Self> {
         EXTENSIONS.iter().find(|own| files::has_extension(path, own.0)).map(|own| own.1)
     }
 
@@ -102,9 +102,11 @@ pub fn open_wad(path: &Path, files: &Files) -> Result<Wad<File>> {
     Wad::open(files.open(path)?).map_err(|error| wad_failure(path, &error))
 }
 
-/// A file that was only tried as a WAD, and is none, is of no kind that we know.
+/// A file that was only tried as a WAD, and is none, is of no kind that we know. Nor is a ZIP file
+/// with no map, such as a 3MF.
 pub fn wad_failure(path: &Path, error: &doom::Error) -> Failure {
-    if Kind::named(path).is_some() || !matches!(error, doom::Error::Wad(doom::WadError::NotAWad)) {
+    let is_other = matches!(error, doom::Error::Wad(doom::WadError::NotAWad) | doom::Error::NoMaps);
+    if Kind::named(path).is_some() || !is_other {
         return Failure::doom(path, error);
     }
     let kinds: Vec<_> = EXTENSIONS.iter().map(|(extension, _)| format!(".{extension}")).collect();

@@ -94,6 +94,7 @@ fn spellings(text: &str) -> Vec<Vec<u8>> {
         text.replace('\n', "\r"),
         text.replace('\n', " \t\n\n").replace(" 1", "\t+01"),
         text.to_uppercase(),
+        format!("# saved by hand\n{}", text.replace("0\n", "0 # a note\n")),
         text.trim_end().into(),
         format!("\u{feff}{text}"),
     ];
@@ -119,6 +120,9 @@ fn every_ordinary_stl_is_read() {
         two_parts.into(),
         no_normals.into(),
         padded,
+        text.replace("0 0 1", "").into(),
+        text.replace("my part", &"\0".repeat(80)).into(),
+        text.replacen("solid my part", "", 1).into(),
     ]) {
         assert_square(Mesh::from_stl(&file));
     }
@@ -136,9 +140,17 @@ fn every_ordinary_ply_is_read() {
     let faces_first = "ply\nformat ascii 1.0\nelement face 2\nproperty list int uint vertex_index\n\
         element vertex 4\nproperty double z\nproperty double y\nproperty double x\nend_header\n\
         3 0 1 2\n3.0 0 2 3\n0 -1 -1\n0 -1 1\n0 1 1\n0 1 -1\n";
+    let scanned = ply_with(
+        ["property float nx\n", ""],
+        ["-nan(ind)", "-1.#IND", "0", "0\nnan nan 0 0\ncomment faces", "", ""],
+    )
+    .replace("vertex 4", "vertex 5");
     let binaries = [("little", "\n"), ("big", "\n"), ("little", "\r\n"), ("big", "\r")];
     let files = binaries.map(|(order, end)| binary_ply(order, end)).into_iter();
-    for file in files.chain(spellings(&text_ply())).chain([others.into(), faces_first.into()]) {
+    for file in files
+        .chain(spellings(&text_ply()))
+        .chain([others, faces_first.into(), scanned].map(Into::into))
+    {
         assert_square(ply(file));
     }
 }
@@ -160,6 +172,7 @@ fn the_colours_of_both_kinds_of_binary_stl_show() {
         [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(Material::Matte);
     assert_eq!(colours(b"", [0xFC00, 0x801F]), [red, blue]);
     assert_eq!(colours(b"part COLOR=\0\xFF\0\0", [0x001F, 0x8000]), [red, green]);
+    assert_eq!(colours(b"part COLOR=\0\xFF\0\0", [0, 0]), [green; 2]);
     assert_eq!(colours(b"", [0x2020, 0]), looks(&Mesh::from_stl(text_stl().as_bytes()).unwrap()));
 }
 
@@ -171,6 +184,7 @@ fn the_colours_of_a_ply_show_on_any_scale() {
     let green = Material::Matte([0.0, 1.0, 0.0]);
     for (kind, value) in [
         ("uchar", "0 255 0 255"),
+        ("char", "0 -1 0 -1"),
         ("ushort", "0 65535 0 0"),
         ("float", "0 1 0 1"),
         ("float", "0 255 0 255"),
@@ -220,6 +234,8 @@ fn a_fault_of_text_names_its_line() {
         (changed("float y", "float w"), "4: this element has no property `y`"),
         (changed("face 2", "face 0"), "10: it is a cloud of points"),
         (changed("end_header\n", ""), "10: expected `element` or `end_header`"),
+        (changed("-1 1 0", "nan 1 0"), "16: a vertex is not at a finite place"),
+        (Mesh::from_stl("<html> Not found\n".repeat(9).as_bytes()), "1: expected `solid`"),
         (ply("OFF\n"), "1: expected `ply`"),
     ] {
         let fault = fault(mesh);
@@ -255,7 +271,15 @@ fn the_program_builds_and_checks_them() {
 #[test]
 fn a_file_of_another_kind_is_called_that() {
     let folder = Folder::with("a.fbx", "Kaydara FBX Binary");
-    for command in ["build a.fbx", "info a.fbx", "render a.fbx -o a.png", "check a.fbx"] {
+    folder.write("a.3mf", [&b"PK\x05\x06"[..], &[0; 18]].concat());
+    for command in [
+        "build a.3mf -o a.drova",
+        "info a.3mf",
+        "build a.fbx",
+        "info a.fbx",
+        "render a.fbx -o a.png",
+        "check a.fbx",
+    ] {
         folder
             .drova(command)
             .ends(2, &["not a kind of file that drova reads", ".wad", ".glb, .stl, .ply"]);

@@ -6,7 +6,7 @@ mod records;
 use self::header::{Element, Header, Scalar};
 use self::records::{Body, Record};
 use super::words::Words;
-use super::{Colour, Error, Face, Facets, Fault};
+use super::{Colour, Error, Face, Facets, Fault, check_finite};
 use crate::{excerpt, is_utf16, without_bom};
 
 const INDICES: &[&str] = &["vertex_indices", "vertex_index"];
@@ -63,7 +63,14 @@ impl Facets {
                 _ => reader.for_each(element, |_, _| Ok(())),
             }?;
         }
-        Ok(reader.finish())
+        let facets = reader.finish();
+        // A scanner writes no number where it saw nothing, and no face uses such a vertex.
+        for Face { corners, place, .. } in &facets.faces {
+            let mut vertices = facets.corners[corners.clone()].iter();
+            vertices
+                .try_for_each(|&vertex| check_finite(facets.vertices[vertex as usize], *place))?;
+        }
+        Ok(facets)
     }
 }
 
@@ -109,7 +116,8 @@ impl Reader<'_> {
             reader
                 .vertex_uvs
                 .extend(u.zip(v).map(|(u, v)| [u, v].map(|at| record.number(at) as f32)));
-            reader.facets.push_vertex(axes.map(|axis| record.number(axis)), record.place)
+            reader.facets.vertices.push(axes.map(|axis| record.number(axis)));
+            Ok(())
         })
     }
 
@@ -200,8 +208,12 @@ fn colour_reader(element: &Element) -> impl Fn(&Record) -> Option<Colour> {
         Some((property, white))
     });
     move |record| {
-        let [red, green, blue, alpha] =
-            channels.map(|own| own.map(|(at, white)| (record.number(at) / white) as f32));
+        // Some programs call a byte `char`, which makes the upper half of its levels negative.
+        let level = |(at, white): (usize, f64)| match record.number(at) {
+            low @ ..0.0 if white == 255.0 => (low + 256.0) / white,
+            level => level / white,
+        };
+        let [red, green, blue, alpha] = channels.map(|own| own.map(|own| level(own) as f32));
         Some([red?, green?, blue?, alpha.unwrap_or(1.0)])
     }
 }

@@ -57,7 +57,9 @@ impl<'a> Body<'a> {
         match self {
             // A record is a line, and MeshLab has written more on one than its header says.
             Self::Text(words) => {
-                words.advance();
+                while words.accept("comment") {
+                    words.rest_of_line();
+                }
                 record.place = words.place();
                 Self::Text(words.line()).fill(element, record)
             }
@@ -90,7 +92,7 @@ impl<'a> Body<'a> {
 
     fn number(&mut self, scalar: Scalar) -> Result<f64, Error> {
         let (file, at, is_big_endian) = match self {
-            Self::Text(words) => return words.parse("a number"),
+            Self::Text(words) => return words.number(),
             Self::Binary { file, at, is_big_endian } => (file, at, *is_big_endian),
         };
         let short = || Fault::CutShort("a number").at(Place::Byte(*at));
