@@ -262,3 +262,14 @@ fn no_polygons_make_one_leaf_and_a_bad_one_is_refused_by_number() {
         Err(BuildError::BadPolygon(1))
     );
 }
+
+#[test]
+fn thousands_of_coplanar_polygons_are_stored_in_the_order_given() {
+    let mut rng = Rng::with_seed(4);
+    let tile = |_| {
+        let at = point(&mut rng).with_z(0.0);
+        Polygon::new([at, at + DVec3::X, at + DVec3::Y])
+    };
+    let tree = build(&Vec::from_iter((0..3000).map(tile)), &Options::default());
+    assert!(tree.pieces().iter().map(|piece| piece.surface().source).eq(0..3000));
+}

@@ -6,6 +6,7 @@ use drova_formats::doom::nodes::Child;
 use drova_geom::IVec2;
 use drova_report::Progress;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::frame::{Event, Frame};
 use super::places::{Places, place_of, starts};
@@ -21,6 +22,10 @@ const MOST_PLACES: f64 = 8192.0;
 const WORTH_A_TURN: [f64; 3] = [0.66, 0.9, 0.66];
 const TURN: f64 = 30.0;
 
+/// The views so many units to each side of one that fills this share are tried too, those of the worst first.
+const FILL_IN: [(i32, f64); 3] = [(48, 0.6), (24, 0.7), (12, 0.8)];
+const MOST_FILLED_IN: usize = 300;
+
 /// One that fills this share is worth a climb, as is the worst of all.
 const WORTH_A_CLIMB: f64 = 0.75;
 
@@ -31,6 +36,8 @@ const CLIMBS: [[usize; 2]; 3] = [[8, 4], [2, 1], [8, 4]];
 const WORTH_A_SCATTER: f64 = 0.82;
 const SCATTERED: usize = 96;
 const SCATTER: [(i32, i32); 3] = [(128, 20), (48, 10), (24, 6)];
+
+const STEPS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
 /// The units that a climb steps by, and the degrees that it turns by.
 const STRIDES: [(i32, f64); 4] = [(32, 8.0), (16, 4.0), (8, 2.0), (4, 1.0)];
@@ -61,6 +68,9 @@ impl Search<'_> {
     /// Every view that the whole search tries.
     pub fn run(&self) -> Vec<Sample> {
         let mut samples = self.sweep();
+        for (units, share) in FILL_IN {
+            samples.extend(self.fill_in(&samples, units, share));
+        }
         samples.extend(self.scatter(&samples, 0));
         samples.extend(self.climbs(&samples, &Table::ALL));
         samples
@@ -90,6 +100,29 @@ impl Search<'_> {
                 }
             }
         })
+    }
+
+    /// Looks from so many units to each side of the views that fill this share of a table whose
+    /// overflow is a crash. A room's worst view is often far from the worst of its first samples.
+    fn fill_in(&self, samples: &[Sample], units: i32, share: f64) -> Vec<Sample> {
+        let danger = |own: &Sample| {
+            Table::CRASHES.map(|table| self.stage.share(own, table)).into_iter().fold(0.0, f64::max)
+        };
+        let key = |place: IVec2, yaw: f64| {
+            (
+                place.div_euclid(IVec2::splat(units)).to_array(),
+                (yaw.rem_euclid(360.0) / TURN) as i32,
+            )
+        };
+        let mut bad: Vec<_> = samples.iter().filter(|own| danger(own) >= share).collect();
+        bad.sort_by_key(|own| Reverse(danger(own).to_bits()));
+        let mut tried: FxHashSet<_> =
+            bad.iter().map(|own| key(own.view.place, own.view.yaw)).collect();
+        let around = bad.iter().flat_map(|Sample { view, .. }| {
+            STEPS.map(|step| (view.place + IVec2::from(step) * units, view.yaw))
+        });
+        let new = around.filter(|&(place, yaw)| tried.insert(key(place, yaw)));
+        self.look_at_each(&Vec::from_iter(new.take(MOST_FILLED_IN)))
     }
 
     /// Counts a view in each state that makes a difference to it, and says whether it is worth a turn.
@@ -161,7 +194,12 @@ impl Search<'_> {
                 ));
             }
         }
-        self.gather(&views, |frame, &(place, yaw), samples| {
+        self.look_at_each(&views)
+    }
+
+    /// Counts views, each a place and a yaw, in both states.
+    fn look_at_each(&self, views: &[(IVec2, f64)]) -> Vec<Sample> {
+        self.gather(views, |frame, &(place, yaw), samples| {
             let heights = State::ALL.map(|state| self.places.eye(self.stage, place, state));
             self.look(frame, place, heights, yaw, samples);
         })
@@ -173,8 +211,7 @@ impl Search<'_> {
         for (units, degrees) in STRIDES {
             loop {
                 let (View { place, yaw, state, .. }, before) = (worst.view, worst.counts[table]);
-                let steps = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
-                let steps = steps.map(|step| (place + IVec2::from(step) * units, yaw));
+                let steps = STEPS.map(|step| (place + IVec2::from(step) * units, yaw));
                 let turns = [-2.0, -1.0, 1.0, 2.0].map(|turn| (place, yaw + turn * degrees));
                 for (place, yaw) in steps.into_iter().chain(turns) {
                     let Some(height) = self.places.eye(self.stage, place, state) else { continue };

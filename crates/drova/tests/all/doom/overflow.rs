@@ -326,6 +326,8 @@ fn no_view_of_a_real_map_crashes_although_some_do_with_its_shipped_nodes() {
     let folder = Folder::with("shipped.wad", shipped.bytes());
     folder.write("in.wad", shipped.without(&BUILT_LUMPS).bytes());
     folder.drova("build in.wad -o in.wad --target vanilla --check").succeeds();
+    // The worst view is a narrow peak, some way from the worst of an even sample.
+    folder.drova("check shipped.wad --target vanilla").ends(1, &["as the map starts", "visplanes"]);
     let verdict = judge(&folder, "in.wad --against shipped.wad");
     assert!(verdict["against"][0]["total"]["visplanes"]["over"].as_u64().unwrap() > 0);
     for table in ["visplanes", "drawsegs", "solid segs"] {
