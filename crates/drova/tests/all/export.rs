@@ -307,7 +307,12 @@ fn real_levels_look_right_too_and_khronos_finds_no_fault() {
     );
     let kinds = [("quake", "map"), ("halflife", "map"), ("doom", "wad"), ("meshes", "obj")];
     let real = kinds.into_iter().flat_map(|(folder, kind)| sample(corpus(folder, kind)));
-    let mut worst = 0.0;
+    let unpacked = sample(corpus("doom", "xz")).map(|packed| {
+        let name = packed.file_stem().unwrap().to_str().unwrap();
+        folder.write(name, Command::new("xz").arg("-dc").arg(&packed).output().unwrap().stdout);
+        folder.path(name)
+    });
+    let (real, mut worst) = (real.chain(unpacked), 0.0);
     for path in real.filter(|path| !path.ends_with("placeholder.wad")).chain(own_levels(&folder)) {
         let share = export_and_compare(&path, &folder);
         println!("{}: {:.2}%", path.display(), share * 100.0);

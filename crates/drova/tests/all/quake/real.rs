@@ -43,7 +43,6 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
         folder
             .run(check.args(["check", "1.bsp", "--omit-layers=false", "--source"]).arg(&map))
             .succeeds();
-        assert_eq!(Raw(&folder.read("1.bsp")).missing_pairs(1_000_000), [[0; 2]; 0], "{name}");
         let mut judge = Command::new("/usr/bin/python3");
         let run = folder
             .run(
@@ -74,11 +73,17 @@ fn real_maps_pass_the_judge_sealed_and_give_the_same_bytes_on_any_number_of_thre
 }
 
 #[test]
-#[ignore = "needs the corpus"]
-fn no_ray_joins_a_hidden_pair_in_a_real_map_whose_clusters_flow_in_groups() {
-    let (folder, maps) = (Folder::new(), corpus("quake", "map"));
-    let is_slow = |path: &_| format!("{path:?}").contains("mrtaufner");
-    for path in sample(Vec::from_iter(maps.into_iter().filter(is_slow))) {
+#[ignore = "needs the corpus and the judge"]
+fn no_ray_joins_a_hidden_pair_in_a_real_map_or_an_open_one() {
+    let (folder, mut maker) = (Folder::new(), Command::new("/usr/bin/python3"));
+    let open = ["pillars_400", "terrain_500", "sphere_500", "spiral_200"];
+    folder.run(maker.arg(shared("judge/make_open_maps.py")).arg(".").args(open)).succeeds();
+    let mut maps = [corpus("halflife", "map"), corpus("quake", "map")].concat();
+    // One leaks, and one is too large for the formats that the rays read.
+    maps.retain(|path| !path.ends_with("dogjam_rabbit.map") && !path.ends_with("lq_quad.map"));
+    maps.extend(open.map(|name| folder.path(&format!("{name}.map"))));
+    maps.push(shared("cases/brush/boulder_of_40_turned_cubes.map"));
+    for path in sample(maps) {
         let mut build = Command::new(env!("CARGO_BIN_EXE_drova"));
         folder.run(build.args(["build", "--light", "none", "-o", "m.bsp"]).arg(&path)).succeeds();
         assert_eq!(Raw(&folder.read("m.bsp")).missing_pairs(1_000_000), [[0; 2]; 0], "{path:?}");
