@@ -130,7 +130,7 @@ impl<'a> DirtTracer<'a> {
         for side in 0..4 {
             room[side] = Lanes::store(outside[side] * inverse);
         }
-        let above = Lanes::store(above);
+        let (above, never) = (Lanes::store(above), f32x16::splat(simd, f32::INFINITY));
         for sample in each_lane(samples) {
             for ring in 0..RINGS {
                 let (old, new) = (lengths[sample][ring].load(simd), run[ring] * above.0[sample]);
@@ -143,7 +143,9 @@ impl<'a> DirtTracer<'a> {
                     meets =
                         from_bits(simd, self.solid_texels(mapping, from, ring, &new, bits(meets)));
                 }
-                lengths[sample][ring] = Lanes::store(meets.select(new, old));
+                // Choosing between `new` and `old` compiles to a masked store, which is several times
+                // slower on AMD's processors with AVX2.
+                lengths[sample][ring] = Lanes::store(old.min(meets.select(new, never)));
             }
         }
     }
