@@ -1,7 +1,9 @@
 //! Where players look from.
 
+use drova_formats::quake::Bsp;
 use drova_geom::{Bounds, DVec3};
 
+use super::parents::Parents;
 use crate::{Level, records};
 use rayon::prelude::*;
 
@@ -37,7 +39,7 @@ pub(crate) fn samples<const N: usize>(level: &Level) -> [Vec<DVec3>; N] {
         (!points.contents_at(eye).is_opaque()).then_some(eye)
     };
     let (mut air, mut eyes) = (Vec::new(), Vec::new());
-    for batch in open_air(level) {
+    for batch in open_air(&level.bsp) {
         let numbers = air.len()..air.len() + batch.len();
         eyes.par_extend(numbers.into_par_iter().zip(&batch).filter_map(land));
         air.extend(batch.into_iter().map(|(point, _)| point));
@@ -51,8 +53,8 @@ pub(crate) fn samples<const N: usize>(level: &Level) -> [Vec<DVec3>; N] {
 }
 
 /// Batches of points that are spread evenly through the open leaves, each with a fraction to spare.
-fn open_air(level @ Level { bsp, .. }: &Level) -> impl Iterator<Item = Vec<(DVec3, f64)>> {
-    let (hull, mut volume) = (level.hull(0, 0).expect("the world has a tree"), 0.0);
+fn open_air(bsp: &Bsp) -> impl Iterator<Item = Vec<(DVec3, f64)>> {
+    let (parents, mut volume) = (Parents::of(bsp), 0.0);
     let leaves = bsp.leaves.iter().zip(0..).skip(1).take(bsp.models[0].leaves);
     let boxes = leaves.filter(|(leaf, _)| leaf.contents.is_open()).map(|(leaf, number)| {
         let bounds = records::bounds(leaf.bounds);
@@ -66,7 +68,7 @@ fn open_air(level @ Level { bsp, .. }: &Level) -> impl Iterator<Item = Vec<(DVec
             boxes.get(boxes.partition_point(|&(below, ..)| below < pick * volume))?;
         let point = min + (max - min) * DVec3::new(x, y, z);
         // Boxes overlap, and leaves do not.
-        (!hull.leaf_at(point) == leaf).then_some((point, spare))
+        parents.holds(leaf, point).then_some((point, spare))
     };
     let numbers = |batch: usize| (batch * BATCH).max(1)..(batch + 1) * BATCH;
     (0..MOST_BATCHES).map(move |batch| numbers(batch).into_par_iter().filter_map(&point).collect())

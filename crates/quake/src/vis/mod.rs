@@ -5,6 +5,7 @@ pub(crate) mod cluster_tree;
 pub(crate) mod eyes;
 mod forecast;
 mod groups;
+mod parents;
 mod sets;
 mod stripped;
 mod survey;
