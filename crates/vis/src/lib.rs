@@ -35,7 +35,7 @@ const WAVES: usize = 16;
 
 /// For each so many directed portals in the level, a fast flow clips one before it floods the rest.
 /// That keeps it quicker than a test of every portal against every other, as other tools' fast vis is.
-const PORTALS_FOR_A_FAST_CLIP: usize = 10;
+const PORTALS_FOR_A_FAST_CLIP: usize = 20;
 const LEAST_FAST_CLIPS: usize = 128;
 
 /// An opening between two convex cells.
