@@ -22,3 +22,14 @@ pub(crate) fn equation(stored: [f32; 4]) -> Plane<DVec3> {
 pub(crate) fn face_plane(bsp: &Bsp, face: &Face) -> Plane<DVec3> {
     plane(bsp, face.plane).facing(Side::BOTH[face.side.min(1)])
 }
+
+/// The nodes of a model's hull 0, each after its parent.
+#[cfg(feature = "build")]
+pub(crate) fn nodes_of(bsp: &Bsp, model: usize) -> impl Iterator<Item = usize> {
+    let mut pending = Vec::from_iter(usize::try_from(bsp.models[model].heads[0]));
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        pending.extend(bsp.nodes[node].children.into_iter().flat_map(usize::try_from));
+        Some(node)
+    })
+}

@@ -5,9 +5,8 @@ use drova_geom::{Bounds, DVec3, area_vector, edges};
 use drova_report::{Code, Diagnostic, Limit};
 
 use super::fault::fault;
-use super::structure::nodes_of;
 use crate::face_index::{Face, Faces};
-use crate::records::{bounds, plane};
+use crate::records::{bounds, nodes_of, plane};
 use crate::tolerance::{BOX_SLACK, SLACK, SLIVER};
 use crate::{Game, limits};
 

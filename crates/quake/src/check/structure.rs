@@ -22,16 +22,6 @@ pub(super) fn check(bsp: &Bsp, hulls: usize) -> Vec<Diagnostic> {
     checks.into_iter().flatten().collect()
 }
 
-/// The nodes of a model's hull 0, each after its parent.
-pub(super) fn nodes_of(bsp: &Bsp, model: usize) -> impl Iterator<Item = usize> {
-    let mut pending = Vec::from_iter(usize::try_from(bsp.models[model].heads[0]));
-    std::iter::from_fn(move || {
-        let node = pending.pop()?;
-        pending.extend(bsp.nodes[node].children.into_iter().flat_map(usize::try_from));
-        Some(node)
-    })
-}
-
 fn headless_model(bsp: &Bsp, hulls: usize) -> Option<Diagnostic> {
     let mut hulls =
         (0..bsp.models.len()).flat_map(|model| (1..hulls).map(move |hull| (model, hull)));
@@ -70,7 +60,7 @@ fn stray_leaf(bsp: &Bsp) -> Option<Diagnostic> {
         let message = format!("the world counts {count} leaves, which is more than there are");
         return Some(Diagnostic::error(Code::Structure, message));
     }
-    let children = nodes_of(bsp, 0).flat_map(|node| bsp.nodes[node].children);
+    let children = records::nodes_of(bsp, 0).flat_map(|node| bsp.nodes[node].children);
     children.filter(|&child| child < SOLID_LEAF).map(|child| !child as usize).find_map(|leaf| {
         let how = match std::mem::replace(&mut is_reached[leaf], true) {
             true => "is in the world's tree twice",
@@ -86,7 +76,7 @@ fn stray_leaf(bsp: &Bsp) -> Option<Diagnostic> {
 fn shared_model(bsp: &Bsp) -> Option<Diagnostic> {
     let (mut nodes, mut faces) = (0, 0);
     let model = (0..bsp.models.len()).find(|&model| {
-        nodes += nodes_of(bsp, model).count();
+        nodes += records::nodes_of(bsp, model).count();
         faces += bsp.models[model].faces.len();
         nodes > bsp.nodes.len() || faces > bsp.faces.len()
     })?;

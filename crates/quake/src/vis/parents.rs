@@ -24,18 +24,15 @@ impl Parents {
     pub fn of(bsp: &Bsp) -> Self {
         let (mut of_nodes, mut of_leaves) =
             (vec![None; bsp.nodes.len()], vec![None; bsp.leaves.len()]);
-        let mut pending = Vec::from_iter(usize::try_from(bsp.models[0].heads[0]));
-        while let Some(node) = pending.pop() {
+        for node in records::nodes_of(bsp, 0) {
             let plane = records::plane(bsp, bsp.nodes[node].plane);
             for side in Side::BOTH {
-                let (child, parent) =
-                    (bsp.nodes[node].children[side], Parent { node, plane, side });
-                if let Ok(child) = usize::try_from(child) {
-                    of_nodes[child] = Some(parent);
-                    pending.push(child);
-                } else {
-                    of_leaves[!child as usize] = Some(parent);
-                }
+                let child = bsp.nodes[node].children[side];
+                let slot = match usize::try_from(child) {
+                    Ok(child) => &mut of_nodes[child],
+                    Err(_) => &mut of_leaves[!child as usize],
+                };
+                *slot = Some(Parent { node, plane, side });
             }
         }
         Self { of_nodes, of_leaves }
