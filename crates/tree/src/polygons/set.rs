@@ -12,8 +12,8 @@ use crate::search::{Candidate, Splittable, sample};
 use crate::tolerance::POLYGON_MARGINS;
 use crate::{Criterion, Fragment};
 
-/// The fewest parts for which planes that hold no polygon are tried.
-const FREE_FROM: usize = 8;
+/// The fewest parts for which planes that hold no polygon are tried, and the same when depth counts.
+const FREE_FROM: [usize; 2] = [8, 4];
 
 /// The fewest for which axial planes are among them, on a curved surface and in a building.
 const AXIAL_FROM: [usize; 2] = [256, 32];
@@ -185,7 +185,8 @@ impl<'a> PolygonSet<'a> {
         let tallies =
             planes.tally(self.parts.iter().map(|part| (&part.rough[..], 1.0)), POLYGON_MARGINS);
         for (tally, (splitter, source)) in tallies.zip(sampled.drain(..)) {
-            if source < u32::MAX || tally.front.max(tally.back) < all {
+            // What seems to be on a plane that is not its own may truly be to either side.
+            if source < u32::MAX || tally.front.max(tally.back) + tally.on < all {
                 candidates.push(Candidate { splitter, source, tally });
             }
         }
@@ -247,7 +248,8 @@ impl Splittable for PolygonSet<'_> {
             tally.cut == 0.0 && all - tally.front.max(tally.back) >= CLEAN_SHARE * all
         };
         let is_settled = !self.wants_shallow() && candidates.iter().any(is_clean);
-        if self.has_shrunk && self.parts.len() >= FREE_FROM && !is_settled {
+        let free_from = FREE_FROM[usize::from(self.criterion == Criterion::Depth)];
+        if self.has_shrunk && self.parts.len() >= free_from && !is_settled {
             self.add_free_candidates(breadth, scratch, candidates);
         }
         None

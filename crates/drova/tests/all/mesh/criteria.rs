@@ -1,7 +1,7 @@
 //! What trees are built to be good at, and how large they may be.
 
 use drova::polygons::{self, Options};
-use drova::{BuildError, Criterion, DVec3};
+use drova::{BuildError, Child, Criterion, DVec3};
 
 use super::read;
 use super::shapes::{block, closed_grid, face, knot, sphere, tilted};
@@ -38,6 +38,27 @@ fn no_criterion_is_beaten_at_its_own_measure() {
         });
         let wins = |own: usize| measures.iter().all(|other| measures[own][own] <= other[own]);
         assert!((0..3).all(wins), "shape {number}: {measures:?}");
+    }
+}
+
+#[test]
+fn no_node_is_spent_on_a_plane_that_polygons_only_nearly_lie_on() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    let nearly_on_grid = |number: u8| {
+        let centre = DVec3::from([(); 3].map(|()| f64::from(rng.u8(..9))));
+        block(centre + f64::from(number % 3) * 1e-6, DVec3::AXES)
+    };
+    let mesh = read(&(0..80).map(nearly_on_grid).collect::<String>());
+    for criterion in [Criterion::Balanced, Criterion::Depth, Criterion::Locality] {
+        let mut options = Options::default();
+        options.search.criteria = vec![criterion];
+        let tree = polygons::build(mesh.polygons(), &options, Default::default()).unwrap();
+        let is_idle = |&(child, _): &(Child, usize)| {
+            let Child::Node(node) = child else { return false };
+            tree.pieces_at(child).is_empty()
+                && tree[node].children.iter().any(|side| matches!(side, Child::Leaf(_)))
+        };
+        assert_eq!(tree.descend().filter(is_idle).count(), 0, "{criterion:?}");
     }
 }
 
