@@ -7,6 +7,7 @@ mod forecast;
 mod groups;
 mod parents;
 mod sets;
+mod slivers;
 mod stripped;
 mod survey;
 mod tree_portals;
@@ -91,7 +92,7 @@ impl Level {
             hide_beyond(distance, portals, &mut Arc::make_mut(&mut sets)[..]);
         }
         let sounds = ambient::sounds(self, options);
-        store(&mut self.bsp, &portals.leaves, &sets, &sounds);
+        store(&mut self.bsp, portals, sets, &sounds);
         Ok(())
     }
 
@@ -101,7 +102,7 @@ impl Level {
             && let Some(sets) = sets::kept(self, portals, cache)
         {
             let sounds = ambient::sounds(self, &VisOptions::default());
-            store(&mut self.bsp, &portals.leaves, &sets, &sounds);
+            store(&mut self.bsp, portals, sets, &sounds);
         }
     }
 }
@@ -127,7 +128,11 @@ fn portals(bsp: &Bsp, options: &VisOptions<'_>, progress: Progress<'_>) -> Resul
 }
 
 /// Gives each leaf the set of its cluster, and the sounds of all the leaves in that.
-fn store(bsp: &mut Bsp, leaves: &[usize], sets: &[FixedBitSet], leaf_sounds: &[u8]) {
+fn store(bsp: &mut Bsp, portals: &Portals, mut sets: sets::Sets, leaf_sounds: &[u8]) {
+    for sliver in slivers::find(bsp, portals) {
+        sliver.borrow_sets(&mut Arc::make_mut(&mut sets)[..]);
+    }
+    let leaves = &portals.leaves;
     let (mut members, mut sounds) = (vec![Vec::new(); sets.len()], vec![0; sets.len()]);
     for ((leaf, &cluster), sound) in leaves.iter().enumerate().zip(leaf_sounds) {
         members[cluster].push(leaf);

@@ -40,9 +40,17 @@ impl Parents {
 
     /// Whether a leaf that has one parent holds a point. One on a plane counts as in front of it.
     pub fn holds(&self, leaf: usize, point: DVec3) -> bool {
-        let mut way_up = std::iter::successors(self.of_leaves[leaf], |it| self.of_nodes[it.node]);
         self.of_leaves[leaf].is_some()
-            && way_up.all(|it| (it.plane.height(point) < 0.0) == (it.side == Side::Back))
+            && self.way_up(leaf).all(|it| (it.plane.height(point) < 0.0) == (it.side == Side::Back))
+    }
+
+    /// Those that bound a leaf, facing out of it.
+    pub fn planes(&self, leaf: usize) -> impl Iterator<Item = Plane<DVec3>> {
+        self.way_up(leaf).map(|it| it.plane.facing(!it.side))
+    }
+
+    fn way_up(&self, leaf: usize) -> impl Iterator<Item = Parent> {
+        std::iter::successors(self.of_leaves[leaf], |it| self.of_nodes[it.node])
     }
 }
 

@@ -1,11 +1,12 @@
 //! How much the PVS leaves to be drawn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use drova_formats::quake::Bsp;
-use drova_geom::DVec3;
+use drova_geom::{Bounds, DVec3};
 
 use super::eyes;
+use super::slivers::LeafShapes;
 use crate::{Hull, Level, records};
 use rayon::prelude::*;
 
@@ -25,12 +26,16 @@ impl Level {
     /// How much its visible sets leave in view, if it has any.
     pub fn survey(&self) -> Option<Survey> {
         let faces = FacesInView::of(&self.bsp);
-        let ranked = self.bsp.leaves.iter().zip(&faces.by_leaf).filter_map(|(leaf, &faces)| {
-            let bounds = records::bounds(leaf.bounds);
-            Some((faces?, (bounds.max - bounds.min).element_product() as u64, bounds.centre()))
-        });
-        let (most_faces, _, worst_place) = ranked.max_by_key(|&(faces, size, _)| (faces, size))?;
-        let [eyes] = eyes::samples(self);
+        let bounds = |leaf: usize| records::bounds(self.bsp.leaves[leaf].bounds);
+        let rank = |(leaf, &faces): (usize, &Option<usize>)| {
+            let Bounds { min, max } = bounds(leaf);
+            Some((faces?, (max - min).element_product() as u64, leaf))
+        };
+        let mut ranked: BinaryHeap<_> = faces.by_leaf.iter().enumerate().filter_map(rank).collect();
+        let shapes = LeafShapes::of(&self.bsp);
+        let (most_faces, _, worst) =
+            std::iter::from_fn(|| ranked.pop()).find(|&(.., leaf)| !shapes.is_sliver(leaf))?;
+        let (worst_place, [eyes]) = (bounds(worst).centre(), eyes::samples(self));
         Some(Survey { mean_faces: faces.mean(&eyes), most_faces, worst_place })
     }
 }

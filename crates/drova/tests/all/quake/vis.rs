@@ -64,6 +64,34 @@ fn no_ray_among_random_slabs_and_hairline_leaves_joins_a_hidden_pair() {
 }
 
 #[test]
+fn a_leaf_too_small_for_portals_sees_what_those_around_it_see() {
+    let (speck, gap) = ([-200.0, 200.0, 0.0], [-100.0, 220.0, 0.0]);
+    let hint = block(speck, speck.map(|at| at + 0.02), "hint");
+    let (folder, eye) = (Folder::with("m.map", zigzag(&hint)), speck.map(|at| at + 0.01));
+    for line in ["build m.map", "build m.map --vis fast", "vis m.bsp"] {
+        folder.drova(line).succeeds();
+        let bytes = folder.read("m.bsp");
+        let level = Raw(&bytes);
+        assert_ne!(level.leaf_at(eye), level.leaf_at(eye.map(|at| at + 0.02)));
+        for place in [NEAR, gap] {
+            assert!(level.sees(eye, place) && level.sees(place, eye), "{line}");
+        }
+        assert!(!level.sees(eye, FAR), "{line}");
+    }
+}
+
+#[test]
+fn a_sliver_of_a_leaf_is_not_the_worst_place() {
+    // It leaves upright slivers, which see all that any leaf around them sees.
+    let speck = [-60.0, 0.0, 0.0];
+    let hint = block(speck, speck.map(|at| at + 0.02), "hint");
+    let report = Folder::with("m.map", zigzag(&hint)).json("build m.map");
+    let off =
+        |axis: usize| report["faces_in_view"]["position"][axis].as_f64().unwrap() - speck[axis];
+    assert!(off(0).hypot(off(1)) > 2.0, "{report}");
+}
+
+#[test]
 fn a_hall_of_pillars_shares_its_sets_with_vis_now_or_later_and_no_ray_joins_a_hidden_pair() {
     let pillar = |at: i32| {
         let [x, y] = [at % 20 * 20 + at % 5, at / 20 * 20 + at % 7].map(|it| f64::from(it - 160));

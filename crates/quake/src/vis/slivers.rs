@@ -1,0 +1,105 @@
+//! Leaves that are only a flaw of rounding, left where several planes all but meet. Their portals are
+//! too small to be listed, so no flow leaves or enters them. An eye can still be in one, and would
+//! see nothing, so each sees what the leaves around it see.
+
+use drova_formats::quake::{Bsp, Portals};
+use drova_geom::Side;
+use drova_vis::FixedBitSet;
+use rayon::prelude::*;
+
+use super::parents::Parents;
+use crate::convex::{Cell, Polygon, moved};
+use crate::records;
+use crate::tolerance::{MODEL_BOX_ROUNDING, NUDGE, SLIVER};
+
+/// A cluster that is all slivers.
+pub(super) struct Sliver {
+    cluster: usize,
+    /// The open clusters that it touches.
+    around: Vec<usize>,
+}
+
+impl Sliver {
+    /// Gives it the sets of the clusters around, and puts it in the set of each that it then sees.
+    pub fn borrow_sets(&self, sets: &mut [FixedBitSet]) {
+        let mut seen = sets[self.cluster].clone();
+        self.around.iter().for_each(|&other| seen.union_with(&sets[other]));
+        seen.ones().for_each(|other| sets[other].insert(self.cluster));
+        sets[self.cluster] = seen;
+    }
+}
+
+pub(super) fn find(bsp: &Bsp, portals: &Portals) -> Vec<Sliver> {
+    let mut has_wide_portal = vec![false; portals.clusters];
+    for portal in &portals.portals {
+        let [front, back] = portal.clusters;
+        if !(has_wide_portal[front] && has_wide_portal[back])
+            && Polygon(portal.corners[..].into()).is_wider_than(SLIVER)
+        {
+            (has_wide_portal[front], has_wide_portal[back]) = (true, true);
+        }
+    }
+    let cluster_of = |leaf: usize| {
+        let cluster = *portals.leaves.get(leaf.checked_sub(1)?)?;
+        bsp.leaves[leaf].contents.is_open().then_some(cluster)
+    };
+    let open = (1..=portals.leaves.len()).filter_map(|leaf| Some((cluster_of(leaf)?, leaf)));
+    let mut suspects: Vec<_> = open.filter(|&(cluster, _)| !has_wide_portal[cluster]).collect();
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    suspects.sort_unstable();
+    let shapes = LeafShapes::of(bsp);
+    let sliver = |members: &[(usize, usize)]| {
+        members.iter().all(|&(_, leaf)| shapes.is_sliver(leaf)).then(|| {
+            let around = members.iter().flat_map(|&(_, leaf)| shapes.leaves_around(leaf));
+            Sliver { cluster: members[0].0, around: around.filter_map(cluster_of).collect() }
+        })
+    };
+    let mut slivers: Vec<_> = suspects.par_chunk_by(|a, b| a.0 == b.0).filter_map(sliver).collect();
+    // If one borrowed from another, sets would spread along a row of them.
+    let clusters: Vec<_> = slivers.iter().map(|sliver| sliver.cluster).collect();
+    for sliver in &mut slivers {
+        sliver.around.retain(|other| clusters.binary_search(other).is_err());
+    }
+    slivers
+}
+
+/// The world's leaves as an engine finds them, by the rounded planes that are stored.
+pub(super) struct LeafShapes<'a> {
+    bsp: &'a Bsp,
+    parents: Parents,
+}
+
+impl<'a> LeafShapes<'a> {
+    pub fn of(bsp: &'a Bsp) -> Self {
+        Self { bsp, parents: Parents::of(bsp) }
+    }
+
+    pub fn is_sliver(&self, leaf: usize) -> bool {
+        self.grown(leaf, NUDGE).is_some_and(|cell| cell.is_sliver())
+    }
+
+    fn grown(&self, leaf: usize, by: f64) -> Option<Cell> {
+        let world = records::bounds(self.bsp.models[0].bounds).grown(MODEL_BOX_ROUNDING);
+        Cell::of_box(world).within(self.parents.planes(leaf).map(|plane| moved(plane, by)))
+    }
+
+    /// Those that are within a sliver's width of one.
+    fn leaves_around(&self, leaf: usize) -> Vec<usize> {
+        let root = self.bsp.models[0].heads[0];
+        let mut pending = Vec::from_iter(self.grown(leaf, SLIVER).map(|cell| (root, cell)));
+        let mut leaves = Vec::new();
+        while let Some((child, cell)) = pending.pop() {
+            let Ok(node) = usize::try_from(child).map(|node| &self.bsp.nodes[node]) else {
+                leaves.push(!child as usize);
+                continue;
+            };
+            let plane = records::plane(self.bsp, node.plane);
+            pending.extend(Side::BOTH.into_iter().filter_map(|side| {
+                Some((node.children[side], cell.clone().behind(plane.facing(!side))?))
+            }));
+        }
+        leaves
+    }
+}
