@@ -1,11 +1,11 @@
 //! The separators of a source and a pass, which bound what the one sees through the other.
 //! There are sixteen, one to each lane.
 
-use fearless_simd::{Simd, f32x8, f32x16, prelude::*};
+use fearless_simd::{Simd, f32x8, f32x16, mask32x8, prelude::*};
 
 use crate::flat_winding::FlatWinding;
 use crate::simd_winding::SimdWinding;
-use crate::tolerance::{MAX_SLOPE, ON_EPSILON, SLIVER_MARGIN};
+use crate::tolerance::{MAX_SLOPE, ON_EPSILON, SHORTEST_EDGE, SLIVER_MARGIN};
 
 /// A source or a pass: the part of a portal that is in an octagon.
 #[derive(Clone, Copy)]
@@ -19,6 +19,15 @@ impl<'a, S: Simd> PortalPart<'a, S> {
     #[inline(always)]
     pub fn new(winding: &'a FlatWinding, octagon: f32x8<S>) -> Self {
         Self { winding, octagon, corners: winding.corners_of(octagon) }
+    }
+
+    /// Which sides of the octagon are edges. A plane through one that has shrunk to a corner would
+    /// cut away nothing that the others leave, and each cut is slow. A sliver needs even its shortest.
+    #[inline(always)]
+    fn edges(&self) -> mask32x8<S> {
+        let SimdWinding { x, y, .. } = self.corners;
+        let [across, up] = [x - x.rotate_elements_right::<1>(), y - y.rotate_elements_right::<1>()];
+        (across.abs() + up.abs()).simd_ge(if self.winding.is_sliver { 0.0 } else { SHORTEST_EDGE })
     }
 
     /// For each edge, the plane through it that parts this from `other`: its normal, and the height
@@ -47,7 +56,7 @@ impl<'a, S: Simd> PortalPart<'a, S> {
             slope = slope.min(own);
         }
         // Corners on the portal's plane or beyond it have no slope, but must still be in front.
-        let mut is_valid = slope.simd_gt(-MAX_SLOPE) & slope.simd_lt(far);
+        let mut is_valid = self.edges() & slope.simd_gt(-MAX_SLOPE) & slope.simd_lt(far);
         let mut rest = !is_clear.to_bitmask() & 0xFF;
         while rest != 0 {
             let at = rest.trailing_zeros() as usize % 8;

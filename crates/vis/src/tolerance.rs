@@ -12,6 +12,8 @@ pub const PARALLEL: f32 = 0.999;
 pub const COPLANAR: f32 = ON_EPSILON / 2.0;
 /// A cosine, of about 10°. Closer sides of an octagon would make the corner between uncertain.
 pub const DISTINCT_NORMALS: f64 = 0.985;
+/// In map units. A shorter side of an octagon is a corner, but for rounding.
+pub const SHORTEST_EDGE: f32 = ON_EPSILON / 4.0;
 /// Rise over run. A separator that leans further is all but the portal's plane, and is left out.
 pub const MAX_SLOPE: f32 = 256.0;
 /// In half square map units. Two octagons whose union adds no more than this are not worth parting.
