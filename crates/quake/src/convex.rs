@@ -1,5 +1,5 @@
 //! Convex polygons and solids in floating point. A plane that bounds one faces out of it.
-//! They serve to study a compiled level, and decide nothing in a compile.
+//! They serve to study a compiled level, and decide nothing of its geometry.
 
 use std::iter;
 

@@ -75,6 +75,12 @@ pub(crate) const PORTAL_ROUNDING: f64 = 1.0;
 pub(crate) const MODEL_BOX_ROUNDING: f64 = 2.0;
 /// A cosine. A face that leans further from a wall than this does not cover it.
 pub(crate) const COVERING_FACE: f64 = 0.9;
+/// Units. What reaches less far across a plane is not cut by it.
+pub(crate) const ON_PLANE: f64 = 1e-3;
+/// Units. A cell's surface is moved out by this, so that it lies in the cells around.
+pub(crate) const NUDGE: f64 = 4.0 * ON_PLANE;
+/// Units. What is thinner is a flaw of rounding, in which nobody stands and through which nothing moves.
+pub(crate) const SLIVER: f64 = 0.05;
 
 // Light.
 
@@ -100,12 +106,6 @@ pub(crate) const SLACK: f64 = 0.5;
 pub(crate) const BOX_SLACK: f64 = 1.0 + SLACK;
 /// Units. A gap between faces that is narrower than twice this is a crack, and no hole.
 pub(crate) const CRACK: f64 = SLACK / 2.0;
-/// Units. What reaches less far across a plane is not cut by it.
-pub(crate) const ON_PLANE: f64 = 1e-3;
-/// Units. A cell's surface is moved out by this, so that it lies in the cells around.
-pub(crate) const NUDGE: f64 = 4.0 * ON_PLANE;
-/// Units. What is thinner is a flaw of rounding, through which nothing is seen and nothing moves.
-pub(crate) const SLIVER: f64 = 0.05;
 /// Units. Some compilers round a model's origin to whole ones.
 pub(crate) const ORIGIN_SLACK: f64 = 1.0;
 /// Texels. A texture may be this far from where the map puts it, as its axes are stored in `f32`.

@@ -8,6 +8,9 @@ import { add, around, clip, flipped, height, norm, subtract } from "./geometry.j
 
 /** @typedef {Piece & { leaf: Subtree, row: Row }} Patch Floor from which one row is seen. */
 
+/** In the units of a level with visible sets. A thinner leaf is a flaw of rounding. */
+const THINNEST_LEAF = 0.05;
+
 /**
  * A leaf need not have one.
  * @param {Level} level
@@ -60,6 +63,7 @@ function underLeaves(level, floor) {
   const lift = clearance(level, floor);
   const lifted = floor.corners.map((at) => add(at, lift));
   const pending = [{ subtree: level.tree.holders[floor.place], corners: lifted }];
+  const narrowest = Math.max(level.slack, level.sets ? THINNEST_LEAF : 0);
   const parts = [];
   for (const { subtree, corners } of pending) {
     const { partition, children } = subtree;
@@ -68,7 +72,7 @@ function underLeaves(level, floor) {
       continue;
     }
     // Rounding puts a sliver across many a partition, and nobody stands on that.
-    const sliver = level.slack * norm(partition.normal);
+    const sliver = narrowest * norm(partition.normal);
     [partition, flipped(partition)].forEach((plane, side) => {
       if (corners.some((at) => height(plane, at) > sliver))
         pending.push({ subtree: children[side], corners: clip(corners, plane) });

@@ -33,6 +33,11 @@ testPage("the corner is hottest, and a leaf lights up its vis block", CORRIDOR, 
   assert(isMostly("blue", await reader.colourAt(EAST_ARM)));
 });
 
+testPage("a sliver of a leaf is not the worst place", "slivers.html", async (reader) => {
+  await reader.open("Vis");
+  assert.equal(await reader.term("At worst"), `${given("slivers").worst}`);
+});
+
 testPage("the worst place is within Height, and has coordinates", STOREYS, async (reader) => {
   await reader.open("Vis");
   const worst = async () => {

@@ -1,6 +1,6 @@
-//! Leaves that are only a flaw of rounding, left where several planes all but meet. Their portals are
-//! too small to be listed, so no flow leaves or enters them. An eye can still be in one, and would
-//! see nothing, so each sees what the leaves around it see.
+//! Leaves that are only a flaw of rounding, left where several planes all but meet. Some or all of
+//! their portals are too small to be listed, so flows miss them. An eye can still be in one, and
+//! would see little or nothing, so each sees what the leaves around it see.
 
 use drova_formats::quake::{Bsp, Portals};
 use drova_geom::Side;
@@ -12,10 +12,13 @@ use crate::convex::{Cell, Polygon, moved};
 use crate::records;
 use crate::tolerance::{MODEL_BOX_ROUNDING, NUDGE, SLIVER};
 
+/// Units. How far from a sliver to look, in turn, for leaves that are not slivers too.
+const REACHES: [f64; 3] = [SLIVER, 4.0 * SLIVER, 16.0 * SLIVER];
+
 /// A cluster that is all slivers.
 pub(super) struct Sliver {
     cluster: usize,
-    /// The open clusters that it touches.
+    /// The nearest open clusters that are not.
     around: Vec<usize>,
 }
 
@@ -50,19 +53,21 @@ pub(super) fn find(bsp: &Bsp, portals: &Portals) -> Vec<Sliver> {
     }
     suspects.sort_unstable();
     let shapes = LeafShapes::of(bsp);
-    let sliver = |members: &[(usize, usize)]| {
-        members.iter().all(|&(_, leaf)| shapes.is_sliver(leaf)).then(|| {
-            let around = members.iter().flat_map(|&(_, leaf)| shapes.leaves_around(leaf));
-            Sliver { cluster: members[0].0, around: around.filter_map(cluster_of).collect() }
-        })
-    };
-    let mut slivers: Vec<_> = suspects.par_chunk_by(|a, b| a.0 == b.0).filter_map(sliver).collect();
+    let slivers: Vec<_> = suspects
+        .par_chunk_by(|a, b| a.0 == b.0)
+        .filter(|members| members.iter().all(|&(_, leaf)| shapes.is_sliver(leaf)))
+        .collect();
     // If one borrowed from another, sets would spread along a row of them.
-    let clusters: Vec<_> = slivers.iter().map(|sliver| sliver.cluster).collect();
-    for sliver in &mut slivers {
-        sliver.around.retain(|other| clusters.binary_search(other).is_err());
-    }
-    slivers
+    let lends = |cluster: &usize| slivers.binary_search_by_key(cluster, |it| it[0].0).is_err();
+    let with_lenders = |members: &&[(usize, usize)]| {
+        let within = |reach| {
+            let leaves = members.iter().flat_map(|&(_, leaf)| shapes.leaves_around(leaf, reach));
+            Vec::from_iter(leaves.filter_map(cluster_of).filter(lends))
+        };
+        let around = REACHES.into_iter().map(within).find(|around| !around.is_empty())?;
+        Some(Sliver { cluster: members[0].0, around })
+    };
+    slivers.par_iter().filter_map(with_lenders).collect()
 }
 
 /// The world's leaves as an engine finds them, by the rounded planes that are stored.
@@ -85,10 +90,9 @@ impl<'a> LeafShapes<'a> {
         Cell::of_box(world).within(self.parents.planes(leaf).map(|plane| moved(plane, by)))
     }
 
-    /// Those that are within a sliver's width of one.
-    fn leaves_around(&self, leaf: usize) -> Vec<usize> {
+    fn leaves_around(&self, leaf: usize, reach: f64) -> Vec<usize> {
         let root = self.bsp.models[0].heads[0];
-        let mut pending = Vec::from_iter(self.grown(leaf, SLIVER).map(|cell| (root, cell)));
+        let mut pending = Vec::from_iter(self.grown(leaf, reach).map(|cell| (root, cell)));
         let mut leaves = Vec::new();
         while let Some((child, cell)) = pending.pop() {
             let Ok(node) = usize::try_from(child).map(|node| &self.bsp.nodes[node]) else {

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 pub struct Survey {
     /// On average, over the places where a player can stand.
     pub mean_faces: f64,
-    /// At worst, in any leaf that can be entered.
+    /// At worst, in any leaf that can be entered, slivers aside.
     pub most_faces: usize,
     /// The middle of the largest leaf that is so bad.
     pub worst_place: DVec3,

@@ -12,7 +12,7 @@ use crate::search::{Candidate, Splittable, sample};
 use crate::tolerance::POLYGON_MARGINS;
 use crate::{Criterion, Fragment};
 
-/// The fewest parts for which planes that hold no polygon are tried, and the same when depth counts.
+/// The fewest parts for which planes that hold no polygon are tried: as a rule, and for depth.
 const FREE_FROM: [usize; 2] = [8, 4];
 
 /// The fewest for which axial planes are among them, on a curved surface and in a building.

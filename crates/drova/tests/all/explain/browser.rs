@@ -17,6 +17,7 @@ use crate::doom::{self, Sketch};
 use crate::program::{Folder, shared};
 use crate::quake::leaks::slit;
 use crate::quake::sketch::with_world;
+use crate::quake::vis::with_slivers;
 use crate::worked_examples::column;
 
 const MAX_PAGE_BYTES: usize = 10_000_000;
@@ -160,6 +161,9 @@ fn small_pages() -> Folder {
     folder.write("storeys.map", storeys());
     folder.write("costs.json", folder.json("build storeys.map")["costliest_lights"].to_string());
     folder.drova("explain storeys.map -o storeys.html").succeeds();
+    folder.write("slivers.map", with_slivers());
+    folder.write("slivers.json", folder.json("build slivers.map")["faces_in_view"].to_string());
+    folder.drova("explain slivers.bsp -o slivers.html").succeeds();
     for write in
         [write_islands, write_overflow, write_corridors_without_sets, write_leak, write_column]
     {

@@ -19,7 +19,7 @@ mod slides;
 mod specials;
 mod spellings;
 mod strict_engines;
-mod vis;
+pub mod vis;
 
 use drova::DVec3;
 use drova::quake::{self, CheckOptions, Compiled, Contents, Format, Options};

@@ -12,12 +12,26 @@ use crate::program::Folder;
 
 const NEAR: [f64; 3] = [-200.0, -200.0, 0.0];
 const FAR: [f64; 3] = [200.0, -200.0, 0.0];
+const SLIVERS: DVec3 = DVec3::new(-60.0, 0.0, 0.0);
+
+/// The side of a cube whose portals are too small to be listed.
+const SPECK: f64 = 0.02;
 
 /// Three walls with gaps at alternate ends, so that `NEAR` cannot see `FAR`.
 fn zigzag(more: &str) -> String {
     let wall =
         |x: f64, y: f64| block([x, y - 256.0, -256.0], [x + 16.0, y + 256.0, 256.0], "brick");
     room(&(wall(-128.0, -64.0) + &wall(0.0, 64.0) + &wall(128.0, -64.0) + more))
+}
+
+/// A hint that leaves a leaf of its own size.
+fn speck(corner: DVec3) -> String {
+    block(corner.into(), (corner + SPECK).into(), "hint")
+}
+
+/// It has upright slivers at `SLIVERS`, which see more than any other leaf.
+pub fn with_slivers() -> String {
+    zigzag(&speck(SLIVERS))
 }
 
 fn build(map: String) -> Vec<u8> {
@@ -65,30 +79,31 @@ fn no_ray_among_random_slabs_and_hairline_leaves_joins_a_hidden_pair() {
 
 #[test]
 fn a_leaf_too_small_for_portals_sees_what_those_around_it_see() {
-    let (speck, gap) = ([-200.0, 200.0, 0.0], [-100.0, 220.0, 0.0]);
-    let hint = block(speck, speck.map(|at| at + 0.02), "hint");
-    let (folder, eye) = (Folder::with("m.map", zigzag(&hint)), speck.map(|at| at + 0.01));
-    for line in ["build m.map", "build m.map --vis fast", "vis m.bsp"] {
-        folder.drova(line).succeeds();
-        let bytes = folder.read("m.bsp");
-        let level = Raw(&bytes);
-        assert_ne!(level.leaf_at(eye), level.leaf_at(eye.map(|at| at + 0.02)));
-        for place in [NEAR, gap] {
-            assert!(level.sees(eye, place) && level.sees(place, eye), "{line}");
+    let (corner, gap) = (DVec3::new(-200.0, 200.0, 0.0), DVec3::new(-100.0, 220.0, 0.0));
+    // In the larger block, the middle one has only others like it around.
+    for side in [1_u32, 7] {
+        let place = |at: u32| [at, at / side, at / side / side].map(|it| f64::from(it % side));
+        let specks = (0..side.pow(3)).map(|at| speck(corner + DVec3::from(place(at)) * SPECK));
+        let folder = Folder::with("m.map", zigzag(&specks.collect::<String>()));
+        let eye = corner + SPECK * f64::from(side) / 2.0;
+        for line in ["build m.map", "build m.map --vis fast", "vis m.bsp"] {
+            folder.drova(line).succeeds();
+            let bytes = folder.read("m.bsp");
+            let level = Raw(&bytes);
+            assert_ne!(level.leaf_at(eye), level.leaf_at(eye + SPECK));
+            for place in [NEAR.into(), gap] {
+                assert!(level.sees(eye, place) && level.sees(place, eye), "{side}: {line}");
+            }
+            assert!(!level.sees(eye, FAR), "{side}: {line}");
         }
-        assert!(!level.sees(eye, FAR), "{line}");
     }
 }
 
 #[test]
 fn a_sliver_of_a_leaf_is_not_the_worst_place() {
-    // It leaves upright slivers, which see all that any leaf around them sees.
-    let speck = [-60.0, 0.0, 0.0];
-    let hint = block(speck, speck.map(|at| at + 0.02), "hint");
-    let report = Folder::with("m.map", zigzag(&hint)).json("build m.map");
-    let off =
-        |axis: usize| report["faces_in_view"]["position"][axis].as_f64().unwrap() - speck[axis];
-    assert!(off(0).hypot(off(1)) > 2.0, "{report}");
+    let report = Folder::with("m.map", with_slivers()).json("build m.map");
+    let [x, y] = [0, 1].map(|axis| report["faces_in_view"]["position"][axis].as_f64().unwrap());
+    assert!(DVec3::new(x, y, 0.0).distance(SLIVERS) > 2.0, "{report}");
 }
 
 #[test]
