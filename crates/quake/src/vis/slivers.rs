@@ -7,6 +7,7 @@ use drova_geom::Side;
 use drova_vis::FixedBitSet;
 use rayon::prelude::*;
 
+use super::cluster_tree::ClusterTree;
 use super::parents::Parents;
 use crate::convex::{Cell, Polygon, moved};
 use crate::records;
@@ -42,10 +43,8 @@ pub(super) fn find(bsp: &Bsp, portals: &Portals) -> Vec<Sliver> {
             (has_wide_portal[front], has_wide_portal[back]) = (true, true);
         }
     }
-    let cluster_of = |leaf: usize| {
-        let cluster = *portals.leaves.get(leaf.checked_sub(1)?)?;
-        bsp.leaves[leaf].contents.is_open().then_some(cluster)
-    };
+    let tree = ClusterTree::new(bsp, &portals.leaves);
+    let cluster_of = |leaf| tree.cluster_of(leaf);
     let open = (1..=portals.leaves.len()).filter_map(|leaf| Some((cluster_of(leaf)?, leaf)));
     let mut suspects: Vec<_> = open.filter(|&(cluster, _)| !has_wide_portal[cluster]).collect();
     if suspects.is_empty() {
