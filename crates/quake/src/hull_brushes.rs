@@ -37,7 +37,16 @@ pub(crate) fn of<'a>(bsp: &Bsp, model: usize, clips: impl Iterator<Item = &'a Br
 
 /// Each leaf within a region that is not empty, as the child that it is and its shape.
 pub(crate) fn cells(hull: Hull<'_>, region: Bounds<DVec3>) -> impl Iterator<Item = (i32, Cell)> {
-    let mut pending = vec![(hull.head, Cell::of_box(region))];
+    cells_within(hull, Cell::of_box(region), |contents| contents != Contents::Empty)
+}
+
+/// The same for any convex region, and for the leaves whose contents are wanted.
+pub(crate) fn cells_within(
+    hull: Hull<'_>,
+    region: Cell,
+    is_wanted: fn(Contents) -> bool,
+) -> impl Iterator<Item = (i32, Cell)> {
+    let mut pending = vec![(hull.head, region)];
     let mut budget = CORNERS_PER_NODE * (1 + hull.bsp.nodes.len() + hull.bsp.clipnodes.len());
     std::iter::from_fn(move || {
         loop {
@@ -45,15 +54,14 @@ pub(crate) fn cells(hull: Hull<'_>, region: Bounds<DVec3>) -> impl Iterator<Item
             budget = budget.checked_sub(cell.sides.iter().map(|side| side.1.0.len()).sum())?;
             let Some(node) = hull.node(child) else { return Some((child, cell)) };
             let plane = plane(hull.bsp, node.plane);
-            let is_filled =
-                |child| hull.node(child).is_some() || hull.contents(child) != Contents::Empty;
-            let sides = Side::BOTH.into_iter().filter(|&side| is_filled(node.children[side]));
+            let may_hold = |child| hull.node(child).is_some() || is_wanted(hull.contents(child));
+            let sides = Side::BOTH.into_iter().filter(|&side| may_hold(node.children[side]));
             pending.extend(sides.filter_map(|side| {
                 Some((node.children[side], cell.clone().behind(plane.facing(!side))?))
             }));
         }
     })
-    .filter(move |&(child, _)| hull.contents(child) != Contents::Empty)
+    .filter(move |&(child, _)| is_wanted(hull.contents(child)))
 }
 
 /// Two leaves meet exactly at a plane of the hull. Their boxes and bevels come from rounded corners,

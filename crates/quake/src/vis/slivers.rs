@@ -3,15 +3,14 @@
 //! would see little or nothing, so each sees what the leaves around it see.
 
 use drova_formats::quake::{Bsp, Portals};
-use drova_geom::Side;
 use drova_vis::FixedBitSet;
 use rayon::prelude::*;
 
 use super::cluster_tree::ClusterTree;
 use super::parents::Parents;
 use crate::convex::{Cell, Polygon, moved};
-use crate::records;
 use crate::tolerance::{MODEL_BOX_ROUNDING, NUDGE, SLIVER};
+use crate::{Hull, hull_brushes, records};
 
 /// Units. How far from a sliver to look, in turn, for leaves that are not slivers too.
 const REACHES: [f64; 3] = [SLIVER, 4.0 * SLIVER, 16.0 * SLIVER];
@@ -89,20 +88,9 @@ impl<'a> LeafShapes<'a> {
         Cell::of_box(world).within(self.parents.planes(leaf).map(|plane| moved(plane, by)))
     }
 
-    fn leaves_around(&self, leaf: usize, reach: f64) -> Vec<usize> {
-        let root = self.bsp.models[0].heads[0];
-        let mut pending = Vec::from_iter(self.grown(leaf, reach).map(|cell| (root, cell)));
-        let mut leaves = Vec::new();
-        while let Some((child, cell)) = pending.pop() {
-            let Ok(node) = usize::try_from(child).map(|node| &self.bsp.nodes[node]) else {
-                leaves.push(!child as usize);
-                continue;
-            };
-            let plane = records::plane(self.bsp, node.plane);
-            pending.extend(Side::BOTH.into_iter().filter_map(|side| {
-                Some((node.children[side], cell.clone().behind(plane.facing(!side))?))
-            }));
-        }
-        leaves
+    fn leaves_around(&self, leaf: usize, reach: f64) -> impl Iterator<Item = usize> {
+        let hull = Hull::new(self.bsp, 0, 0).expect("the world has a tree");
+        let cells = move |region| hull_brushes::cells_within(hull, region, |_| true);
+        self.grown(leaf, reach).into_iter().flat_map(cells).map(|(child, _)| !child as usize)
     }
 }
